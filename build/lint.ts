@@ -1,0 +1,10 @@
+import { layerProblems } from "./layers.ts";
+
+function passes(...command: string[]): boolean {
+  return Bun.spawnSync([process.execPath, "--bun", ...command], { stdout: "inherit", stderr: "inherit" }).success;
+}
+
+const problems = layerProblems("src");
+for (const problem of problems) console.error(problem);
+const results = [problems.length === 0, passes("biome", "ci", "--error-on-warnings"), passes("tsc")];
+process.exit(results.every(Boolean) ? 0 : 1);
