@@ -1,0 +1,55 @@
+import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { codeOf, Failure } from "./failure.ts";
+
+const TEXT_FILE_LIMIT = 1024 * 1024;
+
+/** The file's text without a byte order mark, or undefined when there is no such file. */
+export function readText(path: string, { limit = TEXT_FILE_LIMIT, keepBom = false } = {}): string | undefined {
+  const stats = statIfThere(path);
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new Failure("not_a_file", `${path} is not a regular file.`);
+  if (stats.size > limit) throw tooLarge(path, limit);
+  return decodeText(readFileSync(path), path, keepBom);
+}
+
+export function decodeText(bytes: Uint8Array, source: string, keepBom = false): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepBom }).decode(bytes);
+  } catch {
+    throw new Failure("not_utf8", `${source} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+export function tooLarge(source: string, limit: number): Failure {
+  return new Failure("too_large", `${source} is over the limit of ${limit / 1024 / 1024} MiB.`);
+}
+
+export function statIfThere(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** Differs once the path names another file or none. Birth time tells apart files that reuse an inode. */
+export function fileIdentity(path: string): string | undefined {
+  const stats = statIfThere(path);
+  return stats && `${stats.dev}:${stats.ino}:${stats.birthtimeMs}`;
+}
+
+/** Readers see the old file or the new one, never a part. A file that exists keeps its permissions. */
+export function writeAtomically(path: string, data: string | Uint8Array, mode = 0o644): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const existing = statIfThere(path);
+  const unfinished = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(unfinished, data, { mode: existing ? 0o600 : mode, flush: true });
+    if (existing) chmodSync(unfinished, existing.mode);
+    renameSync(unfinished, path);
+  } finally {
+    rmSync(unfinished, { force: true });
+  }
+}

@@ -1,0 +1,24 @@
+export function counted(count: number, singular: string, plural = `${singular}s`): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? singular : plural}`;
+}
+
+const MINUTE = 60_000;
+const DAY = 24 * 60 * MINUTE;
+const AGE_UNITS: [name: string, milliseconds: number][] = [
+  ["y", 365 * DAY],
+  ["mo", 30 * DAY],
+  ["d", DAY],
+  ["h", 60 * MINUTE],
+  ["min", MINUTE],
+];
+
+export function ageOf(isoTime: string, now = Date.now()): string {
+  const elapsed = now - Date.parse(isoTime);
+  const unit = AGE_UNITS.find(([, milliseconds]) => elapsed >= milliseconds);
+  return unit ? `${Math.floor(elapsed / unit[1])}${unit[0]} ago` : "just now";
+}
+
+/** Shows control characters, which could otherwise drive a terminal. */
+export function printable(text: string): string {
+  return text.replace(/(?!\r\n|[\n\t])\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`);
+}

@@ -1,0 +1,54 @@
+import type { Project } from "../project/project.ts";
+import type { Embedder } from "../retrieval/embedder.ts";
+import type { OnProgress } from "../retrieval/model-files.ts";
+
+/** A person's terminal, as against `harness:session` or `harness:session:agent`. */
+export const TERMINAL_ACTOR = "terminal";
+
+export type Surface = "cli" | "mcp" | "hook" | "service";
+
+export interface ServiceLink {
+  /** The operation's result, or undefined when no service answered in time. Starts one if need be. */
+  ask(operation: string, input: unknown, actor: string): Promise<{ result: unknown } | undefined>;
+  /** Starts the service if none runs, without waiting for it. */
+  warm(): Promise<void>;
+}
+
+interface Closable {
+  close(): void;
+}
+
+/** Open databases: a command closes them when it ends, and the service keeps them between requests. */
+export class Resources {
+  private readonly open = new Map<unknown, Closable>();
+
+  constructor(private readonly project: Project) {}
+
+  use<T extends Closable>(opener: (project: Project) => T): T {
+    if (!this.open.has(opener)) this.open.set(opener, opener(this.project));
+    return this.open.get(opener) as T;
+  }
+
+  [Symbol.dispose](): void {
+    for (const resource of this.open.values()) resource.close();
+    this.open.clear();
+  }
+}
+
+/** All that a feature may know about who calls it and where. */
+export interface Context {
+  project: Project;
+  actor: string;
+  surface: Surface;
+  resources: Resources;
+  /** Everywhere but in the service itself. */
+  service?: ServiceLink;
+  /** Only in the service, once the model is loaded. */
+  embedder?: Embedder;
+  onProgress?: OnProgress;
+}
+
+/** How the caller would name an operation: `memory_fetch` for an agent's tool, `rutter memory fetch` in a shell. */
+export function spelled(context: Pick<Context, "surface">, operation: string): string {
+  return context.surface === "cli" ? `\`rutter ${operation.replaceAll("_", " ")}\`` : operation;
+}

@@ -1,0 +1,11 @@
+import { printable } from "../base/words.ts";
+
+/** Defuses closing tags, and the hyphenated ones that frame injected text, ours and the harness's alike. */
+function inert(text: string): string {
+  return printable(text).replace(/[<＜﹤](?=[\s\p{Cf}]{0,20}(?:\/|[a-z]+[-_][a-z]))/giu, "&lt;");
+}
+
+/** Wraps text for a model in a tag that nothing inside it can close. */
+export function frame(tag: string, text: string): string {
+  return `<rutter-${tag}>\n${inert(text)}\n</rutter-${tag}>`;
+}

@@ -1,0 +1,65 @@
+import * as v from "valibot";
+import { usageFailure } from "../base/failure.ts";
+import { describeIssues } from "../base/issues.ts";
+import type { Context } from "./context.ts";
+
+/**
+ * Who may call an operation. `read` and `write` are MCP tools that an install approves in advance; `destroy` is a
+ * tool that the harness asks about; `shell` is on the command line only; `internal` is for Rutter's own processes.
+ */
+export type Tier = "read" | "write" | "destroy" | "shell" | "internal";
+
+/** The one definition from which a command, an MCP tool, a service method and a reference entry derive. */
+export interface Operation<Input = unknown, Output = unknown> {
+  /** `noun_verb`, which is `rutter noun verb` on the command line. */
+  name: string;
+  /** Agents pay for these words in every session. */
+  summary: string;
+  tier: Tier;
+  input: v.GenericSchema<unknown, Input> & { entries: v.ObjectEntries };
+  cli?: {
+    /** Fields that may also be given in order. The last takes all that remain. */
+    positionals?: string[];
+    /** Flags that are not named after their field. */
+    flags?: Record<string, string>;
+    /** A field whose value `-` means standard input. */
+    stdin?: string;
+    /** Help for flags, which costs agents nothing. */
+    help?: Record<string, string>;
+  };
+  /** Better with the model, and safe to repeat: tried in the service first. */
+  prefersService?: boolean;
+  /** Its text can outgrow an MCP result, so the tool takes `skip`. */
+  paged?: boolean;
+  /** Runs even when the config is broken, since it diagnoses or undoes things. */
+  ignoresConfig?: boolean;
+  run(input: Input, context: Context): Output | Promise<Output>;
+  render(output: Output, context: Context): string;
+  /** Data that the command prints exactly as it is, in place of text or JSON. */
+  verbatim?(output: Output): string | undefined;
+  /** True for a result that is no error, yet not what was asked for; the command then exits 1. */
+  fellShort?(output: Output): boolean;
+}
+
+export function defineOperation<Input, Output>(operation: Operation<Input, Output>): Operation<Input, Output> {
+  return operation;
+}
+
+export const isTool = ({ tier }: Operation): boolean => tier === "read" || tier === "write" || tier === "destroy";
+
+export function parseInput(operation: Operation, raw: unknown, nameField?: (path: string) => string): unknown {
+  const parsed = v.safeParse(operation.input, raw, { abortPipeEarly: true });
+  if (!parsed.success) throw usageFailure(`${describeIssues(parsed.issues, nameField)}.`);
+  return parsed.output;
+}
+
+export async function perform<Input, Output>(
+  operation: Operation<Input, Output>,
+  input: Input,
+  context: Context,
+): Promise<Output> {
+  const answer = operation.prefersService
+    ? await context.service?.ask(operation.name, input, context.actor)
+    : undefined;
+  return answer ? (answer.result as Output) : operation.run(input, context);
+}

@@ -1,0 +1,17 @@
+import { Failure } from "../base/failure.ts";
+
+/** Runs git without the optional locks that could break a person's own commit. */
+export function git(cwd: string, args: string[]): { exitCode: number; stdout: string } {
+  const program = Bun.which("git");
+  if (!program) throw new Failure("no_git", "git is not on PATH. Install it, then try again.");
+  const result = Bun.spawnSync([program, "--no-optional-locks", ...args], { cwd, stderr: "pipe", timeout: 10_000 });
+  // 0 and 1 are answers (yes and no); anything else means that git could not look.
+  if (result.exitCode !== 0 && result.exitCode !== 1) {
+    throw new Failure("git_failed", `git ${args[0]} failed in ${cwd}: ${result.stderr.toString().trim()}`);
+  }
+  return { exitCode: result.exitCode, stdout: result.stdout.toString() };
+}
+
+export function isTracked(root: string, path: string): boolean {
+  return git(root, ["ls-files", "--", `:(literal,icase)${path}`]).stdout !== "";
+}

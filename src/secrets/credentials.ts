@@ -1,0 +1,114 @@
+// Every pattern starts at a literal or a word's edge and bounds what may be retried, so a scan is linear.
+
+interface CredentialKind {
+  kind: string;
+  /** The secret is the group named `secret`, or else the whole match. */
+  pattern: RegExp;
+  /** For shapes that ordinary text can have too. */
+  confirm?: (secret: string) => boolean;
+}
+
+export interface Credential {
+  kind: string;
+  start: number;
+  end: number;
+}
+
+const MASKED = /x{8}|X{8}|\*{3}|\.{3}|…/;
+const REFERENCE = /^[$%<{[(~/.@]|[${<(]|:\/\//;
+const PLACEHOLDER = /^(my|your|the)[-_ ]|example|placeholder|redacted|change[-_]?me|dummy|fake|sample|replace/i;
+const STOCK_PASSWORD =
+  /^(my|your|db|test|dev)?[-_]?(pass(word|wd)?|pwd?|secret|token|postgres|root|admin|guest|test|user|dev|mysql|redis)$/i;
+const VARIABLE_NAME = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$/;
+const WORDS_JOINED = /^(?:[A-Za-z][a-z]+|v?\d{1,4})(?:[-_/:.](?:[A-Za-z][a-z]*|v?\d{1,4}))+$/;
+
+function isLiteral(value: string): boolean {
+  return ![REFERENCE, PLACEHOLDER, STOCK_PASSWORD, VARIABLE_NAME].some((pattern) => pattern.test(value));
+}
+
+const mixesLettersAndDigits = (value: string): boolean => /\d/.test(value) && /[A-Za-z]/.test(value);
+
+/** Generated text changes between capitals, small letters and digits far more often than names do. */
+function looksGenerated(value: string): boolean {
+  const runs = value.match(/[A-Z][a-z]+|[A-Z]+|[a-z]+|\d+/g)?.length ?? 0;
+  return isLiteral(value) && !WORDS_JOINED.test(value) && runs >= 5 && value.length / runs < 4;
+}
+
+function looksLikePassword(value: string): boolean {
+  return isLiteral(value) && (mixesLettersAndDigits(value) || /[!#^&*]\w/.test(value) || looksGenerated(value));
+}
+
+const ASSIGNED = String.raw`["'\x60]?[ \t]{0,8}(?:[:=]{1,2}>?|\bis\b:?)[ \t]{0,8}["'\x60]?`;
+
+const KINDS: CredentialKind[] = [
+  {
+    kind: "private key",
+    pattern:
+      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:\r?\n|\\n)\s{0,40}[A-Za-z\d+/]{3}| ?[A-Za-z\d+/]{16})/g,
+  },
+  { kind: "AWS access key", pattern: /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g },
+  {
+    kind: "AWS secret key",
+    pattern: new RegExp(String.raw`secret[_ -]?access[_ -]?key${ASSIGNED}(?<secret>[A-Za-z\d/+]{40})`, "gi"),
+  },
+  { kind: "GitHub token", pattern: /\b(?:gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{40,})/g },
+  { kind: "GitLab token", pattern: /\bgl(?:pat|rt|dt|ptt)-[\w-]{20,}/g },
+  { kind: "Slack token", pattern: /\b(?:xox[abeprs]|xapp)-\d[A-Za-z\d-]{10,}/g },
+  { kind: "Slack webhook", pattern: /hooks\.slack\.com\/services\/T\w{5,20}\/B\w{5,20}\/\w{16,}/g },
+  { kind: "Discord webhook", pattern: /discord(?:app)?\.com\/api\/webhooks\/\d{10,22}\/[\w-]{30,}/g },
+  { kind: "Stripe key", pattern: /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16,}/g },
+  { kind: "Anthropic API key", pattern: /\bsk-ant-[\w-]{20,}/g },
+  { kind: "OpenAI API key", pattern: /\bsk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,}|[A-Za-z\d]{32,})/g },
+  { kind: "Google credential", pattern: /\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{20,})/g },
+  { kind: "Azure key", pattern: /\b(?:AccountKey|SharedAccessKey)=(?<secret>[A-Za-z\d+/]{40,})/g },
+  { kind: "npm token", pattern: /\bnpm_[A-Za-z\d]{36}\b/g },
+  { kind: "PyPI token", pattern: /\bpypi-AgE[\w-]{40,}/g },
+  { kind: "Hugging Face token", pattern: /\bhf_[A-Za-z\d]{34,}\b/g },
+  { kind: "SendGrid key", pattern: /\bSG\.[\w-]{22}\.[\w-]{43}/g },
+  { kind: "Vault token", pattern: /\bhv[sb]\.[\w-]{24,}/g, confirm: mixesLettersAndDigits },
+  { kind: "DigitalOcean token", pattern: /\bdo[por]_v1_[a-f\d]{64}/g },
+  { kind: "Docker token", pattern: /\bdckr_pat_[\w-]{20,}/g },
+  { kind: "Shopify token", pattern: /\bshp(?:at|ca|pa|ss)_[a-f\d]{32}/g },
+  { kind: "age secret key", pattern: /\bAGE-SECRET-KEY-1[A-Z\d]{50,}/g },
+  { kind: "JSON Web Token", pattern: /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/g },
+  {
+    kind: "password in a URL",
+    // A password equal to the user name, as in `app:app@localhost`, is a local default and no secret.
+    pattern: /:\/\/(?<user>[^\s:/@]{0,64}):(?!\k<user>@)(?<secret>[^\s/@]{3,128})@[\w[]/g,
+    confirm: isLiteral,
+  },
+  {
+    kind: "authorization header",
+    pattern: /\b(?:Bearer|Basic|Authorization: Token) (?<secret>[\w+/.~-]{16,}=*)/gi,
+    confirm: looksGenerated,
+  },
+  {
+    kind: "password",
+    pattern: new RegExp(
+      String.raw`(?:pass(?:word|wd|phrase)|_pass|_pwd)${ASSIGNED}(?<secret>[^\s"'\x60,;)]{6,127}[^\s"'\x60,;).])`,
+      "gi",
+    ),
+    confirm: looksLikePassword,
+  },
+  {
+    kind: "secret key or token",
+    pattern: new RegExp(
+      `(?:secret|token|(?:api|access|auth|private|secret|signing|encryption|master)[_ -]?key)${ASSIGNED}` +
+        String.raw`(?<secret>[\w+/=-]{16,256})`,
+      "gi",
+    ),
+    confirm: looksGenerated,
+  },
+];
+
+/** Credentials in the text, the most specific kinds first. */
+export function* findCredentials(text: string): Generator<Credential> {
+  for (const { kind, pattern, confirm } of KINDS) {
+    for (const match of text.matchAll(pattern)) {
+      const secret = match.groups?.secret ?? match[0];
+      if (MASKED.test(secret) || confirm?.(secret) === false) continue;
+      const start = match.index + match[0].lastIndexOf(secret);
+      yield { kind, start, end: start + secret.length };
+    }
+  }
+}

@@ -1,0 +1,25 @@
+import { codeOf, Failure, messageOf } from "../base/failure.ts";
+import { isBusy, isDamage } from "./database.ts";
+
+/** Turns any error into one that names its cause and the fix. */
+export function explain(error: unknown, stateDir = "Rutter's state folder"): Failure {
+  if (error instanceof Failure) return error;
+  const code = codeOf(error);
+  const place = error instanceof Error && "path" in error ? String(error.path) : stateDir;
+
+  if (isDamage(error)) {
+    return new Failure(
+      "store_damaged",
+      `The database in ${stateDir} is damaged, and was left as it is. Copy that folder, then restore it from a ` +
+        "backup, or move it aside and import an export.",
+    );
+  }
+  if (isBusy(error)) return new Failure("store_busy", "Another process is holding the store. Try again.");
+  if (/^(SQLITE_FULL|SQLITE_IOERR_(SHMSIZE|WRITE)|ENOSPC|EDQUOT|EFBIG)$/.test(code)) {
+    return new Failure("disk_full", `Cannot write to ${place}: the disk is full. Free some space and try again.`);
+  }
+  if (/^(SQLITE_READONLY|SQLITE_CANTOPEN|EROFS$|EACCES$|EPERM$)/.test(code)) {
+    return new Failure("read_only", `${place} is read-only or closed to this process. Check its permissions.`);
+  }
+  return new Failure("unexpected", `${messageOf(error)} (${code}). Run \`rutter doctor\` to look for the cause.`);
+}

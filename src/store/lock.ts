@@ -1,0 +1,24 @@
+import { Database } from "bun:sqlite";
+import { isBusy } from "./database.ts";
+
+// A connection that is garbage collected would let go of its lock.
+const held = new Set<Database>();
+
+/** A lock that the kernel frees when its holder dies, however it dies. SQLite is the portable way to take one. */
+export function tryLock(path: string): Disposable | undefined {
+  const db = new Database(path);
+  try {
+    db.run("PRAGMA busy_timeout = 20; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+  } catch (error) {
+    db.close();
+    if (isBusy(error)) return undefined;
+    throw error;
+  }
+  held.add(db);
+  return {
+    [Symbol.dispose]: () => {
+      held.delete(db);
+      db.close();
+    },
+  };
+}
