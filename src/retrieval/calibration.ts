@@ -1,0 +1,40 @@
+import type { TextSignals } from "./text-query.ts";
+import type { ModelSignals } from "./vector-query.ts";
+
+export type Signals = TextSignals & Partial<ModelSignals>;
+
+/** Turns signals into the log-odds that a passage is what the query needs, as against nothing being so. */
+export interface Calibration {
+  weights: Partial<Record<keyof Signals, number>> & { bias: number };
+  /** The score that the best hit needs before anything is shown unasked. */
+  firstLine: number;
+  /** The probability that each further hit needs. */
+  furtherLine: number;
+}
+
+export const TEXT_ONLY: Calibration = {
+  weights: { bias: -6.42, bm25: 7.52, wordPairs: 1.28, queryTerms: -0.35 },
+  firstLine: -1.6,
+  furtherLine: 0.05,
+};
+
+export function scoreOf(signals: Signals, { weights }: Calibration): number {
+  let score = weights.bias;
+  for (const name of Object.keys(signals) as (keyof Signals)[]) score += (weights[name] ?? 0) * (signals[name] ?? 0);
+  return score;
+}
+
+const CALIBRATED_PASSAGES = 130;
+const CHANCE_MATCH_GROWTH = 0.25;
+
+/** Of hits sorted best first, those likely enough to put in front of someone who did not ask. */
+export function worthShowing<T extends { score: number }>(hits: T[], calibration: Calibration, passages: number): T[] {
+  const [best] = hits;
+  // The more passages there are, the better the best chance match is.
+  const gate = calibration.firstLine + CHANCE_MATCH_GROWTH * Math.log(Math.max(1, passages / CALIBRATED_PASSAGES));
+  if (!best || best.score < gate) return [];
+  const total = hits.reduce((sum, hit) => sum + Math.exp(hit.score), 1);
+  // Hits about as good as the best are shown too, however many split the probability.
+  const floor = Math.min(Math.log(total * calibration.furtherLine), best.score - 0.5);
+  return hits.filter((hit) => hit.score >= floor);
+}

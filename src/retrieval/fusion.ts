@@ -1,0 +1,68 @@
+import { scoreOf, TEXT_ONLY } from "./calibration.ts";
+import type { Embedder } from "./embedder.ts";
+import { clipped, type Hit, type Query, type SearchOptions } from "./query.ts";
+import type { TextIndex } from "./text-index.ts";
+import { vectorIndexOf } from "./vector-index.ts";
+import { cosine } from "./vector-math.ts";
+import { VectorQuery } from "./vector-query.ts";
+
+const MODEL_CHARACTER_LIMIT = 3_000;
+const SHORTLIST_TEXT_WEIGHT = 0.3;
+
+/**
+ * Shortlists the candidates of both indexes on cosine plus BM25, then scores the shortlist on every signal.
+ * Undefined when the model finds nothing to read in the query.
+ */
+export async function fusedHits(
+  query: Query,
+  index: TextIndex,
+  embedder: Embedder,
+  { depth, withArchived }: SearchOptions,
+): Promise<Hit[] | undefined> {
+  const { profile } = embedder.model;
+  const embedding = await embedder.query(clipped(query.text, MODEL_CHARACTER_LIMIT));
+  const vectors = vectorIndexOf(index.db, embedder.model);
+  const meaning = new VectorQuery(embedding, vectors);
+  if (meaning.isEmpty) return undefined;
+
+  const nearest = vectors.nearest(meaning.whole, 2 * depth, withArchived);
+  const ids = [...new Set([...query.matches, ...nearest])];
+  const stored = vectors.vectors(ids);
+  vectors.forget(nearest.filter((id) => !stored.has(id)));
+
+  const candidates = index.passages(ids).map((passage) => {
+    const vector = stored.get(passage.id);
+    // A passage that is not embedded yet keeps its place on the shortlist.
+    const closeness = vector ? meaning.closeness(vector.whole) : 1;
+    return { owner: passage.owner, vector, closeness, ...query.words.compare(passage) };
+  });
+  const textScale = SHORTLIST_TEXT_WEIGHT / (Math.max(0, ...candidates.map(({ signals }) => signals.bm25)) + 0.2);
+  const shortlist = candidates
+    .filter(({ closeness, overlap }) => overlap > 0 || closeness >= profile.unrelatedBelow)
+    .sort((a, b) => b.closeness - a.closeness + textScale * (b.signals.bm25 - a.signals.bm25))
+    .slice(0, depth)
+    .map((candidate) => ({
+      ...candidate,
+      seen: candidate.vector && meaning.signals(candidate.owner, candidate.vector),
+    }));
+
+  // Crowding only reorders: taken from its mean, it leaves the scores' level alone.
+  const crowdings = shortlist.flatMap(({ seen }) => seen?.crowding ?? []);
+  const meanCrowding = crowdings.reduce((sum, value) => sum + value, 0) / crowdings.length;
+  const unread = (profile.unreadable && query.text.match(profile.unreadable)?.join("").length) || 0;
+
+  return shortlist.map(({ owner, vector, overlap, signals: textSignals, seen }): Hit => {
+    const textScore = scoreOf(textSignals, TEXT_ONLY);
+    if (!vector || !seen) return { owner, overlap, signals: textSignals, score: textScore };
+    const signals = { ...textSignals, ...seen, crowding: seen.crowding - meanCrowding };
+    const score = scoreOf(signals, profile.calibration);
+    return {
+      owner,
+      overlap,
+      signals,
+      // Words in a script that the model cannot read speak through the text score alone.
+      score: unread > 0 && overlap > 0 ? Math.max(score, textScore) : score,
+      cosine: unread < query.text.length / 4 ? cosine(meaning.whole, vector.whole) : undefined,
+    };
+  });
+}

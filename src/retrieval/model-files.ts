@@ -1,0 +1,71 @@
+// The files that embedding needs on disk: the model's, and the native libraries unpacked from the binary.
+import { join } from "node:path";
+import { type NativeLibrary, onnxRuntime, sqliteVec } from "#native";
+import { sha256, sha256OfFile } from "../base/digest.ts";
+import { Failure } from "../base/failure.ts";
+import { statIfThere, writeAtomically } from "../base/files.ts";
+import { userCacheDir } from "../base/user-dirs.ts";
+import { download } from "./download.ts";
+import type { ModelChoice } from "./model-settings.ts";
+
+/** A model whose files are all there and checked. Vectors are stored under its id. */
+export interface ReadyModel extends ModelChoice {
+  id: string;
+  libraries: { onnxRuntime: string; sqliteVec: string };
+}
+
+export type OnProgress = (label: string, done: number, total: number) => void;
+
+function cachedPath(library: NativeLibrary): string {
+  return join(userCacheDir(), "native", library.sha256.slice(0, 16), library.name);
+}
+
+async function digestAt(path: string): Promise<string | undefined> {
+  return statIfThere(path)?.isFile() ? sha256OfFile(path) : undefined;
+}
+
+/** The model, or undefined while `prepareModel` has something to fetch, unpack or replace. */
+export async function readyModel(choice: ModelChoice): Promise<ReadyModel | undefined> {
+  const digests: string[] = [];
+  for (const file of Object.values(choice.profile.files)) {
+    const digest = await digestAt(join(choice.dir, file.path));
+    if (choice.isUsers && !digest) {
+      throw new Failure("model_unavailable", `${choice.dir} has no ${file.path}. Add it, or correct \`model_dir\`.`);
+    }
+    if (!digest || (!choice.isUsers && digest !== file.sha256)) return undefined;
+    digests.push(digest);
+  }
+  for (const library of [onnxRuntime, sqliteVec]) {
+    if ((await digestAt(cachedPath(library))) !== library.sha256) return undefined;
+  }
+  return {
+    ...choice,
+    id: sha256([choice.name, ...digests].join(" ")).slice(0, 12),
+    libraries: { onnxRuntime: cachedPath(onnxRuntime), sqliteVec: cachedPath(sqliteVec) },
+  };
+}
+
+export async function prepareModel(choice: ModelChoice, onProgress?: OnProgress): Promise<ReadyModel> {
+  const already = await readyModel(choice);
+  if (already) return already;
+
+  const files = choice.isUsers ? [] : Object.values(choice.profile.files);
+  const total = files.reduce((sum, file) => sum + file.bytes, 0);
+  const label = `Fetching ${choice.name} (${Math.round(total / 1e6)} MB)`;
+  let done = 0;
+  for (const file of files) {
+    const path = join(choice.dir, file.path);
+    if ((await digestAt(path)) !== file.sha256) {
+      writeAtomically(path, await download(choice.profile, file, (bytes) => onProgress?.(label, done + bytes, total)));
+    }
+    done += file.bytes;
+  }
+  for (const library of [onnxRuntime, sqliteVec]) {
+    if ((await digestAt(cachedPath(library))) === library.sha256) continue;
+    writeAtomically(cachedPath(library), await Bun.file(library.embeddedAt).bytes(), 0o755);
+  }
+
+  const ready = await readyModel(choice);
+  if (ready) return ready;
+  throw new Failure("model_unavailable", `Files in ${userCacheDir()} changed as they were written. Try again.`);
+}

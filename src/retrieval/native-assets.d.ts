@@ -1,0 +1,9 @@
+// The build writes the module itself, for the platform that it builds for: see build/native-assets.ts.
+export interface NativeLibrary {
+  name: string;
+  sha256: string;
+  embeddedAt: string;
+}
+
+export const onnxRuntime: NativeLibrary;
+export const sqliteVec: NativeLibrary;

@@ -1,0 +1,32 @@
+import type { Signals } from "./calibration.ts";
+import type { TextQuery } from "./text-query.ts";
+
+export interface SearchOptions {
+  /** How many passages are scored in full. */
+  depth: number;
+  withArchived: boolean;
+  /** Reads more of a large text index, for a caller who asked and is waiting. */
+  thorough: boolean;
+}
+
+export interface Hit {
+  owner: number;
+  /** Log-odds, comparable between queries. */
+  score: number;
+  signals: Signals;
+  /** Shared terms, and the cosine where the model can read the query. Both run from 0 to 1. */
+  overlap: number;
+  cosine?: number;
+}
+
+/** The query as both sides see it. */
+export interface Query {
+  text: string;
+  words: TextQuery;
+  /** Passages that the text index proposes. */
+  matches: number[];
+}
+
+export function clipped(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit / 2)}\n${text.slice(-limit / 2)}`.toWellFormed();
+}

@@ -1,0 +1,95 @@
+import { isIdentifier, termsOf } from "./terms.ts";
+import type { Passage, TextIndex } from "./text-index.ts";
+
+const TERM_LIMIT = 256;
+const TYPICAL_PASSAGE_TERMS = 55;
+
+/** Evidence from words alone. Unlike ranks, each means the same from one query to the next. */
+export interface TextSignals {
+  bm25: number;
+  /** Rare identifiers that match whole. */
+  identifiers: number;
+  /** Neighbouring words that are neighbours in the passage too. */
+  wordPairs: number;
+  queryTerms: number;
+}
+
+/** 1 for what one passage holds, near 0 for what all do. A store under 100 passages counts as 100. */
+export function rarity(frequency: number, passages: number): number {
+  const total = Math.max(passages, 100) + 1;
+  return Math.max(0, Math.log(total / (frequency + 0.5)) / Math.log(total / 1.5));
+}
+
+/** The start and end of a long sequence: a question usually stands before or after what was pasted. */
+export function headAndTail<T>(items: T[], limit: number): T[] {
+  return items.length <= limit ? items : [...items.slice(0, limit >> 1), ...items.slice(-(limit >> 1))];
+}
+
+export class TextQuery {
+  private readonly frequencies: Map<string, number>;
+  private readonly rarities = new Map<string, number>();
+  private readonly followers = new Map<string, Set<string>>();
+  private readonly mass: number = 0;
+
+  constructor(
+    text: string,
+    private readonly index: TextIndex,
+    passages: number,
+  ) {
+    const sequence = termsOf(text);
+    const terms = headAndTail([...new Set(sequence)], TERM_LIMIT);
+    this.frequencies = index.frequencies(terms);
+    for (const term of terms) {
+      const weight = rarity(this.frequencies.get(term) ?? 1, passages);
+      this.rarities.set(term, weight);
+      this.followers.set(term, new Set());
+      this.mass += weight;
+    }
+    for (const [at, term] of sequence.entries()) this.followers.get(sequence[at - 1] ?? "")?.add(term);
+  }
+
+  /** Looks up the rarest terms that fit the budget of index entries, so a large store costs no more than a small. */
+  candidates(limit: number, entryBudget: number, withArchived: boolean): number[] {
+    const chosen: string[] = [];
+    let entries = 0;
+    for (const [term, frequency] of [...this.frequencies].sort((a, b) => a[1] - b[1])) {
+      entries += frequency;
+      if (entries > entryBudget && chosen.length > 0) break;
+      chosen.push(term);
+    }
+    return this.index.match(chosen, limit, withArchived);
+  }
+
+  /** `overlap` is the share of terms that the two have in common, from 0 to 1. */
+  compare(passage: Passage): { signals: TextSignals; overlap: number } {
+    const title = passage.titleTerms.split(" ");
+    const terms = [...title, ...passage.bodyTerms.split(" ")];
+    const counts = new Map<string, number>();
+    const pairs = new Set<string>();
+    for (let at = 0; at < terms.length; at++) {
+      const term = terms[at] as string;
+      const followers = this.followers.get(term);
+      if (!followers) continue;
+      counts.set(term, (counts.get(term) ?? 0) + (at < title.length ? 2 : 1));
+      if (followers.has(terms[at + 1] ?? "")) pairs.add(`${term} ${terms[at + 1]}`);
+    }
+
+    const saturation = 1.2 * (0.25 + (0.75 * (terms.length + title.length)) / TYPICAL_PASSAGE_TERMS);
+    let bm25 = 0;
+    let identifiers = 0;
+    for (const [term, count] of counts) {
+      const weight = this.rarities.get(term) ?? 0;
+      bm25 += (weight * count * 2.2) / (count + saturation);
+      if (isIdentifier(term)) identifiers += weight;
+    }
+    return {
+      signals: {
+        bm25: bm25 / Math.sqrt(this.mass + 2),
+        identifiers: Math.log1p(identifiers),
+        wordPairs: Math.log1p(pairs.size),
+        queryTerms: Math.log1p(this.rarities.size),
+      },
+      overlap: (2 * counts.size) / (this.rarities.size + (counts.size > 0 ? new Set(terms).size : 1)),
+    };
+  }
+}
