@@ -1,0 +1,84 @@
+import * as v from "valibot";
+import { Failure } from "../base/failure.ts";
+import { counted } from "../base/words.ts";
+import { defineOperation } from "../operation/operation.ts";
+import { scalar } from "../store/database.ts";
+import { explain } from "../store/explain.ts";
+import { mustFind } from "./lookup.ts";
+import { IdSchema, type Memory } from "./record.ts";
+import { type MemoryStore, openMemory } from "./store.ts";
+
+/** The id of a memory whose rows are gone but whose bytes may not be. */
+export function unfinishedErasure(store: MemoryStore, idPrefix = ""): string | undefined {
+  return scalar<string>(store.db, "SELECT id FROM unfinished_erasure WHERE instr(id, ?) = 1", idPrefix);
+}
+
+function deleteRows(store: MemoryStore, memory: Memory, author: string): void {
+  // What it replaced is still out of date, and passes to whatever replaced it in turn.
+  for (const older of store.replacedBy(memory.id)) {
+    store.revise(older, {
+      state: memory.superseded_by ? "superseded" : "retired",
+      superseded_by: memory.superseded_by,
+      reason: "Its replacement was erased.",
+      author,
+    });
+  }
+  store.delete(memory.id);
+  store.index.forgetRemoved();
+  store.db.query("INSERT INTO unfinished_erasure VALUES (?)").run(memory.id);
+}
+
+/** Deleted bytes stay in free pages and in the log until both files are written afresh. */
+function scrub({ db }: MemoryStore): void {
+  try {
+    const upTo = scalar<number>(db, "SELECT max(rowid) FROM unfinished_erasure") ?? 0;
+    db.run("VACUUM");
+    if (scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)") !== 0) {
+      throw new Failure("store_busy", "Another process is still reading the store.");
+    }
+    db.query("DELETE FROM unfinished_erasure WHERE rowid <= ?").run(upTo);
+  } catch (error) {
+    throw new Failure(
+      "erase_unfinished",
+      `The memory is deleted, but its bytes may still be on disk. ${explain(error).message} ` +
+        "Repeat this erase to finish.",
+    );
+  }
+}
+
+export const erase = defineOperation({
+  name: "memory_erase",
+  summary: "Destroy a memory and its history for good. Only when the user asks; previews unless confirmed.",
+  tier: "destroy",
+  input: v.strictObject({ id: IdSchema, confirm: v.optional(v.boolean(), false) }),
+  cli: {
+    positionals: ["id"],
+    flags: { confirm: "yes" },
+    help: { confirm: "Erase it, rather than show what would go" },
+  },
+  run({ id, confirm }, context) {
+    const store = context.resources.use(openMemory);
+    if (!confirm) {
+      const memory = mustFind(context, id);
+      return { id: memory.id, erased: false as const, gist: memory.gist, versions: memory.version };
+    }
+    store.db.run("PRAGMA secure_delete = ON");
+    const erasedId = store.write(() => {
+      const begun = unfinishedErasure(store, id);
+      if (begun && !store.find(id)) return begun;
+      const memory = mustFind(context, id);
+      deleteRows(store, memory, context.actor);
+      return memory.id;
+    });
+    scrub(store);
+    return { id: erasedId, erased: true as const };
+  },
+  render(result, { surface }) {
+    if (result.erased) return `Erased [${result.id}] and its history. Exports and transcripts may still hold copies.`;
+    return (
+      `This would destroy [${result.id}] and its ${counted(result.versions, "version")} for good: ${result.gist}\n` +
+      `Nothing was erased. To go ahead, pass ${surface === "cli" ? "--yes" : "confirm=true"}.`
+    );
+  },
+  fellShort: ({ erased }) => !erased,
+});

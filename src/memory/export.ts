@@ -1,0 +1,38 @@
+import { resolve } from "node:path";
+import * as v from "valibot";
+import { Failure } from "../base/failure.ts";
+import { statIfThere, writeAtomically } from "../base/files.ts";
+import { counted } from "../base/words.ts";
+import { defineOperation } from "../operation/operation.ts";
+import { openMemory } from "./store.ts";
+
+export const exportAll = defineOperation({
+  name: "memory_export",
+  summary: "Write every memory, with its history, as JSON Lines.",
+  tier: "shell",
+  input: v.strictObject({ file: v.optional(v.string(), "-"), force: v.optional(v.boolean(), false) }),
+  cli: {
+    positionals: ["file"],
+    help: { file: "Where to write; - is standard output", force: "Replace the file if it exists" },
+  },
+  // The way out for a user's data stays open whatever else is broken.
+  ignoresConfig: true,
+  run({ file, force }, { resources }) {
+    const store = resources.use(openMemory);
+    const snapshot = store.db.transaction(() =>
+      store.all().map((memory) => `${JSON.stringify({ ...memory, history: store.earlierVersions(memory.id) })}\n`),
+    );
+    const lines = snapshot();
+    if (file === "-") return { exported: lines.length, jsonl: lines.join("") };
+
+    const path = resolve(file);
+    const existing = statIfThere(path);
+    if (existing && !existing.isFile())
+      throw new Failure("not_a_file", `${path} is not a regular file. Name one, or -.`);
+    if (existing && !force) throw new Failure("file_exists", `${path} exists. Pass --force to replace it.`);
+    writeAtomically(path, lines.join(""), 0o600);
+    return { exported: lines.length, file: path };
+  },
+  verbatim: ({ jsonl }) => jsonl,
+  render: ({ exported, file }) => `Exported ${counted(exported, "memory", "memories")} to ${file}.`,
+});

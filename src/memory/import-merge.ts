@@ -1,0 +1,93 @@
+import { badLine, type ImportedLine, type ImportedVersion } from "./import-format.ts";
+import { type Memory, newId, type Version } from "./record.ts";
+import type { MemoryStore } from "./store.ts";
+import { checkChain } from "./supersession.ts";
+
+export interface MergeCounts {
+  added: number;
+  updated: number;
+  unchanged: number;
+}
+
+type Identified = ImportedLine & { id: string };
+
+const textKey = (key: string | null | undefined, { gist, content }: { gist: string; content: string }): string =>
+  JSON.stringify([key ?? null, gist, content]);
+
+/** A line without an id is the stored memory that has, or once had, its key and text. Otherwise it is new. */
+function identify(store: MemoryStore, stored: Memory[], lines: ImportedLine[]): Identified[] {
+  const byText = new Map<string, string>();
+  for (const memory of stored) {
+    const earlier = memory.version > 1 ? store.earlierVersions(memory.id) : [];
+    for (const version of [...earlier, memory]) byText.set(textKey(memory.key, version), memory.id);
+  }
+  return lines.map((line) => {
+    const text = textKey(line.key, line);
+    const id = line.id ?? byText.get(text) ?? newId();
+    byText.set(text, id);
+    return { ...line, id };
+  });
+}
+
+/** Resolves a key or id, in the file first and then in the store. */
+function linkResolver(stored: Memory[], lines: Identified[]): (label: string, place: string) => string {
+  const scopes = [lines, stored].map((records) => {
+    const ids = new Map<string, Set<string>>();
+    for (const { id, key } of records)
+      for (const label of [id, key ?? id]) ids.set(label, (ids.get(label) ?? new Set()).add(id));
+    return ids;
+  });
+  return (label, place) => {
+    const [id, another] = scopes.find((ids) => ids.has(label))?.get(label) ?? [];
+    if (!id) throw badLine(place, `superseded_by names "${label}", which is no key or id in the file or the store.`);
+    if (another) throw badLine(place, `superseded_by names "${label}", which is the key of several memories.`);
+    return id;
+  };
+}
+
+function toVersion(imported: ImportedVersion, version: number, fallbackTime: string): Version {
+  const { gist, content, tier, author, superseded_by = null, reason = null, updated_at = fallbackTime } = imported;
+  const state = imported.state ?? (superseded_by ? "superseded" : "live");
+  return { version, tier, state, gist, content, superseded_by, reason, author, updated_at };
+}
+
+/** Adds the versions that the store lacks on top of what it has, so that neither side loses one. */
+function extend(store: MemoryStore, memory: Memory, versions: Version[], now: string): Memory {
+  const substance = ({ gist, content, state, superseded_by, tier, reason }: Version): string =>
+    JSON.stringify([gist, content, state, superseded_by, tier, reason]);
+  const known = [...store.earlierVersions(memory.id), memory];
+  // A text can come back after a change, so a version that has a time of its own is told apart by it.
+  const isKnown = (version: Version): boolean =>
+    known.some((old) => substance(old) === substance(version) && [old.updated_at, now].includes(version.updated_at));
+  return versions
+    .filter((version) => !isKnown(version))
+    .reduce<Memory>((current, next) => store.revise(current, next), memory);
+}
+
+/** Call inside a transaction: a bad line throws, and must undo the lines before it. */
+export function mergeLines(store: MemoryStore, parsed: ImportedLine[]): MergeCounts {
+  const now = new Date().toISOString();
+  const stored = store.all();
+  const lines = identify(store, stored, parsed);
+  const resolve = linkResolver(stored, lines);
+  const counts: MergeCounts = { added: 0, updated: 0, unchanged: 0 };
+  const linked: Identified[] = [];
+
+  for (const line of lines) {
+    const time = line.created_at ?? now;
+    const superseded_by = line.superseded_by && resolve(line.superseded_by, line.place);
+    const earlier = line.history.map((version, at) => toVersion(version, at + 1, time));
+    const current = toVersion({ ...line, superseded_by }, earlier.length + 1, time);
+    const existing = store.get(line.id);
+    if (existing) {
+      counts[extend(store, existing, [...earlier, current], now) === existing ? "unchanged" : "updated"]++;
+    } else {
+      const created_at = line.created_at ?? (earlier[0] ?? current).updated_at;
+      store.insert({ id: line.id, key: line.key ?? null, ...current, created_at }, earlier);
+      counts.added++;
+    }
+    if (superseded_by) linked.push(line);
+  }
+  for (const { id, place } of linked) checkChain(store, store.get(id) as Memory, place);
+  return counts;
+}

@@ -1,0 +1,41 @@
+import { Failure } from "../base/failure.ts";
+import { counted } from "../base/words.ts";
+import type { Feature } from "../operation/component.ts";
+import { Config } from "../project/config.ts";
+import { scalar } from "../store/database.ts";
+import { amend, retire } from "./changes.ts";
+import { erase, unfinishedErasure } from "./erase.ts";
+import { exportAll } from "./export.ts";
+import { importAll } from "./import.ts";
+import { writePolicy } from "./policy.ts";
+import { push } from "./push.ts";
+import { fetch, history, list, search } from "./reads.ts";
+import { STATES, TIERS } from "./record.ts";
+import { remember, similar } from "./remember.ts";
+import { MEMORY_SECTION } from "./settings.ts";
+import { openMemory } from "./store.ts";
+
+export const feature: Feature = {
+  operations: [remember, search, fetch, amend, retire, list, history, erase, exportAll, importAll, push, similar],
+  sections: [MEMORY_SECTION],
+  review: writePolicy,
+  index: ({ resources }) => resources.use(openMemory).index,
+
+  verify({ project, resources }) {
+    const store = resources.use(openMemory);
+    const verdict = scalar<string>(store.db, "PRAGMA quick_check(1)");
+    if (verdict !== "ok") throw Object.assign(new Error(verdict), { code: "SQLITE_CORRUPT" });
+    const unfinished = unfinishedErasure(store);
+    if (unfinished) {
+      throw new Failure("erase_unfinished", `An erase was cut short. Run \`rutter memory erase ${unfinished} --yes\`.`);
+    }
+    const live = { states: ["live"], tiers: TIERS };
+    const total = store.count({ states: STATES, tiers: TIERS });
+    const pushes = new Config(project).read(MEMORY_SECTION).push_limit > 0;
+    const [newest] = pushes ? store.page(live, 1, 0) : [];
+    return {
+      summary: `${counted(total, "memory", "memories")}, ${store.count(live).toLocaleString("en")} live`,
+      probe: newest && `${newest.gist} ${newest.content.slice(0, 200)}`,
+    };
+  },
+};

@@ -1,0 +1,136 @@
+import * as v from "valibot";
+import { wholeNumber } from "../base/issues.ts";
+import { ageOf, counted } from "../base/words.ts";
+import { spelled } from "../operation/context.ts";
+import { defineOperation } from "../operation/operation.ts";
+import { mustFind } from "./lookup.ts";
+import { matching, withReplacements } from "./recall.ts";
+import { grantReceipts } from "./receipts.ts";
+import { IdSchema, type Memory, STATES, summaryOf, TIERS, type Version } from "./record.ts";
+import { renderLine, renderRecord, renderText, stateOf } from "./render.ts";
+import { openMemory } from "./store.ts";
+import { latestOf } from "./supersession.ts";
+
+const QUERY_LIMIT = 1_000_000;
+
+export const search = defineOperation({
+  name: "memory_search",
+  summary: "Search the project's memory by meaning and exact words. Gives ids and gists, best first.",
+  tier: "read",
+  input: v.strictObject({
+    query: v.pipe(
+      v.string(),
+      v.maxLength(QUERY_LIMIT, "must be at most a million characters"),
+      v.regex(/\S/, "must not be blank"),
+    ),
+    limit: v.optional(wholeNumber(1, 50), 5),
+    include_retired: v.optional(v.boolean(), false),
+  }),
+  cli: {
+    positionals: ["query"],
+    stdin: "query",
+    help: {
+      query: "A question, an error or an identifier",
+      limit: "How many results",
+      include_retired: "Also find retired memories",
+    },
+  },
+  prefersService: true,
+  async run({ query, limit, include_retired }, context) {
+    const options = { depth: Math.max(24, 2 * limit), withArchived: include_retired, thorough: true };
+    const { found } = await matching(context, query, options);
+    return {
+      results: withReplacements(context, found)
+        .slice(0, limit)
+        .map(({ memory, score }) => ({ ...summaryOf(memory), score: Number(score.toFixed(2)) })),
+      ranked_by: context.embedder ? "text and meaning" : "text",
+    };
+  },
+  render({ results, ranked_by }) {
+    const caveat = ranked_by === "text" && results.length === 0 ? " Only exact words were compared; try others." : "";
+    return results.map(renderLine).join("\n") || `No memory matches.${caveat}`;
+  },
+});
+
+export const fetch = defineOperation({
+  name: "memory_fetch",
+  summary: "Read memories in full. Needed before amending or retiring one.",
+  tier: "read",
+  input: v.strictObject({
+    ids: v.pipe(v.array(IdSchema), v.minLength(1, "must name a memory"), v.maxLength(50, "must be at most 50")),
+  }),
+  cli: { positionals: ["ids"], help: { ids: "Ids, or their first four or more characters" } },
+  paged: true,
+  run({ ids }, context) {
+    const store = context.resources.use(openMemory);
+    const found = new Map<string, Memory>();
+    const missing: string[] = [];
+    for (const id of new Set(ids)) {
+      const memory = store.find(id);
+      if (memory) found.set(memory.id, memory);
+      else missing.push(id);
+    }
+    grantReceipts(context, [...found.values()]);
+    const records = [...found.values()].map((memory) => {
+      const latest = memory.superseded_by ? latestOf(store, memory) : undefined;
+      return { ...memory, superseded_by_latest: latest?.id ?? null, superseded_by_latest_state: latest?.state ?? null };
+    });
+    return { records, missing };
+  },
+  render({ records, missing }) {
+    const shown = records.map((record) => {
+      const { superseded_by_latest: latest, superseded_by_latest_state: state } = record;
+      return renderRecord(record, latest ? [`latest is ${latest} (${state})`] : []);
+    });
+    return [...shown, ...(missing.length > 0 ? [`Not found: ${missing.join(", ")}`] : [])].join("\n\n");
+  },
+  fellShort: ({ missing }) => missing.length > 0,
+});
+
+export const list = defineOperation({
+  name: "memory_list",
+  summary: "List memories, last changed first.",
+  tier: "read",
+  input: v.strictObject({
+    state: v.optional(v.picklist([...STATES, "all"]), "live"),
+    tier: v.optional(v.picklist(TIERS)),
+    limit: v.optional(wholeNumber(1, 1000), 20),
+    offset: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0),
+  }),
+  cli: { help: { state: "Which to list", tier: "Only this tier", limit: "How many", offset: "How many to pass over" } },
+  run({ state, tier, limit, offset }, { resources }) {
+    const store = resources.use(openMemory);
+    const filter = { states: state === "all" ? STATES : [state], tiers: tier ? [tier] : TIERS };
+    return { results: store.page(filter, limit, offset).map(summaryOf), total: store.count(filter), offset };
+  },
+  render({ results, total, offset }, context) {
+    if (total === 0) return `No such memories yet. ${spelled(context, "memory_remember")} records one.`;
+    const next = offset + results.length;
+    const howToGoOn = context.surface === "cli" ? `--offset ${next}` : `offset=${next}`;
+    const more = next < total ? [`${counted(total - next, "more", "more")}: pass ${howToGoOn}.`] : [];
+    return (
+      [...results.map(renderLine), ...more].join("\n") || `The list ends after ${counted(total, "memory", "memories")}.`
+    );
+  },
+});
+
+export const history = defineOperation({
+  name: "memory_history",
+  summary: "Show every version of a memory.",
+  tier: "read",
+  input: v.strictObject({ id: IdSchema }),
+  cli: { positionals: ["id"] },
+  paged: true,
+  run(input, context) {
+    const { id, key: _key, created_at: _created, ...current } = mustFind(context, input.id);
+    const versions: Version[] = [...context.resources.use(openMemory).earlierVersions(id), current];
+    return { id, versions };
+  },
+  render: ({ id, versions }) =>
+    versions
+      .map((entry) => {
+        const when = `${entry.updated_at} (${ageOf(entry.updated_at)})`;
+        return `[${id}] version ${entry.version}, ${stateOf(entry)}, ${when}, by ${entry.author}\n${renderText(entry)}`;
+      })
+      .join("\n\n"),
+});

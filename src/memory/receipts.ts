@@ -1,0 +1,23 @@
+// A change needs a receipt for the current version, so that nobody overwrites text that they have not seen.
+// Fetching, one's own write and a conflict reply grant one. Seeing a gist does not.
+import type { Context } from "../operation/context.ts";
+import { bestEffort } from "../project/log.ts";
+import { openMarks } from "../store/marks.ts";
+import type { Memory } from "./record.ts";
+
+const READ = "read";
+
+const keyOf = ({ id, version }: Memory): string => `${id} ${version}`;
+
+export function grantReceipts({ project, resources, actor }: Context, memories: Memory[]): void {
+  bestEffort(project, "receipt", () => resources.use(openMarks).add(actor, READ, memories.map(keyOf)));
+}
+
+export function hasReceipt({ resources, actor }: Context, memory: Memory): boolean {
+  const marks = resources.use(openMarks);
+  if (marks.get(actor, READ, keyOf(memory)) !== undefined) return true;
+  // Where no receipt can be written, that is the cause to report, and this write throws it.
+  marks.add(actor, READ, ["refused"]);
+  marks.remove(actor, READ, "refused");
+  return false;
+}
