@@ -1,0 +1,43 @@
+import { type ArgDef, type CommandDef, renderUsage } from "citty";
+import type { Operation } from "../operation/operation.ts";
+import { NOUNS, wordsOf } from "./commands.ts";
+import { type Flag, flagsOf } from "./flags.ts";
+
+const ABOUT = "Project memory for coding agents.";
+
+const GLOBAL_ARGS: Record<string, ArgDef> = {
+  project: { type: "string", valueHint: "DIR", description: "Any folder of the project; by default, the current one" },
+  json: { type: "boolean", description: "Print the result as JSON" },
+};
+
+function argOf({ type, positional, required, choices, fallback, help: description }: Flag): ArgDef {
+  if (type === "boolean") return { type, description };
+  const common = { description, required, default: fallback === undefined ? undefined : String(fallback) };
+  if (positional) return { ...common, type: "positional" };
+  return choices ? { ...common, type: "enum", options: choices } : { ...common, type: "string" };
+}
+
+function subCommandsOf(commands: Operation[], depth: number): Record<string, CommandDef> {
+  return Object.fromEntries(
+    commands.map((command) => {
+      const words = wordsOf(command);
+      const word = words[depth] ?? "";
+      const description = words.length > depth + 1 ? NOUNS[word] : command.summary.replace(/(?<=\.) .*/, "");
+      return [word, { meta: { description } }];
+    }),
+  );
+}
+
+/** Help for a command, for a noun's commands, or with no words for all of them. */
+export async function helpFor(words: string[], commands: Operation[]): Promise<string> {
+  const under = commands.filter((command) => words.every((word, at) => wordsOf(command)[at] === word));
+  const exact = under.find((command) => wordsOf(command).length === words.length);
+  const meta = { name: ["rutter", ...words].join(" "), description: exact?.summary ?? NOUNS[words[0] ?? ""] ?? ABOUT };
+  const own = Object.fromEntries((exact ? flagsOf(exact) : []).map((flag) => [flag.name, argOf(flag)]));
+  const usage = await renderUsage({
+    meta,
+    args: { ...own, ...GLOBAL_ARGS },
+    subCommands: exact ? undefined : subCommandsOf(under, words.length),
+  });
+  return (process.stdout.isTTY ? usage : Bun.stripANSI(usage)).replace(/ +$/gm, "").trimEnd();
+}

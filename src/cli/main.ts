@@ -1,0 +1,94 @@
+import { codeOf, EXIT, Failure, usageFailure } from "../base/failure.ts";
+import { version } from "../base/version.ts";
+import { printable } from "../base/words.ts";
+import { HARNESSES } from "../harness/index.ts";
+import { type Context, Resources, TERMINAL_ACTOR } from "../operation/context.ts";
+import { isTool, type Operation, perform } from "../operation/operation.ts";
+import { findProject, type Project } from "../project/project.ts";
+import { requireSoundConfig } from "../registry/settings.ts";
+import { CALLER_PATIENCE, linkTo } from "../service/client.ts";
+import { explain } from "../store/explain.ts";
+import { readInput, skim } from "./arguments.ts";
+import { allCommands, NOUNS, wordsOf } from "./commands.ts";
+import { progressBar } from "./progress.ts";
+
+async function print(text: string): Promise<void> {
+  try {
+    await Bun.write(Bun.stdout, text);
+  } catch (error) {
+    // A reader that has seen enough, such as `head`, is no failure.
+    if (codeOf(error) !== "EPIPE") throw error;
+  }
+}
+
+async function printHelp(words: string[], commands: Operation[]): Promise<number> {
+  await print(`${await (await import("./help.ts")).helpFor(words, commands)}\n`);
+  return EXIT.done;
+}
+
+/** For words that name no command. */
+function guide(words: string[], commands: Operation[]): Promise<number> {
+  const [first, second] = words;
+  const noun = first !== undefined && Object.hasOwn(NOUNS, first) ? first : undefined;
+  const unknown = noun ? second : first;
+  if (unknown === undefined) return printHelp(words, commands);
+  const choices = commands.map(wordsOf).flatMap(([own, verb]) => (noun ? (own === noun && verb) || [] : (own ?? [])));
+  throw usageFailure(`"${unknown.slice(0, 40)}" is not a command. Choose from: ${[...new Set(choices)].join(", ")}.`);
+}
+
+function explainFor(operation: Operation, project: Project, error: unknown): Failure {
+  const failure = explain(error, project.stateDir);
+  if (failure.code !== "read_only" || !isTool(operation)) return failure;
+  return new Failure(failure.code, `${failure.message} From an agent's sandbox, use the MCP tool ${operation.name}.`);
+}
+
+async function execute(operation: Operation, input: unknown, project: Project, json: boolean): Promise<number> {
+  const progress = progressBar();
+  try {
+    const warnings = operation.ignoresConfig ? [] : await requireSoundConfig(project);
+    for (const warning of warnings) console.warn(`rutter: ${printable(warning)}`);
+    using resources = new Resources(project);
+    const context: Context = {
+      project,
+      resources,
+      actor: HARNESSES.map((harness) => harness.ambientActor()).find(Boolean) ?? TERMINAL_ACTOR,
+      surface: "cli",
+      service: linkTo(project, CALLER_PATIENCE),
+      onProgress: progress.onProgress,
+    };
+    const output = await perform(operation, input, context).finally(progress.clear);
+    await print(
+      operation.verbatim?.(output) ??
+        `${json ? JSON.stringify(output) : printable(operation.render(output, context))}\n`,
+    );
+    return operation.fellShort?.(output) ? EXIT.failed : EXIT.done;
+  } catch (error) {
+    throw explainFor(operation, project, error);
+  }
+}
+
+async function dispatch(args: string[]): Promise<number> {
+  if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) {
+    await print(`rutter ${version()}\n`);
+    return EXIT.done;
+  }
+  const commands = await allCommands();
+  const { words } = skim(args);
+  if (words[0] === "help") return dispatch([...words.slice(1), "--help"]);
+  const operation = commands.find((command) => wordsOf(command).every((word, at) => word === words[at]));
+  if (!operation) return guide(words, commands);
+  const { help, json, project = "." } = skim(args, operation);
+  if (help) return printHelp(wordsOf(operation), commands);
+  return execute(operation, await readInput(args, operation), findProject(project), json);
+}
+
+export async function main(args: string[]): Promise<void> {
+  try {
+    process.exit(await dispatch(args));
+  } catch (error) {
+    const { code, message, exitCode } = explain(error);
+    if (skim(args).json) await print(`${JSON.stringify({ error: { code, message } })}\n`).catch(() => {});
+    console.warn(`rutter: ${printable(message)}`);
+    process.exit(exitCode);
+  }
+}

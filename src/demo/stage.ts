@@ -1,0 +1,49 @@
+import { Failure } from "../base/failure.ts";
+import type { Installer } from "../harness/harness.ts";
+import type { EventKind } from "../operation/events.ts";
+import { connectServer, fireHook, type Place, type ToolServer } from "../setup/fire.ts";
+
+export type Scene = (stage: Stage) => Promise<void>;
+
+/** Runs this binary in the throwaway repository, and writes down what it really answers. */
+export class Stage {
+  readonly transcript: string[] = [];
+
+  constructor(
+    private readonly place: Place,
+    private readonly installer: Installer,
+  ) {}
+
+  say(heading: string): void {
+    this.transcript.push("", `# ${heading}`);
+  }
+
+  show(action: string, answer: string): void {
+    this.transcript.push(action, answer.trim().replaceAll(this.place.cwd, ".").replace(/^/gm, "    "));
+  }
+
+  /** Standard error is the person's, so that a model download shows its progress. */
+  run(...args: string[]): string {
+    const result = Bun.spawnSync([process.execPath, ...args], { ...this.place, stderr: "inherit" });
+    if (!result.success)
+      throw new Failure("demo_failed", `\`rutter ${args.join(" ")}\` failed in the demo, as said above.`);
+    return result.stdout.toString();
+  }
+
+  command(...args: string[]): string {
+    const output = this.run(...args);
+    this.show(`$ rutter ${args.map((arg) => (arg.includes(" ") ? `"${arg}"` : arg)).join(" ")}`, output);
+    return output;
+  }
+
+  /** What the hook adds to the model's context, and how long the whole process took. */
+  hook(event: EventKind, prompt: string): { context: string; ms: number } {
+    const payload = this.installer.samplePayload(event, this.place.cwd, prompt);
+    const { output, ms } = fireHook([process.execPath, "hook"], payload, this.place);
+    return { context: output && JSON.parse(output).hookSpecificOutput.additionalContext, ms };
+  }
+
+  agent(): Promise<ToolServer> {
+    return connectServer([process.execPath, "mcp"], this.place);
+  }
+}

@@ -1,0 +1,68 @@
+// Where Claude Code keeps settings, and which entries there are Rutter's.
+//
+// It reads the main checkout's settings.local.json, and the servers that ~/.claude.json lists for the repository,
+// from every worktree and subfolder. It reads .mcp.json from neither a worktree elsewhere nor, uncommitted, a new one.
+import { basename, join } from "node:path";
+import * as v from "valibot";
+import { homeDir } from "../../base/user-dirs.ts";
+import type { EventKind } from "../../operation/events.ts";
+import type { Project } from "../../project/project.ts";
+import type { JsonPath } from "../json-text.ts";
+import type { SettingsFile } from "../settings-file.ts";
+import { EVENT_NAMES } from "./hooks.ts";
+
+export const TITLE = "Claude Code";
+export const LOCAL_SETTINGS = ".claude/settings.local.json";
+
+export const localSettingsPath = (project: Project): string => join(project.mainRoot, LOCAL_SETTINGS);
+export const userDir = (): string => process.env.CLAUDE_CONFIG_DIR || join(homeDir(), ".claude");
+export const userStatePath = (): string => join(process.env.CLAUDE_CONFIG_DIR || homeDir(), ".claude.json");
+
+/** A worktree with no main checkout above it, as of a bare repository. Its hooks are its own. */
+export function isLoneWorktree({ commonDir, gitDir }: Project): boolean {
+  return commonDir !== undefined && gitDir !== commonDir && basename(commonDir) !== ".git";
+}
+
+export function projectEntry(project: Project): JsonPath {
+  const key = (isLoneWorktree(project) && project.commonDir) || project.mainRoot;
+  return ["projects", key.normalize("NFC")];
+}
+
+export const serverEntry = (project: Project): JsonPath => [...projectEntry(project), "mcpServers", "rutter"];
+
+export function argsFor(role: string, components: string[]): string[] {
+  return [role, "--harness", "claude-code", "--components", components.join(",")];
+}
+
+// Told by its arguments, since the binary may have any name and place.
+const OurCommand = v.object({
+  command: v.string(),
+  args: v.tupleWithRest(
+    [v.picklist(["hook", "guard", "mcp"]), v.literal("--harness"), v.literal("claude-code")],
+    v.string(),
+  ),
+});
+
+export function ourCommand(entry: unknown): string[] | undefined {
+  return v.is(OurCommand, entry) ? [entry.command, ...entry.args] : undefined;
+}
+
+export interface OurHook {
+  event: EventKind;
+  path: JsonPath;
+  command: string[];
+}
+
+/** Last first, so that removing one does not move the rest. */
+export function ourHooks(settings: SettingsFile): OurHook[] {
+  const found: OurHook[] = [];
+  for (const [event, name] of Object.entries(EVENT_NAMES) as [EventKind, string][]) {
+    for (const group of settings.list(["hooks", name]).keys()) {
+      for (const [at, handler] of settings.list(["hooks", name, group, "hooks"]).entries()) {
+        const command = ourCommand(handler);
+        if (command) found.unshift({ event, path: ["hooks", name, group, "hooks", at], command });
+      }
+    }
+  }
+  return found;
+}

@@ -1,0 +1,82 @@
+import { join } from "node:path";
+import { messageOf } from "../../base/failure.ts";
+import { readText, statIfThere } from "../../base/files.ts";
+import type { EventKind } from "../../operation/events.ts";
+import type { Project } from "../../project/project.ts";
+import type { Finding, Installed } from "../harness.ts";
+import { SettingsFile } from "../settings-file.ts";
+import {
+  localSettingsPath,
+  ourCommand,
+  ourHooks,
+  projectEntry,
+  serverEntry,
+  TITLE,
+  userDir,
+  userStatePath,
+} from "./entries.ts";
+import { EVENT_NAMES, TOOL_PREFIX } from "./hooks.ts";
+
+/** The most specific layer that sets the switch decides. */
+function hooksSwitchedOff(project: Project): Finding[] {
+  const findings: Finding[] = [];
+  for (const path of [
+    localSettingsPath(project),
+    join(project.root, ".claude/settings.json"),
+    join(userDir(), "settings.json"),
+  ]) {
+    try {
+      const isOff = new SettingsFile(path, TITLE).get(["disableAllHooks"]);
+      if (isOff === true)
+        findings.push({ level: "fail", problem: `${path} sets disableAllHooks.`, fix: "Remove that setting." });
+      if (isOff !== undefined) break;
+    } catch (error) {
+      findings.push({ level: "warn", problem: messageOf(error), fix: "Rutter's own entries are not in that file." });
+    }
+  }
+  return findings;
+}
+
+function subagentsWithoutTools({ root }: Project): Finding[] {
+  const folder = join(root, ".claude/agents");
+  const files = statIfThere(folder)?.isDirectory() ? [...new Bun.Glob("**/*.md").scanSync(folder)] : [];
+  return files.sort().flatMap((file) => {
+    const frontMatter = /^---\r?\n([\s\S]*?)\r?\n---/.exec(readText(join(folder, file)) ?? "")?.[1] ?? "";
+    const tools = /^tools:(.*(?:\r?\n[ \t-].*)*)/m.exec(frontMatter)?.[1];
+    if (!tools?.trim() || /mcp__rutter|^\s*["']?\*/.test(tools)) return [];
+    const problem = `The subagent in .claude/agents/${file} lists its tools without Rutter's.`;
+    return { level: "warn" as const, problem, fix: "Add mcp__rutter to its tools, if it should use the memory." };
+  });
+}
+
+export function inspect(project: Project): Installed {
+  const hooks = ourHooks(new SettingsFile(localSettingsPath(project), TITLE)).reverse();
+  const userState = new SettingsFile(userStatePath(), TITLE);
+  const server = ourCommand(userState.get(serverEntry(project)));
+  const findings = [...hooksSwitchedOff(project), ...subagentsWithoutTools(project)];
+  if (server && userState.get([...serverEntry(project), "alwaysLoad"]) !== true) {
+    findings.push({
+      level: "fail",
+      problem: "The MCP server lacks alwaysLoad, so its tools are hidden.",
+      fix: "Run `rutter install`.",
+    });
+  }
+  if (userState.list([...projectEntry(project), "disabledMcpServers"]).includes("rutter")) {
+    findings.push({
+      level: "fail",
+      problem: "The MCP server is disabled.",
+      fix: "Enable it with /mcp in Claude Code.",
+    });
+  }
+  return { hooks, server, findings };
+}
+
+export function samplePayload(event: EventKind, cwd: string, prompt: string): unknown {
+  const fields = {
+    "session-start": { source: "startup" },
+    "subagent-start": { agent_id: "doctor", agent_type: "general-purpose" },
+    prompt: { prompt },
+    "before-tool": { tool_name: `${TOOL_PREFIX}memory_list`, tool_input: {}, tool_use_id: crypto.randomUUID() },
+  };
+  return { hook_event_name: EVENT_NAMES[event], session_id: `doctor-${crypto.randomUUID()}`, cwd, ...fields[event] };
+}

@@ -1,0 +1,52 @@
+import { readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { Failure } from "../base/failure.ts";
+import { readText, statIfThere, writeAtomically } from "../base/files.ts";
+
+/** Undefined stands for no file. */
+export interface FileEdit {
+  path: string;
+  before: string | undefined;
+  after: string | undefined;
+  /** What changes, a line each, quoting none of the user's own settings. Empty for Rutter's own records. */
+  changes: string[];
+  mode?: number;
+  /** Remove the folder too, if deleting the file empties it. */
+  ownsFolder?: boolean;
+}
+
+const SETTINGS_LIMIT = 128 * 1024 * 1024;
+
+export const readExactly = (path: string): string | undefined =>
+  readText(path, { limit: SETTINGS_LIMIT, keepBom: true });
+
+function put({ path, mode, ownsFolder }: FileEdit, text: string | undefined): void {
+  // Through a link rather than over it.
+  const target = statIfThere(path) ? realpathSync(path) : path;
+  if (text !== undefined) {
+    writeAtomically(target, text, mode);
+    return;
+  }
+  rmSync(target, { force: true });
+  if (ownsFolder && readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
+}
+
+/** All of the edits, or none. */
+export function applyEdits(edits: FileEdit[]): void {
+  const applied: FileEdit[] = [];
+  try {
+    for (const edit of edits) {
+      if (readExactly(edit.path) !== edit.before) {
+        throw new Failure(
+          "file_changed",
+          `Another program changed ${edit.path} just now. Nothing was changed; try again.`,
+        );
+      }
+      put(edit, edit.after);
+      applied.unshift(edit);
+    }
+  } catch (error) {
+    for (const edit of applied) put(edit, edit.before);
+    throw error;
+  }
+}

@@ -1,0 +1,40 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import type { Project } from "../project/project.ts";
+import { type FileEdit, readExactly } from "./file-edit.ts";
+import { type EmptyBefore, SettingsFile } from "./settings-file.ts";
+
+const RecordSchema = v.fallback(
+  v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.record(v.string(), v.string()))),
+  () => ({}),
+);
+
+/** Opens settings files together with what an uninstall must know to restore them exactly. */
+export class InstallRecord {
+  private readonly path: string;
+  private readonly before: string | undefined;
+  private readonly files: Record<string, EmptyBefore>;
+
+  constructor(
+    project: Project,
+    harness: string,
+    private readonly reader: string,
+  ) {
+    this.path = join(project.stateDir, `install-${harness}.json`);
+    this.before = readExactly(this.path);
+    this.files = v.parse(RecordSchema, this.before);
+  }
+
+  open(path: string): SettingsFile {
+    this.files[path] ??= {};
+    return new SettingsFile(path, this.reader, this.files[path]);
+  }
+
+  saved(): FileEdit {
+    return { ...this.deleted(), after: JSON.stringify(this.files) };
+  }
+
+  deleted(): FileEdit {
+    return { path: this.path, before: this.before, after: undefined, changes: [], mode: 0o600 };
+  }
+}

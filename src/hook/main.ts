@@ -1,0 +1,3 @@
+import { runHook } from "./run.ts";
+
+export const main = (args: string[]): Promise<void> => runHook(args, "memory");

@@ -1,0 +1,68 @@
+import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
+import { usageFailure } from "../base/failure.ts";
+import type { Harness } from "../harness/harness.ts";
+import { callerOf } from "../operation/callers.ts";
+import { type Context, Resources } from "../operation/context.ts";
+import { inputSchemaOf } from "../operation/fields.ts";
+import { type Operation, parseInput, perform } from "../operation/operation.ts";
+import type { Project } from "../project/project.ts";
+import { requireSoundConfig } from "../registry/settings.ts";
+import { CALLER_PATIENCE, linkTo } from "../service/client.ts";
+import { explain } from "../store/explain.ts";
+
+/** Harnesses cut a result, or move it to a file, from 40,000 characters on. */
+const RESULT_LIMIT = 30_000;
+
+export interface Session {
+  harness: Harness;
+  /** Who calls, when no hook has said otherwise. */
+  actor: string;
+  project(): Project;
+}
+
+export function describeTool(operation: Operation): Tool {
+  const schema = inputSchemaOf(operation);
+  const { tier, paged } = operation;
+  return {
+    name: operation.name,
+    description: operation.summary,
+    inputSchema: { ...schema, properties: { ...schema.properties, ...(paged && { skip: { type: "integer" } }) } },
+    annotations: tier === "read" ? { readOnlyHint: true } : { destructiveHint: tier === "destroy" },
+  };
+}
+
+function capped(text: string, skip: number, { paged }: Operation): string {
+  let end = skip + RESULT_LIMIT;
+  if (text.length <= end) return text.slice(skip);
+  if (!text.slice(skip, end).isWellFormed()) end--;
+  const howToGoOn = paged ? `Repeat the call with skip=${end}` : "Ask for less, or fetch by id,";
+  return `${text.slice(skip, end)}\n[Cut here. ${howToGoOn} for the other ${text.length - end} characters.]`;
+}
+
+export async function callTool(
+  operation: Operation,
+  args: Record<string, unknown>,
+  meta: Record<string, unknown>,
+  session: Session,
+): Promise<CallToolResult> {
+  let project: Project | undefined;
+  try {
+    // Models send null for a field that they mean to leave out.
+    const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+    const { skip = 0, ...unpaged } = given;
+    if (!Number.isInteger(skip) || Number(skip) < 0) throw usageFailure("skip must be a whole number.");
+    const input = parseInput(operation, operation.paged ? unpaged : given);
+
+    project = session.project();
+    await requireSoundConfig(project);
+    using resources = new Resources(project);
+    const callId = session.harness.callIdOf(meta);
+    const actor = (callId && callerOf({ project, resources }, callId)) || session.actor;
+    const context: Context = { project, resources, actor, surface: "mcp", service: linkTo(project, CALLER_PATIENCE) };
+    const text = operation.render(await perform(operation, input, context), context);
+    return { content: [{ type: "text", text: capped(text, Number(skip), operation) }] };
+  } catch (error) {
+    const { code, message } = explain(error, project?.stateDir);
+    return { isError: true, content: [{ type: "text", text: `${code}: ${message}` }] };
+  }
+}

@@ -1,0 +1,59 @@
+import { Readable, type Writable } from "node:stream";
+import { ErrorCode, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
+
+const MESSAGE_LIMIT = 8 * 1024 * 1024;
+const ID_WINDOW = 256;
+const NEWLINE = 0x0a;
+
+/** Clients put a request's id at its very start or its very end. */
+function idIn(ends: string): unknown {
+  const id = /"id"\s*:\s*(\d+|"[\w-]*")/.exec(ends)?.[1];
+  return id === undefined ? null : JSON.parse(id);
+}
+
+/**
+ * Passes on the lines that are well-formed messages, and answers the rest with an error. The SDK's transport
+ * would drop a malformed one in silence, and close the connection at a large one.
+ */
+export function wholeMessages(input: Readable, output: Writable): Readable {
+  function refuse(line: Buffer, code: number, message: string): void {
+    const id = idIn(`${line.subarray(0, ID_WINDOW)} ${line.subarray(-ID_WINDOW)}`);
+    output.write(`${JSON.stringify({ jsonrpc: "2.0", id, error: { code, message } })}\n`);
+  }
+
+  function isSound(line: Buffer, size: number): boolean {
+    if (size > MESSAGE_LIMIT) {
+      refuse(line, ErrorCode.InvalidRequest, "The message is over the limit of 8 MiB. Nothing was stored.");
+      return false;
+    }
+    try {
+      const text = line.toString();
+      return text.trim() !== "" && Boolean(JSONRPCMessageSchema.parse(JSON.parse(text)));
+    } catch (error) {
+      const code = error instanceof SyntaxError ? ErrorCode.ParseError : ErrorCode.InvalidRequest;
+      refuse(line, code, "The line is not a JSON-RPC 2.0 message.");
+      return false;
+    }
+  }
+
+  async function* lines(): AsyncGenerator<Buffer> {
+    let parts: Buffer[] = [];
+    let size = 0;
+    for await (let chunk of input as AsyncIterable<Buffer>) {
+      while (chunk.length > 0) {
+        const part = chunk.subarray(0, chunk.indexOf(NEWLINE) + 1 || chunk.length);
+        chunk = chunk.subarray(part.length);
+        size += part.length;
+        // Of a line that is too long, only the ends are kept.
+        parts = size > MESSAGE_LIMIT ? [...parts.slice(0, 1), ...parts.slice(-1), part] : [...parts, part];
+        if (part.at(-1) !== NEWLINE) continue;
+        const line = Buffer.concat(parts);
+        if (isSound(line, size)) yield line;
+        parts = [];
+        size = 0;
+      }
+    }
+  }
+
+  return Readable.from(lines());
+}

@@ -1,0 +1,50 @@
+import { Failure } from "../base/failure.ts";
+import { statIfThere } from "../base/files.ts";
+import type { Project } from "../project/project.ts";
+import { tryLock } from "../store/lock.ts";
+import { lockPath } from "./address.ts";
+import { linkTo, post, statusOf } from "./client.ts";
+import type { ServiceStatus } from "./protocol.ts";
+
+const START_LIMIT_MS = 30_000;
+const STOP_LIMIT_MS = 10_000;
+
+/** Asks the lock, which also knows of a service that is still starting, and cannot mistake a reused process id. */
+function isAlive(project: Project): boolean {
+  if (!statIfThere(lockPath(project))) return false;
+  using lock = tryLock(lockPath(project));
+  return lock === undefined;
+}
+
+/** Returns whether there was one to stop. */
+export async function stopService(project: Project): Promise<boolean> {
+  const giveUpAt = Date.now() + STOP_LIMIT_MS;
+  let wasRunning = false;
+  while (isAlive(project)) {
+    wasRunning = true;
+    if (Date.now() > giveUpAt) {
+      throw new Failure(
+        "service_stuck",
+        `The service does not answer. End \`rutter-service --project ${project.mainRoot}\` by hand.`,
+      );
+    }
+    await post(project, "/stop", {}, 1000);
+    await Bun.sleep(5);
+  }
+  return wasRunning;
+}
+
+export async function startService(project: Project): Promise<ServiceStatus> {
+  // One that went without a model would not look for it again for minutes.
+  const running = await statusOf(project);
+  if (running && running.model.state !== "ready") await stopService(project);
+  await linkTo(project, { answerMs: START_LIMIT_MS, startMs: START_LIMIT_MS }).ask("ping", {}, "");
+  const status = await statusOf(project);
+  if (status) return status;
+
+  // A detached service has nowhere to complain, so one more is run here to hear why.
+  const attempt = Bun.spawnSync([process.execPath, "service", "--project", project.mainRoot], { timeout: 5000 });
+  const why =
+    attempt.stderr.toString().trim() || "Another holds its lock but does not answer. Run `rutter service stop`.";
+  throw new Failure("service_failed", `The service did not start. ${why}`);
+}

@@ -1,0 +1,37 @@
+import { mkdirSync } from "node:fs";
+import { Failure } from "../base/failure.ts";
+import { flagValue } from "../base/role-flags.ts";
+import { buildId } from "../base/version.ts";
+import { logFailure } from "../project/log.ts";
+import { findProject, hasState, type Project } from "../project/project.ts";
+import { explain } from "../store/explain.ts";
+import { tryLock } from "../store/lock.ts";
+import { isSocketDirPrivate, lockPath, socketDir } from "./address.ts";
+import { statusOf } from "./client.ts";
+
+const TAKEOVER_LIMIT_MS = 3000;
+
+/** False when another service has the job. One that is starting or ending holds the lock without answering. */
+async function claim(project: Project): Promise<boolean> {
+  for (const giveUpAt = Date.now() + TAKEOVER_LIMIT_MS; !tryLock(lockPath(project)); await Bun.sleep(20)) {
+    if ((await statusOf(project))?.build === buildId() || Date.now() > giveUpAt) return false;
+  }
+  return true;
+}
+
+export async function main(args: string[]): Promise<void> {
+  let project: Project | undefined;
+  try {
+    project = findProject(flagValue(args, "project") ?? ".");
+    if (!hasState(project)) throw new Failure("no_store", `${project.root} has no store. Run \`rutter init\`.`);
+    mkdirSync(socketDir(), { recursive: true, mode: 0o700 });
+    if (!isSocketDirPrivate()) {
+      throw new Failure("socket_not_private", `${socketDir()} is not a private folder of yours. Remove it.`);
+    }
+    if (await claim(project)) await (await import("./server.ts")).serve(project);
+  } catch (error) {
+    if (project) logFailure(project, "service start", error);
+    console.error(explain(error, project?.stateDir).message);
+    process.exit(1);
+  }
+}

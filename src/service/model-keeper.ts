@@ -1,0 +1,127 @@
+import type { Database } from "bun:sqlite";
+import { join } from "node:path";
+import { Failure } from "../base/failure.ts";
+import { statIfThere } from "../base/files.ts";
+import { logFailure } from "../project/log.ts";
+import type { Project } from "../project/project.ts";
+import { Backlog } from "../retrieval/backlog.ts";
+import { type Embedder, loadEmbedder } from "../retrieval/embedder.ts";
+import { readyModel } from "../retrieval/model-files.ts";
+import { chosenModel, type ModelChoice } from "../retrieval/model-settings.ts";
+import { vectorIndexOf } from "../retrieval/vector-index.ts";
+import { explain } from "../store/explain.ts";
+import type { ServiceStatus } from "./protocol.ts";
+
+/** More than this would hold up a prompt, and goes to the indexer. */
+const INLINE_BACKLOG = 16;
+const RETRY_AFTER_MS = 5 * 60_000;
+
+function stampOf({ name, dir, profile }: ModelChoice): string {
+  const files = Object.values(profile.files).map((file) => statIfThere(join(dir, file.path))?.mtimeMs);
+  return JSON.stringify([name, dir, files]);
+}
+
+/** Holds the model and keeps vectors up with the text. Downloads and bulk work run in the indexer, to keep this lean. */
+export class ModelKeeper {
+  embedder: Embedder | undefined;
+  private readonly choice: ModelChoice;
+  private stamp: string;
+  private problem: string | undefined;
+  private indexer: Bun.Subprocess | undefined;
+  private retryAt = 0;
+  private embedding: Promise<void> | undefined;
+
+  constructor(
+    private readonly project: Project,
+    private readonly databases: Database[],
+  ) {
+    this.choice = chosenModel(project);
+    this.stamp = stampOf(this.choice);
+  }
+
+  get isWorking(): boolean {
+    return this.indexer !== undefined;
+  }
+
+  /** Whether the config now names another model, or someone else changed this one's files. */
+  isOutdated(): boolean {
+    const chosen = chosenModel(this.project);
+    if (chosen.dir !== this.choice.dir) return true;
+    return !this.isWorking && stampOf(chosen) !== this.stamp;
+  }
+
+  status(): Pick<ServiceStatus, "model" | "backlog"> {
+    const { embedder, problem } = this;
+    const state = embedder ? "ready" : this.isWorking ? "preparing" : "unavailable";
+    return { model: { name: this.choice.name, state, problem }, backlog: embedder ? this.backlogSize(embedder) : null };
+  }
+
+  async load(): Promise<void> {
+    this.stamp = stampOf(this.choice);
+    try {
+      const model = await readyModel(this.choice);
+      // A short prompt gains nothing from a second thread.
+      if (model) this.embedder = await loadEmbedder(model, 1);
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  /** Resolves when what little there is to embed is embedded, or a larger job is handed on. Never rejects. */
+  keepUp(): Promise<void> {
+    this.embedding ??= this.embedWaiting()
+      .catch((error) => logFailure(this.project, "service vectors", error))
+      .finally(() => {
+        this.embedding = undefined;
+      });
+    return this.embedding;
+  }
+
+  async stop(): Promise<void> {
+    this.retryAt = Number.POSITIVE_INFINITY;
+    // It commits batch by batch, so nothing is lost.
+    this.indexer?.kill("SIGKILL");
+    await this.indexer?.exited;
+  }
+
+  private backlogSize(embedder: Embedder): number {
+    return this.databases.reduce((sum, db) => sum + new Backlog(db).size(embedder.model.id), 0);
+  }
+
+  private async embedWaiting(): Promise<void> {
+    const { embedder } = this;
+    const waiting = embedder ? this.backlogSize(embedder) : 0;
+    if (!embedder || waiting > INLINE_BACKLOG) void this.runIndexer();
+    else if (waiting > 0 && !this.isWorking)
+      for (const db of this.databases) await new Backlog(db).embed(embedder, waiting);
+    if (embedder) for (const db of this.databases) vectorIndexOf(db, embedder.model);
+  }
+
+  private async runIndexer(): Promise<void> {
+    if (this.isWorking || Date.now() < this.retryAt) return;
+    try {
+      // With no model yet it only fetches one, so that the service can load it before the bulk work starts.
+      const job = this.embedder ? "vectors" : "model";
+      const indexer = Bun.spawn([process.execPath, "--project", this.project.root, "--job", job], {
+        argv0: "rutter-indexer",
+        stdio: ["ignore", "ignore", "pipe"],
+      });
+      this.indexer = indexer;
+      const [complaint, exitCode] = await Promise.all([indexer.stderr.text(), indexer.exited]);
+      this.stamp = stampOf(this.choice);
+      if (exitCode !== 0) throw new Failure("indexer_failed", complaint.trim() || "The indexer was killed.");
+      this.problem = undefined;
+      if (!this.embedder) await this.load();
+    } catch (error) {
+      if (Number.isFinite(this.retryAt)) this.fail(error);
+    } finally {
+      this.indexer = undefined;
+    }
+  }
+
+  private fail(error: unknown): void {
+    logFailure(this.project, "service model", error);
+    this.problem = explain(error, this.project.stateDir).message;
+    this.retryAt = Date.now() + RETRY_AFTER_MS;
+  }
+}

@@ -1,0 +1,28 @@
+// JSON over HTTP on a Unix socket. Only Rutter's own processes speak it, so it may change in any release,
+// apart from /status and /stop, by which one version ends another.
+
+export interface CallRequest {
+  operation: string;
+  input: unknown;
+  actor: string;
+  /** The caller's worktree. */
+  root: string;
+  binary: [build: string, file: string];
+  /** After this time the caller has stopped listening. */
+  deadline: number;
+}
+
+export interface ServiceStatus {
+  running: true;
+  pid: number;
+  version: string;
+  build: string;
+  socket: string;
+  model: { name: string; state: "ready" | "preparing" | "unavailable"; problem?: string };
+  /** Passages that still lack a vector. */
+  backlog: number | null;
+  memory_bytes: number;
+}
+
+/** The service is out of date, and is ending. */
+export const RETIRING = 409;

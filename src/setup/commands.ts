@@ -1,0 +1,136 @@
+import * as v from "valibot";
+import { HARNESSES } from "../harness/index.ts";
+import { defineOperation } from "../operation/operation.ts";
+import { hasState } from "../project/project.ts";
+import { grantTrust, revokeTrust } from "../project/trust.ts";
+import { reviewProject } from "../registry/settings.ts";
+import type { Check } from "./check.ts";
+import type { Initialised } from "./init.ts";
+import type { Wired } from "./install.ts";
+
+const switchedOff = v.optional(v.boolean(), false);
+
+const WIRING = {
+  harness: v.optional(v.picklist(["auto", ...HARNESSES.map(({ name }) => name)]), "auto"),
+  print_only: switchedOff,
+};
+const WIRING_HELP = { harness: "The agent to wire", print_only: "Show the changes, and make none" };
+
+function renderInitialised({ state_dir, model, text_only }: Partial<Initialised>): string[] {
+  const modelLine = text_only
+    ? `Lessons are matched by their words alone for now. ${text_only}`
+    : `Model: ${model}, ready.`;
+  return [`Store: ${state_dir}`, modelLine];
+}
+
+function renderPreview({ files, notes }: Wired): string {
+  const lines = files.flatMap(({ path, changes }) => [path, ...changes.map((change) => `  ${change}`)]);
+  return [...lines, ...notes, files.length > 0 ? "Nothing was changed." : "There is nothing to change."].join("\n");
+}
+
+const renderFiles = ({ files, notes }: Wired): string[] => [...files.map(({ path }) => `Changed ${path}`), ...notes];
+
+const init = defineOperation({
+  name: "init",
+  summary: "Create the project's store and fetch the model. Safe to repeat.",
+  tier: "shell",
+  input: v.strictObject({}),
+  run: async (_input, context) => (await import("./init.ts")).initialise(context),
+  render: (result) => renderInitialised(result).join("\n"),
+});
+
+const install = defineOperation({
+  name: "install",
+  summary: "Wire Rutter into the agent for this project and all its worktrees. Runs init too.",
+  tier: "shell",
+  input: v.strictObject({
+    ...WIRING,
+    components: v.optional(v.string(), "memory"),
+    no_trust_tools: switchedOff,
+    force: switchedOff,
+  }),
+  cli: {
+    help: {
+      ...WIRING_HELP,
+      components: "What to install, separated by commas",
+      no_trust_tools: "Let the agent ask before it uses each tool",
+      force: "Replace another install's entries, and write through symbolic links",
+    },
+  },
+  run: async (input, context) => (await import("./install.ts")).install(input, context),
+  render(result) {
+    if (!result.applied) return renderPreview(result);
+    const closing =
+      result.files.length > 0
+        ? `Installed for ${result.harness}. It takes effect in the next session; \`rutter doctor\` tests it now.`
+        : `Already installed for ${result.harness}; nothing changed.`;
+    return [...renderFiles(result), ...renderInitialised(result), closing].join("\n");
+  },
+});
+
+const uninstall = defineOperation({
+  name: "uninstall",
+  summary: "Take Rutter out of the agent's settings. The store is kept.",
+  tier: "shell",
+  input: v.strictObject(WIRING),
+  cli: { help: WIRING_HELP },
+  ignoresConfig: true,
+  run: async (input, context) => (await import("./install.ts")).uninstall(input, context),
+  render(result, { project }) {
+    if (!result.applied) return renderPreview(result);
+    const outcome =
+      result.files.length > 0
+        ? `Uninstalled from ${result.harness}.`
+        : `Rutter was not installed for ${result.harness}.`;
+    return [
+      ...renderFiles(result),
+      outcome + (hasState(project) ? ` The store stays in ${project.stateDir}.` : ""),
+    ].join("\n");
+  },
+});
+
+const trust = defineOperation({
+  name: "trust",
+  summary: "Let the project's own write policy and model settings take effect, as they now stand.",
+  tier: "shell",
+  input: v.strictObject({ print_only: switchedOff, revoke: switchedOff }),
+  cli: {
+    help: { print_only: "Show what waits for trust, and grant none", revoke: "Withdraw all trust in this project" },
+  },
+  ignoresConfig: true,
+  async run({ print_only, revoke }, { project }) {
+    const items = revoke ? [] : (await reviewProject(project)).untrusted;
+    if (print_only) return { items, action: "none" as const };
+    if (revoke) revokeTrust(project);
+    else if (items.length > 0) grantTrust(project, items);
+    return { items, action: revoke ? ("revoked" as const) : ("granted" as const) };
+  },
+  render({ items, action }) {
+    if (action === "revoked") return "Nothing in this project is trusted now.";
+    if (items.length === 0) return "Nothing in this project waits for trust.";
+    const verb = action === "granted" ? "Trusted" : "Waiting for trust:";
+    return items.map(({ name, value }) => `${verb} ${name}\n${value.replace(/^/gm, "  | ")}`).join("\n");
+  },
+});
+
+const hasFailed = ({ checks }: { checks: Check[] }): boolean => checks.some(({ level }) => level === "fail");
+
+const doctor = defineOperation({
+  name: "doctor",
+  summary: "Check the store, the model and the service, and fire the installed hooks and MCP server.",
+  tier: "shell",
+  input: v.strictObject({}),
+  ignoresConfig: true,
+  run: async (_input, context) => ({ checks: await (await import("./doctor.ts")).diagnose(context) }),
+  render({ checks }) {
+    const width = Math.max(...checks.map(({ name }) => name.length));
+    const lines = checks.flatMap(({ level, name, detail, fix }) => [
+      `${(level === "fail" ? "FAIL" : level).padEnd(4)}  ${name.padEnd(width)}  ${detail}`,
+      ...(fix ? [`${" ".repeat(width + 8)}Fix: ${fix}`] : []),
+    ]);
+    return lines.join("\n");
+  },
+  fellShort: hasFailed,
+});
+
+export const SETUP_COMMANDS = [install, uninstall, init, trust, doctor];

@@ -1,0 +1,86 @@
+import { realpathSync } from "node:fs";
+import { readText, statIfThere } from "../base/files.ts";
+import { flagValue } from "../base/role-flags.ts";
+import { counted } from "../base/words.ts";
+import type { Harness, Installed, Installer } from "../harness/harness.ts";
+import type { EventKind } from "../operation/events.ts";
+import { logPath } from "../project/log.ts";
+import type { Project } from "../project/project.ts";
+import { COMPONENTS, componentsIn } from "../registry/components.ts";
+import { type Check, check, failed, passed, type Verdict } from "./check.ts";
+import { connectServer, fireHook, placeAt } from "./fire.ts";
+
+const REINSTALL = "Run `rutter install`.";
+
+/** A settings file can come with a clone, so the only program that the doctor runs from one is this binary. */
+function whyNotRun([program = ""]: string[]): Verdict | undefined {
+  if (!statIfThere(program)) return failed(`${program} does not exist.`, REINSTALL);
+  if (realpathSync(program) === process.execPath) return undefined;
+  return failed(
+    `It runs another binary, ${program}.`,
+    "Run that one's doctor, or `rutter install --force` to use this one.",
+  );
+}
+
+function checkHook(
+  installer: Installer,
+  project: Project,
+  event: EventKind,
+  command: string[],
+  probe: string | undefined,
+): Verdict {
+  const hookFailures = (): string[] => readText(logPath(project))?.match(/ hook .*/g) ?? [];
+  const before = hookFailures().length;
+  const payload = installer.samplePayload(event, project.root, probe ?? "What should I know about this project?");
+  const { succeeded, output, ms } = fireHook(command, payload, placeAt(project.root));
+  const logged = hookFailures().slice(before).at(-1);
+  if (!succeeded) return failed("It crashed or timed out.", "Install the binary afresh.");
+  if (logged) return failed(`It failed inside:${logged}.`, "Mend the failures above.");
+  const shouldAnswer = event === "prompt" ? probe !== undefined : event !== "before-tool";
+  if (shouldAnswer && !output) return failed("It gave the model nothing.", REINSTALL);
+  return passed(`${output ? "answered" : "ran"} in ${ms} ms`);
+}
+
+async function checkServer(project: Project, command: string[]): Promise<Verdict> {
+  await using server = await connectServer(command, placeAt(project.root));
+  const tools = await server.toolNames();
+  if (tools.length === 0) return failed("It lists no tools.", REINSTALL);
+  const { text, isError } = await server.call("memory_list", { limit: 1 });
+  if (isError) return failed(`A call failed: ${text.split("\n")[0]}`, "Mend the failures above.");
+  return passed(`${counted(tools.length, "tool")}, and a call answered`);
+}
+
+export async function checkWiring(harness: Harness, project: Project, probe: string | undefined): Promise<Check[]> {
+  const installer = await harness.installer();
+  let installed: Installed | undefined;
+  const checks = await check(harness.name, () => {
+    installed = installer.inspect(project);
+    return installed.findings.map(({ level, problem, fix }) => ({ level, detail: problem, fix }));
+  });
+  if (!installed) return checks;
+  const { hooks, server } = installed;
+  if (hooks.length === 0 && !server) {
+    return [
+      {
+        name: harness.name,
+        level: "warn",
+        detail: `Rutter is not installed for ${harness.title} here.`,
+        fix: REINSTALL,
+      },
+    ];
+  }
+
+  const commands = [...hooks.map(({ command }) => command), server ?? []];
+  const components = componentsIn(commands.map((command) => flagValue(command, "components")).join(","));
+  const missing = failed("It is not installed.", REINSTALL);
+  for (const event of new Set(components.flatMap((name) => COMPONENTS[name].events))) {
+    const command = hooks.find((hook) => hook.event === event)?.command;
+    const look = (): Verdict =>
+      command ? (whyNotRun(command) ?? checkHook(installer, project, event, command, probe)) : missing;
+    checks.push(...(await check(`${event} hook`, look)));
+  }
+  checks.push(
+    ...(await check("MCP server", () => (server ? (whyNotRun(server) ?? checkServer(project, server)) : missing))),
+  );
+  return checks;
+}

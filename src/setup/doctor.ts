@@ -1,0 +1,101 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readText, statIfThere } from "../base/files.ts";
+import { counted } from "../base/words.ts";
+import { HARNESSES } from "../harness/index.ts";
+import type { Context } from "../operation/context.ts";
+import { logPath } from "../project/log.ts";
+import { hasState, LOOSE_STATE, type Project } from "../project/project.ts";
+import { loadFeatures } from "../registry/components.ts";
+import { reviewProject } from "../registry/settings.ts";
+import { prepareModel } from "../retrieval/model-files.ts";
+import { chosenModel } from "../retrieval/model-settings.ts";
+import { startService } from "../service/control.ts";
+import { type Check, check, failed, passed, type Verdict, warned } from "./check.ts";
+import { checkWiring } from "./doctor-wiring.ts";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+async function checkConfig(project: Project): Promise<Verdict[]> {
+  const { errors, warnings } = await reviewProject(project);
+  const verdicts = [
+    ...errors.map((error) => failed(error, "Correct that setting, or remove it.")),
+    ...warnings.map((warning) => warned(warning, "Correct the file, or read it and run `rutter trust`.")),
+  ];
+  return verdicts.length > 0 ? verdicts : [passed("valid")];
+}
+
+function checkState(project: Project): Verdict[] {
+  const { stateDir, commonDir } = project;
+  if (!hasState(project)) return [failed(`There is no store in ${stateDir}.`, "Run `rutter install`.")];
+  accessSync(stateDir, constants.W_OK);
+  const verdicts = [
+    statSync(stateDir).mode & 0o077
+      ? failed(`Other users can enter ${stateDir}.`, "Run `chmod 700` on it.")
+      : passed(stateDir),
+  ];
+  const stray = join(project.root, LOOSE_STATE);
+  if (commonDir && statIfThere(stray)) {
+    const fix = `If it is yours, copy ${dirname(stray)} to a folder outside git, export there and import here.`;
+    verdicts.push(warned(`${stray} is not used, since this repository keeps its own state.`, fix));
+  }
+  return verdicts;
+}
+
+async function checkModel({ project }: Context): Promise<Verdict> {
+  const choice = chosenModel(project);
+  const isAbsent = Object.values(choice.profile.files).some((file) => !statIfThere(join(choice.dir, file.path)));
+  if (isAbsent && !choice.isUsers) {
+    return warned(
+      `${choice.name} is not fetched yet, so lessons match by their words alone.`,
+      "Run `rutter init` when online.",
+    );
+  }
+  // Replaces any file that fails its hash, as the service would.
+  await prepareModel(choice);
+  return passed(`${choice.name} in ${choice.dir}${choice.isUsers ? "" : ", hashes match"}`);
+}
+
+async function checkService(project: Project): Promise<Verdict> {
+  const { pid, model, backlog } = await startService(project);
+  if (model.state !== "ready") {
+    return failed(model.problem ?? "The service has no model.", "Correct that, then run `rutter service start`.");
+  }
+  return passed(
+    `process ${pid}, model and sqlite-vec loaded${backlog ? `, ${counted(backlog, "passage")} to embed` : ""}`,
+  );
+}
+
+function checkLog(project: Project): Verdict[] {
+  const since = new Date(Date.now() - DAY_MS).toISOString();
+  const recent = (readText(logPath(project)) ?? "").split("\n").filter((line) => line > since);
+  if (recent.length === 0) return [];
+  const detail = `${counted(recent.length, "failure")} logged in the last day, the latest: ${recent.at(-1)}`;
+  return [warned(detail, `If the checks above pass, it has cleared. The rest are in ${logPath(project)}.`)];
+}
+
+export async function diagnose(context: Context): Promise<Check[]> {
+  const { project } = context;
+  const checks: Check[] = [];
+  const run = async (name: string, look: Parameters<typeof check>[1]): Promise<boolean> => {
+    const results = await check(name, look, project.stateDir);
+    checks.push(...results);
+    return results.every(({ level }) => level === "ok");
+  };
+
+  await run("config", () => checkConfig(project));
+  await run("state", () => checkState(project));
+  let probe: string | undefined;
+  const isStoreSound =
+    hasState(project) &&
+    (await run("store", async () => {
+      const results = (await loadFeatures()).map((feature) => feature.verify(context));
+      probe = results.find((result) => result.probe)?.probe;
+      return results.map(({ summary }) => passed(summary));
+    }));
+  if ((await run("model", () => checkModel(context))) && isStoreSound)
+    await run("service", () => checkService(project));
+  for (const harness of HARNESSES) checks.push(...(await checkWiring(harness, project, probe)));
+  await run("log", () => checkLog(project));
+  return checks;
+}

@@ -1,0 +1,32 @@
+import type { Context } from "../operation/context.ts";
+import { ensureState } from "../project/project.ts";
+import { loadFeatures } from "../registry/components.ts";
+import { prepareModel } from "../retrieval/model-files.ts";
+import { chosenModel } from "../retrieval/model-settings.ts";
+import { explain } from "../store/explain.ts";
+
+export interface Initialised {
+  state_dir: string;
+  model: string;
+  /** Why there is no model, if there is none. */
+  text_only: string | null;
+}
+
+export async function createStores(context: Context): Promise<void> {
+  ensureState(context.project);
+  for (const feature of await loadFeatures()) feature.index(context);
+}
+
+export async function fetchModel({ project, onProgress }: Context): Promise<void> {
+  await prepareModel(chosenModel(project), onProgress);
+}
+
+/** A missing model is no failure: all but matching by meaning works without one. */
+export async function initialise(context: Context): Promise<Initialised> {
+  await createStores(context);
+  const text_only = await fetchModel(context).then(
+    () => null,
+    (error) => explain(error).message,
+  );
+  return { state_dir: context.project.stateDir, model: chosenModel(context.project).name, text_only };
+}
