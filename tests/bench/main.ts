@@ -1,0 +1,37 @@
+// npm run bench -- [speed] [quality] [fit] [--data DIR] [--memories N] [--no-peers]
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { primeModelCache } from "../support/sandbox.ts";
+import { memoryQuality } from "./memory-quality.ts";
+import { memorySpeed } from "./memory-speed.ts";
+import { memorySets } from "./sets.ts";
+import { installZikaron } from "./zikaron.ts";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    data: { type: "string" },
+    memories: { type: "string", default: "10000" },
+    "no-peers": { type: "boolean" },
+  },
+});
+const sets = memorySets(values.data && resolve(process.env.INIT_CWD ?? ".", values.data));
+const options = { count: Number(values.memories), withPeer: !values["no-peers"] };
+const PARTS = {
+  speed: memorySpeed,
+  quality: memoryQuality,
+  fit: async () => (await import("./fit.ts")).printCalibrations(sets),
+};
+
+const chosen = positionals.length > 0 ? positionals : ["speed", "quality"];
+const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
+if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Object.keys(PARTS).join(", ")}.`);
+
+await primeModelCache();
+if (options.withPeer && chosen.some((part) => part !== "fit")) {
+  await installZikaron();
+  console.log(
+    "zikaron runs on the float weights of Rutter's model. Its own has twice the layers, and may rank better.",
+  );
+}
+for (const part of chosen) await PARTS[part](sets, options);
