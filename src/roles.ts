@@ -14,11 +14,12 @@ const loadCli: LoadRole = () => import("./cli/main.ts");
 /** A role's arguments are flags with values. A verb or a call for help belongs to the CLI: `rutter service stop`. */
 function isForCli(arg: string, index: number, args: string[]): boolean {
   if (arg.startsWith("-")) return arg === "--help" || arg === "-h" || arg === "--json";
-  return !/^--[^=]+$/.test(args[index - 1] ?? "");
+  const before = args[index - 1] ?? "";
+  return !before.startsWith("--") || before.includes("=");
 }
 
 export function chooseRole(argv0: string, args: string[]): { load: LoadRole; args: string[] } {
-  const linked = /(?:^|\/)rutter-([a-z]+)$/.exec(argv0)?.[1] ?? "";
+  const linked = argv0.slice(argv0.lastIndexOf("/") + 1).replace("rutter-", "");
   const [name = "", ...rest] = Object.hasOwn(ROLES, linked) ? [linked, ...args] : args;
   const role = Object.hasOwn(ROLES, name) ? ROLES[name] : undefined;
   if (!role) return { load: loadCli, args };

@@ -15,6 +15,10 @@ export function usageFailure(message: string): Failure {
   return new Failure("bad_usage", message, EXIT.usage);
 }
 
+export function tooLarge(source: string, limit: number): Failure {
+  return new Failure("too_large", `${source} is over the limit of ${limit / 1024 / 1024} MiB.`);
+}
+
 /** The code of a Failure, a system error or a SQLite error; otherwise the error's class. */
 export function codeOf(error: unknown): string {
   if (!(error instanceof Error)) return "unknown";

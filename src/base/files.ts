@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf, Failure } from "./failure.ts";
+import { codeOf, Failure, tooLarge } from "./failure.ts";
 
 const TEXT_FILE_LIMIT = 1024 * 1024;
 
@@ -19,10 +19,6 @@ export function decodeText(bytes: Uint8Array, source: string, keepBom = false): 
   } catch {
     throw new Failure("not_utf8", `${source} is not UTF-8 text. Save it as UTF-8.`);
   }
-}
-
-export function tooLarge(source: string, limit: number): Failure {
-  return new Failure("too_large", `${source} is over the limit of ${limit / 1024 / 1024} MiB.`);
 }
 
 export function statIfThere(path: string): Stats | undefined {

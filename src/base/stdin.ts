@@ -1,4 +1,4 @@
-import { tooLarge } from "./files.ts";
+import { tooLarge } from "./failure.ts";
 
 export async function readStdin(limit: number): Promise<Uint8Array> {
   const bytes = await Bun.stdin.slice(0, limit + 1).bytes();

@@ -1,3 +1,3 @@
-import { runHook } from "./run.ts";
+import { main as hook } from "./main.ts";
 
-export const main = (args: string[]): Promise<void> => runHook(args, "guards");
+export const main = (args: string[]): Promise<void> => hook(args, "guards");

@@ -1,13 +1,10 @@
 import { flagValue } from "../base/role-flags.ts";
-import { readStdin } from "../base/stdin.ts";
 import { harnessNamed } from "../harness/index.ts";
 import { type Context, Resources } from "../operation/context.ts";
 import type { HookEvent, Outcome } from "../operation/events.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { COMPONENTS, type ComponentName, componentsIn } from "../registry/components.ts";
 import { HOOK_PATIENCE, linkTo } from "../service/client.ts";
-
-const PAYLOAD_LIMIT = 32 * 1024 * 1024;
 
 /** The one moment at which a hook tells the person what is being ignored. */
 async function configNotice(project: Project): Promise<Outcome | undefined> {
@@ -40,11 +37,11 @@ async function handle(event: HookEvent, components: ComponentName[], context: Co
 }
 
 /** Always ends with status 0: any other would block the turn or show an error in it. */
-export async function runHook(args: string[], defaultComponents: string): Promise<void> {
+export async function runHook(args: string[], defaultComponents: string, payload: Promise<Uint8Array>): Promise<void> {
   const harness = harnessNamed(flagValue(args, "harness"));
   const projectAt = (cwd: string): Project => findProject(flagValue(args, "project") ?? harness?.launchDir() ?? cwd);
   try {
-    const call = harness?.readHook(JSON.parse(new TextDecoder().decode(await readStdin(PAYLOAD_LIMIT))));
+    const call = harness?.readHook(JSON.parse(new TextDecoder().decode(await payload)));
     if (harness && call) {
       const project = projectAt(call.cwd);
       using resources = new Resources(project);

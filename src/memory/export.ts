@@ -19,10 +19,9 @@ export const exportAll = defineOperation({
   ignoresConfig: true,
   run({ file, force }, { resources }) {
     const store = resources.use(openMemory);
-    const snapshot = store.db.transaction(() =>
+    const lines = store.read(() =>
       store.all().map((memory) => `${JSON.stringify({ ...memory, history: store.earlierVersions(memory.id) })}\n`),
     );
-    const lines = snapshot();
     if (file === "-") return { exported: lines.length, jsonl: lines.join("") };
 
     const path = resolve(file);

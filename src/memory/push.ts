@@ -5,7 +5,7 @@ import { frame } from "../operation/frame.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { Config } from "../project/config.ts";
 import { worthShowing } from "../retrieval/calibration.ts";
-import { matching, withReplacements } from "./recall.ts";
+import { recall } from "./recall.ts";
 import { MEMORY_SECTION } from "./settings.ts";
 import { notYetShown } from "./shown.ts";
 
@@ -22,8 +22,8 @@ export const push = defineOperation({
   async run({ text }, context): Promise<Outcome> {
     const limit = new Config(context.project).read(MEMORY_SECTION).push_limit;
     const options = { depth: 20, withArchived: false, thorough: false };
-    const { found, calibration, passages } = await matching(context, text, options);
-    const live = withReplacements(context, found).filter(({ memory }) => memory.state === "live");
+    const { found, calibration, passages } = await recall(context, text, options);
+    const live = found.filter(({ memory }) => memory.state === "live");
     // Chosen before repeats are dropped, so that a weaker gist never fills the place of one already shown.
     const chosen = worthShowing(live, calibration, passages).slice(0, limit);
     const lines = notYetShown(

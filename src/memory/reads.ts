@@ -4,7 +4,7 @@ import { ageOf, counted } from "../base/words.ts";
 import { spelled } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { mustFind } from "./lookup.ts";
-import { matching, withReplacements } from "./recall.ts";
+import { recall } from "./recall.ts";
 import { grantReceipts } from "./receipts.ts";
 import { IdSchema, type Memory, STATES, summaryOf, TIERS, type Version } from "./record.ts";
 import { renderLine, renderRecord, renderText, stateOf } from "./render.ts";
@@ -38,9 +38,9 @@ export const search = defineOperation({
   prefersService: true,
   async run({ query, limit, include_retired }, context) {
     const options = { depth: Math.max(24, 2 * limit), withArchived: include_retired, thorough: true };
-    const { found } = await matching(context, query, options);
+    const { found } = await recall(context, query, options);
     return {
-      results: withReplacements(context, found)
+      results: found
         .slice(0, limit)
         .map(({ memory, score }) => ({ ...summaryOf(memory), score: Number(score.toFixed(2)) })),
       ranked_by: context.embedder ? "text and meaning" : "text",

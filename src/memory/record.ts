@@ -27,8 +27,9 @@ export interface Memory extends Version {
 
 export type Summary = Omit<Memory, "content" | "reason" | "author">;
 
-export function summaryOf({ content: _content, reason: _reason, author: _author, ...summary }: Memory): Summary {
-  return summary;
+export function summaryOf(memory: Summary): Summary {
+  const { id, key, version, tier, state, gist, superseded_by, created_at, updated_at } = memory;
+  return { id, key, version, tier, state, gist, superseded_by, created_at, updated_at };
 }
 
 // No i, l, o or u, which are misread. A letter comes first, so that an id is never taken for a number.

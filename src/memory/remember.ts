@@ -3,7 +3,7 @@ import { type Context, spelled } from "../operation/context.ts";
 import { defineOperation, perform } from "../operation/operation.ts";
 import { logFailure } from "../project/log.ts";
 import { ensureState } from "../project/project.ts";
-import { matching } from "./recall.ts";
+import { recall } from "./recall.ts";
 import { grantReceipts } from "./receipts.ts";
 import { ContentSchema, firstVersion, GistSchema, type Memory, refuseCredentials } from "./record.ts";
 import { openMemory } from "./store.ts";
@@ -23,7 +23,7 @@ export const similar = defineOperation({
   input: v.strictObject({ id: v.string(), text: v.string() }),
   prefersService: true,
   async run({ id, text }, context): Promise<NearDuplicate[]> {
-    const { found } = await matching(context, text, { depth: 8, withArchived: false, thorough: false });
+    const { found } = await recall(context, text, { depth: 8, withArchived: false, thorough: false });
     const duplicateFrom = context.embedder?.model.profile.duplicateFrom ?? 1;
     return found
       .filter(({ memory }) => memory.id !== id && memory.state === "live")

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { codeOf, Failure } from "../base/failure.ts";
 import type { Project } from "../project/project.ts";
 import { type IndexedDocument, TextIndex } from "../retrieval/text-index.ts";
-import { type DatabaseOptions, openDatabase, scalar, transact } from "../store/database.ts";
-import type { Memory, Version } from "./record.ts";
+import { type DatabaseOptions, openDatabase, scalar, snapshot, transact } from "../store/database.ts";
+import type { Memory, Summary, Version } from "./record.ts";
 
 const OPTIONS: DatabaseOptions = {
   migrations: [
@@ -71,18 +71,12 @@ export class MemoryStore {
 
   /** Runs `work` as one durable transaction. */
   write<T>(work: () => T): T {
-    try {
-      return transact(this.db, work);
-    } catch (error) {
-      this.repairIndex(error);
-      return transact(this.db, work);
-    }
+    return this.repairing(() => transact(this.db, work));
   }
 
-  /** Rebuilds the index if the error is damage to it alone, and otherwise throws the error. */
-  repairIndex(error: unknown): void {
-    if (codeOf(error) !== "SQLITE_CORRUPT_VTAB") throw error;
-    this.index.rebuild();
+  /** Runs `work` on one state of the store, whatever others write meanwhile. */
+  read<T>(work: () => T): T {
+    return this.repairing(() => snapshot(this.db, work));
   }
 
   get(id: string): Memory | undefined {
@@ -98,8 +92,12 @@ export class MemoryStore {
     throw new Failure("ambiguous_id", `${id} starts several ids (${found.map((one) => one.id).join(", ")}). Give one.`);
   }
 
-  byOwner(seq: number): Memory | undefined {
-    return this.db.query<Memory, [number]>(`SELECT ${COLUMNS} FROM memory WHERE seq = ?`).get(seq) ?? undefined;
+  /** By their owner numbers in the index. */
+  summaries(owners: number[]): Map<number, Summary> {
+    const sql = `SELECT seq, id, key, version, tier, state, gist, superseded_by, updated_at, created_at
+      FROM memory WHERE seq IN (SELECT value FROM json_each(?))`;
+    const rows = this.db.query<Summary & { seq: number }, [string]>(sql).all(JSON.stringify(owners));
+    return new Map(rows.map(({ seq, ...summary }) => [seq, summary]));
   }
 
   /** Oldest first. */
@@ -156,6 +154,17 @@ export class MemoryStore {
 
   close(): void {
     this.db.close();
+  }
+
+  /** Damage to the text index alone is mended by rebuilding it. */
+  private repairing<T>(attempt: () => T): T {
+    try {
+      return attempt();
+    } catch (error) {
+      if (codeOf(error) !== "SQLITE_CORRUPT_VTAB") throw error;
+      this.index.rebuild();
+      return attempt();
+    }
   }
 
   private keep(id: string, version: Version): void {

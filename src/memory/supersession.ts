@@ -1,13 +1,13 @@
 import { Failure } from "../base/failure.ts";
-import type { Memory } from "./record.ts";
+import type { Summary } from "./record.ts";
 import type { MemoryStore } from "./store.ts";
 
 const CHAIN_LIMIT = 32;
 
 /** A memory, its replacement, that one's replacement and so on. It stops one step past the limit. */
-function chainFrom(store: MemoryStore, memory: Memory): Memory[] {
-  const chain: Memory[] = [];
-  for (let link: Memory | undefined = memory; link && chain.length <= CHAIN_LIMIT + 1; ) {
+function chainFrom(store: MemoryStore, memory: Summary): Summary[] {
+  const chain: Summary[] = [];
+  for (let link: Summary | undefined = memory; link && chain.length <= CHAIN_LIMIT + 1; ) {
     chain.push(link);
     link = link.superseded_by ? store.get(link.superseded_by) : undefined;
   }
@@ -15,7 +15,7 @@ function chainFrom(store: MemoryStore, memory: Memory): Memory[] {
 }
 
 /** The end of the chain, which is the memory itself when nothing replaced it. */
-export function latestOf(store: MemoryStore, memory: Memory): Memory {
+export function latestOf(store: MemoryStore, memory: Summary): Summary {
   return chainFrom(store, memory).at(-1) ?? memory;
 }
 
@@ -28,7 +28,7 @@ function stepsBehind(store: MemoryStore, id: string): number {
 }
 
 /** Call once the link is written, inside its transaction. */
-export function checkChain(store: MemoryStore, memory: Memory, place = ""): void {
+export function checkChain(store: MemoryStore, memory: Summary, place = ""): void {
   const [, ...ahead] = chainFrom(store, memory);
   const refuse = (why: string): Failure => new Failure("bad_supersession", place + why);
   if (memory.superseded_by === memory.id) throw refuse("A memory cannot supersede itself.");

@@ -1,5 +1,6 @@
 import { scoreOf, TEXT_ONLY } from "./calibration.ts";
-import type { Embedder } from "./embedder.ts";
+import type { Embedder, Embedding } from "./embedder.ts";
+import type { ReadyModel } from "./model-files.ts";
 import { clipped, type Hit, type Query, type SearchOptions } from "./query.ts";
 import type { TextIndex } from "./text-index.ts";
 import { vectorIndexOf } from "./vector-index.ts";
@@ -13,15 +14,15 @@ const SHORTLIST_TEXT_WEIGHT = 0.3;
  * Shortlists the candidates of both indexes on cosine plus BM25, then scores the shortlist on every signal.
  * Undefined when the model finds nothing to read in the query.
  */
-export async function fusedHits(
+function fusedHits(
   query: Query,
+  embedding: Embedding,
   index: TextIndex,
-  embedder: Embedder,
+  model: ReadyModel,
   { depth, withArchived }: SearchOptions,
-): Promise<Hit[] | undefined> {
-  const { profile } = embedder.model;
-  const embedding = await embedder.query(clipped(query.text, MODEL_CHARACTER_LIMIT));
-  const vectors = vectorIndexOf(index.db, embedder.model);
+): Hit[] | undefined {
+  const { profile } = model;
+  const vectors = vectorIndexOf(index.db, model);
   const meaning = new VectorQuery(embedding, vectors);
   if (meaning.isEmpty) return undefined;
 
@@ -65,4 +66,14 @@ export async function fusedHits(
       cosine: unread < query.text.length / 4 ? cosine(meaning.whole, vector.whole) : undefined,
     };
   });
+}
+
+export async function prepareFusion(
+  index: TextIndex,
+  embedder: Embedder,
+  text: string,
+  options: SearchOptions,
+): Promise<(query: Query) => Hit[] | undefined> {
+  const embedding = await embedder.query(clipped(text, MODEL_CHARACTER_LIMIT));
+  return (query) => fusedHits(query, embedding, index, embedder.model, options);
 }

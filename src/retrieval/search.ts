@@ -1,6 +1,6 @@
 import { type Calibration, scoreOf, TEXT_ONLY } from "./calibration.ts";
 import type { Embedder } from "./embedder.ts";
-import { clipped, type Hit, type SearchOptions } from "./query.ts";
+import { clipped, type Hit, type Query, type SearchOptions } from "./query.ts";
 import type { TextIndex } from "./text-index.ts";
 import { TextQuery } from "./text-query.ts";
 
@@ -21,25 +21,28 @@ function bestPerOwner(hits: Hit[]): Hit[] {
   return [...best.values()];
 }
 
-export async function search(
+function textHits({ words, matches }: Query, index: TextIndex): Hit[] {
+  return index.passages(matches).map((passage) => {
+    const compared = words.compare(passage);
+    return { ...compared, owner: passage.owner, score: scoreOf(compared.signals, TEXT_ONLY) };
+  });
+}
+
+/** Embeds the query, and returns the rest of the search. Run that in a read transaction, to see one state. */
+export async function prepareSearch(
   index: TextIndex,
   embedder: Embedder | undefined,
   rawText: string,
   options: SearchOptions,
-): Promise<Ranking> {
+): Promise<() => Ranking> {
   const text = clipped(rawText, QUERY_CHARACTER_LIMIT);
-  const passages = index.size();
-  const words = new TextQuery(text, index, passages);
-  const matches = words.candidates(options.depth, options.thorough ? 20_000 : 1_000, options.withArchived);
-
-  if (embedder) {
-    const { fusedHits } = await import("./fusion.ts");
-    const hits = await fusedHits({ text, words, matches }, index, embedder, options);
-    if (hits) return { hits: bestPerOwner(hits), calibration: embedder.model.profile.calibration, passages };
-  }
-  const hits = index.passages(matches).map((passage): Hit => {
-    const compared = words.compare(passage);
-    return { ...compared, owner: passage.owner, score: scoreOf(compared.signals, TEXT_ONLY) };
-  });
-  return { hits: bestPerOwner(hits), calibration: TEXT_ONLY, passages };
+  const fuse = embedder && (await (await import("./fusion.ts")).prepareFusion(index, embedder, text, options));
+  return () => {
+    const passages = index.size();
+    const words = new TextQuery(text, index, passages);
+    const matches = words.candidates(options.depth, options.thorough ? 20_000 : 1_000, options.withArchived);
+    const fused = fuse?.({ text, words, matches });
+    const calibration = (fused && embedder?.model.profile.calibration) || TEXT_ONLY;
+    return { hits: bestPerOwner(fused ?? textHits({ text, words, matches }, index)), calibration, passages };
+  };
 }

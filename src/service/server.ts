@@ -32,9 +32,9 @@ export async function serve(project: Project): Promise<void> {
   let lastCallAt = Date.now();
   let isEnding = false;
 
-  function isOutdated(): boolean {
-    const filesMoved = fileIdentity(socket) !== socketIdentity || fileIdentity(lockPath(project)) !== lockIdentity;
-    return filesMoved || anyDatabaseReplaced() || keeper.isOutdated();
+  function haveFilesMoved(): boolean {
+    const isOwnFile = fileIdentity(socket) === socketIdentity && fileIdentity(lockPath(project)) === lockIdentity;
+    return !isOwnFile || anyDatabaseReplaced();
   }
 
   async function end(): Promise<void> {
@@ -51,7 +51,9 @@ export async function serve(project: Project): Promise<void> {
   }
 
   async function call(request: CallRequest): Promise<Response> {
-    if (isEnding || (request.binary[0] !== build && request.binary[1] !== file) || isOutdated()) {
+    const isOtherBinary = request.binary[0] !== build && request.binary[1] !== file;
+    // Calls leave the config to the next tick. A ping, which starts a session, reads it at once.
+    if (isEnding || isOtherBinary || haveFilesMoved() || (request.operation === "ping" && keeper.isOutdated())) {
       void end();
       return new Response(null, { status: RETIRING });
     }
@@ -82,7 +84,8 @@ export async function serve(project: Project): Promise<void> {
   function tick(): void {
     try {
       const idleLimit = new Config(project).read(SERVICE_SECTION).idle_timeout * 1000;
-      if (isOutdated() || (!keeper.isWorking && Date.now() - lastCallAt > idleLimit)) void end();
+      const isIdle = !keeper.isWorking && Date.now() - lastCallAt > idleLimit;
+      if (isIdle || haveFilesMoved() || keeper.isOutdated()) void end();
       else void keeper.keepUp();
     } catch (error) {
       logFailure(project, "service tick", error);

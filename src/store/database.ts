@@ -94,6 +94,10 @@ export function transact<T>(db: Database, work: () => T): T {
   return db.transaction(work).immediate();
 }
 
+export function snapshot<T>(db: Database, work: () => T): T {
+  return db.transaction(work).deferred();
+}
+
 /** Whether a database that this process opened has since been deleted, moved or replaced. */
 export function anyDatabaseReplaced(): boolean {
   return [...openFiles].some(([path, identity]) => fileIdentity(path) !== identity);

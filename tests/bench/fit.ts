@@ -7,7 +7,7 @@ import { scoreOf, worthShowing } from "../../src/retrieval/calibration.ts";
 import { loadEmbedder } from "../../src/retrieval/embedder.ts";
 import { prepareModel } from "../../src/retrieval/model-files.ts";
 import { chosenModel } from "../../src/retrieval/model-settings.ts";
-import { search } from "../../src/retrieval/search.ts";
+import { prepareSearch } from "../../src/retrieval/search.ts";
 import { TextIndex } from "../../src/retrieval/text-index.ts";
 import { measure, QUALITY_TARGETS } from "./sets.ts";
 
@@ -48,7 +48,8 @@ export async function examplesOf({ memories, prompts }, embedder) {
   if (embedder) await new Backlog(db).embed(embedder, index.size());
   const examples = [];
   for (const prompt of prompts) {
-    const { hits } = await search(index, embedder, prompt.text, { depth: 24, withArchived: false, thorough: false });
+    const options = { depth: 20, withArchived: false, thorough: false };
+    const { hits } = (await prepareSearch(index, embedder, prompt.text, options))();
     const keyOf = ({ owner }) => memories[owner - 1].superseded_by ?? memories[owner - 1].key;
     examples.push({
       prompt,
