@@ -25,7 +25,8 @@ const build = Bun.spawnSync(
     "build",
     "src/main.ts",
     "--compile",
-    "--bytecode",
+    // Machine code from the start: a hook ends, and a service sees few prompts, before a JIT would pay off.
+    "--aot",
     "--format=esm",
     "--splitting",
     "--minify",

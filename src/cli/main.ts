@@ -79,7 +79,7 @@ async function dispatch(args: string[]): Promise<number> {
   if (!operation) return guide(words, commands);
   const { help, json, project = "." } = skim(args, operation);
   if (help) return printHelp(wordsOf(operation), commands);
-  return execute(operation, await readInput(args, operation), findProject(project), json);
+  return execute(operation, await readInput(args, operation), await findProject(project), json);
 }
 
 export async function main(args: string[]): Promise<void> {

@@ -25,7 +25,7 @@ export async function play(): Promise<string[]> {
     stage.say("That was the real binary, in a repository that is now deleted. In your own, run `rutter install`.");
     return stage.transcript;
   } finally {
-    await stopService(findProject(root));
+    await stopService(await findProject(root));
     rmSync(root, { recursive: true, force: true });
   }
 }

@@ -17,8 +17,8 @@ async function noteCaller(context: Context, callId: string): Promise<undefined> 
   (await import("../operation/callers.ts")).noteCaller(context, callId);
 }
 
-async function log(project: () => Project, where: string, error: unknown): Promise<undefined> {
-  (await import("../project/log.ts")).logFailure(project(), `hook ${where}`, error);
+async function log(project: Project, where: string, error: unknown): Promise<undefined> {
+  (await import("../project/log.ts")).logFailure(project, `hook ${where}`, error);
 }
 
 /** One step's failure leaves the others' outcomes standing. */
@@ -29,7 +29,7 @@ async function handle(event: HookEvent, components: ComponentName[], context: Co
   if (event.kind === "session-start") steps.push(configNotice(context.project));
   if (event.kind === "before-tool" && event.isRutterTool && event.callId) steps.push(noteCaller(context, event.callId));
   const outcomes = await Promise.all(
-    steps.map((step) => step.catch((error) => log(() => context.project, event.kind, error))),
+    steps.map((step) => step.catch((error) => log(context.project, event.kind, error))),
   );
   const joined = (part: keyof Outcome): string | undefined =>
     outcomes.flatMap((outcome) => outcome?.[part] ?? []).join("\n") || undefined;
@@ -39,11 +39,12 @@ async function handle(event: HookEvent, components: ComponentName[], context: Co
 /** Always ends with status 0: any other would block the turn or show an error in it. */
 export async function runHook(args: string[], defaultComponents: string, payload: Promise<Uint8Array>): Promise<void> {
   const harness = harnessNamed(flagValue(args, "harness"));
-  const projectAt = (cwd: string): Project => findProject(flagValue(args, "project") ?? harness?.launchDir() ?? cwd);
+  const projectAt = (cwd: string): Promise<Project> =>
+    findProject(flagValue(args, "project") ?? harness?.launchDir() ?? cwd);
   try {
     const call = harness?.readHook(JSON.parse(new TextDecoder().decode(await payload)));
     if (harness && call) {
-      const project = projectAt(call.cwd);
+      const project = await projectAt(call.cwd);
       using resources = new Resources(project);
       const service = linkTo(project, HOOK_PATIENCE);
       const components = componentsIn(flagValue(args, "components") ?? defaultComponents);
@@ -58,7 +59,10 @@ export async function runHook(args: string[], defaultComponents: string, payload
       if (output) await Bun.write(Bun.stdout, `${output}\n`);
     }
   } catch (error) {
-    await log(() => projectAt("."), "input", error).catch(() => {});
+    await projectAt(".").then(
+      (project) => log(project, "input", error),
+      () => {},
+    );
   }
   process.exit(0);
 }

@@ -26,7 +26,8 @@ export async function main(args: string[]): Promise<void> {
   server.setRequestHandler(ListToolsRequestSchema, () => {
     // After the list has gone out, so that the first search finds the model loaded.
     Bun.sleep(20)
-      .then(() => linkTo(session.project(), HOOK_PATIENCE).warm())
+      .then(session.project)
+      .then((project) => linkTo(project, HOOK_PATIENCE).warm())
       .catch(() => {});
     return { tools: tools.map(describeTool) };
   });

@@ -17,7 +17,7 @@ export interface Session {
   harness: Harness;
   /** Who calls, when no hook has said otherwise. */
   actor: string;
-  project(): Project;
+  project(): Promise<Project>;
 }
 
 export function describeTool(operation: Operation): Tool {
@@ -53,7 +53,7 @@ export async function callTool(
     if (!Number.isInteger(skip) || Number(skip) < 0) throw usageFailure("skip must be a whole number.");
     const input = parseInput(operation, operation.paged ? unpaged : given);
 
-    project = session.project();
+    project = await session.project();
     await requireSoundConfig(project);
     using resources = new Resources(project);
     const callId = session.harness.callIdOf(meta);

@@ -5,7 +5,7 @@ import { readStdin } from "../base/stdin.ts";
 import { counted } from "../base/words.ts";
 import type { Context } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
-import { ensureState } from "../project/project.ts";
+import { ensureState } from "../project/state.ts";
 import { explain } from "../store/explain.ts";
 import { parseImport } from "./import-format.ts";
 import { mergeLines } from "./import-merge.ts";

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { type Context, spelled } from "../operation/context.ts";
 import { defineOperation, perform } from "../operation/operation.ts";
 import { logFailure } from "../project/log.ts";
-import { ensureState } from "../project/project.ts";
+import { ensureState } from "../project/state.ts";
 import { recall } from "./recall.ts";
 import { grantReceipts } from "./receipts.ts";
 import { ContentSchema, firstVersion, GistSchema, type Memory, refuseCredentials } from "./record.ts";

@@ -1,8 +1,7 @@
-import { lstatSync, mkdirSync, realpathSync, renameSync, rmdirSync, writeFileSync } from "node:fs";
+// Every hook starts here, so this reads git's own files rather than run git, and leaves node:fs unloaded.
 import { basename, dirname, join, resolve } from "node:path";
-import { codeOf, EXIT, Failure } from "../base/failure.ts";
-import { readText, statIfThere } from "../base/files.ts";
-import { isTracked } from "./git.ts";
+import { EXIT, Failure } from "../base/failure.ts";
+import { statLater } from "../base/stat.ts";
 
 export interface Project {
   /** The worktree in use, or the project's folder outside git. */
@@ -18,65 +17,44 @@ export interface Project {
 
 export const LOOSE_STATE = ".rutter/state";
 
-/** Reads git's own files rather than running git, which would cost more than the rest of a hook. */
-function gitDirsAt(folder: string): { gitDir: string; commonDir: string } | undefined {
+async function gitDirsAt(folder: string): Promise<{ gitDir: string; commonDir: string } | undefined> {
   const dotGit = join(folder, ".git");
-  const stats = statIfThere(dotGit);
-  if (!stats) return undefined;
-  if (stats.isDirectory()) return statIfThere(join(dotGit, "HEAD")) && { gitDir: dotGit, commonDir: dotGit };
+  if (await statLater(join(dotGit, "HEAD"))) return { gitDir: dotGit, commonDir: dotGit };
+  if (!(await statLater(dotGit))?.isFile()) return undefined;
 
-  const gitDir = resolve(folder, /^gitdir: (.+)/.exec(readText(dotGit) ?? "")?.[1] ?? ".git/missing");
-  if (!statIfThere(gitDir)) {
-    throw new Failure("broken_worktree", `${dotGit} points to no repository. Run \`git worktree repair\`.`);
-  }
-  const commonDir = resolve(gitDir, readText(join(gitDir, "commondir"))?.trim() ?? ".");
-  return { gitDir: realpathSync(gitDir), commonDir: realpathSync(commonDir) };
+  const gitDir = resolve(folder, (await Bun.file(dotGit).text()).replace("gitdir: ", "").trim().slice(0, 1000));
+  const pointer = join(gitDir, "commondir");
+  if (await statLater(pointer)) return { gitDir, commonDir: resolve(gitDir, (await Bun.file(pointer).text()).trim()) };
+  if (await statLater(join(gitDir, "HEAD"))) return { gitDir, commonDir: gitDir };
+  throw new Failure("broken_worktree", `${dotGit} points to no repository. Run \`git worktree repair\`.`);
 }
 
-/** Moves state made before `git init` into the repository, unless the repository itself supplied it. */
-function adoptLooseState(folder: string, stateDir: string): void {
-  const looseState = join(folder, LOOSE_STATE);
-  const isLinked = [dirname(looseState), looseState].some((path) => lstatSync(path).isSymbolicLink());
-  if (isLinked || isTracked(folder, LOOSE_STATE)) return;
-  try {
-    renameSync(looseState, stateDir);
-    rmdirSync(dirname(looseState));
-  } catch (error) {
-    // Another process moved it first, or `.rutter` also holds the team's files.
-    if (!["ENOENT", "ENOTEMPTY"].includes(codeOf(error))) throw error;
-  }
+async function realFolder(dir: string): Promise<string> {
+  const path = resolve(dir);
+  // The working folder's path is real already, and so is each folder above it.
+  if (`${process.cwd()}/`.startsWith(`${path}/`)) return path;
+  if ((await statLater(path))?.isDirectory()) return (await import("node:fs")).realpathSync(path);
+  throw new Failure("no_project", `${dir} is not a folder. Name the project with --project DIR.`, EXIT.usage);
 }
 
-export function findProject(startDir: string): Project {
-  if (!statIfThere(startDir)?.isDirectory()) {
-    throw new Failure("no_project", `${startDir} is not a folder. Name the project with --project DIR.`, EXIT.usage);
-  }
-  const start = realpathSync(startDir);
+async function nearestWith(path: string, folders: string[]): Promise<string | undefined> {
+  for (const folder of folders) if (await statLater(join(folder, path))) return folder;
+  return undefined;
+}
+
+export async function findProject(startDir: string): Promise<Project> {
+  const start = await realFolder(startDir);
   const folders: string[] = [];
-  const nearestWith = (path: string): string | undefined => folders.find((folder) => statIfThere(join(folder, path)));
-
   for (let folder = start; folder !== folders.at(-1); folder = dirname(folder)) {
     folders.push(folder);
-    const dirs = gitDirsAt(folder);
+    const dirs = await gitDirsAt(folder);
     if (!dirs) continue;
-    const { commonDir } = dirs;
-    const stateDir = join(commonDir, "rutter");
-    const earlierRoot = statIfThere(stateDir) ? undefined : nearestWith(LOOSE_STATE);
-    if (earlierRoot) adoptLooseState(earlierRoot, stateDir);
-    const mainRoot = basename(commonDir) === ".git" ? dirname(commonDir) : folder;
+    const stateDir = join(dirs.commonDir, "rutter");
+    const earlierRoot = (await statLater(stateDir)) ? undefined : await nearestWith(LOOSE_STATE, folders);
+    if (earlierRoot) (await import("./state.ts")).adoptState(earlierRoot, LOOSE_STATE, stateDir);
+    const mainRoot = basename(dirs.commonDir) === ".git" ? dirname(dirs.commonDir) : folder;
     return { root: folder, mainRoot, ...dirs, stateDir };
   }
-  const root = nearestWith(".rutter") ?? start;
+  const root = (await nearestWith(".rutter", folders)) ?? start;
   return { root, mainRoot: root, gitDir: undefined, commonDir: undefined, stateDir: join(root, LOOSE_STATE) };
-}
-
-export function hasState(project: Project): boolean {
-  return statIfThere(project.stateDir) !== undefined;
-}
-
-export function ensureState(project: Project): void {
-  if (hasState(project)) return;
-  mkdirSync(dirname(project.stateDir), { recursive: true });
-  mkdirSync(project.stateDir, { recursive: true, mode: 0o700 });
-  if (!project.commonDir) writeFileSync(join(project.stateDir, ".gitignore"), "*\n");
 }

@@ -1,5 +1,5 @@
 import type { ServiceLink } from "../operation/context.ts";
-import { hasState, type Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
 import { binaryMarks, isSocketDirPrivate, socketPath } from "./address.ts";
 import { type CallRequest, RETIRING, type ServiceStatus } from "./protocol.ts";
 
@@ -12,13 +12,16 @@ export interface Patience {
 export const HOOK_PATIENCE: Patience = { answerMs: 300, startMs: 0 };
 export const CALLER_PATIENCE: Patience = { answerMs: 3000, startMs: 3000 };
 
+/** Only an absent service is worth starting. */
 type Reply = { result: unknown } | "absent" | "failed";
 
-export async function post(project: Project, path: string, body: unknown, timeoutMs: number): Promise<Reply> {
-  if (!isSocketDirPrivate()) return "absent";
+export async function post(project: Project, path: string, body: object, timeoutMs: number): Promise<Reply> {
+  const [unix, isPrivate, binary] = await Promise.all([socketPath(project), isSocketDirPrivate(), binaryMarks()]);
+  if (!unix) return "failed";
+  if (!isPrivate) return "absent";
   const signal = AbortSignal.timeout(timeoutMs);
   try {
-    const options = { unix: socketPath(project), method: "POST", body: JSON.stringify(body), keepalive: false, signal };
+    const options = { unix, method: "POST", body: JSON.stringify({ ...body, binary }), keepalive: false, signal };
     const response = await fetch(`http://localhost${path}`, options);
     if (response.ok) return { result: await response.json() };
     return response.status === RETIRING ? "absent" : "failed";
@@ -51,10 +54,9 @@ function spawnService(project: Project): Bun.Subprocess | undefined {
 
 export function linkTo(project: Project, { answerMs, startMs }: Patience): ServiceLink {
   async function call(operation: string, input: unknown, actor: string): Promise<{ result: unknown } | undefined> {
-    if (!hasState(project)) return undefined;
     const send = (): Promise<Reply> => {
       const deadline = Date.now() + answerMs;
-      const request: CallRequest = { operation, input, actor, root: project.root, binary: binaryMarks(), deadline };
+      const request: Omit<CallRequest, "binary"> = { operation, input, actor, root: project.root, deadline };
       return post(project, "/call", request, answerMs);
     };
     let reply = await send();

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { Failure } from "../base/failure.ts";
 import { counted } from "../base/words.ts";
 import { defineOperation } from "../operation/operation.ts";
-import { ensureState } from "../project/project.ts";
+import { ensureState } from "../project/state.ts";
 import { statusOf } from "./client.ts";
 import type { ServiceStatus } from "./protocol.ts";
 

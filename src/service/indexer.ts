@@ -10,7 +10,7 @@ import { explain } from "../store/explain.ts";
 export async function main(args: string[]): Promise<void> {
   try {
     setPriority(19);
-    const project = findProject(flagValue(args, "project") ?? ".");
+    const project = await findProject(flagValue(args, "project") ?? ".");
     using resources = new Resources(project);
     const features = flagValue(args, "job") === "model" ? [] : await loadFeatures();
     await catchUp(

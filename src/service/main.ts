@@ -3,10 +3,10 @@ import { Failure } from "../base/failure.ts";
 import { flagValue } from "../base/role-flags.ts";
 import { buildId } from "../base/version.ts";
 import { logFailure } from "../project/log.ts";
-import { findProject, hasState, type Project } from "../project/project.ts";
+import { findProject, type Project } from "../project/project.ts";
 import { explain } from "../store/explain.ts";
 import { tryLock } from "../store/lock.ts";
-import { isSocketDirPrivate, lockPath, socketDir } from "./address.ts";
+import { isSocketDirPrivate, lockPath, socketDir, socketPath } from "./address.ts";
 import { statusOf } from "./client.ts";
 
 const TAKEOVER_LIMIT_MS = 3000;
@@ -22,13 +22,14 @@ async function claim(project: Project): Promise<boolean> {
 export async function main(args: string[]): Promise<void> {
   let project: Project | undefined;
   try {
-    project = findProject(flagValue(args, "project") ?? ".");
-    if (!hasState(project)) throw new Failure("no_store", `${project.root} has no store. Run \`rutter init\`.`);
+    project = await findProject(flagValue(args, "project") ?? ".");
+    const socket = await socketPath(project);
+    if (!socket) throw new Failure("no_store", `${project.root} has no store. Run \`rutter init\`.`);
     mkdirSync(socketDir(), { recursive: true, mode: 0o700 });
-    if (!isSocketDirPrivate()) {
+    if (!(await isSocketDirPrivate())) {
       throw new Failure("socket_not_private", `${socketDir()} is not a private folder of yours. Remove it.`);
     }
-    if (await claim(project)) await (await import("./server.ts")).serve(project);
+    if (await claim(project)) await (await import("./server.ts")).serve(project, socket);
   } catch (error) {
     if (project) logFailure(project, "service start", error);
     console.error(explain(error, project?.stateDir).message);

@@ -9,7 +9,7 @@ import type { Project } from "../project/project.ts";
 import { loadFeatures } from "../registry/components.ts";
 import { SERVICE_SECTION } from "../registry/settings.ts";
 import { anyDatabaseReplaced } from "../store/database.ts";
-import { binaryMarks, lockPath, socketPath } from "./address.ts";
+import { binaryMarks, lockPath } from "./address.ts";
 import { ModelKeeper } from "./model-keeper.ts";
 import { type CallRequest, RETIRING, type ServiceStatus } from "./protocol.ts";
 
@@ -18,10 +18,9 @@ const TICK_MS = 1000;
 const LEAST_TIME_MS = 100;
 
 /** Call with the service lock held. */
-export async function serve(project: Project): Promise<void> {
-  const socket = socketPath(project);
+export async function serve(project: Project, socket: string): Promise<void> {
   const lockIdentity = fileIdentity(lockPath(project));
-  const [build, file] = binaryMarks();
+  const [build, file] = await binaryMarks();
   const features = await loadFeatures();
   const operations = features.flatMap((feature) => feature.operations);
   const base: Context = { project, resources: new Resources(project), actor: "service", surface: "service" };

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { HARNESSES } from "../harness/index.ts";
 import { defineOperation } from "../operation/operation.ts";
-import { hasState } from "../project/project.ts";
+import { hasState } from "../project/state.ts";
 import { grantTrust, revokeTrust } from "../project/trust.ts";
 import { reviewProject } from "../registry/settings.ts";
 import type { Check } from "./check.ts";

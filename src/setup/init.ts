@@ -1,5 +1,5 @@
 import type { Context } from "../operation/context.ts";
-import { ensureState } from "../project/project.ts";
+import { ensureState } from "../project/state.ts";
 import { loadFeatures } from "../registry/components.ts";
 import { prepareModel } from "../retrieval/model-files.ts";
 import { chosenModel } from "../retrieval/model-settings.ts";
