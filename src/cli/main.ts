@@ -6,7 +6,7 @@ import { type Context, Resources, TERMINAL_ACTOR } from "../operation/context.ts
 import { isTool, type Operation, perform } from "../operation/operation.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { requireSoundConfig } from "../registry/settings.ts";
-import { CALLER_PATIENCE, linkTo } from "../service/client.ts";
+import { linkTo } from "../service/client.ts";
 import { explain } from "../store/explain.ts";
 import { readInput, skim } from "./arguments.ts";
 import { allCommands, NOUNS, wordsOf } from "./commands.ts";
@@ -53,7 +53,7 @@ async function execute(operation: Operation, input: unknown, project: Project, j
       resources,
       actor: HARNESSES.map((harness) => harness.ambientActor()).find(Boolean) ?? TERMINAL_ACTOR,
       surface: "cli",
-      service: linkTo(project, CALLER_PATIENCE),
+      service: linkTo(project),
       onProgress: progress.onProgress,
     };
     const output = await perform(operation, input, context).finally(progress.clear);

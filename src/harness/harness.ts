@@ -39,12 +39,18 @@ export interface Installer {
   samplePayload(event: EventKind, cwd: string, prompt: string): unknown;
 }
 
+export interface HookFormat {
+  /** Undefined for an event that Rutter has no use for. Throws on a malformed payload. */
+  read(payload: unknown): { event: HookEvent; actor: string } | undefined;
+  write(event: HookEvent, outcome: Outcome): string;
+}
+
 export interface Harness {
   name: string;
   title: string;
-  /** Undefined for an event that Rutter has no use for. Throws on a malformed payload. */
-  readHook(payload: unknown): { event: HookEvent; actor: string; cwd: string } | undefined;
-  writeHook(event: HookEvent, outcome: Outcome): string;
+  /** Just enough of an unchecked payload to route it. */
+  glance(payload: unknown): { cwd: string; isPrompt: boolean };
+  hooks(): Promise<HookFormat>;
   /** The folder that the session started in, which holds even after the agent leaves it. */
   launchDir(): string | undefined;
   /** The actor whose shell or server this process is, going by the environment. */

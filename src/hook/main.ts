@@ -1,10 +1,38 @@
+// Loads as little as it can. A prompt goes straight to the service, where all the code for it is already warm.
+import { flagValue } from "../base/role-flags.ts";
 import { readStdin } from "../base/stdin.ts";
+import type { Harness } from "../harness/harness.ts";
+import { harnessNamed } from "../harness/index.ts";
+import { findProject } from "../project/project.ts";
+import { relayHook } from "../service/client.ts";
 
 const PAYLOAD_LIMIT = 32 * 1024 * 1024;
+/** Anything larger would bloat the service, and is answered here from the text index. */
+const RELAY_LIMIT = 1024 * 1024;
 
+async function outputFor(harness: Harness, components: string, dir: string | undefined): Promise<string> {
+  const bytes = await readStdin(PAYLOAD_LIMIT);
+  const payload: unknown = JSON.parse(new TextDecoder().decode(bytes));
+  const { cwd, isPrompt } = harness.glance(payload);
+  const project = await findProject(dir ?? cwd);
+  const call = { harness: harness.name, components, payload };
+  const relayed = isPrompt && bytes.length <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
+  return relayed ?? (await import("./answer.ts")).answerHere(call, project);
+}
+
+/** Always ends with status 0: any other would block the turn or show an error in it. */
 export async function main(args: string[], defaultComponents = "memory"): Promise<void> {
-  // Read on another thread while the rest loads. A failure is met where the payload is awaited.
-  const payload = readStdin(PAYLOAD_LIMIT);
-  payload.catch(() => {});
-  await (await import("./run.ts")).runHook(args, defaultComponents, payload);
+  const harness = harnessNamed(flagValue(args, "harness"));
+  const dir = flagValue(args, "project") ?? harness?.launchDir();
+  try {
+    const output = harness && (await outputFor(harness, flagValue(args, "components") ?? defaultComponents, dir));
+    if (output) console.log(output);
+  } catch (error) {
+    const { logFailure } = await import("../project/log.ts");
+    await findProject(dir ?? ".").then(
+      (project) => logFailure(project, "hook input", error),
+      () => {},
+    );
+  }
+  process.exit(0);
 }

@@ -7,7 +7,7 @@ import { DEFAULT_HARNESS, harnessNamed } from "../harness/index.ts";
 import { isTool } from "../operation/operation.ts";
 import { findProject } from "../project/project.ts";
 import { componentsIn, loadFeatures } from "../registry/components.ts";
-import { HOOK_PATIENCE, linkTo } from "../service/client.ts";
+import { warmService } from "../service/client.ts";
 import { callTool, describeTool, type Session } from "./tools.ts";
 import { wholeMessages } from "./wire.ts";
 
@@ -27,7 +27,7 @@ export async function main(args: string[]): Promise<void> {
     // After the list has gone out, so that the first search finds the model loaded.
     Bun.sleep(20)
       .then(session.project)
-      .then((project) => linkTo(project, HOOK_PATIENCE).warm())
+      .then(warmService)
       .catch(() => {});
     return { tools: tools.map(describeTool) };
   });

@@ -7,7 +7,7 @@ import { inputSchemaOf } from "../operation/fields.ts";
 import { type Operation, parseInput, perform } from "../operation/operation.ts";
 import type { Project } from "../project/project.ts";
 import { requireSoundConfig } from "../registry/settings.ts";
-import { CALLER_PATIENCE, linkTo } from "../service/client.ts";
+import { linkTo } from "../service/client.ts";
 import { explain } from "../store/explain.ts";
 
 /** Harnesses cut a result, or move it to a file, from 40,000 characters on. */
@@ -58,7 +58,7 @@ export async function callTool(
     using resources = new Resources(project);
     const callId = session.harness.callIdOf(meta);
     const actor = (callId && callerOf({ project, resources }, callId)) || session.actor;
-    const context: Context = { project, resources, actor, surface: "mcp", service: linkTo(project, CALLER_PATIENCE) };
+    const context: Context = { project, resources, actor, surface: "mcp", service: linkTo(project) };
     const text = operation.render(await perform(operation, input, context), context);
     return { content: [{ type: "text", text: capped(text, Number(skip), operation) }] };
   } catch (error) {

@@ -8,7 +8,6 @@ import { erase, unfinishedErasure } from "./erase.ts";
 import { exportAll } from "./export.ts";
 import { importAll } from "./import.ts";
 import { writePolicy } from "./policy.ts";
-import { push } from "./push.ts";
 import { fetch, history, list, search } from "./reads.ts";
 import { STATES, TIERS } from "./record.ts";
 import { remember, similar } from "./remember.ts";
@@ -16,7 +15,7 @@ import { MEMORY_SECTION } from "./settings.ts";
 import { openMemory } from "./store.ts";
 
 export const feature: Feature = {
-  operations: [remember, search, fetch, amend, retire, list, history, erase, exportAll, importAll, push, similar],
+  operations: [remember, search, fetch, amend, retire, list, history, erase, exportAll, importAll, similar],
   sections: [MEMORY_SECTION],
   review: writePolicy,
   index: ({ resources }) => resources.use(openMemory).index,

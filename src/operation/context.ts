@@ -7,12 +7,12 @@ export const TERMINAL_ACTOR = "terminal";
 
 export type Surface = "cli" | "mcp" | "hook" | "service";
 
-export interface ServiceLink {
-  /** The operation's result, or undefined when no service answered in time. Starts one if need be. */
-  ask(operation: string, input: unknown, actor: string): Promise<{ result: unknown } | undefined>;
-  /** Starts the service if none runs, without waiting for it. */
-  warm(): Promise<void>;
-}
+/** Runs an operation in the service, starting one if need be. Undefined when none answered in time. */
+export type ServiceLink = (
+  operation: string,
+  input: unknown,
+  actor: string,
+) => Promise<{ result: unknown } | undefined>;
 
 interface Closable {
   close(): void;
@@ -41,7 +41,7 @@ export interface Context {
   actor: string;
   surface: Surface;
   resources: Resources;
-  /** Everywhere but in the service itself. */
+  /** For commands and tools. A hook is handed to the service whole. */
   service?: ServiceLink;
   /** Only in the service, once the model is loaded. */
   embedder?: Embedder;

@@ -58,8 +58,6 @@ export async function perform<Input, Output>(
   input: Input,
   context: Context,
 ): Promise<Output> {
-  const answer = operation.prefersService
-    ? await context.service?.ask(operation.name, input, context.actor)
-    : undefined;
+  const answer = operation.prefersService ? await context.service?.(operation.name, input, context.actor) : undefined;
   return answer ? (answer.result as Output) : operation.run(input, context);
 }

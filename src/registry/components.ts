@@ -4,6 +4,7 @@ import type { EventKind } from "../operation/events.ts";
 interface Component {
   /** The events that an install registers for it. */
   events: EventKind[];
+  usesService: boolean;
   hooks(): Promise<{ onEvent: HookHandler }>;
   feature(): Promise<{ feature: Feature }>;
 }
@@ -11,6 +12,7 @@ interface Component {
 export const COMPONENTS = {
   memory: {
     events: ["session-start", "subagent-start", "prompt", "before-tool"],
+    usesService: true,
     hooks: () => import("../memory/hooks.ts"),
     feature: () => import("../memory/index.ts"),
   },

@@ -22,17 +22,13 @@ function fusedHits(
   { depth, withArchived }: SearchOptions,
 ): Hit[] | undefined {
   const { profile } = model;
-  const vectors = vectorIndexOf(index.db, model);
+  const vectors = vectorIndexOf(index, model);
   const meaning = new VectorQuery(embedding, vectors);
   if (meaning.isEmpty) return undefined;
 
   const nearest = vectors.nearest(meaning.whole, 2 * depth, withArchived);
-  const ids = [...new Set([...query.matches, ...nearest])];
-  const stored = vectors.vectors(ids);
-  vectors.forget(nearest.filter((id) => !stored.has(id)));
-
-  const candidates = index.passages(ids).map((passage) => {
-    const vector = stored.get(passage.id);
+  const candidates = vectors.candidates([...new Set([...query.matches, ...nearest])]).map((passage) => {
+    const { vector } = passage;
     // A passage that is not embedded yet keeps its place on the shortlist.
     const closeness = vector ? meaning.closeness(vector.whole) : 1;
     return { owner: passage.owner, vector, closeness, ...query.words.compare(passage) };

@@ -14,8 +14,10 @@ export interface IndexedDocument {
 export interface Passage {
   id: number;
   owner: number;
-  titleTerms: string;
-  bodyTerms: string;
+  /** The title's terms, then the body's. */
+  terms: string[];
+  titleLength: number;
+  distinctTerms: number;
 }
 
 /** Names a table. An index in another format lacks that table, and is rebuilt. */
@@ -113,9 +115,15 @@ export class TextIndex {
   }
 
   passages(ids: number[]): Passage[] {
-    const sql = `SELECT id, owner, title_terms AS titleTerms, body_terms AS bodyTerms
-      FROM passage WHERE id IN (SELECT value FROM json_each(?))`;
-    return this.db.query<Passage, [string]>(sql).all(JSON.stringify(ids));
+    if (ids.length === 0) return [];
+    const sql = "SELECT id, owner, title_terms, body_terms FROM passage WHERE id IN (SELECT value FROM json_each(?))";
+    return (this.db.query(sql).values(JSON.stringify(ids)) as [number, number, string, string][]).map(
+      ([id, owner, titleTerms, bodyTerms]) => {
+        const title = titleTerms.split(" ");
+        const terms = [...title, ...bodyTerms.split(" ")];
+        return { id, owner, terms, titleLength: title.length, distinctTerms: new Set(terms).size };
+      },
+    );
   }
 
   private isComplete(): boolean {

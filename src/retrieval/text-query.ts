@@ -61,20 +61,18 @@ export class TextQuery {
   }
 
   /** `overlap` is the share of terms that the two have in common, from 0 to 1. */
-  compare(passage: Passage): { signals: TextSignals; overlap: number } {
-    const title = passage.titleTerms.split(" ");
-    const terms = [...title, ...passage.bodyTerms.split(" ")];
+  compare({ terms, titleLength, distinctTerms }: Passage): { signals: TextSignals; overlap: number } {
     const counts = new Map<string, number>();
     const pairs = new Set<string>();
     for (let at = 0; at < terms.length; at++) {
       const term = terms[at] as string;
       const followers = this.followers.get(term);
       if (!followers) continue;
-      counts.set(term, (counts.get(term) ?? 0) + (at < title.length ? 2 : 1));
+      counts.set(term, (counts.get(term) ?? 0) + (at < titleLength ? 2 : 1));
       if (followers.has(terms[at + 1] ?? "")) pairs.add(`${term} ${terms[at + 1]}`);
     }
 
-    const saturation = 1.2 * (0.25 + (0.75 * (terms.length + title.length)) / TYPICAL_PASSAGE_TERMS);
+    const saturation = 1.2 * (0.25 + (0.75 * (terms.length + titleLength)) / TYPICAL_PASSAGE_TERMS);
     let bm25 = 0;
     let identifiers = 0;
     for (const [term, count] of counts) {
@@ -89,7 +87,7 @@ export class TextQuery {
         wordPairs: Math.log1p(pairs.size),
         queryTerms: Math.log1p(this.rarities.size),
       },
-      overlap: (2 * counts.size) / (this.rarities.size + (counts.size > 0 ? new Set(terms).size : 1)),
+      overlap: (2 * counts.size) / (this.rarities.size + distinctTerms),
     };
   }
 }

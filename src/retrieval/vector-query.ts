@@ -69,7 +69,7 @@ export class VectorQuery {
       tokenMatch: this.tokenMatch(this.index.tokens(stored)),
       titleCosine: this.closeness(stored.title),
       passageCosine: this.closeness(stored.whole),
-      crowding: this.index.crowding(owner, stored.title),
+      crowding: this.index.crowding(owner, stored),
       queryMass: Math.log1p(Math.min(this.mass, 10)),
       querySpans: Math.log(this.wordSpans.length),
     };

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { statLater } from "../base/stat.ts";
-import { buildId } from "../base/version.ts";
 import type { Project } from "../project/project.ts";
 
 /** Fixed, since a harness gives its hooks and its servers different environments; and short, as sockets need. */
@@ -21,10 +20,10 @@ export async function isSocketDirPrivate(): Promise<boolean> {
 }
 
 /**
- * A service keeps serving a client that shares either mark. The second is the file that the client would start:
- * an MCP server that outlives an upgrade must not keep replacing the new service with itself.
+ * The file that this process would start as a service. An MCP server that outlives an upgrade shows it, so as
+ * not to keep replacing the new service with the same again.
  */
-export async function binaryMarks(): Promise<[build: string, file: string]> {
+export async function executableMark(): Promise<string> {
   const stats = await statLater(process.execPath);
-  return [buildId(), stats ? `${stats.ino}:${stats.mtimeMs}` : "gone"];
+  return stats ? `${stats.ino}:${stats.mtimeMs}` : "gone";
 }

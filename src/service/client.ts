@@ -1,27 +1,22 @@
+import { buildId } from "../base/version.ts";
 import type { ServiceLink } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
-import { binaryMarks, isSocketDirPrivate, socketPath } from "./address.ts";
-import { type CallRequest, RETIRING, type ServiceStatus } from "./protocol.ts";
+import { executableMark, isSocketDirPrivate, socketPath } from "./address.ts";
+import { type HookCall, type Job, RETIRING, type ServiceStatus, type WorkRequest } from "./protocol.ts";
 
-export interface Patience {
-  answerMs: number;
-  /** How long to wait for a service that has to be started. */
-  startMs: number;
-}
-
-export const HOOK_PATIENCE: Patience = { answerMs: 300, startMs: 0 };
-export const CALLER_PATIENCE: Patience = { answerMs: 3000, startMs: 3000 };
+const HOOK_PATIENCE_MS = 300;
+const CALLER_PATIENCE_MS = 3000;
 
 /** Only an absent service is worth starting. */
 type Reply = { result: unknown } | "absent" | "failed";
 
-export async function post(project: Project, path: string, body: object, timeoutMs: number): Promise<Reply> {
-  const [unix, isPrivate, binary] = await Promise.all([socketPath(project), isSocketDirPrivate(), binaryMarks()]);
+export async function post(project: Project, path: string, body: unknown, timeoutMs: number): Promise<Reply> {
+  const [unix, isPrivate] = await Promise.all([socketPath(project), isSocketDirPrivate()]);
   if (!unix) return "failed";
   if (!isPrivate) return "absent";
   const signal = AbortSignal.timeout(timeoutMs);
   try {
-    const options = { unix, method: "POST", body: JSON.stringify({ ...body, binary }), keepalive: false, signal };
+    const options = { unix, method: "POST", body: JSON.stringify(body), keepalive: false, signal };
     const response = await fetch(`http://localhost${path}`, options);
     if (response.ok) return { result: await response.json() };
     return response.status === RETIRING ? "absent" : "failed";
@@ -52,29 +47,48 @@ function spawnService(project: Project): Bun.Subprocess | undefined {
   }
 }
 
-export function linkTo(project: Project, { answerMs, startMs }: Patience): ServiceLink {
-  async function call(operation: string, input: unknown, actor: string): Promise<{ result: unknown } | undefined> {
-    const send = (): Promise<Reply> => {
-      const deadline = Date.now() + answerMs;
-      const request: Omit<CallRequest, "binary"> = { operation, input, actor, root: project.root, deadline };
-      return post(project, "/call", request, answerMs);
-    };
-    let reply = await send();
-    const service = reply === "absent" ? spawnService(project) : undefined;
-    for (const giveUpAt = Date.now() + startMs; service && reply === "absent" && Date.now() < giveUpAt; ) {
-      // Once ours has ended, another won the race or none can start. One more try tells which.
-      const hasEnded = service.exitCode !== null;
-      await Bun.sleep(10);
-      reply = await send();
-      if (hasEnded) break;
-    }
-    return typeof reply === "string" ? undefined : reply;
-  }
-
-  return {
-    ask: call,
-    async warm() {
-      await (startMs === 0 ? call("ping", {}, "") : linkTo(project, HOOK_PATIENCE).warm());
-    },
+function send(project: Project, job: Job, patienceMs: number, executable?: string): Promise<Reply> {
+  const request: WorkRequest = {
+    job,
+    root: project.root,
+    build: buildId(),
+    executable,
+    deadline: Date.now() + patienceMs,
   };
+  return post(project, "/work", request, patienceMs);
+}
+
+/** The hook's output. With no service it starts one, and does not wait for it. */
+export async function relayHook(project: Project, call: HookCall): Promise<string | undefined> {
+  const reply = await send(project, { kind: "hook", call }, HOOK_PATIENCE_MS);
+  if (reply === "absent") spawnService(project);
+  return typeof reply === "string" ? undefined : String(reply.result);
+}
+
+export async function warmService(project: Project): Promise<undefined> {
+  if ((await send(project, { kind: "ping" }, HOOK_PATIENCE_MS)) === "absent") spawnService(project);
+}
+
+/** Waits for a service that has to be started, since the caller asked and its answer is the better one. */
+export async function request(
+  project: Project,
+  job: Job,
+  patienceMs: number,
+): Promise<{ result: unknown } | undefined> {
+  const executable = await executableMark();
+  let reply = await send(project, job, patienceMs, executable);
+  const service = reply === "absent" ? spawnService(project) : undefined;
+  for (const giveUpAt = Date.now() + patienceMs; service && reply === "absent" && Date.now() < giveUpAt; ) {
+    // Once ours has ended, another won the race or none can start. One more try tells which.
+    const hasEnded = service.exitCode !== null;
+    await Bun.sleep(10);
+    reply = await send(project, job, patienceMs, executable);
+    if (hasEnded) break;
+  }
+  return typeof reply === "string" ? undefined : reply;
+}
+
+export function linkTo(project: Project): ServiceLink {
+  return (operation, input, actor) =>
+    request(project, { kind: "operation", operation, input, actor }, CALLER_PATIENCE_MS);
 }

@@ -3,7 +3,7 @@ import { statIfThere } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
 import { tryLock } from "../store/lock.ts";
 import { lockPath } from "./address.ts";
-import { linkTo, post, statusOf } from "./client.ts";
+import { post, request, statusOf } from "./client.ts";
 import type { ServiceStatus } from "./protocol.ts";
 
 const START_LIMIT_MS = 30_000;
@@ -38,7 +38,7 @@ export async function startService(project: Project): Promise<ServiceStatus> {
   // One that went without a model would not look for it again for minutes.
   const running = await statusOf(project);
   if (running && running.model.state !== "ready") await stopService(project);
-  await linkTo(project, { answerMs: START_LIMIT_MS, startMs: START_LIMIT_MS }).ask("ping", {}, "");
+  await request(project, { kind: "ping" }, START_LIMIT_MS);
   const status = await statusOf(project);
   if (status) return status;
 

@@ -1,4 +1,3 @@
-import type { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { statIfThere } from "../base/files.ts";
@@ -8,7 +7,9 @@ import { Backlog } from "../retrieval/backlog.ts";
 import { type Embedder, loadEmbedder } from "../retrieval/embedder.ts";
 import { readyModel } from "../retrieval/model-files.ts";
 import { chosenModel, type ModelChoice } from "../retrieval/model-settings.ts";
+import type { TextIndex } from "../retrieval/text-index.ts";
 import { vectorIndexOf } from "../retrieval/vector-index.ts";
+import { changeStamp } from "../store/database.ts";
 import { explain } from "../store/explain.ts";
 import type { ServiceStatus } from "./protocol.ts";
 
@@ -29,11 +30,12 @@ export class ModelKeeper {
   private problem: string | undefined;
   private indexer: Bun.Subprocess | undefined;
   private retryAt = 0;
+  private caughtUpAt: string | undefined;
   private embedding: Promise<void> | undefined;
 
   constructor(
     private readonly project: Project,
-    private readonly databases: Database[],
+    private readonly indexes: TextIndex[],
   ) {
     this.choice = chosenModel(project);
     this.stamp = stampOf(this.choice);
@@ -85,16 +87,21 @@ export class ModelKeeper {
   }
 
   private backlogSize(embedder: Embedder): number {
-    return this.databases.reduce((sum, db) => sum + new Backlog(db).size(embedder.model.id), 0);
+    return this.indexes.reduce((sum, { db }) => sum + new Backlog(db).size(embedder.model.id), 0);
   }
 
   private async embedWaiting(): Promise<void> {
     const { embedder } = this;
-    const waiting = embedder ? this.backlogSize(embedder) : 0;
-    if (!embedder || waiting > INLINE_BACKLOG) void this.runIndexer();
-    else if (waiting > 0 && !this.isWorking)
-      for (const db of this.databases) await new Backlog(db).embed(embedder, waiting);
-    if (embedder) for (const db of this.databases) vectorIndexOf(db, embedder.model);
+    if (!embedder) return void this.runIndexer();
+    const changes = this.indexes.map(({ db }) => changeStamp(db)).join();
+    if (changes === this.caughtUpAt) return;
+    const waiting = this.backlogSize(embedder);
+    if (waiting === 0) this.caughtUpAt = changes;
+    if (waiting > INLINE_BACKLOG) void this.runIndexer();
+    for (const index of this.indexes) {
+      if (waiting <= INLINE_BACKLOG && !this.isWorking) await new Backlog(index.db).embed(embedder, waiting);
+      vectorIndexOf(index, embedder.model);
+    }
   }
 
   private async runIndexer(): Promise<void> {

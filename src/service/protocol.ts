@@ -1,13 +1,25 @@
 // JSON over HTTP on a Unix socket. Only Rutter's own processes speak it, so it may change in any release,
 // apart from /status and /stop, by which one version ends another.
 
-export interface CallRequest {
-  operation: string;
-  input: unknown;
-  actor: string;
+export interface HookCall {
+  harness: string;
+  components: string;
+  /** As the harness sent it. */
+  payload: unknown;
+}
+
+export type Job =
+  | { kind: "ping" }
+  | { kind: "hook"; call: HookCall }
+  | { kind: "operation"; operation: string; input: unknown; actor: string };
+
+export interface WorkRequest {
+  job: Job;
   /** The caller's worktree. */
   root: string;
-  binary: [build: string, file: string];
+  /** A service ends for a caller that shares neither of these two with it. */
+  build: string;
+  executable: string | undefined;
   /** After this time the caller has stopped listening. */
   deadline: number;
 }

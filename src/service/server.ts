@@ -1,6 +1,8 @@
 import { chmodSync, rmSync } from "node:fs";
+import { Failure } from "../base/failure.ts";
 import { fileIdentity } from "../base/files.ts";
 import { buildId, version } from "../base/version.ts";
+import { answerHook } from "../hook/answer.ts";
 import { type Context, Resources } from "../operation/context.ts";
 import { parseInput } from "../operation/operation.ts";
 import { Config } from "../project/config.ts";
@@ -9,9 +11,9 @@ import type { Project } from "../project/project.ts";
 import { loadFeatures } from "../registry/components.ts";
 import { SERVICE_SECTION } from "../registry/settings.ts";
 import { anyDatabaseReplaced } from "../store/database.ts";
-import { binaryMarks, lockPath } from "./address.ts";
+import { executableMark, lockPath } from "./address.ts";
 import { ModelKeeper } from "./model-keeper.ts";
-import { type CallRequest, RETIRING, type ServiceStatus } from "./protocol.ts";
+import { type Job, RETIRING, type ServiceStatus, type WorkRequest } from "./protocol.ts";
 
 const TICK_MS = 1000;
 /** A call is not begun with less time left, since a push that nobody hears would still count as shown. */
@@ -20,14 +22,14 @@ const LEAST_TIME_MS = 100;
 /** Call with the service lock held. */
 export async function serve(project: Project, socket: string): Promise<void> {
   const lockIdentity = fileIdentity(lockPath(project));
-  const [build, file] = await binaryMarks();
+  const executable = await executableMark();
   const features = await loadFeatures();
   const operations = features.flatMap((feature) => feature.operations);
   const base: Context = { project, resources: new Resources(project), actor: "service", surface: "service" };
-  const databases = features.map((feature) => feature.index(base).db);
+  const indexes = features.map((feature) => feature.index(base));
   // All that the service writes is derived: it need not wait for another writer, nor for the disk.
-  for (const db of databases) db.run("PRAGMA busy_timeout = 50; PRAGMA synchronous = NORMAL");
-  const keeper = new ModelKeeper(project, databases);
+  for (const { db } of indexes) db.run("PRAGMA busy_timeout = 50; PRAGMA synchronous = NORMAL");
+  const keeper = new ModelKeeper(project, indexes);
   let lastCallAt = Date.now();
   let isEnding = false;
 
@@ -49,26 +51,26 @@ export async function serve(project: Project, socket: string): Promise<void> {
     }
   }
 
-  async function call(request: CallRequest): Promise<Response> {
-    const isOtherBinary = request.binary[0] !== build && request.binary[1] !== file;
-    // Calls leave the config to the next tick. A ping, which starts a session, reads it at once.
-    if (isEnding || isOtherBinary || haveFilesMoved() || (request.operation === "ping" && keeper.isOutdated())) {
+  async function perform(job: Job, root: string): Promise<unknown> {
+    const context = { ...base, project: { ...project, root }, embedder: keeper.embedder };
+    if (job.kind === "ping") return null;
+    if (job.kind === "hook") return answerHook(job.call, context);
+    const operation = operations.find(({ name, prefersService }) => prefersService && name === job.operation);
+    if (!operation) throw new Failure("unknown_operation", `The service has no ${job.operation}.`);
+    return operation.run(parseInput(operation, job.input), { ...context, actor: job.actor });
+  }
+
+  async function work(request: WorkRequest): Promise<Response> {
+    const isOtherBinary = request.build !== buildId() && request.executable !== executable;
+    // Other jobs leave the config to the next tick. A ping, which starts a session, reads it at once.
+    if (isEnding || isOtherBinary || haveFilesMoved() || (request.job.kind === "ping" && keeper.isOutdated())) {
       void end();
       return new Response(null, { status: RETIRING });
     }
     lastCallAt = Date.now();
-    const operation = operations.find(({ name }) => name === request.operation);
-    // Any other name, such as a ping, asks only that the service be there.
-    if (!operation?.prefersService) return new Response(null, { status: 404 });
     await keeper.keepUp();
     if (request.deadline - Date.now() < LEAST_TIME_MS) return new Response(null, { status: 408 });
-    const context = {
-      ...base,
-      project: { ...project, root: request.root },
-      actor: request.actor,
-      embedder: keeper.embedder,
-    };
-    return Response.json(await operation.run(parseInput(operation, request.input), context));
+    return Response.json(await perform(request.job, request.root));
   }
 
   function status(): Response {
@@ -99,7 +101,7 @@ export async function serve(project: Project, socket: string): Promise<void> {
   Bun.serve({
     unix: socket,
     routes: {
-      "/call": async (request) => call((await request.json()) as CallRequest),
+      "/work": async (request) => work((await request.json()) as WorkRequest),
       "/status": status,
       "/stop": () => {
         void end();

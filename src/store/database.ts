@@ -98,6 +98,11 @@ export function snapshot<T>(db: Database, work: () => T): T {
   return db.transaction(work).deferred();
 }
 
+/** Differs after any write, by this connection or another. */
+export function changeStamp(db: Database): string {
+  return `${scalar(db, "PRAGMA data_version")} ${scalar(db, "SELECT total_changes()")}`;
+}
+
 /** Whether a database that this process opened has since been deleted, moved or replaced. */
 export function anyDatabaseReplaced(): boolean {
   return [...openFiles].some(([path, identity]) => fileIdentity(path) !== identity);

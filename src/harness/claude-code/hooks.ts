@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { EventKind, HookEvent, Outcome } from "../../operation/events.ts";
-import type { Harness } from "../harness.ts";
+import type { HookFormat } from "../harness.ts";
+import { actorOf } from "./actor.ts";
 
 export const EVENT_NAMES: Record<EventKind, string> = {
   "session-start": "SessionStart",
@@ -23,16 +24,11 @@ const Payload = v.object({
   hook_event_name: v.string(),
   session_id: Name,
   agent_id: Name,
-  cwd: v.nullish(v.string()),
   source: Name,
   prompt: v.nullish(v.string()),
   tool_name: Name,
   tool_use_id: Name,
 });
-
-export function actorOf(session: string, agent?: string | null): string {
-  return agent ? `claude-code:${session}:${agent}` : `claude-code:${session}`;
-}
 
 function eventOf(payload: v.InferOutput<typeof Payload>): HookEvent | undefined {
   switch (payload.hook_event_name) {
@@ -55,20 +51,14 @@ function eventOf(payload: v.InferOutput<typeof Payload>): HookEvent | undefined 
   }
 }
 
-export const readHook: Harness["readHook"] = (raw) => {
+export const read: HookFormat["read"] = (raw) => {
   const payload = v.parse(Payload, raw);
   const event = eventOf(payload);
   // With no session there is nothing to tie marks to, so the event stands alone.
-  return (
-    event && {
-      event,
-      actor: actorOf(payload.session_id || crypto.randomUUID(), payload.agent_id),
-      cwd: payload.cwd || ".",
-    }
-  );
+  return event && { event, actor: actorOf(payload.session_id || crypto.randomUUID(), payload.agent_id) };
 };
 
-export function writeHook(event: HookEvent, { context, notice }: Outcome): string {
+export function write(event: HookEvent, { context, notice }: Outcome): string {
   if (!context && !notice) return "";
   const additionalContext = context?.slice(0, CONTEXT_LIMIT);
   return JSON.stringify({

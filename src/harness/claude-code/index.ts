@@ -1,11 +1,14 @@
 import type { Harness } from "../harness.ts";
-import { actorOf, readHook, writeHook } from "./hooks.ts";
+import { actorOf } from "./actor.ts";
 
 export const claudeCode: Harness = {
   name: "claude-code",
   title: "Claude Code",
-  readHook,
-  writeHook,
+  glance(payload) {
+    const { cwd, hook_event_name } = Object(payload);
+    return { cwd: typeof cwd === "string" ? cwd : ".", isPrompt: hook_event_name === "UserPromptSubmit" };
+  },
+  hooks: () => import("./hooks.ts"),
   launchDir: () => process.env.CLAUDE_PROJECT_DIR || undefined,
   ambientActor() {
     const session = process.env.CLAUDE_CODE_SESSION_ID;

@@ -1,0 +1,3 @@
+export function actorOf(session: string, agent?: string | null): string {
+  return agent ? `claude-code:${session}:${agent}` : `claude-code:${session}`;
+}

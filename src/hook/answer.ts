@@ -1,0 +1,49 @@
+import { harnessNamed } from "../harness/index.ts";
+import { type Context, Resources } from "../operation/context.ts";
+import type { Outcome } from "../operation/events.ts";
+import type { Project } from "../project/project.ts";
+import { COMPONENTS, componentsIn } from "../registry/components.ts";
+import { warmService } from "../service/client.ts";
+import type { HookCall } from "../service/protocol.ts";
+
+/** The one moment at which a hook tells the person what is being ignored. */
+async function configNotice(project: Project): Promise<Outcome | undefined> {
+  const { errors, warnings } = await (await import("../registry/settings.ts")).reviewProject(project);
+  const lines = [...errors, ...warnings].slice(0, 5);
+  return lines.length > 0 ? { notice: `Rutter: ${lines.join(" ")}` } : undefined;
+}
+
+async function noteCaller(context: Context, callId: string): Promise<undefined> {
+  (await import("../operation/callers.ts")).noteCaller(context, callId);
+}
+
+/** What the hook prints. Runs in the service or in the hook's own process, and one step's failure spares the rest. */
+export async function answerHook(call: HookCall, place: Omit<Context, "actor" | "surface">): Promise<string> {
+  const hooks = await harnessNamed(call.harness)?.hooks();
+  const read = hooks?.read(call.payload);
+  if (!hooks || !read) return "";
+  const { event, actor } = read;
+  const context: Context = { ...place, actor, surface: "hook" };
+  const components = componentsIn(call.components);
+
+  const steps = components.map(async (name) => (await COMPONENTS[name].hooks()).onEvent(event, context));
+  if (event.kind === "session-start") {
+    if (components.some((name) => COMPONENTS[name].usesService)) steps.push(warmService(context.project));
+    steps.push(configNotice(context.project));
+  }
+  if (event.kind === "before-tool" && event.isRutterTool && event.callId) steps.push(noteCaller(context, event.callId));
+
+  const outcomes: (Outcome | undefined)[] = [];
+  for (const step of await Promise.allSettled(steps)) {
+    if (step.status === "fulfilled") outcomes.push(step.value);
+    else (await import("../project/log.ts")).logFailure(context.project, `hook ${event.kind}`, step.reason);
+  }
+  const joined = (part: keyof Outcome): string | undefined =>
+    outcomes.flatMap((outcome) => outcome?.[part] ?? []).join("\n") || undefined;
+  return hooks.write(event, { context: joined("context"), notice: joined("notice") });
+}
+
+export async function answerHere(call: HookCall, project: Project): Promise<string> {
+  using resources = new Resources(project);
+  return await answerHook(call, { project, resources });
+}
