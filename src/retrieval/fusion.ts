@@ -8,6 +8,8 @@ import { cosine } from "./vector-math.ts";
 import { VectorQuery } from "./vector-query.ts";
 
 const MODEL_CHARACTER_LIMIT = 3_000;
+/** A candidate this far behind the best is never worth a push, and scoring it is a large part of the cost. */
+const SHORTLIST_MARGIN = 0.35;
 const SHORTLIST_TEXT_WEIGHT = 0.3;
 
 /**
@@ -19,7 +21,7 @@ function fusedHits(
   embedding: Embedding,
   index: TextIndex,
   model: ReadyModel,
-  { depth, withArchived }: SearchOptions,
+  { depth, withArchived, thorough }: SearchOptions,
 ): Hit[] | undefined {
   const { profile } = model;
   const vectors = vectorIndexOf(index, model);
@@ -34,10 +36,14 @@ function fusedHits(
     return { owner: passage.owner, vector, closeness, ...query.words.compare(passage) };
   });
   const textScale = SHORTLIST_TEXT_WEIGHT / (Math.max(0, ...candidates.map(({ signals }) => signals.bm25)) + 0.2);
-  const shortlist = candidates
+  const ranked = candidates
     .filter(({ closeness, overlap }) => overlap > 0 || closeness >= profile.unrelatedBelow)
-    .sort((a, b) => b.closeness - a.closeness + textScale * (b.signals.bm25 - a.signals.bm25))
+    .map((candidate) => ({ ...candidate, fused: candidate.closeness + textScale * candidate.signals.bm25 }))
+    .sort((a, b) => b.fused - a.fused);
+  const floor = thorough ? 0 : (ranked.find(({ vector }) => vector)?.fused ?? 0) - SHORTLIST_MARGIN;
+  const shortlist = ranked
     .slice(0, depth)
+    .filter(({ fused }) => fused >= floor)
     .map((candidate) => ({
       ...candidate,
       seen: candidate.vector && meaning.signals(candidate.owner, candidate.vector),

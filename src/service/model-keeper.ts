@@ -7,6 +7,7 @@ import { Backlog } from "../retrieval/backlog.ts";
 import { type Embedder, loadEmbedder } from "../retrieval/embedder.ts";
 import { readyModel } from "../retrieval/model-files.ts";
 import { chosenModel, type ModelChoice } from "../retrieval/model-settings.ts";
+import { rehearse } from "../retrieval/rehearse.ts";
 import type { TextIndex } from "../retrieval/text-index.ts";
 import { vectorIndexOf } from "../retrieval/vector-index.ts";
 import { changeStamp } from "../store/database.ts";
@@ -77,6 +78,15 @@ export class ModelKeeper {
         this.embedding = undefined;
       });
     return this.embedding;
+  }
+
+  async warmUp(): Promise<void> {
+    try {
+      for (const index of this.indexes) if (this.embedder) await rehearse(index, this.embedder);
+    } catch (error) {
+      logFailure(this.project, "service warm-up", error);
+    }
+    Bun.gc(true);
   }
 
   async stop(): Promise<void> {

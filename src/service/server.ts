@@ -117,5 +117,6 @@ export async function serve(project: Project, socket: string): Promise<void> {
   chmodSync(socket, 0o600);
   const socketIdentity = fileIdentity(socket);
   setInterval(tick, TICK_MS);
+  void keeper.warmUp();
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, end);
 }
