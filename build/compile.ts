@@ -25,8 +25,9 @@ const build = Bun.spawnSync(
     "build",
     "src/main.ts",
     "--compile",
-    // Machine code from the start: a hook ends, and a service sees few prompts, before a JIT would pay off.
-    "--aot",
+    "--bytecode",
+    // Leaves out the parts of Bun that are never called: a third of the file.
+    "--trim",
     "--format=esm",
     "--splitting",
     "--minify",

@@ -11,10 +11,10 @@ const PAYLOAD_LIMIT = 32 * 1024 * 1024;
 const RELAY_LIMIT = 1024 * 1024;
 
 async function outputFor(harness: Harness, components: string, dir: string | undefined): Promise<string> {
-  const bytes = await readStdin(PAYLOAD_LIMIT);
+  const [bytes, launchedIn] = await Promise.all([readStdin(PAYLOAD_LIMIT), dir && findProject(dir)]);
   const payload: unknown = JSON.parse(new TextDecoder().decode(bytes));
   const { cwd, isPrompt } = harness.glance(payload);
-  const project = await findProject(dir ?? cwd);
+  const project = launchedIn || (await findProject(cwd));
   const call = { harness: harness.name, components, payload };
   const relayed = isPrompt && bytes.length <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
   return relayed ?? (await import("./answer.ts")).answerHere(call, project);

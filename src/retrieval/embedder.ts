@@ -37,8 +37,7 @@ async function load(model: ReadyModel, threads: number): Promise<Embedder> {
   const session = await InferenceSession.create(join(model.dir, profile.files.weights.path), {
     intraOpNumThreads: threads,
     logSeverityLevel: 4,
-    // An arena keeps its peak for good, and spinning threads burn a core while the service waits.
-    enableCpuMemArena: false,
+    // A pattern is kept for each length of text, and spinning threads burn a core between texts.
     enableMemPattern: false,
     extra: { session: { intra_op: { allow_spinning: "0" } } },
   });

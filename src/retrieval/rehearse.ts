@@ -5,13 +5,17 @@ import type { TextIndex } from "./text-index.ts";
 
 const ROUNDS = 60;
 
-/** Searches for a few stored titles. A service sees too few prompts for the JIT to optimise its code otherwise. */
+/** Searches for a few stored titles. The first real prompt then meets compiled code. */
 export async function rehearse(index: TextIndex, embedder: Embedder): Promise<void> {
   const titles = index.db.query("SELECT title FROM passage ORDER BY id DESC LIMIT ?").values(ROUNDS / 4);
   for (const [title] of titles) {
     // Real requests get their turn in between.
     await Bun.sleep(1);
-    const search = await prepareSearch(index, embedder, String(title), { depth: 20, withArchived: false, thorough: false });
+    const search = await prepareSearch(index, embedder, String(title), {
+      depth: 20,
+      withArchived: false,
+      thorough: false,
+    });
     for (let again = 0; again < 4; again++) snapshot(index.db, search);
   }
 }

@@ -36,6 +36,8 @@ function spawnService(project: Project): Bun.Subprocess | undefined {
     const service = Bun.spawn([process.execPath, "--project", project.mainRoot], {
       argv0: "rutter-service",
       cwd: "/",
+      // The engine's default would leave code that runs once a prompt in its interpreter for hours.
+      env: { ...process.env, BUN_JSC_jitPolicyScale: "0.02" },
       detached: true,
       stdio: ["ignore", "ignore", "ignore"],
     });

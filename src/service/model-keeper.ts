@@ -86,7 +86,6 @@ export class ModelKeeper {
     } catch (error) {
       logFailure(this.project, "service warm-up", error);
     }
-    Bun.gc(true);
   }
 
   async stop(): Promise<void> {

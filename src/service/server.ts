@@ -31,6 +31,7 @@ export async function serve(project: Project, socket: string): Promise<void> {
   for (const { db } of indexes) db.run("PRAGMA busy_timeout = 50; PRAGMA synchronous = NORMAL");
   const keeper = new ModelKeeper(project, indexes);
   let lastCallAt = Date.now();
+  let collectedAfter = 0;
   let isEnding = false;
 
   function haveFilesMoved(): boolean {
@@ -88,6 +89,10 @@ export async function serve(project: Project, socket: string): Promise<void> {
       const isIdle = !keeper.isWorking && Date.now() - lastCallAt > idleLimit;
       if (isIdle || haveFilesMoved() || keeper.isOutdated()) void end();
       else void keeper.keepUp();
+      if (collectedAfter !== lastCallAt && Date.now() - lastCallAt > TICK_MS) {
+        collectedAfter = lastCallAt;
+        Bun.gc(true);
+      }
     } catch (error) {
       logFailure(project, "service tick", error);
       void end();
