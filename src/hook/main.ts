@@ -4,7 +4,7 @@ import { readStdin } from "../base/stdin.ts";
 import type { Harness } from "../harness/harness.ts";
 import { harnessNamed } from "../harness/index.ts";
 import { findProject } from "../project/project.ts";
-import { relayHook } from "../service/client.ts";
+import { relayHook, spawnService } from "../service/client.ts";
 
 const PAYLOAD_LIMIT = 32 * 1024 * 1024;
 /** Anything larger would bloat the service, and is answered here from the text index. */
@@ -16,8 +16,12 @@ async function outputFor(harness: Harness, components: string, dir: string | und
   const { cwd, isPrompt } = harness.glance(payload);
   const project = launchedIn || (await findProject(cwd));
   const call = { harness: harness.name, components, payload };
-  const relayed = isPrompt && bytes.length <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
-  return relayed ?? (await import("./answer.ts")).answerHere(call, project);
+  const reply = isPrompt && bytes.length <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
+  if (typeof reply === "object") return String(reply.result);
+  const output = await (await import("./answer.ts")).answerHere(call, project);
+  // Last, so that its start does not compete with this answer.
+  if (reply === "absent") spawnService(project);
+  return output;
 }
 
 /** Always ends with status 0: any other would block the turn or show an error in it. */

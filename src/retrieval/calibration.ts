@@ -13,7 +13,7 @@ export interface Calibration {
 }
 
 export const TEXT_ONLY: Calibration = {
-  weights: { bias: -6.42, bm25: 7.52, wordPairs: 1.28, queryTerms: -0.35 },
+  weights: { bias: -6.49, bm25: 7.53, wordPairs: 1.26, queryTerms: -0.33 },
   firstLine: -1.6,
   furtherLine: 0.05,
 };

@@ -2,9 +2,10 @@ import { scoreOf, TEXT_ONLY } from "./calibration.ts";
 import type { Embedder, Embedding } from "./embedder.ts";
 import type { ReadyModel } from "./model-files.ts";
 import { clipped, type Hit, type Query, type SearchOptions } from "./query.ts";
+import { routineAxis } from "./routineness.ts";
 import type { TextIndex } from "./text-index.ts";
 import { vectorIndexOf } from "./vector-index.ts";
-import { cosine } from "./vector-math.ts";
+import { cosine, dot } from "./vector-math.ts";
 import { VectorQuery } from "./vector-query.ts";
 
 const MODEL_CHARACTER_LIMIT = 3_000;
@@ -18,14 +19,14 @@ const SHORTLIST_TEXT_WEIGHT = 0.3;
  */
 function fusedHits(
   query: Query,
-  embedding: Embedding,
+  { embedding, routineness }: { embedding: Embedding; routineness: number },
   index: TextIndex,
   model: ReadyModel,
   { depth, withArchived, thorough }: SearchOptions,
 ): Hit[] | undefined {
   const { profile } = model;
   const vectors = vectorIndexOf(index, model);
-  const meaning = new VectorQuery(embedding, vectors);
+  const meaning = new VectorQuery(embedding, routineness, vectors);
   if (meaning.isEmpty) return undefined;
 
   const nearest = vectors.nearest(meaning.whole, 2 * depth, withArchived);
@@ -77,5 +78,6 @@ export async function prepareFusion(
   options: SearchOptions,
 ): Promise<(query: Query) => Hit[] | undefined> {
   const embedding = await embedder.query(clipped(text, MODEL_CHARACTER_LIMIT));
-  return (query) => fusedHits(query, embedding, index, embedder.model, options);
+  const routineness = dot(embedding.whole, await routineAxis(embedder));
+  return (query) => fusedHits(query, { embedding, routineness }, index, embedder.model, options);
 }

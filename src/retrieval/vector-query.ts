@@ -14,6 +14,7 @@ export interface ModelSignals {
   /** How much the query says. A word or two match something by chance. */
   queryMass: number;
   querySpans: number;
+  routineness: number;
 }
 
 const WORDS_PER_SPAN = 20;
@@ -35,6 +36,7 @@ export class VectorQuery {
 
   constructor(
     { whole, tokens }: Embedding,
+    private readonly routineness: number,
     private readonly index: VectorIndex,
   ) {
     const vectors = tokens.map((token) => token.vector);
@@ -71,6 +73,7 @@ export class VectorQuery {
       passageCosine: this.closeness(stored.whole),
       crowding: this.index.crowding(owner, stored),
       queryMass: Math.log1p(Math.min(this.mass, 10)),
+      routineness: this.routineness,
       querySpans: Math.log(this.wordSpans.length),
     };
   }

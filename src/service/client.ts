@@ -31,7 +31,7 @@ export async function statusOf(project: Project): Promise<ServiceStatus | undefi
 }
 
 /** Detached, and in no folder of the user's, so that it holds neither a terminal nor a worktree. */
-function spawnService(project: Project): Bun.Subprocess | undefined {
+export function spawnService(project: Project): Bun.Subprocess | undefined {
   try {
     const service = Bun.spawn([process.execPath, "--project", project.mainRoot], {
       argv0: "rutter-service",
@@ -60,11 +60,9 @@ function send(project: Project, job: Job, patienceMs: number, executable?: strin
   return post(project, "/work", request, patienceMs);
 }
 
-/** The hook's output. With no service it starts one, and does not wait for it. */
-export async function relayHook(project: Project, call: HookCall): Promise<string | undefined> {
-  const reply = await send(project, { kind: "hook", call }, HOOK_PATIENCE_MS);
-  if (reply === "absent") spawnService(project);
-  return typeof reply === "string" ? undefined : String(reply.result);
+/** The result is what the hook prints. */
+export function relayHook(project: Project, call: HookCall): Promise<Reply> {
+  return send(project, { kind: "hook", call }, HOOK_PATIENCE_MS);
 }
 
 export async function warmService(project: Project): Promise<undefined> {

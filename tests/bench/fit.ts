@@ -21,6 +21,7 @@ const MODEL_SIGNALS = [
   "wordPairs",
   "queryMass",
   "querySpans",
+  "routineness",
 ];
 
 /** In the sets every long or pasted prompt has a lesson. These have none, so that length alone earns nothing. */
@@ -142,7 +143,7 @@ export function evaluate(examples, calibration) {
 export function fitCuts(sets, weights, goals) {
   let best = { merit: Number.NEGATIVE_INFINITY };
   for (let firstLine = -30; firstLine <= 10; firstLine++) {
-    for (const furtherLine of [0.04, 0.05, 0.06, 0.07, 0.08, 0.1, 0.12, 0.15]) {
+    for (const furtherLine of [0.04, 0.05, 0.06, 0.065, 0.07, 0.075, 0.08, 0.09, 0.1, 0.12, 0.15]) {
       const calibration = { weights, firstLine: firstLine / 10, furtherLine };
       const results = sets.map((examples) => evaluate(examples, calibration));
       const margins = results.flatMap((result) => Object.keys(goals).map((name) => result[name] - goals[name]));

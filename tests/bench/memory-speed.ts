@@ -20,6 +20,9 @@ export function grownTo(count, memories, sets) {
   return [...memories, ...added];
 }
 
+/** A service that has just started is busy for a moment, which would count against whoever is timed next. */
+const SETTLE_MS = 700;
+
 const ms = (times) => `${median(times).toFixed(1)} ms`;
 
 function ratioRow(job, ours, theirs, target) {
@@ -53,8 +56,8 @@ async function againstPeer(rutter, memories, texts) {
     each(async (tool, text) => {
       await tool.stop();
       const time = push(tool, text);
-      // The service that this started must not load its model during the other's turn.
       await tool.search(text);
+      await Bun.sleep(SETTLE_MS);
       return time;
     }),
   );
@@ -92,6 +95,7 @@ async function atScale(small, large, count, texts) {
     await tool.stop();
     const time = pushTo(tool, text).ms;
     await until(async () => (await tool.box.json(["service", "status"])).running, "the service is up");
+    await Bun.sleep(SETTLE_MS);
     return time;
   });
 
