@@ -11,17 +11,23 @@ export const ROLES: Record<string, LoadRole> = {
 
 const loadCli: LoadRole = () => import("./cli/main.ts");
 
-/** A role's arguments are flags with values. A verb or a call for help belongs to the CLI: `rutter service stop`. */
+const asksForHelp = (arg: string): boolean => arg === "--help" || arg === "-h";
+
+/** A role's arguments are flags with values. A verb belongs to the CLI: `rutter service stop`. */
 function isForCli(arg: string, index: number, args: string[]): boolean {
-  if (arg.startsWith("-")) return arg === "--help" || arg === "-h" || arg === "--json";
+  if (arg.startsWith("-")) return asksForHelp(arg) || arg === "--json";
   const before = args[index - 1] ?? "";
   return !before.startsWith("--") || before.includes("=");
 }
 
+const roleNamed = (name: string): LoadRole | undefined => (Object.hasOwn(ROLES, name) ? ROLES[name] : undefined);
+
 export function chooseRole(argv0: string, args: string[]): { load: LoadRole; args: string[] } {
-  const linked = argv0.slice(argv0.lastIndexOf("/") + 1).replace("rutter-", "");
-  const [name = "", ...rest] = Object.hasOwn(ROLES, linked) ? [linked, ...args] : args;
-  const role = Object.hasOwn(ROLES, name) ? ROLES[name] : undefined;
-  if (!role) return { load: loadCli, args };
-  return rest.some(isForCli) ? { load: loadCli, args: [name, ...rest] } : { load: role, args: rest };
+  const linkName = argv0.slice(argv0.lastIndexOf("/") + 1).replace("rutter-", "");
+  const linked = roleNamed(linkName);
+  // A link keeps its role whatever else it is given, since a hook must never fail on its arguments.
+  if (linked) return args.some(asksForHelp) ? { load: loadCli, args: [linkName, "--help"] } : { load: linked, args };
+  const named = roleNamed(args[0] ?? "");
+  const rest = args.slice(1);
+  return named && !rest.some(isForCli) ? { load: named, args: rest } : { load: loadCli, args };
 }

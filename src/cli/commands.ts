@@ -10,6 +10,14 @@ export const NOUNS: Record<string, string> = {
   service: "The background process that holds the model.",
 };
 
+/** The roles that a harness or the service runs. They are no operations, so their help is here. */
+export const ROLE_HELP: Record<string, string> = {
+  hook: "Answer a harness's event, given on standard input. Takes --harness NAME and --components LIST.",
+  guard: "As hook, for the events around a tool call.",
+  mcp: "Serve the tools over MCP on standard input and output. Takes --harness NAME and --components LIST.",
+  indexer: "Embed whatever waits for a vector, at low priority, then end.",
+};
+
 export async function allCommands(): Promise<Operation[]> {
   const features = (await loadFeatures()).flatMap((feature) => feature.operations);
   return [...SETUP_COMMANDS, ...features, ...SERVICE_COMMANDS, demo].filter(({ tier }) => tier !== "internal");

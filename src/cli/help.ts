@@ -1,6 +1,6 @@
 import { type ArgDef, type CommandDef, renderUsage } from "citty";
 import type { Operation } from "../operation/operation.ts";
-import { NOUNS, wordsOf } from "./commands.ts";
+import { NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
 import { type Flag, flagsOf } from "./flags.ts";
 
 const ABOUT = "Project memory for coding agents.";
@@ -30,14 +30,17 @@ function subCommandsOf(commands: Operation[], depth: number): Record<string, Com
 
 /** Help for a command, for a noun's commands, or with no words for all of them. */
 export async function helpFor(words: string[], commands: Operation[]): Promise<string> {
+  const [first = ""] = words;
+  if (Object.hasOwn(ROLE_HELP, first)) return `rutter ${first}: ${ROLE_HELP[first]}`;
   const under = commands.filter((command) => words.every((word, at) => wordsOf(command)[at] === word));
   const exact = under.find((command) => wordsOf(command).length === words.length);
-  const meta = { name: ["rutter", ...words].join(" "), description: exact?.summary ?? NOUNS[words[0] ?? ""] ?? ABOUT };
+  const meta = { name: ["rutter", ...words].join(" "), description: exact?.summary ?? NOUNS[first] ?? ABOUT };
   const own = Object.fromEntries((exact ? flagsOf(exact) : []).map((flag) => [flag.name, argOf(flag)]));
   const usage = await renderUsage({
     meta,
     args: { ...own, ...GLOBAL_ARGS },
     subCommands: exact ? undefined : subCommandsOf(under, words.length),
   });
-  return (process.stdout.isTTY ? usage : Bun.stripANSI(usage)).replace(/ +$/gm, "").trimEnd();
+  const roles = words.length === 0 ? `\nHarnesses and Rutter itself run: ${Object.keys(ROLE_HELP).join(", ")}.` : "";
+  return (process.stdout.isTTY ? usage + roles : Bun.stripANSI(usage + roles)).replace(/ +$/gm, "").trimEnd();
 }

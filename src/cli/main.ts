@@ -9,7 +9,7 @@ import { requireSoundConfig } from "../registry/settings.ts";
 import { linkTo } from "../service/client.ts";
 import { explain } from "../store/explain.ts";
 import { readInput, skim } from "./arguments.ts";
-import { allCommands, NOUNS, wordsOf } from "./commands.ts";
+import { allCommands, NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
 import { progressBar } from "./progress.ts";
 
 async function print(text: string): Promise<void> {
@@ -31,7 +31,8 @@ function guide(words: string[], commands: Operation[]): Promise<number> {
   const [first, second] = words;
   const noun = first !== undefined && Object.hasOwn(NOUNS, first) ? first : undefined;
   const unknown = noun ? second : first;
-  if (unknown === undefined) return printHelp(words, commands);
+  if (unknown === undefined || (second === undefined && Object.hasOwn(ROLE_HELP, unknown)))
+    return printHelp(words, commands);
   const choices = commands.map(wordsOf).flatMap(([own, verb]) => (noun ? (own === noun && verb) || [] : (own ?? [])));
   throw usageFailure(`"${unknown.slice(0, 40)}" is not a command. Choose from: ${[...new Set(choices)].join(", ")}.`);
 }

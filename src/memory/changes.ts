@@ -4,7 +4,15 @@ import { type Context, spelled } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { mustFind } from "./lookup.ts";
 import { grantReceipts, hasReceipt } from "./receipts.ts";
-import { ContentSchema, GistSchema, IdSchema, type Memory, ReasonSchema, refuseCredentials } from "./record.ts";
+import {
+  ContentSchema,
+  GistSchema,
+  ID_HELP,
+  IdSchema,
+  type Memory,
+  ReasonSchema,
+  refuseCredentials,
+} from "./record.ts";
 import { renderRecord, stateOf } from "./render.ts";
 import { openMemory } from "./store.ts";
 import { checkChain } from "./supersession.ts";
@@ -60,7 +68,7 @@ export const amend = defineOperation({
   cli: {
     positionals: ["id"],
     stdin: "content",
-    help: { version: VERSION_HELP, gist: "The new gist", content: "The whole new content" },
+    help: { id: ID_HELP, version: VERSION_HELP, gist: "The new gist", content: "The whole new content" },
   },
   run({ gist, content, ...target }, context) {
     if (gist === undefined && content === undefined) throw usageFailure("Give a new gist, new content or both.");
@@ -82,7 +90,12 @@ export const retire = defineOperation({
   input: v.strictObject({ ...TARGET, reason: v.optional(ReasonSchema), superseded_by: v.optional(IdSchema) }),
   cli: {
     positionals: ["id"],
-    help: { version: VERSION_HELP, reason: "Why it no longer holds", superseded_by: "The memory that replaces it" },
+    help: {
+      id: ID_HELP,
+      version: VERSION_HELP,
+      reason: "Why it no longer holds",
+      superseded_by: "The memory that replaces it",
+    },
   },
   run({ reason, superseded_by, ...target }, context) {
     refuseCredentials({ reason });

@@ -5,7 +5,7 @@ import { defineOperation } from "../operation/operation.ts";
 import { scalar } from "../store/database.ts";
 import { explain } from "../store/explain.ts";
 import { mustFind } from "./lookup.ts";
-import { IdSchema, type Memory } from "./record.ts";
+import { ID_HELP, IdSchema, type Memory } from "./record.ts";
 import { type MemoryStore, openMemory } from "./store.ts";
 
 /** The id of a memory whose rows are gone but whose bytes may not be. */
@@ -54,7 +54,7 @@ export const erase = defineOperation({
   cli: {
     positionals: ["id"],
     flags: { confirm: "yes" },
-    help: { confirm: "Erase it, rather than show what would go" },
+    help: { id: ID_HELP, confirm: "Erase it, rather than show what would go" },
   },
   run({ id, confirm }, context) {
     const store = context.resources.use(openMemory);

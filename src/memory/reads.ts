@@ -6,7 +6,7 @@ import { defineOperation } from "../operation/operation.ts";
 import { mustFind } from "./lookup.ts";
 import { recall } from "./recall.ts";
 import { grantReceipts } from "./receipts.ts";
-import { IdSchema, type Memory, STATES, summaryOf, TIERS, type Version } from "./record.ts";
+import { ID_HELP, IdSchema, type Memory, STATES, summaryOf, TIERS, type Version } from "./record.ts";
 import { renderLine, renderRecord, renderText, stateOf } from "./render.ts";
 import { openMemory } from "./store.ts";
 import { latestOf } from "./supersession.ts";
@@ -119,7 +119,7 @@ export const history = defineOperation({
   summary: "Show every version of a memory.",
   tier: "read",
   input: v.strictObject({ id: IdSchema }),
-  cli: { positionals: ["id"] },
+  cli: { positionals: ["id"], help: { id: ID_HELP } },
   paged: true,
   run(input, context) {
     const { id, key: _key, created_at: _created, ...current } = mustFind(context, input.id);

@@ -76,6 +76,8 @@ export const GistSchema: v.GenericSchema<string> = v.pipe(
 export const ContentSchema = text(200_000);
 export const ReasonSchema = oneLine(1024);
 
+export const ID_HELP = "An id, or its first four or more characters";
+
 /** Takes an id as it is shown too: `[k3f9x2ab]`. */
 export const IdSchema: v.GenericSchema<string> = v.pipe(
   oneLine(64),

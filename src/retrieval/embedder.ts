@@ -1,9 +1,10 @@
 import { dlopen } from "bun:ffi";
 import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
+import { stemmer } from "stemmer";
 import { Failure, messageOf } from "../base/failure.ts";
 import type { ReadyModel } from "./model-files.ts";
-import { STOP_WORDS } from "./stop-words.ts";
+import { EVERYDAY_STEMS, STOP_WORDS } from "./stop-words.ts";
 import { headAndTail } from "./text-query.ts";
 import { pooled } from "./vector-math.ts";
 
@@ -14,6 +15,7 @@ export interface Token {
   pieces: number;
   /** False for punctuation and stop words. */
   meaningful: boolean;
+  everyday: boolean;
 }
 
 export interface Embedding {
@@ -32,7 +34,9 @@ type Piece = Omit<Token, "vector">;
 async function load(model: ReadyModel, threads: number): Promise<Embedder> {
   const { profile } = model;
   // The addon asks for this library by name, and finds it because it is already in the process.
-  dlopen(model.libraries.onnxRuntime, { OrtGetApiBase: { returns: "ptr" } });
+  const { symbols } = dlopen(model.libraries.onnxRuntime, { setenv: { args: ["ptr", "ptr", "i32"], returns: "i32" } });
+  // By default the library keeps a device id and sends usage events. It reads the C environment, not process.env.
+  symbols.setenv(Buffer.from("ORT_DISABLE_TELEMETRY\0"), Buffer.from("1\0"), 1);
   const { InferenceSession, Tensor } = await import("onnxruntime-node");
   const session = await InferenceSession.create(join(model.dir, profile.files.weights.path), {
     intraOpNumThreads: threads,
@@ -55,7 +59,8 @@ async function load(model: ReadyModel, threads: number): Promise<Embedder> {
       while (end < ids.length && profile.continuesWord.test(tokens[end] ?? "")) end++;
       const first = tokens[start] ?? "";
       const meaningful = /^[^[]?[\p{L}\p{N}]/u.test(first) && (end - start > 1 || !STOP_WORDS.has(first));
-      for (const id of ids.slice(start, end)) pieces.push({ id, pieces: end - start, meaningful });
+      const everyday = end - start === 1 && EVERYDAY_STEMS.has(stemmer(first));
+      for (const id of ids.slice(start, end)) pieces.push({ id, pieces: end - start, meaningful, everyday });
     }
     return pieces;
   }

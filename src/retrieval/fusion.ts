@@ -55,14 +55,15 @@ function fusedHits(
   const meanCrowding = crowdings.reduce((sum, value) => sum + value, 0) / crowdings.length;
   const unread = (profile.unreadable && query.text.match(profile.unreadable)?.join("").length) || 0;
 
-  return shortlist.map(({ owner, vector, overlap, signals: textSignals, seen }): Hit => {
+  return shortlist.map(({ owner, vector, overlap, holdsAll, signals: textSignals, seen }): Hit => {
     const textScore = scoreOf(textSignals, TEXT_ONLY);
-    if (!vector || !seen) return { owner, overlap, signals: textSignals, score: textScore };
+    if (!vector || !seen) return { owner, overlap, holdsAll, signals: textSignals, score: textScore };
     const signals = { ...textSignals, ...seen, crowding: seen.crowding - meanCrowding };
     const score = scoreOf(signals, profile.calibration);
     return {
       owner,
       overlap,
+      holdsAll,
       signals,
       // Words in a script that the model cannot read speak through the text score alone.
       score: unread > 0 && overlap > 0 ? Math.max(score, textScore) : score,

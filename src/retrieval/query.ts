@@ -1,5 +1,5 @@
 import type { Signals } from "./calibration.ts";
-import type { TextQuery } from "./text-query.ts";
+import type { TextMatch, TextQuery } from "./text-query.ts";
 
 export interface SearchOptions {
   /** How many passages are scored in full. */
@@ -9,13 +9,12 @@ export interface SearchOptions {
   thorough: boolean;
 }
 
-export interface Hit {
+export interface Hit extends TextMatch {
   owner: number;
   /** Log-odds, comparable between queries. */
   score: number;
   signals: Signals;
-  /** Shared terms, and the cosine where the model can read the query. Both run from 0 to 1. */
-  overlap: number;
+  /** Only where the model can read the query. */
   cosine?: number;
 }
 

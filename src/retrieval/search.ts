@@ -13,9 +13,17 @@ export interface Ranking {
 
 const QUERY_CHARACTER_LIMIT = 12_000;
 
+const PARTIAL_MATCH_DISCOUNT = 4;
+
+/** A passage that holds every term, as happens with keywords and identifiers, beats one that is merely alike. */
+function favouringFullMatches(hits: Hit[]): Hit[] {
+  if (!hits.some((hit) => hit.holdsAll)) return hits;
+  return hits.map((hit) => (hit.holdsAll ? hit : { ...hit, score: hit.score - PARTIAL_MATCH_DISCOUNT }));
+}
+
 function bestPerOwner(hits: Hit[]): Hit[] {
   const best = new Map<number, Hit>();
-  for (const hit of hits.toSorted((a, b) => b.score - a.score || b.owner - a.owner)) {
+  for (const hit of favouringFullMatches(hits).toSorted((a, b) => b.score - a.score || b.owner - a.owner)) {
     if (!best.has(hit.owner)) best.set(hit.owner, hit);
   }
   return [...best.values()];

@@ -7,3 +7,10 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
    then there theres these they this those through to too under until up us very was we were what whats when where
    which while who why will with wont would yes you your`.split(/\s+/),
 );
+
+/** Stems that nearly every software project uses all the time, which a small store has not yet had the chance to show. */
+export const EVERYDAY_STEMS: ReadonlySet<string> = new Set(
+  `add app bug build call chang check code config creat data default error fail file find fix function get help issu
+   keep let line list local look make name need never new old project read remov return run see servic set show
+   start still take test thing time tri try type updat us user valu want work write`.split(/\s+/),
+);

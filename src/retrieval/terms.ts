@@ -35,6 +35,9 @@ export const isIdentifier = (term: string): boolean => term.startsWith(WHOLE_IDE
 
 const stemOf = (word: string): string => stemmer(word.slice(0, TERM_LIMIT));
 
+/** The plain word that stands beside an identifier's own term when it has no separators. */
+export const runTogether = (identifier: string): string => stemOf(identifier.slice(WHOLE_IDENTIFIER.length));
+
 /** A path, its file name and a name inside that each count whole, however they are cased or joined. */
 function addWholes(word: string, parts: RegExp, terms: string[]): void {
   const segments = word.split("/");

@@ -1,4 +1,5 @@
-import { isIdentifier, termsOf } from "./terms.ts";
+import { EVERYDAY_STEMS } from "./stop-words.ts";
+import { isIdentifier, runTogether, termsOf } from "./terms.ts";
 import type { Passage, TextIndex } from "./text-index.ts";
 
 const TERM_LIMIT = 256;
@@ -14,10 +15,22 @@ export interface TextSignals {
   queryTerms: number;
 }
 
-/** 1 for what one passage holds, near 0 for what all do. A store under 100 passages counts as 100. */
-export function rarity(frequency: number, passages: number): number {
-  const total = Math.max(passages, 100) + 1;
-  return Math.max(0, Math.log(total / (frequency + 0.5)) / Math.log(total / 1.5));
+export interface TextMatch {
+  signals: TextSignals;
+  /** The share of terms that query and passage have in common, from 0 to 1. */
+  overlap: number;
+  holdsAll: boolean;
+}
+
+const LEAST_PASSAGES = 100;
+const EVERYDAY_SHARE = 0.15;
+
+/** 1 for what one passage holds, near 0 for what all do. A small store is made up with imagined, ordinary passages. */
+export function rarity(frequency: number, passages: number, isEveryday: boolean): number {
+  const imagined = Math.max(0, LEAST_PASSAGES - passages);
+  const total = passages + imagined + 1;
+  const holding = Math.max(1, frequency) + (isEveryday ? imagined * EVERYDAY_SHARE : 0);
+  return Math.max(0, Math.log(total / (holding + 0.5)) / Math.log(total / 1.5));
 }
 
 /** The start and end of a long sequence: a question usually stands before or after what was pasted. */
@@ -29,6 +42,7 @@ export class TextQuery {
   private readonly frequencies: Map<string, number>;
   private readonly rarities = new Map<string, number>();
   private readonly followers = new Map<string, Set<string>>();
+  private readonly required: string[];
   private readonly mass: number = 0;
 
   constructor(
@@ -39,8 +53,10 @@ export class TextQuery {
     const sequence = termsOf(text);
     const terms = headAndTail([...new Set(sequence)], TERM_LIMIT);
     this.frequencies = index.frequencies(terms);
+    const spellings = terms.filter(isIdentifier).map(runTogether);
+    this.required = terms.filter((term) => !spellings.includes(term));
     for (const term of terms) {
-      const weight = rarity(this.frequencies.get(term) ?? 1, passages);
+      const weight = rarity(this.frequencies.get(term) ?? 0, passages, EVERYDAY_STEMS.has(term));
       this.rarities.set(term, weight);
       this.followers.set(term, new Set());
       this.mass += weight;
@@ -60,8 +76,7 @@ export class TextQuery {
     return this.index.match(chosen, limit, withArchived);
   }
 
-  /** `overlap` is the share of terms that the two have in common, from 0 to 1. */
-  compare({ terms, titleLength, distinctTerms }: Passage): { signals: TextSignals; overlap: number } {
+  compare({ terms, titleLength, distinctTerms }: Passage): TextMatch {
     const counts = new Map<string, number>();
     const pairs = new Set<string>();
     for (let at = 0; at < terms.length; at++) {
@@ -87,6 +102,7 @@ export class TextQuery {
         wordPairs: Math.log1p(pairs.size),
         queryTerms: Math.log1p(this.rarities.size),
       },
+      holdsAll: counts.size > 0 && this.required.every((term) => counts.has(term)),
       overlap: (2 * counts.size) / (this.rarities.size + distinctTerms),
     };
   }

@@ -46,9 +46,9 @@ export class VectorQuery {
     );
     this.words = tokens
       .filter((token) => token.meaningful)
-      .map(({ id, vector, pieces }) => {
+      .map(({ id, vector, pieces, everyday }) => {
         const unit = pooled([vector], whole.length);
-        const rare = rarity(Math.max(1, index.tokenFrequency(id)), index.size) ** 1.5;
+        const rare = rarity(index.tokenFrequency(id), index.size, everyday) ** 1.5;
         // A token that only echoes the whole query adds little to the cosines, and a word counts less by the piece.
         const distinct = Math.exp(0.4 - 0.8 * dot(unit, whole)) / Math.sqrt(pieces);
         return { unit, signs: signBits(vector), weight: rare * distinct };

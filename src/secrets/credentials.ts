@@ -20,6 +20,8 @@ const PLACEHOLDER = /^(my|your|the)[-_ ]|example|placeholder|redacted|change[-_]
 const STOCK_PASSWORD =
   /^(my|your|db|test|dev)?[-_]?(pass(word|wd)?|pwd?|secret|token|postgres|root|admin|guest|test|user|dev|mysql|redis)$/i;
 const VARIABLE_NAME = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$/;
+// What a password is said to be, rather than the password: "base64-encoded", "SHA-256", "16-character".
+const TECHNICAL_TERM = /^(?:(?:base|sha|md|utf|aes|argon|pbkdf|iso|rfc)-?\d+(?:id|url)?|\d{1,4}(?=-))(?:-[a-z]+)*$/i;
 const WORDS_JOINED = /^(?:[A-Za-z][a-z]+|v?\d{1,4})(?:[-_/:.](?:[A-Za-z][a-z]*|v?\d{1,4}))+$/;
 
 function isLiteral(value: string): boolean {
@@ -30,12 +32,14 @@ const mixesLettersAndDigits = (value: string): boolean => /\d/.test(value) && /[
 
 /** Generated text changes between capitals, small letters and digits far more often than names do. */
 function looksGenerated(value: string): boolean {
-  const runs = value.match(/[A-Z][a-z]+|[A-Z]+|[a-z]+|\d+/g)?.length ?? 0;
-  return isLiteral(value) && !WORDS_JOINED.test(value) && runs >= 5 && value.length / runs < 4;
+  const runs = value.match(/[A-Z][a-z]+|[A-Z]+|[a-z]+|\d+/g) ?? [];
+  const inWords = runs.filter((run) => /^[A-Za-z][a-z]{2,}$/.test(run) && /[aeiouy]/i.test(run)).join("").length;
+  return isLiteral(value) && !WORDS_JOINED.test(value) && runs.length >= 5 && inWords < 0.75 * value.length;
 }
 
 function looksLikePassword(value: string): boolean {
-  return isLiteral(value) && (mixesLettersAndDigits(value) || /[!#^&*]\w/.test(value) || looksGenerated(value));
+  if (!isLiteral(value) || TECHNICAL_TERM.test(value)) return false;
+  return mixesLettersAndDigits(value) || /[!#^&*]\w/.test(value) || looksGenerated(value);
 }
 
 const ASSIGNED = String.raw`["'\x60]?[ \t]{0,8}(?:[:=]{1,2}>?|\bis\b:?)[ \t]{0,8}["'\x60]?`;

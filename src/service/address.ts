@@ -2,6 +2,9 @@ import { join } from "node:path";
 import { statLater } from "../base/stat.ts";
 import type { Project } from "../project/project.ts";
 
+/** Read as the process starts: once an upgrade has replaced the file, the system gives another path. */
+export const EXECUTABLE = process.execPath;
+
 /** Fixed, since a harness gives its hooks and its servers different environments; and short, as sockets need. */
 export const socketDir = (): string => `/tmp/rutter-${process.getuid?.()}`;
 
@@ -24,6 +27,6 @@ export async function isSocketDirPrivate(): Promise<boolean> {
  * not to keep replacing the new service with the same again.
  */
 export async function executableMark(): Promise<string> {
-  const stats = await statLater(process.execPath);
+  const stats = await statLater(EXECUTABLE);
   return stats ? `${stats.ino}:${stats.mtimeMs}` : "gone";
 }

@@ -1,7 +1,7 @@
 import { buildId } from "../base/version.ts";
 import type { ServiceLink } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
-import { executableMark, isSocketDirPrivate, socketPath } from "./address.ts";
+import { EXECUTABLE, executableMark, isSocketDirPrivate, socketPath } from "./address.ts";
 import { type HookCall, type Job, RETIRING, type ServiceStatus, type WorkRequest } from "./protocol.ts";
 
 const HOOK_PATIENCE_MS = 300;
@@ -33,7 +33,7 @@ export async function statusOf(project: Project): Promise<ServiceStatus | undefi
 /** Detached, and in no folder of the user's, so that it holds neither a terminal nor a worktree. */
 export function spawnService(project: Project): Bun.Subprocess | undefined {
   try {
-    const service = Bun.spawn([process.execPath, "--project", project.mainRoot], {
+    const service = Bun.spawn([EXECUTABLE, "--project", project.mainRoot], {
       argv0: "rutter-service",
       cwd: "/",
       // The engine's default would leave code that runs once a prompt in its interpreter for hours.

@@ -12,6 +12,7 @@ import type { TextIndex } from "../retrieval/text-index.ts";
 import { vectorIndexOf } from "../retrieval/vector-index.ts";
 import { changeStamp } from "../store/database.ts";
 import { explain } from "../store/explain.ts";
+import { EXECUTABLE } from "./address.ts";
 import type { ServiceStatus } from "./protocol.ts";
 
 /** More than this would hold up a prompt, and goes to the indexer. */
@@ -118,7 +119,7 @@ export class ModelKeeper {
     try {
       // With no model yet it only fetches one, so that the service can load it before the bulk work starts.
       const job = this.embedder ? "vectors" : "model";
-      const indexer = Bun.spawn([process.execPath, "--project", this.project.root, "--job", job], {
+      const indexer = Bun.spawn([EXECUTABLE, "--project", this.project.root, "--job", job], {
         argv0: "rutter-indexer",
         stdio: ["ignore", "ignore", "pipe"],
       });
