@@ -66,6 +66,7 @@ export async function zikaronWith(memories) {
   for (const dir of [runtime, box.path(".zikaron")]) mkdirSync(dir, { mode: 0o700 });
   Object.assign(box.env, {
     FASTEMBED_CACHE_PATH: MODELS,
+    ORT_DISABLE_TELEMETRY: "1",
     CLAUDECODE: "1",
     CLAUDE_PROJECT_DIR: box.repo,
     CLAUDE_CODE_SESSION_ID: "s1",

@@ -1,0 +1,53 @@
+// Writes the command reference from the operations themselves.
+import { allCommands, wordsOf } from "../src/cli/commands.ts";
+import { type Flag, flagsOf } from "../src/cli/flags.ts";
+import { isTool, type Operation } from "../src/operation/operation.ts";
+
+export const REFERENCE_PAGE = "docs/commands.md";
+
+const OPENING = `# Commands and tools
+
+<!-- Written by \`npm run docs\` from the operations' definitions. -->
+
+Every command takes \`--project DIR\` (any folder of the project) and \`--json\`. An argument can also be given as a flag
+of the same name. Put \`--\` before an argument that starts with a dash.
+
+Results go to standard output, and progress and warnings to standard error. With \`--json\`, an error is also printed as
+\`{"error":{"code","message"}}\`. The exit code is 0 when done, 1 when failed or refused, and 2 for bad usage.
+
+MCP tools return text, cut at 30,000 characters. \`memory_fetch\` and \`memory_history\` then take \`skip\` to go on.`;
+
+const spelling = ({ positional, name, type }: Flag): string =>
+  positional ? name.toUpperCase() + (type === "list" ? "..." : "") : `--${name}`;
+
+function rowOf(flag: Flag, withField: boolean): string {
+  const meaning = [flag.help, flag.choices?.map((choice) => `\`${choice}\``).join(", ")].filter(Boolean).join(": ");
+  const fallback = flag.required
+    ? "required"
+    : flag.fallback === undefined || flag.fallback === false
+      ? ""
+      : `\`${flag.fallback}\``;
+  return `| ${[`\`${spelling(flag)}\``, ...(withField ? [`\`${flag.field}\``] : []), fallback, meaning].join(" | ")} |`;
+}
+
+function sectionOf(operation: Operation): string {
+  const flags = flagsOf(operation);
+  const asTool = isTool(operation);
+  const columns = ["Argument", ...(asTool ? ["Tool field"] : []), "Default", "Meaning"];
+  const table = [
+    `| ${columns.join(" | ")} |`,
+    `|${"---|".repeat(columns.length)}`,
+    ...flags.map((flag) => rowOf(flag, asTool)),
+  ];
+  return [
+    `## rutter ${wordsOf(operation).join(" ")}`,
+    operation.summary + (asTool ? ` MCP tool: \`${operation.name}\`.` : ""),
+    ...(flags.length > 0 ? [table.join("\n")] : []),
+  ].join("\n\n");
+}
+
+export async function renderReference(): Promise<string> {
+  return `${[OPENING, ...(await allCommands()).map(sectionOf)].join("\n\n")}\n`;
+}
+
+if (import.meta.main) await Bun.write(REFERENCE_PAGE, await renderReference());
