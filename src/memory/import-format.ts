@@ -69,13 +69,20 @@ export function badLine(place: string, problem: string): Failure {
   return new Failure("bad_import", `${place}${problem} Nothing was imported.`);
 }
 
+const NOT_JSON_CAUSES: [RegExp, string][] = [
+  [/^```/, " but a Markdown fence"],
+  [/^[[{]$|^\[/, " Lines, but the start of a list or of indented JSON"],
+  [/,\s{0,8}\}?$/, ": it has a trailing comma"],
+];
+
 function parseLine(text: string, place: string, ignoredFields: Set<string>): ImportedLine {
   let json: unknown;
   try {
     json = tidied(JSON.parse(text));
   } catch {
     // The parser's own message quotes the line, which may hold a secret.
-    throw badLine(place, "This is not JSON. Each line must hold one whole object.");
+    const cause = NOT_JSON_CAUSES.find(([pattern]) => pattern.test(text))?.[1] ?? "";
+    throw badLine(place, `This is not JSON${cause}. Each line must hold one whole object.`);
   }
   if (Array.isArray(json)) throw badLine(place, "This is a list. Each line must hold one object.");
   const parsed = v.safeParse(LineSchema, json, { abortPipeEarly: true });
