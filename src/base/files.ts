@@ -1,4 +1,14 @@
-import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { codeOf, Failure, tooLarge } from "./failure.ts";
 
@@ -36,10 +46,11 @@ export function fileIdentity(path: string): string | undefined {
   return stats && `${stats.dev}:${stats.ino}:${stats.birthtimeMs}`;
 }
 
-/** Readers see the old file or the new one, never a part. A file that exists keeps its permissions. */
-export function writeAtomically(path: string, data: string | Uint8Array, mode = 0o644): void {
+/** Readers see the old file or the new one, never a part. A file keeps its permissions, and a link its target. */
+export function writeAtomically(named: string, data: string | Uint8Array, mode = 0o644): void {
+  const existing = statIfThere(named);
+  const path = existing ? realpathSync(named) : named;
   mkdirSync(dirname(path), { recursive: true });
-  const existing = statIfThere(path);
   const unfinished = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(unfinished, data, { mode: existing ? 0o600 : mode, flush: true });

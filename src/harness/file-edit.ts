@@ -1,7 +1,7 @@
-import { readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
+import { lstatSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { Failure } from "../base/failure.ts";
-import { readText, statIfThere, writeAtomically } from "../base/files.ts";
+import { readText, writeAtomically } from "../base/files.ts";
 
 /** Undefined stands for no file. */
 export interface FileEdit {
@@ -21,14 +21,13 @@ export const readExactly = (path: string): string | undefined =>
   readText(path, { limit: SETTINGS_LIMIT, keepBom: true });
 
 function put({ path, mode, ownsFolder }: FileEdit, text: string | undefined): void {
-  // Through a link rather than over it.
-  const target = statIfThere(path) ? realpathSync(path) : path;
   if (text !== undefined) {
-    writeAtomically(target, text, mode);
+    writeAtomically(path, text, mode);
     return;
   }
-  rmSync(target, { force: true });
-  if (ownsFolder && readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
+  rmSync(path, { force: true });
+  const folder = dirname(path);
+  if (ownsFolder && lstatSync(folder).isDirectory() && readdirSync(folder).length === 0) rmdirSync(folder);
 }
 
 /** All of the edits, or none. */

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import type { Project } from "../project/project.ts";
 import { type FileEdit, readExactly } from "./file-edit.ts";
-import { type EmptyBefore, SettingsFile } from "./settings-file.ts";
+import { type Before, SettingsFile } from "./settings-file.ts";
 
 const RecordSchema = v.fallback(
   v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.record(v.string(), v.string()))),
@@ -13,7 +13,7 @@ const RecordSchema = v.fallback(
 export class InstallRecord {
   private readonly path: string;
   private readonly before: string | undefined;
-  private readonly files: Record<string, EmptyBefore>;
+  private readonly files: Record<string, Before>;
 
   constructor(
     project: Project,

@@ -35,11 +35,16 @@ export function ignoring(project: Project, file: string): FileEdit {
   return { path, before, after: isThere ? before : (before ?? "") + added, changes: [`ignore ${pattern}`] };
 }
 
-export function notIgnoring(project: Project, file: string): FileEdit {
+function withoutRule(project: Project, file: string): FileEdit {
   const { path, pattern } = ruleFor(project, file);
   const before = readExactly(path);
   const block = `${COMMENT}\n${pattern}`;
   const rest = before?.replace(`${block}\n`, "").replace(`\n${block}`, "");
   const after = rest === "" && before !== "" ? undefined : rest;
   return { path, before, after, changes: [`stop ignoring ${pattern}`], ownsFolder: !project.commonDir };
+}
+
+/** From both places, since the install may have come before `git init`. */
+export function notIgnoring(project: Project, file: string): FileEdit[] {
+  return [...new Set([project.commonDir, undefined])].map((commonDir) => withoutRule({ ...project, commonDir }, file));
 }

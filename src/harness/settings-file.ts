@@ -3,10 +3,10 @@ import { type FileEdit, readExactly } from "./file-edit.ts";
 import { insertInto, type JsonPath, parseStrictly, removeAt, replaceAt, textAt } from "./json-text.ts";
 
 /**
- * The containers that were there but empty before an install filled them, with their text. An uninstall puts
- * these back as they were, and removes any other that it empties.
+ * What a file held before an install that an uninstall could not tell afterwards. Chiefly, the text of each
+ * container that was there but empty: an uninstall puts these back, and removes any other that it empties.
  */
-export type EmptyBefore = Record<string, string>;
+export type Before = Record<string, string>;
 
 const BLANK_FILE = "blank file";
 
@@ -29,7 +29,7 @@ export class SettingsFile {
   constructor(
     readonly path: string,
     private readonly reader: string,
-    readonly emptyBefore: EmptyBefore = {},
+    readonly original: Before = {},
   ) {
     this.before = readExactly(path);
     this.update(this.before);
@@ -84,10 +84,10 @@ export class SettingsFile {
     const container = this.get(path);
     if (container === undefined) {
       const created = key === undefined ? [value] : { [key]: value };
-      delete this.emptyBefore[JSON.stringify(path)];
+      delete this.original[JSON.stringify(path)];
       if (path.length > 0) this.insert(path.slice(0, -1), String(path.at(-1)), created);
       else {
-        if (this.text !== undefined) this.emptyBefore[BLANK_FILE] = this.text;
+        if (this.text !== undefined) this.original[BLANK_FILE] = this.text;
         this.update(`${JSON.stringify(created, null, 2)}\n`);
       }
       return;
@@ -96,7 +96,7 @@ export class SettingsFile {
       throw this.misshapen(path, key === undefined ? "a list" : "an object");
     }
     const text = this.text ?? "";
-    if (Object.keys(container as object).length === 0) this.emptyBefore[JSON.stringify(path)] = textAt(text, path);
+    if (Object.keys(container as object).length === 0) this.original[JSON.stringify(path)] = textAt(text, path);
     this.update(insertInto(text, path, key, value));
   }
 
@@ -104,9 +104,9 @@ export class SettingsFile {
     const parent = path.slice(0, -1);
     this.update(removeAt(this.text ?? "", path));
     if (Object.keys(this.get(parent) as object).length > 0) return;
-    const original = this.emptyBefore[JSON.stringify(parent)];
-    if (original !== undefined) this.update(replaceAt(this.text ?? "", parent, original));
+    const whenEmpty = this.original[JSON.stringify(parent)];
+    if (whenEmpty !== undefined) this.update(replaceAt(this.text ?? "", parent, whenEmpty));
     else if (parent.length > 0) this.prune(parent);
-    else this.update(this.emptyBefore[BLANK_FILE]);
+    else this.update(this.original[BLANK_FILE]);
   }
 }

@@ -58,7 +58,14 @@ export async function callTool(
     using resources = new Resources(project);
     const callId = session.harness.callIdOf(meta);
     const actor = (callId && callerOf({ project, resources }, callId)) || session.actor;
-    const context: Context = { project, resources, actor, surface: "mcp", service: linkTo(project) };
+    const context: Context = {
+      project,
+      resources,
+      actor,
+      surface: "mcp",
+      shownUpTo: Number(skip) + RESULT_LIMIT,
+      service: linkTo(project),
+    };
     const text = operation.render(await perform(operation, input, context), context);
     return { content: [{ type: "text", text: capped(text, Number(skip), operation) }] };
   } catch (error) {

@@ -6,9 +6,12 @@ const ID_WINDOW = 256;
 const NEWLINE = 0x0a;
 
 /** Clients put a request's id at its very start or its very end. */
-function idIn(ends: string): unknown {
-  const id = /"id"\s*:\s*(\d+|"[\w-]*")/.exec(ends)?.[1];
-  return id === undefined ? null : JSON.parse(id);
+function idOf(line: Buffer): unknown {
+  const ID = String.raw`"id"\s*:\s*(0|[1-9]\d*|"[\w-]*")\s*`;
+  const [beforeParams = ""] = line.subarray(0, ID_WINDOW).toString().split('"params"');
+  const found =
+    new RegExp(`${ID}[,}]`).exec(beforeParams) ?? new RegExp(`${ID}}\\s*$`).exec(line.subarray(-ID_WINDOW).toString());
+  return found?.[1] === undefined ? null : JSON.parse(found[1]);
 }
 
 /**
@@ -17,8 +20,7 @@ function idIn(ends: string): unknown {
  */
 export function wholeMessages(input: Readable, output: Writable): Readable {
   function refuse(line: Buffer, code: number, message: string): void {
-    const id = idIn(`${line.subarray(0, ID_WINDOW)} ${line.subarray(-ID_WINDOW)}`);
-    output.write(`${JSON.stringify({ jsonrpc: "2.0", id, error: { code, message } })}\n`);
+    output.write(`${JSON.stringify({ jsonrpc: "2.0", id: idOf(line), error: { code, message } })}\n`);
   }
 
   function isSound(line: Buffer, size: number): boolean {

@@ -51,17 +51,27 @@ function toVersion(imported: ImportedVersion, version: number, fallbackTime: str
   return { version, tier, state, gist, content, superseded_by, reason, author, updated_at };
 }
 
-/** Adds the versions that the store lacks on top of what it has, so that neither side loses one. */
-function extend(store: MemoryStore, memory: Memory, versions: Version[], now: string): Memory {
-  const substance = ({ gist, content, state, superseded_by, tier, reason }: Version): string =>
-    JSON.stringify([gist, content, state, superseded_by, tier, reason]);
-  const known = [...store.earlierVersions(memory.id), memory];
-  // A text can come back after a change, so a version that has a time of its own is told apart by it.
-  const isKnown = (version: Version): boolean =>
-    known.some((old) => substance(old) === substance(version) && [old.updated_at, now].includes(version.updated_at));
-  return versions
-    .filter((version) => !isKnown(version))
-    .reduce<Memory>((current, next) => store.revise(current, next), memory);
+const substanceOf = ({ gist, content, state, superseded_by, tier, reason }: Version): string =>
+  JSON.stringify([gist, content, state, superseded_by, tier, reason]);
+
+/** Adds the versions that the store lacks, so that neither side loses one. The one written last ends up current. */
+function extender(store: MemoryStore, now: string): (memory: Memory, versions: Version[]) => boolean {
+  const knownById = new Map<string, Set<string>>();
+  // A text can come back after a change, so it is told apart by its time. One that has none was given `now`.
+  const marksOf = (version: Version): string[] => [version.updated_at, now].map((time) => time + substanceOf(version));
+
+  return (memory, versions) => {
+    const known = knownById.get(memory.id) ?? new Set([...store.earlierVersions(memory.id), memory].flatMap(marksOf));
+    knownById.set(memory.id, known);
+    let current = memory;
+    for (const version of versions) {
+      if (known.has(version.updated_at + substanceOf(version))) continue;
+      for (const mark of marksOf(version)) known.add(mark);
+      current = store.revise(current, version);
+    }
+    if (memory.updated_at > current.updated_at) store.revise(current, memory);
+    return current !== memory;
+  };
 }
 
 /** Call inside a transaction: a bad line throws, and must undo the lines before it. */
@@ -70,6 +80,7 @@ export function mergeLines(store: MemoryStore, parsed: ImportedLine[]): MergeCou
   const stored = store.all();
   const lines = identify(store, stored, parsed);
   const resolve = linkResolver(stored, lines);
+  const extend = extender(store, now);
   const counts: MergeCounts = { added: 0, updated: 0, unchanged: 0 };
   const linked: Identified[] = [];
 
@@ -80,7 +91,7 @@ export function mergeLines(store: MemoryStore, parsed: ImportedLine[]): MergeCou
     const current = toVersion({ ...line, superseded_by }, earlier.length + 1, time);
     const existing = store.get(line.id);
     if (existing) {
-      counts[extend(store, existing, [...earlier, current], now) === existing ? "unchanged" : "updated"]++;
+      counts[extend(existing, [...earlier, current]) ? "updated" : "unchanged"]++;
     } else {
       const created_at = line.created_at ?? (earlier[0] ?? current).updated_at;
       store.insert({ id: line.id, key: line.key ?? null, ...current, created_at }, earlier);

@@ -52,6 +52,15 @@ export const search = defineOperation({
   },
 });
 
+type Fetched = Memory & { superseded_by_latest: string | null; superseded_by_latest_state: string | null };
+
+const RECORD_GAP = "\n\n";
+
+function renderFetched(record: Fetched): string {
+  const { superseded_by_latest: latest, superseded_by_latest_state: state } = record;
+  return renderRecord(record, latest ? [`latest is ${latest} (${state})`] : []);
+}
+
 export const fetch = defineOperation({
   name: "memory_fetch",
   summary: "Read memories in full. Needed before amending or retiring one.",
@@ -70,19 +79,22 @@ export const fetch = defineOperation({
       if (memory) found.set(memory.id, memory);
       else missing.push(id);
     }
-    grantReceipts(context, [...found.values()]);
     const records = [...found.values()].map((memory) => {
       const latest = memory.superseded_by ? latestOf(store, memory) : undefined;
       return { ...memory, superseded_by_latest: latest?.id ?? null, superseded_by_latest_state: latest?.state ?? null };
     });
+    // A record that a cut result does not reach to the end has not been read.
+    let end = 0;
+    const isShownWhole = (record: Fetched): boolean => {
+      end += renderFetched(record).length + RECORD_GAP.length;
+      return end <= (context.shownUpTo ?? end) + RECORD_GAP.length;
+    };
+    grantReceipts(context, records.filter(isShownWhole));
     return { records, missing };
   },
   render({ records, missing }) {
-    const shown = records.map((record) => {
-      const { superseded_by_latest: latest, superseded_by_latest_state: state } = record;
-      return renderRecord(record, latest ? [`latest is ${latest} (${state})`] : []);
-    });
-    return [...shown, ...(missing.length > 0 ? [`Not found: ${missing.join(", ")}`] : [])].join("\n\n");
+    const notFound = missing.length > 0 ? [`Not found: ${missing.join(", ")}`] : [];
+    return [...records.map(renderFetched), ...notFound].join(RECORD_GAP);
   },
   fellShort: ({ missing }) => missing.length > 0,
 });

@@ -9,10 +9,14 @@ const SHOWN = "shown";
 const keyOf = ({ id, gist }: Summary): string => `${id} ${Bun.hash(gist).toString(36)}`;
 
 /** Marks the memories as shown, and returns those that were not before. Where it cannot, a repeat beats a miss. */
-export function notYetShown({ project, resources, actor }: Context, memories: Summary[]): Summary[] {
-  const fresh = bestEffort(project, "push marks", () =>
-    resources.use(openMarks).add(actor, SHOWN, memories.map(keyOf)),
-  );
+export function notYetShown({ project, resources, actor, deadline }: Context, memories: Summary[]): Summary[] {
+  const fresh = bestEffort(project, "push marks", () => {
+    const marks = resources.use(openMarks);
+    const added = marks.add(actor, SHOWN, memories.map(keyOf));
+    // An answer that comes too late is shown to nobody.
+    if (deadline && Date.now() > deadline) for (const key of added) marks.remove(actor, SHOWN, key);
+    return added;
+  });
   return fresh ? memories.filter((memory) => fresh.includes(keyOf(memory))) : memories;
 }
 

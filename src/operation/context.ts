@@ -45,6 +45,10 @@ export interface Context {
   service?: ServiceLink;
   /** Only in the service, once the model is loaded. */
   embedder?: Embedder;
+  /** In the service: when the caller stops listening. */
+  deadline?: number;
+  /** For a tool: how many characters of the rendered result the caller will have seen. */
+  shownUpTo?: number;
   onProgress?: OnProgress;
 }
 

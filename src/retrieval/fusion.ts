@@ -3,8 +3,9 @@ import type { Embedder, Embedding } from "./embedder.ts";
 import type { ReadyModel } from "./model-files.ts";
 import { clipped, type Hit, type Query, type SearchOptions } from "./query.ts";
 import { routineAxis } from "./routineness.ts";
+import { fewPerOwner, spread } from "./spread.ts";
 import type { TextIndex } from "./text-index.ts";
-import { vectorIndexOf } from "./vector-index.ts";
+import { type Candidate, vectorIndexOf } from "./vector-index.ts";
 import { cosine, dot } from "./vector-math.ts";
 import { VectorQuery } from "./vector-query.ts";
 
@@ -29,8 +30,10 @@ function fusedHits(
   const meaning = new VectorQuery(embedding, routineness, vectors);
   if (meaning.isEmpty) return undefined;
 
-  const nearest = vectors.nearest(meaning.whole, 2 * depth, withArchived);
-  const candidates = vectors.candidates([...new Set([...query.matches, ...nearest])]).map((passage) => {
+  const load = (ids: number[]): Candidate[] => vectors.candidates(ids);
+  const nearest = spread(2 * depth, (limit) => vectors.nearest(meaning.whole, limit, withArchived), load);
+  const proposed = new Map([...spread(depth, query.matches, load), ...nearest].map((passage) => [passage.id, passage]));
+  const candidates = [...proposed.values()].map((passage) => {
     const { vector } = passage;
     // A passage that is not embedded yet keeps its place on the shortlist.
     const closeness = vector ? meaning.closeness(vector.whole) : 1;
@@ -42,7 +45,7 @@ function fusedHits(
     .map((candidate) => ({ ...candidate, fused: candidate.closeness + textScale * candidate.signals.bm25 }))
     .sort((a, b) => b.fused - a.fused);
   const floor = thorough ? 0 : (ranked.find(({ vector }) => vector)?.fused ?? 0) - SHORTLIST_MARGIN;
-  const shortlist = ranked
+  const shortlist = fewPerOwner(ranked)
     .slice(0, depth)
     .filter(({ fused }) => fused >= floor)
     .map((candidate) => ({

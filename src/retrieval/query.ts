@@ -22,8 +22,8 @@ export interface Hit extends TextMatch {
 export interface Query {
   text: string;
   words: TextQuery;
-  /** Passages that the text index proposes. */
-  matches: number[];
+  /** The ids of the passages that the text index proposes, best first. */
+  matches(limit: number): number[];
 }
 
 export function clipped(text: string, limit: number): string {

@@ -1,6 +1,7 @@
 import { type Calibration, scoreOf, TEXT_ONLY } from "./calibration.ts";
 import type { Embedder } from "./embedder.ts";
 import { clipped, type Hit, type Query, type SearchOptions } from "./query.ts";
+import { spread } from "./spread.ts";
 import type { TextIndex } from "./text-index.ts";
 import { TextQuery } from "./text-query.ts";
 
@@ -29,8 +30,8 @@ function bestPerOwner(hits: Hit[]): Hit[] {
   return [...best.values()];
 }
 
-function textHits({ words, matches }: Query, index: TextIndex): Hit[] {
-  return index.passages(matches).map((passage) => {
+function textHits({ words, matches }: Query, index: TextIndex, depth: number): Hit[] {
+  return spread(depth, matches, (ids) => index.passages(ids)).map((passage) => {
     const compared = words.compare(passage);
     return { ...compared, owner: passage.owner, score: scoreOf(compared.signals, TEXT_ONLY) };
   });
@@ -48,9 +49,14 @@ export async function prepareSearch(
   return () => {
     const passages = index.size();
     const words = new TextQuery(text, index, passages);
-    const matches = words.candidates(options.depth, options.thorough ? 20_000 : 1_000, options.withArchived);
+    const matches = (limit: number): number[] =>
+      words.candidates(limit, options.thorough ? 20_000 : 1_000, options.withArchived);
     const fused = fuse?.({ text, words, matches });
     const calibration = (fused && embedder?.model.profile.calibration) || TEXT_ONLY;
-    return { hits: bestPerOwner(fused ?? textHits({ text, words, matches }, index)), calibration, passages };
+    return {
+      hits: bestPerOwner(fused ?? textHits({ text, words, matches }, index, options.depth)),
+      calibration,
+      passages,
+    };
   };
 }

@@ -26,7 +26,7 @@ export async function isSocketDirPrivate(): Promise<boolean> {
  * The file that this process would start as a service. An MCP server that outlives an upgrade shows it, so as
  * not to keep replacing the new service with the same again.
  */
-export async function executableMark(): Promise<string> {
+export async function executableMark(): Promise<string | undefined> {
   const stats = await statLater(EXECUTABLE);
-  return stats ? `${stats.ino}:${stats.mtimeMs}` : "gone";
+  return stats && `${stats.ino}:${stats.mtimeMs}`;
 }

@@ -76,6 +76,8 @@ export async function request(
   patienceMs: number,
 ): Promise<{ result: unknown } | undefined> {
   const executable = await executableMark();
+  // With its own binary gone, this process could end a newer service but never start one.
+  if (!executable) return undefined;
   let reply = await send(project, job, patienceMs, executable);
   const service = reply === "absent" ? spawnService(project) : undefined;
   for (const giveUpAt = Date.now() + patienceMs; service && reply === "absent" && Date.now() < giveUpAt; ) {

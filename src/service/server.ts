@@ -10,14 +10,14 @@ import { logFailure } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
 import { loadFeatures } from "../registry/components.ts";
 import { SERVICE_SECTION } from "../registry/settings.ts";
-import { anyDatabaseReplaced } from "../store/database.ts";
+import { anyDatabaseReplaced, requireWritable } from "../store/database.ts";
 import { executableMark, lockPath } from "./address.ts";
 import { ModelKeeper } from "./model-keeper.ts";
-import { type Job, RETIRING, type ServiceStatus, type WorkRequest } from "./protocol.ts";
+import { RETIRING, type ServiceStatus, type WorkRequest } from "./protocol.ts";
 
 const TICK_MS = 1000;
-/** A call is not begun with less time left, since a push that nobody hears would still count as shown. */
-const LEAST_TIME_MS = 100;
+/** The time that an answer may take to reach its caller. */
+const DELIVERY_MS = 30;
 
 /** Call with the service lock held. */
 export async function serve(project: Project, socket: string): Promise<void> {
@@ -27,6 +27,8 @@ export async function serve(project: Project, socket: string): Promise<void> {
   const operations = features.flatMap((feature) => feature.operations);
   const base: Context = { project, resources: new Resources(project), actor: "service", surface: "service" };
   const indexes = features.map((feature) => feature.index(base));
+  // A store opened without writing is a snapshot, which a long-lived process must not serve.
+  for (const { db } of indexes) requireWritable(db);
   // All that the service writes is derived: it need not wait for another writer, nor for the disk.
   for (const { db } of indexes) db.run("PRAGMA busy_timeout = 50; PRAGMA synchronous = NORMAL");
   const keeper = new ModelKeeper(project, indexes);
@@ -52,8 +54,13 @@ export async function serve(project: Project, socket: string): Promise<void> {
     }
   }
 
-  async function perform(job: Job, root: string): Promise<unknown> {
-    const context = { ...base, project: { ...project, root }, embedder: keeper.embedder };
+  async function perform({ job, root, deadline }: WorkRequest): Promise<unknown> {
+    const context = {
+      ...base,
+      project: { ...project, root },
+      embedder: keeper.embedder,
+      deadline: deadline - DELIVERY_MS,
+    };
     if (job.kind === "ping") return null;
     if (job.kind === "hook") return answerHook(job.call, context);
     const operation = operations.find(({ name, prefersService }) => prefersService && name === job.operation);
@@ -70,8 +77,8 @@ export async function serve(project: Project, socket: string): Promise<void> {
     }
     lastCallAt = Date.now();
     await keeper.keepUp();
-    if (request.deadline - Date.now() < LEAST_TIME_MS) return new Response(null, { status: 408 });
-    return Response.json(await perform(request.job, request.root));
+    if (Date.now() > request.deadline) return new Response(null, { status: 408 });
+    return Response.json(await perform(request));
   }
 
   function status(): Response {

@@ -1,9 +1,10 @@
 import { accessSync, constants, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { readText, statIfThere } from "../base/files.ts";
 import { counted } from "../base/words.ts";
 import { HARNESSES } from "../harness/index.ts";
 import type { Context } from "../operation/context.ts";
+import { git } from "../project/git.ts";
 import { logPath } from "../project/log.ts";
 import { LOOSE_STATE, type Project } from "../project/project.ts";
 import { hasState } from "../project/state.ts";
@@ -35,10 +36,10 @@ function checkState(project: Project): Verdict[] {
       ? failed(`Other users can enter ${stateDir}.`, "Run `chmod 700` on it.")
       : passed(stateDir),
   ];
-  const stray = join(project.root, LOOSE_STATE);
-  if (commonDir && statIfThere(stray)) {
-    const fix = `If it is yours, copy ${dirname(stray)} to a folder outside git, export there and import here.`;
-    verdicts.push(warned(`${stray} is not used, since this repository keeps its own state.`, fix));
+  const listStrays = ["ls-files", "--others", "-z", "--", `:(glob)**/${LOOSE_STATE}/memory.db`];
+  for (const stray of commonDir ? git(project.root, listStrays).stdout.split("\0").filter(Boolean) : []) {
+    const fix = "Copy its .rutter folder to a folder outside git, export there, and import here.";
+    verdicts.push(warned(`${stray} was made before this repository, and is no longer used.`, fix));
   }
   return verdicts;
 }

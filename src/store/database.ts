@@ -88,9 +88,13 @@ export function openDatabase(path: string, options: DatabaseOptions): Database {
   }
 }
 
+export function requireWritable(db: Database): void {
+  if (whyReadOnly.has(db)) throw whyReadOnly.get(db);
+}
+
 /** Takes the write lock first, so that what `work` reads still holds when it writes. */
 export function transact<T>(db: Database, work: () => T): T {
-  if (whyReadOnly.has(db)) throw whyReadOnly.get(db);
+  requireWritable(db);
   return db.transaction(work).immediate();
 }
 

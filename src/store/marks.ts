@@ -68,8 +68,8 @@ export class Marks {
     try {
       return attempt();
     } catch (error) {
-      if (!isDamage(error)) throw error;
       this.close();
+      if (!isDamage(error)) throw error;
       for (const suffix of ["-wal", "-shm", ""]) rmSync(this.path + suffix, { force: true });
       return attempt();
     }

@@ -87,6 +87,12 @@ test("an erase that a reader blocks says so, and finishes when repeated", async 
   expect(readFileSync(join(box.state, "memory.db"), "latin1")).not.toContain("Postgres");
 });
 
+test("a service that cannot write does not start, since it would serve a frozen store", async () => {
+  await using box = await stocked();
+  const { code } = await box.run(["-c", `trap '' XFSZ; ulimit -f 0; exec "$0" service`, BINARY], { binary: "sh" });
+  expect(code).toBe(1);
+});
+
 // Real mounts, in a namespace of the test's own: permissions alone do not stop root.
 const UNSHARE = ["--map-current-user", "--keep-caps", "--mount", "sh", "-ec"];
 const canMount = Bun.which("unshare") && Bun.spawnSync(["unshare", ...UNSHARE, "mount -t tmpfs none /mnt"]).success;

@@ -20,7 +20,7 @@ describe("install and uninstall", () => {
     ["no file", undefined],
     ["a blank file", "\n"],
     ["empty containers", '{\n  "hooks": { },\n  "permissions": {\n    "allow": [\n    ]\n  }\n}'],
-    ["one line", '{"model":"opus","permissions":{"allow":["Bash(ls)"]}}'],
+    ["one line", '{"model":"opus","permissions":{"allow":["Bash(ls)","mcp__rutter__memory_list"]}}'],
     [
       "a BOM, tabs and CRLF",
       '\ufeff{\r\n\t"hooks": {\r\n\t\t"SessionStart": [{ "hooks": [{ "type": "command", "command": "echo hi" }] }]\r\n\t}\r\n}\r\n',
@@ -101,6 +101,8 @@ describe("install and uninstall", () => {
     await box.json(["install"]);
     box.git("init", "--quiet");
     expect(box.git("status", "--porcelain", "--untracked-files=all")).not.toContain("settings.local");
+    await box.json(["uninstall"]);
+    expect(existsSync(box.path(".claude"))).toBe(false);
   });
 
   const otherBinary = async (box) => {
@@ -193,6 +195,7 @@ describe("doctor", () => {
       "fail",
       "claude-code",
     ],
+    ["a stranded store", (box) => box.write("sub/.rutter/state/memory.db", ""), "warn", "state"],
     ["open state", (box) => chmodSync(box.state, 0o755), "fail", "state"],
     [
       "a subagent without the tools",

@@ -70,6 +70,16 @@ describe("remember, search and fetch", () => {
     expect((await box.search("wet sheets clog the photocopier"))[0].key).toBe("long");
   });
 
+  test.each([true, false])("a long record does not crowd out the others (model: %p)", async (model) => {
+    await using box = new Sandbox({ model });
+    const runbook = {
+      gist: "Postgres container runbook.",
+      content: "Check that the Postgres container is up.\n\n".repeat(4000),
+    };
+    await box.import([...LESSONS, runbook]);
+    expect((await box.search("postgres container")).map(({ key }) => key)).toContain("database");
+  });
+
   test.each([true, false])("a near duplicate is stored, with advice (model: %p)", async (model) => {
     await using box = new Sandbox({ model });
     const id = await box.remember(DATABASE.gist, DATABASE.content);

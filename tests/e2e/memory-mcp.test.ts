@@ -38,7 +38,7 @@ test("errors name their cause, and the server carries on", async () => {
     expect(await mcp.call(name, input)).toMatchObject({ isError: true, text: expect.stringContaining(message) });
   }
   await expect(mcp.call("memory_import", { file: "x" })).rejects.toThrow("no tool");
-  await expect(mcp.call("memory_remember", { gist: "x", content: "y".repeat(20_000_000) })).rejects.toThrow("8 MiB");
+  await expect(mcp.call("memory_amend", { id: "abcd1234", content: "y".repeat(20_000_000) })).rejects.toThrow("8 MiB");
   expect((await mcp.call("memory_remember", text(DATABASE))).text).toContain("Remembered");
 });
 
@@ -47,6 +47,8 @@ test("a long result is cut, and its pages add up to the whole", async () => {
   const content = Array.from({ length: 9000 }, (_, at) => `row ${at} 🙂`).join("\n");
   const id = await box.remember("A long table.", content);
   await using mcp = await box.mcp();
+  await mcp.call("memory_fetch", { ids: [id] });
+  expect((await mcp.call("memory_amend", { id, gist: "Half read." })).text).toStartWith("no_read_receipt");
   let whole = "";
   for (let skip = 0; !Number.isNaN(skip); ) {
     const page = (await mcp.call("memory_fetch", { ids: [id], skip })).text;
@@ -55,6 +57,7 @@ test("a long result is cut, and its pages add up to the whole", async () => {
     skip = Number(/skip=(\d+)/.exec(page)?.[1]);
   }
   expect(whole).toEndWith(content);
+  expect((await mcp.call("memory_amend", { id, gist: "All read." })).text).toStartWith("Amended");
 });
 
 test("receipts belong to the agent that the hook saw make the call", async () => {
@@ -82,7 +85,7 @@ test("discovery and malformed lines get errors, and the server ends with its inp
   await using box = new Sandbox({ model: false });
   const recorded = async (name) =>
     JSON.stringify(await Bun.file(`${import.meta.dir}/../fixtures/claude-code/${name}.json`).json());
-  const lines = [await recorded("mcp-discover"), "{not json", "", '{"id":5}', await recorded("mcp-initialize"), ""];
+  const lines = [await recorded("mcp-discover"), '{"id":07}', "", '{"id":5}', await recorded("mcp-initialize"), ""];
   const { stdout, code } = await box.run(["mcp"], { stdin: lines.join("\r\n") });
   const replies = Object.fromEntries(
     Bun.JSONL.parse(stdout).map(({ id, error, result }) => [id, error?.code ?? result.serverInfo.name]),

@@ -53,6 +53,15 @@ test("changes on both sides are all kept, and an old file undoes none", async ()
   ]);
 });
 
+test("an older change from elsewhere joins the history, and revives nothing", async () => {
+  await using box = new Sandbox({ model: false });
+  await box.import([{ ...DATABASE, id: "abcd1234", state: "retired", updated_at: "2026-06-01" }]);
+  const older = [{ ...DATABASE, id: "abcd1234", content: "Older.", updated_at: "2026-05-01" }];
+  expect([await box.import(older), await box.import(older)]).toMatchObject([{ updated: 1 }, { unchanged: 1 }]);
+  const { versions } = await box.json(["memory", "history", "abcd1234"]);
+  expect(versions.map(({ state }) => state)).toEqual(["retired", "live", "retired"]);
+});
+
 test("a file as people save it reads like a clean one", async () => {
   await using box = new Sandbox({ model: false });
   const rows = [

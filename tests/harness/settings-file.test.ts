@@ -27,14 +27,14 @@ test("adding an entry changes nothing else, and removing it restores every chara
   holds(
     fc.property(settings, layout, fc.jsonValue({ maxDepth: 2 }), (value, { indent, eol, bom, end }, entry) => {
       const before = bom + (JSON.stringify(value, null, indent) + end).replaceAll("\n", eol);
-      const emptyBefore = {};
-      const installing = new SettingsFile(box.write("a.json", before), "A harness", emptyBefore);
+      const original = {};
+      const installing = new SettingsFile(box.write("a.json", before), "A harness", original);
       installing.append(["hooks", "Start"], entry);
       const { after } = installing.edit();
       const expected = { ...value, hooks: { ...value.hooks, Start: [...(value.hooks?.Start ?? []), entry] } };
       expect(JSON.parse(after.slice(bom.length))).toEqual(JSON.parse(JSON.stringify(expected)));
 
-      const removing = new SettingsFile(box.write("a.json", after), "A harness", emptyBefore);
+      const removing = new SettingsFile(box.write("a.json", after), "A harness", original);
       removing.remove(["hooks", "Start", value.hooks?.Start?.length ?? 0]);
       expect(removing.edit().after).toBe(before);
     }),

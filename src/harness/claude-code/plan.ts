@@ -34,9 +34,12 @@ function removeHook(settings: SettingsFile, { path }: OurHook): void {
   settings.remove(settings.list(path.slice(0, -1)).length === 1 ? path.slice(0, -2) : path);
 }
 
+const usersRule = (rule: unknown): string => `the user's own ${rule}`;
+
 function withdrawApprovals(settings: SettingsFile, tools: string[]): void {
   for (const [at, rule] of [...settings.list(ALLOWED).entries()].reverse()) {
-    if (tools.some((tool) => rule === TOOL_PREFIX + tool)) settings.remove([...ALLOWED, at]);
+    const isUsers = Object.hasOwn(settings.original, usersRule(rule));
+    if (!isUsers && tools.some((tool) => rule === TOOL_PREFIX + tool)) settings.remove([...ALLOWED, at]);
   }
 }
 
@@ -106,6 +109,10 @@ export function planInstall(project: Project, wiring: Wiring): Plan {
     refuseIfCommittable(project.mainRoot, LOCAL_SETTINGS);
   }
 
+  if (ourHooks(settings).length === 0) {
+    const existing = settings.list(ALLOWED).filter((rule) => String(rule).startsWith(TOOL_PREFIX));
+    for (const rule of existing) settings.original[usersRule(rule)] = "";
+  }
   wireHooks(settings, wiring);
   wireServer(userState, project, wiring);
   if (!wiring.approve) withdrawApprovals(settings, wiring.approvable);
@@ -131,7 +138,7 @@ export function planUninstall(project: Project, approvable: string[]): Plan {
     edits: [
       userState.edit(),
       { ...settings.edit(), ownsFolder: true },
-      notIgnoring(project, LOCAL_SETTINGS),
+      ...notIgnoring(project, LOCAL_SETTINGS),
       record.deleted(),
     ],
     notes: [],
