@@ -30,6 +30,11 @@ export class InstallRecord {
     return new SettingsFile(path, this.reader, this.files[path]);
   }
 
+  /** Every file that an install has opened. */
+  paths(): string[] {
+    return Object.keys(this.files);
+  }
+
   saved(): FileEdit {
     return { ...this.deleted(), after: JSON.stringify(this.files) };
   }

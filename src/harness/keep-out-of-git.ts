@@ -1,7 +1,7 @@
 // An installed file names this machine's paths, so git must never offer to commit it.
 import { basename, dirname, join } from "node:path";
 import { Failure } from "../base/failure.ts";
-import { git, isTracked } from "../project/git.ts";
+import { git, isTracked, isWorktree } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
 import { type FileEdit, readExactly } from "./file-edit.ts";
 
@@ -20,6 +20,8 @@ export function refuseIfCommittable(root: string, file: string): void {
       "would_be_committed",
       `${why}, and installing would put this machine's paths in it. ${fix}, then try again.`,
     );
+  if (!isWorktree(root))
+    throw new Failure("bare_repository", `${root} is a bare repository. Install in its worktrees.`);
   if (isTracked(root, file)) throw refuse(`Git tracks ${file}`, `Run \`git rm --cached ${file}\``);
   const [, source, line] = /^(.*\.gitignore):(\d+):!/.exec(git(root, ["check-ignore", "-v", "--", file]).stdout) ?? [];
   if (source) throw refuse(`${source} line ${line} makes git offer ${file}`, `Add ${file} below that line`);

@@ -2,13 +2,20 @@ import { harnessNamed } from "../harness/index.ts";
 import { type Context, Resources } from "../operation/context.ts";
 import type { Outcome } from "../operation/events.ts";
 import type { Project } from "../project/project.ts";
-import { COMPONENTS, componentsIn } from "../registry/components.ts";
+import { COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
 import { warmService } from "../service/client.ts";
 import type { HookCall } from "../service/protocol.ts";
 
-/** The one moment at which a hook tells the person what is being ignored. */
-async function configNotice(project: Project): Promise<Outcome | undefined> {
-  const { errors, warnings } = await (await import("../registry/settings.ts")).reviewProject(project);
+/** The one moment at which a hook tells the person what is broken or ignored. */
+async function startNotice(context: Context, components: ComponentName[]): Promise<Outcome | undefined> {
+  const { errors, warnings } = await (await import("../registry/settings.ts")).reviewProject(context.project);
+  for (const feature of await loadFeatures(components)) {
+    try {
+      feature.index(context);
+    } catch (error) {
+      errors.unshift((await import("../store/explain.ts")).explain(error, context.project.stateDir).message);
+    }
+  }
   const lines = [...errors, ...warnings].slice(0, 5);
   return lines.length > 0 ? { notice: `Rutter: ${lines.join(" ")}` } : undefined;
 }
@@ -29,7 +36,7 @@ export async function answerHook(call: HookCall, place: Omit<Context, "actor" | 
   const steps = components.map(async (name) => (await COMPONENTS[name].hooks()).onEvent(event, context));
   if (event.kind === "session-start") {
     if (components.some((name) => COMPONENTS[name].usesService)) steps.push(warmService(context.project));
-    steps.push(configNotice(context.project));
+    steps.push(startNotice(context, components));
   }
   if (event.kind === "before-tool" && event.isRutterTool && event.callId) steps.push(noteCaller(context, event.callId));
 

@@ -73,11 +73,11 @@ export const amend = defineOperation({
   run({ gist, content, ...target }, context) {
     if (gist === undefined && content === undefined) throw usageFailure("Give a new gist, new content or both.");
     refuseCredentials({ gist, content });
-    return change(target, context, (current) =>
-      context.resources
-        .use(openMemory)
-        .revise(current, { gist: gist ?? current.gist, content: content ?? current.content, author: context.actor }),
-    );
+    return change(target, context, (current) => {
+      const text = { gist: gist ?? current.gist, content: content ?? current.content };
+      if (text.gist === current.gist && text.content === current.content) return current;
+      return context.resources.use(openMemory).revise(current, { ...text, author: context.actor });
+    });
   },
   render: renderChange,
   fellShort: isConflict,

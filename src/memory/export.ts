@@ -1,7 +1,8 @@
-import { resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { Failure } from "../base/failure.ts";
-import { statIfThere, writeAtomically } from "../base/files.ts";
+import { fileIdentity, statIfThere, writeAtomically } from "../base/files.ts";
 import { counted } from "../base/words.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { openMemory } from "./store.ts";
@@ -17,7 +18,7 @@ export const exportAll = defineOperation({
   },
   // The way out for a user's data stays open whatever else is broken.
   ignoresConfig: true,
-  run({ file, force }, { resources }) {
+  run({ file, force }, { project, resources }) {
     const store = resources.use(openMemory);
     const lines = store.read(() =>
       store.all().map((memory) => `${JSON.stringify({ ...memory, history: store.earlierVersions(memory.id) })}\n`),
@@ -28,6 +29,9 @@ export const exportAll = defineOperation({
     const existing = statIfThere(path);
     if (existing && !existing.isFile())
       throw new Failure("not_a_file", `${path} is not a regular file. Name one, or -.`);
+    if (existing && fileIdentity(dirname(realpathSync(path))) === fileIdentity(project.stateDir)) {
+      throw new Failure("in_state", `${path} is part of Rutter's own state. Name a file elsewhere.`);
+    }
     if (existing && !force) throw new Failure("file_exists", `${path} exists. Pass --force to replace it.`);
     writeAtomically(path, lines.join(""), 0o600);
     return { exported: lines.length, file: path };

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { Failure } from "../base/failure.ts";
-import { decodeText, readText } from "../base/files.ts";
+import { decodeText, readText, statIfThere } from "../base/files.ts";
 import { readStdin } from "../base/stdin.ts";
 import { counted } from "../base/words.ts";
 import type { Context } from "../operation/context.ts";
@@ -15,6 +15,9 @@ const FILE_LIMIT = 512 * 1024 * 1024;
 
 async function readSource(file: string): Promise<string> {
   if (file === "-") return decodeText(await readStdin(FILE_LIMIT), "Standard input");
+  // A pipe, as from `<(…)`, has no size to check first.
+  if (statIfThere(file)?.isFIFO())
+    throw new Failure("not_a_file", `${file} is a pipe. Pipe it in, and name the file -.`);
   const text = readText(file, { limit: FILE_LIMIT });
   if (text === undefined) throw new Failure("no_file", `There is no file ${file}.`);
   return text;

@@ -88,9 +88,10 @@ export function refuseCredentials(fields: Record<string, string | null | undefin
   for (const [field, value] of Object.entries(fields)) {
     const [found] = findCredentials(value ?? "");
     if (!found) continue;
+    const where = value?.includes("\n") ? ` on its line ${value.slice(0, found.start).split("\n").length}` : "";
     throw new Failure(
       "credential",
-      `${place}The ${field} holds a credential (${found.kind}), so nothing was stored. ` +
+      `${place}The ${field} holds a credential (${found.kind})${where}, so nothing was stored. ` +
         "Say where the value is kept instead, or write a placeholder such as <token>.",
     );
   }

@@ -15,3 +15,7 @@ export function git(cwd: string, args: string[]): { exitCode: number; stdout: st
 export function isTracked(root: string, path: string): boolean {
   return git(root, ["ls-files", "--", `:(literal,icase)${path}`]).stdout !== "";
 }
+
+export function isWorktree(root: string): boolean {
+  return git(root, ["rev-parse", "--is-inside-work-tree"]).stdout.trim() === "true";
+}

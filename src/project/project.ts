@@ -55,6 +55,10 @@ export async function findProject(startDir: string): Promise<Project> {
     const mainRoot = basename(dirs.commonDir) === ".git" ? dirname(dirs.commonDir) : folder;
     return { root: folder, mainRoot, ...dirs, stateDir };
   }
+  const bare = await nearestWith("objects/info", folders);
+  if (bare && (await statLater(join(bare, "HEAD")))) {
+    return { root: bare, mainRoot: bare, gitDir: bare, commonDir: bare, stateDir: join(bare, "rutter") };
+  }
   const root = (await nearestWith(".rutter", folders)) ?? start;
   return { root, mainRoot: root, gitDir: undefined, commonDir: undefined, stateDir: join(root, LOOSE_STATE) };
 }

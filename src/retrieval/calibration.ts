@@ -24,15 +24,18 @@ export function scoreOf(signals: Signals, { weights }: Calibration): number {
   return score;
 }
 
-const CALIBRATED_PASSAGES = 130;
-const CHANCE_MATCH_GROWTH = 0.25;
+/** The more passages there are, the better the best chance match is. A project's first few have almost none. */
+function allowanceForChance(passages: number): number {
+  return 0.25 * Math.log(Math.max(1, passages / 130)) + 0.9 * Math.log(Math.min(1, passages / 20));
+}
 
 /** Of hits sorted best first, those likely enough to put in front of someone who did not ask. */
 export function worthShowing<T extends { score: number }>(hits: T[], calibration: Calibration, passages: number): T[] {
   const [best] = hits;
-  // The more passages there are, the better the best chance match is.
-  const gate = calibration.firstLine + CHANCE_MATCH_GROWTH * Math.log(Math.max(1, passages / CALIBRATED_PASSAGES));
-  if (!best || best.score < gate) return [];
+  // Words alone match by chance in a store of any size.
+  const allowance =
+    calibration === TEXT_ONLY ? Math.max(0, allowanceForChance(passages)) : allowanceForChance(passages);
+  if (!best || best.score < calibration.firstLine + allowance) return [];
   const total = hits.reduce((sum, hit) => sum + Math.exp(hit.score), 1);
   // Hits about as good as the best are shown too, however many split the probability.
   const floor = Math.min(Math.log(total * calibration.furtherLine), best.score - 0.5);

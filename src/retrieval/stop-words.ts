@@ -10,7 +10,7 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
 
 /** Stems that nearly every software project uses all the time, which a small store has not yet had the chance to show. */
 export const EVERYDAY_STEMS: ReadonlySet<string> = new Set(
-  `add app bug build call chang check code config creat data default error fail file find fix function get help issu
+  `add ahead app bug build call chang check code commit config continu creat data default error fail file find first fix function get go hand help issu
    keep let line list local look make name need never new old project read remov return run see servic set show
    start still take test thing time tri try type updat us user valu want work write`.split(/\s+/),
 );

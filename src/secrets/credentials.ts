@@ -15,8 +15,9 @@ export interface Credential {
 }
 
 const MASKED = /x{8}|X{8}|\*{3}|\.{3}|…/;
-const REFERENCE = /^[$%<{[(~/.@]|[${<(]|:\/\//;
-const PLACEHOLDER = /^(my|your|the)[-_ ]|example|placeholder|redacted|change[-_]?me|dummy|fake|sample|replace/i;
+const REFERENCE = /^[$%<{[(~/.@-]|\$[{(]|\{\{|^[\w.]+[([]|:\/\//;
+const PLACEHOLDER =
+  /^(my|your|the)[-_ ]|^arn:|^[a-z_-]*password$|example|placeholder|redacted|change[-_]?me|dummy|fake|sample|replace/i;
 const STOCK_PASSWORD =
   /^(my|your|db|test|dev)?[-_]?(pass(word|wd)?|pwd?|secret|token|postgres|root|admin|guest|test|user|dev|mysql|redis)$/i;
 const VARIABLE_NAME = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$/;
@@ -33,16 +34,32 @@ const mixesLettersAndDigits = (value: string): boolean => /\d/.test(value) && /[
 /** Generated text changes between capitals, small letters and digits far more often than names do. */
 function looksGenerated(value: string): boolean {
   const runs = value.match(/[A-Z][a-z]+|[A-Z]+|[a-z]+|\d+/g) ?? [];
-  const inWords = runs.filter((run) => /^[A-Za-z][a-z]{2,}$/.test(run) && /[aeiouy]/i.test(run)).join("").length;
-  return isLiteral(value) && !WORDS_JOINED.test(value) && runs.length >= 5 && inWords < 0.75 * value.length;
+  const inWords = runs
+    .filter((run) => /^[A-Za-z][a-z]{2,}$/.test(run) && /[aeiouy]|^...$/i.test(run) && !/[^aeiouy]{4}/i.test(run))
+    .join("").length;
+  return isLiteral(value) && !WORDS_JOINED.test(value) && runs.length >= 5 && inWords < 0.8 * value.length;
 }
 
 function looksLikePassword(value: string): boolean {
   if (!isLiteral(value) || TECHNICAL_TERM.test(value)) return false;
-  return mixesLettersAndDigits(value) || /[!#^&*]\w/.test(value) || looksGenerated(value);
+  return mixesLettersAndDigits(value) || /\w[!#^&@$%]\w/.test(value) || looksGenerated(value);
 }
 
-const ASSIGNED = String.raw`["'\x60]?[ \t]{0,8}(?:[:=]{1,2}>?|\bis\b:?)[ \t]{0,8}["'\x60]?`;
+const isStrong = (value: string): boolean =>
+  looksLikePassword(value) && (looksGenerated(value) || /[!#@%^&]/.test(value));
+
+const QUOTE = String.raw`\\?["'\x60]`;
+/** Between a name and its value: `=`, `":`, `:**`, `>` or "is". */
+const ASSIGNED = String.raw`(?:${QUOTE}|\*\*)?[ \t]{0,8}(?:[:=]{1,2}>?|>|\bis\b:?)(?:\*\*)?[ \t]{0,8}(?:${QUOTE})?`;
+/** As in `--password VALUE`, where prose could follow too. */
+const BESIDE = String.raw`[ \t]{1,8}(?:${QUOTE})?`;
+const PASSWORD_NAME = "(?:pass(?:word|wd|phrase)|_pass|_pwd|identified by)";
+const PASSWORD = String.raw`(?<secret>[^\s"'\x60,;)<\\\]*]{6,127}[^\s"'\x60,;).<\\\]*])`;
+const KEY_NAME =
+  "(?:secret|token|(?<!idempotency|cache|primary|foreign|partition|public|sort|row|object)_key(?:_base)?|(?:api|access|auth|private|secret|signing|encryption|master|licen[cs]e)[ -]?key|session_?id|\\bauth)";
+const KEY = String.raw`(?<secret>[\w+/=-]{16,256})`;
+
+const anyCase = (source: string): RegExp => new RegExp(source, "gi");
 
 const KINDS: CredentialKind[] = [
   {
@@ -53,7 +70,7 @@ const KINDS: CredentialKind[] = [
   { kind: "AWS access key", pattern: /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g },
   {
     kind: "AWS secret key",
-    pattern: new RegExp(String.raw`secret[_ -]?access[_ -]?key${ASSIGNED}(?<secret>[A-Za-z\d/+]{40})`, "gi"),
+    pattern: anyCase(String.raw`secret[_ -]?access[_ -]?key(?:${ASSIGNED}|${BESIDE})(?<secret>[A-Za-z\d/+]{40})`),
   },
   { kind: "GitHub token", pattern: /\b(?:gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{40,})/g },
   { kind: "GitLab token", pattern: /\bgl(?:pat|rt|dt|ptt)-[\w-]{20,}/g },
@@ -77,30 +94,45 @@ const KINDS: CredentialKind[] = [
   { kind: "JSON Web Token", pattern: /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/g },
   {
     kind: "password in a URL",
-    // A password equal to the user name, as in `app:app@localhost`, is a local default and no secret.
-    pattern: /:\/\/(?<user>[^\s:/@]{0,64}):(?!\k<user>@)(?<secret>[^\s/@]{3,128})@[\w[]/g,
+    // A password equal to the user name, as in `app:app@db`, is a default and no secret.
+    pattern: /:\/\/(?<user>[^\s:/@]{0,64}):(?!\k<user>@)(?<secret>[^\s/@]{3,128})@(?!localhost\b|127\.)[\w[]/g,
     confirm: isLiteral,
   },
+  { kind: "password in a URL", pattern: /:\/\/[^\s:/@]{0,64}:(?<secret>[^\s/@]{3,128})@/g, confirm: isStrong },
   {
     kind: "authorization header",
     pattern: /\b(?:Bearer|Basic|Authorization: Token) (?<secret>[\w+/.~-]{16,}=*)/gi,
     confirm: looksGenerated,
   },
+  { kind: "password", pattern: anyCase(PASSWORD_NAME + ASSIGNED + PASSWORD), confirm: looksLikePassword },
+  { kind: "password", pattern: anyCase(PASSWORD_NAME + BESIDE + PASSWORD), confirm: isStrong },
   {
     kind: "password",
+    pattern: anyCase(String.raw`${PASSWORD_NAME}["']?[ \t]{0,8}[:=][ \t]{0,8}["'](?<secret>[^\s"']{12,128})["']`),
+    confirm: isLiteral,
+  },
+  {
+    kind: "password on a command line",
     pattern: new RegExp(
-      String.raw`(?:pass(?:word|wd|phrase)|_pass|_pwd)${ASSIGNED}(?<secret>[^\s"'\x60,;)]{6,127}[^\s"'\x60,;).])`,
-      "gi",
+      String.raw`\b(?:mysql\w*|mariadb|mongo\w*|sshpass|redis-cli|login)\b[^\n]{0,120}? -[pa] ?["']?${PASSWORD}`,
+      "g",
     ),
     confirm: looksLikePassword,
   },
   {
+    kind: "password on a command line",
+    pattern: new RegExp(String.raw` (?:-u|--user)[ =]["']?[\w.@-]{1,64}:${PASSWORD}`, "g"),
+    confirm: looksLikePassword,
+  },
+  { kind: "secret key or token", pattern: anyCase(KEY_NAME + ASSIGNED + KEY), confirm: looksGenerated },
+  {
     kind: "secret key or token",
-    pattern: new RegExp(
-      `(?:secret|token|(?:api|access|auth|private|secret|signing|encryption|master)[_ -]?key)${ASSIGNED}` +
-        String.raw`(?<secret>[\w+/=-]{16,256})`,
-      "gi",
-    ),
+    pattern: anyCase(String.raw`${KEY_NAME}${BESIDE}(?<secret>\w{20,256})`),
+    confirm: looksGenerated,
+  },
+  {
+    kind: "secret key or token",
+    pattern: anyCase(String.raw`${KEY_NAME}${ASSIGNED}(?<=["'])(?<secret>[^\s"']{24,256})["']`),
     confirm: looksGenerated,
   },
 ];

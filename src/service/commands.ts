@@ -3,7 +3,6 @@ import { Failure } from "../base/failure.ts";
 import { counted } from "../base/words.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { ensureState } from "../project/state.ts";
-import { statusOf } from "./client.ts";
 import type { ServiceStatus } from "./protocol.ts";
 
 const control = () => import("./control.ts");
@@ -24,7 +23,7 @@ const status = defineOperation({
   tier: "shell",
   input: v.strictObject({}),
   ignoresConfig: true,
-  run: async (_input, { project }) => (await statusOf(project)) ?? { running: false as const },
+  run: async (_input, { project }) => (await control()).currentStatus(project),
   render: renderStatus,
 });
 

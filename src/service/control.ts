@@ -16,18 +16,24 @@ function isAlive(project: Project): boolean {
   return lock === undefined;
 }
 
+function stuck({ mainRoot }: Project): Failure {
+  const command = `rutter-service --project ${mainRoot}`;
+  return new Failure("service_stuck", `The service does not answer. Find \`${command}\` with ps, and kill it.`);
+}
+
+export async function currentStatus(project: Project): Promise<ServiceStatus | { running: false }> {
+  const reply = await post(project, "/status", {}, 5000);
+  if (reply === "failed" && isAlive(project)) throw stuck(project);
+  return typeof reply === "string" ? { running: false } : (reply.result as ServiceStatus);
+}
+
 /** Returns whether there was one to stop. */
 export async function stopService(project: Project): Promise<boolean> {
   const giveUpAt = Date.now() + STOP_LIMIT_MS;
   let wasRunning = false;
   while (isAlive(project)) {
     wasRunning = true;
-    if (Date.now() > giveUpAt) {
-      throw new Failure(
-        "service_stuck",
-        `The service does not answer. End \`rutter-service --project ${project.mainRoot}\` by hand.`,
-      );
-    }
+    if (Date.now() > giveUpAt) throw stuck(project);
     await post(project, "/stop", {}, 1000);
     await Bun.sleep(5);
   }

@@ -28,7 +28,8 @@ async function expectClearRefusal(box, message) {
   await using mcp = await box.mcp();
   expect(await mcp.call("memory_list", {})).toMatchObject({ isError: true, text: expect.stringContaining(message) });
   expect(await box.run(["doctor"])).toMatchObject({ code: 1, stdout: expect.stringContaining(message) });
-  expect((await box.hook({ hook_event_name: "SessionStart" })).context).toContain("memory_remember");
+  const { context, notice } = await box.hook({ hook_event_name: "SessionStart" });
+  expect([context, notice]).toEqual([expect.stringContaining("memory_remember"), expect.stringContaining(message)]);
 }
 
 test.each([
@@ -53,7 +54,6 @@ test.each([
   box.write(".rutter/config.toml", config);
   await expectClearRefusal(box, message);
   expect(await box.push(ABOUT_DATABASE)).toContain(DATABASE.gist);
-  expect((await box.hook({ hook_event_name: "SessionStart" })).notice).toContain(message);
 });
 
 test("the project's config lies over the user's, however it was saved", async () => {

@@ -105,6 +105,23 @@ describe("install and uninstall", () => {
     expect(existsSync(box.path(".claude"))).toBe(false);
   });
 
+  test("a bare repository's worktrees share a store, and are uninstalled one by one", async () => {
+    await using box = new Sandbox({ model: false });
+    const [bare, one, two] = ["bare.git", "one", "two"].map((name) => join(box.base, name));
+    box.git("clone", "--quiet", "--bare", ".", bare);
+    for (const cwd of [one, two]) box.git("-C", bare, "worktree", "add", "--quiet", cwd);
+    expect((await box.run(["install"], { cwd: bare })).stderr).toContain("Install in its worktrees");
+    for (const cwd of [one, two]) await box.json(["install"], { cwd });
+    await box.json(["memory", "remember", "Shared.", "Yes."], { cwd: bare });
+    await box.json(["uninstall"], { cwd: two });
+    expect((await box.json(["doctor"], { cwd: one })).checks).toContainEqual({
+      name: "store",
+      level: "ok",
+      detail: "1 memory, 1 live",
+    });
+    expect(box.git("-C", one, "status", "--porcelain")).toBe("");
+  });
+
   const otherBinary = async (box) => {
     copyFileSync(BINARY, join(box.base, "other"));
     await box.json(["install"], { binary: join(box.base, "other") });

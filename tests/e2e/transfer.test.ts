@@ -22,6 +22,7 @@ test("an export imports to the very same export, and a second import adds nothin
     unchanged: 3,
   });
   expect((await source.run(["memory", "export", "out.jsonl"])).stderr).toContain("--force");
+  expect((await source.run(["memory", "export", ".git/rutter/memory.db", "--force"])).stderr).toContain("own state");
 });
 
 test("import returns with everything searchable by meaning", async () => {

@@ -30,6 +30,20 @@ test.each([
   ["password", () => `the admin password is "a1${mixed(8)}!"`],
   ["secret key or token", () => `"apiKey": "${hex(32)}"`],
   ["secret key or token", () => `export CLIENT_SECRET=${mixed(32)}`],
+  ["password", () => `**Password:** a1${mixed(10)}`],
+  ["password", () => `<password>a1${mixed(10)}</password>`],
+  ["password", () => `password: "P@ss$${mixed(6)}"`],
+  ["password", () => 'password = "correct-horse-battery-staple"'],
+  ["password", () => `CREATE USER app WITH PASSWORD 'X1k2${mixed(12)}9';`],
+  ["password", () => `psql --password X1k2${mixed(12)}9`],
+  ["password on a command line", () => `mysql -u root -pa1${mixed(10)} app`],
+  ["password on a command line", () => `docker login -u bob -p a1${mixed(10)} example.com`],
+  ["password on a command line", () => `curl -u admin:a1${mixed(10)} https://example.com`],
+  ["AWS secret key", () => `aws configure set aws_secret_access_key ${mixed(40)}`],
+  ["secret key or token", () => `SECRET_KEY = 'django-insecure-k2#9x!v@${mixed(30)}(e)^y'`],
+  ["secret key or token", () => `STRIPE_KEY=${hex(32)}`],
+  ["secret key or token", () => `token \`${hex(32)}\``],
+  ["secret key or token", () => `Cookie: sessionid=${hex(32)}`],
 ])("finds a %s", (kind, make) => {
   for (let round = 0; round < 50; round++) {
     const text = `Use ${make()} for staging.`;
@@ -51,6 +65,10 @@ test.each([
   "Fixed in commit 3f786850e387550fdab836ed7e6dc881de23001b; request 550e8400-e29b-41d4-a716-446655440000",
   "Use Basic authentication/authorization only behind the proxy.",
   "task-management-and-scheduling-service-v2 runs risk-assessment-pipeline-nightly",
+  "token: base64UrlEncodedJwt; postgres://app:app_dev@localhost/app",
+  "Send idempotency_key=550e8400-e29b-41d4-a716-446655440000 again.",
+  "mysql -p < dump.sql asks for the password interactively; docker run -u 1000:1000 -p 127.0.0.1:8080:80 app",
+  "password = getpass.getpass() or os.environ['PW2']; password rotation2024 is over",
 ])("lets %j be", (text) => {
   expect([...findCredentials(text)]).toEqual([]);
 });

@@ -122,7 +122,7 @@ export function planInstall(project: Project, wiring: Wiring): Plan {
 
   const notes = inTheWay.map(([problem, effect]) => `${problem}: forced to ${effect}.`);
   if (isLoneWorktree(project))
-    notes.push("This repository has no main checkout, so run `rutter install` in each worktree.");
+    notes.push("Claude Code shares no hooks between this repository's worktrees, so run `rutter install` in each.");
   return {
     edits: [record.saved(), ignoring(project, LOCAL_SETTINGS), settings.edit(), { ...userState.edit(), mode: 0o600 }],
     notes,
@@ -133,6 +133,13 @@ export function planUninstall(project: Project, approvable: string[]): Plan {
   const { record, settings, userState } = openFiles(project);
   withdrawApprovals(settings, approvable);
   for (const hook of ourHooks(settings)) removeHook(settings, hook);
+  const others = record.paths().filter((path) => path !== settings.path && path.endsWith(LOCAL_SETTINGS));
+  if (isLoneWorktree(project) && others.some((path) => ourHooks(record.open(path)).length > 0)) {
+    return {
+      edits: [{ ...settings.edit(), ownsFolder: true }],
+      notes: ["The MCP server stays, for the other worktrees."],
+    };
+  }
   if (ourCommand(userState.get(serverEntry(project)))) userState.remove(serverEntry(project));
   return {
     edits: [
