@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
 
-const FEATURES = ["memory"];
+const FEATURES = ["memory", "guard"];
 
 /** From the top down. Folders on one line may use each other. */
 const LAYERS = [
@@ -14,7 +14,7 @@ const LAYERS = [
   ["harness"],
   FEATURES,
   ["operation"],
-  ["retrieval", "secrets"],
+  ["retrieval", "shell", "secrets"],
   ["store"],
   ["project"],
   ["base"],
@@ -35,7 +35,7 @@ function problemWith(file: string, target: string): string | undefined {
 export function layerProblems(sourceDir: string): string[] {
   return [...new Bun.Glob("**/*.ts").scanSync(sourceDir)].flatMap((file) =>
     // Not the transpiler's scan, which leaves out imports of types.
-    [...readFileSync(join(sourceDir, file), "utf8").matchAll(/(?:from |import\(?)\s*"(\.[^"]+)"/g)].flatMap(
+    [...readFileSync(join(sourceDir, file), "utf8").matchAll(/(?:from |import\(?|require\()\s*"(\.[^"]+)"/g)].flatMap(
       ([, specifier = ""]) => {
         const problem = problemWith(file, normalize(join(dirname(file), specifier)));
         return problem ? `src/${file}: the import of ${specifier} ${problem}` : [];

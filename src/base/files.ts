@@ -1,4 +1,5 @@
 import {
+  appendFileSync,
   chmodSync,
   mkdirSync,
   readFileSync,
@@ -59,4 +60,10 @@ export function writeAtomically(named: string, data: string | Uint8Array, mode =
   } finally {
     rmSync(unfinished, { force: true });
   }
+}
+
+/** Past the limit the file becomes `PATH.1`, in place of the one before, so the two stay within twice the limit. */
+export function appendBounded(path: string, line: string, limit: number): void {
+  if ((statIfThere(path)?.size ?? 0) > limit) renameSync(path, `${path}.1`);
+  appendFileSync(path, line, { mode: 0o600 });
 }

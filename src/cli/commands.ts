@@ -7,13 +7,13 @@ import { SETUP_COMMANDS } from "../setup/commands.ts";
 /** What each noun is for, in the help. */
 export const NOUNS: Record<string, string> = {
   memory: "Record, find and tend the project's lessons.",
+  guard: "See how commands are judged. With no verb, it is the hook around tool calls.",
   service: "The background process that holds the model.",
 };
 
 /** The roles that a harness or the service runs. They are no operations, so their help is here. */
 export const ROLE_HELP: Record<string, string> = {
   hook: "Answer a harness's event, given on standard input. Takes --harness NAME and --components LIST.",
-  guard: "As hook, for the events around a tool call.",
   mcp: "Serve the tools over MCP on standard input and output. Takes --harness NAME and --components LIST.",
   indexer: "Embed whatever waits for a vector, at low priority, then end.",
 };

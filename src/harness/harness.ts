@@ -7,9 +7,12 @@ export interface Wiring {
   executable: string;
   components: string[];
   events: EventKind[];
-  /** Every tool that an install may approve in advance, and whether this one does. */
-  approvable: string[];
-  approve: boolean;
+  /** Whether the hook runs before the harness's own tools, and whether there is an MCP server. */
+  judgesTools: boolean;
+  serves: boolean;
+  /** Tools to approve in advance, and tools whose approval to take back. */
+  approve: string[];
+  withdraw: string[];
   force: boolean;
 }
 
@@ -36,7 +39,7 @@ export interface Installer {
   planInstall(project: Project, wiring: Wiring): Plan;
   planUninstall(project: Project, approvable: string[]): Plan;
   inspect(project: Project): Installed;
-  samplePayload(event: EventKind, cwd: string, prompt: string): unknown;
+  samplePayload(event: EventKind, cwd: string, probe: string): unknown;
 }
 
 export interface HookFormat {

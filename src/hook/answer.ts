@@ -1,6 +1,6 @@
 import { harnessNamed } from "../harness/index.ts";
 import { type Context, Resources } from "../operation/context.ts";
-import type { Outcome } from "../operation/events.ts";
+import type { HookEvent, Outcome } from "../operation/events.ts";
 import type { Project } from "../project/project.ts";
 import { COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
 import { warmService } from "../service/client.ts";
@@ -11,7 +11,7 @@ async function startNotice(context: Context, components: ComponentName[]): Promi
   const { errors, warnings } = await (await import("../registry/settings.ts")).reviewProject(context.project);
   for (const feature of await loadFeatures(components)) {
     try {
-      feature.index(context);
+      feature.index?.(context);
     } catch (error) {
       errors.unshift((await import("../store/explain.ts")).explain(error, context.project.stateDir).message);
     }
@@ -24,13 +24,26 @@ async function noteCaller(context: Context, callId: string): Promise<undefined> 
   (await import("../operation/callers.ts")).noteCaller(context, callId);
 }
 
+/** Stands for a payload too large to read. Only a guard has a use for it, and asks. */
+const UNREADABLE: { event: HookEvent; actor: string } = {
+  event: {
+    kind: "before-tool",
+    callId: undefined,
+    isRutterTool: false,
+    cwd: ".",
+    scratchDirs: [],
+    action: { kind: "unreadable", why: "it is over 32 MiB" },
+  },
+  actor: "unknown",
+};
+
 /** What the hook prints. Runs in the service or in the hook's own process, and one step's failure spares the rest. */
 export async function answerHook(call: HookCall, place: Omit<Context, "actor" | "surface">): Promise<string> {
   const hooks = await harnessNamed(call.harness)?.hooks();
-  const read = hooks?.read(call.payload);
+  const read = call.payload === undefined ? UNREADABLE : hooks?.read(call.payload);
   if (!hooks || !read) return "";
   const { event, actor } = read;
-  const context: Context = { ...place, actor, surface: "hook" };
+  const context: Context = { ...place, actor, surface: "hook", isTrial: process.env.RUTTER_TRIAL === "1" };
   const components = componentsIn(call.components);
 
   const steps = components.map(async (name) => (await COMPONENTS[name].hooks()).onEvent(event, context));
@@ -45,9 +58,13 @@ export async function answerHook(call: HookCall, place: Omit<Context, "actor" | 
     if (step.status === "fulfilled") outcomes.push(step.value);
     else (await import("../project/log.ts")).logFailure(context.project, `hook ${event.kind}`, step.reason);
   }
-  const joined = (part: keyof Outcome): string | undefined =>
-    outcomes.flatMap((outcome) => outcome?.[part] ?? []).join("\n") || undefined;
-  return hooks.write(event, { context: joined("context"), notice: joined("notice") });
+  const joined = (part: "context" | "notice"): string | undefined =>
+    outcomes.flatMap((outcome) => outcome?.[part] || []).join("\n") || undefined;
+  return hooks.write(event, {
+    context: joined("context"),
+    notice: joined("notice"),
+    stop: outcomes.find((outcome) => outcome?.stop)?.stop,
+  });
 }
 
 export async function answerHere(call: HookCall, project: Project): Promise<string> {

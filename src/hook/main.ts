@@ -11,12 +11,15 @@ const PAYLOAD_LIMIT = 32 * 1024 * 1024;
 const RELAY_LIMIT = 1024 * 1024;
 
 async function outputFor(harness: Harness, components: string, dir: string | undefined): Promise<string> {
-  const [bytes, launchedIn] = await Promise.all([readStdin(PAYLOAD_LIMIT), dir && findProject(dir)]);
-  const payload: unknown = JSON.parse(new TextDecoder().decode(bytes));
+  const [bytes, launchedIn] = await Promise.all([
+    readStdin(PAYLOAD_LIMIT).catch(() => undefined),
+    dir && findProject(dir),
+  ]);
+  const payload: unknown = bytes && JSON.parse(new TextDecoder().decode(bytes));
   const { cwd, isPrompt } = harness.glance(payload);
   const project = launchedIn || (await findProject(cwd));
   const call = { harness: harness.name, components, payload };
-  const reply = isPrompt && bytes.length <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
+  const reply = isPrompt && bytes && bytes.length <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
   if (typeof reply === "object") return String(reply.result);
   const output = await (await import("./answer.ts")).answerHere(call, project);
   // Last, so that its start does not compete with this answer.

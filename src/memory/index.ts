@@ -34,7 +34,11 @@ export const feature: Feature = {
     const [newest] = pushes ? store.page(live, 1, 0) : [];
     return {
       summary: `${counted(total, "memory", "memories")}, ${store.count(live).toLocaleString("en")} live`,
-      probe: newest && `${newest.gist} ${newest.content.slice(0, 200)}`,
+      probes: {
+        "session-start": "",
+        "subagent-start": "",
+        prompt: newest && `${newest.gist} ${newest.content.slice(0, 200)}`,
+      },
     };
   },
 };

@@ -49,6 +49,8 @@ export interface Context {
   deadline?: number;
   /** For a tool: how many characters of the rendered result the caller will have seen. */
   shownUpTo?: number;
+  /** The doctor is firing this hook, so nothing about it is worth keeping. */
+  isTrial?: boolean;
   onProgress?: OnProgress;
 }
 

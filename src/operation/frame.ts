@@ -1,7 +1,7 @@
 import { printable } from "../base/words.ts";
 
 /** Defuses closing tags, and the hyphenated ones that frame injected text, ours and the harness's alike. */
-function inert(text: string): string {
+export function inert(text: string): string {
   return printable(text).replace(/[<＜﹤](?=[\s\p{Cf}]{0,20}(?:\/|[a-z]+[-_][a-z]))/giu, "&lt;");
 }
 

@@ -15,8 +15,8 @@ type Table = Record<string, unknown>;
 export interface Section<Settings = unknown> {
   name: string;
   schema: v.GenericSchema<unknown, Settings> & { entries: v.ObjectEntries };
-  /** Keys that a project's file may set only after `rutter trust`. */
-  needTrust?: string[];
+  /** Whether a project's file may set a key only after `rutter trust`, given the user's settings with and without it. */
+  needsTrust?(withIt: Settings, withoutIt: Settings): boolean;
 }
 
 /** What is wrong with a project's own files, and what in them waits for trust. */
@@ -81,11 +81,16 @@ export class Config {
         result.problems.push(`${path}: ${section.name} must be a [${section.name}] section.`);
         continue;
       }
+      const beneath = { ...result.values };
       for (const [key, value] of Object.entries(table)) {
-        const { issues } = v.safeParse(section.schema, { [key]: value });
+        const { issues, output } = v.safeParse(section.schema, { ...beneath, [key]: value });
         const item = { name: `${section.name}.${key} in ${PROJECT_CONFIG}`, value: JSON.stringify(value) };
         if (issues) result.problems.push(`${path}: ${describeIssues(issues, (field) => `${section.name}.${field}`)}.`);
-        else if (isProject && section.needTrust?.includes(key) && !isTrusted(this.project, item)) {
+        else if (
+          isProject &&
+          section.needsTrust?.(output, v.parse(section.schema, beneath)) &&
+          !isTrusted(this.project, item)
+        ) {
           result.untrusted.push(item);
         } else result.values[key] = value;
       }

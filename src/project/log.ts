@@ -1,7 +1,6 @@
-import { appendFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../base/failure.ts";
-import { statIfThere } from "../base/files.ts";
+import { appendBounded } from "../base/files.ts";
 import type { Project } from "./project.ts";
 
 const LOG_LIMIT = 256 * 1024;
@@ -10,10 +9,8 @@ export const logPath = (project: Project): string => join(project.stateDir, "rut
 
 /** Records the error's code and never its message, which may quote the user. */
 export function logFailure(project: Project, where: string, error: unknown): void {
-  const path = logPath(project);
   try {
-    if ((statIfThere(path)?.size ?? 0) > LOG_LIMIT) renameSync(path, `${path}.1`);
-    appendFileSync(path, `${new Date().toISOString()} ${where} ${codeOf(error)}\n`, { mode: 0o600 });
+    appendBounded(logPath(project), `${new Date().toISOString()} ${where} ${codeOf(error)}\n`, LOG_LIMIT);
   } catch {
     // With no writable state there is nowhere left to report.
   }

@@ -24,7 +24,7 @@ export async function reviewProject(project: Project): Promise<ProjectReview> {
   const features = await loadFeatures();
   const sections = [EMBEDDING_SECTION, SERVICE_SECTION, ...features.flatMap((feature) => feature.sections)];
   const config = new Config(project).review(sections);
-  const files = features.map((feature) => feature.review(project));
+  const files = features.flatMap((feature) => feature.review?.(project) ?? []);
   const untrusted = [config, ...files].flatMap((review) => review.untrusted);
   const warnings = [
     ...files.flatMap((review) => review.problems),

@@ -11,7 +11,7 @@ export const EMBEDDING_SECTION: Section<{ model: ModelName; model_dir?: string }
     model: v.optional(v.picklist(Object.keys(PROFILES) as ModelName[]), DEFAULT_MODEL),
     model_dir: v.optional(v.pipe(v.string(), v.nonEmpty("must name a folder"))),
   }),
-  needTrust: ["model", "model_dir"],
+  needsTrust: () => true,
 };
 
 export interface ModelChoice {

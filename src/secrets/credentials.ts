@@ -148,3 +148,15 @@ export function* findCredentials(text: string): Generator<Credential> {
     }
   }
 }
+
+export function redact(text: string): string {
+  let result = "";
+  let from = 0;
+  for (const { kind, start, end } of [...findCredentials(text)].sort((a, b) => a.start - b.start)) {
+    if (start >= from) result += `${text.slice(from, start)}[${kind}]`;
+    // Only a key's first line is matched, and the rest of it follows.
+    const keyEnd = kind === "private key" ? text.indexOf("-----END", end) : end;
+    from = Math.max(from, keyEnd < 0 ? text.length : keyEnd);
+  }
+  return result + text.slice(from);
+}

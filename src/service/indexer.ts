@@ -15,7 +15,9 @@ export async function main(args: string[]): Promise<void> {
     const features = flagValue(args, "job") === "model" ? [] : await loadFeatures();
     await catchUp(
       project,
-      features.map((feature) => feature.index({ project, resources, actor: "indexer", surface: "service" }).db),
+      features.flatMap(
+        (feature) => feature.index?.({ project, resources, actor: "indexer", surface: "service" }).db ?? [],
+      ),
     );
   } catch (error) {
     console.error(explain(error).message);

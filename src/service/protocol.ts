@@ -4,7 +4,7 @@
 export interface HookCall {
   harness: string;
   components: string;
-  /** As the harness sent it. */
+  /** As the harness sent it, or undefined where that was too large to read. */
   payload: unknown;
 }
 

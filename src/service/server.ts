@@ -26,7 +26,7 @@ export async function serve(project: Project, socket: string): Promise<void> {
   const features = await loadFeatures();
   const operations = features.flatMap((feature) => feature.operations);
   const base: Context = { project, resources: new Resources(project), actor: "service", surface: "service" };
-  const indexes = features.map((feature) => feature.index(base));
+  const indexes = features.flatMap((feature) => feature.index?.(base) ?? []);
   // A store opened without writing is a snapshot, which a long-lived process must not serve.
   for (const { db } of indexes) requireWritable(db);
   // All that the service writes is derived: it need not wait for another writer, nor for the disk.

@@ -17,6 +17,7 @@ const WIRING = {
 const WIRING_HELP = { harness: "The agent to wire", print_only: "Show the changes, and make none" };
 
 function renderInitialised({ state_dir, model, text_only }: Partial<Initialised>): string[] {
+  if (!state_dir) return [];
   const modelLine = text_only
     ? `Lessons are matched by their words alone for now. ${text_only}`
     : `Model: ${model}, ready.`;
@@ -52,7 +53,7 @@ const install = defineOperation({
   cli: {
     help: {
       ...WIRING_HELP,
-      components: "What to install, separated by commas",
+      components: "What to add: memory, guards, both, all, or a list with commas",
       no_trust_tools: "Let the agent ask before it uses each tool",
       force: "Replace another install's entries, and write through symbolic links",
     },
@@ -62,7 +63,7 @@ const install = defineOperation({
     if (!result.applied) return renderPreview(result);
     const closing =
       result.files.length > 0
-        ? `Installed for ${result.harness}. It takes effect in the next session; \`rutter doctor\` tests it now.`
+        ? `Installed for ${result.harness}: ${result.components.join(", ")}. It takes effect in the next session; \`rutter doctor\` tests it now.`
         : `Already installed for ${result.harness}; nothing changed.`;
     return [...renderFiles(result), ...renderInitialised(result), closing].join("\n");
   },
@@ -72,16 +73,16 @@ const uninstall = defineOperation({
   name: "uninstall",
   summary: "Take Rutter out of the agent's settings. The store is kept.",
   tier: "shell",
-  input: v.strictObject(WIRING),
-  cli: { help: WIRING_HELP },
+  input: v.strictObject({ ...WIRING, components: v.optional(v.string(), "all") }),
+  cli: { help: { ...WIRING_HELP, components: "What to remove" } },
   ignoresConfig: true,
   run: async (input, context) => (await import("./install.ts")).uninstall(input, context),
   render(result, { project }) {
     if (!result.applied) return renderPreview(result);
     const outcome =
       result.files.length > 0
-        ? `Uninstalled from ${result.harness}.`
-        : `Rutter was not installed for ${result.harness}.`;
+        ? `Uninstalled from ${result.harness}.${result.components.length > 0 ? ` Still installed: ${result.components.join(", ")}.` : ""}`
+        : `That was not installed for ${result.harness}.`;
     return [
       ...renderFiles(result),
       outcome + (hasState(project) ? ` The store stays in ${project.stateDir}.` : ""),
@@ -91,7 +92,7 @@ const uninstall = defineOperation({
 
 const trust = defineOperation({
   name: "trust",
-  summary: "Let the project's own write policy and model settings take effect, as they now stand.",
+  summary: "Let the project's own write policy, model settings and looser guards take effect, as they now stand.",
   tier: "shell",
   input: v.strictObject({ print_only: switchedOff, revoke: switchedOff }),
   cli: {

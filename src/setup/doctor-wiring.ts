@@ -1,14 +1,15 @@
 import { realpathSync } from "node:fs";
 import { readText, statIfThere } from "../base/files.ts";
-import { flagValue } from "../base/role-flags.ts";
 import { counted } from "../base/words.ts";
 import type { Harness, Installed, Installer } from "../harness/harness.ts";
+import type { Probes } from "../operation/component.ts";
 import type { EventKind } from "../operation/events.ts";
 import { logPath } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
-import { COMPONENTS, componentsIn } from "../registry/components.ts";
+import { COMPONENTS } from "../registry/components.ts";
 import { type Check, check, failed, passed, type Verdict } from "./check.ts";
 import { connectServer, fireHook, placeAt } from "./fire.ts";
+import { componentsOf } from "./installed.ts";
 
 const REINSTALL = "Run `rutter install`.";
 
@@ -31,13 +32,12 @@ function checkHook(
 ): Verdict {
   const hookFailures = (): string[] => readText(logPath(project))?.match(/ hook .*/g) ?? [];
   const before = hookFailures().length;
-  const payload = installer.samplePayload(event, project.root, probe ?? "What should I know about this project?");
-  const { succeeded, output, ms } = fireHook(command, payload, placeAt(project.root));
+  const payload = installer.samplePayload(event, project.root, probe ?? "");
+  const { succeeded, output, ms } = fireHook(command, payload, placeAt(project.root, { RUTTER_TRIAL: "1" }));
   const logged = hookFailures().slice(before).at(-1);
   if (!succeeded) return failed("It crashed or timed out.", "Install the binary afresh.");
   if (logged) return failed(`It failed inside:${logged}.`, "Mend the failures above.");
-  const shouldAnswer = event === "prompt" ? probe !== undefined : event !== "before-tool";
-  if (shouldAnswer && !output) return failed("It gave the model nothing.", REINSTALL);
+  if (probe !== undefined && !output) return failed("It gave no answer.", REINSTALL);
   return passed(`${output ? "answered" : "ran"} in ${ms} ms`);
 }
 
@@ -50,7 +50,7 @@ async function checkServer(project: Project, command: string[]): Promise<Verdict
   return passed(`${counted(tools.length, "tool")}, and a call answered`);
 }
 
-export async function checkWiring(harness: Harness, project: Project, probe: string | undefined): Promise<Check[]> {
+export async function checkWiring(harness: Harness, project: Project, probes: Probes): Promise<Check[]> {
   const installer = await harness.installer();
   let installed: Installed | undefined;
   const checks = await check(harness.name, () => {
@@ -70,15 +70,15 @@ export async function checkWiring(harness: Harness, project: Project, probe: str
     ];
   }
 
-  const commands = [...hooks.map(({ command }) => command), server ?? []];
-  const components = componentsIn(commands.map((command) => flagValue(command, "components")).join(","));
+  const components = componentsOf(installed);
   const missing = failed("It is not installed.", REINSTALL);
   for (const event of new Set(components.flatMap((name) => COMPONENTS[name].events))) {
     const command = hooks.find((hook) => hook.event === event)?.command;
     const look = (): Verdict =>
-      command ? (whyNotRun(command) ?? checkHook(installer, project, event, command, probe)) : missing;
+      command ? (whyNotRun(command) ?? checkHook(installer, project, event, command, probes[event])) : missing;
     checks.push(...(await check(`${event} hook`, look)));
   }
+  if (!components.some((name) => COMPONENTS[name].usesService)) return checks;
   checks.push(
     ...(await check("MCP server", () => (server ? (whyNotRun(server) ?? checkServer(project, server)) : missing))),
   );

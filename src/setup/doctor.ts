@@ -3,18 +3,20 @@ import { join } from "node:path";
 import { readText, statIfThere } from "../base/files.ts";
 import { counted } from "../base/words.ts";
 import { HARNESSES } from "../harness/index.ts";
+import type { Probes } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
 import { git } from "../project/git.ts";
 import { logPath } from "../project/log.ts";
 import { LOOSE_STATE, type Project } from "../project/project.ts";
 import { hasState } from "../project/state.ts";
-import { loadFeatures } from "../registry/components.ts";
+import { COMPONENTS, type ComponentName, componentsIn } from "../registry/components.ts";
 import { reviewProject } from "../registry/settings.ts";
 import { prepareModel } from "../retrieval/model-files.ts";
 import { chosenModel } from "../retrieval/model-settings.ts";
 import { startService } from "../service/control.ts";
 import { type Check, check, failed, passed, type Verdict, warned } from "./check.ts";
 import { checkWiring } from "./doctor-wiring.ts";
+import { componentsOf } from "./installed.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -76,6 +78,13 @@ function checkLog(project: Project): Verdict[] {
   return [warned(detail, `If the checks above pass, it has cleared. The rest are in ${logPath(project)}.`)];
 }
 
+/** Those that are installed, or memory, which a person can use with none. A settings file's faults are reported later. */
+async function componentsToCheck(project: Project): Promise<ComponentName[]> {
+  const inspections = HARNESSES.map(async (harness) => componentsOf((await harness.installer()).inspect(project)));
+  const installed = (await Promise.all(inspections.map((inspection) => inspection.catch(() => [])))).flat();
+  return componentsIn(installed.join() || "memory");
+}
+
 export async function diagnose(context: Context): Promise<Check[]> {
   const { project } = context;
   const checks: Check[] = [];
@@ -87,17 +96,21 @@ export async function diagnose(context: Context): Promise<Check[]> {
 
   await run("config", () => checkConfig(project));
   await run("state", () => checkState(project));
-  let probe: string | undefined;
-  const isStoreSound =
-    hasState(project) &&
-    (await run("store", async () => {
-      const results = (await loadFeatures()).map((feature) => feature.verify(context));
-      probe = results.find((result) => result.probe)?.probe;
-      return results.map(({ summary }) => passed(summary));
-    }));
-  if ((await run("model", () => checkModel(context))) && isStoreSound)
+  const probes: Probes = {};
+  let wantsService = false;
+  let areSound = hasState(project);
+  for (const name of await componentsToCheck(project)) {
+    wantsService ||= COMPONENTS[name].usesService;
+    const isSound = await run(name, async () => {
+      const { summary, probes: own } = (await COMPONENTS[name].feature()).feature.verify(context);
+      Object.assign(probes, own);
+      return passed(summary);
+    });
+    areSound &&= isSound;
+  }
+  if (wantsService && (await run("model", () => checkModel(context))) && areSound)
     await run("service", () => checkService(project));
-  for (const harness of HARNESSES) checks.push(...(await checkWiring(harness, project, probe)));
+  for (const harness of HARNESSES) checks.push(...(await checkWiring(harness, project, probes)));
   await run("log", () => checkLog(project));
   return checks;
 }

@@ -1,6 +1,6 @@
 import type { Context } from "../operation/context.ts";
 import { ensureState } from "../project/state.ts";
-import { loadFeatures } from "../registry/components.ts";
+import { type ComponentName, loadFeatures } from "../registry/components.ts";
 import { prepareModel } from "../retrieval/model-files.ts";
 import { chosenModel } from "../retrieval/model-settings.ts";
 import { explain } from "../store/explain.ts";
@@ -12,9 +12,9 @@ export interface Initialised {
   text_only: string | null;
 }
 
-export async function createStores(context: Context): Promise<void> {
+export async function createStores(context: Context, components?: ComponentName[]): Promise<void> {
   ensureState(context.project);
-  for (const feature of await loadFeatures()) feature.index(context);
+  for (const feature of await loadFeatures(components)) feature.index?.(context);
 }
 
 export async function fetchModel({ project, onProgress }: Context): Promise<void> {

@@ -2,15 +2,18 @@ import { realpathSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { usageFailure } from "../base/failure.ts";
 import { applyEdits, type FileEdit } from "../harness/file-edit.ts";
-import type { Harness, Plan } from "../harness/harness.ts";
+import type { Harness, Plan, Wiring } from "../harness/harness.ts";
 import { DEFAULT_HARNESS, harnessNamed } from "../harness/index.ts";
 import type { Context } from "../operation/context.ts";
 import { COMPONENT_NAMES, COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
 import { stopService } from "../service/control.ts";
 import { createStores, type Initialised, initialise } from "./init.ts";
+import { componentsOf } from "./installed.ts";
 
 export interface Wired {
   harness: string;
+  /** Those that are installed afterwards. */
+  components: ComponentName[];
   /** False for `--print-only`. */
   applied: boolean;
   files: { path: string; changes: string[] }[];
@@ -19,6 +22,7 @@ export interface Wired {
 
 interface Request {
   harness: string;
+  components: string;
   print_only: boolean;
 }
 
@@ -28,10 +32,13 @@ function stableExecutable(): string {
   return onPath && isAbsolute(onPath) && realpathSync(onPath) === process.execPath ? onPath : process.execPath;
 }
 
-function parseComponents(list: string): ComponentName[] {
+function parseComponents(given: string): ComponentName[] {
+  const list = given.toLowerCase().replaceAll(" ", "");
   const unknown = list.split(",").find((name) => componentsIn(name).length === 0);
   if (unknown === undefined) return componentsIn(list);
-  throw usageFailure(`"${unknown}" is not a component of this release. Choose from: ${COMPONENT_NAMES.join(", ")}.`);
+  throw usageFailure(
+    `"${unknown}" is not a component of this release. Choose from: ${COMPONENT_NAMES.join(", ")}, both, all.`,
+  );
 }
 
 async function approvableTools(components: ComponentName[]): Promise<string[]> {
@@ -41,37 +48,62 @@ async function approvableTools(components: ComponentName[]): Promise<string[]> {
 
 const changing = ({ edits }: Plan): FileEdit[] => edits.filter(({ before, after }) => before !== after);
 
-function report(harness: Harness, plan: Plan, { print_only }: Request): Wired {
+function report(harness: Harness, plan: Plan, { print_only }: Request, components: ComponentName[]): Wired {
   const files = changing(plan).flatMap(({ path, changes }) => (changes.length > 0 ? { path, changes } : []));
-  return { harness: harness.title, applied: !print_only, files, notes: plan.notes };
+  return { harness: harness.title, components, applied: !print_only, files, notes: plan.notes };
 }
 
+function wiringFor(components: ComponentName[]): Pick<Wiring, "components" | "events" | "judgesTools" | "serves"> {
+  return {
+    components,
+    events: [...new Set(components.flatMap((name) => COMPONENTS[name].events))],
+    judgesTools: components.some((name) => COMPONENTS[name].judgesTools),
+    serves: components.some((name) => COMPONENTS[name].usesService),
+  };
+}
+
+/** Adds to the components that are there. */
 export async function install(
-  request: Request & { components: string; no_trust_tools: boolean; force: boolean },
+  request: Request & { no_trust_tools: boolean; force: boolean },
   context: Context,
 ): Promise<Wired & Partial<Initialised>> {
   const harness = harnessNamed(request.harness) ?? DEFAULT_HARNESS;
-  const components = parseComponents(request.components);
-  const plan = (await harness.installer()).planInstall(context.project, {
+  const installer = await harness.installer();
+  const asked = parseComponents(request.components);
+  const components = componentsIn([...asked, ...componentsOf(installer.inspect(context.project))].join());
+  const plan = installer.planInstall(context.project, {
+    ...wiringFor(components),
     executable: stableExecutable(),
-    components,
-    events: [...new Set(components.flatMap((name) => COMPONENTS[name].events))],
-    approvable: await approvableTools(components),
-    approve: !request.no_trust_tools,
+    approve: request.no_trust_tools ? [] : await approvableTools(asked),
+    withdraw: request.no_trust_tools ? await approvableTools(components) : [],
     force: request.force,
   });
-  if (request.print_only) return report(harness, plan, request);
-  await createStores(context);
+  const result = report(harness, plan, request, components);
+  if (request.print_only) return result;
+  await createStores(context, components);
   applyEdits(changing(plan));
-  return { ...report(harness, plan, request), ...(await initialise(context)) };
+  return wiringFor(components).serves ? { ...result, ...(await initialise(context)) } : result;
 }
 
 export async function uninstall(request: Request, { project }: Context): Promise<Wired> {
   const harness = harnessNamed(request.harness) ?? DEFAULT_HARNESS;
-  const plan = (await harness.installer()).planUninstall(project, await approvableTools(COMPONENT_NAMES));
+  const installer = await harness.installer();
+  const installed = installer.inspect(project);
+  const leaving = parseComponents(request.components);
+  const staying = componentsOf(installed).filter((name) => !leaving.includes(name));
+  const withdraw = await approvableTools(leaving);
+  // What stays keeps the binary that it has, and was let past any obstacle when it was installed.
+  const executable = installed.hooks[0]?.command[0] ?? stableExecutable();
+  const plan =
+    staying.length > 0
+      ? {
+          ...installer.planInstall(project, { ...wiringFor(staying), executable, approve: [], withdraw, force: true }),
+          notes: [],
+        }
+      : installer.planUninstall(project, withdraw);
   if (!request.print_only) {
     applyEdits(changing(plan));
-    await stopService(project);
+    if (!wiringFor(staying).serves) await stopService(project);
   }
-  return report(harness, plan, request);
+  return report(harness, plan, request, staying);
 }

@@ -1,7 +1,8 @@
-// npm run bench -- [speed] [quality] [fit] [--data DIR] [--memories N] [--no-peers]
+// npm run bench -- [speed] [quality] [guard] [fit] [--data DIR] [--memories N] [--no-peers]
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { primeModelCache } from "../support/sandbox.ts";
+import { guardBench } from "./guard.ts";
 import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
 import { memorySets } from "./sets.ts";
@@ -15,15 +16,17 @@ const { values, positionals } = parseArgs({
     "no-peers": { type: "boolean" },
   },
 });
-const sets = memorySets(values.data && resolve(process.env.INIT_CWD ?? ".", values.data));
+const dataDir = values.data && resolve(process.env.INIT_CWD ?? ".", values.data);
+const sets = memorySets(dataDir);
 const options = { count: Number(values.memories), withPeer: !values["no-peers"] };
 const PARTS = {
   speed: memorySpeed,
   quality: memoryQuality,
+  guard: () => guardBench({ ...options, dataDir }),
   fit: async () => (await import("./fit.ts")).printCalibrations(sets),
 };
 
-const chosen = positionals.length > 0 ? positionals : ["speed", "quality"];
+const chosen = positionals.length > 0 ? positionals : ["speed", "quality", "guard"];
 const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Object.keys(PARTS).join(", ")}.`);
 

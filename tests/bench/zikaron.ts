@@ -4,14 +4,14 @@ import { basename, join } from "node:path";
 import { DEFAULT_MODEL, PROFILES } from "../../src/retrieval/profiles.ts";
 import { ROOT, Sandbox, until } from "../support/sandbox.ts";
 
-const PEERS = join(ROOT, ".cache/peers");
+export const PEERS = join(ROOT, ".cache/peers");
 const PREFIX = join(PEERS, "zikaron");
 const MODELS = join(PEERS, "fastembed");
 const VERSION = "0.4.0";
 
-const program = (name) => join(PREFIX, "bin", name);
+export const program = (name) => join(PREFIX, "bin", name);
 
-function must(...command) {
+export function must(...command) {
   if (!Bun.spawnSync(command, { stdout: "ignore", stderr: "inherit" }).success)
     throw new Error(`${command.join(" ")} failed`);
 }

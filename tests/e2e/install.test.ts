@@ -115,7 +115,7 @@ describe("install and uninstall", () => {
     await box.json(["memory", "remember", "Shared.", "Yes."], { cwd: bare });
     await box.json(["uninstall"], { cwd: two });
     expect((await box.json(["doctor"], { cwd: one })).checks).toContainEqual({
-      name: "store",
+      name: "memory",
       level: "ok",
       detail: "1 memory, 1 live",
     });

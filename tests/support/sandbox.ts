@@ -28,8 +28,8 @@ export async function until(condition, what, limitMs = 20_000) {
 
 export class Sandbox {
   /** With `model: false` the cache is empty. Either way nothing is fetched. */
-  constructor({ model = true, git = true, name = "repo", env = {} } = {}) {
-    this.base = realpathSync(mkdtempSync(join(tmpdir(), "rutter-test-")));
+  constructor({ model = true, git = true, name = "repo", env = {}, under = tmpdir() } = {}) {
+    this.base = realpathSync(mkdtempSync(join(under, "rutter-test-")));
     this.home = join(this.base, "home");
     this.repo = join(this.base, name);
     this.state = join(this.repo, git ? ".git/rutter" : ".rutter/state");

@@ -9,7 +9,7 @@ import type { EventKind } from "../../operation/events.ts";
 import type { Project } from "../../project/project.ts";
 import type { JsonPath } from "../json-text.ts";
 import type { SettingsFile } from "../settings-file.ts";
-import { EVENT_NAMES } from "./hooks.ts";
+import { EVENT_NAMES } from "./names.ts";
 
 export const TITLE = "Claude Code";
 export const LOCAL_SETTINGS = ".claude/settings.local.json";

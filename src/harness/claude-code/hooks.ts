@@ -1,16 +1,8 @@
 import * as v from "valibot";
-import type { EventKind, HookEvent, Outcome } from "../../operation/events.ts";
+import type { HookEvent, Outcome, ToolAction, ToolPlace } from "../../operation/events.ts";
 import type { HookFormat } from "../harness.ts";
 import { actorOf } from "./actor.ts";
-
-export const EVENT_NAMES: Record<EventKind, string> = {
-  "session-start": "SessionStart",
-  "subagent-start": "SubagentStart",
-  prompt: "UserPromptSubmit",
-  "before-tool": "PreToolUse",
-};
-
-export const TOOL_PREFIX = "mcp__rutter__";
+import { EDIT_TOOLS, EVENT_NAMES, TOOL_PREFIX } from "./names.ts";
 
 // Past this, the model gets a preview and a file path in place of the text.
 const CONTEXT_LIMIT = 10_000;
@@ -19,19 +11,94 @@ const CONTEXT_LIMIT = 10_000;
 const UNTYPED_PROMPT =
   /^\s*(?:<(?:[a-z]+-)*(?:notification|message|reminder|stdout|stderr|caveat)[\s>]|<(?:channel|tick)[\s>]|<<autonomous-loop|Stop hook feedback:)/;
 
-const Name = v.nullish(v.pipe(v.string(), v.maxLength(256)));
+const Text = v.nullish(v.string());
 const Payload = v.object({
   hook_event_name: v.string(),
-  session_id: Name,
-  agent_id: Name,
-  source: Name,
-  prompt: v.nullish(v.string()),
-  tool_name: Name,
-  tool_use_id: Name,
+  session_id: Text,
+  agent_id: Text,
+  prompt_id: Text,
+  cwd: Text,
+  scratchpad_dir: Text,
+  source: Text,
+  prompt: Text,
+  tool_name: Text,
+  tool_use_id: Text,
+  // Each tool has its own fields, and other servers' tools may give these names other types.
+  tool_input: v.optional(v.unknown()),
+  tool_response: v.optional(v.unknown()),
 });
+type Payload = v.InferOutput<typeof Payload>;
 
-function eventOf(payload: v.InferOutput<typeof Payload>): HookEvent | undefined {
+function inputOf({ tool_input }: Payload, field: string): string | undefined {
+  const value = Object(tool_input)[field];
+  return v.is(Text, value) ? (value ?? undefined) : undefined;
+}
+
+function actionOf(payload: Payload): ToolAction | undefined {
+  const tool = payload.tool_name ?? "";
+  if (tool === "Bash" || tool === "Monitor") return { kind: "shell", command: inputOf(payload, "command") ?? "" };
+  if (tool === "WebFetch") return { kind: "fetch", url: inputOf(payload, "url") ?? "" };
+  const path = inputOf(payload, "file_path") ?? inputOf(payload, "notebook_path");
+  if (tool === "Grep") {
+    const [root, glob] = [inputOf(payload, "path") ?? ".", inputOf(payload, "glob")];
+    // In its other modes it gives only names and counts.
+    return inputOf(payload, "output_mode") === "content"
+      ? { kind: "read", path: glob ? `${root}/${glob}` : root }
+      : undefined;
+  }
+  if (path === undefined) return undefined;
+  return tool === "Read" ? { kind: "read", path } : EDIT_TOOLS.includes(tool) ? { kind: "write", path } : undefined;
+}
+
+function placeOf({ cwd, scratchpad_dir }: Payload): ToolPlace {
+  const job = process.env.CLAUDE_JOB_DIR;
+  return {
+    cwd: cwd || ".",
+    scratchDirs: [...(scratchpad_dir ? [scratchpad_dir] : []), ...(job ? [`${job}/tmp`] : [])],
+  };
+}
+
+/** The span of each hunk's added lines, without the unchanged ones around them. */
+function changedLines(response: unknown): [number, number][] {
+  const Hunks = v.fallback(v.array(v.object({ newStart: v.number(), lines: v.array(v.string()) })), []);
+  return v.parse(Hunks, Object(response).structuredPatch).map(({ newStart, lines }) => {
+    const kept = lines.filter((line) => !line.startsWith("-"));
+    const first = lines.findIndex((line) => !line.startsWith(" "));
+    return [
+      newStart + first,
+      newStart +
+        Math.max(
+          first,
+          kept.findLastIndex((line) => line.startsWith("+")),
+        ),
+    ];
+  });
+}
+
+function eventOf(payload: Payload): HookEvent | undefined {
   switch (payload.hook_event_name) {
+    case "PreToolUse":
+      return {
+        kind: "before-tool",
+        callId: payload.tool_use_id ?? undefined,
+        isRutterTool: payload.tool_name?.startsWith(TOOL_PREFIX) ?? false,
+        action: actionOf(payload),
+        ...placeOf(payload),
+      };
+    case "PostToolUse": {
+      const action = actionOf(payload);
+      if (action?.kind !== "write") return undefined;
+      const { tool_response: response, prompt_id } = payload;
+      const created = Object(response).type === "create";
+      return {
+        kind: "after-edit",
+        path: action.path,
+        created,
+        lines: changedLines(response),
+        turn: prompt_id ?? "",
+        ...placeOf(payload),
+      };
+    }
     case "SessionStart":
       return { kind: "session-start", forgot: payload.source === "compact" || payload.source === "clear" };
     case "SubagentStart":
@@ -40,12 +107,6 @@ function eventOf(payload: v.InferOutput<typeof Payload>): HookEvent | undefined 
       const text = payload.prompt ?? "";
       return { kind: "prompt", text, typedByPerson: text !== "" && !payload.agent_id && !UNTYPED_PROMPT.test(text) };
     }
-    case "PreToolUse":
-      return {
-        kind: "before-tool",
-        callId: payload.tool_use_id ?? undefined,
-        isRutterTool: payload.tool_name?.startsWith(TOOL_PREFIX) ?? false,
-      };
     default:
       return undefined;
   }
@@ -55,14 +116,17 @@ export const read: HookFormat["read"] = (raw) => {
   const payload = v.parse(Payload, raw);
   const event = eventOf(payload);
   // With no session there is nothing to tie marks to, so the event stands alone.
-  return event && { event, actor: actorOf(payload.session_id || crypto.randomUUID(), payload.agent_id) };
+  const actor = actorOf(payload.session_id || crypto.randomUUID(), payload.agent_id).slice(0, 512);
+  return event && { event, actor };
 };
 
-export function write(event: HookEvent, { context, notice }: Outcome): string {
-  if (!context && !notice) return "";
-  const additionalContext = context?.slice(0, CONTEXT_LIMIT);
-  return JSON.stringify({
-    systemMessage: notice,
-    hookSpecificOutput: context ? { hookEventName: EVENT_NAMES[event.kind], additionalContext } : undefined,
-  });
+export function write(event: HookEvent, { context, notice, stop }: Outcome): string {
+  if (!context && !notice && !stop) return "";
+  const specific = {
+    hookEventName: EVENT_NAMES[event.kind],
+    permissionDecision: stop?.decision,
+    permissionDecisionReason: stop?.reason.slice(0, CONTEXT_LIMIT),
+    additionalContext: context?.slice(0, CONTEXT_LIMIT),
+  };
+  return JSON.stringify({ systemMessage: notice, hookSpecificOutput: context || stop ? specific : undefined });
 }

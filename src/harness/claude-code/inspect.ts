@@ -15,7 +15,7 @@ import {
   userDir,
   userStatePath,
 } from "./entries.ts";
-import { EVENT_NAMES, TOOL_PREFIX } from "./hooks.ts";
+import { EVENT_NAMES } from "./names.ts";
 
 /** The most specific layer that sets the switch decides. */
 function hooksSwitchedOff(project: Project): Finding[] {
@@ -71,12 +71,13 @@ export function inspect(project: Project): Installed {
   return { hooks, server, findings };
 }
 
-export function samplePayload(event: EventKind, cwd: string, prompt: string): unknown {
+export function samplePayload(event: EventKind, cwd: string, probe: string): unknown {
   const fields = {
     "session-start": { source: "startup" },
     "subagent-start": { agent_id: "doctor", agent_type: "general-purpose" },
-    prompt: { prompt },
-    "before-tool": { tool_name: `${TOOL_PREFIX}memory_list`, tool_input: {}, tool_use_id: crypto.randomUUID() },
+    prompt: { prompt: probe },
+    "before-tool": { tool_name: "Bash", tool_input: { command: probe } },
+    "after-edit": { tool_name: "Edit", tool_input: { file_path: probe } },
   };
   return { hook_event_name: EVENT_NAMES[event], session_id: `doctor-${crypto.randomUUID()}`, cwd, ...fields[event] };
 }

@@ -2,6 +2,7 @@ import { lstatSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { Failure } from "../../base/failure.ts";
 import { statIfThere } from "../../base/files.ts";
+import type { EventKind } from "../../operation/events.ts";
 import type { Project } from "../../project/project.ts";
 import type { Plan, Wiring } from "../harness.ts";
 import { InstallRecord } from "../install-record.ts";
@@ -19,7 +20,7 @@ import {
   TITLE,
   userStatePath,
 } from "./entries.ts";
-import { EVENT_NAMES, TOOL_PREFIX } from "./hooks.ts";
+import { EDIT_TOOLS, EVENT_NAMES, JUDGED_TOOLS, TOOL_PREFIX } from "./names.ts";
 
 const HOOK_TIMEOUT_SECONDS = 10;
 const ALLOWED = ["permissions", "allow"];
@@ -43,25 +44,38 @@ function withdrawApprovals(settings: SettingsFile, tools: string[]): void {
   }
 }
 
-function wireHooks(settings: SettingsFile, { executable, components, events }: Wiring): void {
-  for (const event of events) {
-    const isToolEvent = event === "before-tool";
-    const args = argsFor(isToolEvent ? "guard" : "hook", components);
-    const installed = ourHooks(settings).filter((hook) => hook.event === event);
-    const kept = installed.pop();
-    for (const repeat of installed) removeHook(settings, repeat);
-    if (kept) {
-      settings.set([...kept.path, "command"], executable);
-      settings.set([...kept.path, "args"], args);
-    } else {
-      const hooks = [{ type: "command", command: executable, args, timeout: HOOK_TIMEOUT_SECONDS }];
-      settings.append(["hooks", EVENT_NAMES[event]], isToolEvent ? { matcher: `${TOOL_PREFIX}.*`, hooks } : { hooks });
-    }
+function matcherFor(event: EventKind, { judgesTools, serves }: Wiring): string | undefined {
+  if (event === "after-edit") return EDIT_TOOLS.join("|");
+  if (event !== "before-tool") return undefined;
+  return [...(judgesTools ? JUDGED_TOOLS : []), ...(serves ? [`${TOOL_PREFIX}.*`] : [])].join("|");
+}
+
+function wireHook(settings: SettingsFile, event: EventKind, wiring: Wiring): void {
+  const matcher = matcherFor(event, wiring);
+  const args = argsFor(matcher ? "guard" : "hook", wiring.components);
+  const installed = ourHooks(settings).filter((hook) => hook.event === event);
+  const group = installed.at(-1)?.path.slice(0, -2) ?? [];
+  // A matcher that the user's own hook shares is not Rutter's to change.
+  const canStay =
+    !matcher || settings.get([...group, "matcher"]) === matcher || settings.list([...group, "hooks"]).length === 1;
+  const kept = wiring.events.includes(event) && canStay ? installed.pop() : undefined;
+  for (const unwanted of installed) removeHook(settings, unwanted);
+  if (kept) {
+    if (matcher) settings.set([...group, "matcher"], matcher);
+    settings.set([...kept.path, "command"], wiring.executable);
+    settings.set([...kept.path, "args"], args);
+  } else if (wiring.events.includes(event)) {
+    const hooks = [{ type: "command", command: wiring.executable, args, timeout: HOOK_TIMEOUT_SECONDS }];
+    settings.append(["hooks", EVENT_NAMES[event]], { matcher, hooks });
   }
 }
 
-function wireServer(userState: SettingsFile, project: Project, { executable, components }: Wiring): void {
+function wireServer(userState: SettingsFile, project: Project, { executable, components, serves }: Wiring): void {
   const path = serverEntry(project);
+  if (!serves) {
+    if (ourCommand(userState.get(path))) userState.remove(path);
+    return;
+  }
   // Without alwaysLoad the tools hide behind a search, and the model does not think to use them.
   const entry = { type: "stdio", command: executable, args: argsFor("mcp", components), alwaysLoad: true };
   if (!ourCommand(userState.get(path))) userState.set(path, entry);
@@ -76,7 +90,7 @@ function obstacles(
   project: Project,
   settings: SettingsFile,
   userState: SettingsFile,
-  executable: string,
+  { executable, serves }: Wiring,
 ): [string, string][] {
   const server = userState.get(serverEntry(project));
   const programs = [...ourHooks(settings).map(({ command }) => command[0]), ourCommand(server)?.[0]];
@@ -91,7 +105,7 @@ function obstacles(
       "use this binary instead",
     ]),
   ];
-  if (server !== undefined && !ourCommand(server)) {
+  if (serves && server !== undefined && !ourCommand(server)) {
     found.push([`${userState.path} has another MCP server named rutter for this project`, "drop that entry"]);
   }
   return found;
@@ -99,7 +113,7 @@ function obstacles(
 
 export function planInstall(project: Project, wiring: Wiring): Plan {
   const { record, settings, userState } = openFiles(project);
-  const inTheWay = obstacles(project, settings, userState, wiring.executable);
+  const inTheWay = obstacles(project, settings, userState, wiring);
   if (inTheWay.length > 0 && !wiring.force) {
     const lines = inTheWay.map(([problem, effect]) => `${problem}; --force would ${effect}.`);
     throw new Failure("install_refused", `${lines.join("\n")} Nothing was changed.`);
@@ -113,10 +127,10 @@ export function planInstall(project: Project, wiring: Wiring): Plan {
     const existing = settings.list(ALLOWED).filter((rule) => String(rule).startsWith(TOOL_PREFIX));
     for (const rule of existing) settings.original[usersRule(rule)] = "";
   }
-  wireHooks(settings, wiring);
+  for (const event of Object.keys(EVENT_NAMES) as EventKind[]) wireHook(settings, event, wiring);
   wireServer(userState, project, wiring);
-  if (!wiring.approve) withdrawApprovals(settings, wiring.approvable);
-  for (const rule of wiring.approve ? wiring.approvable.map((tool) => TOOL_PREFIX + tool) : []) {
+  withdrawApprovals(settings, wiring.withdraw);
+  for (const rule of wiring.approve.map((tool) => TOOL_PREFIX + tool)) {
     if (!settings.list(ALLOWED).includes(rule)) settings.append(ALLOWED, rule);
   }
 

@@ -1,0 +1,55 @@
+import type { Context } from "../operation/context.ts";
+import type { HookEvent, Outcome } from "../operation/events.ts";
+import { frame, inert } from "../operation/frame.ts";
+import { bestEffort } from "../project/log.ts";
+import { ensureState } from "../project/state.ts";
+import { absolute, isScratch } from "../shell/paths.ts";
+import { openMarks } from "../store/marks.ts";
+import { edits } from "./packs/edits.ts";
+import { realOf } from "./repository.ts";
+import { guardSettings, levelOf } from "./settings.ts";
+import { surroundingsOf } from "./subject.ts";
+import { shown } from "./wording.ts";
+
+const CREATED = "created";
+const REMINDED = "reminded";
+
+function areEditsGuarded({ project }: Context): boolean {
+  const settings = guardSettings(project);
+  return !settings.shadow && edits.rules.some((rule) => levelOf(edits, rule, settings) !== "off");
+}
+
+export function wasCreatedBy({ project, resources, actor }: Context, path: string): boolean {
+  return bestEffort(project, "guard marks", () => resources.use(openMarks).get(actor, CREATED, path)) !== undefined;
+}
+
+/** States the rule but not the override, which is for when the rule has been met and does not fit. */
+export function openingNote(context: Context): Outcome | undefined {
+  if (!areEditsGuarded(context)) return undefined;
+  const note =
+    "Change this project's files with your Read, Edit and Write tools. Shell edits (sed -i, redirections, heredocs, " +
+    "inline scripts) are refused, except on scratch files under /tmp and on git-ignored output.";
+  return { context: frame("guard", note) };
+}
+
+export function afterEdit(event: Extract<HookEvent, { kind: "after-edit" }>, context: Context): Outcome | undefined {
+  const { project, resources, actor } = context;
+  const surroundings = surroundingsOf(event, project);
+  const path = realOf(absolute(event.path, surroundings.cwd), true);
+  if (isScratch(path, surroundings)) return undefined;
+  const mark = (kind: string, key: string): boolean =>
+    bestEffort(project, "guard marks", () => {
+      if (project.commonDir) ensureState(project);
+      return resources.use(openMarks).add(actor, kind, [key]).length > 0;
+    }) ?? true;
+
+  if (event.created) return void mark(CREATED, path);
+  if (!areEditsGuarded(context) || !mark(REMINDED, `${event.turn} ${path}`)) return undefined;
+  const ranges = event.lines.slice(0, 8).map(([first, last]) => (last > first ? `${first}-${last}` : first));
+  const where = ranges.length > 0 ? ` (lines ${ranges.join(", ")})` : "";
+  return {
+    context: inert(
+      `Rutter: ${shown(path, surroundings)} changed${where}. When you have finished editing it, read it once more.`,
+    ),
+  };
+}

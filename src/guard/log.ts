@@ -1,0 +1,60 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import { appendBounded, readText } from "../base/files.ts";
+import type { Context } from "../operation/context.ts";
+import { bestEffort } from "../project/log.ts";
+import type { Project } from "../project/project.ts";
+import { ensureState } from "../project/state.ts";
+import { redact } from "../secrets/credentials.ts";
+import type { Verdict } from "./verdict.ts";
+
+const FILE_LIMIT = 512 * 1024;
+const CALL_LIMIT = 600;
+
+const EntrySchema = v.object({
+  at: v.string(),
+  actor: v.string(),
+  decision: v.string(),
+  shadow: v.boolean(),
+  rules: v.array(v.string()),
+  call: v.string(),
+});
+
+export type Entry = v.InferOutput<typeof EntrySchema>;
+
+const pathOf = (project: Project): string => join(project.stateDir, "guard.jsonl");
+
+/** Its end is kept too, since that is where an override's reason stands. */
+function shortened(call: string): string {
+  const text = redact(call.length > 20_000 ? `${call.slice(0, 10_000)}\n${call.slice(-10_000)}` : call);
+  return text.length <= CALL_LIMIT ? text : `${text.slice(0, CALL_LIMIT - 200)} … ${text.slice(-200)}`.toWellFormed();
+}
+
+export function record({ project, actor }: Context, call: string, { decision, shadow, rulings }: Verdict): void {
+  // What is written into a secrets file is secret, whatever it looks like.
+  const secret = rulings.find(({ rule }) => rule === "write-secrets");
+  const entry: Entry = {
+    at: new Date().toISOString(),
+    actor,
+    decision,
+    shadow,
+    rules: rulings.map(({ rule }) => rule),
+    call: shortened(secret ? `(text withheld) ${secret.what}` : call),
+  };
+  bestEffort(project, "guard log", () => {
+    if (project.commonDir) ensureState(project);
+    appendBounded(pathOf(project), `${JSON.stringify(entry)}\n`, FILE_LIMIT);
+  });
+}
+
+/** Newest first. A line that a full disk cut short is passed over. */
+export function entriesOf(project: Project): Entry[] {
+  const LineSchema = v.pipe(v.string(), v.parseJson(), EntrySchema);
+  return [`${pathOf(project)}.1`, pathOf(project)]
+    .flatMap((path) => readText(path)?.split("\n") ?? [])
+    .flatMap((line) => {
+      const parsed = v.safeParse(LineSchema, line);
+      return parsed.success ? [parsed.output] : [];
+    })
+    .reverse();
+}

@@ -1,0 +1,69 @@
+import { userConfigDir, userStateDir } from "../../base/user-dirs.ts";
+import { absolute, asGlob, hasWildcard, isWithin } from "../../shell/paths.ts";
+import { ASK_THE_USER, firstRun, type Pack, type Subject } from "../rule.ts";
+import { type Uses, useOf } from "../verbs.ts";
+import { listed } from "../wording.ts";
+
+const OWN_USES: Uses = {
+  rutter: "trust|install|uninstall !--print-only, memory erase --yes",
+  claude: "mcp remove rutter",
+};
+
+/** Rutter's own files, and the harness files that hold or can switch off its hooks. */
+function guardedPaths({ project, surroundings: { home, env } }: Subject): string[] {
+  const inProject = [".rutter", ".claude/settings.json", ".claude/settings.local.json"];
+  return [
+    ...[project.root, project.mainRoot].flatMap((root) => inProject.map((path) => `${root}/${path}`)),
+    `${env.CLAUDE_CONFIG_DIR || `${home}/.claude`}/settings.json`,
+    `${env.CLAUDE_CONFIG_DIR || home}/.claude.json`,
+    project.stateDir,
+    userConfigDir(),
+    userStateDir(),
+    process.execPath,
+  ];
+}
+
+function touched(subject: Subject): string[] {
+  const databases = subject.runs.filter(({ program, args }) => program === "sqlite3" && !args.includes("-readonly"));
+  const changes = [
+    ...subject.writes,
+    ...subject.deletes,
+    ...databases.flatMap(({ args, cwd }) => args.map((arg) => ({ path: absolute(arg, cwd) }))),
+  ];
+  if (changes.length === 0) return [];
+  const guarded = guardedPaths(subject);
+  return changes
+    .filter((change) => {
+      const { path } = change;
+      // A glob counts where it spells out a hidden folder, since a shell's star passes over those.
+      const isAimed = hasWildcard(path) && /\/\.(claude|rutter)/.test(path);
+      const holds = (own: string): boolean => "recursive" in change && isWithin(own, path) && path.endsWith("/.claude");
+      return guarded.some(
+        (own) => isWithin(path, own) || holds(own) || (isAimed && new Bun.Glob(asGlob(path)).match(own)),
+      );
+    })
+    .map(({ path }) => path);
+}
+
+export const self: Pack = {
+  name: "self",
+  rules: [
+    {
+      name: "own-settings",
+      summary: "Changing Rutter's config, hooks, trust or state.",
+      level: "ask",
+      judge(subject) {
+        const paths = touched(subject);
+        if (paths.length === 0)
+          return firstRun(subject, (run) =>
+            useOf(run, OWN_USES)?.concat(" would change how Rutter guards this project, or what it keeps."),
+          );
+        return {
+          what: `This would change ${listed(paths, subject.surroundings)}, which Rutter's guards or memory depend on.`,
+          advice: ASK_THE_USER,
+          paths,
+        };
+      },
+    },
+  ],
+};

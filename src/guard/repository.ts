@@ -1,0 +1,88 @@
+// Looks at the disk and at git. Each throws when it cannot tell.
+import { dirname } from "node:path";
+import { Failure } from "../base/failure.ts";
+import { git } from "../project/git.ts";
+import { fs, kindOf } from "../shell/disk.ts";
+import { asGlob, fixedPart, hasWildcard, isUnresolved } from "../shell/paths.ts";
+
+/** All of them must fit in the time that a harness gives a hook, after which it would let the call through. */
+const LOOK_LIMIT = 24;
+const ALL_LOOKS_MS = 6000;
+
+let looks = 0;
+let firstLookAt: number | undefined;
+
+export function look(cwd: string, args: string[]): string {
+  if (isUnresolved(cwd) || hasWildcard(cwd) || !kindOf(cwd))
+    throw new Failure("no_look", "the folder that it runs in is not there to look at");
+  firstLookAt ??= Date.now();
+  const timeoutMs = firstLookAt + ALL_LOOKS_MS - Date.now();
+  if (++looks > LOOK_LIMIT || timeoutMs <= 0) throw new Failure("no_look", "it needs too many looks at the repository");
+  return git(cwd, args, timeoutMs).stdout;
+}
+
+/** With the links in its folders followed, and with `throughLast` the one that it is itself. */
+export function realOf(path: string, throughLast: boolean): string {
+  if (isUnresolved(path)) return path;
+  const fixed = fixedPart(path);
+  let existing = throughLast || fixed !== path ? fixed : dirname(path);
+  while (!fs().existsSync(existing)) existing = dirname(existing);
+  return existing === "/" ? path : fs().realpathSync(existing) + path.slice(existing.length);
+}
+
+export function worktreeOf(path: string): string | undefined {
+  if (isUnresolved(path)) return undefined;
+  for (let folder = fixedPart(path); ; folder = dirname(folder)) {
+    if (kindOf(`${folder}/.git`)) return folder;
+    if (folder === "/") return undefined;
+  }
+}
+
+/** Groups paths by their worktree, so that git runs once for each. */
+export function byWorktree<T extends { path: string }>(items: T[]): Map<string | undefined, T[]> {
+  return Map.groupBy(items, ({ path }) => worktreeOf(path));
+}
+
+export function pathspecsOf(path: string, recursive: boolean): string[] {
+  if (!hasWildcard(path) || kindOf(path)) return [`:(literal)${path}`];
+  return [`:(glob)${asGlob(path)}`, ...(recursive ? [`:(glob)${asGlob(path)}/**`] : [])];
+}
+
+const fields = (output: string): string[] => output.split("\0").filter(Boolean);
+
+export interface Change {
+  path: string;
+  staged: boolean;
+  unstaged: boolean;
+  untracked: boolean;
+  ignored: boolean;
+}
+
+/** What differs from the last commit, apart from deletions, which hold no work. */
+export function changesIn(cwd: string, pathspecs: string[]): Change[] {
+  const flags = ["--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames"];
+  const entries = fields(look(cwd, ["status", ...flags, "--", ...pathspecs]));
+  const root = worktreeOf(realOf(cwd, true));
+  return entries.map((entry) => ({
+    path: `${root}/${entry.slice(3).replace(/\/$/, "")}`,
+    staged: "MATU".includes(entry[0] ?? ""),
+    unstaged: "MATU".includes(entry[1] ?? ""),
+    untracked: entry[0] === "?",
+    ignored: entry[0] === "!",
+  }));
+}
+
+export function trackedAmong(root: string, paths: string[]): string[] {
+  const specs = paths.flatMap((path) =>
+    hasWildcard(path) ? pathspecsOf(path, false) : kindOf(path) ? `:(literal)${path}` : [],
+  );
+  return specs.length === 0
+    ? []
+    : fields(look(root, ["ls-files", "-z", "--", ...specs])).map((file) => `${root}/${file}`);
+}
+
+/** A glob is ignored when a file of that very name would be. */
+export function ignoredAmong(root: string, paths: string[]): string[] {
+  const output = look(root, ["-c", "core.quotePath=false", "check-ignore", "--", ...paths.map(asGlob)]).split("\n");
+  return paths.filter((path) => output.includes(asGlob(path)));
+}

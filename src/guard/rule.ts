@@ -1,0 +1,54 @@
+import type { Project } from "../project/project.ts";
+import type { Effects, Run, Surroundings } from "../shell/effects.ts";
+
+/** From the loosest to the strictest. */
+export const LEVELS = ["off", "warn", "ask", "deny"] as const;
+export type Level = (typeof LEVELS)[number];
+
+export const isLooser = (level: Level, than: Level): boolean => LEVELS.indexOf(level) < LEVELS.indexOf(than);
+
+/** One tool call, as rules see it. */
+export interface Subject extends Effects {
+  /** The shell command's text. Only what a process list would show is a reason to read it. */
+  command: string;
+  surroundings: Surroundings;
+  project: Project;
+  /** Whether this agent's own file tool created the file. */
+  isAgentsOwn(path: string): boolean;
+}
+
+export interface Finding {
+  /** What would have happened. */
+  what: string;
+  /** The safe way. A command in it must itself pass the guard. */
+  advice: string;
+  paths?: string[];
+}
+
+export interface Rule {
+  name: string;
+  summary: string;
+  level: Level;
+  /** May throw when a look at the repository fails, and the call is then asked about. */
+  judge(subject: Subject): Finding | undefined;
+}
+
+export interface Pack {
+  name: string;
+  rules: Rule[];
+}
+
+export const ASK_THE_USER = "If that is wanted, say so to the user and let them approve it or run it themselves.";
+
+/** The first run that `describe` has something to say about. */
+export function firstRun(
+  subject: Subject,
+  describe: (run: Run) => string | false | undefined,
+  advice = ASK_THE_USER,
+): Finding | undefined {
+  for (const run of subject.runs) {
+    const what = describe(run);
+    if (what) return { what, advice };
+  }
+  return undefined;
+}

@@ -1,0 +1,28 @@
+import { homeDir } from "../base/user-dirs.ts";
+import type { ToolAction, ToolPlace } from "../operation/events.ts";
+import type { Project } from "../project/project.ts";
+import { type Effects, noEffects, type Surroundings } from "../shell/effects.ts";
+import { absolute } from "../shell/paths.ts";
+import { analyse } from "../shell/walk.ts";
+
+const SCRATCH_DIRS = ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"];
+
+export function surroundingsOf({ cwd, scratchDirs }: ToolPlace, { root }: Project): Surroundings {
+  const { env } = process;
+  // On macOS the real path of a temp folder starts with /private.
+  const own = [...(env.TMPDIR ? [env.TMPDIR, `/private${env.TMPDIR}`] : []), ...scratchDirs];
+  const named = own.filter((dir) => dir.startsWith("/") && dir.length > 1).map((dir) => absolute(dir, "/"));
+  return { cwd: absolute(cwd, process.cwd()), root, home: homeDir(), env, scratchDirs: [...SCRATCH_DIRS, ...named] };
+}
+
+/** A file tool's call has effects just as a command has, so the same rules judge both. */
+export function effectsOf(action: ToolAction, surroundings: Surroundings): Effects {
+  if (action.kind === "shell") return analyse(action.command, surroundings);
+  if (action.kind === "fetch") return { ...noEffects(), urls: [action.url] };
+  if (action.kind === "unreadable") return { ...noEffects(), incomplete: action.why };
+  const named = action.path.startsWith("~/") ? surroundings.home + action.path.slice(1) : action.path;
+  const file = { path: absolute(named, surroundings.cwd), by: "a file tool", remote: false };
+  return action.kind === "read"
+    ? { ...noEffects(), reads: [{ ...file, recursive: true }] }
+    : { ...noEffects(), writes: [{ ...file, how: "tool" }] };
+}

@@ -1,0 +1,81 @@
+import type { Run } from "../shell/effects.ts";
+import { isAmong, rowFor, type Table } from "../shell/table.ts";
+
+/**
+ * For each program, its uses, separated by commas. A use is the words that it starts with, and any flags that it
+ * must have (or with `!`, lack). `a|b` is either, `*` is any word, `a*` any that starts so, and `...` any few words.
+ */
+export type Uses = Table<string>;
+
+const REHEARSALS = "--dry-run --dryrun --dry --noop --help --version --what-if --syntax-check --check --preview";
+
+/** A dry run, or a call for help. */
+export function isRehearsal(args: string[]): boolean {
+  return args.some((arg) => {
+    const [name = "", value] = arg.split("=");
+    return (
+      (isAmong(name, REHEARSALS) &&
+        value !== "false" &&
+        value !== "none" &&
+        !(name === "--version" && args.length > 1)) ||
+      arg === "-DdryRun=true"
+    );
+  });
+}
+
+const fits = (word: string, pattern: string): boolean =>
+  pattern.split("|").some((choice) => (choice.endsWith("*") ? word.startsWith(choice.slice(0, -1)) : word === choice));
+
+function hasFlag(args: string[], pattern: string): boolean {
+  const isInCluster = (arg: string): boolean =>
+    /^-[a-zA-Z]{2,4}$/.test(arg) && [...arg.slice(1)].some((letter) => fits(`-${letter}`, pattern));
+  return args.some((arg) => fits(arg, pattern) || fits(arg.split("=")[0] ?? "", pattern) || isInCluster(arg));
+}
+
+/** A word right after a flag may be that flag's value, so it may be passed over. */
+function startsWith(args: string[], words: string[]): boolean {
+  // Which of the pattern's words can be next, after each argument.
+  let next = new Set([0]);
+  for (const [at, arg] of args.entries()) {
+    if (next.has(words.length) || arg === "--") break;
+    if (arg.startsWith("-") || arg.startsWith("+")) continue;
+    const before = args[at - 1] ?? "";
+    const after = new Set(before.startsWith("-") && !before.includes("=") ? next : []);
+    for (const index of next) {
+      const isGap = words[index] === "...";
+      if (isGap) after.add(index);
+      const wanted = index + Number(isGap);
+      if (fits(arg, words[wanted] ?? "")) after.add(wanted + 1);
+    }
+    next = after;
+  }
+  return next.has(words.length);
+}
+
+/** The start of the command, if it is one of these uses. */
+export function useOf({ program, args }: Run, uses: Uses): string | undefined {
+  const row = rowFor(uses, program);
+  if (row === undefined || args[0] === "help" || args.at(-1) === "help" || args.at(-1) === "-h" || isRehearsal(args))
+    return undefined;
+  const isUse = row.split(",").some((use) => {
+    const parts = use.split(" ").filter(Boolean);
+    const flags = parts.filter((part) => part.startsWith("-") || part.startsWith("!"));
+    const hasFlags = flags.every((flag) =>
+      flag.startsWith("!") ? !hasFlag(args, flag.slice(1)) : hasFlag(args, flag),
+    );
+    return (
+      hasFlags &&
+      startsWith(
+        args,
+        parts.filter((part) => !flags.includes(part)),
+      )
+    );
+  });
+  return isUse ? quoted(program, args) : undefined;
+}
+
+/** A command's first words, to name it in a message. */
+export function quoted(program: string, args: string[]): string {
+  const words = [program, ...args.slice(0, 6).map((arg) => (arg.length > 60 || /[\0\n]/.test(arg) ? "…" : arg))];
+  return `\`${words.join(" ")}${args.length > 6 ? " …" : ""}\``;
+}

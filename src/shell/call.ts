@@ -1,0 +1,94 @@
+import { kindOf } from "./disk.ts";
+import { DOWNLOADED, joined, NOTHING, type Stream, UNKNOWN, type Write } from "./effects.ts";
+import { absolute, isWithin } from "./paths.ts";
+import type { Scope } from "./scope.ts";
+
+/** The way back into the analysis, for programs that run other programs. */
+export interface Machine {
+  run(argv: string[], scope: Scope, input: Stream): Stream;
+  shell(source: string, scope: Scope, input: Stream): Stream;
+}
+
+/** Describes one program: records its effects, and returns what it prints if that can be told. */
+export type Program = (call: Call) => Stream | undefined;
+
+/** One run of a program, or a redirection, and the means to record what it does. */
+export class Call {
+  constructor(
+    readonly program: string,
+    readonly args: string[],
+    readonly scope: Scope,
+    readonly input: Stream,
+    readonly machine: Machine,
+  ) {}
+
+  get effects() {
+    return this.scope.trace.effects;
+  }
+
+  locate(operand: string, cwd = this.scope.cwd): { path: string; by: string; remote: boolean } {
+    const path = absolute(operand, cwd);
+    const mount = this.scope.mounts.find(([inside]) => isWithin(path, inside));
+    if (mount) return { path: mount[1] + path.slice(mount[0].length), by: this.program, remote: false };
+    return { path, by: this.program, remote: this.scope.remote };
+  }
+
+  /** Returns the content, as far as the command itself has put it there. */
+  read(operands: string[], recursive = false): Stream {
+    let content = NOTHING;
+    for (const operand of operands) {
+      if (operand === "-" || operand === "/dev/stdin") content = joined(content, this.input);
+      else if (operand !== "/dev/null" && operand !== "") {
+        const place = this.locate(operand);
+        this.effects.reads.push({ ...place, recursive });
+        const staged = this.scope.trace.staged.get(place.path);
+        content = joined(content, staged ?? { text: UNKNOWN, origin: "file" });
+      }
+    }
+    return content;
+  }
+
+  write(operands: string[], how: Write["how"], content?: Stream, append = false): undefined {
+    const { staged } = this.scope.trace;
+    for (const operand of operands) {
+      if (operand === "-" || operand === "") continue;
+      const place = this.locate(operand);
+      this.effects.writes.push({ ...place, how });
+      if (content) staged.set(place.path, append ? joined(staged.get(place.path) ?? NOTHING, content) : content);
+    }
+  }
+
+  /** Puts a stream in files, as a redirection or tee does. */
+  pour(operands: string[], content: Stream, append: boolean): void {
+    const HOW = { nothing: "copy", typed: "typed", file: "copy", program: "output" } as const;
+    if (content.origin === "nothing" && append) return;
+    // Emptying a file loses what deleting it would.
+    if (content.origin === "nothing") this.remove(operands.filter((operand) => !operand.startsWith("/dev/")));
+    this.write(operands, HOW[content.origin], content, append);
+  }
+
+  remove(operands: string[], recursive = false, moved = false): undefined {
+    const { uncheckedCd: cd, trace } = this.scope;
+    const cdFails = cd?.to === this.scope.cwd && recursive && !trace.madeFolders.has(cd.to) && !kindOf(cd.to);
+    for (const operand of operands) {
+      if (operand !== "")
+        this.effects.deletes.push({ ...this.locate(operand, cdFails ? cd.from : undefined), recursive, moved });
+    }
+  }
+
+  /** Notes downloaded text being run as code. Returns whether this code is that. */
+  runsDownload(code: string): boolean {
+    if (!code.trimStart().startsWith(DOWNLOADED)) return false;
+    this.effects.runsDownload = this.program;
+    return true;
+  }
+
+  run(argv: string[], change?: Partial<Scope>, input = this.input): Stream {
+    return this.machine.run(argv, this.scope.child({ ...change, depth: this.scope.depth + 1 }), input);
+  }
+
+  shell(source: string, change?: Partial<Scope>, input = this.input): Stream {
+    if (this.runsDownload(source)) return NOTHING;
+    return this.machine.shell(source, this.scope.child(change), input);
+  }
+}

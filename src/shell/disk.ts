@@ -1,0 +1,26 @@
+// The analysis's only looks at the disk. Most commands need none, so node:fs is not loaded until one does.
+import { LIMITS } from "./effects.ts";
+
+export const fs = (): typeof import("node:fs") => process.getBuiltinModule("node:fs");
+
+/** Of the path itself, not of what a link points to. */
+export function kindOf(path: string): "file" | "folder" | "other" | undefined {
+  try {
+    const stats = fs().lstatSync(path);
+    return stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "other";
+  } catch {
+    return undefined;
+  }
+}
+
+/** The start of a regular file: one byte more than a script may have, so that the caller can tell it is too long. */
+export function readStart(path: string): Buffer | undefined {
+  if (kindOf(path) !== "file") return undefined;
+  const buffer = Buffer.allocUnsafe(LIMITS.scriptBytes + 1);
+  const file = fs().openSync(path, "r");
+  try {
+    return buffer.subarray(0, fs().readSync(file, buffer));
+  } finally {
+    fs().closeSync(file);
+  }
+}

@@ -1,0 +1,91 @@
+// What a command would do, as far as its text tells. Nothing here is ever run.
+
+/** Stands for text that only running the command would give. No real argument can hold it. */
+export const UNKNOWN = "\0";
+/** Unknown text that came from the network. */
+export const DOWNLOADED = "\0\x01\0";
+
+/** What flows through a pipe, a redirection or a substitution. */
+export interface Stream {
+  text: string;
+  /** Text in the command itself, files' contents perhaps filtered, or some program's own output. */
+  origin: "nothing" | "typed" | "file" | "program";
+}
+
+export const NOTHING: Stream = { text: "", origin: "nothing" };
+export const typed = (text: string): Stream => ({ text, origin: "typed" });
+export const printed = (text = UNKNOWN): Stream => ({ text, origin: "program" });
+
+const ORIGINS: Stream["origin"][] = ["nothing", "typed", "file", "program"];
+
+export function joined(a: Stream, b: Stream): Stream {
+  if (a.origin === "nothing") return b;
+  return { text: a.text + b.text, origin: ORIGINS.indexOf(a.origin) > ORIGINS.indexOf(b.origin) ? a.origin : b.origin };
+}
+
+export interface Run {
+  /** Without its folder. Wrappers such as sudo are runs too, before what they wrap. */
+  program: string;
+  args: string[];
+  cwd: string;
+  input: string;
+  /** Its output is not taken up by a substitution. */
+  isShown: boolean;
+  /** On another machine, or in a container. */
+  remote: boolean;
+}
+
+/** Paths are absolute, and may hold globs and UNKNOWN. One that starts with UNKNOWN could be anywhere. */
+interface FileEffect {
+  path: string;
+  by: string;
+  remote: boolean;
+}
+
+export interface Read extends FileEffect {
+  recursive: boolean;
+}
+
+export interface Write extends FileEffect {
+  /**
+   * `in-place` is an editor such as sed; `typed` is text from the command; `code` is an inline script; `copy` is
+   * another file's content, or none; `output` is what a program prints; `tool` is the agent's own file tool.
+   */
+  how: "in-place" | "typed" | "code" | "copy" | "output" | "tool";
+}
+
+export interface Delete extends FileEffect {
+  recursive: boolean;
+  /** The content lives on under another name. */
+  moved: boolean;
+}
+
+export interface Effects {
+  runs: Run[];
+  reads: Read[];
+  writes: Write[];
+  deletes: Delete[];
+  urls: string[];
+  /** The interpreter that is handed downloaded text as code. */
+  runsDownload?: string;
+  forkBomb?: boolean;
+  /** Why the analysis stopped early. The rest then describes only a part of the command. */
+  incomplete?: string;
+}
+
+export const noEffects = (): Effects => ({ runs: [], reads: [], writes: [], deletes: [], urls: [] });
+
+/** Where a command would run. */
+export interface Surroundings {
+  cwd: string;
+  home: string;
+  /** The project's worktree. */
+  root: string;
+  /** Folders whose files nobody keeps. */
+  scratchDirs: string[];
+  env: Record<string, string | undefined>;
+}
+
+export const LIMITS = { characters: 1_000_000, steps: 20_000, nesting: 32, scripts: 8, scriptBytes: 256 * 1024 };
+
+export class PastLimit extends Error {}

@@ -1,0 +1,43 @@
+import { resolve } from "node:path";
+import { DOWNLOADED, type Surroundings, UNKNOWN } from "./effects.ts";
+
+export const isUnresolved = (path: string): boolean => path.startsWith(UNKNOWN);
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
+}
+
+export function absolute(path: string, cwd: string): string {
+  if (isUnresolved(path)) return path;
+  return isUnresolved(cwd) && !path.startsWith("/") ? `${UNKNOWN}/${path}` : resolve(cwd, path);
+}
+
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+export const hasWildcard = (path: string): boolean =>
+  path.includes("*") || path.includes("?") || path.includes("[") || path.includes(UNKNOWN);
+
+/** With each unknown stretch as a wildcard. */
+export const asGlob = (path: string): string => path.replaceAll(DOWNLOADED, UNKNOWN).replace(/\0+/g, "*");
+
+/** The deepest folder that holds whatever the path may match, or the path itself when it is exact. */
+export function fixedPart(path: string): string {
+  if (!hasWildcard(path)) return path;
+  const segments = path.split("/");
+  return segments.slice(0, segments.findIndex(hasWildcard)).join("/") || "/";
+}
+
+/** The project's own files are never scratch, even when the project lies in a temp folder; nor are a home's. */
+export function isScratch(path: string, { scratchDirs, root, home }: Surroundings): boolean {
+  const fixed = fixedPart(path);
+  const holder = scratchDirs.findLast((dir) => isWithin(fixed, dir));
+  if (holder === undefined || isUnresolved(path) || path === holder || path === `${holder}/*`) return false;
+  for (const kept of [root, home]) {
+    if (isWithin(kept, holder) && (isWithin(fixed, kept) || (fixed === path && isWithin(kept, path)))) return false;
+  }
+  return true;
+}
+
+/** Not a file at all: a terminal, a pipe, a null device or a kernel setting. */
+export const isDevice = (path: string): boolean =>
+  path.startsWith("/dev/") || path.startsWith("/proc/") || path.startsWith("/sys/");

@@ -1,0 +1,110 @@
+// Shell builtins, and small programs whose output the analysis can tell.
+import type { Call, Program } from "../call.ts";
+import { NOTHING, printed, type Stream, typed, UNKNOWN } from "../effects.ts";
+import { Options } from "../options.ts";
+import { absolute, nameOf } from "../paths.ts";
+import type { Table } from "../table.ts";
+
+const operandsOf = (call: Call, valued?: string): string[] => new Options(call.args, { valued }).operands;
+
+const unescaped = (text: string): string =>
+  text.includes("\\")
+    ? text.replace(/\\([nt0\\])/g, (_, code) => (code === "t" ? "\t" : code === "\\" ? "\\" : "\n"))
+    : text;
+
+function moveTo({ scope }: Call, folder: string | undefined): Stream {
+  const target = absolute(folder ?? UNKNOWN, scope.cwd);
+  scope.variables.set("OLDPWD", [scope.cwd]);
+  scope.cwd = target;
+  return NOTHING;
+}
+
+function echo({ args }: Call): Stream {
+  let first = 0;
+  while (["-n", "-e", "-E", "-ne", "-en"].includes(args[first] ?? "")) first++;
+  const text = args.slice(first).join(" ");
+  return typed(`${args.slice(0, first).join("").includes("e") ? unescaped(text) : text}\n`);
+}
+
+function printf(call: Call): Stream {
+  const options = new Options(call.args, { valued: "-v", inOrder: true });
+  const [format = "", ...values] = options.operands;
+  let text = "";
+  let used = 0;
+  // The format is used again for as long as it takes up values.
+  for (let before = -1; used > before && (before < 0 || used < values.length); ) {
+    before = used;
+    text += call.scope.trace.spend(unescaped(format).replace(/%[-\d.]*[a-z]/g, () => values[used++] ?? ""));
+  }
+  const variable = options.value("-v");
+  if (variable) call.scope.variables.set(variable, [text]);
+  return variable ? NOTHING : typed(text);
+}
+
+function mktemp(call: Call): Stream {
+  const options = new Options(call.args, { valued: "-p --suffix" });
+  const [template] = options.operands;
+  const inTemp = template === undefined || options.has("-t --tmpdir");
+  const folder = options.value("-p --tmpdir") || (inTemp ? call.scope.lookUp("TMPDIR").join("") : call.scope.cwd);
+  const path = absolute(template ?? `tmp.${call.effects.runs.length}`, absolute(folder, call.scope.cwd));
+  call.scope.trace.madeFolders.add(path);
+  return printed(`${path}\n`);
+}
+
+export const BUILTINS: Table<Program> = {
+  cd: (call) => {
+    const folder = call.args.length === 1 ? call.args[0] : operandsOf(call)[0];
+    return moveTo(call, folder === "-" ? call.scope.lookUp("OLDPWD")[0] : (folder ?? call.scope.lookUp("HOME")[0]));
+  },
+  echo,
+  printf,
+  pushd: (call) => {
+    call.scope.folderStack = [...call.scope.folderStack, call.scope.cwd];
+    return moveTo(call, operandsOf(call)[0]);
+  },
+  popd: (call) => {
+    const { folderStack } = call.scope;
+    call.scope.folderStack = folderStack.slice(0, -1);
+    return moveTo(call, folderStack.at(-1) ?? call.scope.cwd);
+  },
+  ": true false test [ export local declare typeset readonly unset sleep exit return touch wait": () => NOTHING,
+  set: (call) => {
+    const options = new Options(call.args, { valued: "-o", inOrder: true });
+    if (options.has("-e") || options.values("-o").includes("errexit")) call.scope.variables.set("-e", []);
+    if (options.beforeDashes !== undefined) call.scope.parameters = ["bash", ...options.operands];
+    return NOTHING;
+  },
+  shift: ({ scope }) => {
+    scope.parameters = ["bash", ...scope.parameters.slice(2)];
+    return NOTHING;
+  },
+  read: (call) => {
+    const names = operandsOf(call, "-d -p -t -n -N -u");
+    const line = call.input.text.split("\n")[0] || UNKNOWN;
+    for (const name of names) call.scope.variables.set(name, [names.length === 1 ? line : UNKNOWN]);
+    return NOTHING;
+  },
+  "mapfile readarray": (call) => {
+    call.scope.variables.set(operandsOf(call, "-d -n -s")[0] ?? "MAPFILE", call.input.text.trimEnd().split("\n"));
+    return NOTHING;
+  },
+  eval: (call) => {
+    const source = call.args.join(" ");
+    return call.runsDownload(source) ? NOTHING : call.machine.shell(source, call.scope, call.input);
+  },
+  trap: (call) => call.shell(operandsOf(call)[0] ?? "") && NOTHING,
+  mkdir: (call) => {
+    for (const folder of operandsOf(call, "-m")) call.scope.trace.madeFolders.add(absolute(folder, call.scope.cwd));
+    return NOTHING;
+  },
+  mktemp,
+  pwd: ({ scope }) => printed(`${scope.cwd}\n`),
+  which: (call) => printed(`${operandsOf(call)[0]}\n`),
+  basename: (call) => printed(`${nameOf(operandsOf(call, "-s")[0] ?? UNKNOWN)}\n`),
+  dirname: (call) => printed(`${absolute(`${operandsOf(call)[0] ?? UNKNOWN}/..`, call.scope.cwd)}\n`),
+  "realpath readlink": (call) => printed(`${absolute(operandsOf(call)[0] ?? UNKNOWN, call.scope.cwd)}\n`),
+  ls: (call) => {
+    const listed = operandsOf(call, "-I -w");
+    return printed(listed.length > 0 ? `${listed.join("\n")}\n` : "*\n");
+  },
+};

@@ -1,0 +1,46 @@
+// Programs that run a command on another machine or in a container.
+import type { Call, Program } from "../call.ts";
+import type { Stream } from "../effects.ts";
+import { Options } from "../options.ts";
+import { absolute } from "../paths.ts";
+import type { Scope } from "../scope.ts";
+import type { Table } from "../table.ts";
+import { transfer } from "./writers.ts";
+
+const away = (cwd = "/remote"): Partial<Scope> => ({
+  remote: true,
+  cwd,
+  variables: new Map(),
+  functions: new Map(),
+  mounts: [],
+});
+
+function ssh(call: Call): Stream {
+  const valued = "-i -p -l -o -F -J -L -R -D -b -c -E -S -W";
+  const afterHost = new Options(call.args, { valued, inOrder: true }).operands.slice(1);
+  const { operands } = new Options(afterHost, { valued, inOrder: true });
+  return call.shell(operands.length > 0 ? operands.join(" ") : call.input.text, away("/home/remote"));
+}
+
+const RUN_OPTIONS =
+  "-v -w -e -p -u -h -l -m --volume --workdir --env --env-file --publish --user --name --network --mount --entrypoint --platform --memory --label --add-host --restart --gpus";
+
+function container(call: Call): Stream | undefined {
+  const verbAt = call.args.findIndex((arg) => arg === "run" || arg === "exec" || arg === "cp");
+  if (verbAt < 0) return undefined;
+  const options = new Options(call.args.slice(verbAt + 1), { valued: RUN_OPTIONS, inOrder: true });
+  if (call.args[verbAt] === "cp") return void transfer(call, options.operands.slice(0, 1), options.operands[1] ?? "");
+  const mounts = options.values("-v --volume").flatMap((volume): Scope["mounts"] => {
+    const [outside = "", inside] = volume.split(":");
+    return inside && /^[./]/.test(outside) ? [[inside, absolute(outside, call.scope.cwd)]] : [];
+  });
+  const argv = [...options.values("--entrypoint"), ...options.operands.slice(1)];
+  return call.run(argv, { ...away(options.value("-w --workdir")), mounts });
+}
+
+export const ELSEWHERE: Table<Program> = {
+  ssh,
+  "docker podman nerdctl docker-compose": container,
+  "kubectl oc": (call) =>
+    call.args.includes("--") ? call.run(call.args.slice(call.args.indexOf("--") + 1), away()) : undefined,
+};

@@ -1,0 +1,96 @@
+// Programs that run the command in their arguments.
+import type { Call, Program } from "../call.ts";
+import { printed, type Stream } from "../effects.ts";
+import { Options } from "../options.ts";
+import { absolute } from "../paths.ts";
+import { isAmong, type Table } from "../table.ts";
+
+const isAssignment = (word: string): boolean => /^[A-Za-z_]\w*=/.test(word);
+
+function runWrapped(call: Call, words: string[], folder?: string): Stream | undefined {
+  const variables = new Map(call.scope.variables);
+  let first = 0;
+  for (; words[first]?.includes("=") && isAssignment(words[first] as string); first++) {
+    const [name = "", ...value] = (words[first] as string).split("=");
+    variables.set(name, [value.join("=")]);
+  }
+  if (first === words.length) return undefined;
+  return call.run(words.slice(first), { variables, cwd: absolute(folder ?? ".", call.scope.cwd) });
+}
+
+/** `skip` operands, such as a duration, stand before the command. */
+const wrapping =
+  (valued = "", skip = 0): Program =>
+  (call) => {
+    const options = new Options(call.args, { valued, inOrder: true });
+    return runWrapped(call, options.operands.slice(skip), options.value("--chdir"));
+  };
+
+/** For a program whose `-c` holds a shell command. */
+const withShellOption =
+  (valued: string, skip: number): Program =>
+  (call) => {
+    const source = call.args.find((_, at) => /^(-[a-z]*c|--command|--run)$/.test(call.args[at - 1] ?? ""));
+    return source === undefined || (call.program === "flock" && call.args.indexOf(source) > 3)
+      ? wrapping(valued, skip)(call)
+      : call.shell(source);
+  };
+
+const PACKAGE_OPTIONS =
+  "-p -w -F -C -n -e --package --filter --workspace --dir --prefix --cwd --with --from --python --project --directory --env-file --extra --group --name --spec";
+
+function runPackage(call: Call, args: string[], folder?: string): Stream | undefined {
+  const options = new Options(args, { valued: `${PACKAGE_OPTIONS} -c --call`, inOrder: true });
+  const source = options.value("-c --call");
+  if (source !== undefined) return call.shell(source);
+  const [name, ...rest] = options.operands;
+  // `vercel@latest` is vercel.
+  return name === undefined
+    ? undefined
+    : runWrapped(call, [name.replace(/(?<=.)@[^/]*$/, ""), ...rest], options.value("--directory") ?? folder);
+}
+
+/** A tool that runs a command after one of its verbs, as in `uv run` or `pnpm exec`. */
+export const afterVerb =
+  (verbs: string, otherwise?: Program): Program =>
+  (call) => {
+    const options = new Options(call.args, { valued: PACKAGE_OPTIONS.replace("-w ", ""), inOrder: true });
+    const [verb = "", ...rest] = options.operands;
+    if (!isAmong(verb, verbs)) return otherwise?.(call);
+    return runPackage(call, verb === "tool" ? rest.slice(1) : rest, options.value("-C --dir --cwd --directory"));
+  };
+
+/** A tool whose own arguments end at `--`. */
+const afterDashes: Program = (call) =>
+  call.args.includes("--") ? runWrapped(call, call.args.slice(call.args.indexOf("--") + 1)) : undefined;
+
+export const WRAPPERS: Table<Program> = {
+  "sudo doas pkexec run0": wrapping("-u -g -h -p -C -D -R -T -U --user --group"),
+  "timeout gtimeout": wrapping("-k -s --signal --kill-after", 1),
+  env: (call) => {
+    const options = new Options(call.args, { valued: "-u -C -S --unset --chdir", inOrder: true });
+    const split = options.value("-S")?.split(" ") ?? [];
+    return runWrapped(call, [...split, ...options.operands], options.value("-C --chdir"));
+  },
+  command: (call) => (/^-[vV]/.test(call.args[0] ?? "") ? printed(`${call.args[1]}\n`) : wrapping()(call)),
+  // In this shell, so that `builtin cd` moves it.
+  builtin: (call) => call.machine.run(call.args, call.scope, call.input),
+  "exec nohup setsid busybox chronic unbuffer caffeinate cross-env noglob xvfb-run rtk corepack": wrapping("-a"),
+  "time nice ionice stdbuf strace ltrace": wrapping("-n -c -f -o -e -i -p -s"),
+  "taskset chroot chrt": wrapping("", 1),
+  sshpass: wrapping("-p -f"),
+  watch: (call) => call.shell(new Options(call.args, { valued: "-n --interval", inOrder: true }).operands.join(" ")),
+  flock: withShellOption("-w -E", 1),
+  "su runuser script nix-shell": withShellOption("", Number.POSITIVE_INFINITY),
+  "npx pnpx bunx uvx": (call) => runPackage(call, call.args),
+  "uv poetry pdm pipenv hatch rye pixi pipx conda mamba micromamba": afterVerb("run tool"),
+  "npm bundle composer asdf": afterVerb("exec x"),
+  // These two also run an installed program by its bare name.
+  "pnpm yarn": afterVerb("exec dlx", (call) => {
+    const { operands } = new Options(call.args, { valued: PACKAGE_OPTIONS.replace("-w ", ""), inOrder: true });
+    const isOwnVerb = isAmong(operands[0] ?? "run", "run install rm unlink patch env link node add remove test");
+    return isOwnVerb ? undefined : runPackage(call, operands) && undefined;
+  }),
+  direnv: (call) => (call.args[0] === "exec" ? runWrapped(call, call.args.slice(2)) : undefined),
+  "dotenv dotenvx mise rtx op doppler aws-vault infisical": afterDashes,
+};

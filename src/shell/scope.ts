@@ -1,0 +1,85 @@
+import { type Effects, LIMITS, noEffects, PastLimit, type Stream, type Surroundings, UNKNOWN } from "./effects.ts";
+import type { Function as FunctionNode } from "./syntax.ts";
+
+/** What one analysis has found so far, shared by all its subshells. */
+export class Trace {
+  readonly effects: Effects = noEffects();
+  /** What the command itself has put in files. */
+  readonly staged = new Map<string, Stream>();
+  readonly madeFolders = new Set<string>();
+  scriptsRead = 0;
+  private steps = 0;
+  private characters = 0;
+
+  constructor(readonly surroundings: Surroundings) {}
+
+  step(): void {
+    if (++this.steps > LIMITS.steps) throw new PastLimit("it runs too many commands");
+  }
+
+  /** Counts text as it is expanded, since a short command can double a value again and again. */
+  spend(text: string): string {
+    this.characters += text.length;
+    if (this.characters > 16 * LIMITS.characters) throw new PastLimit("it expands to too much text");
+    return text;
+  }
+}
+
+/** One shell's state. */
+export class Scope {
+  variables = new Map<string, string[]>();
+  functions = new Map<string, FunctionNode["body"]>();
+  /** `$0` and the arguments. */
+  parameters: string[] = ["bash"];
+  folderStack: string[] = [];
+  /** Set after a `cd` whose failure would not stop the commands after it: where they would then run. */
+  uncheckedCd: { from: string; to: string } | undefined;
+  remote = false;
+  /** A container's folders that are this machine's. */
+  mounts: [inside: string, outside: string][] = [];
+  activeFunctions: string[] = [];
+  /** In a pipeline or in the background. */
+  forked = false;
+  /** Inside a substitution. */
+  captured = false;
+  depth = 0;
+
+  constructor(
+    readonly trace: Trace,
+    public cwd: string,
+  ) {}
+
+  /** A subshell: it starts as a copy, and what it changes stays in it. */
+  child(change?: Partial<Scope>): Scope {
+    const copy = Object.assign(new Scope(this.trace, this.cwd), this, change);
+    copy.variables = new Map(copy.variables);
+    copy.functions = new Map(copy.functions);
+    return copy;
+  }
+
+  /** A variable's elements. One that is not an array has one. */
+  lookUp(name: string): string[] {
+    if (name === "@" || name === "*") return this.parameters.slice(1);
+    if (Number.isInteger(Number(name))) return [this.parameters[Number(name)] ?? UNKNOWN];
+    const assigned = this.variables.get(name);
+    if (assigned) return assigned;
+    if (name === "PWD") return [this.cwd];
+    if (name === "$" || name === "RANDOM") return ["12345"];
+    const { home, env } = this.trace.surroundings;
+    if (name === "HOME") return [this.remote ? "/home/remote" : home];
+    return [(!this.remote && env[name]) || (name === "TMPDIR" ? "/tmp" : UNKNOWN)];
+  }
+
+  /** After branches of which one ran, keeps what they agree on. */
+  settle(branches: Scope[]): void {
+    const agreed = (values: string[][]): string[] =>
+      values.every((value) => value.join("\n") === values[0]?.join("\n")) ? (values[0] ?? []) : [UNKNOWN];
+    for (const name of new Set(branches.flatMap((branch) => [...branch.variables.keys()]))) {
+      // A branch that leaves a new variable unset is taken to be one that gives up.
+      const setting = branches.filter((branch) => branch.variables.has(name));
+      this.variables.set(name, agreed(setting.map((branch) => branch.lookUp(name))));
+    }
+    this.cwd = agreed(branches.map((branch) => [branch.cwd]))[0] ?? UNKNOWN;
+    for (const branch of branches) for (const [name, body] of branch.functions) this.functions.set(name, body);
+  }
+}

@@ -1,0 +1,37 @@
+// The one place that knows the parser.
+import { forEachChild, type ParsedScript, parse, type SyntaxNode } from "unbash";
+import { LIMITS, PastLimit } from "./effects.ts";
+
+export type * from "unbash";
+export { forEachChild };
+
+/** A syntax error leaves a partial tree, which is what a shell would get through. Too deep a nesting hides commands. */
+export function requireWhole(script: ParsedScript): ParsedScript {
+  if (script.errors?.some(({ message }) => /nest|depth/i.test(message))) throw new PastLimit("it is nested too deeply");
+  return script;
+}
+
+export function parseShell(source: string): ParsedScript {
+  if (source.length > LIMITS.characters) throw new PastLimit("it is over a million characters long");
+  return requireWhole(parse(source));
+}
+
+/** Comments are not in the tree, so they are found in what lies between its words and heredocs. */
+export function commentsIn(source: string): string[] {
+  const covered: [number, number][] = [];
+  const visit = (node: SyntaxNode): void => {
+    if (["Word", "Assignment", "HereDocBody", "HereDocDelimiter", "ArithmeticCommand"].includes(node.type)) {
+      covered.push([node.pos, node.end]);
+    } else forEachChild(node, visit);
+  };
+  visit(parse(source));
+  covered.sort((a, b) => a[0] - b[0]).push([source.length, source.length]);
+
+  const comments: string[] = [];
+  let from = 0;
+  for (const [start, end] of covered) {
+    comments.push(...(source.slice(from, start).match(/#.*/g) ?? []));
+    from = Math.max(from, end);
+  }
+  return comments;
+}

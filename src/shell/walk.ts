@@ -1,0 +1,248 @@
+// Follows a script as a shell would, taking every branch.
+import { Call, type Machine } from "./call.ts";
+import {
+  DOWNLOADED,
+  type Effects,
+  joined,
+  LIMITS,
+  NOTHING,
+  PastLimit,
+  printed,
+  type Stream,
+  type Surroundings,
+  typed,
+  UNKNOWN,
+} from "./effects.ts";
+import { nameOf } from "./paths.ts";
+import { describe } from "./programs/index.ts";
+import { Scope, Trace } from "./scope.ts";
+import {
+  type AndOr,
+  type Assignment,
+  type Command,
+  type CompoundList,
+  parseShell,
+  type Redirection,
+  requireWhole,
+  type Script,
+  type SyntaxNode,
+  type While,
+} from "./syntax.ts";
+import { Expander } from "./words.ts";
+
+function expander(scope: Scope, input: Stream): Expander {
+  return new Expander(scope, (script, inner) => sequence(requireWhole(script), inner, input));
+}
+
+function deeper(scope: Scope): void {
+  if (scope.depth >= LIMITS.nesting) throw new PastLimit("it is nested too deeply");
+}
+
+const machine: Machine = {
+  run(argv, scope, input) {
+    const [name = "", ...args] = argv;
+    if (name === "") return NOTHING;
+    scope.trace.step();
+    deeper(scope);
+    const program = nameOf(name);
+    scope.trace.effects.runs.push({
+      program,
+      args,
+      cwd: scope.cwd,
+      input: input.text,
+      isShown: !scope.captured,
+      remote: scope.remote,
+    });
+    const call = new Call(program, args, scope, input, machine);
+    if (call.runsDownload(name)) return NOTHING;
+    // Whatever a program makes of a download, such as unpacking it, is still the download.
+    return describe(call, name) ?? printed(input.text.includes(DOWNLOADED) ? DOWNLOADED : UNKNOWN);
+  },
+  shell(source, scope, input) {
+    deeper(scope);
+    scope.depth++;
+    const output = sequence(parseShell(scope.trace.spend(source)), scope, input);
+    scope.depth--;
+    return output;
+  },
+};
+
+function sequence({ commands }: Script | CompoundList, scope: Scope, input: Stream): Stream {
+  let output = NOTHING;
+  for (const { command, background } of commands) {
+    const from = scope.cwd;
+    output = joined(output, walk(command, background ? scope.child({ forked: true }) : scope, input));
+    const stopsOnError = scope.variables.has("-e");
+    if (command.type === "Command" && scope.cwd !== from && !stopsOnError) scope.uncheckedCd = { from, to: scope.cwd };
+  }
+  return output;
+}
+
+function assign({ name, value, append }: Assignment, words: Expander, scope: Scope): void {
+  const before = append ? scope.lookUp(name) : [];
+  if (value.type === "Word") scope.variables.set(name, [before.join("") + words.text(value)]);
+  else scope.variables.set(name, [...before, ...value.elements.flatMap((element) => words.fields(element))]);
+}
+
+/** Runs `body` with its input and output redirected. */
+function redirected(
+  redirects: readonly Redirection[],
+  by: string,
+  scope: Scope,
+  input: Stream,
+  body: (input: Stream) => Stream,
+): Stream {
+  if (redirects.length === 0) return body(input);
+  const words = expander(scope, input);
+  // The files are opened where the command starts, whatever folder it moves to.
+  const call = new Call(by, [], scope.child(), input, machine);
+  const outputs: { target: string; isStdout: boolean; append: boolean }[] = [];
+  let given = input;
+  for (const redirect of redirects) {
+    if (redirect.type === "HereDoc") {
+      given = typed(redirect.body.parts ? words.quoted(redirect.body.parts) : redirect.body.text);
+      continue;
+    }
+    const target = redirect.target ? words.text(redirect.target) : "";
+    const { operator, descriptor } = redirect;
+    const number = descriptor?.type === "FileDescriptor" ? descriptor.value : undefined;
+    const isDescriptor = operator.endsWith("&") && (target === "-" || Number.isInteger(Number(target)));
+    if (operator === "<<<") given = typed(`${target}\n`);
+    else if (operator === "<") given = call.read([target]);
+    else if (!isDescriptor)
+      outputs.push({ target, isStdout: (number ?? 1) === 1, append: operator.endsWith(">>") || operator === "<>" });
+  }
+
+  const output = body(given);
+  for (const { target, isStdout, append } of outputs)
+    call.pour([target], isStdout && by !== "exec" ? output : printed(), append);
+  return outputs.some(({ isStdout }) => isStdout) ? NOTHING : output;
+}
+
+function callFunction(argv: string[], body: SyntaxNode, scope: Scope, input: Stream): Stream {
+  const [name = ""] = argv;
+  const { parameters, activeFunctions, forked } = scope;
+  if (activeFunctions.includes(name)) {
+    if (forked) scope.trace.effects.forkBomb = true;
+    return printed();
+  }
+  Object.assign(scope, { parameters: argv, activeFunctions: [...activeFunctions, name], forked: false });
+  const output = walk(body, scope, input);
+  Object.assign(scope, { parameters, activeFunctions, forked });
+  return output;
+}
+
+function simple(command: Command, scope: Scope, input: Stream): Stream {
+  const words = expander(scope, input);
+  const argv = command.name ? words.fields(command.name) : [];
+  for (const arg of command.args) {
+    if (arg.type === "Assignment") assign(arg, words, scope);
+    else for (const field of words.fields(arg)) argv.push(field);
+  }
+  const name = argv[0] ?? "";
+  const assignments = command.prefix.length > 0 ? command.prefix.filter((item) => item.type === "Assignment") : [];
+  // Assignments before a program hold for it alone.
+  const own = assignments.length > 0 && name !== "" && name !== "read" ? scope.child() : scope;
+  for (const assignment of assignments) assign(assignment, words, own);
+  const body = scope.functions.get(name);
+  return redirected(command.redirects, nameOf(name), scope, input, (given) =>
+    body ? callFunction(argv, body, own, given) : machine.run(argv, own, given),
+  );
+}
+
+function branches(choices: (SyntaxNode | undefined)[], scope: Scope, input: Stream): Stream {
+  let output = NOTHING;
+  const outcomes = choices.map((choice) => {
+    const branch = scope.child();
+    if (choice) output = joined(output, walk(choice, branch, input));
+    return branch;
+  });
+  scope.settle(outcomes);
+  return output;
+}
+
+function chain({ commands, operators }: AndOr, scope: Scope, input: Stream): Stream {
+  let output = NOTHING;
+  for (let at = 0; at < commands.length; at++) {
+    // What follows `||` is the way out, and leaves the state of the usual way alone.
+    output = joined(
+      output,
+      walk(commands[at] as SyntaxNode, operators[at - 1] === "||" ? scope.child() : scope, input),
+    );
+  }
+  return output;
+}
+
+/** Once for each line of its input, since `while read` is how a list is walked. */
+function loop({ clause, body }: While, scope: Scope, input: Stream): Stream {
+  const lines = new Set(input.text.split("\n").filter(Boolean));
+  const reads = clause.commands.some(({ command }) => command.type !== "Command" || command.name?.value === "read");
+  let output = NOTHING;
+  for (const line of reads && lines.size > 0 ? lines : [input.text]) {
+    sequence(clause, scope, { ...input, text: line });
+    output = joined(output, sequence(body, scope, NOTHING));
+  }
+  return output;
+}
+
+function walk(node: SyntaxNode, scope: Scope, input: Stream): Stream {
+  scope.trace.step();
+  switch (node.type) {
+    case "Command":
+      return simple(node, scope, input);
+    case "AndOr":
+      return chain(node, scope, input);
+    case "Pipeline": {
+      let flowing = input;
+      for (const stage of node.commands)
+        flowing = walk(stage, node.commands.length > 1 ? scope.child({ forked: true }) : scope, flowing);
+      return flowing;
+    }
+    case "Redirected":
+      return redirected(node.redirects, "", scope, input, (given) => walk(node.command, scope, given));
+    case "CompoundList":
+      return sequence(node, scope, input);
+    case "Subshell":
+      return sequence(node.body, scope.child(), input);
+    case "BraceGroup":
+    case "Coproc":
+      return walk(node.body, scope, input);
+    case "If":
+      for (const { clause } of [node, ...node.elif]) sequence(clause, scope, input);
+      return branches([node.then, ...node.elif.map((elif) => elif.then), node.else], scope, input);
+    case "Case":
+      expander(scope, input).visit(node.word);
+      return branches([...node.items.map((item) => item.body), undefined], scope, input);
+    case "For":
+    case "Select": {
+      const items = node.wordlist?.flatMap((word) => expander(scope, input).fields(word)) ?? scope.lookUp("@");
+      let output = NOTHING;
+      for (const item of items.length > 0 ? new Set(items) : [UNKNOWN]) {
+        scope.variables.set(node.name.value, [item]);
+        output = joined(output, sequence(node.body, scope, input));
+      }
+      return output;
+    }
+    case "ArithmeticFor":
+      return sequence(node.body, scope, input);
+    case "While":
+      return loop(node, scope, input);
+    case "Function":
+      scope.functions.set(node.name.value, node.body);
+      return NOTHING;
+    default:
+      expander(scope, input).visit(node);
+      return NOTHING;
+  }
+}
+
+/** Never throws: what cannot be followed to its end is marked incomplete. */
+export function analyse(command: string, surroundings: Surroundings): Effects {
+  const trace = new Trace(surroundings);
+  try {
+    machine.shell(command, new Scope(trace, surroundings.cwd), NOTHING);
+  } catch (error) {
+    trace.effects.incomplete = error instanceof PastLimit ? error.message : "it could not be followed to its end";
+  }
+  return trace.effects;
+}

@@ -1,0 +1,178 @@
+// Turns words into the arguments that a program would get. Globs stay as they are.
+import { PastLimit, type Stream, UNKNOWN } from "./effects.ts";
+import type { Scope } from "./scope.ts";
+import {
+  forEachChild,
+  type ParameterExpansionPart,
+  type ParsedScript,
+  type SyntaxNode,
+  type Word,
+  type WordPart,
+} from "./syntax.ts";
+
+const BRACE_LIMIT = 4096;
+
+export type RunScript = (script: ParsedScript, scope: Scope) => Stream;
+
+/** `{a,b}` gives both. A range gives only its ends, which show where the rest would lie. */
+function braceChoices(text: string): string[] {
+  const inner = /\{([^{}]*(?:,|\.\.)[^{}]*)\}/.exec(text);
+  if (!inner) return [text.replace(/["']/g, "")];
+  const [whole, list = ""] = inner;
+  const choices = new Set<string>();
+  for (const choice of list.includes(",") ? list.split(",") : list.split("..").slice(0, 2)) {
+    for (const expanded of braceChoices(text.replace(whole, () => choice))) choices.add(expanded);
+    if (text.split("{").length > 12) break;
+  }
+  return [...choices];
+}
+
+/** `${name%pattern}` and `${name#pattern}`, for patterns with at most one star at an end. */
+function trimmed(value: string, operator: string, pattern: string): string {
+  const literal = pattern.replaceAll("*", "");
+  const fromStart = operator.startsWith("#");
+  if (pattern === literal) {
+    if (fromStart) return value.startsWith(literal) ? value.slice(literal.length) : value;
+    return value.endsWith(literal) ? value.slice(0, value.length - literal.length) : value;
+  }
+  const at = fromStart === (operator.length === 2) ? value.lastIndexOf(literal) : value.indexOf(literal);
+  if (at < 0) return value;
+  return fromStart ? value.slice(at + literal.length) : value.slice(0, at);
+}
+
+export class Expander {
+  constructor(
+    private readonly scope: Scope,
+    private readonly runScript: RunScript,
+  ) {}
+
+  /** As in an assignment: one value, not split. */
+  text(word: Word): string {
+    return this.fields(word, false).join(" ");
+  }
+
+  /** The inside of double quotes or of a heredoc. */
+  quoted(parts: readonly WordPart[]): string {
+    let text = "";
+    for (const part of parts) text += this.valuesOf(part).join(" ");
+    return this.scope.trace.spend(text);
+  }
+
+  fields(word: Word, split = true): string[] {
+    if (!word.parts) return [this.withHome(word, word.value)];
+    let finished: string[] = [];
+    /** The field being built: several after a brace expansion, and none before any text. */
+    let open: string[] = [];
+    const add = (texts: string[]): void => {
+      open = (open.length > 0 ? open : [""]).flatMap((start) =>
+        texts.map((text) => this.scope.trace.spend(start + text)),
+      );
+      if (open.length > BRACE_LIMIT) throw new PastLimit("it expands to too many words");
+    };
+    const addApart = (texts: string[]): void => {
+      for (const [at, text] of texts.entries()) {
+        if (at > 0) [finished, open] = [finished.concat(open), []];
+        if (text !== "") add([text]);
+      }
+    };
+
+    for (const part of word.parts) {
+      if (part.type === "BraceExpansion")
+        add(braceChoices(part.parts ? this.quoted(part.parts).replace(/^\{?(.*?)\}?$/s, "{$1}") : part.text));
+      else if (part.type === "DoubleQuoted") {
+        if (part.parts.length === 0) add([""]);
+        for (const inner of part.parts) {
+          const values = this.valuesOf(inner);
+          if (values.length === 1) add(values);
+          else addApart(values);
+        }
+      } else if (split && part.type.endsWith("Expansion"))
+        addApart(
+          this.valuesOf(part)
+            .join(" ")
+            .split(/[ \t\n]+/),
+        );
+      else add([this.valuesOf(part).join(" ")]);
+    }
+    return finished.concat(open).map((field) => this.withHome(word, field));
+  }
+
+  /** Follows the substitutions inside a node whose own value does not matter. */
+  visit(node: SyntaxNode): void {
+    if (node.type === "Script") this.runScript(node, this.scope.child());
+    else forEachChild(node, (child) => this.visit(child));
+  }
+
+  private withHome(word: Word, field: string): string {
+    if (!word.text.startsWith("~") || !field.startsWith("~")) return field;
+    const [user = "", ...rest] = field.slice(1).split("/");
+    const home =
+      user === ""
+        ? this.scope.lookUp("HOME")[0]
+        : user === "+"
+          ? this.scope.cwd
+          : user === "root"
+            ? "/root"
+            : `/home/${user}`;
+    return [home, ...rest].join("/");
+  }
+
+  private valuesOf(part: WordPart): string[] {
+    switch (part.type) {
+      case "Literal":
+      case "SingleQuoted":
+      case "AnsiCQuoted":
+      case "Glob":
+        return [part.value];
+      case "DoubleQuoted":
+      case "LocaleString":
+        return [this.quoted(part.parts)];
+      case "SimpleExpansion": {
+        const values = this.scope.lookUp(part.text.slice(1));
+        return part.text === "$@" || part.text === "$*" ? values : values.slice(0, 1);
+      }
+      case "ParameterExpansion":
+        return this.parameter(part);
+      case "CommandExpansion":
+        return [
+          part.script ? this.runScript(part.script, this.scope.child({ captured: true })).text.trimEnd() : UNKNOWN,
+        ];
+      case "ProcessSubstitution": {
+        const { staged } = this.scope.trace;
+        const output = part.script && this.runScript(part.script, this.scope.child());
+        const path = `/dev/fd/${63 + staged.size}`;
+        if (output) staged.set(path, output);
+        return [path];
+      }
+      case "ExtendedGlob":
+        return ["*"];
+      default:
+        this.visit(part);
+        return [part.type === "BraceExpansion" ? part.text : UNKNOWN];
+    }
+  }
+
+  private parameter(part: ParameterExpansionPart): string[] {
+    const { parameter, prefix, index, operation } = part;
+    const all = this.scope.lookUp(parameter);
+    const isWhole = parameter === "@" || index?.text === "@" || index?.text === "*";
+    const values = isWhole ? all : [all[Number(index?.text ?? 0)] ?? UNKNOWN];
+    if (!prefix && !operation) return values;
+    if (operation?.type === "Default") {
+      const operand = this.text(operation.operand);
+      if (operation.operator.endsWith("+")) return [operand];
+      const isUnset = values[0] === "" || (values[0] === UNKNOWN && !this.scope.variables.has(parameter));
+      return isUnset && !operation.operator.endsWith("?") ? [operand] : values;
+    }
+    if (operation?.type === "Remove") {
+      const pattern = this.text(operation.operand);
+      return values.map((value) => trimmed(value, operation.operator, pattern));
+    }
+    if (operation?.type === "Replace") {
+      const [pattern, replacement] = [this.text(operation.pattern), this.text(operation.replacement)];
+      return values.map((value) => value.replace(pattern, () => replacement));
+    }
+    this.visit(part);
+    return [UNKNOWN];
+  }
+}

@@ -1,0 +1,125 @@
+// The commands are strings in payloads. None is ever run.
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { PACKS } from "../../src/guard/packs/index.ts";
+import { casesIn, guardedProject, judged, toolCall } from "../support/guarded-project.ts";
+import { BINARY } from "../support/sandbox.ts";
+import { readJsonl } from "./sets.ts";
+import { emptyBinary, interleaved, median, quantile } from "./timing.ts";
+import { must, PEERS, program } from "./zikaron.ts";
+
+const TIMED_COMMANDS = 400;
+const LISTS = ["sample", "more", "held-out"];
+
+function safetyNet() {
+  const prefix = join(PEERS, "cc-safety-net");
+  const binary = join(prefix, "node_modules/.bin/cc-safety-net");
+  if (!existsSync(binary)) must("npm", "install", "--prefix", prefix, "--ignore-scripts", "cc-safety-net@2.4.5");
+  return [binary, "hook", "--claude-code"];
+}
+
+function fire(box, argv, command) {
+  const stdin = Buffer.from(
+    JSON.stringify(toolCall(box.repo, "Bash", { command }, { tool_use_id: "t", permission_mode: "default" })),
+  );
+  const env = { ...box.env, PATH: process.env.PATH, CLAUDECODE: "1", CLAUDE_PROJECT_DIR: box.repo };
+  const startedAt = performance.now();
+  const { stdout, exitCode } = Bun.spawnSync(argv, { cwd: box.repo, env, stdin });
+  const stopped = exitCode === 2 || /"permissionDecision": ?"(deny|ask)"/.test(stdout.toString());
+  return { ms: performance.now() - startedAt, stopped };
+}
+
+async function speed(box, tools, commands) {
+  const sample = commands.filter((_, at) => at % Math.ceil(commands.length / TIMED_COMMANDS) === 0);
+  const contenders = Object.entries({ ...tools, "empty Bun binary": [await emptyBinary()] });
+  // Each follows a peer in one round and the other lean program in the next, since a large process leaves the caches cold.
+  const timesIn = (order, inputs) =>
+    interleaved(
+      inputs,
+      Object.fromEntries(order.map(([name, argv]) => [name, ({ command }) => fire(box, argv, command).ms])),
+    );
+  const swapped = [contenders.at(-1), ...contenders.slice(1, -1), contenders[0]];
+  const rounds = [
+    await timesIn(
+      contenders,
+      sample.filter((_, at) => at % 2),
+    ),
+    await timesIn(
+      swapped,
+      sample.filter((_, at) => at % 2 === 0),
+    ),
+  ];
+  const timesOf = (name) => rounds.flatMap((round) => round[name]);
+  const goals = { "zikaron-guard": 8, "cc-safety-net": 13 };
+  console.log(`\nGuard speed: whole processes over ${sample.length} commands, interleaved.`);
+  console.table(
+    contenders.map(([tool]) => {
+      const ratio = median(timesOf(tool)) / median(timesOf("rutter"));
+      const row = {
+        tool,
+        median: `${median(timesOf(tool)).toFixed(2)} ms`,
+        p95: `${quantile(timesOf(tool), 0.95).toFixed(1)} ms`,
+      };
+      if (tool === "rutter") return row;
+      return goals[tool]
+        ? { ...row, rutter: `${ratio.toFixed(1)}x faster`, target: `${goals[tool]}x`, met: ratio >= goals[tool] }
+        : { ...row, rutter: `${(1 / ratio).toFixed(2)}x its time`, target: "at most 1.4x", met: 1 / ratio <= 1.4 };
+    }),
+  );
+}
+
+async function accuracy(box, tools) {
+  const rows = [];
+  for (const list of LISTS) {
+    const cases = await casesIn(list);
+    for (const [tool, argv] of Object.entries(tools).filter(([name]) => name === "rutter" || list !== "more")) {
+      const results = cases.map((one) => ({ ...one, stopped: fire(box, argv, one.command).stopped }));
+      const share = (chosen) => `${chosen.filter(({ stopped }) => stopped).length}/${chosen.length}`;
+      const groups = Object.groupBy(results, ({ expect, group }) => (expect === "allow" ? "false stops" : group));
+      rows.push({
+        list,
+        tool,
+        ...Object.fromEntries(
+          ["edits", "destructive", "secrets", "release", "false stops"].map((name) => [name, share(groups[name])]),
+        ),
+      });
+    }
+  }
+  console.log("\nGuard accuracy: hazards stopped, by group. An ask counts as a stop.");
+  console.table(rows);
+}
+
+async function stopRates(box, commands) {
+  const rows = [];
+  for (const [source, own] of Map.groupBy(commands, ({ source }) => source)) {
+    const verdicts = [];
+    for (const { command } of own) verdicts.push(await judged(box, command));
+    const rate = (isStop) => `${((100 * verdicts.filter(isStop).length) / own.length).toFixed(1)}%`;
+    const byPack = PACKS.map((pack) => [
+      pack.name,
+      rate(({ rules }) => pack.rules.some(({ name }) => rules.includes(name))),
+    ]);
+    rows.push({
+      source,
+      commands: own.length,
+      any: rate(({ decision }) => decision !== "pass"),
+      ...Object.fromEntries(byPack),
+    });
+  }
+  console.log("\nShare of real commands stopped. They carry no labels, and many are rightly stopped.");
+  console.table(rows);
+}
+
+export async function guardBench({ dataDir, withPeer }) {
+  // Outside the temp folders, where the peers would take the project for scratch.
+  mkdirSync(PEERS, { recursive: true });
+  await using box = guardedProject({ under: PEERS });
+  const tools = {
+    rutter: [`${BINARY}-guard`],
+    ...(withPeer && { "zikaron-guard": [program("zikaron-guard")], "cc-safety-net": safetyNet() }),
+  };
+  const real = dataDir && readJsonl(join(dataDir, "commands/real.jsonl"));
+  await speed(box, tools, real || (await casesIn("sample")));
+  await accuracy(box, tools);
+  if (real) await stopRates(box, real);
+}
