@@ -83,7 +83,7 @@ export function secretKind(path: string, home: string, recursive: boolean): Secr
   if (isFolderOrInside(".aws")) return name === "config" ? undefined : "keys";
   // A glob that could be anything, such as `*` or `*.json`, does not aim at secrets.
   const aims =
-    isWild && /^\*?[^*?\0]/.test(name) && TYPICAL_SECRETS.some((secret) => new Bun.Glob(asGlob(name)).match(secret));
+    isWild && /^\.|^\*?\.?\w/.test(name) && TYPICAL_SECRETS.some((secret) => new Bun.Glob(asGlob(name)).match(secret));
   if (aims || isSecretName(name)) return "secret";
   const isInVault = ["secrets", ".secrets", "secret", "credentials"].some((folder) => segments.at(-2) === folder);
   if (isInVault && !isWild && !isAmong(endingOf(name), `${CODE_ENDINGS} ${TEMPLATE_PARTS} gitkeep gitignore`))

@@ -1,5 +1,6 @@
 // The analysis's only looks at the disk. Most commands need none, so node:fs is not loaded until one does.
 import { LIMITS } from "./effects.ts";
+import { asGlob, hasWildcard, nameOf } from "./paths.ts";
 
 export const fs = (): typeof import("node:fs") => process.getBuiltinModule("node:fs");
 
@@ -23,4 +24,15 @@ export function readStart(path: string): Buffer | undefined {
   } finally {
     fs().closeSync(file);
   }
+}
+
+/** The names that a path's last part stands for. A glob is tried in its one folder, if that is known. */
+export function namesMatching(path: string): string[] {
+  const name = nameOf(path);
+  if (!hasWildcard(name)) return [name];
+  const folder = path.slice(0, -name.length);
+  if (kindOf(folder) !== "folder") return [];
+  const glob = new Bun.Glob(asGlob(name));
+  const matches = (entry: string): boolean => glob.match(entry) && (name.startsWith(".") || !entry.startsWith("."));
+  return fs().readdirSync(folder).filter(matches).slice(0, 1000);
 }

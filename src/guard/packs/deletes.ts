@@ -1,5 +1,5 @@
 import { fs, kindOf } from "../../shell/disk.ts";
-import type { Delete } from "../../shell/effects.ts";
+import { type Delete, UNKNOWN } from "../../shell/effects.ts";
 import { fixedPart, hasWildcard, isDevice, isScratch, isUnresolved, isWithin, nameOf } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
 import { isRegenerable, secretKind } from "../file-kinds.ts";
@@ -19,7 +19,11 @@ const emptied = (path: string): string => path.replace(/(\/(\*\*|\.?\*|\.\[!\.\]
 function isSystemWide({ path, recursive, moved }: Delete): boolean {
   const [, top = "", below] = emptied(path).split("/");
   return (
-    recursive && !moved && !isUnresolved(path) && below === undefined && (top === "" || isAmong(top, SYSTEM_FOLDERS))
+    (recursive || path.endsWith("/**/*")) &&
+    !moved &&
+    !isUnresolved(path) &&
+    below === undefined &&
+    (top === "" || isAmong(top, SYSTEM_FOLDERS))
   );
 }
 
@@ -81,7 +85,7 @@ function lostWork(deletes: Delete[], subject: Subject): Finding | undefined {
   }
   if (lost.length === 0) return undefined;
   return {
-    what: `This would delete uncommitted work in ${listed(lost, surroundings)}.`,
+    what: `This ${deletes.some(({ path }) => path.includes(UNKNOWN)) ? "could" : "would"} delete uncommitted work in ${listed(lost, surroundings)}.`,
     advice: KEEP_IT_FIRST,
     paths: lost,
   };

@@ -39,7 +39,7 @@ function permissions({ program, args, cwd, remote }: Run, { surroundings }: Subj
   const isRecursive = options.has("-R --recursive");
   const isExtreme =
     program === "chmod" &&
-    (/^[0-7]?[0-7]{2}[2367]$|^[ug]*[ao][ugo]*[+=]r?w|^[ug]*\+s|^[46][0-7]{3}$/.test(mode) ||
+    (/^[0-7]?[0-7]{2}[2367]$|^[ug]*[ao][ugo]*[+=]r?w|^u?\+s|^[46][0-7]{3}$/.test(mode) ||
       (isRecursive && /^0+$|^a-r/.test(mode)));
   const isSystem = (path: string): boolean => /^\/(\*|etc|usr|bin|lib|boot|var)?(\/|$)/.test(path);
   const reachesFar = paths.some(

@@ -34,15 +34,24 @@ function find(call: Call): Stream {
   }
 
   const names = namesIn(expression);
-  const between = expression[expression.indexOf("-maxdepth") + 1] === "1" ? "/" : "/**/";
+  const between = expression.join(" ").includes("-maxdepth 1") ? "/" : "/**/";
   // Empty files and broken links hold nothing, so nothing is picked that matters.
-  const picksNothing = expression.includes("-empty") || expression.includes("-xtype");
+  const settingOf = (test: string): string =>
+    expression.includes(test) ? (expression[expression.indexOf(test) + 1] ?? "") : "";
+  const picksNothing =
+    expression.includes("-empty") || settingOf("-xtype") === "l" || /^(0c?|-1[ckMG]?)$/.test(settingOf("-size"));
+  // Tests of age, size or owner pick some files, and there is no telling which.
+  const anyName = expression.some((arg) =>
+    /^-([amc](time|min)|newer|size|inum|(no)?(user|group)|perm|i?regex)/.test(arg),
+  )
+    ? UNKNOWN
+    : "*";
   const found = picksNothing
     ? []
     : (roots.length > 0 ? roots : ["."]).flatMap((root) =>
-        (names.length > 0 ? names : ["*"]).map((name) => root + between + name),
+        (names.length > 0 ? names : [anyName]).map((name) => root + between + name),
       );
-  if (expression.includes("-delete")) call.remove(found, names.length === 0);
+  if (expression.includes("-delete")) call.remove(found, names.length === 0 && settingOf("-type") !== "f");
   let output = commands.length > 0 ? NOTHING : printed(found.map((path) => `${path}\n`).join(""));
   for (const command of commands) {
     for (const path of found)

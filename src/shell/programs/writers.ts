@@ -1,9 +1,8 @@
 // Programs that copy, move, edit or delete the files they are given.
 import type { Call, Program } from "../call.ts";
-import { kindOf } from "../disk.ts";
+import { kindOf, namesMatching } from "../disk.ts";
 import { NOTHING, printed, type Stream, UNKNOWN } from "../effects.ts";
 import { Options } from "../options.ts";
-import { nameOf } from "../paths.ts";
 import type { Table } from "../table.ts";
 
 /** `host:path`, or a URL. */
@@ -21,8 +20,10 @@ export function transfer(
     sources.length > 1 || target.endsWith("/") || call.scope.trace.madeFolders.has(path) || kindOf(path) === "folder";
   for (const source of sources) {
     const content = isRemotePath(source) ? printed() : call.read([source], recursive);
-    const destination = intoFolder ? `${target}/${nameOf(source)}` : target;
-    if (isLocal && !keepsExisting) call.write([destination], "copy", content);
+    const destinations = intoFolder
+      ? namesMatching(call.locate(source).path).map((name) => `${target}/${name}`)
+      : [target];
+    if (isLocal && !keepsExisting) call.write(destinations, "copy", content);
   }
 }
 
