@@ -1,5 +1,6 @@
 import type { Project } from "../project/project.ts";
 import type { Effects, Run, Surroundings } from "../shell/effects.ts";
+import type { Uses } from "./verbs.ts";
 
 /** From the loosest to the strictest. */
 export const LEVELS = ["off", "warn", "ask", "deny"] as const;
@@ -29,6 +30,8 @@ export interface Rule {
   name: string;
   summary: string;
   level: Level;
+  /** The uses of programs that it fires on, where a table says so. The shortcut for quiet calls reads these. */
+  uses?: Uses;
   /** May throw when a look at the repository fails, and the call is then asked about. */
   judge(subject: Subject): Finding | undefined;
 }

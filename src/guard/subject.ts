@@ -3,16 +3,12 @@ import type { ToolAction, ToolPlace } from "../operation/events.ts";
 import type { Project } from "../project/project.ts";
 import { type Effects, noEffects, type Surroundings } from "../shell/effects.ts";
 import { absolute } from "../shell/paths.ts";
+import { scratchDirsWith } from "../shell/scratch-dirs.ts";
 import { analyse } from "../shell/walk.ts";
-
-const SCRATCH_DIRS = ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"];
 
 export function surroundingsOf({ cwd, scratchDirs }: ToolPlace, { root }: Project): Surroundings {
   const { env } = process;
-  // On macOS the real path of a temp folder starts with /private.
-  const own = [...(env.TMPDIR ? [env.TMPDIR, `/private${env.TMPDIR}`] : []), ...scratchDirs];
-  const named = own.filter((dir) => dir.startsWith("/") && dir.length > 1).map((dir) => absolute(dir, "/"));
-  return { cwd: absolute(cwd, process.cwd()), root, home: homeDir(), env, scratchDirs: [...SCRATCH_DIRS, ...named] };
+  return { cwd: absolute(cwd, process.cwd()), root, home: homeDir(), env, scratchDirs: scratchDirsWith(scratchDirs) };
 }
 
 /** A file tool's call has effects just as a command has, so the same rules judge both. */

@@ -1,4 +1,4 @@
-import type { EventKind, HookEvent, Outcome } from "../operation/events.ts";
+import type { EventKind, HookEvent, Outcome, ToolAction, ToolPlace } from "../operation/events.ts";
 import type { Project } from "../project/project.ts";
 import type { FileEdit } from "./file-edit.ts";
 
@@ -52,7 +52,7 @@ export interface Harness {
   name: string;
   title: string;
   /** Just enough of an unchecked payload to route it. */
-  glance(payload: unknown): { cwd: string; isPrompt: boolean };
+  glance(payload: unknown): ToolPlace & { isPrompt: boolean; comingAction: ToolAction | undefined };
   hooks(): Promise<HookFormat>;
   /** The folder that the session started in, which holds even after the agent leaves it. */
   launchDir(): string | undefined;

@@ -1,3 +1,11 @@
-import { main as hook } from "./main.ts";
+import { flagValue } from "../base/role-flags.ts";
+import { isQuiet } from "../guard/quiet.ts";
+import { harnessNamed } from "../harness/index.ts";
+import { readPayload } from "./payload.ts";
 
-export const main = (args: string[]): Promise<void> => hook(args, "guards");
+export async function main(args: string[]): Promise<void> {
+  const payload = await readPayload();
+  const glance = harnessNamed(flagValue(args, "harness"))?.glance(payload.value);
+  if (glance?.comingAction && isQuiet(glance.comingAction, glance)) process.exit(0);
+  await (await import("./main.ts")).main(args, "guards", payload);
+}

@@ -1,25 +1,29 @@
 // Loads as little as it can. A prompt goes straight to the service, where all the code for it is already warm.
 import { flagValue } from "../base/role-flags.ts";
-import { readStdin } from "../base/stdin.ts";
 import type { Harness } from "../harness/harness.ts";
 import { harnessNamed } from "../harness/index.ts";
 import { findProject } from "../project/project.ts";
 import { relayHook, spawnService } from "../service/client.ts";
+import { type Payload, readPayload } from "./payload.ts";
 
-const PAYLOAD_LIMIT = 32 * 1024 * 1024;
 /** Anything larger would bloat the service, and is answered here from the text index. */
 const RELAY_LIMIT = 1024 * 1024;
 
-async function outputFor(harness: Harness, components: string, dir: string | undefined): Promise<string> {
-  const [bytes, launchedIn] = await Promise.all([
-    readStdin(PAYLOAD_LIMIT).catch(() => undefined),
+async function outputFor(
+  harness: Harness,
+  components: string,
+  dir: string | undefined,
+  given?: Payload,
+): Promise<string> {
+  const [{ value: payload, bytes, error }, launchedIn] = await Promise.all([
+    given ?? readPayload(),
     dir && findProject(dir),
   ]);
-  const payload: unknown = bytes && JSON.parse(new TextDecoder().decode(bytes));
+  if (error) throw error;
   const { cwd, isPrompt } = harness.glance(payload);
   const project = launchedIn || (await findProject(cwd));
   const call = { harness: harness.name, components, payload };
-  const reply = isPrompt && bytes && bytes.length <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
+  const reply = isPrompt && bytes <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
   if (typeof reply === "object") return String(reply.result);
   const output = await (await import("./answer.ts")).answerHere(call, project);
   // Last, so that its start does not compete with this answer.
@@ -28,11 +32,12 @@ async function outputFor(harness: Harness, components: string, dir: string | und
 }
 
 /** Always ends with status 0: any other would block the turn or show an error in it. */
-export async function main(args: string[], defaultComponents = "memory"): Promise<void> {
+export async function main(args: string[], defaultComponents = "memory", payload?: Payload): Promise<void> {
   const harness = harnessNamed(flagValue(args, "harness"));
   const dir = flagValue(args, "project") ?? harness?.launchDir();
   try {
-    const output = harness && (await outputFor(harness, flagValue(args, "components") ?? defaultComponents, dir));
+    const output =
+      harness && (await outputFor(harness, flagValue(args, "components") ?? defaultComponents, dir, payload));
     if (output) console.log(output);
   } catch (error) {
     const { logFailure } = await import("../project/log.ts");

@@ -8,5 +8,5 @@ export function rowFor<Row>(table: Table<Row>, name: string): Row | undefined {
 }
 
 export function isAmong(name: string, names: string): boolean {
-  return names.includes(name) && !name.includes(" ") && ` ${names} `.includes(` ${name} `);
+  return name !== "" && names.includes(name) && !name.includes(" ") && ` ${names} `.includes(` ${name} `);
 }

@@ -112,24 +112,28 @@ export const DATA_RULES: Rule[] = [
     name: "git-history",
     summary: "Rewriting history, or expiring what lets it be recovered.",
     level: "ask",
+    uses: HISTORY_USES,
     judge: ofUses(HISTORY_USES, "rewrite history, or remove the means to recover it"),
   },
   {
     name: "database",
     summary: "Dropping, truncating or resetting a database, and DELETE or UPDATE without WHERE.",
     level: "ask",
+    uses: DATABASE_USES,
     judge: ofUses(DATABASE_USES, "destroy a database's data", queryHarm),
   },
   {
     name: "containers",
     summary: "Removing volumes, pruning, and deleting from a cluster.",
     level: "ask",
+    uses: CONTAINER_USES,
     judge: ofUses(CONTAINER_USES, "remove volumes, containers or cluster resources", removesAllContainers),
   },
   {
     name: "cloud",
     summary: "Destroying cloud resources, buckets or hosted repositories.",
     level: "ask",
+    uses: CLOUD_USES,
     judge: ofUses(CLOUD_USES, "destroy remote resources"),
   },
 ];

@@ -80,6 +80,7 @@ const confirming = (name: string, summary: string, uses: Uses, level: Rule["leve
   name,
   summary,
   level,
+  uses,
   judge: (subject) => firstRun(subject, (run) => useOf(run, uses)?.concat(` would ${harm}.`)),
 });
 
@@ -118,6 +119,7 @@ export const release: Pack = {
     },
     {
       name: "publish",
+      uses: PUBLISH_USES,
       summary: "Publishing a package, an image or a release.",
       level: "ask",
       judge: (subject) =>
@@ -129,6 +131,7 @@ export const release: Pack = {
     },
     {
       name: "deploy",
+      uses: DEPLOY_USES,
       summary: "Deploying, or applying infrastructure.",
       level: "ask",
       judge: (subject) => firstRun(subject, deploying, REHEARSE),

@@ -73,6 +73,7 @@ export const secrets: Pack = {
     },
     {
       name: "print-secrets",
+      uses: PRINTING_USES,
       summary: "A command whose output is a stored token or key.",
       level: "ask",
       judge: (subject) =>

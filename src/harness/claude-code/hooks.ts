@@ -1,8 +1,9 @@
 import * as v from "valibot";
-import type { HookEvent, Outcome, ToolAction, ToolPlace } from "../../operation/events.ts";
+import type { HookEvent, Outcome } from "../../operation/events.ts";
 import type { HookFormat } from "../harness.ts";
 import { actorOf } from "./actor.ts";
-import { EDIT_TOOLS, EVENT_NAMES, TOOL_PREFIX } from "./names.ts";
+import { EVENT_NAMES, TOOL_PREFIX } from "./names.ts";
+import { actionOf, placeOf } from "./tool-call.ts";
 
 // Past this, the model gets a preview and a file path in place of the text.
 const CONTEXT_LIMIT = 10_000;
@@ -23,40 +24,10 @@ const Payload = v.object({
   prompt: Text,
   tool_name: Text,
   tool_use_id: Text,
-  // Each tool has its own fields, and other servers' tools may give these names other types.
   tool_input: v.optional(v.unknown()),
   tool_response: v.optional(v.unknown()),
 });
 type Payload = v.InferOutput<typeof Payload>;
-
-function inputOf({ tool_input }: Payload, field: string): string | undefined {
-  const value = Object(tool_input)[field];
-  return v.is(Text, value) ? (value ?? undefined) : undefined;
-}
-
-function actionOf(payload: Payload): ToolAction | undefined {
-  const tool = payload.tool_name ?? "";
-  if (tool === "Bash" || tool === "Monitor") return { kind: "shell", command: inputOf(payload, "command") ?? "" };
-  if (tool === "WebFetch") return { kind: "fetch", url: inputOf(payload, "url") ?? "" };
-  const path = inputOf(payload, "file_path") ?? inputOf(payload, "notebook_path");
-  if (tool === "Grep") {
-    const [root, glob] = [inputOf(payload, "path") ?? ".", inputOf(payload, "glob")];
-    // In its other modes it gives only names and counts.
-    return inputOf(payload, "output_mode") === "content"
-      ? { kind: "read", path: glob ? `${root}/${glob}` : root }
-      : undefined;
-  }
-  if (path === undefined) return undefined;
-  return tool === "Read" ? { kind: "read", path } : EDIT_TOOLS.includes(tool) ? { kind: "write", path } : undefined;
-}
-
-function placeOf({ cwd, scratchpad_dir }: Payload): ToolPlace {
-  const job = process.env.CLAUDE_JOB_DIR;
-  return {
-    cwd: cwd || ".",
-    scratchDirs: [...(scratchpad_dir ? [scratchpad_dir] : []), ...(job ? [`${job}/tmp`] : [])],
-  };
-}
 
 /** The span of each hunk's added lines, without the unchanged ones around them. */
 function changedLines(response: unknown): [number, number][] {

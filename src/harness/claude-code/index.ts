@@ -1,12 +1,14 @@
 import type { Harness } from "../harness.ts";
 import { actorOf } from "./actor.ts";
+import { actionOf, placeOf } from "./tool-call.ts";
 
 export const claudeCode: Harness = {
   name: "claude-code",
   title: "Claude Code",
   glance(payload) {
-    const { cwd, hook_event_name } = Object(payload);
-    return { cwd: typeof cwd === "string" ? cwd : ".", isPrompt: hook_event_name === "UserPromptSubmit" };
+    const event = Object(payload).hook_event_name;
+    const comingAction = event === "PreToolUse" ? actionOf(payload) : undefined;
+    return { ...placeOf(payload), isPrompt: event === "UserPromptSubmit", comingAction };
   },
   hooks: () => import("./hooks.ts"),
   launchDir: () => process.env.CLAUDE_PROJECT_DIR || undefined,
