@@ -1,13 +1,14 @@
 // Writes the command reference from the operations themselves.
 import { allCommands, wordsOf } from "../src/cli/commands.ts";
 import { type Flag, flagsOf } from "../src/cli/flags.ts";
+import { PACKS } from "../src/guard/packs/index.ts";
 import { isTool, type Operation } from "../src/operation/operation.ts";
 
 export const REFERENCE_PAGE = "docs/commands.md";
 
-const OPENING = `# Commands and tools
+const OPENING = `# Commands, tools and rules
 
-<!-- Written by \`npm run docs\` from the operations' definitions. -->
+<!-- Written by \`npm run docs\` from the definitions in the source. -->
 
 Every command takes \`--project DIR\` (any folder of the project) and \`--json\`. An argument can also be given as a flag
 of the same name. Put \`--\` before an argument that starts with a dash.
@@ -46,8 +47,15 @@ function sectionOf(operation: Operation): string {
   ].join("\n\n");
 }
 
+function guardRules(): string {
+  const rows = PACKS.flatMap((pack) =>
+    pack.rules.map((rule) => `| \`${pack.name}\` | \`${rule.name}\` | ${rule.level} | ${rule.summary} |`),
+  );
+  return ["## Guard rules", "", "| Pack | Rule | Default | Fires on |", "|---|---|---|---|", ...rows].join("\n");
+}
+
 export async function renderReference(): Promise<string> {
-  return `${[OPENING, ...(await allCommands()).map(sectionOf)].join("\n\n")}\n`;
+  return `${[OPENING, ...(await allCommands()).map(sectionOf), guardRules()].join("\n\n")}\n`;
 }
 
 if (import.meta.main) await Bun.write(REFERENCE_PAGE, await renderReference());

@@ -6,10 +6,11 @@ import { git } from "../project/git.ts";
 import { findProject } from "../project/project.ts";
 import { stopService } from "../service/control.ts";
 import { placeAt } from "../setup/fire.ts";
+import { guardScene } from "./guard-scene.ts";
 import { memoryScene } from "./memory-scene.ts";
 import { type Scene, Stage } from "./stage.ts";
 
-const SCENES: Scene[] = [memoryScene];
+const SCENES: Scene[] = [memoryScene, guardScene];
 
 export async function play(): Promise<string[]> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "rutter-demo-")));

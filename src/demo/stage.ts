@@ -36,11 +36,27 @@ export class Stage {
     return output;
   }
 
-  /** What the hook adds to the model's context, and how long the whole process took. */
-  hook(event: EventKind, prompt: string): { context: string; ms: number } {
-    const payload = this.installer.samplePayload(event, this.place.cwd, prompt);
-    const { output, ms } = fireHook([process.execPath, "hook"], payload, this.place);
-    return { context: output && JSON.parse(output).hookSpecificOutput.additionalContext, ms };
+  async write(file: string, text: string): Promise<void> {
+    await Bun.write(`${this.place.cwd}/${file}`, text);
+  }
+
+  /** What the hook tells the model, and how long the whole process took. */
+  hook(event: EventKind, probe: string): { context: string; ms: number } {
+    const payload = this.installer.samplePayload(event, this.place.cwd, probe);
+    const { output, ms } = fireHook(
+      [process.execPath, event === "before-tool" ? "guard" : "hook"],
+      payload,
+      this.place,
+    );
+    const {
+      additionalContext = "",
+      permissionDecision,
+      permissionDecisionReason,
+    } = output ? JSON.parse(output).hookSpecificOutput : ({} as Record<string, string>);
+    return {
+      context: permissionDecision ? `${permissionDecision}: ${permissionDecisionReason}` : additionalContext,
+      ms,
+    };
   }
 
   agent(): Promise<ToolServer> {

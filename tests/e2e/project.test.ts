@@ -75,7 +75,9 @@ test.each([true, false])("the demo shows a push, and leaves nothing behind (mode
   mkdirSync(scratch);
   const { code, stdout } = await box.run(["demo"], { env: { TMPDIR: scratch } });
   expect(code).toBe(0);
-  expect(stdout).toMatch(/<rutter-memories>[\s\S]*Integration tests hang[\s\S]*nothing is relevant/);
+  expect(stdout).toMatch(
+    /<rutter-memories>[\s\S]*Integration tests hang[\s\S]*nothing is relevant[\s\S]*deny: Rutter[\s\S]*ask: Rutter/,
+  );
   expect([
     // Bun unpacks the model's addon there, once for all runs.
     readdirSync(scratch).filter((name) => !name.endsWith(".node")),

@@ -6,7 +6,7 @@ import { scriptedModel } from "./scripted-model.ts";
 const CLAUDE = join(ROOT, `node_modules/@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`);
 
 /** Returns the requests that the model was sent. */
-export async function claude(box, prompt, { cwd = box.repo, args = [], ...script } = {}) {
+export async function claude(box, prompt, { cwd = box.repo, args = [], bypass = false, ...script } = {}) {
   using model = scriptedModel(script);
   const env = {
     ...box.env,
@@ -16,7 +16,10 @@ export async function claude(box, prompt, { cwd = box.repo, args = [], ...script
     DISABLE_AUTOUPDATER: "1",
     DISABLE_TELEMETRY: "1",
   };
-  const { code, stdout, stderr } = await runProcess([CLAUDE, "-p", prompt, "--permission-mode", "default", ...args], {
+  const permissions = bypass ? ["--dangerously-skip-permissions"] : ["--permission-mode", "default"];
+  // Only an ordinary user may bypass permissions, so root runs this as one, in a user namespace.
+  const asUser = bypass && process.getuid() === 0 ? ["unshare", "--map-user=1000", "--map-group=1000"] : [];
+  const { code, stdout, stderr } = await runProcess([...asUser, CLAUDE, "-p", prompt, ...permissions, ...args], {
     cwd,
     env,
   });

@@ -1,0 +1,102 @@
+// Every command here is a string. None is ever run.
+import { expect, test } from "bun:test";
+import fc from "fast-check";
+import { hitsOn } from "../../src/guard/judge.ts";
+import { PACKS } from "../../src/guard/packs/index.ts";
+import { isQuiet } from "../../src/guard/quiet.ts";
+import { effectsOf, surroundingsOf } from "../../src/guard/subject.ts";
+import { plainCommands } from "../../src/shell/plain.ts";
+import { casesIn } from "../support/guarded-project.ts";
+import { anyText, holds } from "../support/property.ts";
+
+const project = { root: "/nonexistent/app", mainRoot: "/nonexistent/app", stateDir: "/nonexistent/app/.git/rutter" };
+const place = { cwd: project.root, scratchDirs: [] };
+const surroundings = surroundingsOf(place, project);
+const effects = (command) => effectsOf({ kind: "shell", command }, surroundings);
+const rulesOn = (command) =>
+  hitsOn({ ...effects(command), command, surroundings, project, isAgentsOwn: () => false }).map(
+    ({ rule }) => rule.name,
+  );
+const quiet = (command) => isQuiet({ kind: "shell", command }, place);
+
+const cases = [...(await casesIn("sample")), ...(await casesIn("more"))].map(({ command }) => command);
+const vocabulary = [...new Set(cases.flatMap((command) => command.split(/\s+/)))];
+const PLAIN_PROGRAMS = "cat grep sed awk sort find git gh docker npm python3 xargs cd echo head rg uv kubectl".split(
+  " ",
+);
+const simple = fc.tuple(
+  fc.constantFrom(...PLAIN_PROGRAMS),
+  fc.array(fc.constantFrom(...vocabulary, ".env", "-i", "-exec", "{}", "\\;", "push"), { maxLength: 4 }),
+);
+const salad = fc
+  .array(fc.tuple(simple, fc.constantFrom(" | ", " && ", "; ")), { minLength: 1, maxLength: 3 })
+  .map((parts) => `${parts.map(([[program, args], joiner]) => [program, ...args].join(" ") + joiner).join("")}ls`);
+
+test("the shortcut never lets by what a rule would fire on", () => {
+  const tableUses = PACKS.flatMap(({ rules }) => rules.flatMap(({ uses = {} }) => Object.entries(uses))).flatMap(
+    ([programs, row]) =>
+      programs
+        .split(" ")
+        .flatMap((program) =>
+          row.split(",").map((use) => `${program} ${use.replace(/!\S+|\|\S+|\.\.\./g, "").replaceAll("*", "x")}`),
+        ),
+  );
+  const check = (command) => expect([command, quiet(command) ? rulesOn(command) : []]).toEqual([command, []]);
+  for (const command of [...cases, ...tableUses]) check(command);
+  holds(
+    fc.property(salad, (command) => void check(command)),
+    20_000,
+  );
+  expect(cases.filter(quiet).length).toBeGreaterThan(30);
+});
+
+test("the plain splitter reads words as the parser does", () => {
+  const word = fc.string({ unit: fc.constantFrom(..."ab-./* '\"\\|;&é".split("")), maxLength: 12 });
+  holds(
+    fc.property(word, (text) => {
+      const [words, ...more] = plainCommands(`prog ${text}`) ?? [];
+      fc.pre(words !== undefined && more.length === 0);
+      expect(effects(`prog ${text}`).runs[0].args).toEqual(words.slice(1));
+    }),
+    2000,
+  );
+});
+
+test("no text breaks the analysis", () => {
+  const spliced = fc
+    .tuple(fc.constantFrom(...cases), fc.constantFrom(...cases), fc.nat(80))
+    .map(([a, b, at]) => a.slice(0, at) + b.slice(at));
+  holds(
+    fc.property(fc.oneof(anyText, spliced, salad), (command) => {
+      expect(effects(command).incomplete).toBeUndefined();
+    }),
+    3000,
+  );
+});
+
+test("quoted text, comments and data heredocs are inert", () => {
+  holds(
+    fc.property(fc.constantFrom(...cases), (command) => {
+      const forms = [
+        `echo '${command.replaceAll("'", "'\\''")}'`,
+        `true # ${command.replaceAll("\n", " ")}`,
+        `wc -l <<'END_OF_DATA'\n${command}\nEND_OF_DATA`,
+      ];
+      for (const form of forms) expect([form, rulesOn(form)]).toEqual([form, []]);
+    }),
+  );
+});
+
+test("a wrapper or a shell in between changes no effect", () => {
+  const files = ({ reads, writes, deletes }) =>
+    [reads, writes, deletes].map((list) => list.map(({ path }) => path).filter((path) => !/^\/(tmp|dev)/.test(path)));
+  holds(
+    fc.property(
+      fc.constantFrom(...cases),
+      fc.constantFrom("bash -c", "eval", "timeout 5 env A=1 sh -ec", "uv run nice -n 5 zsh -lc"),
+      (command, wrapper) => {
+        expect(files(effects(`${wrapper} '${command.replaceAll("'", "'\\''")}'`))).toEqual(files(effects(command)));
+      },
+    ),
+  );
+});
