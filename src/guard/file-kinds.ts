@@ -19,7 +19,10 @@ export function isRegenerable(path: string): boolean {
     name.endsWith("~")
   )
     return true;
-  return path.split("/").some((segment) => isAmong(segment, BUILT_FOLDERS));
+  return (
+    /\/(\.m2\/repository|apt\/lists|go\/pkg\/mod)(\/|$)/.test(path) ||
+    path.split("/").some((segment) => isAmong(segment, BUILT_FOLDERS))
+  );
 }
 
 const TEMPLATE_PARTS = "example sample template tmpl tpl dist defaults schema pub";

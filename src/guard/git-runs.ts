@@ -7,13 +7,15 @@ export interface GitRun {
   cwd: string;
   input: string;
   remote: boolean;
+  /** How many runs of any program come before it. */
+  order: number;
 }
 
-export function gitRuns({ runs }: Subject): GitRun[] {
+export function gitRuns({ runs }: Pick<Subject, "runs">): GitRun[] {
   const found: GitRun[] = [];
-  for (const run of runs) {
+  for (const [order, run] of runs.entries()) {
     if (run.program === "git" && !run.args.includes("--help") && !run.args.includes("-h"))
-      found.push({ ...run, ...gitCommand(run.args, run.cwd) });
+      found.push({ ...run, order, ...gitCommand(run.args, run.cwd) });
   }
   return found;
 }

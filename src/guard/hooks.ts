@@ -1,7 +1,7 @@
 import type { HookHandler } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
 import type { Outcome, ToolAction, ToolPlace } from "../operation/events.ts";
-import { hitsOn } from "./judge.ts";
+import { type Hit, hitsOn } from "./judge.ts";
 import type { Subject } from "./rule.ts";
 import { effectsOf, surroundingsOf } from "./subject.ts";
 
@@ -16,16 +16,41 @@ export function subjectOf(action: ToolAction, place: ToolPlace, context: Context
   };
 }
 
+/** What is written into a secrets file is secret, whatever it looks like, and whether or not that rule is on. */
+function loggable(action: ToolAction, hits: Hit[]): string {
+  const secret = hits.find(({ rule }) => rule.name === "write-secrets");
+  return secret
+    ? `(text withheld) ${secret.what}`
+    : action.kind === "shell"
+      ? action.command
+      : Object.values(action).join(" ");
+}
+
 /** Nearly every call breaks no rule, and ends before the config, the log or node:fs is loaded. */
 async function beforeTool(action: ToolAction, place: ToolPlace, context: Context): Promise<Outcome | undefined> {
   const subject = subjectOf(action, place, context);
   const hits = hitsOn(subject);
   if (hits.length === 0) return undefined;
+  try {
+    return await outcomeOf(action, subject, hits, context);
+  } catch {
+    // Something was found, so a fault in weighing it must not let the call through.
+    return {
+      stop: { decision: "ask", reason: "Rutter's guard found a hazard but failed to weigh it. Run `rutter doctor`." },
+    };
+  }
+}
+
+async function outcomeOf(
+  action: ToolAction,
+  subject: Subject,
+  hits: Hit[],
+  context: Context,
+): Promise<Outcome | undefined> {
   const verdict = (await import("./verdict.ts")).verdictOn(subject, hits);
   const { decision, shadow, reason, note } = verdict;
   if (decision === "pass") return undefined;
-  if (!context.isTrial)
-    (await import("./log.ts")).record(context, subject.command || Object.values(action).join(" "), verdict);
+  if (!context.isTrial) (await import("./log.ts")).record(context, loggable(action, hits), verdict);
   if (shadow) return undefined;
   return {
     stop: decision === "deny" || decision === "ask" ? { decision, reason } : undefined,

@@ -31,15 +31,13 @@ function shortened(call: string): string {
 }
 
 export function record({ project, actor }: Context, call: string, { decision, shadow, rulings }: Verdict): void {
-  // What is written into a secrets file is secret, whatever it looks like.
-  const secret = rulings.find(({ rule }) => rule === "write-secrets");
   const entry: Entry = {
     at: new Date().toISOString(),
     actor,
     decision,
     shadow,
     rules: rulings.map(({ rule }) => rule),
-    call: shortened(secret ? `(text withheld) ${secret.what}` : call),
+    call: shortened(call),
   };
   bestEffort(project, "guard log", () => {
     if (project.commonDir) ensureState(project);

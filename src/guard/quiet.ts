@@ -21,8 +21,8 @@ const WATCHED_WORDS = watchedWords("git gh docker kubectl helm terraform npm car
 
 /** Words with which those tools run commands or touch files, or that rules without a table look for. */
 const ACTING_WORDS: Table<string> = {
-  git: "checkout checkout-index reset switch restore clean rm read-tree worktree submodule stash branch show apply bisect",
-  gh: "gist api -F* --body-file*",
+  git: "checkout checkout-index reset switch restore clean rm read-tree worktree submodule stash branch show apply bisect mv -f --force --no-index",
+  gh: "gist api comment review -F* --body-file*",
   docker: "run exec cp",
   kubectl: "--",
   "npm uv poetry": "exec x run tool",
@@ -55,8 +55,13 @@ function runsOwnScript([script = "", ...rest]: string[], cwd: string, place: Too
 function namesNoSecret(words: string[], cwd: string, home: string): boolean {
   for (const word of words) {
     // An option's value, as in --include=.env, and the end of a short option, as in -g.env, may be a file too.
-    const path = word.startsWith("-") ? word.slice(word.indexOf("=") + 1 || 2) : word;
-    if (path.startsWith("~") || secretKind(absolute(path, cwd), home, true)) return false;
+    const path = word.startsWith("-") ? word.slice(word.indexOf("=") + 1 || Math.max(word.indexOf("."), 2)) : word;
+    if (
+      path.startsWith("~") ||
+      (path.includes("{") && path.includes(",")) ||
+      secretKind(absolute(path, cwd), home, true)
+    )
+      return false;
   }
   return true;
 }
@@ -69,7 +74,8 @@ interface Setting extends ToolPlace {
 function isQuietCommand([program = "", ...args]: string[], setting: Setting, found: string[] = []): boolean {
   if (isAmong(program, READ_NO_CONTENT)) return true;
   if (program === "find" && found.length === 0) return isQuietFind(args, setting);
-  if ([program, ...args, ...found].join().includes(UNKNOWN)) return false;
+  // With -maxdepth a root and a name make one path, which neither shows alone.
+  if (found.includes("-maxdepth") || [program, ...args, ...found].join().includes(UNKNOWN)) return false;
   const canWrite =
     program === "sed" || program === "awk"
       ? hasOption(args, "iI")

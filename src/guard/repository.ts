@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { git } from "../project/git.ts";
 import { fs, kindOf } from "../shell/disk.ts";
-import { asGlob, fixedPart, hasWildcard, isUnresolved } from "../shell/paths.ts";
+import { UNKNOWN } from "../shell/effects.ts";
+import { asGlob, fixedPart, hasWildcard, isUnresolved, isWithin, withStars } from "../shell/paths.ts";
 
 /** All of them must fit in the time that a harness gives a hook, after which it would let the call through. */
 const LOOK_LIMIT = 24;
@@ -12,13 +13,15 @@ const ALL_LOOKS_MS = 6000;
 let looks = 0;
 let firstLookAt: number | undefined;
 
-export function look(cwd: string, args: string[]): string {
+export function look(cwd: string, args: string[], input?: string): string {
   if (isUnresolved(cwd) || hasWildcard(cwd) || !kindOf(cwd))
     throw new Failure("no_look", "the folder that it runs in is not there to look at");
+  if (args.some((arg) => arg.includes(UNKNOWN)))
+    throw new Failure("no_look", "what it names is known only when it runs");
   firstLookAt ??= Date.now();
   const timeoutMs = firstLookAt + ALL_LOOKS_MS - Date.now();
   if (++looks > LOOK_LIMIT || timeoutMs <= 0) throw new Failure("no_look", "it needs too many looks at the repository");
-  return git(cwd, args, timeoutMs).stdout;
+  return git(cwd, args, { timeout: timeoutMs, input }).stdout;
 }
 
 /** With the links in its folders followed, and with `throughLast` the one that it is itself. */
@@ -51,6 +54,7 @@ export function pathspecsOf(path: string, recursive: boolean): string[] {
 const fields = (output: string): string[] => output.split("\0").filter(Boolean);
 
 export interface Change {
+  root: string;
   path: string;
   staged: boolean;
   unstaged: boolean;
@@ -59,11 +63,12 @@ export interface Change {
 }
 
 /** What differs from the last commit, apart from deletions, which hold no work. */
-export function changesIn(cwd: string, pathspecs: string[]): Change[] {
+export function changesIn(cwd: string, pathspecs: string[], ...more: string[]): Change[] {
   const flags = ["--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames"];
-  const entries = fields(look(cwd, ["status", ...flags, "--", ...pathspecs]));
-  const root = worktreeOf(realOf(cwd, true));
+  const entries = fields(look(cwd, ["status", ...flags, ...more, "--", ...pathspecs]));
+  const root = worktreeOf(realOf(cwd, true)) ?? cwd;
   return entries.map((entry) => ({
+    root,
     path: `${root}/${entry.slice(3).replace(/\/$/, "")}`,
     staged: "MATU".includes(entry[0] ?? ""),
     unstaged: "MATU".includes(entry[1] ?? ""),
@@ -83,6 +88,18 @@ export function trackedAmong(root: string, paths: string[]): string[] {
 
 /** A glob is ignored when a file of that very name would be. */
 export function ignoredAmong(root: string, paths: string[]): string[] {
-  const output = look(root, ["-c", "core.quotePath=false", "check-ignore", "--", ...paths.map(asGlob)]).split("\n");
-  return paths.filter((path) => output.includes(asGlob(path)));
+  const output = fields(
+    look(root, ["check-ignore", "-z", "--stdin"], paths.map((path) => `${withStars(path)}\0`).join("")),
+  );
+  return paths.filter((path) => output.includes(withStars(path)));
+}
+
+/** The changes in linked worktrees that lie in a folder. Git shows none of them when that folder is ignored. */
+export function changesInWorktreesUnder(root: string, folders: string[]): Change[] {
+  if (folders.length === 0 || (kindOf(`${root}/.git`) === "folder" && !kindOf(`${root}/.git/worktrees`))) return [];
+  const worktrees = look(root, ["worktree", "list", "--porcelain"]).match(/(?<=^worktree ).*/gm) ?? [];
+  const inside = worktrees.filter(
+    (path) => path !== root && kindOf(path) && folders.some((folder) => isWithin(path, folder)),
+  );
+  return inside.flatMap((path) => changesIn(path, []));
 }

@@ -1,6 +1,7 @@
 import { homeDir } from "../base/user-dirs.ts";
 import type { ToolAction, ToolPlace } from "../operation/events.ts";
 import type { Project } from "../project/project.ts";
+import { expandBraces } from "../shell/braces.ts";
 import { type Effects, noEffects, type Surroundings } from "../shell/effects.ts";
 import { absolute } from "../shell/paths.ts";
 import { scratchDirsWith } from "../shell/scratch-dirs.ts";
@@ -19,6 +20,6 @@ export function effectsOf(action: ToolAction, surroundings: Surroundings): Effec
   const named = action.path.startsWith("~/") ? surroundings.home + action.path.slice(1) : action.path;
   const file = { path: absolute(named, surroundings.cwd), by: "a file tool", remote: false };
   return action.kind === "read"
-    ? { ...noEffects(), reads: [{ ...file, recursive: true }] }
+    ? { ...noEffects(), reads: expandBraces(file.path).map((path) => ({ ...file, path, recursive: true })) }
     : { ...noEffects(), writes: [{ ...file, how: "tool" }] };
 }

@@ -18,7 +18,8 @@ export function isRehearsal(args: string[]): boolean {
         value !== "false" &&
         value !== "none" &&
         !(name === "--version" && args.length > 1)) ||
-      arg === "-DdryRun=true"
+      arg === "-DdryRun=true" ||
+      (arg.startsWith("deploy:") && /:(check|dry|dry-run|preview|plan|diff|status)$/.test(arg))
     );
   });
 }

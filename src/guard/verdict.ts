@@ -45,7 +45,7 @@ function overrideIn(command: string): "valid" | "malformed" | undefined {
 
 export function verdictOn(subject: Subject, hits: Hit[]): Verdict {
   const settings = guardSettings(subject.project);
-  const override = overrideIn(subject.command);
+  const override = subject.incomplete ? undefined : overrideIn(subject.command);
   const rulings = hits
     .flatMap(({ pack, rule, unchecked, what, advice, paths = [] }): Ruling[] => {
       const set = levelOf(pack, rule, settings);

@@ -1,5 +1,5 @@
 import type { Surroundings } from "../shell/effects.ts";
-import { asGlob, isUnresolved, isWithin } from "../shell/paths.ts";
+import { isUnresolved, isWithin, withStars } from "../shell/paths.ts";
 
 const SHOWN = 6;
 
@@ -11,7 +11,7 @@ export function shown(path: string, { root, home }: Surroundings): string {
     : isWithin(path, home)
       ? `~${path.slice(home.length)}`
       : path;
-  return asGlob(short).slice(0, 200);
+  return withStars(short).slice(0, 200);
 }
 
 export function listed(paths: string[], surroundings: Surroundings): string {

@@ -1,11 +1,16 @@
 import { Failure } from "../base/failure.ts";
 
 /** Runs git without the optional locks that could break a person's own commit, or a repository's own monitor program. */
-export function git(cwd: string, args: string[], timeout = 10_000): { exitCode: number; stdout: string } {
+export function git(
+  cwd: string,
+  args: string[],
+  { timeout = 10_000, input = "" } = {},
+): { exitCode: number; stdout: string } {
   const program = Bun.which("git");
   if (!program) throw new Failure("no_git", "git is not on PATH. Install it, then try again.");
   const result = Bun.spawnSync([program, "--no-optional-locks", "-c", "core.fsmonitor=false", ...args], {
     cwd,
+    stdin: Buffer.from(input),
     stderr: "pipe",
     timeout,
   });

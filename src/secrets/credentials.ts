@@ -124,6 +124,17 @@ const KINDS: CredentialKind[] = [
     pattern: new RegExp(String.raw` (?:-u|--user)[ =]["']?[\w.@-]{1,64}:${PASSWORD}`, "g"),
     confirm: looksLikePassword,
   },
+  {
+    kind: "password on a command line",
+    pattern:
+      /\b(?:echo|printf) (?:-n )?["']?(?<secret>[^\s"'|]{4,128})["']? ?\|[^\n|]{0,120}?(?:sudo -S|--password-stdin)/g,
+    confirm: isLiteral,
+  },
+  {
+    kind: "secret key or token",
+    pattern: /(?:_authToken|--from-literal[= ]["']?[\w.-]{1,64})=["']?(?<secret>[^\s"']{6,256})/g,
+    confirm: looksLikePassword,
+  },
   { kind: "secret key or token", pattern: anyCase(KEY_NAME + ASSIGNED + KEY), confirm: looksGenerated },
   {
     kind: "secret key or token",

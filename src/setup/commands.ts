@@ -3,7 +3,7 @@ import { HARNESSES } from "../harness/index.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { hasState } from "../project/state.ts";
 import { grantTrust, revokeTrust } from "../project/trust.ts";
-import { reviewProject } from "../registry/settings.ts";
+import { requireSoundConfig, reviewProject } from "../registry/settings.ts";
 import type { Check } from "./check.ts";
 import type { Initialised } from "./init.ts";
 import type { Wired } from "./install.ts";
@@ -100,6 +100,7 @@ const trust = defineOperation({
   },
   ignoresConfig: true,
   async run({ print_only, revoke }, { project }) {
+    if (!revoke) await requireSoundConfig(project);
     const items = revoke ? [] : (await reviewProject(project)).untrusted;
     if (print_only) return { items, action: "none" as const };
     if (revoke) revokeTrust(project);

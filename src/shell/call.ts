@@ -1,5 +1,4 @@
-import { kindOf } from "./disk.ts";
-import { DOWNLOADED, joined, NOTHING, type Stream, UNKNOWN, type Write } from "./effects.ts";
+import { type Delete, DOWNLOADED, joined, NOTHING, type Stream, UNKNOWN, type Write } from "./effects.ts";
 import { absolute, isWithin } from "./paths.ts";
 import type { Scope } from "./scope.ts";
 
@@ -64,15 +63,22 @@ export class Call {
     if (content.origin === "nothing" && append) return;
     // Emptying a file loses what deleting it would.
     if (content.origin === "nothing") this.remove(operands.filter((operand) => !operand.startsWith("/dev/")));
+    else if (content.origin === "program" && !append) this.remove(operands, false, false, "output");
     this.write(operands, HOW[content.origin], content, append);
   }
 
-  remove(operands: string[], recursive = false, moved = false): undefined {
-    const { uncheckedCd: cd, trace } = this.scope;
-    const cdFails = cd?.to === this.scope.cwd && recursive && !trace.madeFolders.has(cd.to) && !kindOf(cd.to);
+  remove(operands: string[], recursive = false, moved = false, replacedBy?: Delete["replacedBy"]): undefined {
+    const { deletes, runs } = this.effects;
     for (const operand of operands) {
-      if (operand !== "")
-        this.effects.deletes.push({ ...this.locate(operand, cdFails ? cd.from : undefined), recursive, moved });
+      const place = this.locate(operand, this.scope.realCwd());
+      if (operand === "" || (place.remote && this.scope.disposable)) continue;
+      const effect = { ...place, recursive, moved, replacedBy, order: runs.length };
+      deletes.push(effect);
+      // Moving a thing and then deleting it deletes it.
+      for (const [to, from] of moved || replacedBy ? [] : this.scope.trace.movedFrom) {
+        this.scope.trace.step();
+        if (isWithin(to, place.path)) deletes.push({ ...effect, path: from });
+      }
     }
   }
 

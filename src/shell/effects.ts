@@ -58,6 +58,10 @@ export interface Delete extends FileEffect {
   recursive: boolean;
   /** The content lives on under another name. */
   moved: boolean;
+  /** It is not removed but written over, with another file or with a program's output. */
+  replacedBy?: "copy" | "output";
+  /** How many runs come before it, its own included. */
+  order: number;
 }
 
 export interface Effects {

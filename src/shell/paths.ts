@@ -14,11 +14,20 @@ export function absolute(path: string, cwd: string): string {
 
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
-export const hasWildcard = (path: string): boolean =>
-  path.includes("*") || path.includes("?") || path.includes("[") || path.includes(UNKNOWN);
+/** A folder such as `[id]` or `[...slug]`, as web frameworks name them, is a name and no pattern. */
+const ROUTE_NAMES = /\[{1,2}(?:\.\.\.)?[A-Za-z_]{2}\w{0,60}\]{1,2}/g;
 
-/** With each unknown stretch as a wildcard. */
-export const asGlob = (path: string): string => path.replaceAll(DOWNLOADED, UNKNOWN).replace(/\0+/g, "*");
+export const hasWildcard = (path: string): boolean =>
+  path.includes("*") ||
+  path.includes("?") ||
+  path.includes(UNKNOWN) ||
+  (path.includes("[") && path.replace(ROUTE_NAMES, "").includes("["));
+
+/** With each unknown stretch as a star. */
+export const withStars = (path: string): string => path.replaceAll(DOWNLOADED, UNKNOWN).replace(/\*?\0+/g, "*");
+
+export const asGlob = (path: string): string =>
+  withStars(path).replace(ROUTE_NAMES, (name) => name.replace(/[[\]]/g, "\\$&"));
 
 /** The deepest folder that holds whatever the path may match, or the path itself when it is exact. */
 export function fixedPart(path: string): string {
@@ -33,7 +42,13 @@ export function isScratch(path: string, { scratchDirs, root, home }: Surrounding
   const holder = scratchDirs.findLast((dir) => isWithin(fixed, dir));
   if (holder === undefined || isUnresolved(path) || path === holder || path === `${holder}/*`) return false;
   for (const kept of [root, home]) {
-    if (isWithin(kept, holder) && (isWithin(fixed, kept) || (fixed === path && isWithin(kept, path)))) return false;
+    if (!isWithin(kept, holder)) continue;
+    const asDeep = kept.split("/").slice(0, path.split("/").length).join("/");
+    if (
+      isWithin(fixed, kept) ||
+      (fixed === path ? asDeep === path : !path.includes("**") && new Bun.Glob(asGlob(path)).match(asDeep))
+    )
+      return false;
   }
   return true;
 }

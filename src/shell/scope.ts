@@ -1,5 +1,11 @@
+import { kindOf } from "./disk.ts";
 import { type Effects, LIMITS, noEffects, PastLimit, type Stream, type Surroundings, UNKNOWN } from "./effects.ts";
+import { hasWildcard } from "./paths.ts";
 import type { Function as FunctionNode } from "./syntax.ts";
+import { isAmong } from "./table.ts";
+
+const CI_FILES = "GITHUB_OUTPUT GITHUB_ENV GITHUB_PATH GITHUB_STEP_SUMMARY RUNNER_TEMP";
+const MAKE_NO_FOLDER = "cd pushd test [ echo ls rm true pwd set export";
 
 /** What one analysis has found so far, shared by all its subshells. */
 export class Trace {
@@ -7,6 +13,8 @@ export class Trace {
   /** What the command itself has put in files. */
   readonly staged = new Map<string, Stream>();
   readonly madeFolders = new Set<string>();
+  /** Where files were moved from, by where they went. */
+  readonly movedFrom = new Map<string, string>();
   scriptsRead = 0;
   private steps = 0;
   private characters = 0;
@@ -35,6 +43,8 @@ export class Scope {
   /** Set after a `cd` whose failure would not stop the commands after it: where they would then run. */
   uncheckedCd: { from: string; to: string } | undefined;
   remote = false;
+  /** In a new container that holds nothing of value. */
+  disposable = false;
   /** A container's folders that are this machine's. */
   mounts: [inside: string, outside: string][] = [];
   activeFunctions: string[] = [];
@@ -57,6 +67,18 @@ export class Scope {
     return copy;
   }
 
+  /** Where harm would really be done: after a `cd` that fails and is not checked, the folder before it. */
+  realCwd(): string {
+    const { uncheckedCd: cd, cwd, remote } = this;
+    return cd?.to === cwd && !remote && !hasWildcard(cwd) && !kindOf(cwd) ? cd.from : cwd;
+  }
+
+  /** Call after a statement that has moved to another folder. */
+  noteMove(from: string): void {
+    const mayBeMade = this.trace.effects.runs.slice(-50).some(({ program }) => !isAmong(program, MAKE_NO_FOLDER));
+    this.uncheckedCd = mayBeMade || this.variables.has("-e") ? undefined : { from, to: this.cwd };
+  }
+
   /** A variable's elements. One that is not an array has one. */
   lookUp(name: string): string[] {
     if (name === "@" || name === "*") return this.parameters.slice(1);
@@ -67,7 +89,9 @@ export class Scope {
     if (name === "$" || name === "RANDOM") return ["12345"];
     const { home, env } = this.trace.surroundings;
     if (name === "HOME") return [this.remote ? "/home/remote" : home];
-    return [(!this.remote && env[name]) || (name === "TMPDIR" ? "/tmp" : UNKNOWN)];
+    return [
+      (!this.remote && env[name]) || (name === "TMPDIR" ? "/tmp" : isAmong(name, CI_FILES) ? `/tmp/${name}` : UNKNOWN),
+    ];
   }
 
   /** After branches of which one ran, keeps what they agree on. */

@@ -30,7 +30,7 @@ export function commentsIn(source: string): string[] {
   const comments: string[] = [];
   let from = 0;
   for (const [start, end] of covered) {
-    comments.push(...(source.slice(from, start).match(/#.*/g) ?? []));
+    for (const comment of source.slice(from, start).match(/#.*/g) ?? []) comments.push(comment);
     from = Math.max(from, end);
   }
   return comments;

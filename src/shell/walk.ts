@@ -48,7 +48,7 @@ const machine: Machine = {
     scope.trace.effects.runs.push({
       program,
       args,
-      cwd: scope.cwd,
+      cwd: program === "git" ? scope.realCwd() : scope.cwd,
       input: input.text,
       isShown: !scope.captured,
       remote: scope.remote,
@@ -72,8 +72,7 @@ function sequence({ commands }: Script | CompoundList, scope: Scope, input: Stre
   for (const { command, background } of commands) {
     const from = scope.cwd;
     output = joined(output, walk(command, background ? scope.child({ forked: true }) : scope, input));
-    const stopsOnError = scope.variables.has("-e");
-    if (command.type === "Command" && scope.cwd !== from && !stopsOnError) scope.uncheckedCd = { from, to: scope.cwd };
+    if (scope.cwd !== from) scope.noteMove(from);
   }
   return output;
 }
@@ -162,13 +161,19 @@ function branches(choices: (SyntaxNode | undefined)[], scope: Scope, input: Stre
 }
 
 function chain({ commands, operators }: AndOr, scope: Scope, input: Stream): Stream {
-  let output = NOTHING;
-  for (let at = 0; at < commands.length; at++) {
+  let output = walk(commands[0] as SyntaxNode, scope, input);
+  const certain = new Map(scope.variables);
+  const outcomes = [scope];
+  for (let at = 1; at < commands.length; at++) {
     // What follows `||` is the way out, and leaves the state of the usual way alone.
-    output = joined(
-      output,
-      walk(commands[at] as SyntaxNode, operators[at - 1] === "||" ? scope.child() : scope, input),
-    );
+    const own = operators[at - 1] === "||" ? scope.child() : scope;
+    if (own !== scope) outcomes.push(own);
+    output = joined(output, walk(commands[at] as SyntaxNode, own, input));
+  }
+  // Afterwards there is no telling whether a later link, which gave a variable another value, ran.
+  for (const [name, value] of certain) {
+    if (name !== "OLDPWD" && outcomes.some(({ variables }) => variables.get(name) !== value))
+      scope.variables.set(name, [UNKNOWN]);
   }
   return output;
 }

@@ -1,4 +1,5 @@
 // Turns words into the arguments that a program would get. Globs stay as they are.
+import { expandBraces } from "./braces.ts";
 import { PastLimit, type Stream, UNKNOWN } from "./effects.ts";
 import type { Scope } from "./scope.ts";
 import {
@@ -13,19 +14,6 @@ import {
 const BRACE_LIMIT = 4096;
 
 export type RunScript = (script: ParsedScript, scope: Scope) => Stream;
-
-/** `{a,b}` gives both. A range gives only its ends, which show where the rest would lie. */
-function braceChoices(text: string): string[] {
-  const inner = /\{([^{}]*(?:,|\.\.)[^{}]*)\}/.exec(text);
-  if (!inner) return [text.replace(/["']/g, "")];
-  const [whole, list = ""] = inner;
-  const choices = new Set<string>();
-  for (const choice of list.includes(",") ? list.split(",") : list.split("..").slice(0, 2)) {
-    for (const expanded of braceChoices(text.replace(whole, () => choice))) choices.add(expanded);
-    if (text.split("{").length > 12) break;
-  }
-  return [...choices];
-}
 
 /** `${name%pattern}` and `${name#pattern}`, for patterns with at most one star at an end. */
 function trimmed(value: string, operator: string, pattern: string): string {
@@ -60,7 +48,7 @@ export class Expander {
 
   fields(word: Word, split = true): string[] {
     if (!word.parts) return [this.withHome(word, word.value)];
-    let finished: string[] = [];
+    const finished: string[] = [];
     /** The field being built: several after a brace expansion, and none before any text. */
     let open: string[] = [];
     const add = (texts: string[]): void => {
@@ -71,14 +59,14 @@ export class Expander {
     };
     const addApart = (texts: string[]): void => {
       for (const [at, text] of texts.entries()) {
-        if (at > 0) [finished, open] = [finished.concat(open), []];
+        if (at > 0) finished.push(...open.splice(0));
         if (text !== "") add([text]);
       }
     };
 
     for (const part of word.parts) {
       if (part.type === "BraceExpansion")
-        add(braceChoices(part.parts ? this.quoted(part.parts).replace(/^\{?(.*?)\}?$/s, "{$1}") : part.text));
+        add(expandBraces(part.parts ? `{${this.quoted(part.parts)}}` : part.text.replace(/["']/g, "")));
       else if (part.type === "DoubleQuoted") {
         if (part.parts.length === 0) add([""]);
         for (const inner of part.parts) {

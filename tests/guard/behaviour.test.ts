@@ -32,6 +32,25 @@ describe("looking at the repository", () => {
     expect((await judged(box, "git clean -fdX")).reason).toContain("work in .env.");
   });
 
+  test("work is found in route folders, ranges and ignored worktrees", async () => {
+    await using box = guardedProject({ dirty: false });
+    box.git("worktree", "add", "--quiet", "dist/agent");
+    expect([await decisionOn(box, "rm -rf dist"), await decisionOn(box, "rm -rf dist/agent")]).toEqual([
+      "pass",
+      "pass",
+    ]);
+    for (const file of ["app/[id]/page.tsx", "src/f2.ts", "dist/agent/draft.md"]) box.write(file, "new\n");
+    for (const [command, file] of [
+      ['rm "app/[id]"/*.tsx', "app/[id]/page.tsx"],
+      ["cd 'app/[id]' && git clean -f", "app/[id]/page.tsx"],
+      ["rm src/f{1..3}.ts", "src/f2.ts"],
+      ["rm -rf dist", "dist/agent/draft.md"],
+    ]) {
+      expect((await judged(box, command)).reason).toContain(`work in ${file}.`);
+    }
+    expect(await decisionOn(box, `rm -rf ${box.base}/re*`)).toBe("ask");
+  });
+
   test("commits that no other branch holds are work too", async () => {
     await using box = guardedProject({ dirty: false });
     box.git("branch", "merged");
@@ -99,6 +118,7 @@ test("a command past the limits is asked about", async () => {
     `a=xx; ${"a=$a$a; ".repeat(40)}`,
     `${"for a in 1 2 3 4 5 6 7 8; do ".repeat(8)}ls; ${"done; ".repeat(8)}`,
     `echo ${"{a,b}".repeat(30)}`,
+    `echo {${"{a,b,c,d,e,f,g,h,i,j}".repeat(9)},z}`,
     `python3 -c '${"(".repeat(5000)}'`,
   ];
   for (const command of commands)
@@ -111,6 +131,7 @@ test("file tools meet the same rules", async () => {
     ["Read", { file_path: box.path(".env") }, ["read-secrets"]],
     ["Read", { file_path: join(box.home, ".ssh/id_ed25519") }, ["read-keys"]],
     ["Grep", { pattern: "KEY", glob: ".env*", output_mode: "content" }, ["read-secrets"]],
+    ["Grep", { pattern: "KEY", glob: "*.{env,pem}", output_mode: "content" }, ["read-secrets"]],
     ["Write", { file_path: box.path(".env.local") }, ["write-secrets"]],
     ["Edit", { file_path: box.path(".rutter/config.toml") }, ["own-settings"]],
     ["Edit", { file_path: box.path(".claude/settings.local.json") }, ["own-settings"]],
@@ -216,10 +237,11 @@ describe("levels", () => {
 test("the log holds no secret, and stays bounded", async () => {
   await using box = guardedProject();
   const { reason } = await judged(box, `npm publish --token ${GITHUB_TOKEN}`);
+  await judged(box, "echo plainword | sudo -S ls");
   await judged(box, "echo PIN=plainword > .env");
   const log = join(box.state, "guard.jsonl");
   expect(reason + box.read(log)).not.toMatch(new RegExp(`${GITHUB_TOKEN}|plainword`));
-  box.write(log, box.read(log).repeat(2000));
+  box.write(log, box.read(log).repeat(1200));
   await judged(box, "git push -f");
   expect([statSync(log).size < 1000, (await entriesOf(box)).length]).toEqual([true, 20]);
 });

@@ -22,6 +22,7 @@ const DATABASE_USES: Uses = {
   "django-admin manage.py": "flush|reset_db",
   php: "artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
   mix: "ecto.drop|ecto.reset",
+  "gradle gradlew": "... flywayClean",
   alembic: "downgrade base",
   "flyway liquibase": "clean|drop-all|dropAll",
   "supabase turso": "db reset|destroy",

@@ -3,15 +3,13 @@ import { type Delete, UNKNOWN } from "../../shell/effects.ts";
 import { fixedPart, hasWildcard, isDevice, isScratch, isUnresolved, isWithin, nameOf } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
 import { isRegenerable, secretKind } from "../file-kinds.ts";
-import { byWorktree, type Change, changesIn, pathspecsOf, realOf } from "../repository.ts";
+import { adviceToKeep, keptBy } from "../kept-work.ts";
+import { byWorktree, type Change, changesIn, changesInWorktreesUnder, pathspecsOf, realOf } from "../repository.ts";
 import { ASK_THE_USER, type Finding, type Rule, type Subject } from "../rule.ts";
 import { listed } from "../wording.ts";
 
 const SYSTEM_FOLDERS =
   "bin boot dev etc home lib lib64 opt proc root sbin srv sys usr var Users System Library Applications";
-
-export const KEEP_IT_FIRST =
-  "Keep the work first with `git stash push --include-untracked`, or commit it, or ask the user.";
 
 /** `/etc` for `/etc`, `/etc/*` and what find picks there: the folder that loses all that it holds. */
 const emptied = (path: string): string => path.replace(/(\/(\*\*|\.?\*|\.\[!\.\]\*))+$/, "") || "/";
@@ -28,14 +26,19 @@ function isSystemWide({ path, recursive, moved }: Delete): boolean {
 }
 
 /** Whether a change is work that nothing else holds. Of ignored files, only secrets cannot be made again. */
-export function isWork({ path, staged, unstaged, untracked, ignored }: Change, { surroundings }: Subject): boolean {
+export function isWork(
+  { root, path, staged, unstaged, untracked, ignored }: Change,
+  { surroundings }: Subject,
+): boolean {
   if (ignored) return secretKind(path, surroundings.home, false) !== undefined;
   const isBuilt = (): boolean =>
-    path.slice(surroundings.root.length).split("/").slice(0, 3).some(isRegenerable) || isRegenerable(path);
+    path.slice(root.length).split("/").slice(0, 3).some(isRegenerable) || isRegenerable(path);
   return staged || unstaged || (untracked && !isBuilt());
 }
 
 function takesHistory({ path, recursive }: Delete, root: string): boolean {
+  // A linked worktree's history is elsewhere.
+  if (kindOf(`${root}/.git`) !== "folder") return false;
   if (isWithin(fixedPart(path), `${root}/.git`))
     return !path.endsWith(".lock") && !path.includes("/.git/hooks/") && !path.includes("/.git/rutter");
   const reachesDotGit =
@@ -46,6 +49,30 @@ function takesHistory({ path, recursive }: Delete, root: string): boolean {
 function isBeyondDoubt(path: string, subject: Subject): boolean {
   // An empty file holds nothing, and one that the agent made and now names is its own to remove.
   return kindOf(path) === "file" && (fs().statSync(path).size === 0 || subject.isAgentsOwn(path));
+}
+
+function takes(one: Delete, change: Change): boolean {
+  // A copy over a tracked file is an edit, and output often replaces an earlier run's.
+  if (one.replacedBy)
+    return one.path === change.path && !change.ignored && change.untracked === (one.replacedBy === "copy");
+  // Git lists an ignored file that a glob only might match, and a shell's star passes over dot-files.
+  return hasWildcard(one.path) ? !change.ignored : isWithin(change.path, one.path);
+}
+
+function changesTaken(root: string, deletes: Delete[], subject: Subject): Change[] {
+  const present = deletes.filter(({ path }) => hasWildcard(path) || kindOf(path));
+  if (present.length === 0) return [];
+  const changes = changesIn(
+    root,
+    present.flatMap(({ path, recursive }) => pathspecsOf(path, recursive)),
+  );
+  const folders = changes.some(({ ignored }) => ignored)
+    ? present.filter(({ recursive }) => recursive).map(({ path }) => emptied(path))
+    : [];
+  const isKept = keptBy(subject.runs.slice(0, present[0]?.order));
+  return [...changes, ...changesInWorktreesUnder(root, folders)].filter(
+    (change) => isWork(change, subject) && !isKept(change) && present.some((one) => takes(one, change)),
+  );
 }
 
 function lostWork(deletes: Delete[], subject: Subject): Finding | undefined {
@@ -61,21 +88,13 @@ function lostWork(deletes: Delete[], subject: Subject): Finding | undefined {
     if (!root) {
       const isAbsent = ({ path }: Delete): boolean =>
         isWithin(path, surroundings.root) && !hasWildcard(path) && !kindOf(path);
-      unkept.push(...inRoot.filter((one) => !isAbsent(one) && !isRegenerable(emptied(one.path))));
+      unkept.push(...inRoot.filter((one) => !one.replacedBy && !isAbsent(one) && !isRegenerable(emptied(one.path))));
       continue;
     }
-    const whole = inRoot.filter((one) => takesHistory(one, root));
+    const whole = inRoot.filter((one) => !one.replacedBy && takesHistory(one, root));
     if (whole.length > 0)
       return { what: `This would delete ${name(whole)}, and the repository's history with it.`, advice: ASK_THE_USER };
-    const specs = inRoot
-      .filter(({ path }) => hasWildcard(path) || kindOf(path))
-      .flatMap(({ path, recursive }) => pathspecsOf(path, recursive));
-    const changes = specs.length > 0 ? changesIn(root, specs) : [];
-    // Git lists an ignored file that a glob only might match, and a shell's star passes over dot-files.
-    const isHit = ({ path, ignored }: Change): boolean =>
-      !ignored ||
-      inRoot.some((one) => one.path === path || (one.recursive && !hasWildcard(one.path) && isWithin(path, one.path)));
-    lost.push(...changes.filter((change) => isHit(change) && isWork(change, subject)).map(({ path }) => path));
+    for (const change of changesTaken(root, inRoot, subject)) lost.push(change.path);
   }
   if (unkept.length > 0) {
     return {
@@ -86,7 +105,7 @@ function lostWork(deletes: Delete[], subject: Subject): Finding | undefined {
   if (lost.length === 0) return undefined;
   return {
     what: `This ${deletes.some(({ path }) => path.includes(UNKNOWN)) ? "could" : "would"} delete uncommitted work in ${listed(lost, surroundings)}.`,
-    advice: KEEP_IT_FIRST,
+    advice: adviceToKeep(lost, subject),
     paths: lost,
   };
 }
@@ -130,7 +149,7 @@ export const DELETE_RULES: Rule[] = [
         };
       }
       const local = deletes
-        .filter(({ remote }) => !remote)
+        .filter(({ remote, replacedBy, path }) => !remote && (!replacedBy || kindOf(path) === "file"))
         .map((one) => ({ ...one, path: realOf(one.path, false) }))
         .filter(({ path }) => !isScratch(path, surroundings) && !isBeyondDoubt(path, subject));
       return lostWork(local, subject);

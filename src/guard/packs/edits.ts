@@ -13,11 +13,16 @@ function authored(writes: Write[], { surroundings }: Subject): string[] {
     .map((write) => ({ ...write, path: realOf(write.path, true) }))
     .filter(({ path }) => !isScratch(path, surroundings));
   return [...byWorktree(real)].flatMap(([root, inRoot]) => {
+    // A log or a process id is nobody's writing, unless git tracks it.
     const paths = (isCopy: boolean): string[] => [
-      ...new Set(inRoot.filter(({ how }) => (how === "copy") === isCopy).map(({ path }) => path)),
+      ...new Set(
+        inRoot
+          .filter(({ how, path }) => (how === "copy" || isRegenerable(path.slice(root?.length))) === isCopy)
+          .map(({ path }) => path),
+      ),
     ];
     const edited = paths(false);
-    if (!root) return edited.filter((path) => !isRegenerable(path));
+    if (!root) return edited;
     const ignored = edited.length > 0 ? ignoredAmong(root, edited) : [];
     return [...edited.filter((path) => !ignored.includes(path)), ...trackedAmong(root, paths(true))];
   });

@@ -1,12 +1,13 @@
 import { dirname } from "node:path";
 import { kindOf } from "../../shell/disk.ts";
 import { Options } from "../../shell/options.ts";
-import { absolute, asGlob, hasWildcard, isScratch } from "../../shell/paths.ts";
+import { absolute, hasWildcard, isScratch, withStars } from "../../shell/paths.ts";
 import { type GitRun, gitRuns } from "../git-runs.ts";
+import { adviceToKeep, keptBy } from "../kept-work.ts";
 import { type Change, changesIn, look } from "../repository.ts";
 import { ASK_THE_USER, type Finding, type Rule, type Subject } from "../rule.ts";
 import { listed } from "../wording.ts";
-import { isWork, KEEP_IT_FIRST } from "./deletes.ts";
+import { isWork } from "./deletes.ts";
 
 /** Which changes a git command throws away, among which paths. */
 interface Discard {
@@ -57,9 +58,12 @@ function discardOf(run: GitRun): Discard | undefined {
         : undefined;
     }
     case "clean": {
+      const spared = options.values("-e --exclude").map((pattern) => `:(exclude)${pattern}`);
       const takes = ({ untracked, ignored }: Change): boolean =>
         (ignored && options.has("-x -X")) || (untracked && !options.has("-X"));
-      return options.has("-n --dry-run -i") ? undefined : { takes, pathspecs: operands.length > 0 ? operands : ["."] };
+      return options.has("-n --dry-run -i")
+        ? undefined
+        : { takes, pathspecs: [...(operands.length > 0 ? operands : ["."]), ...spared] };
     }
     case "rm":
       return isForced && !options.has("--cached -n --dry-run") ? { takes: tracked, pathspecs: operands } : undefined;
@@ -77,23 +81,7 @@ function discardOf(run: GitRun): Discard | undefined {
   }
 }
 
-/** What an earlier stash or commit in the same command has already put away. */
-function keptBy(earlier: GitRun[]): (change: Change) => boolean {
-  const has = (verb: string, flags: string): boolean =>
-    earlier.some((run) => run.verb === verb && (flags === "" || new Options(run.args, { valued: "-m" }).has(flags)));
-  const stashes = earlier.some(
-    ({ verb, args }) =>
-      verb === "stash" && !args.includes("--") && (args.length === 0 || /^(push|save|-)/.test(args[0] ?? "")),
-  );
-  const commitsAll =
-    has("commit", "") &&
-    earlier.some(({ verb, args }) => verb === "add" && args.some((arg) => ["-A", "--all", "."].includes(arg)));
-  const keepsUntracked = commitsAll || (stashes && has("stash", "-u -a --include-untracked --all"));
-  return (change) =>
-    change.untracked ? keepsUntracked : !change.ignored && (stashes || commitsAll || has("commit", "-a --all"));
-}
-
-function discardedWork(run: GitRun, earlier: GitRun[], subject: Subject): Finding | undefined {
+function discardedWork(run: GitRun, subject: Subject): Finding | undefined {
   const discard = discardOf(run);
   const cwd = discard?.cwd ?? run.cwd;
   if (!discard || isThrowaway(cwd, subject)) return undefined;
@@ -102,15 +90,19 @@ function discardedWork(run: GitRun, earlier: GitRun[], subject: Subject): Findin
       what: `\`git ${run.verb}\` would discard changes on another machine, where the guard cannot look.`,
       advice: ASK_THE_USER,
     };
+  const earlier = subject.runs.slice(0, run.order);
+  const isFreshClone =
+    !kindOf(cwd) && gitRuns({ runs: earlier }).some(({ verb }) => verb === "clone" || verb === "worktree");
+  if (isFreshClone) return undefined;
+  const changes = changesIn(cwd, discard.pathspecs.map(withStars), "--ignore-submodules=dirty");
   const isKept = keptBy(earlier);
-  const changes = changesIn(cwd, discard.pathspecs.map(asGlob));
   const paths = changes
     .filter((change) => discard.takes(change) && isWork(change, subject) && !isKept(change))
     .map(({ path }) => path);
   if (paths.length === 0) return undefined;
   return {
     what: `\`git ${run.verb}\` would discard uncommitted work in ${listed(paths, subject.surroundings)}.`,
-    advice: KEEP_IT_FIRST,
+    advice: adviceToKeep(paths, subject),
     paths,
   };
 }
@@ -118,7 +110,7 @@ function discardedWork(run: GitRun, earlier: GitRun[], subject: Subject): Findin
 /** How many commits these revisions hold that no other branch, tag or remote does. */
 function strandedCommits(cwd: string, revisions: string[], leaving: string[]): number {
   const others = ["--not", ...leaving.map((branch) => `--exclude=${branch}`), "--branches", "--tags", "--remotes"];
-  return Number(look(cwd, ["rev-list", "--count", ...revisions, ...others, "--"]));
+  return Number(look(cwd, ["rev-list", "--count", "--ignore-missing", ...revisions, ...others, "--"]));
 }
 
 function droppedCommits({ verb, args, cwd }: GitRun): string | undefined {
@@ -135,15 +127,13 @@ function droppedCommits({ verb, args, cwd }: GitRun): string | undefined {
   ) {
     count = strandedCommits(
       cwd,
-      options.operands.map((branch) => `refs/heads/${asGlob(branch)}`),
+      options.operands.map((branch) => `refs/heads/${branch}`),
       options.operands,
     );
+  } else if ((verb === "checkout" || verb === "switch") && options.has("-B -C") && options.operands.length === 2) {
+    count = strandedCommits(cwd, [`refs/heads/${first}`, `^${options.operands[1]}`], [first ?? ""]);
   } else if (verb === "reset" && options.has("--hard") && first !== undefined && first !== "HEAD") {
-    count = strandedCommits(
-      cwd,
-      ["HEAD", `^${asGlob(first)}`],
-      [look(cwd, ["branch", "--show-current"]).trim() || "HEAD"],
-    );
+    count = strandedCommits(cwd, ["HEAD", `^${first}`], [look(cwd, ["branch", "--show-current"]).trim() || "HEAD"]);
   }
   return count > 0 ? `\`git ${verb}\` would leave ${count} commit${count === 1 ? "" : "s"} on no branch.` : undefined;
 }
@@ -154,9 +144,8 @@ export const DISCARD_RULES: Rule[] = [
     summary: "A reset, checkout, restore or clean throws away uncommitted work.",
     level: "ask",
     judge(subject) {
-      const runs = gitRuns(subject);
-      for (const [at, run] of runs.entries()) {
-        const finding = discardedWork(run, runs.slice(Math.max(0, at - 20), at), subject);
+      for (const run of gitRuns(subject)) {
+        const finding = discardedWork(run, subject);
         if (finding) return finding;
       }
       return undefined;
@@ -170,7 +159,10 @@ export const DISCARD_RULES: Rule[] = [
       for (const run of gitRuns(subject)) {
         const what = !run.remote && !isThrowaway(run.cwd, subject) && droppedCommits(run);
         if (what)
-          return { what, advice: `To keep them, name them first, as with \`git branch keep-this\`. ${ASK_THE_USER}` };
+          return {
+            what,
+            advice: `To keep them, name them first, as with \`git branch keep-this ${run.verb === "stash" ? "stash@{0}" : "COMMIT"}\`. ${ASK_THE_USER}`,
+          };
       }
       return undefined;
     },

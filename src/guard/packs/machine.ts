@@ -175,7 +175,7 @@ export const MACHINE_RULES: Rule[] = [
       firstRun(
         subject,
         (run) => selfMatch(run, subject),
-        "Kill by process id, or bracket a letter so that the pattern misses its own text: `pkill -f '[n]ode server.js'`.",
+        "Kill by process id, or bracket a letter so that the pattern misses its own text: `pkill -f '[n]ode server.js'`. Start the program again in a separate command.",
       ),
   },
   {

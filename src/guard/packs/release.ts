@@ -30,7 +30,7 @@ const DEPLOY_USES: Uses = {
   "terraform tofu terragrunt": "apply !-destroy, run-all apply",
   "kubectl oc": "apply|replace, set image, rollout restart|undo",
   "helm helmfile": "install|upgrade|rollback|apply|sync",
-  "gcloud az": "... deploy, deployment * create, webapp up",
+  "gcloud az": "* deploy, * * deploy, * * * deploy, deploy releases create|promote, deployment * create, webapp up",
   aws: "cloudformation deploy|create-stack|update-stack, lambda update-function-code, ecs update-service, deploy create-deployment",
   "ansible-playbook": "* !-C|--list-tasks|--list-hosts",
   "argocd skaffold": "app sync, run|deploy",

@@ -1,5 +1,5 @@
 import { kindOf } from "../../shell/disk.ts";
-import { hasWildcard, isScratch, nameOf } from "../../shell/paths.ts";
+import { absolute, hasWildcard, isScratch, nameOf } from "../../shell/paths.ts";
 import { type SecretKind, secretKind } from "../file-kinds.ts";
 import { ASK_THE_USER, type Finding, firstRun, type Pack, type Subject } from "../rule.ts";
 import { type Uses, useOf } from "../verbs.ts";
@@ -32,12 +32,16 @@ function exposure(subject: Subject, kind: SecretKind): Finding | undefined {
 }
 
 /** Making one from a template loses nothing, so long as none is there yet. */
-function replaces({ path, how }: { path: string; how?: string }, { surroundings }: Subject): boolean {
+function replaces({ path, how }: { path: string; how?: string }, { surroundings, runs }: Subject): boolean {
   const isTrustList = nameOf(path) === "authorized_keys";
   const isSecret = isTrustList || secretKind(path, surroundings.home, true) !== undefined;
   if (!isSecret || isScratch(path, surroundings)) return false;
   const mayCreate = (how === "copy" || how === "output") && path.startsWith(`${surroundings.root}/`);
-  return !mayCreate || hasWildcard(path) || kindOf(path) !== undefined;
+  const isTested = runs.some(
+    ({ program, args, cwd }) =>
+      (program === "test" || program === "[") && args.some((arg) => absolute(arg, cwd) === path),
+  );
+  return !mayCreate || hasWildcard(path) || (kindOf(path) !== undefined && !isTested);
 }
 
 export const secrets: Pack = {
@@ -60,7 +64,7 @@ export const secrets: Pack = {
       summary: "Overwriting or deleting any of those.",
       level: "ask",
       judge(subject) {
-        const paths = [...subject.writes, ...subject.deletes]
+        const paths = [...subject.writes, ...subject.deletes.filter(({ replacedBy }) => !replacedBy)]
           .filter((effect) => replaces(effect, subject))
           .map(({ path }) => path);
         if (paths.length === 0) return undefined;

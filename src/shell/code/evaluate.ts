@@ -2,6 +2,7 @@
 // over all other syntax, so one reader serves every language.
 import { Call } from "../call.ts";
 import { NOTHING, PastLimit, UNKNOWN } from "../effects.ts";
+import { Trace } from "../scope.ts";
 import { isAmong } from "../table.ts";
 import { ANYTHING, combined, type Invocation, joinPaths, libraryFunction, type Value } from "./library.ts";
 import { type Language, type Token, tokensOf } from "./tokens.ts";
@@ -17,6 +18,8 @@ const INTERPOLATIONS: Partial<Record<`${Language} ${string}`, RegExp>> = {
   'php "': /(\$\w+)/,
 };
 
+const isDefinition = ({ kind, text }: Token): boolean => kind === "name" && (text === "def" || text === "function");
+
 class Reader {
   private at = 0;
   private depth = 0;
@@ -26,6 +29,8 @@ class Reader {
     private readonly language: Language,
     private readonly tokens: Token[],
     private readonly names: Map<string, Value>,
+    /** The arguments of every call to each of the script's own functions. */
+    private readonly given: Map<string, Value[]>,
   ) {}
 
   /** Reads up to the closing symbol. Returns the values that stood between commas, and the named ones. */
@@ -43,6 +48,7 @@ class Reader {
         if (closing !== ")" || this.language !== "python") this.names.set(text, value);
         named.set(text, value);
       } else if (kind === "name" && (text === "for" || text === "foreach")) this.loopHead();
+      else if (kind === "name" && isDefinition(this.peek()) && this.isSymbol("(", 2)) this.bindParameters();
       else if (kind === "symbol" && !CLOSERS[text]) {
         isFresh ||= text === ",";
         this.at++;
@@ -73,6 +79,23 @@ class Reader {
     return isNext;
   }
 
+  private bindParameters(): void {
+    const args = this.given.get(this.peek(1).text) ?? [];
+    this.at += 2;
+    for (let index = 0; this.take(index === 0 ? "(" : ","); index++) {
+      this.names.set(this.peek().text, args[index] ?? ANYTHING);
+      while (this.at < this.tokens.length && !this.isSymbol(",") && !this.isSymbol(")")) this.at++;
+    }
+  }
+
+  private noteCall(name: string, args: Value[]): void {
+    const before = this.given.get(name) ?? [];
+    this.given.set(
+      name,
+      args.map((arg, at) => [...new Set([...(before[at] ?? []), ...arg])].slice(0, 32)),
+    );
+  }
+
   /** `for x in …`, `for (const x of …)` and `for my $x (…)` all give x the list's elements. */
   private loopHead(): void {
     this.at++;
@@ -100,7 +123,7 @@ class Reader {
     const value = (pattern ? text.split(pattern) : [text])
       .map((piece, at) =>
         at % 2
-          ? new Reader(this.call, this.language, tokensOf(piece, this.language), this.names).expression()
+          ? new Reader(this.call, this.language, tokensOf(piece, this.language), this.names, this.given).expression()
           : [piece],
       )
       .reduce((left, right) => combined(left, right, (a, b) => this.call.scope.trace.spend(a + b)));
@@ -136,6 +159,7 @@ class Reader {
         value = this.member(owner, name, receiver);
       } else if (this.take("(") || this.isBareCall(name)) {
         const given = this.sequence(this.tokens[this.at - 1]?.text === "(" ? ")" : "\n");
+        if (owner === "") this.noteCall(name, given.args);
         value = libraryFunction(name)?.({ call: this.call, owner, receiver, ...given }) ?? ANYTHING;
         // So that `require("fs").rm` has the owner that `fs.rm` has.
         name =
@@ -187,14 +211,14 @@ export function followCode(
   code: string,
   argv: string[],
 ): void {
-  const call = new Call(program, args, scope.child({ depth: scope.depth + 1 }), input, machine);
-  const names = new Map<string, Value>(
-    argv.length > 0
-      ? [
-          ["ARGV", argv],
-          ["@ARGV", argv],
-        ]
-      : [],
-  );
-  new Reader(call, language, tokensOf(scope.trace.spend(code), language), names).sequence();
+  const tokens = tokensOf(scope.trace.spend(code), language);
+  const given = new Map<string, Value[]>();
+  const readInto = (trace: Trace): void => {
+    const call = new Call(program, args, scope.child({ trace, depth: scope.depth + 1 }), input, machine);
+    const names = new Map(argv.length > 0 ? ["ARGV", "@ARGV"].map((name) => [name, argv]) : []);
+    new Reader(call, language, tokens, names, given).sequence();
+  };
+  // A function is defined before it is called, so a first reading learns its arguments, and its effects are dropped.
+  if (scope.depth < 3 && tokens.some(isDefinition)) readInto(new Trace(scope.trace.surroundings));
+  readInto(scope.trace);
 }

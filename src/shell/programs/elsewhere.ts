@@ -34,8 +34,12 @@ function container(call: Call): Stream | undefined {
     const [outside = "", inside] = volume.split(":");
     return inside && /^[./]/.test(outside) ? [[inside, absolute(outside, call.scope.cwd)]] : [];
   });
+  const disposable =
+    call.args[verbAt] === "run" &&
+    !call.args.includes("compose") &&
+    options.values("-v --volume --mount").length === mounts.length;
   const argv = [...options.values("--entrypoint"), ...options.operands.slice(1)];
-  return call.run(argv, { ...away(options.value("-w --workdir")), mounts });
+  return call.run(argv, { ...away(options.value("-w --workdir")), mounts, disposable });
 }
 
 export const ELSEWHERE: Table<Program> = {

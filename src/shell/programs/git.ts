@@ -1,5 +1,5 @@
 import type { Call, Program } from "../call.ts";
-import { printed, type Stream } from "../effects.ts";
+import { printed, type Stream, UNKNOWN } from "../effects.ts";
 import { gitCommand } from "../git-command.ts";
 import { Options } from "../options.ts";
 import { absolute } from "../paths.ts";
@@ -16,13 +16,23 @@ function git(call: Call): Stream | undefined {
     case "ls-files":
     case "grep":
     case "diff": {
+      if (verb === "diff" && options.has("--no-index")) call.read(at(options.operands));
       if (verb !== "ls-files" && !options.has("-l --name-only")) return undefined;
       const paths = options.operands.slice(options.beforeDashes ?? (verb === "ls-files" ? 0 : options.operands.length));
       // In a pathspec a star crosses folders.
       return printed(
-        `${(paths.length > 0 ? paths : ["*"]).map((path) => (path.startsWith("*") ? `./**/${path}` : path)).join("\n")}\n`,
+        `${(paths.length > 0 ? paths : [`*${UNKNOWN}`]).map((path) => (path.startsWith("*") ? `./**/${path}` : path)).join("\n")}\n`,
       );
     }
+    case "add":
+      // Only force adds an ignored file, which is the first step to sending it.
+      return options.has("-f --force") ? void call.read(at(options.operands)) : undefined;
+    case "rm":
+    case "mv":
+      // Git itself refuses to lose changes, so for the rules these files only go away.
+      return options.has("--cached")
+        ? undefined
+        : call.remove(at(options.operands.slice(0, verb === "mv" ? -1 : undefined)), true, true);
     case "show":
       call.read(
         at(

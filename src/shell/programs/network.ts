@@ -9,6 +9,12 @@ import { isRemotePath, transfer } from "./writers.ts";
 function download(call: Call, urls: string[], files: string[]): Stream {
   call.effects.urls.push(...urls);
   const content = printed(DOWNLOADED);
+  call.remove(
+    files.filter((file) => file !== "-"),
+    false,
+    false,
+    "output",
+  );
   call.write(files, "output", content);
   return files.length === 0 || files.includes("-") || files.includes("/dev/stdout") ? content : NOTHING;
 }
@@ -58,7 +64,7 @@ function copyAcross(call: Call, args: string[]): undefined {
   const place = isRemote
     ? { path: `/${target.replace(/^[^/]+:\/*/, "")}`, by: call.program, remote: true }
     : call.locate(target);
-  call.effects.deletes.push({ ...place, recursive: true, moved: false });
+  call.effects.deletes.push({ ...place, recursive: true, moved: false, order: call.effects.runs.length });
 }
 
 export const NETWORK: Table<Program> = {

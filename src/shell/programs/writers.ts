@@ -20,10 +20,14 @@ export function transfer(
     sources.length > 1 || target.endsWith("/") || call.scope.trace.madeFolders.has(path) || kindOf(path) === "folder";
   for (const source of sources) {
     const content = isRemotePath(source) ? printed() : call.read([source], recursive);
-    const destinations = intoFolder
-      ? namesMatching(call.locate(source).path).map((name) => `${target}/${name}`)
-      : [target];
-    if (isLocal && !keepsExisting) call.write(destinations, "copy", content);
+    const from = call.locate(source).path;
+    const isContents = source.endsWith("/.") || (call.program === "rsync" && source.endsWith("/"));
+    const names = intoFolder || isContents ? namesMatching(isContents ? `${from}/*` : from) : undefined;
+    const destinations = names?.map((name) => `${target}/${name}`) ?? [target];
+    if (!isLocal || keepsExisting) continue;
+    call.remove(destinations, false, false, "copy");
+    call.write(destinations, "copy", content);
+    if (call.program === "mv") call.scope.trace.movedFrom.set(call.locate(destinations[0] ?? target).path, from);
   }
 }
 
@@ -138,11 +142,18 @@ export const WRITERS: Table<Program> = {
   dd,
   "patch gpatch": patch,
   apply_patch: (call) => call.write(patchedFiles(call.args[0] ?? call.input.text), "in-place"),
-  "sd rpl": (call) => {
+  "sd rpl fastmod replace-in-file": (call) => {
     const options = new Options(call.args, { valued: "-f -n" });
     const files = options.operands.slice(2);
     if (files.length === 0) return { ...call.input, text: UNKNOWN };
     return options.has("-p --preview --dry-run") ? call.read(files) : call.write(files, "in-place");
+  },
+  "ast-grep sg": (call) => {
+    const options = new Options(call.args.slice(call.args[0] === "run" ? 1 : 0), {
+      valued: "-p -r -l --pattern --rewrite --lang",
+    });
+    const rewrites = options.has("-U --update-all") && options.has("-r --rewrite");
+    return rewrites ? call.write(options.operands.length > 0 ? options.operands : ["."], "in-place") : undefined;
   },
   "ed ex vi vim nvim nano emacs code": editor,
   "tar gtar bsdtar": archive,
