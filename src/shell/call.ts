@@ -27,6 +27,7 @@ export class Call {
 
   locate(operand: string, cwd = this.scope.cwd): { path: string; by: string; remote: boolean } {
     const path = absolute(operand, cwd);
+    this.scope.trace.countPath(path);
     const mount = this.scope.mounts.find(([inside]) => isWithin(path, inside));
     if (mount) return { path: mount[1] + path.slice(mount[0].length), by: this.program, remote: false };
     return { path, by: this.program, remote: this.scope.remote };

@@ -90,6 +90,13 @@ export interface Surroundings {
   env: Record<string, string | undefined>;
 }
 
-export const LIMITS = { characters: 1_000_000, steps: 20_000, nesting: 32, scripts: 8, scriptBytes: 256 * 1024 };
+export const LIMITS = {
+  characters: 1_000_000,
+  steps: 20_000,
+  pathParts: 60_000,
+  nesting: 32,
+  scripts: 8,
+  scriptBytes: 256 * 1024,
+};
 
 export class PastLimit extends Error {}

@@ -16,6 +16,7 @@ export class Trace {
   /** Where files were moved from, by where they went. */
   readonly movedFrom = new Map<string, string>();
   scriptsRead = 0;
+  private folders = 0;
   private steps = 0;
   private characters = 0;
 
@@ -23,6 +24,13 @@ export class Trace {
 
   step(): void {
     if (++this.steps > LIMITS.steps) throw new PastLimit("it runs too many commands");
+  }
+
+  /** Rules look at the disk once for each folder of a path. */
+  countPath(path: string): void {
+    this.folders += path.split("/").length;
+    if (this.folders > LIMITS.pathParts || path.length > 4096)
+      throw new PastLimit("it names too many or too long paths");
   }
 
   /** Counts text as it is expanded, since a short command can double a value again and again. */

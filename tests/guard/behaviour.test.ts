@@ -118,6 +118,8 @@ test("a command past the limits is asked about", async () => {
     `a=xx; ${"a=$a$a; ".repeat(40)}`,
     `${"for a in 1 2 3 4 5 6 7 8; do ".repeat(8)}ls; ${"done; ".repeat(8)}`,
     `echo ${"{a,b}".repeat(30)}`,
+    `rm ${"a/".repeat(100_000)}b`,
+    `rm ${"src/a ".repeat(100_000)}`,
     `echo {${"{a,b,c,d,e,f,g,h,i,j}".repeat(9)},z}`,
     `python3 -c '${"(".repeat(5000)}'`,
   ];
