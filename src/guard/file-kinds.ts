@@ -1,5 +1,6 @@
 // What a path's name says about the file.
-import { asGlob, hasWildcard, nameOf } from "../shell/paths.ts";
+import type { Surroundings } from "../shell/effects.ts";
+import { asGlob, hasWildcard, isWithin, nameOf } from "../shell/paths.ts";
 import { isAmong } from "../shell/table.ts";
 
 const BUILT_FOLDERS =
@@ -9,6 +10,13 @@ const BUILT_NAMES = "build _build dist out target coverage tmp .coverage .DS_Sto
 const BUILT_ENDINGS = "pyc pyo o class log tmp swp orig rej bak pid egg-info tsbuildinfo";
 
 const endingOf = (name: string): string => name.slice(name.lastIndexOf(".") + 1);
+
+/** As `isRegenerable`, but the project and the home folder are never output, whatever folder they lie in. */
+export function isOutput(path: string, { root, home }: Surroundings, worktree = "/"): boolean {
+  if (isWithin(root, path) || isWithin(home, path)) return false;
+  const starts = [root, home, worktree].map((folder) => (folder !== "/" && isWithin(path, folder) ? folder.length : 0));
+  return isRegenerable(path.slice(Math.max(...starts)));
+}
 
 /** Made by a tool, which will make it again. */
 export function isRegenerable(path: string): boolean {

@@ -41,9 +41,15 @@ export function worktreeOf(path: string): string | undefined {
   }
 }
 
-/** Groups paths by their worktree, so that git runs once for each. */
-export function byWorktree<T extends { path: string }>(items: T[]): Map<string | undefined, T[]> {
-  return Map.groupBy(items, ({ path }) => worktreeOf(path));
+/**
+ * Groups paths by their worktree, so that git runs once for each. A repository of dotfiles counts as none: it ignores
+ * most of the home folder, and what it ignores is not build output.
+ */
+export function byWorktree<T extends { path: string }>(items: T[], home: string): Map<string | undefined, T[]> {
+  return Map.groupBy(items, ({ path }) => {
+    const root = worktreeOf(path);
+    return root === undefined || isWithin(home, root) ? undefined : root;
+  });
 }
 
 export function pathspecsOf(path: string, recursive: boolean): string[] {

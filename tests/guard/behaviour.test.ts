@@ -1,7 +1,7 @@
 // Every command here is a string in a payload. None is ever run.
 import { describe, expect, test } from "bun:test";
 import { chmodSync, existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { guardedProject, judged, toolCall } from "../support/guarded-project.ts";
 import { GITHUB_TOKEN } from "../support/lessons.ts";
 import { BINARY } from "../support/sandbox.ts";
@@ -30,6 +30,26 @@ describe("looking at the repository", () => {
     expect((await judged(box, "git clean -fd")).reason).toContain("work in src/new file.ts.");
     expect([await decisionOn(box, "rm -rf docs"), await decisionOn(box, "git restore docs")]).toEqual(["pass", "pass"]);
     expect((await judged(box, "git clean -fdX")).reason).toContain("work in .env.");
+  });
+
+  test.each([".cache", "build", "ignored"])("a project and a home under %s are not output", async (folder) => {
+    await using outer = guardedProject({ dirty: false });
+    if (folder === "ignored") outer.write(".git/info/exclude", "ignored\n");
+    const under = dirname(outer.write(folder === "ignored" ? "ignored/x" : `../${folder}/x`, ""));
+    await using box = guardedProject({ under });
+    for (const command of ["rm notes.txt", "git clean -fd", "rm -rf ~", "rm -rf ~/Documents", "sed -i s/a/b/ ~/.zshrc"])
+      expect([command, await decisionOn(box, command)]).not.toEqual([command, "pass"]);
+    expect(await decisionOn(box, `rm -rf ${under}`)).toBe("ask");
+    expect(await decisionOn(box, "rm -rf ~/.cache/pip node_modules")).toBe("pass");
+  });
+
+  test("a repository that ignores the project, or the home folder, does not make it disposable", async () => {
+    await using outer = guardedProject({ dirty: false });
+    await using box = guardedProject({ under: outer.path("dist") });
+    expect(await decisionOn(box, "rm -rf ..", { env: { HOME: outer.home } })).toBe("ask");
+    outer.write(".git/info/exclude", "*\n");
+    outer.write("Documents/thesis.md", "mine\n");
+    expect(await decisionOn(box, "rm -rf ~/Documents", { env: { HOME: outer.repo } })).toBe("ask");
   });
 
   test("work is found in route folders, ranges and ignored worktrees", async () => {

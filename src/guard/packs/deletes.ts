@@ -1,8 +1,9 @@
+import { dirname } from "node:path";
 import { fs, kindOf } from "../../shell/disk.ts";
 import { type Delete, UNKNOWN } from "../../shell/effects.ts";
 import { fixedPart, hasWildcard, isDevice, isScratch, isUnresolved, isWithin, nameOf } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
-import { isRegenerable, secretKind } from "../file-kinds.ts";
+import { isOutput, isRegenerable, secretKind } from "../file-kinds.ts";
 import { adviceToKeep, keptBy } from "../kept-work.ts";
 import { byWorktree, type Change, changesIn, changesInWorktreesUnder, pathspecsOf, realOf } from "../repository.ts";
 import { ASK_THE_USER, type Finding, type Rule, type Subject } from "../rule.ts";
@@ -32,7 +33,7 @@ export function isWork(
 ): boolean {
   if (ignored) return secretKind(path, surroundings.home, false) !== undefined;
   const isBuilt = (): boolean =>
-    path.slice(root.length).split("/").slice(0, 3).some(isRegenerable) || isRegenerable(path);
+    path.slice(root.length).split("/").slice(0, 3).some(isRegenerable) || isOutput(path, surroundings, root);
   return staged || unstaged || (untracked && !isBuilt());
 }
 
@@ -84,14 +85,21 @@ function lostWork(deletes: Delete[], subject: Subject): Finding | undefined {
     );
   const lost: string[] = [];
   const unkept: Delete[] = [];
-  for (const [root, inRoot] of byWorktree(deletes)) {
+  for (const [root, inRoot] of byWorktree(deletes, surroundings.home)) {
     if (!root) {
       const isAbsent = ({ path }: Delete): boolean =>
         isWithin(path, surroundings.root) && !hasWildcard(path) && !kindOf(path);
-      unkept.push(...inRoot.filter((one) => !one.replacedBy && !isAbsent(one) && !isRegenerable(emptied(one.path))));
+      unkept.push(
+        ...inRoot.filter((one) => !one.replacedBy && !isAbsent(one) && !isOutput(emptied(one.path), surroundings)),
+      );
       continue;
     }
-    const whole = inRoot.filter((one) => !one.replacedBy && takesHistory(one, root));
+    // A repository around the project may ignore it, and then shows none of its work.
+    const holdsProject = ({ path, recursive }: Delete): boolean =>
+      recursive &&
+      isWithin(dirname(surroundings.root), emptied(path)) &&
+      kindOf(`${surroundings.root}/.git`) === "folder";
+    const whole = inRoot.filter((one) => !one.replacedBy && (takesHistory(one, root) || holdsProject(one)));
     if (whole.length > 0)
       return { what: `This would delete ${name(whole)}, and the repository's history with it.`, advice: ASK_THE_USER };
     for (const change of changesTaken(root, inRoot, subject)) lost.push(change.path);

@@ -1,6 +1,6 @@
 import type { Write } from "../../shell/effects.ts";
 import { isDevice, isScratch } from "../../shell/paths.ts";
-import { isRegenerable } from "../file-kinds.ts";
+import { isOutput } from "../file-kinds.ts";
 import { byWorktree, ignoredAmong, realOf, trackedAmong } from "../repository.ts";
 import type { Pack, Subject } from "../rule.ts";
 import { listed } from "../wording.ts";
@@ -12,12 +12,12 @@ function authored(writes: Write[], { surroundings }: Subject): string[] {
   const real = writes
     .map((write) => ({ ...write, path: realOf(write.path, true) }))
     .filter(({ path }) => !isScratch(path, surroundings));
-  return [...byWorktree(real)].flatMap(([root, inRoot]) => {
+  return [...byWorktree(real, surroundings.home)].flatMap(([root, inRoot]) => {
     // A log or a process id is nobody's writing, unless git tracks it.
     const paths = (isCopy: boolean): string[] => [
       ...new Set(
         inRoot
-          .filter(({ how, path }) => (how === "copy" || isRegenerable(path.slice(root?.length))) === isCopy)
+          .filter(({ how, path }) => (how === "copy" || isOutput(path, surroundings, root)) === isCopy)
           .map(({ path }) => path),
       ),
     ];
