@@ -1,5 +1,5 @@
 // Looks at the disk and at git. Each throws when it cannot tell.
-import { dirname } from "node:path";
+import { dirname, relative } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { git } from "../project/git.ts";
 import { fs, kindOf } from "../shell/disk.ts";
@@ -52,9 +52,11 @@ export function byWorktree<T extends { path: string }>(items: T[], home: string)
   });
 }
 
-export function pathspecsOf(path: string, recursive: boolean): string[] {
+export function pathspecsOf(root: string, path: string, recursive: boolean): string[] {
   if (!hasWildcard(path) || kindOf(path)) return [`:(literal)${path}`];
-  return [`:(glob)${asGlob(path)}`, ...(recursive ? [`:(glob)${asGlob(path)}/**`] : [])];
+  // Relative, since git takes a root whose name holds escapes for another folder.
+  const glob = `:(glob)${asGlob(relative(root, path))}`;
+  return recursive ? [glob, `${glob}/**`] : [glob];
 }
 
 const fields = (output: string): string[] => output.split("\0").filter(Boolean);
@@ -85,7 +87,7 @@ export function changesIn(cwd: string, pathspecs: string[], ...more: string[]): 
 
 export function trackedAmong(root: string, paths: string[]): string[] {
   const specs = paths.flatMap((path) =>
-    hasWildcard(path) ? pathspecsOf(path, false) : kindOf(path) ? `:(literal)${path}` : [],
+    hasWildcard(path) ? pathspecsOf(root, path, false) : kindOf(path) ? `:(literal)${path}` : [],
   );
   return specs.length === 0
     ? []

@@ -52,6 +52,12 @@ describe("looking at the repository", () => {
     expect(await decisionOn(box, "rm -rf ~/Documents", { env: { HOME: outer.repo } })).toBe("ask");
   });
 
+  test("brackets in the project's name are not a pattern", async () => {
+    await using box = guardedProject({ name: "[old] app" });
+    expect(await decisionOn(box, "rm -rf dist/*")).toBe("pass");
+    expect((await judged(box, "rm src/*.ts")).reason).toContain("work in src/app.ts.");
+  });
+
   test("work is found in route folders, ranges and ignored worktrees", async () => {
     await using box = guardedProject({ dirty: false });
     box.git("worktree", "add", "--quiet", "dist/agent");

@@ -65,7 +65,7 @@ function changesTaken(root: string, deletes: Delete[], subject: Subject): Change
   if (present.length === 0) return [];
   const changes = changesIn(
     root,
-    present.flatMap(({ path, recursive }) => pathspecsOf(path, recursive)),
+    present.flatMap(({ path, recursive }) => pathspecsOf(root, path, recursive)),
   );
   const folders = changes.some(({ ignored }) => ignored)
     ? present.filter(({ recursive }) => recursive).map(({ path }) => emptied(path))
