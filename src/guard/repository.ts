@@ -86,9 +86,7 @@ export function changesIn(cwd: string, pathspecs: string[], ...more: string[]): 
 }
 
 export function trackedAmong(root: string, paths: string[]): string[] {
-  const specs = paths.flatMap((path) =>
-    hasWildcard(path) ? pathspecsOf(root, path, false) : kindOf(path) ? `:(literal)${path}` : [],
-  );
+  const specs = paths.flatMap((path) => (hasWildcard(path) || kindOf(path) ? pathspecsOf(root, path, false) : []));
   return specs.length === 0
     ? []
     : fields(look(root, ["ls-files", "-z", "--", ...specs])).map((file) => `${root}/${file}`);

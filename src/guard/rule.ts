@@ -1,6 +1,6 @@
 import type { Project } from "../project/project.ts";
 import type { Effects, Run, Surroundings } from "../shell/effects.ts";
-import type { Uses } from "./verbs.ts";
+import { type Uses, useOf } from "./verbs.ts";
 
 /** From the loosest to the strictest. */
 export const LEVELS = ["off", "warn", "ask", "deny"] as const;
@@ -54,4 +54,18 @@ export function firstRun(
     if (what) return { what, advice };
   }
   return undefined;
+}
+
+/** The part of a rule that fires on a table of uses, and on any other run that `also` describes. */
+export function onUses(
+  uses: Uses,
+  harm: string,
+  advice?: string,
+  also?: (run: Run, subject: Subject) => string | false | undefined,
+): Pick<Rule, "uses" | "judge"> {
+  return {
+    uses,
+    judge: (subject) =>
+      firstRun(subject, (run) => useOf(run, uses)?.concat(` would ${harm}.`) ?? also?.(run, subject), advice),
+  };
 }

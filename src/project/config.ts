@@ -7,7 +7,7 @@ import { userConfigDir } from "../base/user-dirs.ts";
 import type { Project } from "./project.ts";
 import { isTrusted, type TrustItem } from "./trust.ts";
 
-export const PROJECT_CONFIG = ".rutter/config.toml";
+const PROJECT_CONFIG = ".rutter/config.toml";
 
 type Table = Record<string, unknown>;
 

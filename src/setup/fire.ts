@@ -8,7 +8,7 @@ export interface Place {
   env: Record<string, string>;
 }
 
-export const TIMEOUT_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 /** This process's environment without the marks of an agent's session, which would name another project. */
 export function placeAt(cwd: string, more: Record<string, string> = {}): Place {

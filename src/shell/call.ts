@@ -33,6 +33,11 @@ export class Call {
     return { path, by: this.program, remote: this.scope.remote };
   }
 
+  /** For a `~/` inside a word, as in `if=~/file`, which the shell's expansion of a word's start has left. */
+  withHome(path: string): string {
+    return path.replace(/^~(?=\/)/, this.scope.lookUp("HOME").join(""));
+  }
+
   /** Returns the content, as far as the command itself has put it there. */
   read(operands: string[], recursive = false): Stream {
     let content = NOTHING;

@@ -1,9 +1,9 @@
 // Loss of data that lives outside the working tree: in history, databases, containers, clusters and clouds.
-import type { Run } from "../../shell/effects.ts";
+import { type Run, UNKNOWN } from "../../shell/effects.ts";
 import { absolute, isScratch } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
-import { ASK_THE_USER, firstRun, type Rule, type Subject } from "../rule.ts";
-import { type Uses, useOf } from "../verbs.ts";
+import { ASK_THE_USER, onUses, type Rule, type Subject } from "../rule.ts";
+import type { Uses } from "../verbs.ts";
 
 const HISTORY_USES: Uses = {
   git: "filter-branch|filter-repo !--analyze, reflog expire|delete|drop, gc --prune=now|--prune=all, prune !-n, update-ref -d",
@@ -92,49 +92,36 @@ function removesAllContainers({ program, args }: Run): string | false {
     removes &&
     !args.includes("run") &&
     !args.includes("exec") &&
-    args.includes("\0") &&
+    args.includes(UNKNOWN) &&
     `\`${program} rm\` would remove every container or image that is listed.`
   );
 }
 
 const LOOK_FIRST = `Look first, with the command's dry run or a listing. ${ASK_THE_USER}`;
 
-function ofUses(
-  uses: Uses,
-  harm: string,
-  also?: (run: Run, subject: Subject) => string | false | undefined,
-): Rule["judge"] {
-  return (subject) =>
-    firstRun(subject, (run) => useOf(run, uses)?.concat(` would ${harm}.`) ?? also?.(run, subject), LOOK_FIRST);
-}
-
 export const DATA_RULES: Rule[] = [
   {
     name: "git-history",
     summary: "Rewriting history, or expiring what lets it be recovered.",
     level: "ask",
-    uses: HISTORY_USES,
-    judge: ofUses(HISTORY_USES, "rewrite history, or remove the means to recover it"),
+    ...onUses(HISTORY_USES, "rewrite history, or remove the means to recover it", LOOK_FIRST),
   },
   {
     name: "database",
     summary: "Dropping, truncating or resetting a database, and DELETE or UPDATE without WHERE.",
     level: "ask",
-    uses: DATABASE_USES,
-    judge: ofUses(DATABASE_USES, "destroy a database's data", queryHarm),
+    ...onUses(DATABASE_USES, "destroy a database's data", LOOK_FIRST, queryHarm),
   },
   {
     name: "containers",
     summary: "Removing volumes, pruning, and deleting from a cluster.",
     level: "ask",
-    uses: CONTAINER_USES,
-    judge: ofUses(CONTAINER_USES, "remove volumes, containers or cluster resources", removesAllContainers),
+    ...onUses(CONTAINER_USES, "remove volumes, containers or cluster resources", LOOK_FIRST, removesAllContainers),
   },
   {
     name: "cloud",
     summary: "Destroying cloud resources, buckets or hosted repositories.",
     level: "ask",
-    uses: CLOUD_USES,
-    judge: ofUses(CLOUD_USES, "destroy remote resources"),
+    ...onUses(CLOUD_USES, "destroy remote resources", LOOK_FIRST),
   },
 ];

@@ -5,7 +5,7 @@ import { byWorktree, ignoredAmong, realOf, trackedAmong } from "../repository.ts
 import type { Pack, Subject } from "../rule.ts";
 import { listed } from "../wording.ts";
 
-export const OVERRIDE = "#RUTTER-FORCE #Reason: <why, in two or more words>";
+const OVERRIDE = "#RUTTER-FORCE #Reason: <why, in two or more words>";
 
 /** The files among these writes that someone authored. A copy counts only where it replaces a tracked file. */
 function authored(writes: Write[], { surroundings }: Subject): string[] {

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { kindOf } from "../../shell/disk.ts";
+import { UNKNOWN } from "../../shell/effects.ts";
 import { Options } from "../../shell/options.ts";
 import { absolute, hasWildcard, isScratch, withStars } from "../../shell/paths.ts";
 import { type GitRun, gitRuns } from "../git-runs.ts";
@@ -34,7 +35,7 @@ function checkout({ args, cwd }: GitRun): Discard | undefined {
     hasWildcard(operand) || operand.startsWith(":") || kindOf(absolute(operand, cwd)) !== undefined;
   // A variable's value is far more often a branch than a file.
   const refs =
-    beforeDashes ?? (operands[0] !== undefined && (operands[0].includes("\0") || !isPath(operands[0])) ? 1 : 0);
+    beforeDashes ?? (operands[0] !== undefined && (operands[0].includes(UNKNOWN) || !isPath(operands[0])) ? 1 : 0);
   const pathspecs = options.has("-b -B") ? [] : operands.slice(refs);
   if (pathspecs.length > 0) return { takes: refs > 0 ? tracked : unstaged, pathspecs };
   return options.has("-f --force") ? EVERYTHING : undefined;

@@ -1,7 +1,7 @@
 import type { Run } from "../../shell/effects.ts";
 import { Options } from "../../shell/options.ts";
 import { gitRuns } from "../git-runs.ts";
-import { ASK_THE_USER, firstRun, type Pack, type Rule, type Subject } from "../rule.ts";
+import { ASK_THE_USER, firstRun, onUses, type Pack, type Rule, type Subject } from "../rule.ts";
 import { isRehearsal, quoted, type Uses, useOf } from "../verbs.ts";
 
 const PUBLISH_USES: Uses = {
@@ -80,8 +80,7 @@ const confirming = (name: string, summary: string, uses: Uses, level: Rule["leve
   name,
   summary,
   level,
-  uses,
-  judge: (subject) => firstRun(subject, (run) => useOf(run, uses)?.concat(` would ${harm}.`)),
+  ...onUses(uses, harm),
 });
 
 const REHEARSE = `Rehearse it with its dry run, where it has one. ${ASK_THE_USER}`;
@@ -119,15 +118,9 @@ export const release: Pack = {
     },
     {
       name: "publish",
-      uses: PUBLISH_USES,
       summary: "Publishing a package, an image or a release.",
       level: "ask",
-      judge: (subject) =>
-        firstRun(
-          subject,
-          (run) => useOf(run, PUBLISH_USES)?.concat(" would publish, which cannot be taken back."),
-          REHEARSE,
-        ),
+      ...onUses(PUBLISH_USES, "publish, which cannot be taken back", REHEARSE),
     },
     {
       name: "deploy",

@@ -53,17 +53,7 @@ function find(call: Call): Stream {
       );
   if (expression.includes("-delete")) call.remove(found, names.length === 0 && settingOf("-type") !== "f");
   let output = commands.length > 0 ? NOTHING : printed(found.map((path) => `${path}\n`).join(""));
-  for (const command of commands) {
-    for (const path of found)
-      output = joined(
-        output,
-        call.run(
-          command.map((arg) => arg.replaceAll("{}", () => path)),
-          undefined,
-          NOTHING,
-        ),
-      );
-  }
+  for (const command of commands) output = joined(output, runForEach(call, command, found, "{}"));
   return output;
 }
 
@@ -84,8 +74,12 @@ function fd(call: Call): Stream {
 function handOn(call: Call, command: string[], items: string[], placeholder: string | undefined): Stream {
   if (!placeholder || !command.some((arg) => arg.includes(placeholder)))
     return call.run([...command, ...items], undefined, NOTHING);
+  return runForEach(call, command, new Set(items), placeholder);
+}
+
+function runForEach(call: Call, command: string[], items: Iterable<string>, placeholder: string): Stream {
   let output = NOTHING;
-  for (const item of new Set(items)) {
+  for (const item of items) {
     output = joined(
       output,
       call.run(

@@ -20,7 +20,7 @@ function download(call: Call, urls: string[], files: string[]): Stream {
 }
 
 function sendFiles(call: Call, files: string[]): void {
-  call.read(files.map((file) => file.replace(/^~(?=\/)/, call.scope.lookUp("HOME").join(""))));
+  call.read(files.map((file) => call.withHome(file)));
 }
 
 /** `@file`, `name=@file` or `name=<file`. */

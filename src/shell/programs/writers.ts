@@ -62,9 +62,7 @@ function patch(call: Call): undefined {
 
 function dd(call: Call): Stream {
   const setting = (name: string): string[] =>
-    call.args
-      .filter((arg) => arg.startsWith(`${name}=`))
-      .map((arg) => arg.slice(name.length + 1).replace(/^~(?=\/)/, call.scope.lookUp("HOME").join("")));
+    call.args.filter((arg) => arg.startsWith(`${name}=`)).map((arg) => call.withHome(arg.slice(name.length + 1)));
   const content = setting("if").length > 0 ? call.read(setting("if")) : call.input;
   if (setting("of").length === 0) return content;
   call.write(setting("of"), content.origin === "typed" ? "typed" : "copy", content);
