@@ -21,14 +21,14 @@ MCP tools return text, cut at 30,000 characters. \`memory_fetch\` and \`memory_h
 const spelling = ({ positional, name, type }: Flag): string =>
   positional ? name.toUpperCase() + (type === "list" ? "..." : "") : `--${name}`;
 
-function rowOf(flag: Flag, withField: boolean): string {
+function rowOf(flag: Flag, withField: boolean, shellOnly: string[] = []): string {
   const meaning = [flag.help, flag.choices?.map((choice) => `\`${choice}\``).join(", ")].filter(Boolean).join(": ");
   const fallback = flag.required
     ? "required"
     : flag.fallback === undefined || flag.fallback === false
       ? ""
       : `\`${flag.fallback}\``;
-  return `| ${[`\`${spelling(flag)}\``, ...(withField ? [`\`${flag.field}\``] : []), fallback, meaning].join(" | ")} |`;
+  return `| ${[`\`${spelling(flag)}\``, ...(withField ? [shellOnly.includes(flag.field) ? "" : `\`${flag.field}\``] : []), fallback, meaning].join(" | ")} |`;
 }
 
 function sectionOf(operation: Operation): string {
@@ -38,7 +38,7 @@ function sectionOf(operation: Operation): string {
   const table = [
     `| ${columns.join(" | ")} |`,
     `|${"---|".repeat(columns.length)}`,
-    ...flags.map((flag) => rowOf(flag, asTool)),
+    ...flags.map((flag) => rowOf(flag, asTool, operation.cli?.only)),
   ];
   return [
     `## rutter ${wordsOf(operation).join(" ")}`,

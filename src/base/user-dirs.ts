@@ -7,6 +7,8 @@ export function homeDir(): string {
   return home;
 }
 
+export const withHome = (path: string): string => path.replace(/^~(?=\/|$)/, homeDir);
+
 function xdgDir(variable: string, underHome: string): string {
   const base = process.env[variable];
   return join(base && isAbsolute(base) ? base : join(homeDir(), underHome), "rutter");

@@ -7,6 +7,7 @@ import { SETUP_COMMANDS } from "../setup/commands.ts";
 /** What each noun is for, in the help. */
 export const NOUNS: Record<string, string> = {
   memory: "Record, find and tend the project's lessons.",
+  knowledge: "Search folders of documents and code, which keep themselves indexed.",
   guard: "See how commands are judged. With no verb, it is the hook around tool calls.",
   service: "The background process that holds the model.",
 };

@@ -4,10 +4,11 @@ import { PACKS } from "./packs/index.ts";
 import { GUARD_SECTION, guardSettings, levelOf } from "./settings.ts";
 
 export const feature: Feature = {
+  name: "guards",
   operations: [explainCommand, showLog],
   sections: [GUARD_SECTION],
 
-  verify({ project }) {
+  async verify({ project }) {
     const settings = guardSettings(project);
     const active = PACKS.flatMap((pack) => pack.rules.filter((rule) => levelOf(pack, rule, settings) !== "off"));
     const isOn = (name: string): boolean => !settings.shadow && active.some((rule) => rule.name === name);

@@ -1,6 +1,6 @@
+import { secretKind } from "../secrets/files.ts";
 import type { Run } from "../shell/effects.ts";
 import { Options } from "../shell/options.ts";
-import { secretKind } from "./file-kinds.ts";
 import { gitRuns } from "./git-runs.ts";
 import { type Change, worktreeOf } from "./repository.ts";
 import type { Subject } from "./rule.ts";

@@ -1,12 +1,12 @@
 // A shortcut, and never a verdict: it only recognises calls that merely look at ordinary files, on which no rule
 // can fire. Anything that it is unsure of goes to the analysis. A test holds the two to the same answers.
 import type { ToolAction, ToolPlace } from "../operation/events.ts";
+import { secretKind } from "../secrets/files.ts";
 import { UNKNOWN } from "../shell/effects.ts";
 import { absolute, isWithin, nameOf } from "../shell/paths.ts";
 import { plainCommands } from "../shell/plain.ts";
 import { scratchDirsWith } from "../shell/scratch-dirs.ts";
 import { isAmong, rowFor, type Table } from "../shell/table.ts";
-import { secretKind } from "./file-kinds.ts";
 import { watchedWords } from "./watched-words.ts" with { type: "macro" };
 
 const LENGTH_LIMIT = 4000;

@@ -2,7 +2,7 @@ import { harnessNamed } from "../harness/index.ts";
 import { type Context, Resources } from "../operation/context.ts";
 import type { HookEvent, Outcome } from "../operation/events.ts";
 import type { Project } from "../project/project.ts";
-import { COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
+import { COMPONENTS, type ComponentName, componentsIn, featuresOf, loadFeatures } from "../registry/components.ts";
 import { warmService } from "../service/client.ts";
 import type { HookCall } from "../service/protocol.ts";
 
@@ -46,7 +46,7 @@ export async function answerHook(call: HookCall, place: Omit<Context, "actor" | 
   const context: Context = { ...place, actor, surface: "hook", isTrial: process.env.RUTTER_TRIAL === "1" };
   const components = componentsIn(call.components);
 
-  const steps = components.map(async (name) => (await COMPONENTS[name].hooks()).onEvent(event, context));
+  const steps = featuresOf(components).map(async (feature) => (await feature.hooks()).onEvent(event, context));
   if (event.kind === "session-start") {
     if (components.some((name) => COMPONENTS[name].usesService)) steps.push(warmService(context.project));
     steps.push(startNotice(context, components));

@@ -22,7 +22,8 @@ export interface Session {
 
 export function describeTool(operation: Operation): Tool {
   const schema = inputSchemaOf(operation);
-  const { tier, paged } = operation;
+  const { tier, paged, cli } = operation;
+  for (const field of cli?.only ?? []) delete schema.properties[field];
   return {
     name: operation.name,
     description: operation.summary,

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { Failure } from "../base/failure.ts";
 import { counted } from "../base/words.ts";
+import { confirmation } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { scalar } from "../store/database.ts";
 import { explain } from "../store/explain.ts";
@@ -73,11 +74,11 @@ export const erase = defineOperation({
     scrub(store);
     return { id: erasedId, erased: true as const };
   },
-  render(result, { surface }) {
+  render(result, context) {
     if (result.erased) return `Erased [${result.id}] and its history. Exports and transcripts may still hold copies.`;
     return (
       `This would destroy [${result.id}] and its ${counted(result.versions, "version")} for good: ${result.gist}\n` +
-      `Nothing was erased. To go ahead, pass ${surface === "cli" ? "--yes" : "confirm=true"}.`
+      `Nothing was erased. To go ahead, pass ${confirmation(context)}.`
     );
   },
   fellShort: ({ erased }) => !erased,

@@ -1,16 +1,8 @@
 import * as v from "valibot";
 import { Failure } from "../base/failure.ts";
 import { describeIssues } from "../base/issues.ts";
-import {
-  ContentSchema,
-  GistSchema,
-  ID_PATTERN,
-  oneLine,
-  ReasonSchema,
-  refuseCredentials,
-  STATES,
-  TIERS,
-} from "./record.ts";
+import { oneLine } from "../operation/text-fields.ts";
+import { ContentSchema, GistSchema, ID_PATTERN, ReasonSchema, refuseCredentials, STATES, TIERS } from "./record.ts";
 
 const Label = v.pipe(v.union([v.string(), v.number()], "must be text or a number"), v.transform(String), oneLine(256));
 

@@ -15,12 +15,13 @@ import { MEMORY_SECTION } from "./settings.ts";
 import { openMemory } from "./store.ts";
 
 export const feature: Feature = {
+  name: "memory",
   operations: [remember, search, fetch, amend, retire, list, history, erase, exportAll, importAll, similar],
   sections: [MEMORY_SECTION],
   review: writePolicy,
   index: ({ resources }) => resources.use(openMemory).index,
 
-  verify({ project, resources }) {
+  async verify({ project, resources }) {
     const store = resources.use(openMemory);
     const verdict = scalar<string>(store.db, "PRAGMA quick_check(1)");
     if (verdict !== "ok") throw Object.assign(new Error(verdict), { code: "SQLITE_CORRUPT" });

@@ -3,6 +3,7 @@ import { wholeNumber } from "../base/issues.ts";
 import { ageOf, counted } from "../base/words.ts";
 import { spelled } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
+import { QuerySchema } from "../operation/text-fields.ts";
 import { mustFind } from "./lookup.ts";
 import { recall } from "./recall.ts";
 import { grantReceipts } from "./receipts.ts";
@@ -11,18 +12,12 @@ import { renderLine, renderRecord, renderText, stateOf } from "./render.ts";
 import { openMemory } from "./store.ts";
 import { latestOf } from "./supersession.ts";
 
-const QUERY_LIMIT = 1_000_000;
-
 export const search = defineOperation({
   name: "memory_search",
   summary: "Search the project's memory by meaning and exact words. Gives ids and gists, best first.",
   tier: "read",
   input: v.strictObject({
-    query: v.pipe(
-      v.string(),
-      v.maxLength(QUERY_LIMIT, "must be at most a million characters"),
-      v.regex(/\S/, "must not be blank"),
-    ),
+    query: QuerySchema,
     limit: v.optional(wholeNumber(1, 50), 5),
     include_retired: v.optional(v.boolean(), false),
   }),

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { Failure } from "../base/failure.ts";
+import { oneLine, someText } from "../operation/text-fields.ts";
 import { findCredentials } from "../secrets/credentials.ts";
 
 export const TIERS = ["journal", "long_term"] as const;
@@ -51,21 +52,6 @@ export function firstVersion(text: Pick<Version, "gist" | "content" | "author">)
 
 const GIST_WORD_LIMIT = 64;
 
-function text(limit: number): v.GenericSchema<string> {
-  return v.pipe(
-    v.string(),
-    v.maxLength(limit, `must be at most ${limit.toLocaleString("en")} characters`),
-    v.regex(/\S/, "must not be blank"),
-    v.transform((value) => value.toWellFormed()),
-  );
-}
-
-export const oneLine = (limit: number): v.GenericSchema<string> =>
-  v.pipe(
-    text(limit),
-    v.transform((value) => value.trim().replace(/\s*[\n\r\t\v\f\u2028\u2029]\s*/g, " ")),
-  );
-
 export const GistSchema: v.GenericSchema<string> = v.pipe(
   oneLine(1024),
   v.check(
@@ -73,7 +59,7 @@ export const GistSchema: v.GenericSchema<string> = v.pipe(
     `must be at most ${GIST_WORD_LIMIT} words; details belong in the content`,
   ),
 );
-export const ContentSchema = text(200_000);
+export const ContentSchema = someText(200_000);
 export const ReasonSchema = oneLine(1024);
 
 export const ID_HELP = "An id, or its first four or more characters";

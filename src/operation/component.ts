@@ -11,12 +11,15 @@ export type Probes = Partial<Record<EventKind, string>>;
 
 /** What a feature offers to the ways in, apart from its hooks, which load by themselves to stay fast. */
 export interface Feature {
+  name: string;
   operations: Operation[];
   sections: Section[];
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */
   review?(project: Project): Review;
   /** Opens the feature's store, and gives the index whose vectors the service keeps up. */
   index?(context: Context): TextIndex;
+  /** Work that it hands to `rutter-indexer --job NAME`. */
+  jobs?: Record<string, (context: Context) => Promise<void>>;
   /** Checks the feature through. A probe is a prompt, command or path that a working hook has an answer to. */
-  verify(context: Context): { summary: string; probes: Probes };
+  verify(context: Context): Promise<{ summary: string; probes: Probes }>;
 }

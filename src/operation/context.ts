@@ -5,7 +5,7 @@ import type { OnProgress } from "../retrieval/model-files.ts";
 /** A person's terminal, as against `harness:session` or `harness:session:agent`. */
 export const TERMINAL_ACTOR = "terminal";
 
-export type Surface = "cli" | "mcp" | "hook" | "service";
+export type Surface = "cli" | "mcp" | "hook" | "service" | "indexer";
 
 /** Runs an operation in the service, starting one if need be. Undefined when none answered in time. */
 export type ServiceLink = (
@@ -27,6 +27,11 @@ export class Resources {
   use<T extends Closable>(opener: (project: Project) => T): T {
     if (!this.open.has(opener)) this.open.set(opener, opener(this.project));
     return this.open.get(opener) as T;
+  }
+
+  release(opener: (project: Project) => Closable): void {
+    this.open.get(opener)?.close();
+    this.open.delete(opener);
   }
 
   [Symbol.dispose](): void {
@@ -53,6 +58,9 @@ export interface Context {
   isTrial?: boolean;
   onProgress?: OnProgress;
 }
+
+/** How the caller would confirm what cannot be undone. */
+export const confirmation = ({ surface }: Context): string => (surface === "cli" ? "--yes" : "confirm=true");
 
 /** How the caller would name an operation: `memory_fetch` for an agent's tool, `rutter memory fetch` in a shell. */
 export function spelled(context: Pick<Context, "surface">, operation: string): string {

@@ -12,7 +12,8 @@ export function inputSchemaOf(operation: Operation): InputSchema {
   const { properties = {}, required = [] } = toJsonSchema(operation.input, {
     typeMode: "input",
     errorMode: "ignore",
-    overrideSchema: ({ jsonSchema: { pattern: _pattern, maxLength: _maxLength, ...rest } }) => rest,
+    overrideSchema: ({ jsonSchema: { pattern: _pattern, maxLength: _maxLength, maxItems: _maxItems, ...rest } }) =>
+      rest,
   });
   return {
     type: "object",

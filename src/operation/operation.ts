@@ -4,10 +4,11 @@ import { describeIssues } from "../base/issues.ts";
 import type { Context } from "./context.ts";
 
 /**
- * Who may call an operation. `read` and `write` are MCP tools that an install approves in advance; `destroy` is a
- * tool that the harness asks about; `shell` is on the command line only; `internal` is for Rutter's own processes.
+ * Who may call an operation. `read` and `write` are MCP tools that an install approves in advance; the harness
+ * asks about a `destroy` tool, and about a `reach` tool, which can open files outside the project; `shell` is on the
+ * command line only; `internal` is for Rutter's own processes.
  */
-export type Tier = "read" | "write" | "destroy" | "shell" | "internal";
+export type Tier = "read" | "write" | "destroy" | "reach" | "shell" | "internal";
 
 /** The one definition from which a command, an MCP tool, a service method and a reference entry derive. */
 export interface Operation<Input = unknown, Output = unknown> {
@@ -24,6 +25,8 @@ export interface Operation<Input = unknown, Output = unknown> {
     flags?: Record<string, string>;
     /** A field whose value `-` means standard input. */
     stdin?: string;
+    /** Fields that the tool does not offer. */
+    only?: string[];
     /** Help for flags, which costs agents nothing. */
     help?: Record<string, string>;
   };
@@ -45,7 +48,7 @@ export function defineOperation<Input, Output>(operation: Operation<Input, Outpu
   return operation;
 }
 
-export const isTool = ({ tier }: Operation): boolean => tier === "read" || tier === "write" || tier === "destroy";
+export const isTool = ({ tier }: Operation): boolean => tier !== "shell" && tier !== "internal";
 
 export function parseInput(operation: Operation, raw: unknown, nameField?: (path: string) => string): unknown {
   const parsed = v.safeParse(operation.input, raw, { abortPipeEarly: true });

@@ -7,14 +7,14 @@ import { userConfigDir } from "../base/user-dirs.ts";
 import type { Project } from "./project.ts";
 import { isTrusted, type TrustItem } from "./trust.ts";
 
-const PROJECT_CONFIG = ".rutter/config.toml";
+export const PROJECT_CONFIG = ".rutter/config.toml";
 
 type Table = Record<string, unknown>;
 
 /** One `[section]` of config.toml, defined by the code that uses it. Every key has a default. */
 export interface Section<Settings = unknown> {
   name: string;
-  schema: v.GenericSchema<unknown, Settings> & { entries: v.ObjectEntries };
+  schema: v.GenericSchema<unknown, Settings>;
   /** Whether a project's file may set a key only after `rutter trust`, given the user's settings with and without it. */
   needsTrust?(withIt: Settings, withoutIt: Settings): boolean;
 }
@@ -41,6 +41,11 @@ function readLayer(path: string, isProject: boolean): Layer {
     return { path, isProject, tables: {}, problem };
   }
 }
+
+export const settingItem = (section: string, key: string, value: unknown): TrustItem => ({
+  name: `${section}.${key} in ${PROJECT_CONFIG}`,
+  value: JSON.stringify(value),
+});
 
 /** The user's settings with the project's laid over them, key by key. */
 export class Config {
@@ -84,7 +89,7 @@ export class Config {
       const beneath = { ...result.values };
       for (const [key, value] of Object.entries(table)) {
         const { issues, output } = v.safeParse(section.schema, { ...beneath, [key]: value });
-        const item = { name: `${section.name}.${key} in ${PROJECT_CONFIG}`, value: JSON.stringify(value) };
+        const item = settingItem(section.name, key, value);
         if (issues) result.problems.push(`${path}: ${describeIssues(issues, (field) => `${section.name}.${field}`)}.`);
         else if (
           isProject &&

@@ -8,8 +8,7 @@ interface Component {
   usesService: boolean;
   /** Its hook runs before the harness's own tools, not only before Rutter's. */
   judgesTools: boolean;
-  hooks(): Promise<{ onEvent: HookHandler }>;
-  feature(): Promise<{ feature: Feature }>;
+  features: { hooks(): Promise<{ onEvent: HookHandler }>; load(): Promise<{ feature: Feature }> }[];
 }
 
 export const COMPONENTS = {
@@ -17,15 +16,16 @@ export const COMPONENTS = {
     events: ["session-start", "subagent-start", "prompt", "before-tool"],
     usesService: true,
     judgesTools: false,
-    hooks: () => import("../memory/hooks.ts"),
-    feature: () => import("../memory/index.ts"),
+    features: [
+      { hooks: () => import("../memory/hooks.ts"), load: () => import("../memory/index.ts") },
+      { hooks: () => import("../knowledge/hooks.ts"), load: () => import("../knowledge/index.ts") },
+    ],
   },
   guards: {
     events: ["session-start", "subagent-start", "before-tool", "after-edit"],
     usesService: false,
     judgesTools: true,
-    hooks: () => import("../guard/hooks.ts"),
-    feature: () => import("../guard/index.ts"),
+    features: [{ hooks: () => import("../guard/hooks.ts"), load: () => import("../guard/index.ts") }],
   },
 } satisfies Record<string, Component>;
 
@@ -40,6 +40,9 @@ export function componentsIn(list: string): ComponentName[] {
   return COMPONENT_NAMES.filter((name) => names.includes(name) || names.includes("all") || isPaired(name));
 }
 
+export const featuresOf = (names: ComponentName[]): Component["features"] =>
+  names.flatMap((name): Component["features"] => COMPONENTS[name].features);
+
 export function loadFeatures(names = COMPONENT_NAMES): Promise<Feature[]> {
-  return Promise.all(names.map(async (name) => (await COMPONENTS[name].feature()).feature));
+  return Promise.all(featuresOf(names).map(async ({ load }) => (await load()).feature));
 }

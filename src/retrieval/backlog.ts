@@ -4,6 +4,21 @@ import type { Embedder } from "./embedder.ts";
 import { packTokens } from "./token-match.ts";
 import { pooled, toBytes } from "./vector-math.ts";
 
+export const VECTOR_TABLES = {
+  passage_tokens: "CREATE TABLE passage_tokens (id INTEGER PRIMARY KEY, tokens BLOB NOT NULL)",
+  passage_vector: `CREATE TABLE passage_vector (
+      id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL, passage INTEGER NOT NULL,
+      whole BLOB NOT NULL, title BLOB NOT NULL, token_ids BLOB NOT NULL, UNIQUE (passage, model));
+    CREATE INDEX passage_vector_by_model ON passage_vector (model, passage);
+    CREATE TRIGGER passage_vector_orphaned AFTER DELETE ON passage BEGIN
+      DELETE FROM passage_vector WHERE passage = old.id;
+    END;
+    CREATE TRIGGER passage_vector_removed AFTER DELETE ON passage_vector BEGIN
+      DELETE FROM passage_tokens WHERE id = old.id;
+    END`,
+};
+
+// Passage ids only grow, so those above the newest vector are exactly the ones still to be embedded.
 const WAITING = "FROM passage WHERE id > (SELECT coalesce(max(passage), 0) FROM passage_vector WHERE model = ?1)";
 
 interface Waiting {

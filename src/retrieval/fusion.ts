@@ -1,7 +1,7 @@
 import { scoreOf, TEXT_ONLY } from "./calibration.ts";
 import type { Embedder, Embedding } from "./embedder.ts";
 import type { ReadyModel } from "./model-files.ts";
-import { clipped, type Hit, type Query, type SearchOptions } from "./query.ts";
+import { clipped, type Hit, MODEL_CHARACTER_LIMIT, type Query, type SearchOptions } from "./query.ts";
 import { routineAxis } from "./routineness.ts";
 import { fewPerOwner, spread } from "./spread.ts";
 import type { TextIndex } from "./text-index.ts";
@@ -9,7 +9,6 @@ import { type Candidate, vectorIndexOf } from "./vector-index.ts";
 import { cosine, dot } from "./vector-math.ts";
 import { VectorQuery } from "./vector-query.ts";
 
-const MODEL_CHARACTER_LIMIT = 3_000;
 /** A candidate this far behind the best is never worth a push, and scoring it is a large part of the cost. */
 const SHORTLIST_MARGIN = 0.35;
 const SHORTLIST_TEXT_WEIGHT = 0.3;

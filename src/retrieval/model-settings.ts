@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import * as v from "valibot";
-import { homeDir, userCacheDir } from "../base/user-dirs.ts";
+import { userCacheDir, withHome } from "../base/user-dirs.ts";
 import { Config, type Section } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import { DEFAULT_MODEL, type ModelName, type ModelProfile, PROFILES } from "./profiles.ts";
@@ -27,7 +27,7 @@ export function chosenModel(project: Project): ModelChoice {
   const { model: name, model_dir: named } = new Config({ ...project, root: project.mainRoot }).read(EMBEDDING_SECTION);
   const profile = PROFILES[name];
   const dir = named
-    ? resolve(project.mainRoot, named.replace(/^~(?=\/|$)/, homeDir))
+    ? resolve(project.mainRoot, withHome(named))
     : join(userCacheDir(), "models", `${name}-${profile.revision.slice(0, 12)}`);
   return { name, profile, dir, isUsers: named !== undefined };
 }

@@ -26,6 +26,9 @@ export interface Query {
   matches(limit: number): number[];
 }
 
+export const QUERY_CHARACTER_LIMIT = 12_000;
+export const MODEL_CHARACTER_LIMIT = 3_000;
+
 export function clipped(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit / 2)}\n${text.slice(-limit / 2)}`.toWellFormed();
 }

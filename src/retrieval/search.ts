@@ -1,8 +1,8 @@
 import { type Calibration, scoreOf, TEXT_ONLY } from "./calibration.ts";
 import type { Embedder } from "./embedder.ts";
-import { clipped, type Hit, type Query, type SearchOptions } from "./query.ts";
+import { clipped, type Hit, QUERY_CHARACTER_LIMIT, type Query, type SearchOptions } from "./query.ts";
 import { spread } from "./spread.ts";
-import type { TextIndex } from "./text-index.ts";
+import { archiveScope, type TextIndex } from "./text-index.ts";
 import { TextQuery } from "./text-query.ts";
 
 export interface Ranking {
@@ -11,8 +11,6 @@ export interface Ranking {
   calibration: Calibration;
   passages: number;
 }
-
-const QUERY_CHARACTER_LIMIT = 12_000;
 
 const PARTIAL_MATCH_DISCOUNT = 4;
 
@@ -50,7 +48,7 @@ export async function prepareSearch(
     const passages = index.size();
     const words = new TextQuery(text, index, passages);
     const matches = (limit: number): number[] =>
-      words.candidates(limit, options.thorough ? 20_000 : 1_000, options.withArchived);
+      words.candidates(limit, options.thorough ? 20_000 : 1_000, archiveScope(options.withArchived));
     const fused = fuse?.({ text, words, matches });
     const calibration = (fused && embedder?.model.profile.calibration) || TEXT_ONLY;
     return {

@@ -1,5 +1,3 @@
-import type { Passage } from "./text-index.ts";
-
 const PER_OWNER = 2;
 /** The most neighbours that sqlite-vec returns. */
 const DEEPEST = 4096;
@@ -14,7 +12,7 @@ export function fewPerOwner<T extends { owner: number }>(ranked: T[]): T[] {
 }
 
 /** The best passages by `rank`, looking deeper when long documents have taken most of the places. */
-export function spread<T extends Passage>(
+export function spread<T extends { id: number; owner: number }>(
   count: number,
   rank: (limit: number) => number[],
   load: (ids: number[]) => T[],

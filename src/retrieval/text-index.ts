@@ -1,5 +1,6 @@
 import type { Database } from "bun:sqlite";
 import { scalar, transact } from "../store/database.ts";
+import { VECTOR_TABLES } from "./backlog.ts";
 import { splitPassages } from "./passages.ts";
 import { indexTermsOf } from "./terms.ts";
 
@@ -17,14 +18,25 @@ export interface Passage {
   /** The title's terms, then the body's. */
   terms: string[];
   titleLength: number;
-  distinctTerms: number;
+  /** Filled in when first needed. */
+  distinctTerms?: number;
 }
+
+/** A passage as it is stored, with the terms that it is found by. */
+export interface PassageText {
+  title: string;
+  body: string;
+  titleTerms: string;
+  bodyTerms: string;
+}
+
+/** The statements that create derived tables, by the table's name. */
+export type Tables = Record<string, string>;
 
 /** Names a table. An index in another format lacks that table, and is rebuilt. */
 const INDEX_FORMAT = "passage_format_1";
 
-// Passage ids only grow, so those above the newest vector are exactly the ones still to be embedded.
-const TABLES: Record<string, string> = {
+const TEXT_TABLES: Tables = {
   passage: `CREATE TABLE passage (
       id INTEGER PRIMARY KEY AUTOINCREMENT, owner INTEGER NOT NULL, archived INTEGER NOT NULL,
       title_terms TEXT NOT NULL, body_terms TEXT NOT NULL, title TEXT NOT NULL, body TEXT NOT NULL);
@@ -33,28 +45,30 @@ const TABLES: Record<string, string> = {
     CREATE TRIGGER passage_removed AFTER DELETE ON passage BEGIN
       INSERT INTO passage_text (passage_text, rowid, title_terms, body_terms)
         VALUES ('delete', old.id, old.title_terms, old.body_terms);
-      DELETE FROM passage_vector WHERE passage = old.id;
     END`,
   passage_text: `CREATE VIRTUAL TABLE passage_text USING fts5(
       title_terms, body_terms, content = passage, content_rowid = id, tokenize = "ascii tokenchars '_'")`,
   passage_term: "CREATE VIRTUAL TABLE passage_term USING fts5vocab(passage_text, row)",
-  passage_tokens: "CREATE TABLE passage_tokens (id INTEGER PRIMARY KEY, tokens BLOB NOT NULL)",
-  passage_vector: `CREATE TABLE passage_vector (
-      id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL, passage INTEGER NOT NULL,
-      whole BLOB NOT NULL, title BLOB NOT NULL, token_ids BLOB NOT NULL, UNIQUE (passage, model));
-    CREATE INDEX passage_vector_by_model ON passage_vector (model, passage);
-    CREATE TRIGGER passage_vector_removed AFTER DELETE ON passage_vector BEGIN
-      DELETE FROM passage_tokens WHERE id = old.id;
-    END`,
   [INDEX_FORMAT]: `CREATE TABLE ${INDEX_FORMAT} (unused)`,
 };
 
+/** SQL that is true where the passage whose id is `found` may be returned. */
+export type Scope = string;
+
+export const archiveScope = (withArchived: boolean): Scope =>
+  withArchived ? "1" : "found NOT IN (SELECT id FROM passage WHERE archived)";
+
 /** The derived tables that live beside a feature's own, and the full-text side of searching them. */
 export class TextIndex {
+  private readonly tables: Tables;
+
+  /** `companions` are built and dropped with the text's tables. */
   constructor(
     readonly db: Database,
     private readonly allDocuments: () => Iterable<IndexedDocument>,
+    companions: Tables = VECTOR_TABLES,
   ) {
+    this.tables = { ...TEXT_TABLES, ...companions };
     if (!this.isComplete()) transact(db, () => this.isComplete() || this.rebuild());
   }
 
@@ -63,14 +77,19 @@ export class TextIndex {
     this.remove(owner);
     const titleTerms = indexTermsOf(title);
     for (const passage of splitPassages(body)) {
-      const bodyTerms = indexTermsOf(passage);
-      const { lastInsertRowid } = this.db
-        .query("INSERT INTO passage VALUES (NULL, ?, ?, ?, ?, ?, ?)")
-        .run(owner, archived, titleTerms, bodyTerms, title, passage);
-      this.db
-        .query("INSERT INTO passage_text (rowid, title_terms, body_terms) VALUES (?, ?, ?)")
-        .run(lastInsertRowid, titleTerms, bodyTerms);
+      this.add(owner, { title, body: passage, titleTerms, bodyTerms: indexTermsOf(passage) }, archived);
     }
+  }
+
+  /** Returns the passage's id. Ids only grow. */
+  add(owner: number, { title, body, titleTerms, bodyTerms }: PassageText, archived = false): number {
+    const { lastInsertRowid } = this.db
+      .query("INSERT INTO passage VALUES (NULL, ?, ?, ?, ?, ?, ?)")
+      .run(owner, archived, titleTerms, bodyTerms, title, body);
+    this.db
+      .query("INSERT INTO passage_text (rowid, title_terms, body_terms) VALUES (?, ?, ?)")
+      .run(lastInsertRowid, titleTerms, bodyTerms);
+    return Number(lastInsertRowid);
   }
 
   remove(owner: number): void {
@@ -88,8 +107,9 @@ export class TextIndex {
   rebuild(): void {
     transact(this.db, () => {
       const formats = this.db.query("SELECT name FROM sqlite_schema WHERE name GLOB 'passage_format_*'").values();
-      for (const name of [...Object.keys(TABLES), ...formats.flat()]) this.db.run(`DROP TABLE IF EXISTS "${name}"`);
-      for (const sql of Object.values(TABLES)) this.db.run(sql);
+      for (const name of [...Object.keys(this.tables), ...formats.flat()])
+        this.db.run(`DROP TABLE IF EXISTS "${name}"`);
+      for (const sql of Object.values(this.tables)) this.db.run(sql);
       for (const document of this.allDocuments()) this.put(document);
     });
   }
@@ -104,14 +124,15 @@ export class TextIndex {
     return new Map(this.db.query(sql).values(JSON.stringify(terms)) as [string, number][]);
   }
 
-  /** Ids of the passages that hold any of the terms, best first. */
-  match(terms: string[], limit: number, withArchived: boolean): number[] {
-    if (terms.length === 0) return [];
-    const sql = `SELECT rowid FROM passage_text
-      WHERE passage_text MATCH ? AND (? OR +rowid NOT IN (SELECT id FROM passage WHERE archived))
-      ORDER BY bm25(passage_text, 2, 1) LIMIT ?`;
-    const anyTerm = terms.map((term) => `"${term}"`).join(" OR ");
-    return this.db.query(sql).values(anyTerm, withArchived, limit).flat() as number[];
+  /** Ids of the passages that hold any of the phrases, best first. A phrase is one term, or several with spaces. */
+  match(phrases: string[], limit: number, scope: Scope): number[] {
+    if (phrases.length === 0) return [];
+    // The inner limit keeps SQLite from testing the scope on every match, rather than on the best until it has enough.
+    const sql = `SELECT found FROM (
+      SELECT rowid AS found FROM passage_text WHERE passage_text MATCH ? ORDER BY bm25(passage_text, 2, 1) LIMIT -1
+    ) WHERE ${scope} LIMIT ?`;
+    const anyPhrase = phrases.map((phrase) => `"${phrase}"`).join(" OR ");
+    return this.db.query(sql).values(anyPhrase, limit).flat() as number[];
   }
 
   passages(ids: number[]): Passage[] {
@@ -121,13 +142,13 @@ export class TextIndex {
       ([id, owner, titleTerms, bodyTerms]) => {
         const title = titleTerms.split(" ");
         const terms = [...title, ...bodyTerms.split(" ")];
-        return { id, owner, terms, titleLength: title.length, distinctTerms: new Set(terms).size };
+        return { id, owner, terms, titleLength: title.length };
       },
     );
   }
 
   private isComplete(): boolean {
-    const names = Object.keys(TABLES);
+    const names = Object.keys(this.tables);
     const sql = "SELECT count(*) FROM sqlite_schema WHERE name IN (SELECT value FROM json_each(?))";
     return scalar(this.db, sql, JSON.stringify(names)) === names.length;
   }

@@ -1,6 +1,6 @@
 import { EVERYDAY_STEMS } from "./stop-words.ts";
 import { isIdentifier, runTogether, termsOf } from "./terms.ts";
-import type { Passage, TextIndex } from "./text-index.ts";
+import type { Passage, Scope, TextIndex } from "./text-index.ts";
 
 const TERM_LIMIT = 256;
 const TYPICAL_PASSAGE_TERMS = 55;
@@ -38,9 +38,15 @@ export function headAndTail<T>(items: T[], limit: number): T[] {
   return items.length <= limit ? items : [...items.slice(0, limit >> 1), ...items.slice(-(limit >> 1))];
 }
 
+/** BM25's worth of `count` uses of a term, in a text of this length against the typical one. */
+export function saturated(count: number, relativeLength: number): number {
+  return (count * 2.2) / (count + 1.2 * (0.25 + 0.75 * relativeLength));
+}
+
 export class TextQuery {
-  private readonly frequencies: Map<string, number>;
-  private readonly rarities = new Map<string, number>();
+  /** Only for the terms that the index holds. */
+  readonly frequencies: Map<string, number>;
+  readonly rarities = new Map<string, number>();
   private readonly followers = new Map<string, Set<string>>();
   private readonly required: string[];
   private readonly mass: number = 0;
@@ -65,7 +71,7 @@ export class TextQuery {
   }
 
   /** Looks up the rarest terms that fit the budget of index entries, so a large store costs no more than a small. */
-  candidates(limit: number, entryBudget: number, withArchived: boolean): number[] {
+  candidates(limit: number, entryBudget: number, scope: Scope): number[] {
     const chosen: string[] = [];
     let entries = 0;
     for (const [term, frequency] of [...this.frequencies].sort((a, b) => a[1] - b[1])) {
@@ -73,26 +79,32 @@ export class TextQuery {
       if (entries > entryBudget && chosen.length > 0) break;
       chosen.push(term);
     }
-    return this.index.match(chosen, limit, withArchived);
+    return this.index.match(chosen, limit, scope);
   }
 
-  compare({ terms, titleLength, distinctTerms }: Passage): TextMatch {
+  /** How often each query term stands in the passage, and which neighbouring two are neighbours there too. */
+  tally({ terms, titleLength }: Passage, titleWeight: number): { counts: Map<string, number>; pairs: Set<string> } {
     const counts = new Map<string, number>();
     const pairs = new Set<string>();
     for (let at = 0; at < terms.length; at++) {
       const term = terms[at] as string;
       const followers = this.followers.get(term);
       if (!followers) continue;
-      counts.set(term, (counts.get(term) ?? 0) + (at < titleLength ? 2 : 1));
+      counts.set(term, (counts.get(term) ?? 0) + (at < titleLength ? titleWeight : 1));
       if (followers.has(terms[at + 1] ?? "")) pairs.add(`${term} ${terms[at + 1]}`);
     }
+    return { counts, pairs };
+  }
 
-    const saturation = 1.2 * (0.25 + (0.75 * (terms.length + titleLength)) / TYPICAL_PASSAGE_TERMS);
+  compare(passage: Passage): TextMatch {
+    const { counts, pairs } = this.tally(passage, 2);
+    const relativeLength = (passage.terms.length + passage.titleLength) / TYPICAL_PASSAGE_TERMS;
+    passage.distinctTerms ??= new Set(passage.terms).size;
     let bm25 = 0;
     let identifiers = 0;
     for (const [term, count] of counts) {
       const weight = this.rarities.get(term) ?? 0;
-      bm25 += (weight * count * 2.2) / (count + saturation);
+      bm25 += weight * saturated(count, relativeLength);
       if (isIdentifier(term)) identifiers += weight;
     }
     return {
@@ -103,7 +115,7 @@ export class TextQuery {
         queryTerms: Math.log1p(this.rarities.size),
       },
       holdsAll: counts.size > 0 && this.required.every((term) => counts.has(term)),
-      overlap: (2 * counts.size) / (this.rarities.size + distinctTerms),
+      overlap: (2 * counts.size) / (this.rarities.size + passage.distinctTerms),
     };
   }
 }

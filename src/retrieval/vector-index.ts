@@ -1,11 +1,10 @@
-// Vectors are stored in ordinary tables, which any process can erase from without loading an extension.
-// The nearest-neighbour table is sqlite-vec's, in memory, over sign bits alone.
-import { Database } from "bun:sqlite";
+import type { Database } from "bun:sqlite";
 import { changeStamp, scalar } from "../store/database.ts";
 import { Crowd } from "./crowd.ts";
 import type { ReadyModel } from "./model-files.ts";
+import { Neighbours } from "./neighbours.ts";
 import type { Passage, TextIndex } from "./text-index.ts";
-import { signBits } from "./vector-math.ts";
+import { asInt8 } from "./vector-math.ts";
 
 export interface StoredVector {
   id: number;
@@ -23,12 +22,11 @@ export interface Candidate extends Passage {
 /** The newest passages stay decoded in memory, at about 8 kB each. For most projects that is all of them. */
 const RESIDENT_LIMIT = 600;
 
-const asInt8 = (blob: Uint8Array): Int8Array => new Int8Array(blob.buffer, blob.byteOffset, blob.length);
 const asInt32 = (blob: Uint8Array): Int32Array => new Int32Array(blob.buffer, blob.byteOffset, blob.length / 4);
 
 export class VectorIndex {
   private readonly db: Database;
-  private readonly neighbours = new Database(":memory:");
+  private neighbours: Neighbours;
   private tokenFrequencies = new Map<number, number>();
   private resident = new Map<number, Candidate>();
   private crowd = new Crowd();
@@ -43,7 +41,7 @@ export class VectorIndex {
     private readonly model: ReadyModel,
   ) {
     this.db = text.db;
-    this.neighbours.loadExtension(model.libraries.sqliteVec);
+    this.neighbours = new Neighbours(model);
   }
 
   /** Takes in what any process has stored since the last call. */
@@ -64,8 +62,7 @@ export class VectorIndex {
   }
 
   nearest(unit: Float32Array, limit: number, withArchived: boolean): number[] {
-    const sql = `SELECT rowid FROM neighbour WHERE bits MATCH vec_bit(?) AND k = ? ${withArchived ? "" : "AND archived = 0"}`;
-    return this.neighbours.query(sql).values(signBits(unit), limit).flat() as number[];
+    return this.neighbours.nearest(unit, limit, withArchived);
   }
 
   /** Those that turn out to be gone stop taking places among the nearest. */
@@ -73,7 +70,7 @@ export class VectorIndex {
     const elsewhere = ids.filter((id) => !this.resident.has(id));
     const loaded = this.text.passages(elsewhere).map((passage) => ({ ...passage, vector: this.vectorOf(passage.id) }));
     if (loaded.length < elsewhere.length) {
-      for (const id of elsewhere) if (!loaded.some((passage) => passage.id === id)) this.forget(id);
+      for (const id of elsewhere) if (!loaded.some((passage) => passage.id === id)) this.neighbours.forget(id);
     }
     return [...ids.flatMap((id) => this.resident.get(id) ?? []), ...loaded];
   }
@@ -99,10 +96,6 @@ export class VectorIndex {
     return row && { id: row[0], whole: asInt8(row[1]), title: asInt8(row[2]) };
   }
 
-  private forget(passage: number): void {
-    this.neighbours.query("DELETE FROM neighbour WHERE rowid = ?").run(passage);
-  }
-
   private renewResident(): void {
     const sql = "SELECT passage FROM passage_vector WHERE model = ? ORDER BY passage DESC LIMIT ?";
     const newest = this.candidates(this.db.query(sql).values(this.model.id, RESIDENT_LIMIT).flat() as number[]);
@@ -115,8 +108,8 @@ export class VectorIndex {
   }
 
   private clear(): void {
-    this.neighbours.run(`DROP TABLE IF EXISTS neighbour;
-      CREATE VIRTUAL TABLE neighbour USING vec0(bits bit[${this.model.profile.dimensions}], archived boolean)`);
+    this.neighbours.close();
+    this.neighbours = new Neighbours(this.model);
     this.tokenFrequencies = new Map();
     this.resident = new Map();
     this.crowd = new Crowd();
@@ -129,20 +122,17 @@ export class VectorIndex {
       FROM passage_vector AS stored CROSS JOIN passage ON passage.id = passage
       WHERE stored.id > ? AND +model = ? ORDER BY stored.id LIMIT 500`;
     type Row = [number, number, number, number, Uint8Array, Uint8Array, Uint8Array];
-    const add = this.neighbours.transaction((rows: Row[]) => {
-      for (const [id, passage, owner, archived, whole, title, tokenIds] of rows) {
-        this.forget(passage);
-        this.neighbours
-          .query("INSERT INTO neighbour (rowid, bits, archived) VALUES (?, vec_bit(?), ?)")
-          .run(passage, signBits(asInt8(whole)), archived);
+    for (;;) {
+      const rows = this.db.query(sql).values(this.newestId, this.model.id) as Row[];
+      if (rows.length === 0) return;
+      this.neighbours.add(rows.map(([, id, , archived, whole]) => ({ id, vector: asInt8(whole), archived })));
+      for (const [id, , owner, , , title, tokenIds] of rows) {
         for (const token of asInt32(tokenIds)) this.tokenFrequencies.set(token, this.tokenFrequency(token) + 1);
         this.crowd.add(owner, asInt8(title));
         this.newestId = id;
         this.size++;
       }
-      return rows.length;
-    });
-    while (add(this.db.query(sql).values(this.newestId, this.model.id) as Row[]) > 0);
+    }
   }
 }
 

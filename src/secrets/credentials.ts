@@ -160,14 +160,23 @@ export function* findCredentials(text: string): Generator<Credential> {
   }
 }
 
-export function redact(text: string): string {
+function replaceCredentials(text: string, standIn: (kind: string, secret: string) => string): string {
   let result = "";
   let from = 0;
   for (const { kind, start, end } of [...findCredentials(text)].sort((a, b) => a.start - b.start)) {
-    if (start >= from) result += `${text.slice(from, start)}[${kind}]`;
     // Only a key's first line is matched, and the rest of it follows.
     const keyEnd = kind === "private key" ? text.indexOf("-----END", end) : end;
-    from = Math.max(from, keyEnd < 0 ? text.length : keyEnd);
+    const to = keyEnd < 0 ? text.length : keyEnd;
+    if (to <= from) continue;
+    result += text.slice(from, start) + standIn(start >= from ? kind : "", text.slice(Math.max(from, start), to));
+    from = to;
   }
   return result + text.slice(from);
 }
+
+export const redact = (text: string): string => replaceCredentials(text, (kind) => kind && `[${kind}]`);
+
+export const MASK = "\u2588";
+
+/** Blacks credentials out, and leaves every other character and every line where it was. */
+export const mask = (text: string): string => replaceCredentials(text, (_, secret) => secret.replace(/[^\n]/g, MASK));

@@ -1,9 +1,7 @@
 import { join } from "node:path";
+import { EXECUTABLE } from "../base/executable.ts";
 import { statLater } from "../base/stat.ts";
 import type { Project } from "../project/project.ts";
-
-/** Read as the process starts: once an upgrade has replaced the file, the system gives another path. */
-export const EXECUTABLE = process.execPath;
 
 /** Fixed, since a harness gives its hooks and its servers different environments; and short, as sockets need. */
 export const socketDir = (): string => `/tmp/rutter-${process.getuid?.()}`;

@@ -1,7 +1,8 @@
+import { spawnDetached } from "../base/executable.ts";
 import { buildId } from "../base/version.ts";
 import type { ServiceLink } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
-import { EXECUTABLE, executableMark, isSocketDirPrivate, socketPath } from "./address.ts";
+import { executableMark, isSocketDirPrivate, socketPath } from "./address.ts";
 import { type HookCall, type Job, RETIRING, type ServiceStatus, type WorkRequest } from "./protocol.ts";
 
 const HOOK_PATIENCE_MS = 300;
@@ -30,23 +31,9 @@ export async function statusOf(project: Project): Promise<ServiceStatus | undefi
   return typeof reply === "string" ? undefined : (reply.result as ServiceStatus);
 }
 
-/** Detached, and in no folder of the user's, so that it holds neither a terminal nor a worktree. */
 export function spawnService(project: Project): Bun.Subprocess | undefined {
-  try {
-    const service = Bun.spawn([EXECUTABLE, "--project", project.mainRoot], {
-      argv0: "rutter-service",
-      cwd: "/",
-      // The engine's default would leave code that runs once a prompt in its interpreter for hours.
-      env: { ...process.env, BUN_JSC_jitPolicyScale: "0.02" },
-      detached: true,
-      stdio: ["ignore", "ignore", "ignore"],
-    });
-    service.unref();
-    return service;
-  } catch {
-    // Everything works without a service, and `rutter doctor` reports that there is none.
-    return undefined;
-  }
+  // The engine's default would leave code that runs once a prompt in its interpreter for hours.
+  return spawnDetached("service", ["--project", project.mainRoot], { ...process.env, BUN_JSC_jitPolicyScale: "0.02" });
 }
 
 function send(project: Project, job: Job, patienceMs: number, executable?: string): Promise<Reply> {

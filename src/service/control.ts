@@ -1,7 +1,6 @@
 import { Failure } from "../base/failure.ts";
-import { statIfThere } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
-import { tryLock } from "../store/lock.ts";
+import { isHeld } from "../store/lock.ts";
 import { lockPath } from "./address.ts";
 import { post, request, statusOf } from "./client.ts";
 import type { ServiceStatus } from "./protocol.ts";
@@ -9,12 +8,7 @@ import type { ServiceStatus } from "./protocol.ts";
 const START_LIMIT_MS = 30_000;
 const STOP_LIMIT_MS = 10_000;
 
-/** Asks the lock, which also knows of a service that is still starting, and cannot mistake a reused process id. */
-function isAlive(project: Project): boolean {
-  if (!statIfThere(lockPath(project))) return false;
-  using lock = tryLock(lockPath(project));
-  return lock === undefined;
-}
+const isAlive = (project: Project): boolean => isHeld(lockPath(project), 20);
 
 function stuck({ mainRoot }: Project): Failure {
   const command = `rutter-service --project ${mainRoot}`;

@@ -1,25 +1,30 @@
 import { setPriority } from "node:os";
 import { flagValue } from "../base/role-flags.ts";
-import { Resources } from "../operation/context.ts";
-import { findProject } from "../project/project.ts";
+import { type Context, Resources } from "../operation/context.ts";
+import { logFailure } from "../project/log.ts";
+import { findProject, type Project } from "../project/project.ts";
 import { loadFeatures } from "../registry/components.ts";
 import { catchUp } from "../retrieval/catch-up.ts";
 import { explain } from "../store/explain.ts";
 
-/** Fetches the model and embeds what waits, at low priority, then ends. */
+/** Runs a feature's own job. Without one, it fetches the model and embeds what waits, at low priority. */
 export async function main(args: string[]): Promise<void> {
+  let project: Project | undefined;
   try {
-    setPriority(19);
-    const project = await findProject(flagValue(args, "project") ?? ".");
+    project = await findProject(flagValue(args, "project") ?? ".");
     using resources = new Resources(project);
-    const features = flagValue(args, "job") === "model" ? [] : await loadFeatures();
+    const context: Context = { project, resources, actor: "indexer", surface: "indexer" };
+    const name = flagValue(args, "job") ?? "vectors";
+    const features = name === "model" ? [] : await loadFeatures();
+    const job = features.find(({ jobs = {} }) => Object.hasOwn(jobs, name))?.jobs?.[name];
+    if (job) return await job(context);
+    setPriority(19);
     await catchUp(
       project,
-      features.flatMap(
-        (feature) => feature.index?.({ project, resources, actor: "indexer", surface: "service" }).db ?? [],
-      ),
+      features.flatMap((feature) => feature.index?.(context).db ?? []),
     );
   } catch (error) {
+    if (project) logFailure(project, "indexer", error);
     console.error(explain(error).message);
     process.exit(1);
   }

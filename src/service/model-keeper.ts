@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { EXECUTABLE } from "../base/executable.ts";
 import { Failure } from "../base/failure.ts";
 import { statIfThere } from "../base/files.ts";
 import { logFailure } from "../project/log.ts";
@@ -12,7 +13,6 @@ import type { TextIndex } from "../retrieval/text-index.ts";
 import { vectorIndexOf } from "../retrieval/vector-index.ts";
 import { changeStamp } from "../store/database.ts";
 import { explain } from "../store/explain.ts";
-import { EXECUTABLE } from "./address.ts";
 import type { ServiceStatus } from "./protocol.ts";
 
 /** More than this would hold up a prompt, and goes to the indexer. */

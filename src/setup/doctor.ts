@@ -9,7 +9,7 @@ import { git } from "../project/git.ts";
 import { logPath } from "../project/log.ts";
 import { LOOSE_STATE, type Project } from "../project/project.ts";
 import { hasState } from "../project/state.ts";
-import { COMPONENTS, type ComponentName, componentsIn } from "../registry/components.ts";
+import { COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
 import { reviewProject } from "../registry/settings.ts";
 import { prepareModel } from "../retrieval/model-files.ts";
 import { chosenModel } from "../retrieval/model-settings.ts";
@@ -97,12 +97,12 @@ export async function diagnose(context: Context): Promise<Check[]> {
   await run("config", () => checkConfig(project));
   await run("state", () => checkState(project));
   const probes: Probes = {};
-  let wantsService = false;
+  const components = await componentsToCheck(project);
+  const wantsService = components.some((name) => COMPONENTS[name].usesService);
   let areSound = hasState(project);
-  for (const name of await componentsToCheck(project)) {
-    wantsService ||= COMPONENTS[name].usesService;
-    const isSound = await run(name, async () => {
-      const { summary, probes: own } = (await COMPONENTS[name].feature()).feature.verify(context);
+  for (const feature of await loadFeatures(components)) {
+    const isSound = await run(feature.name, async () => {
+      const { summary, probes: own } = await feature.verify(context);
       Object.assign(probes, own);
       return passed(summary);
     });

@@ -14,6 +14,8 @@ export function absolute(path: string, cwd: string): string {
 
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
+export const endingOf = (name: string): string => name.slice(name.lastIndexOf(".") + 1);
+
 /** A folder such as `[id]` or `[...slug]`, as web frameworks name them, is a name and no pattern. */
 const ROUTE_NAMES = /\[{1,2}(?:\.\.\.)?[A-Za-z_]{2}\w{0,60}\]{1,2}/g;
 

@@ -1,5 +1,5 @@
 import { constants, Database } from "bun:sqlite";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf, Failure } from "../base/failure.ts";
 import { fileIdentity, statIfThere } from "../base/files.ts";
@@ -12,6 +12,9 @@ export interface DatabaseOptions {
   /** How long to wait for another writer. */
   patienceMs: number;
 }
+
+// The default is 20, which a search alone would cycle through, compiling each statement afresh.
+Database.MAX_QUERY_CACHE_SIZE = 200;
 
 const openFiles = new Map<string, string | undefined>();
 const whyReadOnly = new WeakMap<Database, unknown>();
@@ -86,6 +89,11 @@ export function openDatabase(path: string, options: DatabaseOptions): Database {
   } catch (error) {
     return openWithoutWriting(path, options, error);
   }
+}
+
+/** Only for a database that can be done without, or built again. */
+export function discardDatabase(path: string): void {
+  for (const suffix of ["-wal", "-shm", ""]) rmSync(path + suffix, { force: true });
 }
 
 export function requireWritable(db: Database): void {

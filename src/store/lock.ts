@@ -1,14 +1,15 @@
 import { Database } from "bun:sqlite";
+import { statIfThere } from "../base/files.ts";
 import { isBusy } from "./database.ts";
 
 // A connection that is garbage collected would let go of its lock.
 const held = new Set<Database>();
 
 /** A lock that the kernel frees when its holder dies, however it dies. SQLite is the portable way to take one. */
-export function tryLock(path: string): Disposable | undefined {
+export function tryLock(path: string, patienceMs = 20): Disposable | undefined {
   const db = new Database(path);
   try {
-    db.run("PRAGMA busy_timeout = 20; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    db.run(`PRAGMA busy_timeout = ${patienceMs}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
   } catch (error) {
     db.close();
     if (isBusy(error)) return undefined;
@@ -21,4 +22,11 @@ export function tryLock(path: string): Disposable | undefined {
       db.close();
     },
   };
+}
+
+/** Unlike a process id, this knows of a holder that is still starting, and cannot mistake another process for it. */
+export function isHeld(path: string, patienceMs = 0): boolean {
+  if (!statIfThere(path)) return false;
+  using lock = tryLock(path, patienceMs);
+  return lock === undefined;
 }

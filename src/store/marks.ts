@@ -1,32 +1,20 @@
-import type { Database } from "bun:sqlite";
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Project } from "../project/project.ts";
-import { type DatabaseOptions, isDamage, openDatabase, scalar, transact } from "./database.ts";
+import { scalar } from "./database.ts";
+import { ExpendableStore } from "./expendable.ts";
 
 const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
 
-const OPTIONS: DatabaseOptions = {
-  migrations: [
-    `CREATE TABLE mark (
-       actor TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, at INTEGER NOT NULL,
-       PRIMARY KEY (actor, kind, key)
-     ) WITHOUT ROWID;
-     CREATE INDEX mark_by_age ON mark (at)`,
-  ],
-  durable: false,
-  patienceMs: 250,
-};
+const MIGRATIONS = [
+  `CREATE TABLE mark (
+     actor TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, at INTEGER NOT NULL,
+     PRIMARY KEY (actor, kind, key)
+   ) WITHOUT ROWID;
+   CREATE INDEX mark_by_age ON mark (at)`,
+];
 
-/** What each actor has been shown or has read. Losing it costs a repeat, so a damaged file is started afresh. */
-export class Marks {
-  private db: Database | undefined;
-  private readonly path: string;
-
-  constructor(project: Project) {
-    this.path = join(project.stateDir, "sessions.db");
-  }
-
+/** What each actor has been shown or has read. Losing it costs a repeat. */
+export class Marks extends ExpendableStore {
   get(actor: string, kind: string, key: string): string | undefined {
     const sql = "SELECT value FROM mark WHERE actor = ? AND kind = ? AND key = ?";
     return this.use((db) => scalar<string>(db, sql, actor, kind, key));
@@ -50,30 +38,6 @@ export class Marks {
   dropOld(): void {
     this.write((db) => db.query("DELETE FROM mark WHERE at < ?").run(Date.now() - KEPT_FOR_MS));
   }
-
-  close(): void {
-    this.db?.close();
-    this.db = undefined;
-  }
-
-  private write<T>(work: (db: Database) => T): T {
-    return this.use((db) => transact(db, () => work(db)));
-  }
-
-  private use<T>(work: (db: Database) => T): T {
-    const attempt = (): T => {
-      this.db ??= openDatabase(this.path, OPTIONS);
-      return work(this.db);
-    };
-    try {
-      return attempt();
-    } catch (error) {
-      this.close();
-      if (!isDamage(error)) throw error;
-      for (const suffix of ["-wal", "-shm", ""]) rmSync(this.path + suffix, { force: true });
-      return attempt();
-    }
-  }
 }
 
-export const openMarks = (project: Project): Marks => new Marks(project);
+export const openMarks = (project: Project): Marks => new Marks(join(project.stateDir, "sessions.db"), MIGRATIONS);

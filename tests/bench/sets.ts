@@ -28,7 +28,7 @@ export function memorySets(dataDir) {
   ];
 }
 
-const mean = (values) => values.reduce((sum, value) => sum + Number(value), 0) / values.length;
+export const mean = (values) => values.reduce((sum, value) => sum + Number(value), 0) / values.length;
 
 /** Each answer is `{ prompt, found, pushed }`, the last two being keys in order. */
 export function measure(answers) {

@@ -1,9 +1,10 @@
 import { dirname } from "node:path";
+import { secretKind } from "../../secrets/files.ts";
 import { fs, kindOf } from "../../shell/disk.ts";
 import { type Delete, UNKNOWN } from "../../shell/effects.ts";
 import { fixedPart, hasWildcard, isDevice, isScratch, isUnresolved, isWithin, nameOf } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
-import { isOutput, isRegenerable, secretKind } from "../file-kinds.ts";
+import { isOutput, isRegenerable } from "../file-kinds.ts";
 import { adviceToKeep, keptBy } from "../kept-work.ts";
 import { byWorktree, type Change, changesIn, changesInWorktreesUnder, pathspecsOf, realOf } from "../repository.ts";
 import { ASK_THE_USER, type Finding, type Rule, type Subject } from "../rule.ts";

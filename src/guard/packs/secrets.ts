@@ -1,6 +1,6 @@
+import { type SecretKind, secretKind } from "../../secrets/files.ts";
 import { kindOf } from "../../shell/disk.ts";
 import { absolute, hasWildcard, isScratch, nameOf } from "../../shell/paths.ts";
-import { type SecretKind, secretKind } from "../file-kinds.ts";
 import { ASK_THE_USER, type Finding, firstRun, type Pack, type Subject } from "../rule.ts";
 import { type Uses, useOf } from "../verbs.ts";
 import { listed } from "../wording.ts";

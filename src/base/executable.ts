@@ -1,0 +1,20 @@
+/** Read as the process starts: once an upgrade has replaced the file, the system gives another path. */
+export const EXECUTABLE = process.execPath;
+
+/** Detached, and in no folder of the user's, so that it holds neither a terminal nor a worktree. */
+export function spawnDetached(role: string, args: string[], env = process.env): Bun.Subprocess | undefined {
+  try {
+    const child = Bun.spawn([EXECUTABLE, ...args], {
+      argv0: `rutter-${role}`,
+      cwd: "/",
+      env,
+      detached: true,
+      stdio: ["ignore", "ignore", "ignore"],
+    });
+    child.unref();
+    return child;
+  } catch {
+    // Every caller carries on without it, and `rutter doctor` reports a binary that is gone.
+    return undefined;
+  }
+}

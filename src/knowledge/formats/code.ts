@@ -1,0 +1,90 @@
+// Finds definitions by the shape of their first line, which serves most languages without a parser for each.
+import { indentOf, isBlank, type Outline, plainOutline } from "./outline.ts";
+
+const LINE_LIMIT = 300;
+const NAME = String.raw`([A-Za-z_$][\w$]*)`;
+const MODIFIERS = String.raw`^\s*(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|sealed|open|override|async|unsafe|inline|extern|data|suspend|local|partial|readonly|virtual|const(?= fn)) +){0,6}`;
+const NOT_A_NAME =
+  "(?!(?:if|else|elif|for|foreach|while|switch|match|case|when|catch|except|with|return|throw|await|yield|new|using|lock|synchronized|function|func|go|defer|assert|raise|print|super|do|try)\\b)";
+
+type Shape = "container" | "routine" | "value";
+
+const SHAPES: [Shape, RegExp][] = [
+  [
+    "container",
+    new RegExp(
+      String.raw`${MODIFIERS}(?:class|interface|trait|protocol|module|defmodule|namespace|object|record|struct|union|enum(?: class)?) +${NAME}\s*(?:$|[:({<;[,]|(?:extends|implements|do|where)\b)`,
+    ),
+  ],
+  [
+    "routine",
+    new RegExp(
+      String.raw`${MODIFIERS}(?:defp?|function\*?|fn|fun|sub|macro_rules!) +(?:\w+[.:])?${NAME}[?!]?\s*(?:$|[({<[:]|do\b)`,
+    ),
+  ],
+  ["routine", new RegExp(String.raw`^\s*(?:\w+ +){0,3}func +(?:\([^()]*\) *)?${NAME} *[(<[]`)],
+  ["routine", new RegExp(String.raw`${MODIFIERS}type +${NAME}(?:[<[][^=]*[>\]])? *(?:=|struct\b|interface\b)`)],
+  [
+    "routine",
+    new RegExp(
+      String.raw`^(?:export +)?(?:const|let|var) +${NAME}(?::[^=]*)? *= *(?:async +)?(?:function\b|\($|(?:<[^=]*>)?\(.*=>|\w+ *=>)`,
+    ),
+  ],
+  [
+    "routine",
+    /^\s*create +(?:or +replace +)?(?:table|view|function|procedure|trigger|index) +(?:if +not +exists +)?["`]?(?:\w+\.)?(\w+)/i,
+  ],
+  // A method, or a function in the C family: types, a name, parameters, and the brace of a body.
+  [
+    "routine",
+    new RegExp(
+      String.raw`^\s*${NOT_A_NAME}(?:[\w<>[\],.?]+[ *&]+){0,6}(?:\w+::)?${NOT_A_NAME}${NAME}(?:<[^()]*>)?\([^;"'\x60]*\)(?::[^;=]*|[ \w,]*)\{\s*$`,
+    ),
+  ],
+  ["value", new RegExp(`^(?:export +|pub +)?(?:const|let|var|val|static|#define) +(?:mut +)?${NAME}`)],
+  ["value", new RegExp(String.raw`^(?:\s+(?:\w+ +){2,5}(?=[A-Z][A-Z\d_]+ ))?${NAME} *(?::[^=:]*)?=(?!=)`)],
+];
+
+function definitionOn(lines: string[], at: number): { shape: Shape; name: string } | undefined {
+  const own = lines[at] as string;
+  if (own.length > LINE_LIMIT) return undefined;
+  const line = lines[at + 1]?.trim() === "{" ? `${own} {` : own;
+  for (const [shape, pattern] of SHAPES) {
+    const name = pattern.exec(line)?.[1];
+    if (name) return { shape, name };
+  }
+  return undefined;
+}
+
+const leadsIn = (line = ""): boolean => /^\s*(?:\/\/|\/\*|\*|#(?!include|define|!)|@|--|\[\w)/.test(line);
+const closesBody = (line: string): boolean => /^\s*(?:[)\]{}]|end\b|where\b|(?:public|private|protected):)/.test(line);
+
+/** Each function, method or type is a section, from the comments and decorators above it. */
+export function codeOutline(lines: string[]): Outline {
+  const outline = { ...plainOutline(lines), definitions: new Map<number, string>() };
+  const open: { indent: number; shape: Shape }[] = [];
+  let leadFrom = 0;
+  for (const [at, line] of lines.entries()) {
+    if (leadsIn(line)) continue;
+    const first = leadFrom;
+    leadFrom = at + 1;
+    if (isBlank(line) || closesBody(line)) continue;
+    const indent = indentOf(line);
+    const depth = open.length;
+    while ((open.at(-1)?.indent ?? -1) >= indent) open.pop();
+    const found = definitionOn(lines, at);
+    if (found) outline.definitions.set(at, found.name);
+    if (found && found.shape !== "value" && open.at(-1)?.shape !== "routine") {
+      open.push({ indent, shape: found.shape });
+      outline.headings.set(first, { level: open.length, title: found.name, lines: 0 });
+    } else if (open.length < depth) outline.headings.set(first, { level: open.length + 1, title: "", lines: 0 });
+  }
+  return outline;
+}
+
+/** Tells a function or a class from prose, wherever it is kept. A heading, a fence or decorators may come first. */
+export function opensWithDefinition(text: string): boolean {
+  const first = text.split("\n", 8).find((line) => !isBlank(line) && !/^(?:```|~~~|#|@)/.test(line)) ?? "";
+  const shape = /[({:]/.test(first) ? definitionOn([first], 0)?.shape : undefined;
+  return shape === "routine" || shape === "container";
+}

@@ -1,0 +1,28 @@
+import { Failure } from "../base/failure.ts";
+import { counted } from "../base/words.ts";
+import type { Feature } from "../operation/component.ts";
+import { allCorpora } from "./corpora.ts";
+import { KNOWLEDGE_SECTION } from "./definition.ts";
+import { OPERATIONS } from "./operations.ts";
+
+export const feature: Feature = {
+  name: "knowledge",
+  operations: OPERATIONS,
+  sections: [KNOWLEDGE_SECTION],
+  jobs: {
+    knowledge: async (context) => (await import("./indexer.ts")).build(context),
+    "knowledge-second": async (context) => (await import("./indexer.ts")).assist(context),
+    pdf: async () => (await import("./formats/pdf.ts")).printPages(),
+  },
+
+  async verify(context) {
+    const statuses = await (await import("./status.ts")).currentStatus(context, allCorpora(context));
+    const broken = statuses.find(({ problem }) => problem);
+    if (broken) {
+      const fix = `Mend that, or run \`rutter knowledge edit\` or \`rutter knowledge remove\` on it.`;
+      throw new Failure("knowledge_base_broken", `${broken.name}: ${broken.problem} ${fix}`);
+    }
+    const files = statuses.reduce((sum, status) => sum + status.files_indexed, 0);
+    return { summary: `${counted(statuses.length, "knowledge base")}, ${counted(files, "file")}`, probes: {} };
+  },
+};

@@ -1,0 +1,96 @@
+// The few dozen chunks that are worth scoring: the best by words, the nearest by meaning, and those that may hold
+// the phrase or define the name.
+import type { Neighbours } from "../../retrieval/neighbours.ts";
+import { fewPerOwner, spread } from "../../retrieval/spread.ts";
+import type { Passage } from "../../retrieval/text-index.ts";
+import type { TextQuery } from "../../retrieval/text-query.ts";
+import { asInt8, cosine } from "../../retrieval/vector-math.ts";
+import type { KnowledgeIndex } from "../knowledge-index.ts";
+import { definitionTerm } from "../wording.ts";
+import type { Wanted } from "./wanted.ts";
+
+/** Index entries that a query may read, which keeps a large corpus nearly as quick as a small one. */
+const ENTRY_BUDGET = Number(process.env.EB ?? 2500);
+const EXACT_DEPTH = 20;
+/** sqlite-vec's cost is the vectors times the neighbours asked for. This bounds that product. */
+const NEIGHBOUR_BUDGET = 3_000_000;
+
+export interface Meaning {
+  vector: Float32Array;
+  neighbours: Neighbours[];
+  unrelatedBelow: number;
+}
+
+interface Located {
+  id: number;
+  owner: number;
+  view: number;
+  path: string;
+  isCode: boolean;
+  defines: string[];
+  /** Undefined while it has no vector. */
+  cosine: number | undefined;
+}
+
+export interface Candidate extends Located, Passage {
+  /** The text index found the phrase's terms side by side in it. */
+  mayHoldPhrase: boolean;
+}
+
+type Row = [id: number, owner: number, view: number, path: string, isCode: number, defines: string, Uint8Array | null];
+
+export function candidatesFor(
+  index: KnowledgeIndex,
+  views: number[],
+  { words, wanted, meaning }: { words: TextQuery; wanted: Wanted; meaning: Meaning | undefined },
+  depth: number,
+): Candidate[] {
+  const inViews = `view IN (${views.join()})`;
+  const scope = `EXISTS (SELECT 1 FROM chunk CROSS JOIN file USING (document) WHERE chunk.id = found AND +${inViews})`;
+  const known = new Map<number, Located>();
+
+  function locate(ids: number[]): Located[] {
+    const sql = `SELECT chunk.id, document, view, file.path, is_code, defines, vector.bytes
+      FROM json_each(?) AS asked CROSS JOIN chunk ON chunk.id = asked.value CROSS JOIN file USING (document)
+      LEFT JOIN vector USING (digest) WHERE +${inViews}`;
+    const rows = index.db.query(sql).values(JSON.stringify(ids.filter((id) => !known.has(id)))) as Row[];
+    for (const [id, owner, view, path, isCode, defines, bytes] of rows) {
+      const closeness = meaning && bytes ? cosine(meaning.vector, asInt8(bytes)) : undefined;
+      known.set(id, { id, owner, view, path, isCode: isCode > 0, defines: defines.split(" "), cosine: closeness });
+    }
+    return ids.flatMap((id) => known.get(id) ?? []);
+  }
+
+  function nearestIn(neighbours: Neighbours, { vector }: Meaning): Located[] {
+    const count = Math.round(Math.max(0.75 * depth, Math.min(2 * depth, NEIGHBOUR_BUDGET / neighbours.size)));
+    for (let round = 1; ; round++) {
+      const ids = neighbours.nearest(vector, Math.min(4096, count * round ** 3));
+      const found = locate(ids);
+      for (const id of ids) if (!known.has(id)) neighbours.forget(id);
+      if (found.length >= 0.75 * Math.min(count, ids.length)) return found;
+    }
+  }
+
+  const near = meaning?.neighbours.flatMap((neighbours) => nearestIn(neighbours, meaning)) ?? [];
+  const byMeaning = fewPerOwner(near.sort((a, b) => (b.cosine ?? 0) - (a.cosine ?? 0))).slice(0, 0.6 * depth);
+  // Asked for in excess once, since a deeper list costs the text index little more than a short one.
+  let ranked: number[] = [];
+  const matches = (limit: number): number[] => {
+    if (limit > ranked.length && ranked.length % (6 * depth) === 0)
+      ranked = words.candidates(Math.max(limit, 6 * depth), ENTRY_BUDGET, scope);
+    return ranked.slice(0, limit);
+  };
+  const byWords = spread(depth, matches, locate);
+  const phrases = wanted.lookups.filter((phrase) =>
+    phrase.split(" ").every((term) => words.frequencies.has(term) || !words.rarities.has(term)),
+  );
+  const byPhrase = index.text.match(phrases, EXACT_DEPTH, scope);
+  const byName = index.text.match(wanted.names.map(definitionTerm), EXACT_DEPTH, scope);
+
+  const chosen = new Set([...byMeaning, ...byWords, ...locate([...byPhrase, ...byName])].map(({ id }) => id));
+  return index.text.passages([...chosen]).map((passage) => ({
+    ...passage,
+    ...(known.get(passage.id) as Located),
+    mayHoldPhrase: byPhrase.includes(passage.id),
+  }));
+}

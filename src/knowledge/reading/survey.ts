@@ -1,0 +1,116 @@
+// Which files a corpus holds, as far as their names and sizes tell.
+import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
+import ignore from "ignore";
+import { Failure } from "../../base/failure.ts";
+import { homeDir } from "../../base/user-dirs.ts";
+import { secretKind } from "../../secrets/files.ts";
+import { expandBraces } from "../../shell/braces.ts";
+import { isAmong } from "../../shell/table.ts";
+import type { Definition, GitMode } from "../definition.ts";
+import { formatOf, isDenied } from "../formats/kinds.ts";
+import { gitFilter } from "./git-filter.ts";
+import { noteSkip, type SkipReason, type Skips } from "./skips.ts";
+
+const ENTRY_LIMIT = 250_000;
+const TEXT_CAP = 1024 * 1024;
+const PDF_CAP = 32 * 1024 * 1024;
+
+const TOOL_FOLDERS =
+  ".git .hg .svn .jj .rutter .zikaron node_modules venv .venv __pycache__ .tox .nox .mypy_cache .pytest_cache .ruff_cache .cache .gradle .next .nuxt .turbo .terraform .idea";
+/** Sources and manuals have folders of these names too, which git tracks. */
+const OUTPUT_FOLDERS = "build _build dist target";
+
+export interface Found {
+  path: string;
+  bytes: number;
+  signature: string;
+}
+
+export interface Survey {
+  files: Found[];
+  skips: Skips;
+  git_mode: GitMode;
+}
+
+/** No write can leave a file's change time as it was, so an equal signature means equal content. */
+export const signatureOf = ({ size, ino, mtimeMs, ctimeMs }: Stats): string => `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
+
+export const sizeCap = ({ max_file_bytes }: Definition, path: string): number =>
+  max_file_bytes ?? (formatOf(path) === "pdf" ? PDF_CAP : TEXT_CAP);
+
+/** As in `.gitignore`, with `{a,b}` too, and whatever the letter case. */
+function matcherOf(globs: string[]): ((path: string) => boolean) | undefined {
+  if (globs.length === 0) return undefined;
+  const patterns = globs.flatMap(expandBraces).map((glob) => glob.replace(/^(!?)\.\//, "$1/"));
+  const rules = ignore({ allowRelativePaths: true }).add(patterns);
+  return (path) => rules.ignores(path);
+}
+
+/** Calls `onFolder` before it lists each folder whose changes could matter. Follows no link. */
+export function survey(root: string, definition: Definition, onFolder?: (folder: string) => void): Survey {
+  const git = definition.git_mode === "off" ? undefined : gitFilter(root);
+  const found: Survey = { files: [], skips: {}, git_mode: git ? definition.git_mode : "off" };
+  const [isIncluded, isExcluded] = [matcherOf(definition.include), matcherOf(definition.exclude)];
+  const namedFolders = new Set(definition.include.flatMap((glob) => glob.split("/")));
+  const home = homeDir();
+  let entryCount = 0;
+
+  function whyNotEntry(path: string, entry: Dirent, isUntracked: boolean): SkipReason | undefined {
+    const { name } = entry;
+    const isOutput = isAmong(name, OUTPUT_FOLDERS) && (!git || isUntracked) && !namedFolders.has(name);
+    if (name === ".git" || (entry.isDirectory() && (isAmong(name, TOOL_FOLDERS) || isOutput))) return "pruned";
+    if (git?.ignored.has(path)) return "gitignored";
+    if (isUntracked && found.git_mode === "tracked") return "untracked";
+    if (entry.isSymbolicLink()) return "symlink";
+    if (isExcluded?.(path)) return "excluded_by_glob";
+    if (entry.isDirectory()) return undefined;
+    if (isIncluded && !isIncluded(path)) return "excluded_by_glob";
+    if (secretKind(`${root}/${path}`.replace(/[*?[]/g, "_"), home, false)) return "secret";
+    if (isDenied(path)) return "denied_extension";
+    if (git?.binary.has(path) && formatOf(path) !== "pdf") return "binary";
+    return entry.isFile() ? undefined : "unreadable";
+  }
+
+  function take(path: string): SkipReason | undefined {
+    const stats = lstatSync(`${root}/${path}`);
+    if (stats.size > sizeCap(definition, path)) return "over_size_cap";
+    found.files.push({ path, bytes: stats.size, signature: signatureOf(stats) });
+    return undefined;
+  }
+
+  function enter(folder: string, isUntracked: boolean): SkipReason | undefined {
+    onFolder?.(`${root}/${folder}`);
+    const entries = readdirSync(`${root}/${folder}`, { withFileTypes: true }).sort((a, b) =>
+      a.name < b.name ? -1 : 1,
+    );
+    // A submodule, a clone or a linked worktree has ignore rules of its own.
+    if (git && folder && entries.some(({ name }) => name === ".git")) return "nested_repository";
+    entryCount += entries.length;
+    if (entryCount > ENTRY_LIMIT) {
+      const limit = ENTRY_LIMIT.toLocaleString("en");
+      throw new Failure(
+        "too_many_files",
+        `${root} holds over ${limit} files. Choose a folder inside it, or exclude some.`,
+      );
+    }
+    for (const entry of entries) visit(folder + entry.name + (entry.isDirectory() ? "/" : ""), entry, isUntracked);
+    return undefined;
+  }
+
+  function visit(path: string, entry: Dirent, isInUntracked: boolean): void {
+    const isUntracked = isInUntracked || Boolean(git?.untracked.has(path));
+    let reason = whyNotEntry(path, entry, isUntracked);
+    try {
+      // Git also lists a folder as ignored when all that it holds so far is.
+      if (reason === "gitignored" && entry.isDirectory()) onFolder?.(`${root}/${path}`);
+      reason ??= entry.isDirectory() ? enter(path, isUntracked) : take(path);
+    } catch (error) {
+      if (error instanceof Failure) throw error;
+      reason ??= "unreadable";
+    }
+    if (reason && entry.name !== ".git") noteSkip(found.skips, reason, path);
+  }
+
+  enter("", Boolean(git?.untracked.has("./")));
+  return found;
+}

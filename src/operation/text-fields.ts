@@ -1,0 +1,18 @@
+import * as v from "valibot";
+
+export function someText(limit: number): v.GenericSchema<string> {
+  return v.pipe(
+    v.string(),
+    v.maxLength(limit, `must be at most ${limit.toLocaleString("en")} characters`),
+    v.regex(/\S/, "must not be blank"),
+    v.transform((value) => value.toWellFormed()),
+  );
+}
+
+export const oneLine = (limit: number): v.GenericSchema<string> =>
+  v.pipe(
+    someText(limit),
+    v.transform((value) => value.trim().replace(/\s*[\n\r\t\v\f\u2028\u2029]\s*/g, " ")),
+  );
+
+export const QuerySchema = someText(1_000_000);
