@@ -22,3 +22,6 @@ export function ageOf(isoTime: string, now = Date.now()): string {
 export function printable(text: string): string {
   return text.replace(/(?!\r\n|[\n\t])\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }
+
+/** The start of a text, without half a character at its end. */
+export const startOf = (text: string, limit: number): string => text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");

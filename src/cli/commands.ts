@@ -16,7 +16,7 @@ export const NOUNS: Record<string, string> = {
 export const ROLE_HELP: Record<string, string> = {
   hook: "Answer a harness's event, given on standard input. Takes --harness NAME and --components LIST.",
   mcp: "Serve the tools over MCP on standard input and output. Takes --harness NAME and --components LIST.",
-  indexer: "Embed whatever waits for a vector, at low priority, then end.",
+  indexer: "Read knowledge bases, or embed what waits for a vector, then end. Rutter starts it when needed.",
 };
 
 export async function allCommands(): Promise<Operation[]> {

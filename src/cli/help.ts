@@ -3,7 +3,7 @@ import type { Operation } from "../operation/operation.ts";
 import { NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
 import { type Flag, flagsOf } from "./flags.ts";
 
-const ABOUT = "Project memory and guards for coding agents.";
+const ABOUT = "Project memory, searchable documents and guards for coding agents.";
 
 const GLOBAL_ARGS: Record<string, ArgDef> = {
   project: { type: "string", valueHint: "DIR", description: "Any folder of the project; by default, the current one" },

@@ -7,10 +7,11 @@ import { findProject } from "../project/project.ts";
 import { stopService } from "../service/control.ts";
 import { placeAt } from "../setup/fire.ts";
 import { guardScene } from "./guard-scene.ts";
+import { knowledgeScene } from "./knowledge-scene.ts";
 import { memoryScene } from "./memory-scene.ts";
 import { type Scene, Stage } from "./stage.ts";
 
-const SCENES: Scene[] = [memoryScene, guardScene];
+const SCENES: Scene[] = [memoryScene, knowledgeScene, guardScene];
 
 export async function play(): Promise<string[]> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "rutter-demo-")));

@@ -35,6 +35,7 @@ async function readText({ project }: Context, view: View): Promise<boolean> {
     const changes = changesIn(view, survey(root, view.definition));
     if (changes.changed.length > 0) signIn(view.index);
     await applyChanges(view, root, project.root, changes);
+    if (changes.changed.length > Math.max(100, changes.survey.files.length / 4)) view.index.text.compact();
   } catch (error) {
     // Whoever asks about this corpus meets the same failure, and the others need not suffer.
     if (!(error instanceof Failure)) throw error;

@@ -58,6 +58,7 @@ export function openIndex(project: Project): KnowledgeIndex {
   try {
     // A power cut may then lose the last files read, which are read again, but cannot damage the rest.
     db.run("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000; PRAGMA secure_delete = FAST");
+    db.run("PRAGMA cache_size = -8000");
     return new KnowledgeIndex(db, indexDir(project));
   } catch (error) {
     db.close();

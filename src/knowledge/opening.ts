@@ -1,3 +1,4 @@
+import { startOf } from "../base/words.ts";
 import type { Context } from "../operation/context.ts";
 import type { EventKind, Outcome } from "../operation/events.ts";
 import { frame } from "../operation/frame.ts";
@@ -10,7 +11,7 @@ const DESCRIBED_CHARACTERS = 400;
 
 function mention({ name, definition: { description } }: Corpus, _at: number, all: Corpus[]): string {
   const room = Math.min(80, Math.floor(DESCRIBED_CHARACTERS / all.length));
-  const brief = description.length > room ? `${description.slice(0, room).toWellFormed().trimEnd()}...` : description;
+  const brief = description.length > room ? `${startOf(description, room).trimEnd()}...` : description;
   return brief ? `${name} (${brief})` : name;
 }
 

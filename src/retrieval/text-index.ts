@@ -52,11 +52,11 @@ const TEXT_TABLES: Tables = {
   [INDEX_FORMAT]: `CREATE TABLE ${INDEX_FORMAT} (unused)`,
 };
 
-/** SQL that is true where the passage whose id is `found` may be returned. */
-export type Scope = string;
+/** SQL that is true where the passage whose id is `found` may be returned. Undefined where any may. */
+export type Scope = string | undefined;
 
 export const archiveScope = (withArchived: boolean): Scope =>
-  withArchived ? "1" : "found NOT IN (SELECT id FROM passage WHERE archived)";
+  withArchived ? undefined : "found NOT IN (SELECT id FROM passage WHERE archived)";
 
 /** The derived tables that live beside a feature's own, and the full-text side of searching them. */
 export class TextIndex {
@@ -104,6 +104,11 @@ export class TextIndex {
     this.db.run("INSERT INTO passage_text (passage_text) VALUES ('rebuild')");
   }
 
+  /** Worth doing after many changes: a lookup then reads one segment. */
+  compact(): void {
+    this.db.run("INSERT INTO passage_text (passage_text) VALUES ('optimize')");
+  }
+
   rebuild(): void {
     transact(this.db, () => {
       const formats = this.db.query("SELECT name FROM sqlite_schema WHERE name GLOB 'passage_format_*'").values();
@@ -127,10 +132,10 @@ export class TextIndex {
   /** Ids of the passages that hold any of the phrases, best first. A phrase is one term, or several with spaces. */
   match(phrases: string[], limit: number, scope: Scope): number[] {
     if (phrases.length === 0) return [];
+    const ranked =
+      "SELECT rowid AS found FROM passage_text WHERE passage_text MATCH ? ORDER BY bm25(passage_text, 2, 1)";
     // The inner limit keeps SQLite from testing the scope on every match, rather than on the best until it has enough.
-    const sql = `SELECT found FROM (
-      SELECT rowid AS found FROM passage_text WHERE passage_text MATCH ? ORDER BY bm25(passage_text, 2, 1) LIMIT -1
-    ) WHERE ${scope} LIMIT ?`;
+    const sql = scope ? `SELECT found FROM (${ranked} LIMIT -1) WHERE ${scope} LIMIT ?` : `${ranked} LIMIT ?`;
     const anyPhrase = phrases.map((phrase) => `"${phrase}"`).join(" OR ");
     return this.db.query(sql).values(anyPhrase, limit).flat() as number[];
   }

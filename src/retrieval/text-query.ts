@@ -39,8 +39,8 @@ export function headAndTail<T>(items: T[], limit: number): T[] {
 }
 
 /** BM25's worth of `count` uses of a term, in a text of this length against the typical one. */
-export function saturated(count: number, relativeLength: number): number {
-  return (count * 2.2) / (count + 1.2 * (0.25 + 0.75 * relativeLength));
+export function saturated(count: number, relativeLength: number, k1 = 1.2, b = 0.75): number {
+  return (count * (k1 + 1)) / (count + k1 * (1 - b + b * relativeLength));
 }
 
 export class TextQuery {

@@ -21,11 +21,13 @@ function pythonCorpus(dir) {
 export function documentSet(name, dataDir) {
   const isPython = name === PYTHON_SET;
   const dir = join(isPython ? join(import.meta.dir, "data") : dataDir, name);
-  const files = (isPython ? pythonCorpus(dir) : readJsonl(join(dir, "corpus.jsonl"))).map(({ _id, title, text }, at) => ({
-    id: _id,
-    path: `${at}.${isPython ? "py" : "md"}`,
-    text: title && name !== "aws-docs" ? `# ${title}\n\n${text}\n` : `${text}\n`,
-  }));
+  const files = (isPython ? pythonCorpus(dir) : readJsonl(join(dir, "corpus.jsonl"))).map(
+    ({ _id, title, text }, at) => ({
+      id: _id,
+      path: `${at}.${isPython ? "py" : "md"}`,
+      text: title && name !== "aws-docs" ? `# ${title}\n\n${text}\n` : `${text}\n`,
+    }),
+  );
   const paths = new Map(files.map(({ id, path }) => [id, path]));
   const rows = readFileSync(join(dir, "qrels.tsv"), "utf8").trim().split("\n").slice(1);
   const labels = Map.groupBy(

@@ -1,8 +1,9 @@
-// npm run bench -- [speed] [quality] [guard] [fit] [--data DIR] [--memories N] [--no-peers]
+// npm run bench -- [speed] [quality] [guard] [knowledge] [scale] [fit] [--data DIR] [--sets LIST] [--memories N] [--no-peers]
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { primeModelCache } from "../support/sandbox.ts";
 import { guardBench } from "./guard.ts";
+import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
 import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
 import { memorySets } from "./sets.ts";
@@ -12,6 +13,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     data: { type: "string" },
+    sets: { type: "string" },
     memories: { type: "string", default: "10000" },
     "no-peers": { type: "boolean" },
   },
@@ -23,10 +25,12 @@ const PARTS = {
   speed: memorySpeed,
   quality: memoryQuality,
   guard: () => guardBench({ ...options, dataDir }),
+  knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
+  scale: () => knowledgeScale({ dataDir, only: values.sets }),
   fit: async () => (await import("./fit.ts")).printCalibrations(sets),
 };
 
-const chosen = positionals.length > 0 ? positionals : ["speed", "quality", "guard"];
+const chosen = positionals.length > 0 ? positionals : ["speed", "quality", "guard", "knowledge", "scale"];
 const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Object.keys(PARTS).join(", ")}.`);
 

@@ -103,6 +103,7 @@ export async function zikaronWith(memories) {
 
   return {
     box,
+    mcp,
     hook: [program("zikaron-hook")],
     server,
     // Its hook answers only the session that its environment names.

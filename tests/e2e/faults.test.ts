@@ -2,6 +2,7 @@ import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { canMount, DISKS, UNSHARE } from "../support/disks.ts";
 import { ABOUT_DATABASE, DATABASE, LESSONS } from "../support/lessons.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 
@@ -92,17 +93,6 @@ test("a service that cannot write does not start, since it would serve a frozen 
   const { code } = await box.run(["-c", `trap '' XFSZ; ulimit -f 0; exec "$0" service`, BINARY], { binary: "sh" });
   expect(code).toBe(1);
 });
-
-// Real mounts, in a namespace of the test's own: permissions alone do not stop root.
-const UNSHARE = ["--map-current-user", "--keep-caps", "--mount", "sh", "-ec"];
-const canMount = Bun.which("unshare") && Bun.spawnSync(["unshare", ...UNSHARE, "mount -t tmpfs none /mnt"]).success;
-
-const DISKS = {
-  "read-only": 'mount --bind "$STATE" "$STATE"; mount -o remount,ro,bind "$STATE"; exec "$@"',
-  // What the command leaves on the full disk is copied back, to see that it is whole.
-  full: `exec 3<"$STATE"; mount -t tmpfs -o size=1m,mode=700 none "$STATE"; cp /proc/self/fd/3/* "$STATE"
-    cat /dev/zero >"$STATE/.filler" 2>/dev/null || :; code=0; "$@" || code=$?; cp "$STATE"/* /proc/self/fd/3/; exit $code`,
-};
 
 describe.skipIf(!canMount).each(Object.entries(DISKS))("on a %s disk", (kind, script) => {
   test("reads and the push work, writes are refused clearly, and nothing is lost", async () => {

@@ -94,3 +94,18 @@ test("after an uninstall the model hears nothing of Rutter", async () => {
   const [request] = (await claude(box, ABOUT_DATABASE)).requests;
   expect(JSON.stringify(request)).not.toMatch(/<rutter-|mcp__rutter/);
 });
+
+test("a session is told of a declared corpus, and its search sees the agent's own new file", async () => {
+  await using box = await installed();
+  box.write(".rutter/config.toml", '[knowledge.handbook]\npath = "docs"\ndescription = "How we work"\n');
+  box.write("docs/old.md", "# Lunch\n");
+  const { requests } = await claude(box, "Write it down.", {
+    args: ["--allowedTools", "Write"],
+    replies: [
+      { tool: "Write", input: { file_path: box.path("docs/new.md"), content: "# Wombats\n\nFed at noon.\n" } },
+      tool("knowledge_search", { query: "when are wombats fed", limit: 1 }),
+    ],
+  });
+  expect(textOf(requests[0])).toContain("knowledge bases: handbook (How we work).");
+  expect(toolResults(requests[2]).at(-1)).toContain("1. docs/new.md:1-3 [handbook] Wombats");
+});

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { SEED } from "./random.ts";
 
-export const holds = (property, numRuns = 300) => fc.assert(property, { seed: SEED, numRuns });
+export const holds = (property, numRuns = 300) =>
+  fc.assert(property, { seed: SEED, numRuns, interruptAfterTimeLimit: 30_000, markInterruptAsFailure: true });
 
 /** Any text: every script, controls, and the punctuation that parsers trip on. */
 export const anyText = fc.string({

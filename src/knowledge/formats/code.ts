@@ -45,10 +45,20 @@ const SHAPES: [Shape, RegExp][] = [
   ["value", new RegExp(String.raw`^(?:\s+(?:\w+ +){2,5}(?=[A-Z][A-Z\d_]+ ))?${NAME} *(?::[^=:]*)?=(?!=)`)],
 ];
 
+/** The line, with the rest of its parameters and the brace of its body where those stand below it. */
+function signatureOn(lines: string[], at: number): string {
+  let line = lines[at] as string;
+  let last = at;
+  const goesOn = (): boolean => /[(,]$/.test(line) || /^\s*[){]/.test(lines[last + 1] ?? "");
+  while (line.includes("(") && !/[{;]$/.test(line) && line.length < LINE_LIMIT && goesOn() && ++last < lines.length) {
+    line += ` ${lines[last]?.trim()}`;
+  }
+  return line.length > LINE_LIMIT ? (lines[at] as string) : line;
+}
+
 function definitionOn(lines: string[], at: number): { shape: Shape; name: string } | undefined {
-  const own = lines[at] as string;
-  if (own.length > LINE_LIMIT) return undefined;
-  const line = lines[at + 1]?.trim() === "{" ? `${own} {` : own;
+  if ((lines[at] as string).length > LINE_LIMIT) return undefined;
+  const line = signatureOn(lines, at);
   for (const [shape, pattern] of SHAPES) {
     const name = pattern.exec(line)?.[1];
     if (name) return { shape, name };

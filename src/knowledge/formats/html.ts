@@ -1,4 +1,5 @@
 import { Parser } from "htmlparser2";
+import { startOf } from "../../base/words.ts";
 import { mask } from "../../secrets/credentials.ts";
 import { isAmong } from "../../shell/table.ts";
 import { type Parsed, QUOTE_LIMIT } from "./chunk.ts";
@@ -75,7 +76,7 @@ export function parseHtml(source: string): Parsed {
     const before = source.slice(Math.max(0, start - QUOTE_LIMIT), start).replace(/^.*\n/s, "");
     const [after = ""] = source.slice(end, end + QUOTE_LIMIT).split("\n", 1);
     const truncated = before.length + (end - start) + after.length > QUOTE_LIMIT;
-    const own = source.slice(start, Math.min(end, start + QUOTE_LIMIT)).toWellFormed();
+    const own = startOf(source.slice(start, end), QUOTE_LIMIT);
     const quote = truncated ? own : before + own + after;
     cited = { start, end, start_line: lineAt(start), end_line: lineAt(end - 1), quote, truncated };
     return cited;

@@ -1,3 +1,5 @@
+import { startOf } from "../../base/words.ts";
+
 /** Opens a section, and closes those of the same level or deeper. With no title it only closes them. */
 export interface Heading {
   level: number;
@@ -28,7 +30,6 @@ export const indentOf = (line: string): number => line.length - line.trimStart()
 export function titleOf({ title, headings, definitions, lines: [first = "", second] }: Outline): string | undefined {
   if (definitions) return undefined;
   const standsAlone = first.length <= 300 && isBlank(second) && /^[^\s{<]/.test(first);
-  return (title ?? headings.values().next().value?.title ?? (standsAlone ? first : undefined))
-    ?.slice(0, 300)
-    .toWellFormed();
+  const found = title ?? headings.values().next().value?.title ?? (standsAlone ? first : undefined);
+  return found && startOf(found, 300);
 }

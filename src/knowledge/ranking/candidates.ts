@@ -2,18 +2,20 @@
 // the phrase or define the name.
 import type { Neighbours } from "../../retrieval/neighbours.ts";
 import { fewPerOwner, spread } from "../../retrieval/spread.ts";
-import type { Passage } from "../../retrieval/text-index.ts";
+import type { Passage, Scope } from "../../retrieval/text-index.ts";
 import type { TextQuery } from "../../retrieval/text-query.ts";
 import { asInt8, cosine } from "../../retrieval/vector-math.ts";
+import { scalar } from "../../store/database.ts";
 import type { KnowledgeIndex } from "../knowledge-index.ts";
 import { definitionTerm } from "../wording.ts";
 import type { Wanted } from "./wanted.ts";
 
 /** Index entries that a query may read, which keeps a large corpus nearly as quick as a small one. */
-const ENTRY_BUDGET = Number(process.env.EB ?? 2500);
+const ENTRY_BUDGET = 1500;
 const EXACT_DEPTH = 20;
+const PHRASE_CHECKS = 400;
 /** sqlite-vec's cost is the vectors times the neighbours asked for. This bounds that product. */
-const NEIGHBOUR_BUDGET = 3_000_000;
+const NEIGHBOUR_BUDGET = 1_500_000;
 
 export interface Meaning {
   vector: Float32Array;
@@ -39,6 +41,17 @@ export interface Candidate extends Located, Passage {
 
 type Row = [id: number, owner: number, view: number, path: string, isCode: number, defines: string, Uint8Array | null];
 
+function phraseMatches({ db, text }: KnowledgeIndex, words: TextQuery, wanted: Wanted, scope: Scope): number[] {
+  const isAbsent = (term: string): boolean => words.rarities.has(term) && !words.frequencies.has(term);
+  const phrases = wanted.lookups.filter((phrase) => !phrase.split(" ").some(isAbsent));
+  const found = text.match(phrases, wanted.isDistinctive ? PHRASE_CHECKS : EXACT_DEPTH, scope);
+  // The index holds no stop words, so among many matches only the text can tell which has the phrase itself.
+  const holdsPhrase = (id: number): boolean =>
+    wanted.standing(["", scalar<string>(db, "SELECT body FROM passage WHERE id = ?", id) ?? ""]) !== undefined;
+  const further = found.slice(EXACT_DEPTH).values().filter(holdsPhrase).take(EXACT_DEPTH);
+  return [...found.slice(0, EXACT_DEPTH), ...further];
+}
+
 export function candidatesFor(
   index: KnowledgeIndex,
   views: number[],
@@ -46,7 +59,10 @@ export function candidatesFor(
   depth: number,
 ): Candidate[] {
   const inViews = `view IN (${views.join()})`;
-  const scope = `EXISTS (SELECT 1 FROM chunk CROSS JOIN file USING (document) WHERE chunk.id = found AND +${inViews})`;
+  const isEveryView = scalar(index.db, "SELECT count(*) FROM view") === views.length;
+  const scope = isEveryView
+    ? undefined
+    : `EXISTS (SELECT 1 FROM chunk CROSS JOIN file USING (document) WHERE chunk.id = found AND +${inViews})`;
   const known = new Map<number, Located>();
 
   function locate(ids: number[]): Located[] {
@@ -62,7 +78,7 @@ export function candidatesFor(
   }
 
   function nearestIn(neighbours: Neighbours, { vector }: Meaning): Located[] {
-    const count = Math.round(Math.max(0.75 * depth, Math.min(2 * depth, NEIGHBOUR_BUDGET / neighbours.size)));
+    const count = Math.round(Math.max(0.75 * depth, Math.min(1.5 * depth, NEIGHBOUR_BUDGET / neighbours.size)));
     for (let round = 1; ; round++) {
       const ids = neighbours.nearest(vector, Math.min(4096, count * round ** 3));
       const found = locate(ids);
@@ -74,17 +90,11 @@ export function candidatesFor(
   const near = meaning?.neighbours.flatMap((neighbours) => nearestIn(neighbours, meaning)) ?? [];
   const byMeaning = fewPerOwner(near.sort((a, b) => (b.cosine ?? 0) - (a.cosine ?? 0))).slice(0, 0.6 * depth);
   // Asked for in excess once, since a deeper list costs the text index little more than a short one.
-  let ranked: number[] = [];
-  const matches = (limit: number): number[] => {
-    if (limit > ranked.length && ranked.length % (6 * depth) === 0)
-      ranked = words.candidates(Math.max(limit, 6 * depth), ENTRY_BUDGET, scope);
-    return ranked.slice(0, limit);
-  };
+  const leading = words.candidates(6 * depth, ENTRY_BUDGET, scope);
+  const matches = (limit: number): number[] =>
+    limit <= 6 * depth ? leading.slice(0, limit) : words.candidates(limit, ENTRY_BUDGET, scope);
   const byWords = spread(depth, matches, locate);
-  const phrases = wanted.lookups.filter((phrase) =>
-    phrase.split(" ").every((term) => words.frequencies.has(term) || !words.rarities.has(term)),
-  );
-  const byPhrase = index.text.match(phrases, EXACT_DEPTH, scope);
+  const byPhrase = phraseMatches(index, words, wanted, scope);
   const byName = index.text.match(wanted.names.map(definitionTerm), EXACT_DEPTH, scope);
 
   const chosen = new Set([...byMeaning, ...byWords, ...locate([...byPhrase, ...byName])].map(({ id }) => id));

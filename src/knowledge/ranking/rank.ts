@@ -1,22 +1,22 @@
 import type { Embedder } from "../../retrieval/embedder.ts";
 import { clipped, MODEL_CHARACTER_LIMIT, QUERY_CHARACTER_LIMIT } from "../../retrieval/query.ts";
 import { TextQuery } from "../../retrieval/text-query.ts";
-import { pooled } from "../../retrieval/vector-math.ts";
 import type { KnowledgeIndex } from "../knowledge-index.ts";
 import type { Report } from "../view.ts";
 import { unescaped } from "../wording.ts";
+import { codeBonus, phraseBonus } from "./bonuses.ts";
 import { type Candidate, candidatesFor, type Meaning } from "./candidates.ts";
-import { chunkWords, codeBonus, fileWords, openingCosine, phraseBonus, type Signals } from "./signals.ts";
+import { chunkSignals, fileSignals, type Signals } from "./signals.ts";
 import { Wanted } from "./wanted.ts";
 
 /** A question and the prose that answers it share words. A question and the code that answers it often do not. */
-export const WEIGHTS: Record<"prose" | "code", Signals> = {
-  prose: { cosine: 6.9, openingCosine: 3.6, chunkWords: 2, fileWords: 3.5, wordPairs: 2.1 },
-  code: { cosine: 11, openingCosine: 1, chunkWords: 0.8, fileWords: 0.6, wordPairs: 0.4 },
+const WEIGHTS: Record<"prose" | "code", Signals> = {
+  prose: { cosine: 6.4, openingCosine: 3.3, chunkWords: 1.8, fileWords: 3.6, wordPairs: 2.2 },
+  code: { cosine: 11, openingCosine: 1, chunkWords: 0.6, fileWords: 0.5, wordPairs: 0.3 },
 };
 
-const LEAST_DEPTH = Number(process.env.DEPTH ?? 40);
-const FINALISTS = 24;
+const LEAST_DEPTH = 40;
+const LEADERS = 8;
 const ASSUMED_FILE_LENGTH = 300;
 
 export interface Ranked extends Candidate {
@@ -54,10 +54,8 @@ async function meaningOf(
 ): Promise<Meaning | undefined> {
   const { whole, tokens } = await embedder.query(clipped(text, MODEL_CHARACTER_LIMIT));
   if (!tokens.some(({ meaningful }) => meaningful)) return undefined;
-  const telling = tokens.filter(({ meaningful, everyday }) => meaningful && !everyday).map(({ vector }) => vector);
   return {
-    // The telling words count twice: as part of the whole, and by themselves.
-    vector: pooled([whole, pooled(telling, whole.length)], whole.length),
+    vector: whole,
     neighbours: await (await import("./nearest.ts")).neighboursIn(index, embedder.model, views),
     unrelatedBelow: embedder.model.profile.unrelatedBelow,
   };
@@ -85,8 +83,8 @@ export async function prepareRanking(
     const candidates = candidatesFor(index, ids, { words, wanted, meaning }, Math.max(LEAST_DEPTH, 2 * limit));
     const typicalLength = (view: number): number =>
       views.find(({ id }) => id === view)?.report?.typicalLength || ASSUMED_FILE_LENGTH;
-    const files = fileWords(index, candidates, words, typicalLength);
-    const matchOf = chunkWords(words);
+    const files = fileSignals(index, candidates, { words, vector: meaning?.vector }, typicalLength);
+    const matchOf = chunkSignals(words);
     const bestCosine = Math.max(0, ...candidates.map(({ cosine = 0 }) => cosine));
     const asksForTests = words.rarities.has("test");
 
@@ -94,7 +92,8 @@ export async function prepareRanking(
       const { holdsAll, ...match } = matchOf(candidate);
       // A chunk with no vector yet is taken to be as close in meaning as it is in words.
       const cosine = candidate.cosine ?? bestCosine * Math.min(0.9, match.chunkWords);
-      const signals = { ...match, cosine, openingCosine: cosine, fileWords: files.get(candidate.owner) ?? 0 };
+      const { fileWords = 0, openingCosine = cosine } = files.get(candidate.owner) ?? {};
+      const signals = { ...match, cosine, openingCosine, fileWords };
       const phrase = holdsAll || candidate.mayHoldPhrase ? phraseBonus(index, candidate, wanted) : 0;
       const bonus = phrase + codeBonus(candidate, wanted, asksForTests);
       const isRelated = match.chunkWords > 0 || bonus > 0 || cosine >= (meaning?.unrelatedBelow ?? 1);
@@ -102,17 +101,9 @@ export async function prepareRanking(
     });
 
     // All are weighed alike, so that prose and code can share one list. The likeliest answers decide how.
-    const leaders = ranked.sort(bestFirst).slice(0, 8);
+    const leaders = ranked.sort(bestFirst).slice(0, LEADERS);
     const codeShare = meaning ? leaders.filter(({ isCode }) => isCode).length / leaders.length : 0;
-    const rescore = (): Ranked[] => {
-      for (const hit of ranked) hit.score = weighed(hit.signals, codeShare) + hit.bonus;
-      return ranked.sort(bestFirst);
-    };
-    const finalists = rescore().splice(Math.max(FINALISTS, 2 * limit)) && ranked;
-    for (const [owner, hits] of meaning ? Map.groupBy(finalists, (hit) => hit.owner) : []) {
-      const opening = meaning && openingCosine(index, owner, meaning.vector);
-      for (const { signals } of hits) signals.openingCosine = opening ?? signals.cosine;
-    }
-    return rescore();
+    for (const hit of ranked) hit.score = weighed(hit.signals, codeShare) + hit.bonus;
+    return ranked.sort(bestFirst);
   };
 }
