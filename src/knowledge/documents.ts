@@ -1,5 +1,6 @@
 import { indexTermsOf } from "../retrieval/terms.ts";
 import type { PassageText } from "../retrieval/text-index.ts";
+import { nameOf } from "../shell/paths.ts";
 import { scalar } from "../store/database.ts";
 import type { Chunk, Parsed } from "./formats/chunk.ts";
 import type { KnowledgeIndex } from "./knowledge-index.ts";
@@ -30,7 +31,9 @@ export function analyse(path: string, { title, chunks, source }: Parsed): Analys
     counts: packCounts(terms),
     chunks: chunks.map((chunk, at) => {
       const headingTerms = indexTermsOf([...new Set([title, ...chunk.headings])].join(" "));
-      const titleTerms = [pathTerms, headingTerms, ...chunk.defines.map(definitionTerm)].filter(Boolean).join(" ");
+      const titleTerms = [pathTerms, definitionTerm(nameOf(path)), headingTerms, ...chunk.defines.map(definitionTerm)]
+        .filter(Boolean)
+        .join(" ");
       const passage = { title: titleOf(path, title, chunk), body: chunk.text, titleTerms, bodyTerms: bodies[at] ?? "" };
       return { ...chunk, passage };
     }),

@@ -3,7 +3,7 @@
 /** Markdown may write `max\_size` for `max_size`. */
 export const unescaped = (text: string): string => text.replace(/\\(?=[^\w\s]|_)/g, "");
 
-/** Stands in the index only where the name is defined, so that its definition is found among any number of uses. */
+/** Stands in the index only where the name is defined, or is the file's, so that its definition is found among any number of uses. */
 export const definitionTerm = (name: string): string => `__${name.toLowerCase().replace(/[^a-z\d]/g, "")}`;
 
 /** Prose without what the model makes nothing of and would spend its time on: markup, addresses, hashes and times. */

@@ -132,7 +132,7 @@ const KINDS: CredentialKind[] = [
   },
   {
     kind: "secret key or token",
-    pattern: /(?:_authToken|--from-literal[= ]["']?[\w.-]{1,64})=["']?(?<secret>[^\s"']{6,256})/g,
+    pattern: /(?:_authToken|:_auth|--from-literal[= ]["']?[\w.-]{1,64})=["']?(?<secret>[^\s"']{6,256})/g,
     confirm: looksLikePassword,
   },
   { kind: "secret key or token", pattern: anyCase(KEY_NAME + ASSIGNED + KEY), confirm: looksGenerated },

@@ -185,3 +185,22 @@ test("a document says when the source that it describes has changed", async () =
   Bun.spawnSync(["rm", box.path("src/a.ts")]);
   expect(await states()).toEqual(["missing", "missing", "unverifiable"]);
 });
+
+test("what git ignores stays out under an allow-list, and when git fails", async () => {
+  await using box = new CorpusBox({ model: false });
+  box.writeAll({ "a.md": "wombat", "private.txt": "wombat", ".gitignore": "*\n!*.md\n" }, ".");
+  await box.add("docs", ".");
+  expect(await box.holding("wombat")).toEqual(["a.md"]);
+  box.write(".git/index", "junk");
+  expect(await box.json(["knowledge", "search", "wombat"])).toMatchObject({
+    results: [],
+    knowledge_bases: [{ state: "error" }],
+  });
+});
+
+test("a new file is found deep in a folder that held only ignored ones", async () => {
+  await using box = await CorpusBox.with({ ".gitignore": "*.log\n", "a/b/x.log": "" });
+  for (let round = 0; round < 2; round++) expect(await box.holding("okapi")).toEqual([]);
+  box.write("docs/a/b/n.md", "okapi");
+  expect(await box.holding("okapi")).toEqual(["a/b/n.md"]);
+});

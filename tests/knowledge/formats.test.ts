@@ -157,6 +157,14 @@ test.each([
   ["    public static List<Item> loadAll(int n) throws IOException {", "loadAll"],
   ["static int *load_all(const char *path)\n{", "load_all"],
   ["  def self.load_all(path)", "load_all"],
+  ['  public User loadAll(@Param("id") String id) {', "loadAll"],
+  ["  List<User> findActive(String tenant);", "findActive"],
+  ["  handleClick = (event) => {", "handleClick"],
+  ['  async fetchUser(id, mode = "fast") {', "fetchUser"],
+  ['pub extern "C" fn ffi_open(path: *const u8) {', "ffi_open"],
+  ["typedef struct {\n  int fd;\n} conn_state;", "conn_state"],
+  ['const (\n\tRFC3339 = "2006"\n)', "RFC3339"],
+  ["  return loadAll(a, b);", undefined],
   ["type Loader struct {", "Loader"],
   ["MAX_RETRIES: int = 3", "MAX_RETRIES"],
   ["CREATE TABLE IF NOT EXISTS user_events (", "user_events"],
@@ -167,7 +175,11 @@ test.each([
   ["  loadAll(\n    a,\n  );", undefined],
   ["    class names are not unique", undefined],
 ])("%s defines %s", (line, name) => {
-  expect(parseText(line, "code").chunks.flatMap(({ defines }) => defines)).toEqual(name ? [name] : []);
+  expect(
+    parseText(line, "code")
+      .chunks.flatMap(({ defines }) => defines)
+      .filter((one) => !one.includes(".")),
+  ).toEqual(name ? [name] : []);
 });
 
 test("a file's term counts come back as they went in", () => {
@@ -181,4 +193,39 @@ test("a file's term counts come back as they went in", () => {
       },
     ),
   );
+});
+
+test.each([
+  [
+    "markdown",
+    "# A\n<!--\n# Old\n-->\n\n    ```\n\n## `**kwargs` and **more**\ntext\n",
+    ["A", "A > **kwargs and more"],
+  ],
+  [
+    "code",
+    'class Foo:\n    def a(self):\n        x = """\ntext\n"""\n    def b(self):\n        pass',
+    ["Foo", "Foo > a", "Foo > b"],
+  ],
+  [
+    "code",
+    "func (s *Server) Close() error {\n}\nimpl Drop for Conn {\n    fn drop(&mut self) {\n    }\n}",
+    ["Server.Close", "Conn", "Conn > drop"],
+  ],
+])("%s keeps its headings through %j", (format, text, headings) => {
+  expect(outlineOf(text, format).map(([, , heading]) => heading)).toEqual(headings);
+});
+
+test("a long HTML block is cited by the lines of each part, and a huge heading is not repeated whole", () => {
+  const items = Array.from({ length: 400 }, (_, at) => `<b>item${at}x</b> = ${at}`);
+  const { chunks } = parseHtml(`<h1>${"word ".repeat(5000)}</h1>\n<pre>${items.join("\n")}</pre>`);
+  const chunk = chunks.find(({ text }) => text.includes("item350x"));
+  expect(chunk.quote).toContain("<b>item350x</b>");
+  expect(chunk.end_line - chunk.start_line).toBeLessThan(60);
+  expect(chunk.headings[0]).toHaveLength(200);
+  expect(parseHtml("<b>".repeat(6000))).toBeUndefined();
+});
+
+test("a credential that tags split is not quoted", () => {
+  const page = "<pre><span>DB_PASSWORD</span><span>=</span><span>hunter2horse9Z</span></pre>";
+  expect(JSON.stringify(parseHtml(page))).not.toContain("hunter2");
 });

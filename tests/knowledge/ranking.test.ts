@@ -11,6 +11,9 @@ beforeAll(async () => {
     "garden.md": `# Gardening\n\n${FILLER}\n\nAlways drain the queue before you restart a worker.\n\n${FILLER} So ends one chunk with marmalade\n\nand toast begins the following one. ${FILLER}`,
     "tuning.md": `# Tuning\n\n${FILLER} Raise max\\_open\\_files when needed.`,
     "files.md": "# Max open files\n\nThe max open files limit: max files open, open files max.",
+    "stop.md": `# Play\n\n${FILLER} To be, or not? To be or not to be.`,
+    "error.md": `# Errors\n\n${FILLER} Cannot find module "left-pad" means a bad install.`,
+    "pad.md": "# left-pad\n\nThe left-pad module: you cannot find a smaller module than left-pad.",
     "数据.md": "# 部署\n\n数据库迁移之前必须先停止服务。",
     ...many(60, (at) => [
       `queue-${at}.md`,
@@ -21,6 +24,11 @@ beforeAll(async () => {
     {
       "config.ts": `// Reads settings.\nexport function parseConfig(text) {\n  return JSON.parse(text);\n}\n`,
       "config.test.ts": `function parseConfig(text) {\n  return text;\n}\nexpect(parseConfig("a")).toBe(parseConfig("a"));\n`,
+      "web/server.go": "func (s *Server) Close() error {\n\treturn s.shutDownEverything()\n}\n",
+      ...many(50, (at) => [
+        `web/body${at}.go`,
+        `// Close is as Server.Close in server.go\nfunc (b body${at}) Close() error {\n}\n`,
+      ]),
       "dates.py": 'def is_leap(year):\n    """Whether February has 29 days."""\n    return year % 4 == 0\n',
       ...many(60, (at) => [`use${at}.ts`, `parseConfig(parseConfig(config${at})); // parseConfig\n`]),
     },
@@ -37,6 +45,10 @@ test.each([
   ["Drain the queue, before", "garden.md"],
   ['"always drain"', "garden.md"],
   ["ends one chunk with marmalade and toast begins the following", "garden.md"],
+  ["to be or not to be", "stop.md"],
+  ['Cannot find module "left-pad"', "error.md"],
+  ["Server.Close", "web/server.go"],
+  ["server.go", "web/server.go"],
   ["max_open_files", "tuning.md"],
   ["数据库迁移", "数据.md"],
   ["parseConfig", "config.ts"],

@@ -3,13 +3,15 @@ import { indentOf, isBlank, type Outline, plainOutline } from "./outline.ts";
 
 const LINE_LIMIT = 300;
 const NAME = String.raw`([A-Za-z_$][\w$]*)`;
-const MODIFIERS = String.raw`^\s*(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|sealed|open|override|async|unsafe|inline|extern|data|suspend|local|partial|readonly|virtual|const(?= fn)) +){0,6}`;
+const MODIFIERS = String.raw`^\s*(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|sealed|open|override|async|unsafe|inline|extern(?: "\w+")?|data|suspend|local|partial|readonly|virtual|const(?= fn)) +){0,6}`;
 const NOT_A_NAME =
   "(?!(?:if|else|elif|for|foreach|while|switch|match|case|when|catch|except|with|return|throw|await|yield|new|using|lock|synchronized|function|func|go|defer|assert|raise|print|super|do|try)\\b)";
 
-type Shape = "container" | "routine" | "value";
+/** An extension, such as Rust's `impl`, holds members of a type that is defined elsewhere. */
+type Shape = "container" | "extension" | "routine" | "value";
 
 const SHAPES: [Shape, RegExp][] = [
+  ["extension", new RegExp(String.raw`^(?:impl(?:<.*?>)?|extension) +(?:.* for +)?${NAME}.*\{$`)],
   [
     "container",
     new RegExp(
@@ -27,7 +29,7 @@ const SHAPES: [Shape, RegExp][] = [
   [
     "routine",
     new RegExp(
-      String.raw`^(?:export +)?(?:const|let|var) +${NAME}(?::[^=]*)? *= *(?:async +)?(?:function\b|\($|(?:<[^=]*>)?\(.*=>|\w+ *=>)`,
+      String.raw`${MODIFIERS}(?:(?:const|let|var) +)?${NAME}(?::[^=]*)? *= *(?:async +)?(?:function\b|(?:<[^=]*>)?\(.*=>|\w+ *=>)`,
     ),
   ],
   [
@@ -38,9 +40,15 @@ const SHAPES: [Shape, RegExp][] = [
   [
     "routine",
     new RegExp(
-      String.raw`^\s*${NOT_A_NAME}(?:[\w<>[\],.?]+[ *&]+){0,6}(?:\w+::)?${NOT_A_NAME}${NAME}(?:<[^()]*>)?\([^;"'\x60]*\)(?::[^;=]*|[ \w,]*)\{\s*$`,
+      String.raw`^\s*${NOT_A_NAME}(?:[\w<>[\],.?]+[ *&]+){0,6}(?:\w+::)?${NOT_A_NAME}${NAME}(?:<[^()]*>)?\((?! ?["'\x60])(?!.*\bfunction\b)[^;]*\)(?::[^;=]*|[ \w,]*)\{\s*$`,
     ),
   ],
+  // A method of an interface, a prototype, and the name after a C typedef.
+  [
+    "value",
+    new RegExp(String.raw`^\s*${NOT_A_NAME}(?:[\w<>[\],.?]+[ *&]+){1,6}${NAME}\((?:\)|[\w@][^=]* \**\w+\))[ \w,]*;$`),
+  ],
+  ["value", new RegExp(String.raw`^(?:\}|typedef [^(]*[ *]) *${NAME};`)],
   ["value", new RegExp(`^(?:export +|pub +)?(?:const|let|var|val|static|#define) +(?:mut +)?${NAME}`)],
   ["value", new RegExp(String.raw`^(?:\s+(?:\w+ +){2,5}(?=[A-Z][A-Z\d_]+ ))?${NAME} *(?::[^=:]*)?=(?!=)`)],
 ];
@@ -49,7 +57,7 @@ const SHAPES: [Shape, RegExp][] = [
 function signatureOn(lines: string[], at: number): string {
   let line = lines[at] as string;
   let last = at;
-  const goesOn = (): boolean => /[(,]$/.test(line) || /^\s*[){]/.test(lines[last + 1] ?? "");
+  const goesOn = (): boolean => last < at + 12 && (/[(,]$/.test(line) || /^\s*[){]/.test(lines[last + 1] ?? ""));
   while (line.includes("(") && !/[{;]$/.test(line) && line.length < LINE_LIMIT && goesOn() && ++last < lines.length) {
     line += ` ${lines[last]?.trim()}`;
   }
@@ -69,24 +77,37 @@ function definitionOn(lines: string[], at: number): { shape: Shape; name: string
 const leadsIn = (line = ""): boolean => /^\s*(?:\/\/|\/\*|\*|#(?!include|define|!)|@|--|\[\w)/.test(line);
 const closesBody = (line: string): boolean => /^\s*(?:[)\]{}]|end\b|where\b|(?:public|private|protected):)/.test(line);
 
+/** What a definition is a member of, where its own line says: a Go receiver or a C++ class. */
+const ownerOn = (line: string): string | undefined =>
+  (/^func \((?:\w+ +)?\*?(\w+)/.exec(line) ?? /^[^(=]*?\b(\w+)::\w+\(/.exec(line))?.[1];
+
 /** Each function, method or type is a section, from the comments and decorators above it. */
 export function codeOutline(lines: string[]): Outline {
-  const outline = { ...plainOutline(lines), definitions: new Map<number, string>() };
-  const open: { indent: number; shape: Shape }[] = [];
+  const outline = { ...plainOutline(lines), definitions: new Map<number, string[]>() };
+  const open: { indent: number; shape: Shape; name: string }[] = [];
   let leadFrom = 0;
+  let isInString = false;
+  let isInGroup = false;
   for (const [at, line] of lines.entries()) {
-    if (leadsIn(line)) continue;
+    const wasInString = isInString;
+    if (line.includes('"""') && line.split('"""').length % 2 === 0 && !line.includes(`'"""`)) isInString = !isInString;
+    if (!wasInString && leadsIn(line)) continue;
     const first = leadFrom;
     leadFrom = at + 1;
-    if (isBlank(line) || closesBody(line)) continue;
+    isInGroup = /^(?:const|var) \($/.test(line) || (isInGroup && !line.startsWith(")"));
+    if (wasInString || isBlank(line) || (closesBody(line) && !/^\} *\w+;/.test(line))) continue;
     const indent = indentOf(line);
     const depth = open.length;
-    while ((open.at(-1)?.indent ?? -1) >= indent) open.pop();
-    const found = definitionOn(lines, at);
-    if (found) outline.definitions.set(at, found.name);
+    while ((open.at(-1)?.indent ?? -1) >= indent && !closesBody(line)) open.pop();
+    const member = isInGroup ? /^(?:\t| {2,4})(\w+)/.exec(line)?.[1] : undefined;
+    const found = member ? { shape: "value" as const, name: member } : definitionOn(lines, at);
+    const owner = found && (ownerOn(line) ?? open.at(-1)?.name);
+    if (found && found.shape !== "extension")
+      outline.definitions.set(at, owner ? [found.name, `${owner}.${found.name}`] : [found.name]);
     if (found && found.shape !== "value" && open.at(-1)?.shape !== "routine") {
-      open.push({ indent, shape: found.shape });
-      outline.headings.set(first, { level: open.length, title: found.name, lines: 0 });
+      open.push({ indent, ...found });
+      const title = owner && open.length === 1 ? `${owner}.${found.name}` : found.name;
+      outline.headings.set(first, { level: open.length, title, lines: 0 });
     } else if (open.length < depth) outline.headings.set(first, { level: open.length + 1, title: "", lines: 0 });
   }
   return outline;

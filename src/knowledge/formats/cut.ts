@@ -1,3 +1,4 @@
+import { startOf } from "../../base/words.ts";
 import { estimatedTokens, packed, splitPassages, TOKEN_BUDGET } from "../../retrieval/passages.ts";
 import { isBlank, type Outline } from "./outline.ts";
 
@@ -5,6 +6,10 @@ import { isBlank, type Outline } from "./outline.ts";
 const CODE_BUDGET = 250;
 /** A code block stays whole up to this, though the model then reads only its two ends. */
 const FENCE_BUDGET = 650;
+
+/** Every chunk under a heading repeats it. */
+const HEADING_LIMIT = 200;
+const DEPTH_LIMIT = 8;
 
 const budgetOf = ({ definitions }: Outline): number => (definitions ? CODE_BUDGET : TOKEN_BUDGET);
 
@@ -67,7 +72,7 @@ function* runsOf(outline: Outline): Generator<Run> {
 function* sectionsOf(outline: Outline): Generator<{ headings: string[]; runs: Run[] }> {
   let above: { level: number; title: string }[] = [];
   let runs: Run[] = [];
-  const section = () => ({ headings: above.flatMap(({ title }) => title || []), runs });
+  const section = () => ({ headings: above.flatMap(({ title }) => startOf(title, HEADING_LIMIT) || []), runs });
   for (const run of runsOf(outline)) {
     const heading = run.columns?.[0] ? undefined : outline.headings.get(run.first);
     if (heading) {
@@ -76,7 +81,7 @@ function* sectionsOf(outline: Outline): Generator<{ headings: string[]; runs: Ru
         yield section();
         runs = [];
       }
-      above = [...above.filter(({ level }) => level < heading.level), heading];
+      above = [...above.filter(({ level }) => level < heading.level).slice(0, DEPTH_LIMIT), heading];
     }
     runs.push(run);
   }
@@ -100,8 +105,7 @@ export function cutsOf(outline: Outline): Cut[] {
       const [from, to] = [(at === 0 ? runs[0] : group[0]) as Run, group.at(-1) as Run];
       const defines: string[] = [];
       for (let line = from.first; outline.definitions && line <= to.last; line++) {
-        const name = outline.definitions.get(line);
-        if (name) defines.push(name);
+        defines.push(...(outline.definitions.get(line) ?? []));
       }
       return { first: from.first, last: to.last, text: textOf(outline.lines, from, to), headings, defines };
     });

@@ -16,8 +16,8 @@ export interface Outline {
   fences: Map<number, number>;
   /** Where the file states one apart from its headings. */
   title?: string;
-  /** The name that a line defines. */
-  definitions?: Map<number, string>;
+  /** The name that a line defines, and for a member `Owner.name` too. */
+  definitions?: Map<number, string[]>;
 }
 
 export const plainOutline = (lines: string[]): Outline => ({ lines, headings: new Map(), fences: new Map() });

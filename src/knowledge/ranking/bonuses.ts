@@ -1,28 +1,36 @@
 import { isTest } from "../formats/kinds.ts";
 import type { KnowledgeIndex } from "../knowledge-index.ts";
 import type { Candidate } from "./candidates.ts";
+import type { Phrase } from "./phrase.ts";
 import type { Wanted } from "./wanted.ts";
 
-/** Far more than all other signals together can give, so that it settles the order. */
+/** More than all other signals together can give, so that it settles the order. */
 const DECISIVE = 20;
 
 /** What a chunk earns by holding the phrase or the identifier as it was typed. */
-export function phraseBonus({ db }: KnowledgeIndex, { id, owner }: Candidate, wanted: Wanted): number {
-  const reach = wanted.isOneWord ? 0 : 1;
+function phraseBonus({ db }: KnowledgeIndex, { id, owner }: Candidate, phrase: Phrase): number {
+  if (phrase.isOneWord && !phrase.isDistinctive) return 0;
+  const reach = phrase.isOneWord ? 0 : 1;
   const sql = "SELECT id, body FROM passage WHERE id BETWEEN ? AND ? AND +owner = ?";
   const bodies = new Map(db.query(sql).values(id - reach, id + reach, owner) as [number, string][]);
-  const standing = wanted.standing([id - 1, id, id + 1].map((near) => bodies.get(near) ?? ""));
+  const standing = phrase.standing([id - 1, id, id + 1].map((near) => bodies.get(near) ?? ""));
   if (!standing) return 0;
-  if (!wanted.isDistinctive) return wanted.isOneWord ? 0 : 1;
-  if (standing === "literal") return 2 * DECISIVE;
   // "parse config" in a sentence is hardly `parse_config`.
-  return wanted.isOneWord ? 1 : DECISIVE;
+  if (!phrase.isDistinctive || (standing === "words" && phrase.isOneWord)) return 1;
+  return standing === "literal" ? 2 * DECISIVE : DECISIVE;
 }
 
-/** A definition beats the name's uses, and those beat its tests. */
-export function codeBonus({ defines, isCode, path }: Candidate, wanted: Wanted, asksForTests: boolean): number {
-  const defined = wanted.definedAmong(defines);
-  const isPlainWord = wanted.isOneWord && !wanted.isDistinctive && /^[a-z]+$/.test(wanted.names[0] ?? "");
-  const bonus = defined * (wanted.isOnlyName && !isPlainWord ? 3 * DECISIVE : 6);
-  return isCode && isTest(path) && !asksForTests ? bonus / 2 - 2 : bonus;
+function nameBonus({ defines, path }: Candidate, wanted: Wanted): number {
+  if (wanted.file && (`/${path}`.endsWith(wanted.file) || wanted.file.endsWith(`/${path}`))) return 4 * DECISIVE;
+  return wanted.definedBy(defines, path) * (wanted.isOnlyName ? 3 * DECISIVE : 6);
+}
+
+/** A definition beats the name's uses, and those beat its tests. `holdsAll` is whether it has all the query's words. */
+export function bonusOf(index: KnowledgeIndex, candidate: Candidate, wanted: Wanted, holdsAll: boolean): number {
+  const mayQuote = holdsAll || candidate.mayHoldPhrase || wanted.phrases.length > 1;
+  const quoting = mayQuote ? wanted.phrases.reduce((sum, phrase) => sum + phraseBonus(index, candidate, phrase), 0) : 0;
+  const isAside = candidate.isCode && isTest(candidate.path) && !wanted.asksForTests;
+  const naming = nameBonus(candidate, wanted) * (isAside ? 0.6 : 1);
+  // Not their sum, by which another type's method that mentions the name would pass its definition.
+  return Math.max(naming, quoting) - (isAside ? 2 : 0);
 }

@@ -7,7 +7,7 @@ import type { TextQuery } from "../../retrieval/text-query.ts";
 import { asInt8, cosine } from "../../retrieval/vector-math.ts";
 import { scalar } from "../../store/database.ts";
 import type { KnowledgeIndex } from "../knowledge-index.ts";
-import { definitionTerm } from "../wording.ts";
+import type { Phrase } from "./phrase.ts";
 import type { Wanted } from "./wanted.ts";
 
 /** Index entries that a query may read, which keeps a large corpus nearly as quick as a small one. */
@@ -41,13 +41,18 @@ export interface Candidate extends Located, Passage {
 
 type Row = [id: number, owner: number, view: number, path: string, isCode: number, defines: string, Uint8Array | null];
 
-function phraseMatches({ db, text }: KnowledgeIndex, words: TextQuery, wanted: Wanted, scope: Scope): number[] {
+function phraseMatches({ db, text }: KnowledgeIndex, words: TextQuery, phrase: Phrase, scope: Scope): number[] {
+  if (phrase.terms.length === 0) {
+    // Stop words and symbols are in no index, so this rare query reads the text itself.
+    const sql = `SELECT id AS found FROM passage WHERE instr(lower(body), lower(?)) AND ${scope ?? 1} LIMIT ?`;
+    return phrase.isDistinctive ? (db.query(sql).values(phrase.literal, EXACT_DEPTH).flat() as number[]) : [];
+  }
   const isAbsent = (term: string): boolean => words.rarities.has(term) && !words.frequencies.has(term);
-  const phrases = wanted.lookups.filter((phrase) => !phrase.split(" ").some(isAbsent));
-  const found = text.match(phrases, wanted.isDistinctive ? PHRASE_CHECKS : EXACT_DEPTH, scope);
-  // The index holds no stop words, so among many matches only the text can tell which has the phrase itself.
+  const lookups = phrase.lookups.filter((terms) => !terms.some(isAbsent)).map((terms) => terms.join(" "));
+  const found = text.match(lookups, phrase.isDistinctive ? PHRASE_CHECKS : EXACT_DEPTH, scope);
+  // For the same reason, among many matches only the text can tell which has the phrase itself.
   const holdsPhrase = (id: number): boolean =>
-    wanted.standing(["", scalar<string>(db, "SELECT body FROM passage WHERE id = ?", id) ?? ""]) !== undefined;
+    phrase.standing(["", scalar<string>(db, "SELECT body FROM passage WHERE id = ?", id) ?? ""]) !== undefined;
   const further = found.slice(EXACT_DEPTH).values().filter(holdsPhrase).take(EXACT_DEPTH);
   return [...found.slice(0, EXACT_DEPTH), ...further];
 }
@@ -94,8 +99,8 @@ export function candidatesFor(
   const matches = (limit: number): number[] =>
     limit <= 6 * depth ? leading.slice(0, limit) : words.candidates(limit, ENTRY_BUDGET, scope);
   const byWords = spread(depth, matches, locate);
-  const byPhrase = phraseMatches(index, words, wanted, scope);
-  const byName = index.text.match(wanted.names.map(definitionTerm), EXACT_DEPTH, scope);
+  const byPhrase = wanted.phrases.flatMap((phrase) => phraseMatches(index, words, phrase, scope));
+  const byName = wanted.nameTerms.flatMap((term) => index.text.match([term], 2 * EXACT_DEPTH, scope));
 
   const chosen = new Set([...byMeaning, ...byWords, ...locate([...byPhrase, ...byName])].map(({ id }) => id));
   return index.text.passages([...chosen]).map((passage) => ({

@@ -4,7 +4,7 @@ import { TextQuery } from "../../retrieval/text-query.ts";
 import type { KnowledgeIndex } from "../knowledge-index.ts";
 import type { Report } from "../view.ts";
 import { unescaped } from "../wording.ts";
-import { codeBonus, phraseBonus } from "./bonuses.ts";
+import { bonusOf } from "./bonuses.ts";
 import { type Candidate, candidatesFor, type Meaning } from "./candidates.ts";
 import { chunkSignals, fileSignals, type Signals } from "./signals.ts";
 import { Wanted } from "./wanted.ts";
@@ -86,7 +86,6 @@ export async function prepareRanking(
     const files = fileSignals(index, candidates, { words, vector: meaning?.vector }, typicalLength);
     const matchOf = chunkSignals(words);
     const bestCosine = Math.max(0, ...candidates.map(({ cosine = 0 }) => cosine));
-    const asksForTests = words.rarities.has("test");
 
     const ranked = candidates.flatMap((candidate): Ranked | [] => {
       const { holdsAll, ...match } = matchOf(candidate);
@@ -94,8 +93,7 @@ export async function prepareRanking(
       const cosine = candidate.cosine ?? bestCosine * Math.min(0.9, match.chunkWords);
       const { fileWords = 0, openingCosine = cosine } = files.get(candidate.owner) ?? {};
       const signals = { ...match, cosine, openingCosine, fileWords };
-      const phrase = holdsAll || candidate.mayHoldPhrase ? phraseBonus(index, candidate, wanted) : 0;
-      const bonus = phrase + codeBonus(candidate, wanted, asksForTests);
+      const bonus = bonusOf(index, candidate, wanted, holdsAll);
       const isRelated = match.chunkWords > 0 || bonus > 0 || cosine >= (meaning?.unrelatedBelow ?? 1);
       return isRelated ? { ...candidate, signals, bonus, score: weighed(signals, 0.5) + bonus } : [];
     });

@@ -1,80 +1,64 @@
-// What a query asks for beyond its words: a phrase as it stands, or the definition of a name.
 import { STOP_WORDS } from "../../retrieval/stop-words.ts";
-import { isIdentifier, termsOf } from "../../retrieval/terms.ts";
 import { isAmong } from "../../shell/table.ts";
-import { definitionTerm, unescaped } from "../wording.ts";
+import { definitionTerm } from "../wording.ts";
+import { Phrase } from "./phrase.ts";
 
-const PHRASE_TERM_LIMIT = 64;
 const NAME_LIMIT = 8;
 const ABOUT_NAMES = "defined definition declared declaration implemented implementation def function class method type";
 
-const SEPARATORS = /[\s!-/:-@[-`{-~\u2010-\u2027\u3000-\u3002\uff01-\uff0f]+/g;
-
-const literally = (text: string): string => unescaped(text).replace(/\s+/g, " ");
-const asWords = (text: string): string => text.toLowerCase().replace(SEPARATORS, " ");
-
-/** Whether `wanted` stands in the three texts together, touching the middle one, and is no part of a longer word. */
-function standsIn(wanted: string, [before = "", own = "", after = ""]: string[]): boolean {
-  const whole = [before, own, after].map((text) => text.trim()).join(" ");
-  const ownStart = before.trim().length + 1;
-  const ownEnd = ownStart + own.trim().length;
-  const runsOn = (a = "", b = ""): boolean => /^\w\w$/.test(a + b);
-  for (
-    let at = whole.indexOf(wanted, ownStart - wanted.length);
-    at >= 0 && at < ownEnd;
-    at = whole.indexOf(wanted, at + 1)
-  ) {
-    if (!runsOn(whole[at - 1], wanted[0]) && !runsOn(wanted.at(-1), whole[at + wanted.length])) return true;
-  }
-  return false;
+interface Name {
+  own: string;
+  /** The class, module or package that was named before it. */
+  qualifier: string | undefined;
 }
 
+function phrasesOf(query: string): Phrase[] {
+  const quoted = /(?<!\S)["“]([^"“”]{2,})["”](?![^\s?.,])/.exec(query);
+  const whole = quoted?.[0] === query ? [] : [new Phrase(query.replace(/^`|`$|\(\)$/g, "") || query, false)];
+  // Long pasted text has quotation marks of its own.
+  return quoted?.[1]?.trim() && query.length - quoted[0].length <= 40 ? [...whole, new Phrase(quoted[1], true)] : whole;
+}
+
+function closeness({ own, qualifier }: Name, defines: string[], path: string): number {
+  const isSpeltSo = (name: string): number =>
+    defines.includes(name) ? 1 : defines.map(definitionTerm).includes(definitionTerm(name)) ? 0.6 : 0;
+  if (!qualifier) return isSpeltSo(own);
+  const isInModule = path.split(/[/.]/).includes(qualifier) && !defines.some((name) => name.endsWith(`.${own}`));
+  return Math.max(isSpeltSo(`${qualifier}.${own}`) ** 0.5, isSpeltSo(own) * (isInModule ? 0.9 : 0.4));
+}
+
+/** What a query asks for beyond its words: a phrase as it stands, the definition of a name, or a file. */
 export class Wanted {
-  private readonly literal: string;
-  private readonly words: string;
-  /** The phrase's terms, whole or in halves, since it may run from one chunk into the next. */
-  readonly lookups: string[];
-  /** A quoted or long phrase, or an identifier alone, is no coincidence where it stands. */
-  readonly isDistinctive: boolean;
-  readonly isOneWord: boolean;
-  /** The names whose definitions would answer, and whether the query asks for nothing else. */
-  readonly names: string[];
+  readonly phrases: Phrase[];
+  readonly file: string | undefined;
+  private readonly names: Name[];
+  /** It asks for one name and nothing else, and that is no ordinary word. */
   readonly isOnlyName: boolean;
+  readonly asksForTests: boolean;
 
   constructor(query: string) {
-    const quoted = /^(?:[^"“]*\s)?["“]([^"“”]{2,})["”](?:\s[^"”]*)?$/.exec(query)?.[1];
-    // Pasted text has quotation marks of its own.
-    const isQuoted = quoted !== undefined && query.length - quoted.length <= 24;
-    this.literal = literally(isQuoted ? quoted : query.replace(/^`|`$|\(\)$/g, "")).trim();
-    this.words = asWords(this.literal).trim();
-    const terms = termsOf(this.literal).slice(0, PHRASE_TERM_LIMIT);
-    const typed = this.literal.split(" ");
-    this.isOneWord = typed.length === 1 && /^[\0-\u024f]*$/.test(this.literal);
-    this.isDistinctive =
-      isQuoted || (this.isOneWord ? terms.some(isIdentifier) : Math.max(typed.length, terms.length) > 2);
-    const half = terms.length >> 1;
-    const parts = terms.length >= 6 ? [terms.slice(0, half), terms.slice(half)] : [terms];
-    this.lookups = this.isOneWord || terms.length === 0 ? [] : parts.map((part) => part.join(" "));
-
+    this.phrases = phrasesOf(query);
+    this.asksForTests = /test|\bspec/i.test(query);
+    this.file = /^\S*\.\w+$/.test(query) ? `/${query.replace(/^\.?\//, "")}` : undefined;
     const subjects = (query.match(/[A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*/g) ?? []).filter(
       (word, _, all) => all.length === 1 || !(STOP_WORDS.has(word.toLowerCase()) || isAmong(word, ABOUT_NAMES)),
     );
-    this.isOnlyName = subjects.length === 1;
+    this.isOnlyName = subjects.length === 1 && /\(|defin|declar|[^a-z]/.test(query.replace(/[ ?"]/g, ""));
     this.names = subjects
-      .filter((word) => this.isOnlyName || /_|[a-z][A-Z]/.test(word))
-      .map((word) => word.replace(/.*[.:#]/, ""))
-      .slice(0, NAME_LIMIT);
+      .filter((word) => subjects.length === 1 || /_|[a-z][A-Z]|\w[.:#]/.test(word))
+      .slice(0, NAME_LIMIT)
+      .map((word) => word.split(/\.|::|#/).reverse())
+      .map(([own = "", qualifier]) => ({ own, qualifier }));
   }
 
-  /** How the phrase stands in a chunk, given with its neighbours: to the letter, or apart from case and punctuation. */
-  standing(texts: string[]): "literal" | "words" | undefined {
-    if (!this.words || !standsIn(this.words, texts.map(asWords))) return undefined;
-    return standsIn(this.literal, texts.map(literally)) ? "literal" : "words";
+  /** The terms under which the index keeps what is asked for by name. */
+  get nameTerms(): string[] {
+    const names = this.names.flatMap(({ own, qualifier }) => (qualifier ? [own, qualifier + own] : own));
+    return [...names, ...(this.file ? this.file.split("/").slice(-1) : [])].map(definitionTerm);
   }
 
-  /** 1 where one of these names is asked for, and less where it is spelt otherwise. */
-  definedAmong(defines: string[]): number {
-    if (this.names.some((name) => defines.includes(name))) return 1;
-    return this.names.some((name) => defines.map(definitionTerm).includes(definitionTerm(name))) ? 0.6 : 0;
+  /** 1 where a chunk defines what is asked for, and less where that is spelt otherwise or belongs to something else. */
+  definedBy(defines: string[], path: string): number {
+    return Math.max(0, ...this.names.map((name) => closeness(name, defines, path)));
   }
 }

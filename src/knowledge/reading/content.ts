@@ -60,5 +60,6 @@ export async function parseContent(path: string, bytes: Uint8Array, projectRoot:
     throw error;
   }
   if (isKeyFile(text)) return "secret";
-  return format === "html" ? (await import("../formats/html.ts")).parseHtml(mask(text)) : parseText(mask(text), format);
+  if (format !== "html") return parseText(mask(text), format);
+  return (await import("../formats/html.ts")).parseHtml(mask(text)) ?? "unreadable";
 }

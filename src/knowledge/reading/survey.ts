@@ -20,6 +20,9 @@ const TOOL_FOLDERS =
 /** Sources and manuals have folders of these names too, which git tracks. */
 const OUTPUT_FOLDERS = "build _build dist target";
 
+/** The guard lets an agent open these when it needs to, but a search should not bring them up by chance. */
+const OFTEN_SECRET = /^\.(?:npmrc|yarnrc\.yml)$|\.tfvars(?:\.json)?$|\.tfstate\./i;
+
 export interface Found {
   path: string;
   bytes: number;
@@ -46,6 +49,13 @@ function matcherOf(globs: string[]): ((path: string) => boolean) | undefined {
   return (path) => rules.ignores(path);
 }
 
+function watchAll(folder: string, onFolder: (folder: string) => void): void {
+  onFolder(folder);
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory() && !isAmong(entry.name, TOOL_FOLDERS)) watchAll(`${folder}${entry.name}/`, onFolder);
+  }
+}
+
 /** Calls `onFolder` before it lists each folder whose changes could matter. Follows no link. */
 export function survey(root: string, definition: Definition, onFolder?: (folder: string) => void): Survey {
   const git = definition.git_mode === "off" ? undefined : gitFilter(root);
@@ -65,7 +75,7 @@ export function survey(root: string, definition: Definition, onFolder?: (folder:
     if (isExcluded?.(path)) return "excluded_by_glob";
     if (entry.isDirectory()) return undefined;
     if (isIncluded && !isIncluded(path)) return "excluded_by_glob";
-    if (secretKind(`${root}/${path}`.replace(/[*?[]/g, "_"), home, false)) return "secret";
+    if (OFTEN_SECRET.test(name) || secretKind(`${root}/${path}`.replace(/[*?[]/g, "_"), home, false)) return "secret";
     if (isDenied(path)) return "denied_extension";
     if (git?.binary.has(path) && formatOf(path) !== "pdf") return "binary";
     return entry.isFile() ? undefined : "unreadable";
@@ -101,8 +111,7 @@ export function survey(root: string, definition: Definition, onFolder?: (folder:
     const isUntracked = isInUntracked || Boolean(git?.untracked.has(path));
     let reason = whyNotEntry(path, entry, isUntracked);
     try {
-      // Git also lists a folder as ignored when all that it holds so far is.
-      if (reason === "gitignored" && entry.isDirectory()) onFolder?.(`${root}/${path}`);
+      if (onFolder && git?.ignoredForNow.has(path)) watchAll(`${root}/${path}`, onFolder);
       reason ??= entry.isDirectory() ? enter(path, isUntracked) : take(path);
     } catch (error) {
       if (error instanceof Failure) throw error;
