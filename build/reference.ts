@@ -3,6 +3,7 @@ import { allCommands, wordsOf } from "../src/cli/commands.ts";
 import { type Flag, flagsOf } from "../src/cli/flags.ts";
 import { PACKS } from "../src/guard/packs/index.ts";
 import { isTool, type Operation } from "../src/operation/operation.ts";
+import { loadFeatures } from "../src/registry/components.ts";
 
 export const REFERENCE_PAGE = "docs/commands.md";
 
@@ -47,6 +48,17 @@ function sectionOf(operation: Operation): string {
   ].join("\n\n");
 }
 
+async function consolidatorTools(): Promise<string> {
+  const tools = (await loadFeatures()).flatMap(({ operations }) => operations).filter(({ mode }) => mode);
+  const rows = tools.map(
+    (tool) => `| \`${tool.name}\` | ${Object.keys(tool.input.entries).join(", ")} | ${tool.summary} |`,
+  );
+  const opening = "`rutter mcp --mode consolidator` serves these and no others. They answer in JSON.";
+  return ["## The consolidator's tools", "", opening, "", "| Tool | Fields | Meaning |", "|---|---|---|", ...rows].join(
+    "\n",
+  );
+}
+
 function guardRules(): string {
   const rows = PACKS.flatMap((pack) =>
     pack.rules.map((rule) => `| \`${pack.name}\` | \`${rule.name}\` | ${rule.level} | ${rule.summary} |`),
@@ -55,7 +67,7 @@ function guardRules(): string {
 }
 
 export async function renderReference(): Promise<string> {
-  return `${[OPENING, ...(await allCommands()).map(sectionOf), guardRules()].join("\n\n")}\n`;
+  return `${[OPENING, ...(await allCommands()).map(sectionOf), await consolidatorTools(), guardRules()].join("\n\n")}\n`;
 }
 
 if (import.meta.main) await Bun.write(REFERENCE_PAGE, await renderReference());

@@ -47,6 +47,14 @@ export function fileIdentity(path: string): string | undefined {
   return stats && `${stats.dev}:${stats.ino}:${stats.birthtimeMs}`;
 }
 
+/** No write can leave a file's change time as it was, so an equal signature means equal content. */
+export const signatureOf = ({ size, ino, mtimeMs, ctimeMs }: Stats): string => `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
+
+/** The signature to store. It is empty for a file so new that a second write could fall in the same clock tick. */
+export function settledSignature(stats: Stats): string {
+  return Math.abs(Date.now() - stats.ctimeMs) < (stats.ctimeMs % 1000 === 0 ? 2500 : 25) ? "" : signatureOf(stats);
+}
+
 /** Readers see the old file or the new one, never a part. A file keeps its permissions, and a link its target. */
 export function writeAtomically(named: string, data: string | Uint8Array, mode = 0o644): void {
   const existing = statIfThere(named);

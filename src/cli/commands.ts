@@ -15,13 +15,15 @@ export const NOUNS: Record<string, string> = {
 /** The roles that a harness or the service runs. They are no operations, so their help is here. */
 export const ROLE_HELP: Record<string, string> = {
   hook: "Answer a harness's event, given on standard input. Takes --harness NAME and --components LIST.",
-  mcp: "Serve the tools over MCP on standard input and output. Takes --harness NAME and --components LIST.",
+  mcp: "Serve the tools over MCP on standard input and output. Takes --harness NAME, --components LIST and --mode consolidator.",
   indexer: "Read knowledge bases, or embed what waits for a vector, then end. Rutter starts it when needed.",
 };
 
 export async function allCommands(): Promise<Operation[]> {
   const features = (await loadFeatures()).flatMap((feature) => feature.operations);
-  return [...SETUP_COMMANDS, ...features, ...SERVICE_COMMANDS, demo].filter(({ tier }) => tier !== "internal");
+  return [...SETUP_COMMANDS, ...features, ...SERVICE_COMMANDS, demo].filter(
+    ({ tier, mode }) => tier !== "internal" && !mode,
+  );
 }
 
 export const wordsOf = (operation: Operation): string[] => operation.name.split("_");

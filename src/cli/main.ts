@@ -5,7 +5,7 @@ import { HARNESSES } from "../harness/index.ts";
 import { type Context, Resources, TERMINAL_ACTOR } from "../operation/context.ts";
 import { isTool, type Operation, perform } from "../operation/operation.ts";
 import { findProject, type Project } from "../project/project.ts";
-import { requireSoundConfig } from "../registry/settings.ts";
+import { refuseBroken, reviewProject } from "../registry/settings.ts";
 import { linkTo } from "../service/client.ts";
 import { explain } from "../store/explain.ts";
 import { readInput, skim } from "./arguments.ts";
@@ -46,9 +46,12 @@ function explainFor(operation: Operation, project: Project, error: unknown): Fai
 async function execute(operation: Operation, input: unknown, project: Project, json: boolean): Promise<number> {
   const progress = progressBar();
   try {
-    const warnings = operation.ignoresConfig ? [] : await requireSoundConfig(project);
-    for (const warning of warnings) console.warn(`rutter: ${printable(warning)}`);
     using resources = new Resources(project);
+    if (!operation.ignoresConfig) {
+      const { errors, warnings } = await reviewProject({ project, resources });
+      refuseBroken(errors);
+      for (const warning of warnings) console.warn(`rutter: ${printable(warning)}`);
+    }
     const context: Context = {
       project,
       resources,

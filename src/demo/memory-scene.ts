@@ -13,6 +13,11 @@ const LESSONS = [
 
 const PROMPTS = ["the integration tests just hang, can you look?", "make the footer links blue"];
 
+const FAILURES = [
+  "helm upgrade shop .\nError: UPGRADE FAILED: the Helm release is stuck in pending-upgrade",
+  "hlem upgrade shop .\nbash: hlem: command not found",
+];
+
 export const memoryScene: Scene = async (stage) => {
   stage.say("A person installs Rutter into a project.");
   stage.command("install");
@@ -38,6 +43,20 @@ export const memoryScene: Scene = async (stage) => {
     const { context, ms } = stage.hook("prompt", prompt);
     stage.show(`> ${prompt}   (hook: ${ms} ms)`, context || "(nothing is relevant, so nothing is added)");
   }
+
+  stage.say("When a command fails, the lesson arrives beside the error. A typing slip brings nothing.");
+  for (const failure of FAILURES)
+    stage.show(`$ ${failure}`, stage.hook("shell-failed", failure).context || "(nothing)");
+
+  stage.say("A lesson that names a file comes when the file is touched, and is marked once the file has changed.");
+  await stage.write("pool.ts", "export const POOL_SIZE = 10;\n");
+  await agent.call("memory_remember", {
+    gist: "Keep POOL_SIZE at ten.",
+    content: "The proxy drops any more.",
+    files: ["pool.ts"],
+  });
+  await stage.write("pool.ts", "export const POOL_SIZE = 50;\n");
+  stage.show("$ cat pool.ts", stage.hook("before-tool", "cat pool.ts").context);
 
   stage.say("People use the same memory from the shell.");
   stage.command("memory", "search", "--limit", "1", "staging deploy is stuck");

@@ -44,7 +44,7 @@ export class Stage {
   hook(event: EventKind, probe: string): { context: string; ms: number } {
     const payload = this.installer.samplePayload(event, this.place.cwd, probe);
     const { output, ms } = fireHook(
-      [process.execPath, event === "before-tool" ? "guard" : "hook"],
+      [process.execPath, event === "before-tool" ? "guard" : "hook", "--components", "all"],
       payload,
       this.place,
     );

@@ -1,4 +1,5 @@
 import type { Context } from "../operation/context.ts";
+import { surroundingsOf } from "../operation/effects.ts";
 import type { HookEvent, Outcome } from "../operation/events.ts";
 import { frame, inert } from "../operation/frame.ts";
 import { bestEffort } from "../project/log.ts";
@@ -8,7 +9,6 @@ import { openMarks } from "../store/marks.ts";
 import { edits } from "./packs/edits.ts";
 import { realOf } from "./repository.ts";
 import { guardSettings, levelOf } from "./settings.ts";
-import { surroundingsOf } from "./subject.ts";
 import { shown } from "./wording.ts";
 
 const CREATED = "created";

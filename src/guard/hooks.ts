@@ -1,9 +1,9 @@
 import type { HookHandler } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
+import { effectsOf, surroundingsOf } from "../operation/effects.ts";
 import type { Outcome, ToolAction, ToolPlace } from "../operation/events.ts";
 import { type Hit, hitsOn } from "./judge.ts";
 import type { Subject } from "./rule.ts";
-import { effectsOf, surroundingsOf } from "./subject.ts";
 
 export function subjectOf(action: ToolAction, place: ToolPlace, context: Context): Subject {
   const surroundings = surroundingsOf(place, context.project);

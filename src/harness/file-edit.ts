@@ -11,8 +11,8 @@ export interface FileEdit {
   /** What changes, a line each, quoting none of the user's own settings. Empty for Rutter's own records. */
   changes: string[];
   mode?: number;
-  /** Remove the folder too, if deleting the file empties it. */
-  ownsFolder?: boolean;
+  /** How many folders above it to remove too, if deleting the file empties them. */
+  ownsFolders?: number;
 }
 
 const SETTINGS_LIMIT = 128 * 1024 * 1024;
@@ -20,14 +20,21 @@ const SETTINGS_LIMIT = 128 * 1024 * 1024;
 export const readExactly = (path: string): string | undefined =>
   readText(path, { limit: SETTINGS_LIMIT, keepBom: true });
 
-function put({ path, mode, ownsFolder }: FileEdit, text: string | undefined): void {
+function put({ path, mode, ownsFolders = 0 }: FileEdit, text: string | undefined): void {
   if (text !== undefined) {
     writeAtomically(path, text, mode);
     return;
   }
   rmSync(path, { force: true });
-  const folder = dirname(path);
-  if (ownsFolder && lstatSync(folder).isDirectory() && readdirSync(folder).length === 0) rmdirSync(folder);
+  let folder = dirname(path);
+  for (
+    let left = ownsFolders;
+    left > 0 && lstatSync(folder).isDirectory() && readdirSync(folder).length === 0;
+    left--
+  ) {
+    rmdirSync(folder);
+    folder = dirname(folder);
+  }
 }
 
 /** All of the edits, or none. */

@@ -1,4 +1,5 @@
-import type { EventKind, HookEvent, Outcome, ToolAction, ToolPlace } from "../operation/events.ts";
+import type { Subagent } from "../operation/component.ts";
+import type { EventKind, Glance, HookEvent, Outcome, ToolKind } from "../operation/events.ts";
 import type { Project } from "../project/project.ts";
 import type { FileEdit } from "./file-edit.ts";
 
@@ -7,9 +8,13 @@ export interface Wiring {
   executable: string;
   components: string[];
   events: EventKind[];
-  /** Whether the hook runs before the harness's own tools, and whether there is an MCP server. */
-  judgesTools: boolean;
+  /** The harness's own tools that the hook runs before. */
+  tools: ToolKind[];
+  /** Whether there is an MCP server. */
   serves: boolean;
+  /** The subagents to ship, and the model for them. Without one, each keeps the model that it has. */
+  subagents: Subagent[];
+  model?: string;
   /** Tools to approve in advance, and tools whose approval to take back. */
   approve: string[];
   withdraw: string[];
@@ -36,8 +41,9 @@ export interface Installed {
 }
 
 export interface Installer {
-  planInstall(project: Project, wiring: Wiring): Plan;
-  planUninstall(project: Project, approvable: string[]): Plan;
+  /** `leaving` are the subagents of a component that is being removed while others stay. */
+  planInstall(project: Project, wiring: Wiring, leaving?: Subagent[]): Plan;
+  planUninstall(project: Project, approvable: string[], subagents: Subagent[]): Plan;
   inspect(project: Project): Installed;
   samplePayload(event: EventKind, cwd: string, probe: string): unknown;
 }
@@ -51,8 +57,7 @@ export interface HookFormat {
 export interface Harness {
   name: string;
   title: string;
-  /** Just enough of an unchecked payload to route it. */
-  glance(payload: unknown): ToolPlace & { isPrompt: boolean; comingAction: ToolAction | undefined };
+  glance(payload: unknown): Glance;
   hooks(): Promise<HookFormat>;
   /** The folder that the session started in, which holds even after the agent leaves it. */
   launchDir(): string | undefined;

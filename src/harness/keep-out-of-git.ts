@@ -1,5 +1,5 @@
 // An installed file names this machine's paths, so git must never offer to commit it.
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { git, isTracked, isWorktree } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
@@ -7,11 +7,12 @@ import { type FileEdit, readExactly } from "./file-edit.ts";
 
 const COMMENT = "# Rutter: this file names paths on one machine";
 
-/** Outside git the rule sits beside the file, where it will hold after a later `git init`. */
-function ruleFor({ commonDir, root }: Project, file: string): { path: string; pattern: string } {
+/** Outside git the rules sit in the files' common folder, where they will hold after a later `git init`. */
+function rulesFor({ commonDir, root }: Project, files: string[]): { path: string; patterns: string[] } {
+  const [folder = ""] = files[0]?.split("/") ?? [];
   return commonDir
-    ? { path: join(commonDir, "info/exclude"), pattern: `/${file}` }
-    : { path: join(root, dirname(file), ".gitignore"), pattern: `/${basename(file)}` };
+    ? { path: join(commonDir, "info/exclude"), patterns: files.map((file) => `/${file}`) }
+    : { path: join(root, folder, ".gitignore"), patterns: files.map((file) => file.slice(folder.length)) };
 }
 
 export function refuseIfCommittable(root: string, file: string): void {
@@ -27,26 +28,31 @@ export function refuseIfCommittable(root: string, file: string): void {
   if (source) throw refuse(`${source} line ${line} makes git offer ${file}`, `Add ${file} below that line`);
 }
 
-export function ignoring(project: Project, file: string): FileEdit {
-  const { path, pattern } = ruleFor(project, file);
-  const before = readExactly(path);
+function withRule(text: string | undefined, pattern: string): string {
+  if (text?.split(/\r?\n/).includes(pattern)) return text;
   const block = `${COMMENT}\n${pattern}`;
   // Without a newline of its own where the file had none, so that removing it restores the file exactly.
-  const added = !before || before.endsWith("\n") ? `${block}\n` : `\n${block}`;
-  const isThere = before?.split(/\r?\n/).includes(pattern);
-  return { path, before, after: isThere ? before : (before ?? "") + added, changes: [`ignore ${pattern}`] };
+  return (text ?? "") + (!text || text.endsWith("\n") ? `${block}\n` : `\n${block}`);
 }
 
-function withoutRule(project: Project, file: string): FileEdit {
-  const { path, pattern } = ruleFor(project, file);
-  const before = readExactly(path);
+function withoutRule(text: string | undefined, pattern: string): string | undefined {
   const block = `${COMMENT}\n${pattern}`;
-  const rest = before?.replace(`${block}\n`, "").replace(`\n${block}`, "");
-  const after = rest === "" && before !== "" ? undefined : rest;
-  return { path, before, after, changes: [`stop ignoring ${pattern}`], ownsFolder: !project.commonDir };
+  const rest = text?.replace(`${block}\n`, "").replace(`\n${block}`, "");
+  return rest === "" && text !== "" ? undefined : rest;
+}
+
+export function ignoring(project: Project, files: string[]): FileEdit {
+  const { path, patterns } = rulesFor(project, files);
+  const before = readExactly(path);
+  return { path, before, after: patterns.reduce(withRule, before), changes: [`ignore ${patterns.join(", ")}`] };
 }
 
 /** From both places, since the install may have come before `git init`. */
-export function notIgnoring(project: Project, file: string): FileEdit[] {
-  return [...new Set([project.commonDir, undefined])].map((commonDir) => withoutRule({ ...project, commonDir }, file));
+export function notIgnoring(project: Project, files: string[]): FileEdit[] {
+  return [...new Set([project.commonDir, undefined])].map((commonDir) => {
+    const { path, patterns } = rulesFor({ ...project, commonDir }, files);
+    const before = readExactly(path);
+    const changes = [`stop ignoring ${patterns.join(", ")}`];
+    return { path, before, after: patterns.reduce(withoutRule, before), changes, ownsFolders: commonDir ? 0 : 1 };
+  });
 }

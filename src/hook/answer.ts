@@ -8,7 +8,7 @@ import type { HookCall } from "../service/protocol.ts";
 
 /** The one moment at which a hook tells the person what is broken or ignored. */
 async function startNotice(context: Context, components: ComponentName[]): Promise<Outcome | undefined> {
-  const { errors, warnings } = await (await import("../registry/settings.ts")).reviewProject(context.project);
+  const { errors, warnings } = await (await import("../registry/settings.ts")).reviewProject(context);
   for (const feature of await loadFeatures(components)) {
     try {
       feature.index?.(context);
@@ -30,6 +30,7 @@ const UNREADABLE: { event: HookEvent; actor: string } = {
     kind: "before-tool",
     callId: undefined,
     isRutterTool: false,
+    turn: "",
     cwd: ".",
     scratchDirs: [],
     action: { kind: "unreadable", why: "it is over 32 MiB" },

@@ -1,4 +1,4 @@
-// Loads as little as it can. A prompt goes straight to the service, where all the code for it is already warm.
+// Loads as little as it can. An event that searches goes straight to the service, where all the code for it is already warm.
 import { flagValue } from "../base/role-flags.ts";
 import type { Harness } from "../harness/harness.ts";
 import { harnessNamed } from "../harness/index.ts";
@@ -20,10 +20,11 @@ async function outputFor(
     dir && findProject(dir),
   ]);
   if (error) throw error;
-  const { cwd, isPrompt } = harness.glance(payload);
+  const { cwd, event, action } = harness.glance(payload);
+  const isSearch = event === "prompt" || event === "shell-failed" || action?.kind === "delegate";
   const project = launchedIn || (await findProject(cwd));
   const call = { harness: harness.name, components, payload };
-  const reply = isPrompt && bytes <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
+  const reply = isSearch && bytes <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
   if (typeof reply === "object") return String(reply.result);
   const output = await (await import("./answer.ts")).answerHere(call, project);
   // Last, so that its start does not compete with this answer.
@@ -32,12 +33,11 @@ async function outputFor(
 }
 
 /** Always ends with status 0: any other would block the turn or show an error in it. */
-export async function main(args: string[], defaultComponents = "memory", payload?: Payload): Promise<void> {
+export async function answer(args: string[], components: string, payload?: Payload): Promise<void> {
   const harness = harnessNamed(flagValue(args, "harness"));
   const dir = flagValue(args, "project") ?? harness?.launchDir();
   try {
-    const output =
-      harness && (await outputFor(harness, flagValue(args, "components") ?? defaultComponents, dir, payload));
+    const output = harness && (await outputFor(harness, components, dir, payload));
     if (output) console.log(output);
   } catch (error) {
     const { logFailure } = await import("../project/log.ts");
@@ -48,3 +48,5 @@ export async function main(args: string[], defaultComponents = "memory", payload
   }
   process.exit(0);
 }
+
+export const main = (args: string[]): Promise<void> => answer(args, flagValue(args, "components") ?? "memory");

@@ -1,7 +1,7 @@
 import { isAbsolute, normalize } from "node:path";
 import * as v from "valibot";
 import { wholeNumber } from "../base/issues.ts";
-import { oneLine, someText } from "../operation/text-fields.ts";
+import { oneLine, someText } from "../operation/schemas.ts";
 import type { Section } from "../project/config.ts";
 
 export const GIT_MODES = ["all", "tracked", "off"] as const;

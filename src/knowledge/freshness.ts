@@ -108,7 +108,7 @@ async function freshenOne(
 }
 
 /** Embeds the chunks of a small edit here, and sees that an indexer is at work on any more. */
-export async function tendVectors({ embedder, project }: Context, index: KnowledgeIndex): Promise<void> {
+async function tendVectors({ embedder, project }: Context, index: KnowledgeIndex): Promise<void> {
   try {
     requireWritable(index.db);
     if (embedder) adoptModel(index, embedder.model.id);
@@ -122,12 +122,15 @@ export async function tendVectors({ embedder, project }: Context, index: Knowled
 }
 
 /** Takes in what has changed, and waits up to `patienceMs` for an indexer that has more to read. */
-export function freshen(
+export async function freshen(
   context: Context,
   index: KnowledgeIndex,
   corpora: Corpus[],
   patienceMs: number,
 ): Promise<Standing[]> {
   const giveUpAt = Date.now() + patienceMs;
-  return Promise.all(corpora.map((corpus) => freshenOne(context, index, corpus, giveUpAt)));
+  const standings = await Promise.all(corpora.map((corpus) => freshenOne(context, index, corpus, giveUpAt)));
+  // An indexer that is still reading goes on to the vectors by itself.
+  if (standings.every(({ root, remaining }) => !root || remaining === 0)) await tendVectors(context, index);
+  return standings;
 }

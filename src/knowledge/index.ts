@@ -1,8 +1,10 @@
 import { Failure } from "../base/failure.ts";
 import { counted } from "../base/words.ts";
 import type { Feature } from "../operation/component.ts";
+import type { Context } from "../operation/context.ts";
 import { allCorpora } from "./corpora.ts";
 import { KNOWLEDGE_SECTION } from "./definition.ts";
+import type { Outline } from "./formats/outline.ts";
 import { OPERATIONS } from "./operations.ts";
 
 export const feature: Feature = {
@@ -26,3 +28,10 @@ export const feature: Feature = {
     return { summary: `${counted(statuses.length, "knowledge base")}, ${counted(files, "file")}`, probes: {} };
   },
 };
+
+/** For a move from another tool. False, and nothing changes, when the name is taken. */
+export const adoptCorpus = async (context: Context, name: unknown, definition: unknown): Promise<boolean> =>
+  (await import("./manage.ts")).adopt(context, name, definition);
+
+export const outlineMarkdown = async (lines: string[]): Promise<Outline> =>
+  (await import("./formats/markdown.ts")).markdownOutline(lines);

@@ -20,16 +20,17 @@ import { adoptModel, dropUnusedVectors, embedSome, waitingCount } from "./vector
 import { dropViews, View, viewKey } from "./view.ts";
 
 const BATCH = 32;
+const LOCK_PATIENCE_MS = 300;
 /** Two processes on a thread each embed a third faster than one on two, which repays the second's start from here on. */
 const SHARED_FROM = 200;
 
 const signIn = (index: KnowledgeIndex): void =>
   index.setNote("indexer", { pid: process.pid, host: hostname(), since: performance.timeOrigin });
 
-/** False when another process holds the view. */
-async function readText({ project }: Context, view: View): Promise<boolean> {
-  using lock = tryLock(view.lockPath);
-  if (!lock) return false;
+/** A view that another process is reading is left to it. Waiting for it would pile up an indexer for each search. */
+async function readText({ project }: Context, view: View): Promise<void> {
+  using lock = tryLock(view.lockPath, LOCK_PATIENCE_MS);
+  if (!lock) return;
   try {
     const root = openRoot(project, view.definition.path);
     const changes = changesIn(view, survey(root, view.definition));
@@ -40,17 +41,11 @@ async function readText({ project }: Context, view: View): Promise<boolean> {
     // Whoever asks about this corpus meets the same failure, and the others need not suffer.
     if (!(error instanceof Failure)) throw error;
   }
-  return true;
 }
 
 async function readAllText(context: Context, index: KnowledgeIndex): Promise<void> {
   const { root } = context.project;
-  const views = allCorpora(context).map(({ definition }) => new View(index, root, definition));
-  for (let view = views.shift(); view; view = views.shift()) {
-    if (await readText(context, view)) continue;
-    views.push(view);
-    await Bun.sleep(20);
-  }
+  for (const { definition } of allCorpora(context)) await readText(context, new View(index, root, definition));
   const wanted = allCorpora(context).map(({ definition }) => viewKey(definition));
   dropViews(index, (worktree, key) => worktree === root && !wanted.includes(key));
 }

@@ -1,10 +1,14 @@
+import { resolve } from "node:path";
+import * as v from "valibot";
 import { Failure } from "../base/failure.ts";
+import { statIfThere } from "../base/files.ts";
+import { describeIssues } from "../base/issues.ts";
 import type { Context } from "../operation/context.ts";
 import { bestEffort } from "../project/log.ts";
 import { ensureState } from "../project/state.ts";
 import { openTallies } from "../store/tallies.ts";
 import { allCorpora, type Corpus, refuseTaken, replacePrivate } from "./corpora.ts";
-import type { Definition } from "./definition.ts";
+import { type Definition, DefinitionSchema, NameSchema } from "./definition.ts";
 import { withIndex } from "./knowledge-index.ts";
 import { type Refreshed, refresh } from "./refresh.ts";
 import { definedPath } from "./root.ts";
@@ -26,6 +30,22 @@ export function add(context: Context, name: string, given: Definition, wait: boo
   ensureState(context.project);
   replacePrivate(context, undefined, corpus);
   return build(context, corpus, wait);
+}
+
+/** Its folder may be missing, which its state then says. The first search or session builds it. */
+export function adopt(context: Context, givenName: unknown, given: unknown): boolean {
+  const parsed = v.safeParse(v.object({ name: NameSchema, definition: DefinitionSchema }), {
+    name: givenName,
+    definition: given,
+  });
+  if (!parsed.success) throw new Failure("bad_import", `${describeIssues(parsed.issues)}.`);
+  const { name, definition } = parsed.output;
+  if (allCorpora(context).some((corpus) => corpus.name === name)) return false;
+  const path = statIfThere(resolve(context.project.root, definition.path))
+    ? definedPath({ ...context, surface: "mcp" }, definition.path)
+    : definition.path;
+  replacePrivate(context, undefined, { name, isDeclared: false, definition: { ...definition, path } });
+  return true;
 }
 
 export async function edit(

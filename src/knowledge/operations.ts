@@ -5,7 +5,7 @@ import { wholeNumber } from "../base/issues.ts";
 import { counted } from "../base/words.ts";
 import { type Context, confirmation } from "../operation/context.ts";
 import { defineOperation, type Operation } from "../operation/operation.ts";
-import { QuerySchema } from "../operation/text-fields.ts";
+import { QuerySchema, switchedOff } from "../operation/schemas.ts";
 import { PROJECT_CONFIG } from "../project/config.ts";
 import { type Corpus, corporaNamed } from "./corpora.ts";
 import { FIELDS, NameSchema } from "./definition.ts";
@@ -15,7 +15,6 @@ import type { Status } from "./status.ts";
 
 const manage = () => import("./manage.ts");
 const named = (context: Context, name: string): Corpus => corporaNamed(context, [name])[0] as Corpus;
-const switchedOff = v.optional(v.boolean(), false);
 const isUnusable = ({ problem }: Status): boolean => problem !== undefined;
 
 const HELP = {

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { relative } from "node:path";
+import { signatureOf } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
 import { MASK } from "../secrets/credentials.ts";
 import { isWithin } from "../shell/paths.ts";
@@ -7,7 +8,7 @@ import type { Standing } from "./freshness.ts";
 import type { KnowledgeIndex } from "./knowledge-index.ts";
 import type { Ranked } from "./ranking/rank.ts";
 import { readContent } from "./reading/content.ts";
-import { signatureOf, sizeCap } from "./reading/survey.ts";
+import { sizeCap } from "./reading/survey.ts";
 import { type SourceLink, sourceLink } from "./source-link.ts";
 
 /** A file's second chunk must be this much better than another file's first to come before it. */

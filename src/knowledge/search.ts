@@ -3,7 +3,7 @@ import { bestEffort } from "../project/log.ts";
 import { snapshot } from "../store/database.ts";
 import { openTallies } from "../store/tallies.ts";
 import type { Corpus } from "./corpora.ts";
-import { freshen, tendVectors, watchesOf } from "./freshness.ts";
+import { freshen, watchesOf } from "./freshness.ts";
 import { type KnowledgeIndex, withIndex } from "./knowledge-index.ts";
 import { prepareRanking } from "./ranking/rank.ts";
 import { type Result, resultsOf } from "./results.ts";
@@ -27,7 +27,6 @@ async function attempt(
   patienceMs: number,
 ) {
   const standings = await freshen(context, index, corpora, patienceMs);
-  await tendVectors(context, index);
   const views = standings.flatMap((standing) => {
     const { id, report } = standing.view.progress();
     return standing.root && id ? { id, report, standing: { ...standing, root: standing.root } } : [];

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { statIfThere } from "../base/files.ts";
+import { blobId } from "../project/blob.ts";
 import { isWithin } from "../shell/paths.ts";
 import { readContent } from "./reading/content.ts";
 
@@ -12,9 +13,7 @@ export interface SourceLink {
 }
 
 function hasBlobId(bytes: Uint8Array, blob: string): boolean {
-  return (["sha1", "sha256"] as const).some((algorithm) =>
-    new Bun.CryptoHasher(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest("hex").startsWith(blob),
-  );
+  return blobId(bytes).startsWith(blob) || blobId(bytes, "sha256").startsWith(blob);
 }
 
 function stateOf(root: string, path: string, blob: string): SourceLink["state"] {

@@ -4,7 +4,7 @@ import { isHeld } from "../store/lock.ts";
 import { openTallies } from "../store/tallies.ts";
 import type { Corpus } from "./corpora.ts";
 import type { Definition, GitMode } from "./definition.ts";
-import { freshen, type Standing, tendVectors } from "./freshness.ts";
+import { freshen, type Standing } from "./freshness.ts";
 import { vectorLockPath } from "./indexer-link.ts";
 import { withIndex } from "./knowledge-index.ts";
 import { noteSkip, SKIP_REASONS, type SkipReason } from "./reading/skips.ts";
@@ -112,7 +112,6 @@ export async function currentStatus(context: Context, corpora: Corpus[]): Promis
   if (corpora.length === 0) return [];
   return withIndex(context, async (index) => {
     const standings = await freshen(context, index, corpora, PATIENCE_MS);
-    await tendVectors(context, index);
     return standings.map((standing) => statusOf(context, standing));
   });
 }

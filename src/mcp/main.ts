@@ -19,8 +19,9 @@ export async function main(args: string[]): Promise<void> {
     // Looked up at each call: the server outlives `git init`, and a store that is moved or restored.
     project: () => findProject(flagValue(args, "project") ?? harness.launchDir() ?? "."),
   };
+  const mode = flagValue(args, "mode");
   const features = await loadFeatures(componentsIn(flagValue(args, "components") ?? "memory"));
-  const tools = features.flatMap((feature) => feature.operations).filter(isTool);
+  const tools = features.flatMap((feature) => feature.operations).filter((tool) => isTool(tool) && tool.mode === mode);
 
   const server = new Server({ name: "rutter", version: version() }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => {

@@ -2,9 +2,14 @@ import * as v from "valibot";
 import { Failure, usageFailure } from "../base/failure.ts";
 import { type Context, spelled } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
+import { fromRoot } from "./anchors/infer.ts";
+import { settleAnchors } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
 import { grantReceipts, hasReceipt } from "./receipts.ts";
 import {
+  ANCHOR_FIELDS,
+  ANCHOR_FLAGS,
+  ANCHOR_HELP,
   ContentSchema,
   GistSchema,
   ID_HELP,
@@ -12,24 +17,28 @@ import {
   type Memory,
   ReasonSchema,
   refuseCredentials,
+  substanceOf,
 } from "./record.ts";
 import { renderRecord, stateOf } from "./render.ts";
-import { openMemory } from "./store.ts";
+import { Shelf } from "./shelf.ts";
 import { checkChain } from "./supersession.ts";
+import { adopt, revise } from "./team/writing.ts";
 
 const TARGET = { id: IdSchema, version: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))) };
 const VERSION_HELP = "The version that you read; by default, the one you last fetched";
 
-type Changed = Pick<Memory, "id" | "version" | "state" | "superseded_by"> | { conflict: true; current: Memory };
+type Changed =
+  Pick<Memory, "id" | "version" | "state" | "superseded_by" | "shared"> | { conflict: true; current: Memory };
 
 /** Applies a change to the version that the caller has read. A newer version is a conflict, which is no error. */
 function change(
   target: { id: string; version?: number },
   context: Context,
-  apply: (current: Memory) => Memory,
+  apply: (current: Memory, shelf: Shelf) => Memory,
 ): Changed {
-  const { memory, conflict } = context.resources.use(openMemory).write(() => {
-    const current = mustFind(context, target.id);
+  const shelf = new Shelf(context);
+  const { memory, conflict } = shelf.store.write(() => {
+    const current = mustFind(shelf, target.id);
     if ((target.version ?? current.version) !== current.version) return { memory: current, conflict: true };
     if (current.state !== "live") {
       const instead = current.superseded_by ? "Change its replacement" : "Record a new memory";
@@ -42,11 +51,12 @@ function change(
           `Read it with ${spelled(context, "memory_fetch")}, then try again.`,
       );
     }
-    return { memory: apply(current), conflict: false };
+    return { memory: apply(current, shelf), conflict: false };
   });
+  settleAnchors(new Shelf(context));
   grantReceipts(context, [memory]);
-  const { id, version, state, superseded_by } = memory;
-  return conflict ? { conflict: true, current: memory } : { id, version, state, superseded_by };
+  const { id, version, state, superseded_by, shared } = memory;
+  return conflict ? { conflict: true, current: memory } : { id, version, state, superseded_by, shared };
 }
 
 function renderChange(changed: Changed): string {
@@ -54,30 +64,45 @@ function renderChange(changed: Changed): string {
     const { current } = changed;
     return `Conflict: nothing was changed. Merge with this, then pass version ${current.version}.\n${renderRecord(current)}`;
   }
-  const { id, version, state } = changed;
-  return state === "live" ? `Amended [${id}], now version ${version}.` : `[${id}] is now ${stateOf(changed)}.`;
+  const { id, version, state, shared } = changed;
+  const file = shared ? ` ${shared} is ${state === "live" ? "rewritten" : "deleted"}: commit that for the team.` : "";
+  return (state === "live" ? `Amended [${id}], now version ${version}.` : `[${id}] is now ${stateOf(changed)}.`) + file;
 }
 
 const isConflict = (changed: Changed): boolean => "conflict" in changed;
 
 export const amend = defineOperation({
   name: "memory_amend",
-  summary: "Replace the gist or content of a memory that you have fetched. Earlier versions are kept.",
+  summary: "Replace the gist, content or anchors of a memory that you have fetched. Earlier versions are kept.",
   tier: "write",
-  input: v.strictObject({ ...TARGET, gist: v.optional(GistSchema), content: v.optional(ContentSchema) }),
+  input: v.strictObject({
+    ...TARGET,
+    gist: v.optional(GistSchema),
+    content: v.optional(ContentSchema),
+    ...ANCHOR_FIELDS,
+  }),
   cli: {
     positionals: ["id"],
     stdin: "content",
-    help: { id: ID_HELP, version: VERSION_HELP, gist: "The new gist", content: "The whole new content" },
+    flags: ANCHOR_FLAGS,
+    help: {
+      id: ID_HELP,
+      version: VERSION_HELP,
+      gist: "The new gist",
+      content: "The whole new content",
+      files: `${ANCHOR_HELP.files}; "" for none`,
+      commands: `${ANCHOR_HELP.commands}; "" for none`,
+    },
   },
-  run({ gist, content, ...target }, context) {
-    if (gist === undefined && content === undefined) throw usageFailure("Give a new gist, new content or both.");
-    refuseCredentials({ gist, content });
-    return change(target, context, (current) => {
-      const text = { gist: gist ?? current.gist, content: content ?? current.content };
-      if (text.gist === current.gist && text.content === current.content) return current;
-      return context.resources.use(openMemory).revise(current, { ...text, author: context.actor });
-    });
+  run({ id, version, ...given }, context) {
+    if (Object.keys(given).length === 0) throw usageFailure("Give a new gist, new content or new anchors.");
+    refuseCredentials(given);
+    const fields = { ...given, ...(given.files && { files: given.files.map((file) => fromRoot(context, file)) }) };
+    return change({ id, version }, context, (current, shelf) =>
+      substanceOf({ ...current, ...fields }) === substanceOf(current)
+        ? current
+        : revise(shelf, current, { ...fields, author: context.actor }),
+    );
   },
   render: renderChange,
   fellShort: isConflict,
@@ -99,20 +124,20 @@ export const retire = defineOperation({
   },
   run({ reason, superseded_by, ...target }, context) {
     refuseCredentials({ reason });
-    const store = context.resources.use(openMemory);
-    return change(target, context, (current) => {
-      const replacement = superseded_by === undefined ? undefined : mustFind(context, superseded_by);
+    return change(target, context, (current, shelf) => {
+      const replacement = superseded_by === undefined ? undefined : mustFind(shelf, superseded_by);
       if (replacement?.state === "retired") {
         throw new Failure("bad_supersession", `${replacement.id} is retired, so it cannot replace anything.`);
       }
-      const retired = store.revise(current, {
+      // Checked before a shared file is deleted, and a link needs a private record to point at.
+      if (replacement) adopt(shelf, replacement);
+      checkChain(shelf.store, { ...current, superseded_by: replacement?.id ?? null });
+      return revise(shelf, current, {
         state: replacement ? "superseded" : "retired",
         superseded_by: replacement?.id ?? null,
         reason: reason ?? null,
         author: context.actor,
       });
-      checkChain(store, retired);
-      return retired;
     });
   },
   render: renderChange,

@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import * as v from "valibot";
 import { Failure } from "../base/failure.ts";
 import { counted } from "../base/words.ts";
@@ -5,16 +7,24 @@ import { confirmation } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { scalar } from "../store/database.ts";
 import { explain } from "../store/explain.ts";
+import { publishAnchors } from "./anchors/table.ts";
+import { clearSpill } from "./consolidation/spill.ts";
 import { mustFind } from "./lookup.ts";
 import { ID_HELP, IdSchema, type Memory } from "./record.ts";
-import { type MemoryStore, openMemory } from "./store.ts";
+import { Shelf } from "./shelf.ts";
+import type { MemoryStore } from "./store.ts";
+import { dropUnusedNotes } from "./team/notes.ts";
 
 /** The id of a memory whose rows are gone but whose bytes may not be. */
 export function unfinishedErasure(store: MemoryStore, idPrefix = ""): string | undefined {
   return scalar<string>(store.db, "SELECT id FROM unfinished_erasure WHERE instr(id, ?) = 1", idPrefix);
 }
 
-function deleteRows(store: MemoryStore, memory: Memory, author: string): void {
+function deleteRows({ store, context }: Shelf, memory: Memory, author: string): void {
+  if (memory.shared) rmSync(join(context.project.root, memory.shared));
+  store.db.query("DELETE FROM team_file WHERE digest IN (SELECT digest FROM team_note WHERE id = ?)").run(memory.id);
+  dropUnusedNotes(store);
+  clearSpill(context.project);
   // What it replaced is still out of date, and passes to whatever replaced it in turn.
   for (const older of store.replacedBy(memory.id)) {
     store.revise(older, {
@@ -58,24 +68,27 @@ export const erase = defineOperation({
     help: { id: ID_HELP, confirm: "Erase it, rather than show what would go" },
   },
   run({ id, confirm }, context) {
-    const store = context.resources.use(openMemory);
+    const shelf = new Shelf(context);
+    const { store } = shelf;
     if (!confirm) {
-      const memory = mustFind(context, id);
+      const memory = mustFind(shelf, id);
       return { id: memory.id, erased: false as const, gist: memory.gist, versions: memory.version };
     }
     store.db.run("PRAGMA secure_delete = ON");
     const erasedId = store.write(() => {
       const begun = unfinishedErasure(store, id);
-      if (begun && !store.find(id)) return begun;
-      const memory = mustFind(context, id);
-      deleteRows(store, memory, context.actor);
+      if (begun && !shelf.find(id)) return begun;
+      const memory = mustFind(shelf, id);
+      deleteRows(shelf, memory, context.actor);
+      publishAnchors(shelf);
       return memory.id;
     });
     scrub(store);
     return { id: erasedId, erased: true as const };
   },
   render(result, context) {
-    if (result.erased) return `Erased [${result.id}] and its history. Exports and transcripts may still hold copies.`;
+    if (result.erased)
+      return `Erased [${result.id}] and its history. Exports, transcripts and, if it was shared, git may still hold copies.`;
     return (
       `This would destroy [${result.id}] and its ${counted(result.versions, "version")} for good: ${result.gist}\n` +
       `Nothing was erased. To go ahead, pass ${confirmation(context)}.`

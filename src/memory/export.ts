@@ -9,7 +9,7 @@ import { openMemory } from "./store.ts";
 
 export const exportAll = defineOperation({
   name: "memory_export",
-  summary: "Write every memory, with its history, as JSON Lines.",
+  summary: "Write every private memory, with its history, as JSON Lines.",
   tier: "shell",
   input: v.strictObject({ file: v.optional(v.string(), "-"), force: v.optional(v.boolean(), false) }),
   cli: {

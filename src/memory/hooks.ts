@@ -1,23 +1,45 @@
 import type { HookHandler } from "../operation/component.ts";
-import type { Outcome } from "../operation/events.ts";
-import { frame } from "../operation/frame.ts";
-import type { Project } from "../project/project.ts";
+import type { Context } from "../operation/context.ts";
+import type { EventOf, Outcome } from "../operation/events.ts";
+import { mayMoveFiles } from "./triggers.ts";
 
-async function policyOutcome(project: Project): Promise<Outcome> {
-  return { context: frame("policy", (await import("./policy.ts")).writePolicy(project).text) };
+const RENAME_BUDGET_MS = 300;
+
+async function afterShell(event: EventOf<"after-shell">, context: Context): Promise<Outcome | undefined> {
+  if (mayMoveFiles(event.command)) {
+    const [{ Shelf }, { Drifts }] = await Promise.all([import("./shelf.ts"), import("./anchors/drift.ts")]);
+    new Drifts(new Shelf(context)).followRenames(RENAME_BUDGET_MS);
+  }
+  return (await import("./moments/capture.ts")).askForLesson(event, context);
+}
+
+async function beforeTool(event: EventOf<"before-tool">, context: Context): Promise<Outcome | undefined> {
+  const { action } = event;
+  if (!action || action.kind === "unreadable") return undefined;
+  if (action.kind !== "delegate") return (await import("./moments/touch.ts")).onTouch(action, event, context);
+  return (await import("./moments/push.ts")).prepareForSubagent(action.task, action.agentType, event, context);
 }
 
 /** Each event loads its own code, since this module is loaded before tool calls too. */
 export const onEvent: HookHandler = async (event, context) => {
   switch (event.kind) {
     case "session-start":
-      (await import("./shown.ts")).startSession(context, event.forgot);
-      return policyOutcome(context.project);
     case "subagent-start":
-      return policyOutcome(context.project);
+      return (await import("./moments/opening.ts")).opening(event, context);
     case "prompt":
-      return event.typedByPerson ? (await import("./push.ts")).push(event.text, context) : undefined;
-    default:
-      return undefined;
+      if (!event.typedByPerson) return undefined;
+      (await import("./moments/activity.ts")).noteRequest(event.text, context);
+      return (await import("./moments/push.ts")).push(event.text, context);
+    case "before-tool":
+      return beforeTool(event, context);
+    case "after-edit":
+      return (await import("./moments/activity.ts")).noteEdit(event, context);
+    case "after-shell":
+      return afterShell(event, context);
+    case "shell-failed":
+      return (await import("./moments/failure.ts")).recallOnFailure(event, context);
+    case "before-compact":
+    case "session-end":
+      return (await import("./moments/handoff.ts")).saveHandoff(context);
   }
 };

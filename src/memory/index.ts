@@ -1,25 +1,60 @@
+import { join } from "node:path";
 import { Failure } from "../base/failure.ts";
+import { statIfThere } from "../base/files.ts";
 import { counted } from "../base/words.ts";
 import type { Feature } from "../operation/component.ts";
 import { Config } from "../project/config.ts";
+import { bestEffort } from "../project/log.ts";
 import { scalar } from "../store/database.ts";
 import { amend, retire } from "./changes.ts";
+import { CONSOLIDATION } from "./consolidation/operations.ts";
 import { erase, unfinishedErasure } from "./erase.ts";
 import { exportAll } from "./export.ts";
 import { importAll } from "./import.ts";
+import { INSIGHT } from "./insight.ts";
 import { writePolicy } from "./policy.ts";
 import { fetch, history, list, search } from "./reads.ts";
 import { STATES, TIERS } from "./record.ts";
 import { remember, similar } from "./remember.ts";
 import { MEMORY_SECTION } from "./settings.ts";
+import { Shelf } from "./shelf.ts";
 import { openMemory } from "./store.ts";
+import { pinItem, TEAM_FOLDER } from "./team/notes.ts";
+import { TENDING } from "./tending.ts";
 
 export const feature: Feature = {
   name: "memory",
-  operations: [remember, search, fetch, amend, retire, list, history, erase, exportAll, importAll, similar],
+  operations: [
+    remember,
+    search,
+    fetch,
+    amend,
+    retire,
+    list,
+    history,
+    erase,
+    exportAll,
+    importAll,
+    similar,
+    ...TENDING,
+    ...INSIGHT,
+    ...CONSOLIDATION,
+  ],
   sections: [MEMORY_SECTION],
-  review: writePolicy,
+  subagents: async () => [(await import("./consolidation/subagent.ts")).CONSOLIDATOR],
   index: ({ resources }) => resources.use(openMemory).index,
+
+  async review(place) {
+    const { problems, untrusted } = writePolicy(place.project);
+    // A store that cannot be opened is reported by whatever needs it.
+    const hasTeamFiles = statIfThere(join(place.project.root, TEAM_FOLDER));
+    const shelf =
+      hasTeamFiles && bestEffort(place.project, "team files", () => new Shelf({ ...place, surface: "cli" }));
+    if (!shelf) return { problems, untrusted };
+    const opening = [...shelf.team.files].flatMap(([id, { opens }]) => (opens && shelf.note(id)?.memory) || []);
+    const pins = opening.filter(({ id, pinned }) => pinned && !shelf.get(id)?.pinned).map(pinItem);
+    return { problems: [...problems, ...shelf.team.problems], untrusted: [...untrusted, ...pins] };
+  },
 
   async verify({ project, resources }) {
     const store = resources.use(openMemory);
@@ -32,7 +67,7 @@ export const feature: Feature = {
     const live = { states: ["live"], tiers: TIERS };
     const total = store.count({ states: STATES, tiers: TIERS });
     const pushes = new Config(project).read(MEMORY_SECTION).push_limit > 0;
-    const [newest] = pushes ? store.page(live, 1, 0) : [];
+    const [newest] = pushes ? store.page(live, 1) : [];
     return {
       summary: `${counted(total, "memory", "memories")}, ${store.count(live).toLocaleString("en")} live`,
       probes: {

@@ -3,14 +3,27 @@ import { wholeNumber } from "../base/issues.ts";
 import { ageOf, counted } from "../base/words.ts";
 import { spelled } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
-import { QuerySchema } from "../operation/text-fields.ts";
+import { QuerySchema } from "../operation/schemas.ts";
+import { Drifts } from "./anchors/drift.ts";
 import { mustFind } from "./lookup.ts";
 import { recall } from "./recall.ts";
 import { grantReceipts } from "./receipts.ts";
-import { ID_HELP, IdSchema, type Memory, STATES, summaryOf, TIERS, type Version } from "./record.ts";
+import {
+  ID_HELP,
+  IdSchema,
+  KINDS,
+  type Marked,
+  type Memory,
+  STATES,
+  type Summary,
+  summaryOf,
+  TIERS,
+  type Version,
+} from "./record.ts";
 import { renderLine, renderRecord, renderText, stateOf } from "./render.ts";
-import { openMemory } from "./store.ts";
+import { Shelf } from "./shelf.ts";
 import { latestOf } from "./supersession.ts";
+import { noteFetched } from "./usage.ts";
 
 export const search = defineOperation({
   name: "memory_search",
@@ -33,11 +46,12 @@ export const search = defineOperation({
   prefersService: true,
   async run({ query, limit, include_retired }, context) {
     const options = { depth: Math.max(24, 2 * limit), withArchived: include_retired, thorough: true };
-    const { found } = await recall(context, query, options);
+    const { found, shelf } = await recall(context, query, options);
+    const drifts = new Drifts(shelf);
     return {
       results: found
         .slice(0, limit)
-        .map(({ memory, score }) => ({ ...summaryOf(memory), score: Number(score.toFixed(2)) })),
+        .map(({ memory, score }) => ({ ...drifts.mark(summaryOf(memory)), score: Number(score.toFixed(2)) })),
       ranked_by: context.embedder ? "text and meaning" : "text",
     };
   },
@@ -47,7 +61,7 @@ export const search = defineOperation({
   },
 });
 
-type Fetched = Memory & { superseded_by_latest: string | null; superseded_by_latest_state: string | null };
+type Fetched = Marked<Memory> & { superseded_by_latest: string | null; superseded_by_latest_state: string | null };
 
 const RECORD_GAP = "\n\n";
 
@@ -66,17 +80,24 @@ export const fetch = defineOperation({
   cli: { positionals: ["ids"], help: { ids: "Ids, or their first four or more characters" } },
   paged: true,
   run({ ids }, context) {
-    const store = context.resources.use(openMemory);
+    const shelf = new Shelf(context);
+    const drifts = new Drifts(shelf);
     const found = new Map<string, Memory>();
     const missing: string[] = [];
     for (const id of new Set(ids)) {
-      const memory = store.find(id);
+      const memory = shelf.find(id);
       if (memory) found.set(memory.id, memory);
       else missing.push(id);
     }
     const records = [...found.values()].map((memory) => {
-      const latest = memory.superseded_by ? latestOf(store, memory) : undefined;
-      return { ...memory, superseded_by_latest: latest?.id ?? null, superseded_by_latest_state: latest?.state ?? null };
+      const latest = memory.superseded_by ? latestOf(shelf, memory) : undefined;
+      const anchors = drifts.anchors(memory.id).map((anchor) => drifts.whereIs(anchor) ?? anchor.pattern);
+      return {
+        ...drifts.mark(memory),
+        anchors,
+        superseded_by_latest: latest?.id ?? null,
+        superseded_by_latest_state: latest?.state ?? null,
+      };
     });
     // A record that a cut result does not reach to the end has not been read.
     let end = 0;
@@ -85,6 +106,7 @@ export const fetch = defineOperation({
       return end <= (context.shownUpTo ?? end) + RECORD_GAP.length;
     };
     grantReceipts(context, records.filter(isShownWhole));
+    noteFetched(context, records);
     return { records, missing };
   },
   render({ records, missing }) {
@@ -96,19 +118,34 @@ export const fetch = defineOperation({
 
 export const list = defineOperation({
   name: "memory_list",
-  summary: "List memories, last changed first.",
+  summary: "List memories, last changed first. kind=decision gives the decisions with their rationale.",
   tier: "read",
   input: v.strictObject({
     state: v.optional(v.picklist([...STATES, "all"]), "live"),
     tier: v.optional(v.picklist(TIERS)),
+    kind: v.optional(v.picklist(KINDS)),
     limit: v.optional(wholeNumber(1, 1000), 20),
     offset: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0),
   }),
-  cli: { help: { state: "Which to list", tier: "Only this tier", limit: "How many", offset: "How many to pass over" } },
-  run({ state, tier, limit, offset }, { resources }) {
-    const store = resources.use(openMemory);
-    const filter = { states: state === "all" ? STATES : [state], tiers: tier ? [tier] : TIERS };
-    return { results: store.page(filter, limit, offset).map(summaryOf), total: store.count(filter), offset };
+  cli: {
+    help: {
+      state: "Which to list",
+      tier: "Only this tier",
+      kind: "Only this kind",
+      limit: "How many",
+      offset: "How many to pass over",
+    },
+  },
+  run({ state, tier, kind, limit, offset }, context) {
+    const shelf = new Shelf(context);
+    const drifts = new Drifts(shelf);
+    const filter = { states: state === "all" ? STATES : [state], tiers: tier ? [tier] : TIERS, kind };
+    const { memories, total } = shelf.page(filter, limit, offset);
+    const results = memories.map((memory): Marked<Summary> & { rationale?: string } => ({
+      ...drifts.mark(summaryOf(memory)),
+      ...(kind === "decision" && { rationale: memory.content }),
+    }));
+    return { results, total, offset };
   },
   render({ results, total, offset }, context) {
     if (total === 0) return `No such memories yet. ${spelled(context, "memory_remember")} records one.`;
@@ -116,7 +153,10 @@ export const list = defineOperation({
     const howToGoOn = context.surface === "cli" ? `--offset ${next}` : `offset=${next}`;
     const more = next < total ? [`${counted(total - next, "more", "more")}: pass ${howToGoOn}.`] : [];
     return (
-      [...results.map(renderLine), ...more].join("\n") || `The list ends after ${counted(total, "memory", "memories")}.`
+      [
+        ...results.map((one) => renderLine(one) + (one.rationale ? `\n${one.rationale.replace(/^/gm, "  ")}` : "")),
+        ...more,
+      ].join("\n") || `The list ends after ${counted(total, "memory", "memories")}.`
     );
   },
 });
@@ -129,8 +169,16 @@ export const history = defineOperation({
   cli: { positionals: ["id"], help: { id: ID_HELP } },
   paged: true,
   run(input, context) {
-    const { id, key: _key, created_at: _created, ...current } = mustFind(context, input.id);
-    const versions: Version[] = [...context.resources.use(openMemory).earlierVersions(id), current];
+    const shelf = new Shelf(context);
+    const found = mustFind(shelf, input.id);
+    const own = shelf.store.get(found.id);
+    // A shared file that differs from the private copy comes last. Its own history is in git.
+    const latest = own && own.gist === found.gist && own.content === found.content ? [own] : [own ?? [], found].flat();
+    const { id } = found;
+    const versions: Version[] = [
+      ...shelf.store.earlierVersions(id),
+      ...latest.map(({ id: _id, key: _key, created_at: _created, ...version }) => version),
+    ];
     return { id, versions };
   },
   render: ({ id, versions }) =>

@@ -7,7 +7,8 @@ import type { Memory } from "./record.ts";
 
 const READ = "read";
 
-const keyOf = ({ id, version }: Memory): string => `${id} ${version}`;
+/** A shared file can change with no new version. */
+const keyOf = ({ id, version, gist, content }: Memory): string => `${id} ${version} ${Bun.hash(gist + content.trim())}`;
 
 export function grantReceipts({ project, resources, actor }: Context, memories: Memory[]): void {
   bestEffort(project, "receipt", () => resources.use(openMarks).add(actor, READ, memories.map(keyOf)));

@@ -3,10 +3,22 @@ import { type Context, spelled } from "../operation/context.ts";
 import { defineOperation, perform } from "../operation/operation.ts";
 import { logFailure } from "../project/log.ts";
 import { ensureState } from "../project/state.ts";
+import { fromRoot } from "./anchors/infer.ts";
+import { settleAnchors } from "./anchors/table.ts";
 import { recall } from "./recall.ts";
 import { grantReceipts } from "./receipts.ts";
-import { ContentSchema, firstVersion, GistSchema, type Memory, refuseCredentials } from "./record.ts";
-import { openMemory } from "./store.ts";
+import {
+  ANCHOR_FIELDS,
+  ANCHOR_FLAGS,
+  ANCHOR_HELP,
+  ContentSchema,
+  firstVersion,
+  GistSchema,
+  KINDS,
+  type Memory,
+  refuseCredentials,
+} from "./record.ts";
+import { Shelf } from "./shelf.ts";
 
 const DUPLICATE_OVERLAP = 0.6;
 
@@ -53,20 +65,34 @@ export const remember = defineOperation({
   name: "memory_remember",
   summary:
     "Record one lesson for later sessions. gist: a line of about 20 words, symptom or situation first, in words " +
-    "that someone hitting it would use. content: cause, fix, exact commands and errors, and when it stops being true.",
+    "that someone hitting it would use. content: cause, fix, exact commands and errors, and when it stops being true. " +
+    "For a decision, content is its rationale. It is shown to whoever touches the files (or globs) or commands.",
   tier: "write",
-  input: v.strictObject({ gist: GistSchema, content: ContentSchema }),
+  input: v.strictObject({
+    gist: GistSchema,
+    content: ContentSchema,
+    kind: v.optional(v.picklist(KINDS)),
+    ...ANCHOR_FIELDS,
+  }),
   cli: {
     positionals: ["gist", "content"],
     stdin: "content",
-    help: { gist: "One line, symptom first", content: "The cause, the fix and the exact commands" },
+    flags: ANCHOR_FLAGS,
+    help: {
+      gist: "One line, symptom first",
+      content: "The cause, the fix and the exact commands, or a decision's rationale",
+      kind: "A decision opens every session",
+      ...ANCHOR_HELP,
+    },
   },
-  async run({ gist, content }, context) {
-    refuseCredentials({ gist, content });
+  async run({ gist, content, kind = "lesson", files = [], commands = [] }, context) {
+    refuseCredentials({ gist, content, files, commands });
+    const anchors = { files: files.map((file) => fromRoot(context, file)), commands };
+    const memory = firstVersion({ gist, content, kind, ...anchors, author: context.actor });
     ensureState(context.project);
-    const store = context.resources.use(openMemory);
-    const memory = firstVersion({ gist, content, author: context.actor });
-    store.write(() => store.insert(memory));
+    const shelf = new Shelf(context);
+    shelf.store.write(() => shelf.store.insert(memory));
+    settleAnchors(shelf);
     grantReceipts(context, [memory]);
     return { id: memory.id, version: memory.version, near_duplicates: await adviceFor(memory, context) };
   },

@@ -1,38 +1,22 @@
 import type { Database } from "bun:sqlite";
 import { join } from "node:path";
-import { codeOf, Failure } from "../base/failure.ts";
+import { codeOf } from "../base/failure.ts";
 import type { Project } from "../project/project.ts";
 import { type IndexedDocument, TextIndex } from "../retrieval/text-index.ts";
-import { type DatabaseOptions, openDatabase, scalar, snapshot, transact } from "../store/database.ts";
+import { openDatabase, scalar, snapshot, transact } from "../store/database.ts";
+import { MIGRATIONS } from "./migrations.ts";
 import type { Memory, Summary, Version } from "./record.ts";
-
-const OPTIONS: DatabaseOptions = {
-  migrations: [
-    `CREATE TABLE memory (
-       seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, key TEXT, created_at TEXT NOT NULL,
-       version INTEGER NOT NULL, tier TEXT NOT NULL, state TEXT NOT NULL, superseded_by TEXT, reason TEXT,
-       author TEXT NOT NULL, updated_at TEXT NOT NULL, gist TEXT NOT NULL, content TEXT NOT NULL
-     ) STRICT;
-     CREATE INDEX memory_by_time ON memory (updated_at, seq, state, tier);
-     CREATE INDEX memory_by_replacement ON memory (superseded_by) WHERE superseded_by IS NOT NULL;
-     CREATE TABLE memory_history (
-       id TEXT NOT NULL,
-       version INTEGER NOT NULL, tier TEXT NOT NULL, state TEXT NOT NULL, superseded_by TEXT, reason TEXT,
-       author TEXT NOT NULL, updated_at TEXT NOT NULL, gist TEXT NOT NULL, content TEXT NOT NULL,
-       PRIMARY KEY (id, version)
-     ) STRICT;
-     CREATE TABLE unfinished_erasure (id TEXT NOT NULL) STRICT`,
-  ],
-  durable: true,
-  patienceMs: 5000,
-};
 
 const VERSION_FIELDS = [
   "version",
   "tier",
   "state",
+  "kind",
+  "pinned",
   "gist",
   "content",
+  "files",
+  "commands",
   "superseded_by",
   "reason",
   "author",
@@ -42,31 +26,44 @@ const VERSION_COLUMNS = VERSION_FIELDS.join(", ");
 const COLUMNS = `id, key, ${VERSION_COLUMNS}, created_at`;
 const VERSION_PARAMETERS = VERSION_FIELDS.map(() => "?").join(", ");
 
-const SHORTEST_ID_PREFIX = 4;
-
 export interface Filter {
   states: readonly string[];
   tiers: readonly string[];
+  kind?: string;
 }
 
-const FILTERED =
-  "FROM memory WHERE state IN (SELECT value FROM json_each(?1)) AND tier IN (SELECT value FROM json_each(?2))";
+const FILTERED = `FROM memory WHERE state IN (SELECT value FROM json_each(?1)) AND tier IN (SELECT value FROM json_each(?2))
+  AND (?3 IS NULL OR kind = ?3) AND (?4 = '[]' OR id NOT IN (SELECT value FROM json_each(?4)))`;
 
-function documentOf(seq: number, { gist, content, state }: Version): IndexedDocument {
-  return { owner: seq, title: gist, body: content, archived: state === "retired" };
+const valuesFor = ({ states, tiers, kind }: Filter, except: string[]): (string | null)[] => [
+  JSON.stringify(states),
+  JSON.stringify(tiers),
+  kind ?? null,
+  JSON.stringify(except),
+];
+
+const valuesOf = (version: Version): (string | number | boolean | null)[] =>
+  VERSION_FIELDS.map((field) => version[field]).map((value) => (Array.isArray(value) ? JSON.stringify(value) : value));
+
+/** A team note's owner in the index is its number, negated. */
+export function documentOf(owner: number, { gist, content, state }: Version): IndexedDocument {
+  return { owner, title: gist, body: content, archived: state === "retired" };
 }
 
-/** The tables, and nothing of the rules about who may change what. */
+const anchoredText = ({ gist, content, files, commands }: Version): string =>
+  JSON.stringify([gist, content, files, commands]);
+
+/** The private memories' tables, and nothing of the rules about who may change what. */
 export class MemoryStore {
   readonly index: TextIndex;
 
   constructor(readonly db: Database) {
-    this.index = new TextIndex(db, () =>
-      db
-        .query<Version & { seq: number }, []>("SELECT * FROM memory")
-        .all()
-        .map((row) => documentOf(row.seq, row)),
-    );
+    this.index = new TextIndex(db, () => [
+      ...this.rows<Version & { seq: number }>("SELECT * FROM memory").map((row) => documentOf(row.seq, row)),
+      ...(db.query("SELECT seq, note FROM team_note").values() as [number, string][]).map(([seq, note]) =>
+        documentOf(-seq, JSON.parse(note).memory),
+      ),
+    ]);
   }
 
   /** Runs `work` as one durable transaction. */
@@ -80,58 +77,54 @@ export class MemoryStore {
   }
 
   get(id: string): Memory | undefined {
-    return this.db.query<Memory, [string]>(`SELECT ${COLUMNS} FROM memory WHERE id = ?`).get(id) ?? undefined;
+    return this.where("id = ?", id)[0];
   }
 
-  /** By its id, or by the start of one. */
-  find(id: string): Memory | undefined {
-    if (id.length < SHORTEST_ID_PREFIX) return undefined;
-    const sql = `SELECT ${COLUMNS} FROM memory WHERE id BETWEEN ?1 AND ?1 || '~' LIMIT 5`;
-    const found = this.db.query<Memory, [string]>(sql).all(id);
-    if (found.length < 2) return found[0];
-    throw new Failure("ambiguous_id", `${id} starts several ids (${found.map((one) => one.id).join(", ")}). Give one.`);
+  /** The memories that a condition on their columns picks. */
+  where(condition: string, ...values: (string | number)[]): Memory[] {
+    return this.rows(`SELECT ${COLUMNS} FROM memory WHERE ${condition}`, ...values);
   }
 
   /** By their owner numbers in the index. */
   summaries(owners: number[]): Map<number, Summary> {
-    const sql = `SELECT seq, id, key, version, tier, state, gist, superseded_by, updated_at, created_at
+    const sql = `SELECT seq, id, key, version, tier, state, kind, pinned, gist, superseded_by, updated_at, created_at
       FROM memory WHERE seq IN (SELECT value FROM json_each(?))`;
     const rows = this.db.query<Summary & { seq: number }, [string]>(sql).all(JSON.stringify(owners));
-    return new Map(rows.map(({ seq, ...summary }) => [seq, summary]));
+    return new Map(rows.map(({ seq, ...summary }) => [seq, { ...summary, pinned: Boolean(summary.pinned) }]));
   }
 
   /** Oldest first. */
   all(): Memory[] {
-    return this.db.query<Memory, []>(`SELECT ${COLUMNS} FROM memory ORDER BY seq`).all();
+    return this.where("1 ORDER BY seq");
   }
 
   /** Last changed first. */
-  page({ states, tiers }: Filter, limit: number, offset: number): Memory[] {
-    const sql = `SELECT ${COLUMNS} ${FILTERED} ORDER BY updated_at DESC, seq DESC LIMIT ?3 OFFSET ?4`;
-    return this.db.query(sql).all(JSON.stringify(states), JSON.stringify(tiers), limit, offset) as Memory[];
+  page(filter: Filter, limit: number, except: string[] = []): Memory[] {
+    const sql = `SELECT ${COLUMNS} ${FILTERED} ORDER BY updated_at DESC, seq DESC LIMIT ?5`;
+    return this.rows(sql, ...valuesFor(filter, except), limit);
   }
 
-  count({ states, tiers }: Filter): number {
-    return scalar<number>(this.db, `SELECT count(*) ${FILTERED}`, JSON.stringify(states), JSON.stringify(tiers)) ?? 0;
+  count(filter: Filter, except: string[] = []): number {
+    return this.db.query(`SELECT count(*) ${FILTERED}`).values(...valuesFor(filter, except))[0]?.[0] as number;
   }
 
   /** The memories that this one directly replaced. */
   replacedBy(id: string): Memory[] {
-    return this.db.query<Memory, [string]>(`SELECT ${COLUMNS} FROM memory WHERE superseded_by = ?`).all(id);
+    return this.where("superseded_by = ?", id);
   }
 
   /** Every version before the current one, oldest first. */
   earlierVersions(id: string): Version[] {
-    const sql = `SELECT ${VERSION_COLUMNS} FROM memory_history WHERE id = ? ORDER BY version`;
-    return this.db.query<Version, [string]>(sql).all(id);
+    return this.rows(`SELECT ${VERSION_COLUMNS} FROM memory_history WHERE id = ? ORDER BY version`, id);
   }
 
   insert(memory: Memory, earlier: Version[] = []): void {
     const { lastInsertRowid } = this.db
       .query(`INSERT INTO memory (${COLUMNS}) VALUES (?, ?, ${VERSION_PARAMETERS}, ?)`)
-      .run(memory.id, memory.key, ...VERSION_FIELDS.map((field) => memory[field]), memory.created_at);
+      .run(memory.id, memory.key, ...valuesOf(memory), memory.created_at);
     for (const version of earlier) this.keep(memory.id, version);
     this.index.put(documentOf(Number(lastInsertRowid), memory));
+    this.anchorAgain(memory.id);
   }
 
   /** Makes the next version, and keeps the current one in the history. */
@@ -140,16 +133,23 @@ export class MemoryStore {
     this.keep(current.id, current);
     const [[seq]] = this.db
       .query(`UPDATE memory SET (${VERSION_COLUMNS}) = (${VERSION_PARAMETERS}) WHERE id = ? RETURNING seq`)
-      .values(...VERSION_FIELDS.map((field) => next[field]), current.id) as [[number]];
+      .values(...valuesOf(next), current.id) as [[number]];
     const document = documentOf(seq, next);
     if (!Bun.deepEquals(document, documentOf(seq, current))) this.index.put(document);
+    if (anchoredText(next) !== anchoredText(current)) this.anchorAgain(current.id);
     return next;
   }
 
+  /** Has its anchors worked out afresh. They take the files as they are now, or as the holders in `inherits` saw them. */
+  anchorAgain(holder: string, inherits: string[] = []): void {
+    this.db.query("REPLACE INTO anchor_todo VALUES (?, ?)").run(holder, JSON.stringify(inherits));
+  }
+
   delete(id: string): void {
-    const [[seq]] = this.db.query("DELETE FROM memory WHERE id = ? RETURNING seq").values(id) as [[number]];
-    this.db.query("DELETE FROM memory_history WHERE id = ?").run(id);
-    this.index.remove(seq);
+    const seq = scalar<number>(this.db, "DELETE FROM memory WHERE id = ? RETURNING seq", id);
+    for (const table of ["memory_history", "anchor", "shared"])
+      this.db.query(`DELETE FROM ${table} WHERE id = ?`).run(id);
+    if (seq) this.index.remove(seq);
   }
 
   close(): void {
@@ -167,13 +167,26 @@ export class MemoryStore {
     }
   }
 
+  private rows<Row extends Version>(sql: string, ...values: (string | number | null)[]): Row[] {
+    return (this.db.query(sql).all(...values) as Record<string, string>[]).map(
+      (row) =>
+        ({
+          ...row,
+          pinned: Boolean(row.pinned),
+          files: JSON.parse(`${row.files}`),
+          commands: JSON.parse(`${row.commands}`),
+        }) as Row,
+    );
+  }
+
   private keep(id: string, version: Version): void {
     this.db
       .query(`INSERT INTO memory_history (id, ${VERSION_COLUMNS}) VALUES (?, ${VERSION_PARAMETERS})`)
-      .run(id, ...VERSION_FIELDS.map((field) => version[field]));
+      .run(id, ...valuesOf(version));
   }
 }
 
 export function openMemory(project: Project): MemoryStore {
-  return new MemoryStore(openDatabase(join(project.stateDir, "memory.db"), OPTIONS));
+  const options = { migrations: MIGRATIONS, durable: true, patienceMs: 5000 };
+  return new MemoryStore(openDatabase(join(project.stateDir, "memory.db"), options));
 }

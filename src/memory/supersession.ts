@@ -5,7 +5,7 @@ import type { MemoryStore } from "./store.ts";
 const CHAIN_LIMIT = 32;
 
 /** A memory, its replacement, that one's replacement and so on. It stops one step past the limit. */
-function chainFrom(store: MemoryStore, memory: Summary): Summary[] {
+function chainFrom(store: Pick<MemoryStore, "get">, memory: Summary): Summary[] {
   const chain: Summary[] = [];
   for (let link: Summary | undefined = memory; link && chain.length <= CHAIN_LIMIT + 1; ) {
     chain.push(link);
@@ -15,7 +15,7 @@ function chainFrom(store: MemoryStore, memory: Summary): Summary[] {
 }
 
 /** The end of the chain, which is the memory itself when nothing replaced it. */
-export function latestOf(store: MemoryStore, memory: Summary): Summary {
+export function latestOf(store: Pick<MemoryStore, "get">, memory: Summary): Summary {
   return chainFrom(store, memory).at(-1) ?? memory;
 }
 
@@ -27,7 +27,7 @@ function stepsBehind(store: MemoryStore, id: string): number {
   return steps;
 }
 
-/** Call once the link is written, inside its transaction. */
+/** Call inside the transaction that writes the link. */
 export function checkChain(store: MemoryStore, memory: Summary, place = ""): void {
   const [, ...ahead] = chainFrom(store, memory);
   const refuse = (why: string): Failure => new Failure("bad_supersession", place + why);

@@ -1,5 +1,4 @@
 import type { Review, Section } from "../project/config.ts";
-import type { Project } from "../project/project.ts";
 import type { TextIndex } from "../retrieval/text-index.ts";
 import type { Context } from "./context.ts";
 import type { EventKind, HookEvent, Outcome } from "./events.ts";
@@ -9,13 +8,25 @@ export type HookHandler = (event: HookEvent, context: Context) => Promise<Outcom
 
 export type Probes = Partial<Record<EventKind, string>>;
 
+/** A subagent with an MCP server of its own, and the skill by which a person starts it. */
+export interface Subagent {
+  name: string;
+  description: string;
+  instructions: string;
+  /** The server's `--mode`, and the folder in the state that the subagent must be able to read. */
+  mode: string;
+  reads: string;
+  skill: { name: string; description: string; instructions: string };
+}
+
 /** What a feature offers to the ways in, apart from its hooks, which load by themselves to stay fast. */
 export interface Feature {
   name: string;
   operations: Operation[];
   sections: Section[];
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */
-  review?(project: Project): Review;
+  review?(context: Pick<Context, "project" | "resources">): Promise<Review>;
+  subagents?(): Promise<Subagent[]>;
   /** Opens the feature's store, and gives the index whose vectors the service keeps up. */
   index?(context: Context): TextIndex;
   /** Work that it hands to `rutter-indexer --job NAME`. */

@@ -5,6 +5,9 @@ import type { OnProgress } from "../retrieval/model-files.ts";
 /** A person's terminal, as against `harness:session` or `harness:session:agent`. */
 export const TERMINAL_ACTOR = "terminal";
 
+/** The session that a subagent belongs to. Any other actor is its own. */
+export const sessionOf = (actor: string): string => actor.split(":").slice(0, 2).join(":");
+
 export type Surface = "cli" | "mcp" | "hook" | "service" | "indexer";
 
 /** Runs an operation in the service, starting one if need be. Undefined when none answered in time. */

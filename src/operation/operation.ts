@@ -30,6 +30,8 @@ export interface Operation<Input = unknown, Output = unknown> {
     /** Help for flags, which costs agents nothing. */
     help?: Record<string, string>;
   };
+  /** Offered only by the MCP server in this `--mode`, and by no other. */
+  mode?: string;
   /** Better with the model, and safe to repeat: tried in the service first. */
   prefersService?: boolean;
   /** Its text can outgrow an MCP result, so the tool takes `skip`. */

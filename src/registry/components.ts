@@ -1,21 +1,31 @@
 import type { Feature, HookHandler } from "../operation/component.ts";
-import type { EventKind } from "../operation/events.ts";
+import type { EventKind, ToolKind } from "../operation/events.ts";
 
 interface Component {
   /** The events that an install registers for it. */
   events: EventKind[];
   /** It has a store to search, and so wants the model, the service and the MCP server. */
   usesService: boolean;
-  /** Its hook runs before the harness's own tools, not only before Rutter's. */
-  judgesTools: boolean;
+  /** The harness's own tools that its hook runs before. */
+  tools: ToolKind[];
   features: { hooks(): Promise<{ onEvent: HookHandler }>; load(): Promise<{ feature: Feature }> }[];
 }
 
 export const COMPONENTS = {
   memory: {
-    events: ["session-start", "subagent-start", "prompt", "before-tool"],
+    events: [
+      "session-start",
+      "subagent-start",
+      "prompt",
+      "before-tool",
+      "after-edit",
+      "after-shell",
+      "shell-failed",
+      "before-compact",
+      "session-end",
+    ],
     usesService: true,
-    judgesTools: false,
+    tools: ["shell", "read", "write", "delegate"],
     features: [
       { hooks: () => import("../memory/hooks.ts"), load: () => import("../memory/index.ts") },
       { hooks: () => import("../knowledge/hooks.ts"), load: () => import("../knowledge/index.ts") },
@@ -24,7 +34,7 @@ export const COMPONENTS = {
   guards: {
     events: ["session-start", "subagent-start", "before-tool", "after-edit"],
     usesService: false,
-    judgesTools: true,
+    tools: ["shell", "read", "fetch", "write"],
     features: [{ hooks: () => import("../guard/hooks.ts"), load: () => import("../guard/index.ts") }],
   },
 } satisfies Record<string, Component>;

@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { Failure } from "../base/failure.ts";
 import { wholeNumber } from "../base/issues.ts";
-import { Config, type Section } from "../project/config.ts";
+import type { Context } from "../operation/context.ts";
+import { Config, type Review, type Section } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import type { TrustItem } from "../project/trust.ts";
 import { EMBEDDING_SECTION } from "../retrieval/model-settings.ts";
@@ -20,11 +21,14 @@ export interface ProjectReview {
   untrusted: TrustItem[];
 }
 
-export async function reviewProject(project: Project): Promise<ProjectReview> {
-  const features = await loadFeatures();
-  const sections = [EMBEDDING_SECTION, SERVICE_SECTION, ...features.flatMap((feature) => feature.sections)];
-  const config = new Config(project).review(sections);
-  const files = features.flatMap((feature) => feature.review?.(project) ?? []);
+async function reviewConfig(project: Project): Promise<Review> {
+  const sections = (await loadFeatures()).flatMap((feature) => feature.sections);
+  return new Config(project).review([EMBEDDING_SECTION, SERVICE_SECTION, ...sections]);
+}
+
+export async function reviewProject(context: Pick<Context, "project" | "resources">): Promise<ProjectReview> {
+  const config = await reviewConfig(context.project);
+  const files = (await Promise.all((await loadFeatures()).map((feature) => feature.review?.(context) ?? []))).flat();
   const untrusted = [config, ...files].flatMap((review) => review.untrusted);
   const warnings = [
     ...files.flatMap((review) => review.problems),
@@ -33,9 +37,10 @@ export async function reviewProject(project: Project): Promise<ProjectReview> {
   return { errors: config.problems, warnings, untrusted };
 }
 
-/** Returns the warnings. */
-export async function requireSoundConfig(project: Project): Promise<string[]> {
-  const { errors, warnings } = await reviewProject(project);
+export function refuseBroken(errors: string[]): void {
   if (errors.length > 0) throw new Failure("bad_config", `${errors.join("\n")}\nCorrect the config, then try again.`);
-  return warnings;
+}
+
+export async function requireSoundConfig(project: Project): Promise<void> {
+  refuseBroken((await reviewConfig(project)).problems);
 }

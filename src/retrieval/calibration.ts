@@ -29,15 +29,23 @@ function allowanceForChance(passages: number): number {
   return 0.25 * Math.log(Math.max(1, passages / 130)) + 0.9 * Math.log(Math.min(1, passages / 20));
 }
 
-/** Of hits sorted best first, those likely enough to put in front of someone who did not ask. */
-export function worthShowing<T extends { score: number }>(hits: T[], calibration: Calibration, passages: number): T[] {
-  const [best] = hits;
+/** The scores needed to be put in front of someone who did not ask: by the best hit, and then by each further one. */
+export function cutsFor(
+  hits: { score: number }[],
+  calibration: Calibration,
+  passages: number,
+): { first: number; further: number } {
   // Words alone match by chance in a store of any size.
   const allowance =
     calibration === TEXT_ONLY ? Math.max(0, allowanceForChance(passages)) : allowanceForChance(passages);
-  if (!best || best.score < calibration.firstLine + allowance) return [];
   const total = hits.reduce((sum, hit) => sum + Math.exp(hit.score), 1);
   // Hits about as good as the best are shown too, however many split the probability.
-  const floor = Math.min(Math.log(total * calibration.furtherLine), best.score - 0.5);
-  return hits.filter((hit) => hit.score >= floor);
+  const further = Math.min(Math.log(total * calibration.furtherLine), (hits[0]?.score ?? 0) - 0.5);
+  return { first: calibration.firstLine + allowance, further };
+}
+
+/** Of hits sorted best first, those that pass the cuts. */
+export function worthShowing<T extends { score: number }>(hits: T[], calibration: Calibration, passages: number): T[] {
+  const { first, further } = cutsFor(hits, calibration, passages);
+  return hits[0] && hits[0].score >= first ? hits.filter((hit) => hit.score >= further) : [];
 }

@@ -21,8 +21,9 @@ export interface ModelProfile {
   continuesWord: RegExp;
   /** Text that the model cannot read, as a global pattern. It is left to the text index. */
   unreadable?: RegExp;
-  /** Cosines: below the first a passage is unrelated, and from the second on it says much the same. */
+  /** Cosines: a passage is unrelated below the first, on the same subject from the second, and a repeat from the third. */
   unrelatedBelow: number;
+  relatedFrom: number;
   duplicateFrom: number;
   calibration: Calibration;
 }
@@ -59,6 +60,7 @@ export const PROFILES = {
     // Every script from Greek on, apart from Latin's later blocks, punctuation and symbols.
     unreadable: /[\u0370-\u1dff\u1f00-\u1fff\u2c80-\ud7ff\uf900-\ufdff\uff66-\uffdc\u{20000}-\u{323af}]+/gu,
     unrelatedBelow: 0.15,
+    relatedFrom: 0.62,
     duplicateFrom: 0.7,
     calibration: {
       weights: {

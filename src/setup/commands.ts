@@ -1,14 +1,13 @@
 import * as v from "valibot";
 import { HARNESSES } from "../harness/index.ts";
 import { defineOperation } from "../operation/operation.ts";
+import { switchedOff } from "../operation/schemas.ts";
 import { hasState } from "../project/state.ts";
 import { grantTrust, revokeTrust } from "../project/trust.ts";
 import { requireSoundConfig, reviewProject } from "../registry/settings.ts";
 import type { Check } from "./check.ts";
 import type { Initialised } from "./init.ts";
 import type { Wired } from "./install.ts";
-
-const switchedOff = v.optional(v.boolean(), false);
 
 const WIRING = {
   harness: v.optional(v.picklist(["auto", ...HARNESSES.map(({ name }) => name)]), "auto"),
@@ -47,6 +46,7 @@ const install = defineOperation({
   input: v.strictObject({
     ...WIRING,
     components: v.optional(v.string(), "memory"),
+    model: v.optional(v.pipe(v.string(), v.regex(/^\w[\w.:@/[\]-]{0,199}$/, "must be a model's name or alias"))),
     no_trust_tools: switchedOff,
     force: switchedOff,
   }),
@@ -54,6 +54,7 @@ const install = defineOperation({
     help: {
       ...WIRING_HELP,
       components: "What to add: memory, guards, both, all, or a list with commas",
+      model: "The model of the subagent that consolidates memory; at first, sonnet",
       no_trust_tools: "Let the agent ask before it uses each tool",
       force: "Replace another install's entries, and write through symbolic links",
     },
@@ -92,16 +93,18 @@ const uninstall = defineOperation({
 
 const trust = defineOperation({
   name: "trust",
-  summary: "Let the project's own write policy, model settings and looser guards take effect, as they now stand.",
+  summary:
+    "Let the project's own write policy, pins, model settings, outside folders and looser guards take effect, as they now stand.",
   tier: "shell",
   input: v.strictObject({ print_only: switchedOff, revoke: switchedOff }),
   cli: {
     help: { print_only: "Show what waits for trust, and grant none", revoke: "Withdraw all trust in this project" },
   },
   ignoresConfig: true,
-  async run({ print_only, revoke }, { project }) {
+  async run({ print_only, revoke }, context) {
+    const { project } = context;
     if (!revoke) await requireSoundConfig(project);
-    const items = revoke ? [] : (await reviewProject(project)).untrusted;
+    const items = revoke ? [] : (await reviewProject(context)).untrusted;
     if (print_only) return { items, action: "none" as const };
     if (revoke) revokeTrust(project);
     else if (items.length > 0) grantTrust(project, items);

@@ -20,8 +20,8 @@ import { componentsOf } from "./installed.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-async function checkConfig(project: Project): Promise<Verdict[]> {
-  const { errors, warnings } = await reviewProject(project);
+async function checkConfig(context: Context): Promise<Verdict[]> {
+  const { errors, warnings } = await reviewProject(context);
   const verdicts = [
     ...errors.map((error) => failed(error, "Correct that setting, or remove it.")),
     ...warnings.map((warning) => warned(warning, "Correct the file, or read it and run `rutter trust`.")),
@@ -94,7 +94,7 @@ export async function diagnose(context: Context): Promise<Check[]> {
     return results.every(({ level }) => level === "ok");
   };
 
-  await run("config", () => checkConfig(project));
+  await run("config", () => checkConfig(context));
   await run("state", () => checkState(project));
   const probes: Probes = {};
   const components = await componentsToCheck(project);

@@ -4,7 +4,9 @@ import { usageFailure } from "../base/failure.ts";
 import { applyEdits, type FileEdit } from "../harness/file-edit.ts";
 import type { Harness, Plan, Wiring } from "../harness/harness.ts";
 import { DEFAULT_HARNESS, harnessNamed } from "../harness/index.ts";
+import type { Subagent } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
+import type { EventKind, ToolKind } from "../operation/events.ts";
 import { COMPONENT_NAMES, COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
 import { stopService } from "../service/control.ts";
 import { createStores, type Initialised, initialise } from "./init.ts";
@@ -43,7 +45,7 @@ function parseComponents(given: string): ComponentName[] {
 
 async function approvableTools(components: ComponentName[]): Promise<string[]> {
   const operations = (await loadFeatures(components)).flatMap((feature) => feature.operations);
-  return operations.filter(({ tier }) => tier === "read" || tier === "write").map(({ name }) => name);
+  return operations.filter(({ tier, mode }) => !mode && (tier === "read" || tier === "write")).map(({ name }) => name);
 }
 
 const changing = ({ edits }: Plan): FileEdit[] => edits.filter(({ before, after }) => before !== after);
@@ -53,26 +55,38 @@ function report(harness: Harness, plan: Plan, { print_only }: Request, component
   return { harness: harness.title, components, applied: !print_only, files, notes: plan.notes };
 }
 
-function wiringFor(components: ComponentName[]): Pick<Wiring, "components" | "events" | "judgesTools" | "serves"> {
+const serves = (components: ComponentName[]): boolean => components.some((name) => COMPONENTS[name].usesService);
+
+async function subagentsOf(components: ComponentName[]): Promise<Subagent[]> {
+  return (await Promise.all((await loadFeatures(components)).map((feature) => feature.subagents?.() ?? []))).flat();
+}
+
+async function wiringFor(
+  components: ComponentName[],
+): Promise<Omit<Wiring, "executable" | "approve" | "withdraw" | "force">> {
   return {
     components,
-    events: [...new Set(components.flatMap((name) => COMPONENTS[name].events))],
-    judgesTools: components.some((name) => COMPONENTS[name].judgesTools),
-    serves: components.some((name) => COMPONENTS[name].usesService),
+    events: components.flatMap((name): EventKind[] => COMPONENTS[name].events),
+    tools: components.flatMap((name): ToolKind[] => COMPONENTS[name].tools),
+    serves: serves(components),
+    subagents: await subagentsOf(components),
   };
 }
 
 /** Adds to the components that are there. */
 export async function install(
-  request: Request & { no_trust_tools: boolean; force: boolean },
+  request: Request & { no_trust_tools: boolean; force: boolean; model?: string },
   context: Context,
 ): Promise<Wired & Partial<Initialised>> {
   const harness = harnessNamed(request.harness) ?? DEFAULT_HARNESS;
   const installer = await harness.installer();
   const asked = parseComponents(request.components);
   const components = componentsIn([...asked, ...componentsOf(installer.inspect(context.project))].join());
+  if (request.model && !serves(components))
+    throw usageFailure("--model is for memory's consolidator. Install memory too.");
   const plan = installer.planInstall(context.project, {
-    ...wiringFor(components),
+    ...(await wiringFor(components)),
+    model: request.model,
     executable: stableExecutable(),
     approve: request.no_trust_tools ? [] : await approvableTools(asked),
     withdraw: request.no_trust_tools ? await approvableTools(components) : [],
@@ -82,7 +96,7 @@ export async function install(
   if (request.print_only) return result;
   await createStores(context, components);
   applyEdits(changing(plan));
-  return wiringFor(components).serves ? { ...result, ...(await initialise(context)) } : result;
+  return serves(components) ? { ...result, ...(await initialise(context)) } : result;
 }
 
 export async function uninstall(request: Request, { project }: Context): Promise<Wired> {
@@ -94,16 +108,14 @@ export async function uninstall(request: Request, { project }: Context): Promise
   const withdraw = await approvableTools(leaving);
   // What stays keeps the binary that it has, and was let past any obstacle when it was installed.
   const executable = installed.hooks[0]?.command[0] ?? stableExecutable();
+  const wiring = { ...(await wiringFor(staying)), executable, approve: [], withdraw, force: true };
   const plan =
     staying.length > 0
-      ? {
-          ...installer.planInstall(project, { ...wiringFor(staying), executable, approve: [], withdraw, force: true }),
-          notes: [],
-        }
-      : installer.planUninstall(project, withdraw);
+      ? { ...installer.planInstall(project, wiring, await subagentsOf(leaving)), notes: [] }
+      : installer.planUninstall(project, withdraw, await subagentsOf(COMPONENT_NAMES));
   if (!request.print_only) {
     applyEdits(changing(plan));
-    if (!wiringFor(staying).serves) await stopService(project);
+    if (!serves(staying)) await stopService(project);
   }
   return report(harness, plan, request, staying);
 }

@@ -11,7 +11,15 @@ const MIGRATIONS = [
      PRIMARY KEY (actor, kind, key)
    ) WITHOUT ROWID;
    CREATE INDEX mark_by_age ON mark (at)`,
+  "CREATE INDEX mark_by_kind ON mark (kind, actor)",
 ];
+
+export interface Mark {
+  actor: string;
+  key: string;
+  value: string;
+  at: number;
+}
 
 /** What each actor has been shown or has read. Losing it costs a repeat. */
 export class Marks extends ExpendableStore {
@@ -25,6 +33,18 @@ export class Marks extends ExpendableStore {
     if (keys.length === 0) return [];
     const sql = "INSERT OR IGNORE INTO mark VALUES (?, ?, ?, ?, ?)";
     return this.write((db) => keys.filter((key) => db.query(sql).run(actor, kind, key, value, Date.now()).changes));
+  }
+
+  set(actor: string, kind: string, key: string, value: string): void {
+    this.write((db) => db.query("REPLACE INTO mark VALUES (?, ?, ?, ?, ?)").run(actor, kind, key, value, Date.now()));
+  }
+
+  /** Of an actor and its subagents, or of everyone. Oldest first. */
+  list(kind: string, actor?: string): Mark[] {
+    const whose =
+      actor === undefined ? "?2 IS NULL" : "actor >= ?2 AND actor < ?2 || ';' AND (actor = ?2 OR actor > ?2 || ':')";
+    const sql = `SELECT actor, key, value, at FROM mark WHERE kind = ?1 AND ${whose} ORDER BY at`;
+    return this.use((db) => db.query<Mark, [string, string | null]>(sql).all(kind, actor ?? null));
   }
 
   remove(actor: string, kind: string, key: string): void {

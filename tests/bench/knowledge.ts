@@ -147,7 +147,7 @@ async function onSet(set, withPeer) {
     "after an edit": await editTimes(rutter, set.files),
   });
   const isTimed = set.name === "gitbugs";
-  rows.target = { "nDCG@10": NDCG_TARGETS[set.name], "span first": 0.98, "peak MB": 500 };
+  rows.target = { "nDCG@10": NDCG_TARGETS[set.name] ?? "", "span first": 0.98, "peak MB": 500 };
   if (zikaron) {
     rows.ratio = {
       searchable: ratio(zikaron.buildMs, rutter.textMs, isTimed && 50),

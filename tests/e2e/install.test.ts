@@ -44,6 +44,10 @@ describe("install and uninstall", () => {
       "SubagentStart",
       "UserPromptSubmit",
       "PreToolUse",
+      "PostToolUse",
+      "PostToolUseFailure",
+      "PreCompact",
+      "SessionEnd",
     ]);
     expect(box.git("status", "--porcelain")).toBe("");
     expect([(await box.json(["install"])).files, contents(box)]).toEqual([[], installed]);
@@ -84,7 +88,7 @@ describe("install and uninstall", () => {
     expect(statSync(box.path(SETTINGS)).mode & 0o777).toBe(0o640);
   });
 
-  test("erase is never approved in advance, and --no-trust-tools approves nothing", async () => {
+  test("erase is never approved in advance, and --no-trust-tools approves only the consolidator's", async () => {
     await using box = new Sandbox({ model: false });
     await box.json(["install"]);
     const { allow } = JSON.parse(box.read(SETTINGS)).permissions;
@@ -93,7 +97,24 @@ describe("install and uninstall", () => {
       false,
     ]);
     await box.json(["install", "--no-trust-tools"]);
-    expect(box.read(SETTINGS)).not.toContain("permissions");
+    expect(JSON.parse(box.read(SETTINGS)).permissions.allow).toEqual([
+      "mcp__rutter-consolidator",
+      `Read(/${box.state}/spill/**)`,
+    ]);
+  });
+
+  test("a linked skills folder or the user's own agent is left alone, and the rest is installed", async () => {
+    await using box = new Sandbox({ model: false });
+    const agent = box.write(".claude/agents/rutter-consolidator.md", "Mine.");
+    mkdirSync(box.path("skills"));
+    symlinkSync("../skills", box.path(".claude/skills"));
+    expect((await box.json(["install"])).notes).toEqual([
+      expect.stringContaining("not Rutter's"),
+      expect.stringContaining("symbolic link"),
+    ]);
+    await box.json(["uninstall"]);
+    expect([box.read(agent), existsSync(box.path("skills/rutter-consolidate"))]).toEqual(["Mine.", false]);
+    expect((await box.run(["install", "--components", "guards", "--model", "haiku"])).code).toBe(2);
   });
 
   test("an install made outside git stays out of a later repository", async () => {

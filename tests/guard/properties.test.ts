@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { hitsOn } from "../../src/guard/judge.ts";
 import { PACKS } from "../../src/guard/packs/index.ts";
 import { isQuiet } from "../../src/guard/quiet.ts";
-import { effectsOf, surroundingsOf } from "../../src/guard/subject.ts";
+import { effectsOf, surroundingsOf } from "../../src/operation/effects.ts";
 import { plainCommands } from "../../src/shell/plain.ts";
 import { casesIn } from "../support/guarded-project.ts";
 import { anyText, holds } from "../support/property.ts";

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import * as v from "valibot";
-import { parseImport } from "../../src/memory/import-format.ts";
-import { mergeLines } from "../../src/memory/import-merge.ts";
+import { parseImport } from "../../src/memory/importing/format.ts";
+import { mergeLines } from "../../src/memory/importing/merge.ts";
 import { ContentSchema, firstVersion, GistSchema } from "../../src/memory/record.ts";
 import { openMemory } from "../../src/memory/store.ts";
 import { anyText, holds } from "../support/property.ts";

@@ -104,6 +104,12 @@ export class Sandbox {
     return { output, context: output.hookSpecificOutput?.additionalContext ?? "", notice: output.systemMessage };
   }
 
+  /** Fires a tool event as an install of memory does. */
+  async toolHook(hook_event_name, tool_name, tool_input, more) {
+    const payload = { hook_event_name, tool_name, tool_input, session_id: "s", ...more };
+    return (await this.hook(payload, { binary: `${BINARY}-guard`, args: ["--components", "memory"] })).context;
+  }
+
   async push(prompt, payload, options) {
     return (await this.hook({ hook_event_name: "UserPromptSubmit", prompt, ...payload }, options)).context;
   }

@@ -5,7 +5,6 @@
 import { basename, join } from "node:path";
 import * as v from "valibot";
 import { homeDir } from "../../base/user-dirs.ts";
-import type { EventKind } from "../../operation/events.ts";
 import type { Project } from "../../project/project.ts";
 import type { JsonPath } from "../json-text.ts";
 import type { SettingsFile } from "../settings-file.ts";
@@ -48,7 +47,8 @@ export function ourCommand(entry: unknown): string[] | undefined {
 }
 
 export interface OurHook {
-  event: EventKind;
+  /** As Claude Code names it. */
+  event: string;
   path: JsonPath;
   command: string[];
 }
@@ -56,11 +56,11 @@ export interface OurHook {
 /** Last first, so that removing one does not move the rest. */
 export function ourHooks(settings: SettingsFile): OurHook[] {
   const found: OurHook[] = [];
-  for (const [event, name] of Object.entries(EVENT_NAMES) as [EventKind, string][]) {
+  for (const name of new Set(Object.values(EVENT_NAMES))) {
     for (const group of settings.list(["hooks", name]).keys()) {
       for (const [at, handler] of settings.list(["hooks", name, group, "hooks"]).entries()) {
         const command = ourCommand(handler);
-        if (command) found.unshift({ event, path: ["hooks", name, group, "hooks", at], command });
+        if (command) found.unshift({ event: name, path: ["hooks", name, group, "hooks", at], command });
       }
     }
   }

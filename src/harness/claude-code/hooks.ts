@@ -2,8 +2,8 @@ import * as v from "valibot";
 import type { HookEvent, Outcome } from "../../operation/events.ts";
 import type { HookFormat } from "../harness.ts";
 import { actorOf } from "./actor.ts";
-import { EVENT_NAMES, TOOL_PREFIX } from "./names.ts";
-import { actionOf, placeOf } from "./tool-call.ts";
+import { CONSOLIDATOR, EVENT_NAMES, TOOL_PREFIX } from "./names.ts";
+import { glance } from "./tool-call.ts";
 
 // Past this, the model gets a preview and a file path in place of the text.
 const CONTEXT_LIMIT = 10_000;
@@ -17,6 +17,7 @@ const Payload = v.object({
   hook_event_name: v.string(),
   session_id: Text,
   agent_id: Text,
+  agent_type: Text,
   prompt_id: Text,
   cwd: Text,
   scratchpad_dir: Text,
@@ -25,6 +26,8 @@ const Payload = v.object({
   tool_name: Text,
   tool_use_id: Text,
   tool_input: v.optional(v.unknown()),
+  error: v.optional(v.unknown()),
+  is_interrupt: v.optional(v.unknown()),
   tool_response: v.optional(v.unknown()),
 });
 type Payload = v.InferOutput<typeof Payload>;
@@ -46,40 +49,45 @@ function changedLines(response: unknown): [number, number][] {
   });
 }
 
+const CAUSES = new Map([
+  ["resume", "resumed"],
+  ["clear", "cleared"],
+  ["compact", "compacted"],
+] as [string, "resumed" | "cleared" | "compacted"][]);
+
 function eventOf(payload: Payload): HookEvent | undefined {
-  switch (payload.hook_event_name) {
-    case "PreToolUse":
-      return {
-        kind: "before-tool",
-        callId: payload.tool_use_id ?? undefined,
-        isRutterTool: payload.tool_name?.startsWith(TOOL_PREFIX) ?? false,
-        action: actionOf(payload),
-        ...placeOf(payload),
-      };
-    case "PostToolUse": {
-      const action = actionOf(payload);
-      if (action?.kind !== "write") return undefined;
-      const { tool_response: response, prompt_id } = payload;
-      const created = Object(response).type === "create";
-      return {
-        kind: "after-edit",
-        path: action.path,
-        created,
-        lines: changedLines(response),
-        turn: prompt_id ?? "",
-        ...placeOf(payload),
-      };
+  const { event: kind, action, ...place } = glance(payload);
+  const response = Object(payload.tool_response);
+  const turn = payload.prompt_id ?? "";
+  const command = action?.kind === "shell" ? action.command : "";
+  switch (kind) {
+    case "before-tool": {
+      const isRutterTool = payload.tool_name?.startsWith(TOOL_PREFIX) ?? false;
+      return { kind, callId: payload.tool_use_id ?? undefined, isRutterTool, action, turn, ...place };
     }
-    case "SessionStart":
-      return { kind: "session-start", forgot: payload.source === "compact" || payload.source === "clear" };
-    case "SubagentStart":
-      return { kind: "subagent-start" };
-    case "UserPromptSubmit": {
+    case "after-edit": {
+      const path = action?.kind === "write" ? action.path : "";
+      return { kind, path, created: response.type === "create", lines: changedLines(response), turn, ...place };
+    }
+    case "after-shell": {
+      const goesOn = Object(payload.tool_input).run_in_background || response.backgroundTaskId || response.interrupted;
+      return { kind, command, hasEnded: payload.tool_name === "Bash" && !goesOn, ...place };
+    }
+    case "shell-failed": {
+      const { error, is_interrupt } = payload;
+      return typeof error === "string" && is_interrupt !== true ? { kind, command, error, ...place } : undefined;
+    }
+    case "session-start":
+      return { kind, cause: CAUSES.get(payload.source ?? "") ?? "new" };
+    case "subagent-start":
+      // The consolidator has instructions of its own, which the write policy would only muddle.
+      return payload.agent_type === CONSOLIDATOR ? undefined : { kind, agentType: payload.agent_type ?? "", turn };
+    case "prompt": {
       const text = payload.prompt ?? "";
-      return { kind: "prompt", text, typedByPerson: text !== "" && !payload.agent_id && !UNTYPED_PROMPT.test(text) };
+      return { kind, text, typedByPerson: text !== "" && !payload.agent_id && !UNTYPED_PROMPT.test(text) };
     }
     default:
-      return undefined;
+      return kind && { kind };
   }
 }
 

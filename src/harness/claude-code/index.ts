@@ -1,15 +1,11 @@
 import type { Harness } from "../harness.ts";
 import { actorOf } from "./actor.ts";
-import { actionOf, placeOf } from "./tool-call.ts";
+import { glance } from "./tool-call.ts";
 
 export const claudeCode: Harness = {
   name: "claude-code",
   title: "Claude Code",
-  glance(payload) {
-    const event = Object(payload).hook_event_name;
-    const comingAction = event === "PreToolUse" ? actionOf(payload) : undefined;
-    return { ...placeOf(payload), isPrompt: event === "UserPromptSubmit", comingAction };
-  },
+  glance,
   hooks: () => import("./hooks.ts"),
   launchDir: () => process.env.CLAUDE_PROJECT_DIR || undefined,
   ambientActor() {

@@ -50,7 +50,10 @@ function subagentsWithoutTools({ root }: Project): Finding[] {
 }
 
 export function inspect(project: Project): Installed {
-  const hooks = ourHooks(new SettingsFile(localSettingsPath(project), TITLE)).reverse();
+  const installed = ourHooks(new SettingsFile(localSettingsPath(project), TITLE));
+  const hooks = (Object.keys(EVENT_NAMES) as EventKind[]).flatMap((event) =>
+    installed.filter((hook) => hook.event === EVENT_NAMES[event]).map(({ command }) => ({ event, command })),
+  );
   const userState = new SettingsFile(userStatePath(), TITLE);
   const server = ourCommand(userState.get(serverEntry(project)));
   const findings = [...hooksSwitchedOff(project), ...subagentsWithoutTools(project)];
@@ -78,6 +81,14 @@ export function samplePayload(event: EventKind, cwd: string, probe: string): unk
     prompt: { prompt: probe },
     "before-tool": { tool_name: "Bash", tool_input: { command: probe } },
     "after-edit": { tool_name: "Edit", tool_input: { file_path: probe } },
+    "after-shell": { tool_name: "Bash", tool_input: { command: probe }, tool_response: {} },
+    "shell-failed": {
+      tool_name: "Bash",
+      tool_input: { command: probe.split("\n", 1)[0] },
+      error: probe.replace(/.*/, "Exit code 1"),
+    },
+    "before-compact": { trigger: "auto" },
+    "session-end": { reason: "other" },
   };
   return { hook_event_name: EVENT_NAMES[event], session_id: `doctor-${crypto.randomUUID()}`, cwd, ...fields[event] };
 }

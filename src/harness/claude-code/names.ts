@@ -1,14 +1,26 @@
-import type { EventKind } from "../../operation/events.ts";
+import type { EventKind, ToolKind } from "../../operation/events.ts";
 
+/** Two of them are one event to Claude Code, and the tool tells them apart. */
 export const EVENT_NAMES: Record<EventKind, string> = {
   "session-start": "SessionStart",
   "subagent-start": "SubagentStart",
   prompt: "UserPromptSubmit",
   "before-tool": "PreToolUse",
   "after-edit": "PostToolUse",
+  "after-shell": "PostToolUse",
+  "shell-failed": "PostToolUseFailure",
+  "before-compact": "PreCompact",
+  "session-end": "SessionEnd",
 };
 
 export const TOOL_PREFIX = "mcp__rutter__";
-export const EDIT_TOOLS = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
-/** Those whose calls a guard can judge. Other tools start no process. */
-export const JUDGED_TOOLS = ["Bash", "Monitor", "Read", "Grep", "WebFetch", ...EDIT_TOOLS];
+export const CONSOLIDATOR = "rutter-consolidator";
+
+/** Other tools start no process. */
+export const TOOLS: Record<ToolKind, string[]> = {
+  shell: ["Bash", "Monitor"],
+  read: ["Read", "Grep"],
+  fetch: ["WebFetch"],
+  write: ["Edit", "MultiEdit", "Write", "NotebookEdit"],
+  delegate: ["Agent", "Task"],
+};

@@ -2,7 +2,8 @@ import { lstatSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { Failure } from "../../base/failure.ts";
 import { statIfThere } from "../../base/files.ts";
-import type { EventKind } from "../../operation/events.ts";
+import type { Subagent } from "../../operation/component.ts";
+import type { EventKind, ToolKind } from "../../operation/events.ts";
 import type { Project } from "../../project/project.ts";
 import type { Plan, Wiring } from "../harness.ts";
 import { InstallRecord } from "../install-record.ts";
@@ -20,7 +21,8 @@ import {
   TITLE,
   userStatePath,
 } from "./entries.ts";
-import { EDIT_TOOLS, EVENT_NAMES, JUDGED_TOOLS, TOOL_PREFIX } from "./names.ts";
+import { EVENT_NAMES, TOOL_PREFIX, TOOLS } from "./names.ts";
+import { approvalsOf, filesOf, isApprovalOf, subagentPlan } from "./subagents.ts";
 
 const HOOK_TIMEOUT_SECONDS = 10;
 const ALLOWED = ["permissions", "allow"];
@@ -37,36 +39,44 @@ function removeHook(settings: SettingsFile, { path }: OurHook): void {
 
 const usersRule = (rule: unknown): string => `the user's own ${rule}`;
 
-function withdrawApprovals(settings: SettingsFile, tools: string[]): void {
-  for (const [at, rule] of [...settings.list(ALLOWED).entries()].reverse()) {
-    const isUsers = Object.hasOwn(settings.original, usersRule(rule));
-    if (!isUsers && tools.some((tool) => rule === TOOL_PREFIX + tool)) settings.remove([...ALLOWED, at]);
+const rulesFor = (tools: string[]): string[] => tools.map((tool) => TOOL_PREFIX + tool);
+
+function withdrawApprovals(settings: SettingsFile, tools: string[], subagents: Subagent[], kept: string[] = []): void {
+  for (const [at, rule] of [...settings.list(ALLOWED).map(String).entries()].reverse()) {
+    const isOurs = rulesFor(tools).includes(rule) || subagents.some((subagent) => isApprovalOf(subagent, rule));
+    if (isOurs && !kept.includes(rule) && !Object.hasOwn(settings.original, usersRule(rule)))
+      settings.remove([...ALLOWED, at]);
   }
 }
 
-function matcherFor(event: EventKind, { judgesTools, serves }: Wiring): string | undefined {
-  if (event === "after-edit") return EDIT_TOOLS.join("|");
-  if (event !== "before-tool") return undefined;
-  return [...(judgesTools ? JUDGED_TOOLS : []), ...(serves ? [`${TOOL_PREFIX}.*`] : [])].join("|");
+function toolsOf(event: EventKind, { tools, serves }: Wiring): string[] {
+  if (event === "after-edit") return TOOLS.write;
+  if (event === "after-shell" || event === "shell-failed") return ["Bash"];
+  if (event !== "before-tool") return [];
+  const kinds = (Object.keys(TOOLS) as ToolKind[]).filter((kind) => tools.includes(kind));
+  return [...kinds.flatMap((kind) => TOOLS[kind]), ...(serves ? [`${TOOL_PREFIX}.*`] : [])];
 }
 
-function wireHook(settings: SettingsFile, event: EventKind, wiring: Wiring): void {
-  const matcher = matcherFor(event, wiring);
+function wireHook(settings: SettingsFile, name: string, wiring: Wiring): void {
+  const events = (Object.keys(EVENT_NAMES) as EventKind[]).filter(
+    (event) => EVENT_NAMES[event] === name && wiring.events.includes(event),
+  );
+  const matcher = events.flatMap((event) => toolsOf(event, wiring)).join("|") || undefined;
   const args = argsFor(matcher ? "guard" : "hook", wiring.components);
-  const installed = ourHooks(settings).filter((hook) => hook.event === event);
+  const installed = ourHooks(settings).filter((hook) => hook.event === name);
   const group = installed.at(-1)?.path.slice(0, -2) ?? [];
   // A matcher that the user's own hook shares is not Rutter's to change.
   const canStay =
     !matcher || settings.get([...group, "matcher"]) === matcher || settings.list([...group, "hooks"]).length === 1;
-  const kept = wiring.events.includes(event) && canStay ? installed.pop() : undefined;
+  const kept = events.length > 0 && canStay ? installed.pop() : undefined;
   for (const unwanted of installed) removeHook(settings, unwanted);
   if (kept) {
     if (matcher) settings.set([...group, "matcher"], matcher);
     settings.set([...kept.path, "command"], wiring.executable);
     settings.set([...kept.path, "args"], args);
-  } else if (wiring.events.includes(event)) {
+  } else if (events.length > 0) {
     const hooks = [{ type: "command", command: wiring.executable, args, timeout: HOOK_TIMEOUT_SECONDS }];
-    settings.append(["hooks", EVENT_NAMES[event]], { matcher, hooks });
+    settings.append(["hooks", name], { matcher, hooks });
   }
 }
 
@@ -111,7 +121,7 @@ function obstacles(
   return found;
 }
 
-export function planInstall(project: Project, wiring: Wiring): Plan {
+export function planInstall(project: Project, wiring: Wiring, leaving: Subagent[] = []): Plan {
   const { record, settings, userState } = openFiles(project);
   const inTheWay = obstacles(project, settings, userState, wiring);
   if (inTheWay.length > 0 && !wiring.force) {
@@ -120,37 +130,53 @@ export function planInstall(project: Project, wiring: Wiring): Plan {
   }
   // Git does not look behind a linked folder.
   if (project.commonDir && !linksOnTheWay(settings.path).includes(dirname(settings.path))) {
-    refuseIfCommittable(project.mainRoot, LOCAL_SETTINGS);
+    for (const file of [LOCAL_SETTINGS, ...wiring.subagents.map((subagent) => filesOf(subagent)[0])]) {
+      refuseIfCommittable(project.mainRoot, file);
+    }
   }
 
   if (ourHooks(settings).length === 0) {
     const existing = settings.list(ALLOWED).filter((rule) => String(rule).startsWith(TOOL_PREFIX));
     for (const rule of existing) settings.original[usersRule(rule)] = "";
   }
-  for (const event of Object.keys(EVENT_NAMES) as EventKind[]) wireHook(settings, event, wiring);
+  for (const name of new Set(Object.values(EVENT_NAMES))) wireHook(settings, name, wiring);
   wireServer(userState, project, wiring);
-  withdrawApprovals(settings, wiring.withdraw);
-  for (const rule of wiring.approve.map((tool) => TOOL_PREFIX + tool)) {
+  const ofSubagents = wiring.subagents.flatMap((subagent) => approvalsOf(project, subagent));
+  withdrawApprovals(settings, wiring.withdraw, [...leaving, ...wiring.subagents], ofSubagents);
+  // A subagent in the background has nobody to ask, and its tools accept only what it is served.
+  for (const rule of [...rulesFor(wiring.approve), ...ofSubagents]) {
     if (!settings.list(ALLOWED).includes(rule)) settings.append(ALLOWED, rule);
   }
 
   const notes = inTheWay.map(([problem, effect]) => `${problem}: forced to ${effect}.`);
+  const shipped = [
+    ...leaving.map((subagent) => subagentPlan(project, subagent)),
+    ...wiring.subagents.map((subagent) => subagentPlan(project, subagent, wiring)),
+  ];
+  notes.push(...shipped.flatMap((plan) => plan.notes));
   if (isLoneWorktree(project))
     notes.push("Claude Code shares no hooks between this repository's worktrees, so run `rutter install` in each.");
   return {
-    edits: [record.saved(), ignoring(project, LOCAL_SETTINGS), settings.edit(), { ...userState.edit(), mode: 0o600 }],
+    edits: [
+      record.saved(),
+      ignoring(project, [LOCAL_SETTINGS, ...wiring.subagents.flatMap(filesOf)]),
+      ...shipped.flatMap((plan) => plan.edits),
+      settings.edit(),
+      { ...userState.edit(), mode: 0o600 },
+    ],
     notes,
   };
 }
 
-export function planUninstall(project: Project, approvable: string[]): Plan {
+export function planUninstall(project: Project, approvable: string[], subagents: Subagent[]): Plan {
   const { record, settings, userState } = openFiles(project);
-  withdrawApprovals(settings, approvable);
+  withdrawApprovals(settings, approvable, subagents);
+  const shipped = subagents.flatMap((subagent) => subagentPlan(project, subagent).edits);
   for (const hook of ourHooks(settings)) removeHook(settings, hook);
   const others = record.paths().filter((path) => path !== settings.path && path.endsWith(LOCAL_SETTINGS));
   if (isLoneWorktree(project) && others.some((path) => ourHooks(record.open(path)).length > 0)) {
     return {
-      edits: [{ ...settings.edit(), ownsFolder: true }],
+      edits: [...shipped, { ...settings.edit(), ownsFolders: 1 }],
       notes: ["The MCP server stays, for the other worktrees."],
     };
   }
@@ -158,8 +184,9 @@ export function planUninstall(project: Project, approvable: string[]): Plan {
   return {
     edits: [
       userState.edit(),
-      { ...settings.edit(), ownsFolder: true },
-      ...notIgnoring(project, LOCAL_SETTINGS),
+      ...shipped,
+      { ...settings.edit(), ownsFolders: 1 },
+      ...notIgnoring(project, [LOCAL_SETTINGS, ...subagents.flatMap(filesOf)]),
       record.deleted(),
     ],
     notes: [],

@@ -1,23 +1,17 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
 import { codeOf } from "../../base/failure.ts";
-import { decodeText } from "../../base/files.ts";
+import { decodeText, settledSignature } from "../../base/files.ts";
 import { findCredentials, mask } from "../../secrets/credentials.ts";
 import type { Parsed } from "../formats/chunk.ts";
 import { formatOf } from "../formats/kinds.ts";
 import { parseText } from "../formats/text.ts";
 import type { SkipReason } from "./skips.ts";
-import { signatureOf } from "./survey.ts";
 
 export interface Content {
   bytes: Uint8Array;
   /** Of the path and the bytes together. */
   digest: string;
   signature: string;
-}
-
-/** A second write within one tick of the file system's clock would leave the times as they are. */
-function isTooRecentToTell(changedAt: number): boolean {
-  return Math.abs(Date.now() - changedAt) < (changedAt % 1000 === 0 ? 2500 : 25);
 }
 
 /** Undefined unless it is still a plain file within the cap, reached through no link. */
@@ -28,7 +22,7 @@ export function readContent(root: string, path: string, cap: number): Content | 
     descriptor = openSync(whole, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
     const stats = fstatSync(descriptor);
     if (!stats.isFile() || stats.size > cap || realpathSync(whole) !== whole) return undefined;
-    const signature = isTooRecentToTell(stats.ctimeMs) ? "" : signatureOf(stats);
+    const signature = settledSignature(stats);
     const bytes = readFileSync(descriptor);
     return {
       bytes,

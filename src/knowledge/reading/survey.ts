@@ -1,7 +1,8 @@
 // Which files a corpus holds, as far as their names and sizes tell.
-import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
+import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import ignore from "ignore";
 import { Failure } from "../../base/failure.ts";
+import { signatureOf } from "../../base/files.ts";
 import { homeDir } from "../../base/user-dirs.ts";
 import { secretKind } from "../../secrets/files.ts";
 import { expandBraces } from "../../shell/braces.ts";
@@ -34,9 +35,6 @@ export interface Survey {
   skips: Skips;
   git_mode: GitMode;
 }
-
-/** No write can leave a file's change time as it was, so an equal signature means equal content. */
-export const signatureOf = ({ size, ino, mtimeMs, ctimeMs }: Stats): string => `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
 
 export const sizeCap = ({ max_file_bytes }: Definition, path: string): number =>
   max_file_bytes ?? (formatOf(path) === "pdf" ? PDF_CAP : TEXT_CAP);

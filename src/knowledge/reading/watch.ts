@@ -1,9 +1,8 @@
 // Lets the service know that nothing has changed without looking at every file.
 import { type FSWatcher, mkdirSync, rmSync, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileIdentity, statIfThere } from "../../base/files.ts";
+import { fileIdentity, signatureOf, statIfThere } from "../../base/files.ts";
 import type { Project } from "../../project/project.ts";
-import { signatureOf } from "./survey.ts";
 
 /** Leaves most of a small inotify allowance to editors. */
 const FOLDER_LIMIT = 4096;

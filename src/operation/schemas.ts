@@ -16,3 +16,5 @@ export const oneLine = (limit: number): v.GenericSchema<string> =>
   );
 
 export const QuerySchema = someText(1_000_000);
+
+export const switchedOff = v.optional(v.boolean(), false);

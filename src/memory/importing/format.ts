@@ -1,8 +1,19 @@
 import * as v from "valibot";
-import { Failure } from "../base/failure.ts";
-import { describeIssues } from "../base/issues.ts";
-import { oneLine } from "../operation/text-fields.ts";
-import { ContentSchema, GistSchema, ID_PATTERN, ReasonSchema, refuseCredentials, STATES, TIERS } from "./record.ts";
+import { Failure } from "../../base/failure.ts";
+import { describeIssues } from "../../base/issues.ts";
+import { oneLine } from "../../operation/schemas.ts";
+import {
+  CommandsSchema,
+  ContentSchema,
+  FilesSchema,
+  GistSchema,
+  ID_PATTERN,
+  KINDS,
+  ReasonSchema,
+  refuseCredentials,
+  STATES,
+  TIERS,
+} from "../record.ts";
 
 const Label = v.pipe(v.union([v.string(), v.number()], "must be text or a number"), v.transform(String), oneLine(256));
 
@@ -24,6 +35,10 @@ const VERSION = {
   superseded_by: v.optional(Label),
   state: v.optional(oneOf(STATES)),
   tier: v.optional(oneOf(TIERS), "journal"),
+  kind: v.optional(oneOf(KINDS), "lesson"),
+  pinned: v.optional(v.boolean(), false),
+  files: v.optional(FilesSchema, []),
+  commands: v.optional(CommandsSchema, []),
   reason: v.optional(ReasonSchema),
   author: v.optional(oneLine(256), "import"),
   updated_at: v.optional(Time),
@@ -55,7 +70,12 @@ const LineSchema = v.object({
 const KNOWN_FIELDS = new Set([...Object.keys(LineSchema.entries), "version"]);
 
 export type ImportedVersion = v.InferOutput<typeof VersionSchema>;
-export type ImportedLine = v.InferOutput<typeof LineSchema> & { /** Such as "notes.jsonl line 3: ". */ place: string };
+export type ImportedLine = v.InferOutput<typeof LineSchema> & {
+  /** Such as "notes.jsonl line 3: ". */
+  place: string;
+  /** Where a note with no id was read. */
+  origin?: string;
+};
 
 export function badLine(place: string, problem: string): Failure {
   return new Failure("bad_import", `${place}${problem} Nothing was imported.`);
@@ -77,14 +97,18 @@ function parseLine(text: string, place: string, ignoredFields: Set<string>): Imp
     throw badLine(place, `This is not JSON${cause}. Each line must hold one whole object.`);
   }
   if (Array.isArray(json)) throw badLine(place, "This is a list. Each line must hold one object.");
-  const parsed = v.safeParse(LineSchema, json, { abortPipeEarly: true });
-  if (!parsed.success) throw badLine(place, `${describeIssues(parsed.issues)}.`);
+  const line = checkedLine(json, place);
   for (const name of Object.keys(json as object)) if (!KNOWN_FIELDS.has(name)) ignoredFields.add(name);
+  return line;
+}
 
+export function checkedLine(fields: unknown, place: string): ImportedLine {
+  const parsed = v.safeParse(LineSchema, tidied(fields), { abortPipeEarly: true });
+  if (!parsed.success) throw badLine(place, `${describeIssues(parsed.issues)}.`);
   const line = { ...parsed.output, place };
   refuseCredentials({ id: line.id, key: line.key }, place);
-  for (const { gist, content, reason, author, state, superseded_by } of [...line.history, line]) {
-    refuseCredentials({ gist, content, reason, author }, place);
+  for (const { gist, content, commands, reason, author, state, superseded_by } of [...line.history, line]) {
+    refuseCredentials({ gist, content, commands, reason, author }, place);
     if (state && (state === "superseded") !== (superseded_by !== undefined)) {
       throw badLine(place, 'state must be "superseded" exactly when superseded_by is given.');
     }

@@ -1,7 +1,7 @@
-import { badLine, type ImportedLine, type ImportedVersion } from "./import-format.ts";
-import { type Memory, newId, type Version } from "./record.ts";
-import type { MemoryStore } from "./store.ts";
-import { checkChain } from "./supersession.ts";
+import { type Memory, newId, substanceOf, type Version } from "../record.ts";
+import type { MemoryStore } from "../store.ts";
+import { checkChain } from "../supersession.ts";
+import { badLine, type ImportedLine, type ImportedVersion } from "./format.ts";
 
 export interface MergeCounts {
   added: number;
@@ -9,7 +9,7 @@ export interface MergeCounts {
   unchanged: number;
 }
 
-type Identified = ImportedLine & { id: string };
+type Identified = ImportedLine & { id: string; isSettled: boolean };
 
 const textKey = (key: string | null | undefined, { gist, content }: { gist: string; content: string }): string =>
   JSON.stringify([key ?? null, gist, content]);
@@ -23,9 +23,11 @@ function identify(store: MemoryStore, stored: Memory[], lines: ImportedLine[]): 
   }
   return lines.map((line) => {
     const text = textKey(line.key, line);
-    const id = line.id ?? byText.get(text) ?? newId();
+    const known = byText.get(text);
+    const id = line.id ?? known ?? newId(line.origin);
     byText.set(text, id);
-    return { ...line, id };
+    // A note's file has a new time after any touch, and says nothing of what was done with the memory here.
+    return { ...line, id, isSettled: line.origin !== undefined && known !== undefined };
   });
 }
 
@@ -46,26 +48,51 @@ function linkResolver(stored: Memory[], lines: Identified[]): (label: string, pl
 }
 
 function toVersion(imported: ImportedVersion, version: number, fallbackTime: string): Version {
-  const { gist, content, tier, author, superseded_by = null, reason = null, updated_at = fallbackTime } = imported;
+  const {
+    gist,
+    content,
+    tier,
+    kind,
+    pinned,
+    files,
+    commands,
+    author,
+    superseded_by = null,
+    reason = null,
+    updated_at = fallbackTime,
+  } = imported;
   const state = imported.state ?? (superseded_by ? "superseded" : "live");
-  return { version, tier, state, gist, content, superseded_by, reason, author, updated_at };
+  return {
+    version,
+    tier,
+    state,
+    kind,
+    pinned,
+    gist,
+    content,
+    files,
+    commands,
+    superseded_by,
+    reason,
+    author,
+    updated_at,
+  };
 }
 
-const substanceOf = ({ gist, content, state, superseded_by, tier, reason }: Version): string =>
-  JSON.stringify([gist, content, state, superseded_by, tier, reason]);
+const sayingOf = (version: Version): string => substanceOf(version) + version.reason;
 
 /** Adds the versions that the store lacks, so that neither side loses one. The one written last ends up current. */
 function extender(store: MemoryStore, now: string): (memory: Memory, versions: Version[]) => boolean {
   const knownById = new Map<string, Set<string>>();
   // A text can come back after a change, so it is told apart by its time. One that has none was given `now`.
-  const marksOf = (version: Version): string[] => [version.updated_at, now].map((time) => time + substanceOf(version));
+  const marksOf = (version: Version): string[] => [version.updated_at, now].map((time) => time + sayingOf(version));
 
   return (memory, versions) => {
     const known = knownById.get(memory.id) ?? new Set([...store.earlierVersions(memory.id), memory].flatMap(marksOf));
     knownById.set(memory.id, known);
     let current = memory;
     for (const version of versions) {
-      if (known.has(version.updated_at + substanceOf(version))) continue;
+      if (known.has(version.updated_at + sayingOf(version))) continue;
       for (const mark of marksOf(version)) known.add(mark);
       current = store.revise(current, version);
     }
@@ -90,7 +117,8 @@ export function mergeLines(store: MemoryStore, parsed: ImportedLine[]): MergeCou
     const earlier = line.history.map((version, at) => toVersion(version, at + 1, time));
     const current = toVersion({ ...line, superseded_by }, earlier.length + 1, time);
     const existing = store.get(line.id);
-    if (existing) {
+    if (existing && line.isSettled) counts.unchanged++;
+    else if (existing) {
       counts[extend(existing, [...earlier, current]) ? "updated" : "unchanged"]++;
     } else {
       const created_at = line.created_at ?? (earlier[0] ?? current).updated_at;

@@ -1,0 +1,66 @@
+// Claude Code finds the main checkout's agents and skills from every worktree. A subagent's server is declared in its
+// own file, so that no other agent pays for its tools or can call them.
+import { lstatSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Subagent } from "../../operation/component.ts";
+import type { Project } from "../../project/project.ts";
+import { readExactly } from "../file-edit.ts";
+import type { Plan, Wiring } from "../harness.ts";
+import { argsFor } from "./entries.ts";
+
+const DEFAULT_MODEL = "sonnet";
+const SIGNATURE = "# Written by `rutter install`, which replaces it.";
+
+export const filesOf = ({ name, skill }: Subagent): [agent: string, skill: string] => [
+  `.claude/agents/${name}.md`,
+  `.claude/skills/${skill.name}/SKILL.md`,
+];
+
+export const approvalsOf = (project: Project, { name, reads }: Subagent): string[] => [
+  `mcp__${name}`,
+  `Read(/${join(project.stateDir, reads)}/**)`,
+];
+
+/** Also for a state folder that has since moved. */
+export const isApprovalOf = ({ name, reads }: Subagent, rule: string): boolean =>
+  rule === `mcp__${name}` || new RegExp(`^Read\\(//.*/(?:rutter|\\.rutter/state)/${reads}/\\*\\*\\)$`).test(rule);
+
+function document(fields: Record<string, string>, body: string): string {
+  const lines = Object.entries(fields).map(([name, value]) => `${name}: ${value}`);
+  return `---\n${SIGNATURE}\n${lines.join("\n")}\n---\n\n${body}\n`;
+}
+
+function textsOf(subagent: Subagent, { executable, model }: Wiring, existing: string | undefined): string[] {
+  const { name, description, instructions, mode, skill } = subagent;
+  const args = [...argsFor("mcp", ["memory"]), "--mode", mode];
+  const fields = {
+    name,
+    description: JSON.stringify(description),
+    model: model ?? /^model: *(\S+)/m.exec(existing ?? "")?.[1] ?? DEFAULT_MODEL,
+    tools: `Read, mcp__${name}`,
+    mcpServers: JSON.stringify([{ [name]: { type: "stdio", command: executable, args, alwaysLoad: true } }]),
+  };
+  const about = { name: skill.name, description: JSON.stringify(skill.description) };
+  return [document(fields, instructions), document(about, skill.instructions)];
+}
+
+/** Without a wiring, the files are removed. What is in the way is left alone, since all else works without them. */
+export function subagentPlan(project: Project, subagent: Subagent, wiring?: Wiring): Plan {
+  const paths = filesOf(subagent).map((file) => join(project.mainRoot, file));
+  const texts = wiring && textsOf(subagent, wiring, readExactly(paths[0] as string));
+  const plan: Plan = { edits: [], notes: [] };
+  for (const [at, path] of paths.entries()) {
+    const before = readExactly(path);
+    const steps = [path, dirname(path), ...(at > 0 ? [dirname(dirname(path))] : [])];
+    const link =
+      before === undefined && steps.find((step) => lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink());
+    const obstacle = link
+      ? `${link} is a symbolic link`
+      : before?.includes(SIGNATURE) === false && "it is not Rutter's";
+    const changes = [`${wiring ? "write" : "remove"} the ${at > 0 ? "skill" : "subagent"}`];
+    if (!obstacle || wiring?.force)
+      plan.edits.push({ path, before, after: texts?.[at], changes, ownsFolders: steps.length - 1 });
+    else if (wiring) plan.notes.push(`${path} was not written, since ${obstacle}. --force would write it.`);
+  }
+  return plan;
+}

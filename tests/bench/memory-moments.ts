@@ -1,0 +1,151 @@
+// Memory around tool calls: what a call pays, what a failure brings, and how long a consolidation takes to plan.
+import { join } from "node:path";
+import { BINARY } from "../support/sandbox.ts";
+import { grownTo } from "./memory-speed.ts";
+import { pushTo, rutterWith } from "./rutter.ts";
+import { mean, readJsonl } from "./sets.ts";
+import { emptyBinary, interleaved, median, timed } from "./timing.ts";
+
+const everyday = () => readJsonl(join(import.meta.dir, "data/everyday-failures/failures.jsonl"));
+const ANCHORED_FILES = 1000;
+
+function fire({ box }, components, payload, program = `${BINARY}-guard`) {
+  const stdin = Buffer.from(
+    JSON.stringify({ session_id: crypto.randomUUID(), cwd: box.repo, tool_name: "Bash", ...payload }),
+  );
+  const startedAt = performance.now();
+  const { stdout } = Bun.spawnSync([program, "--components", components], { cwd: box.repo, env: box.env, stdin });
+  return { ms: performance.now() - startedAt, output: stdout.toString() };
+}
+
+const failure = (tool, { command, error }) =>
+  fire(tool, "memory", { hook_event_name: "PostToolUseFailure", tool_input: { command }, error });
+
+/** The sets' error texts have no command, so each gets one that says nothing. */
+export const errorCases = ({ prompts }) =>
+  prompts
+    .filter(({ kind }) => kind === "error")
+    .map((prompt) => ({ ...prompt, command: "./scripts/run.sh", error: `Exit code 1\n${prompt.text}` }));
+
+export function failureQuality(tool, set, ordinary) {
+  const shown = (one) => tool.pushedKeys(failure(tool, one).output);
+  return {
+    found: mean(errorCases(set).map((one) => shown(one).some((key) => one.relevant.includes(key)))),
+    silent: mean(ordinary.map((one) => shown(one).length === 0)),
+  };
+}
+
+async function onFailures(sets) {
+  // The gate was designed with the even lines in view.
+  const unseen = everyday().filter((_, at) => at % 2);
+  const rows = [];
+  for (const set of sets) {
+    for (const model of [true, false]) {
+      await using tool = await rutterWith(set.memories, { model });
+      const { found, silent } = failureQuality(tool, set, unseen);
+      const slips = unseen.filter(({ kind }) => /mistyped|wrong|missing/.test(kind));
+      const times =
+        model &&
+        (await interleaved([...errorCases(set), ...errorCases(set), ...errorCases(set)], {
+          failure: (one) => failure(tool, one).ms,
+          prompt: ({ text }) => pushTo(tool, text).ms,
+        }));
+      rows.push({
+        set: set.name + (set.heldOut ? " (held out)" : ""),
+        model,
+        "lesson found": found.toFixed(2),
+        "silent on everyday": silent.toFixed(2),
+        "on slips": mean(slips.map((one) => !failure(tool, one).output)).toFixed(2),
+        ...(times && {
+          failure: `${median(times.failure).toFixed(1)} ms`,
+          "same text as a prompt": `${median(times.prompt).toFixed(1)} ms`,
+        }),
+      });
+    }
+  }
+  console.table(rows);
+}
+
+async function onToolCalls([{ memories }], dataDir) {
+  await using plain = await rutterWith(memories, { model: false });
+  await using anchored = await rutterWith(memories, { model: false });
+  const files = Array.from({ length: ANCHORED_FILES }, (_, at) => `src/area${at % 40}/part${at}.ts`);
+  for (const file of files) anchored.box.write(file, `export const name = "${file}";\n`);
+  anchored.box.git("add", ".");
+  await anchored.box.import(
+    files.map((file, at) => ({ gist: `Mind ${file}.`, content: "Why.", commands: at % 20 ? [] : [`make job${at}`] })),
+  );
+  failure(anchored, { command: "make verify", error: "Exit code 1\nboom" });
+  const real = dataDir ? readJsonl(join(dataDir, "commands/real.jsonl")).filter((_, at) => at % 20 === 0) : everyday();
+  const empty = await emptyBinary();
+  const calls = {
+    "before a command": ({ command }) => ({ hook_event_name: "PreToolUse", tool_input: { command } }),
+    "before a read": (_, at) => ({
+      hook_event_name: "PreToolUse",
+      tool_name: "Read",
+      tool_input: { file_path: `src/area1/other${at}.ts` },
+    }),
+    "after a command": ({ command }) => ({
+      hook_event_name: "PostToolUse",
+      tool_input: { command },
+      tool_response: {},
+    }),
+    "after an edit": (_, at) => ({
+      hook_event_name: "PostToolUse",
+      tool_name: "Edit",
+      tool_input: { file_path: `src/other${at}.ts` },
+    }),
+    "a read that matches": (_, at) => ({
+      hook_event_name: "PreToolUse",
+      tool_name: "Read",
+      tool_input: { file_path: files[at] },
+    }),
+  };
+  const rows = {};
+  for (const [name, payloadOf] of Object.entries(calls)) {
+    const times = await interleaved(real.map(payloadOf).slice(0, name === "before a command" ? 300 : 80), {
+      "empty Bun": (payload) => fire(plain, "", payload, empty).ms,
+      guards: (payload) => fire(plain, "guards", payload).ms,
+      "with memory": (payload) => fire(anchored, "memory,guards", payload).ms,
+      "memory alone": (payload) => fire(anchored, "memory", payload).ms,
+    });
+    const added = times["with memory"].map((ms, at) => ms - times.guards[at]);
+    const medians = Object.entries(times).map(([who, own]) => [who, median(own).toFixed(1)]);
+    rows[name] = {
+      ...Object.fromEntries(medians),
+      "added, median": median(added).toFixed(1),
+      "added, mean": mean(added).toFixed(1),
+    };
+  }
+  console.log(
+    `Whole hook processes in ms, with ${ANCHORED_FILES} anchored files (target: at most 2 ms added where none matches).`,
+  );
+  console.table(rows);
+}
+
+async function onPlanning(sets) {
+  await using tool = await rutterWith(
+    grownTo(
+      2000,
+      sets[0].memories.filter((one) => !one.superseded_by),
+      sets,
+    ),
+  );
+  await using worker = await tool.box.mcp({ args: ["--mode", "consolidator"] });
+  let served = "";
+  const next = () =>
+    timed(async () => {
+      served = (await worker.call("memory_next_group", {})).text;
+    });
+  const [first, second] = [await next(), await next()];
+  const groups = JSON.parse(served).remaining_groups + 1;
+  console.log(
+    `Planning 2,000 journal records into ${groups} groups took ${first.toFixed(0)} ms (target: under 2,000), and the next call ${second.toFixed(0)} ms.`,
+  );
+}
+
+export async function memoryMoments(sets, { dataDir }) {
+  await onToolCalls(sets, dataDir);
+  await onFailures(sets);
+  await onPlanning(sets);
+}
