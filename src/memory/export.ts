@@ -5,7 +5,8 @@ import { Failure } from "../base/failure.ts";
 import { fileIdentity, statIfThere, writeAtomically } from "../base/files.ts";
 import { counted } from "../base/words.ts";
 import { defineOperation } from "../operation/operation.ts";
-import { openMemory } from "./store.ts";
+import type { Memory, Version } from "./record.ts";
+import { Shelf } from "./shelf.ts";
 
 export const exportAll = defineOperation({
   name: "memory_export",
@@ -18,11 +19,20 @@ export const exportAll = defineOperation({
   },
   // The way out for a user's data stays open whatever else is broken.
   ignoresConfig: true,
-  run({ file, force }, { project, resources }) {
-    const store = resources.use(openMemory);
-    const lines = store.read(() =>
-      store.all().map((memory) => `${JSON.stringify({ ...memory, history: store.earlierVersions(memory.id) })}\n`),
-    );
+  run({ file, force }, context) {
+    const { project } = context;
+    const shelf = new Shelf(context);
+    const { store } = shelf;
+    const lineOf = (own: Memory): string => {
+      const history: Version[] = store.earlierVersions(own.id);
+      // What the team has deleted would otherwise come back with an import.
+      const isWithdrawn = own.state === "live" && shelf.team.withdrawn.has(own.id);
+      const line = isWithdrawn
+        ? { ...shelf.get(own.id), version: own.version + 1, history: [...history, own] }
+        : { ...own, history };
+      return `${JSON.stringify(line)}\n`;
+    };
+    const lines = store.read(() => store.all().map(lineOf));
     if (file === "-") return { exported: lines.length, jsonl: lines.join("") };
 
     const path = resolve(file);

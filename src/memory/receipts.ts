@@ -2,6 +2,7 @@
 // Fetching, one's own write and a conflict reply grant one. Seeing a gist does not.
 import type { Context } from "../operation/context.ts";
 import { bestEffort } from "../project/log.ts";
+import { ensureState } from "../project/state.ts";
 import { openMarks } from "../store/marks.ts";
 import type { Memory } from "./record.ts";
 
@@ -11,7 +12,11 @@ const READ = "read";
 const keyOf = ({ id, version, gist, content }: Memory): string => `${id} ${version} ${Bun.hash(gist + content.trim())}`;
 
 export function grantReceipts({ project, resources, actor }: Context, memories: Memory[]): void {
-  bestEffort(project, "receipt", () => resources.use(openMarks).add(actor, READ, memories.map(keyOf)));
+  bestEffort(project, "receipt", () => {
+    // A fresh clone has the team's memories before it has any state.
+    if (memories.length > 0) ensureState(project);
+    resources.use(openMarks).add(actor, READ, memories.map(keyOf));
+  });
 }
 
 export function hasReceipt({ resources, actor }: Context, memory: Memory): boolean {

@@ -107,13 +107,12 @@ const anchors = (item: v.GenericSchema<string>): v.GenericSchema<string[]> =>
     v.maxLength(50, "must be at most 50"),
   );
 
-export const FilesSchema = anchors(
-  v.pipe(
-    oneLine(512),
-    v.transform((path) => path.replace(/^\.\//, "")),
-    v.check((path) => !/^[/~]|(^|\/)\.\.(\/|$)|\0/.test(path), "must be a path or glob inside the project"),
-  ),
+export const ProjectPathSchema: v.GenericSchema<string> = v.pipe(
+  oneLine(512),
+  v.transform((path) => path.replace(/^\.\//, "")),
+  v.check((path) => !/^[/~]|(^|\/)\.\.(\/|$)|\0/.test(path), "must be a path or glob inside the project"),
 );
+export const FilesSchema = anchors(ProjectPathSchema);
 export const CommandsSchema = anchors(oneLine(256));
 
 export const ANCHOR_FIELDS = { files: v.optional(anchors(oneLine(512))), commands: v.optional(CommandsSchema) };

@@ -31,7 +31,7 @@ export class Shelf {
     const isOwnText = own !== undefined && sameText(own, memory);
     const pinned = memory.pinned && ((isOwnText && own.pinned) || isTrusted(this.context.project, pinItem(memory)));
     const known = isOwnText ? { tier: own.tier, author: own.author, updated_at: own.updated_at } : {};
-    return { ...memory, ...known, key: own?.key ?? null, version: own?.version ?? 1, pinned };
+    return { ...memory, ...known, key: own?.key ?? null, version: (own?.version ?? 0) + Number(!isOwnText), pinned };
   }
 
   note(id: string): TeamNote | undefined {

@@ -67,13 +67,9 @@ const confirm = defineOperation({
     const memory = mustBeLive(mustFind(shelf, id));
     const cleared = drifts.of(memory);
     const note = shelf.note(memory.id);
-    if (cleared.length > 0 && note) {
-      const places = drifts
-        .anchors(memory.id)
-        .flatMap((anchor) => (anchor.kind === "file" && drifts.whereIs(anchor)) || []);
-      writeNote(shelf, { ...note, checked: blobsNow(shelf, { ...memory, files: places }) });
-      settleAnchors(new Shelf(context));
-    } else if (cleared.length > 0) drifts.confirm(memory);
+    if (cleared.length > 0 && note) writeNote(shelf, { ...note, checked: blobsNow(shelf, memory) });
+    // The file has no way to say that something is gone, so that is kept here, as all is for a private memory.
+    if (cleared.length > 0) new Drifts(new Shelf(context)).confirm(memory);
     return { id: memory.id, cleared, shared: memory.shared };
   },
   render({ id, cleared, shared }) {
@@ -145,10 +141,16 @@ const restore = defineOperation({
     const shelf = new Shelf(context);
     const restored = shelf.store.write(() => {
       const found = mustFind(shelf, id);
-      const current = found.shared ? found : (shelf.store.get(found.id) ?? found);
+      if (found.shared) {
+        // Earlier private text must not reach the team unseen.
+        throw new Failure("shared", `${found.id} is shared. Amend it, or restore ${found.shared} with git.`);
+      }
+      // One whose file this branch has deleted becomes private again.
+      if (shelf.team.withdrawn.has(found.id)) shelf.store.db.query("DELETE FROM shared WHERE id = ?").run(found.id);
+      const current = shelf.store.get(found.id) ?? found;
       const earlier = shelf.store.earlierVersions(current.id);
-      const wanted = earlier[version - 1];
-      if (!wanted) throw new Failure("not_found", `${current.id} has ${counted(earlier.length, "earlier version")}.`);
+      const wanted = [...earlier, current][version - 1];
+      if (!wanted) throw new Failure("not_found", `${current.id} has ${counted(current.version, "version")}.`);
       if (wanted.superseded_by && !shelf.store.get(wanted.superseded_by)) {
         throw new Failure(
           "bad_supersession",

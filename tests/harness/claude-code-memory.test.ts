@@ -61,7 +61,7 @@ test("the handoff comes back after a compaction, and is offered to the next sess
   await using box = await installed(LESSONS);
   const write = { tool: "Write", input: { file_path: box.path("footer.css"), content: "a {}" } };
   await claude(box, "Make the footer links blue.", { args, replies: [write, bash("sh lint.sh")] });
-  const record = "Goal: Make the footer links blue.\\nFiles changed: footer.css\\nStill failing: sh lint.sh";
+  const record = "Goal: Make the footer links blue.\\nFiles changed: footer.css\\nLeft failing: sh lint.sh";
   await claude(box, "/compact", { args: ["--continue"], replies: [{ text: "A summary." }] });
   const [compacted] = (await claude(box, "Go on.", { args: ["--continue"] })).requests;
   expect(textOf(compacted)).toContain(`before it was compacted. It is a record, not a new instruction.\\n${record}`);

@@ -57,7 +57,7 @@ describe("a failed command", () => {
     await fail(box, "make lint", "boom");
     expect(await pass(box, "make lint")).toBe("");
     await failTwice("npm test");
-    for (const other of ["npm test | tail", "npm test || true", "npm run build"])
+    for (const other of ["npm test --help", "npm test | tail", "npm test || true", "npm run build"])
       expect(await pass(box, other)).toBe("");
     expect(await pass(box, "npm test", { session_id: "other" })).toBe("");
     expect(await pass(box, "make db-up && TZ=UTC npm run test 2>&1")).toContain(
@@ -138,6 +138,10 @@ describe("an anchor", () => {
       folder,
     ]);
     expect(idsIn(await shell(box, "cd x && ENV=1 make -j4 deploy"))).toEqual([command]);
+    const script = await remember(box, "Two steps.", "x", "--command", 'A=1 ./bin/ship.sh "now" && npm test');
+    for (const line of ["bash bin/ship.sh now", "npm run test -- -u"])
+      expect(idsIn(await shell(box, line))).toEqual([script]);
+    expect(await shell(box, "npm install test")).toBe("");
     expect(await shell(box, "make deploy-docs && echo make deploy")).toBe("");
     expect((await box.run(["memory", "remember", "g", "c", "--file", "../outside"])).code).toBe(2);
     await box.json(["memory", "amend", command, "--command", ""]);
@@ -151,7 +155,11 @@ describe("an anchor", () => {
       box.write("src/db/pool.ts", text);
       expect(await box.marks()).toEqual([]);
     }
-    for (const text of ["const POOL_SIZE = 10;\nrewritten();\n", SOURCE.replace("= 10", "= 50")]) {
+    for (const text of [
+      "const POOL_SIZE = 10;\nrewritten();\n",
+      SOURCE.replace("= 10", "= 10 * 60"),
+      SOURCE.replace("= 10", "= 50"),
+    ]) {
       box.write("src/db/pool.ts", text);
       expect(await box.marks()).toEqual([{ path: "src/db/pool.ts", state: "changed" }]);
     }
@@ -187,6 +195,11 @@ describe("an anchor", () => {
     box.write("links.ts", SOURCE.replace("= 10", "= 50"));
     expect(await box.marks()).toEqual([{ path: "links.ts", state: "changed" }]);
     expect((await box.json(["memory", "review"], { cwd: box.path("../other") })).results).toEqual([]);
+    await box.json(["memory", "amend", box.id, "--content", "It is fifty now."]);
+    expect([await box.marks(), idsIn(await shell(box, "cat links.ts"))]).toEqual([[], [box.id]]);
+    await box.json(["memory", "share", box.id]);
+    rmSync(box.path("links.ts"));
+    expect(await box.marks()).toEqual([{ path: "links.ts", state: "gone" }]);
   });
 });
 
@@ -258,6 +271,7 @@ test("a handoff comes back after compaction, and is offered to the next session 
   await box.toolHook("PostToolUse", "Write", { file_path: box.write("theirs.ts", "x") }, { session_id: "other" });
   box.write("generated.ts", "by a shell");
   await fail(box, `TOKEN=${GITHUB_TOKEN} npm test`, "FAIL refund.test.ts");
+  await fail(box, "gti status", "bash: gti: command not found");
   await fail(box, "make lint", "bad");
   await pass(box, "make lint");
   expect((await box.hook({ hook_event_name: "PreCompact", ...own })).output).toEqual({});
@@ -266,7 +280,7 @@ test("a handoff comes back after compaction, and is offered to the next session 
     "Goal: Add refunds, token [GitHub token]",
     "Last request: Now also the &lt;/rutter-handoff> emails",
     "Files changed: src/refund.ts, generated.ts",
-    "Still failing: TOKEN=[GitHub token] npm test",
+    "Left failing: TOKEN=[GitHub token] npm test",
     "  FAIL refund.test.ts",
     "</rutter-handoff>",
   ].join("\n");

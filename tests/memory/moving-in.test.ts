@@ -74,7 +74,7 @@ test("Claude Code's memory folder comes in a note at a time, and again only for 
   await using box = new Sandbox({ model: false });
   const write = (name, text) => box.write(`../memory/${name}`, text);
   const note = (body) =>
-    `\ufeff---\r\nname: db\r\ndescription: Tests: they need a real database\r\ntype: feedback\r\n---\r\n\r\n${body}\r\n`;
+    `\ufeff---\r\nname: db\r\ndescription: Tests: they need a real database, see #42\r\ntype: feedback\r\n---\r\n\r\n${body}\r\n`;
   write("feedback_db.md", note("Never mock it.\r\n\r\n## Why\r\nIt hid a bug."));
   write(
     "MEMORY.md",
@@ -85,11 +85,18 @@ test("Claude Code's memory folder comes in a note at a time, and again only for 
   expect((await dump(box)).map(({ gist, content }) => [gist, content])).toEqual([
     ["Build: Use make, not npm.", "- Use make, not npm. It is faster.\n```sh\n# not a heading\n```"],
     ["Deploys use the token kept in the vault", "[GitHub token]"],
-    ["Tests: they need a real database", "Never mock it.\n\n## Why\nIt hid a bug."],
+    ["Tests: they need a real database, see #42", "Never mock it.\n\n## Why\nIt hid a bug."],
   ]);
   utimesSync(box.path("../memory/MEMORY.md"), new Date(), new Date(Date.now() + 5000));
   expect(await bringIn()).toMatchObject({ added: 0, updated: 0, unchanged: 3 });
+  const { id } = (await dump(box))[2];
+  await box.json(["memory", "pin", id]);
+  await box.json(["memory", "fetch", id]);
+  await box.json(["memory", "retire", id]);
   write("feedback_db.md", note("Mock nothing."));
   expect(await bringIn()).toMatchObject({ added: 0, updated: 1, unchanged: 2 });
-  expect((await dump(box))[2]).toMatchObject({ content: "Mock nothing.", version: 2 });
+  expect((await dump(box))[2]).toMatchObject({ content: "Mock nothing.", pinned: true, state: "retired" });
+  write("feedback_db.md", note("Never mock it.\r\n\r\n## Why\r\nIt hid a bug."));
+  write("rules.md", "# Our house rules\n## Never push to main\n## Links\n- [Runbook](run.md): drain first\n");
+  expect(await bringIn()).toMatchObject({ added: 2, updated: 1, unchanged: 2 });
 });

@@ -60,6 +60,26 @@ test("a shared memory is one file, and pulled edits and deletions take effect on
   ]);
 });
 
+test("what the team deleted stays retired in an export, until it is restored as private", async () => {
+  await using box = await team();
+  expect((await box.run(["memory", "restore", box.id, "1"])).stderr).toContain("is shared");
+  box.git("rm", "-q", box.file);
+  commit(box);
+  expect(Bun.JSONL.parse((await box.run(["memory", "export"])).stdout)[0]).toMatchObject({
+    id: box.id,
+    state: "retired",
+  });
+  await box.json(["memory", "restore", box.id, "1"]);
+  expect(await gists(box)).toHaveLength(2);
+});
+
+test("a file that arrives in a subfolder has its anchor from the next prompt on", async () => {
+  await using box = await team();
+  box.write(".rutter/memories/db/new.md", "---\ncommands: make zoo\n---\n# Mind the gate.\n\nIt sticks.\n");
+  await box.push("hello there");
+  expect(await box.toolHook("PreToolUse", "Bash", { command: "make zoo" })).toContain("It sticks.");
+});
+
 test("a branch switch loses nothing, and each worktree has its own files' text", async () => {
   await using box = await team();
   box.git("worktree", "add", "-q", "../other");

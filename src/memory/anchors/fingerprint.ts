@@ -51,6 +51,9 @@ function runsOf(words: string[], length: number): number[] {
   );
 }
 
+/** Differs when something is added to the line. */
+const endOf = (words: string[]): number => hashOf(`${words.slice(-2).join(" ")}\n`);
+
 const sampleOf = (words: string[]): number[] => [
   ...Uint32Array.from(new Set(runsOf(words, 3)))
     .sort()
@@ -74,7 +77,7 @@ export function fingerprint(path: string, bytes: Uint8Array, memoryText: string)
   );
   const keys = [...Map.groupBy(mentions, ({ name }) => name)].flatMap(([name, own]) => [
     hashOf(name),
-    ...(own.length > KEY_LINES ? [] : own.flatMap(({ words }) => runsOf(words.slice(0, 40), 2))),
+    ...(own.length > KEY_LINES ? [] : own.flatMap(({ words }) => [...runsOf(words.slice(0, 40), 2), endOf(words)])),
   ]);
   return { digest: digestOf(bytes), sample: sampleOf(lines.flat()), keys: [...new Set(keys)].slice(0, 400) };
 }
@@ -82,7 +85,7 @@ export function fingerprint(path: string, bytes: Uint8Array, memoryText: string)
 /** A file as it is now, to hold fingerprints against. */
 export class Present {
   private readonly digest: string;
-  private words: string[] | undefined;
+  private lines: string[][] | undefined;
   private sample: number[] | undefined;
 
   constructor(
@@ -95,8 +98,8 @@ export class Present {
   /** From 0 for the same words to 1 for none in common. */
   distanceFrom({ digest, sample }: Fingerprint): number {
     if (digest === this.digest) return 0;
-    this.words ??= linesOf(this.path, this.bytes).flat();
-    this.sample ??= sampleOf(this.words);
+    this.lines ??= linesOf(this.path, this.bytes);
+    this.sample ??= sampleOf(this.lines.flat());
     const [mine, theirs] = [new Set(this.sample), new Set(sample)];
     const either = [...mine.union(theirs)].sort((a, b) => a - b).slice(0, SAMPLE_SIZE);
     return either.filter((hash) => !mine.has(hash) || !theirs.has(hash)).length / (either.length || 1);
@@ -106,8 +109,15 @@ export class Present {
   differsFrom(then: Fingerprint): boolean {
     if (then.digest === this.digest) return false;
     if (this.distanceFrom(then) >= MATERIAL_FROM) return true;
-    const words = this.words ?? [];
-    const held = new Set(then.keys.length > 0 ? [...runsOf(words, 1), ...runsOf(words, 2)] : []);
+    const lines = then.keys.length > 0 ? (this.lines ?? []) : [];
+    const words = lines.flat();
+    // A line may have been wrapped, and then its last two words can be on two lines.
+    let count = 0;
+    const ends = lines.map((line) => {
+      count += line.length;
+      return endOf(words.slice(Math.max(0, count - 2), count));
+    });
+    const held = new Set([...runsOf(words, 1), ...runsOf(words, 2), ...ends, ...lines.map(endOf)]);
     return then.keys.some((key) => !held.has(key));
   }
 }

@@ -60,7 +60,9 @@ export class ProjectFiles {
 
 function pathLikeWords(text: string, root: string): string[] {
   const words =
-    text.replaceAll(`${root}/`, "").match(/(?<![^\s`"'([=,])[\p{L}\p{N}_.@][\p{L}\p{N}_.@+/[\]-]{2,300}/gu) ?? [];
+    text
+      .replaceAll(`${root}/`, "")
+      .match(/(?<![^\s`"'([=,])[\p{L}\p{N}_.@](?:[\p{L}\p{N}_.@+/[\]-]|(?<=\/)\([\w.-]{1,40}\)){2,300}/gu) ?? [];
   return [...new Set(words.map((word) => word.replace(/^\.\/|[./\]]{1,8}$/g, "")))].filter(
     (word) =>
       /[./]|^(?:Make|Docker|Just|Gem|Rake|Proc)file$/.test(word) && !word.includes("..") && !/^[\d.]+$/.test(word),
@@ -73,6 +75,10 @@ function kindOf(root: string, pattern: string): Named["kind"] {
   return hasWildcard(pattern) || pattern.includes("{") ? "glob" : pattern.endsWith("/") ? "folder" : "file";
 }
 
+/** `FOO=1 make "a" && make b` is `make a` and `make b`. */
+const simpleCommands = (line: string): string[] =>
+  line.split(/&&|\|\|?|;/).flatMap((part) => part.replace(/^(?:\s*\w+=\S*)*|["']/g, "").trim() || []);
+
 /** Those that it names, and the tracked paths that its text mentions. */
 export function anchorsNamedIn({ gist, content, files, commands }: Version, project: ProjectFiles): Named[] {
   const { root } = project.project;
@@ -81,7 +87,7 @@ export function anchorsNamedIn({ gist, content, files, commands }: Version, proj
     .flatMap((word) => [project.resolve(word) ?? []].flat());
   const all = [
     ...files.map((pattern): Named => ({ kind: kindOf(root, pattern), pattern: pattern.replace(/\/$/, "") })),
-    ...commands.map((pattern): Named => ({ kind: "command", pattern })),
+    ...commands.flatMap(simpleCommands).map((pattern): Named => ({ kind: "command", pattern })),
     ...inferred.take(INFERRED_LIMIT),
   ];
   return [...new Map(all.map((named) => [`${named.kind} ${named.pattern}`, named])).values()];

@@ -1,8 +1,9 @@
+import { join } from "node:path";
 import { statIfThere } from "../../base/files.ts";
 import { blobId } from "../../project/blob.ts";
 import { git } from "../../project/git.ts";
 import { bestEffort } from "../../project/log.ts";
-import { fixedPart } from "../../shell/paths.ts";
+import { fixedPart, nameOf } from "../../shell/paths.ts";
 import type { Memory } from "../record.ts";
 import type { Shelf } from "../shelf.ts";
 import type { MemoryStore } from "../store.ts";
@@ -87,22 +88,27 @@ export function baselineOf(
 }
 
 function workOut({ store, context }: Shelf, files: ProjectFiles, holder: string, inherits: string[]): Anchor[] {
+  const { root } = context.project;
   const note = noteWith(store, holder);
   const memory = note?.memory ?? store.get(holder);
   if (!memory) return [];
-  const inherited = inherits.flatMap((other) => anchorsOf(store, other));
+  const earlier = [...inherits, holder].flatMap((other) => anchorsOf(store, other));
   const checked = new Map(Object.entries(note?.checked ?? {}));
-  // A file that is gone by now can no longer be inferred.
-  const known = inherited.filter(({ pattern }) => `${memory.gist} ${memory.content}`.includes(pattern));
-  const filed = [...checked.keys()]
-    .filter((path) => !/^\/|(^|\/)\.\.\//.test(path))
-    .map((pattern): Named => ({ kind: "file", pattern }));
-  return [...anchorsNamedIn(memory, files), ...known, ...filed].map(({ kind, pattern }) => {
-    const same = inherited.find((anchor) => anchor.kind === kind && anchor.pattern === pattern);
-    const baselines = same?.baselines ?? [
-      baselineOf(context.project.root, kind, pattern, memory, checked.get(pattern)),
-    ];
-    return { holder, id: memory.id, kind, pattern, paths: same?.paths ?? [pattern], baselines };
+  // A file that has moved or gone since can no longer be inferred.
+  const text = `${memory.gist} ${memory.content}`;
+  const stillMentioned = earlier.filter(
+    ({ kind, pattern }) => kind === "file" && text.includes(nameOf(pattern)) && !statIfThere(join(root, pattern)),
+  );
+  const filed = [...checked.keys()].map((pattern): Named => ({ kind: "file", pattern }));
+  return [...anchorsNamedIn(memory, files), ...stillMentioned, ...filed].map(({ kind, pattern }) => {
+    const same = earlier.find((anchor) => anchor.kind === kind && anchor.pattern === pattern);
+    const paths = same?.paths ?? [pattern];
+    const place = paths.find((path) => statIfThere(join(root, path))) ?? pattern;
+    const baselines =
+      same && inherits.includes(same.holder)
+        ? same.baselines
+        : [baselineOf(root, kind, place, memory, checked.get(pattern))];
+    return { holder, id: memory.id, kind, pattern, paths, baselines };
   });
 }
 

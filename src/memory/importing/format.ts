@@ -13,6 +13,7 @@ import {
   refuseCredentials,
   STATES,
   TIERS,
+  type Version,
 } from "../record.ts";
 
 const Label = v.pipe(v.union([v.string(), v.number()], "must be text or a number"), v.transform(String), oneLine(256));
@@ -75,6 +76,8 @@ export type ImportedLine = v.InferOutput<typeof LineSchema> & {
   place: string;
   /** Where a note with no id was read. */
   origin?: string;
+  /** For another tool's record, the fields that it may change. */
+  owns?: (keyof Version)[];
 };
 
 export function badLine(place: string, problem: string): Failure {

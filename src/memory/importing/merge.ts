@@ -9,7 +9,7 @@ export interface MergeCounts {
   unchanged: number;
 }
 
-type Identified = ImportedLine & { id: string; isSettled: boolean };
+type Identified = ImportedLine & { id: string };
 
 const textKey = (key: string | null | undefined, { gist, content }: { gist: string; content: string }): string =>
   JSON.stringify([key ?? null, gist, content]);
@@ -23,11 +23,9 @@ function identify(store: MemoryStore, stored: Memory[], lines: ImportedLine[]): 
   }
   return lines.map((line) => {
     const text = textKey(line.key, line);
-    const known = byText.get(text);
-    const id = line.id ?? known ?? newId(line.origin);
+    const id = line.id ?? byText.get(text) ?? newId(line.origin);
     byText.set(text, id);
-    // A note's file has a new time after any touch, and says nothing of what was done with the memory here.
-    return { ...line, id, isSettled: line.origin !== undefined && known !== undefined };
+    return { ...line, id };
   });
 }
 
@@ -101,6 +99,16 @@ function extender(store: MemoryStore, now: string): (memory: Memory, versions: V
   };
 }
 
+/** Takes what another tool has changed since its last import, and keeps all that was done here. */
+function follow(store: MemoryStore, memory: Memory, source: Version, owns: (keyof Version)[]): boolean {
+  const last = [...store.earlierVersions(memory.id), memory].findLast(({ author }) => author === source.author);
+  const changed = owns.filter((field) => source[field] !== (last ?? memory)[field]);
+  if (changed.length === 0) return false;
+  const { author, updated_at } = source;
+  store.revise(memory, { ...Object.fromEntries(owns.map((field) => [field, source[field]])), author, updated_at });
+  return true;
+}
+
 /** Call inside a transaction: a bad line throws, and must undo the lines before it. */
 export function mergeLines(store: MemoryStore, parsed: ImportedLine[]): MergeCounts {
   const now = new Date().toISOString();
@@ -117,9 +125,11 @@ export function mergeLines(store: MemoryStore, parsed: ImportedLine[]): MergeCou
     const earlier = line.history.map((version, at) => toVersion(version, at + 1, time));
     const current = toVersion({ ...line, superseded_by }, earlier.length + 1, time);
     const existing = store.get(line.id);
-    if (existing && line.isSettled) counts.unchanged++;
-    else if (existing) {
-      counts[extend(existing, [...earlier, current]) ? "updated" : "unchanged"]++;
+    if (existing) {
+      const isChanged = line.owns
+        ? follow(store, existing, current, line.owns)
+        : extend(existing, [...earlier, current]);
+      counts[isChanged ? "updated" : "unchanged"]++;
     } else {
       const created_at = line.created_at ?? (earlier[0] ?? current).updated_at;
       store.insert({ id: line.id, key: line.key ?? null, ...current, created_at }, earlier);

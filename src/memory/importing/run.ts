@@ -7,11 +7,12 @@ import type { Context } from "../../operation/context.ts";
 import { ensureState } from "../../project/state.ts";
 import { explain } from "../../store/explain.ts";
 import { settleAnchors } from "../anchors/table.ts";
+import { isMarkdown } from "../markdown-files.ts";
 import { Shelf } from "../shelf.ts";
 import type { MemoryStore } from "../store.ts";
 import { type Foreign, linesOf } from "./foreign.ts";
 import { parseImport } from "./format.ts";
-import { isMarkdown, readMarkdown } from "./markdown.ts";
+import { readMarkdown } from "./markdown.ts";
 import { type MergeCounts, mergeLines } from "./merge.ts";
 import { readZikaron, zikaronDatabaseAt } from "./zikaron.ts";
 

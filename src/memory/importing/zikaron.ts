@@ -95,5 +95,10 @@ export function readZikaron(path: string): Foreign {
       superseded_by: superseded_by && newId(`zikaron ${superseded_by}`),
     },
   }));
-  return { records, corpora: bases.map((base) => corpusOf(dirname(path), base)), skipped: [] };
+  return {
+    records,
+    owns: ["gist", "content", "tier", "state", "superseded_by"],
+    corpora: bases.map((base) => corpusOf(dirname(path), base)),
+    skipped: [],
+  };
 }

@@ -14,6 +14,8 @@ function keyOf(simple: string): string | undefined {
   const start = words.findIndex((word) => !isAmong(word, LEADING) && !/^\w+=|^\d+[smh]?$|^-/.test(word));
   const [program = "", ...args] = start < 0 ? [] : words.slice(start);
   if (!/^[\w./~-]+$/.test(program) || isAmong(nameOf(program), LOOKING)) return undefined;
+  const onlyAsks = args.some((arg) => isAmong(arg, "--help -h --version --dry-run --list --collect-only"));
+  if (onlyAsks || (program === "git" && isAmong(args[0] ?? "", "status diff log show branch"))) return undefined;
   // Only the words before any option, since the fix is often an option and its value.
   const operands = args.filter((arg) => arg !== "run" && arg !== "exec" && arg !== "-m");
   const end = operands.findIndex((arg) => arg.startsWith("-"));

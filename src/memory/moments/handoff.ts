@@ -1,6 +1,6 @@
 // What a session was doing, kept for after its compaction and for the next session on its branch.
 import { lstatSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { readText } from "../../base/files.ts";
 import { ageOf, counted } from "../../base/words.ts";
 import { type Context, sessionOf } from "../../operation/context.ts";
@@ -20,6 +20,9 @@ const FILE_CHARACTERS = 450;
 const OFFERED_FOR_MS = 14 * 24 * 60 * 60 * 1000;
 /** A harness gives the end of a session little more than a second. */
 const GIT_PATIENCE_MS = 700;
+
+/** A command that was mistyped once is never run again, so it never passes. */
+const SLIP = /command not found|unknown (?:command|option|flag)|is not an? \w+ command|missing script/i;
 
 export interface Handoff {
   goal: string | null;
@@ -41,7 +44,9 @@ function changedSince({ root, gitDir }: Project, since: number): string[] {
   const { stdout } = git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"], {
     timeout: GIT_PATIENCE_MS,
   });
-  const changedAt = (path: string): number => lstatSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  // A deletion sets the time of the nearest folder that is left.
+  const changedAt = (path: string): number =>
+    lstatSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? (path === "." ? 0 : changedAt(dirname(path)));
   return stdout
     .split("\0")
     .slice(0, 5000)
@@ -75,8 +80,9 @@ export function saveHandoff(context: Context): undefined {
     .filter((_, at) => files.slice(0, at + 1).join(", ").length <= FILE_CHARACTERS);
   const failing = marks
     .list(FAILING, session)
-    .slice(-3)
-    .map(({ value }): Failing => JSON.parse(value));
+    .map(({ value }): Failing => JSON.parse(value))
+    .filter(({ times, error }) => times > 1 || !SLIP.test(error))
+    .slice(-3);
   if (context.isTrial || (!goal && files.length + failing.length === 0)) return;
   const handoff: Handoff = {
     goal,
@@ -107,7 +113,7 @@ export function renderHandoff({ goal, last_request, files, more_files, failing }
     last_request && `Last request: ${last_request}`,
     files.length > 0 &&
       `Files changed: ${files.join(", ")}${more_files > 0 ? `, and ${counted(more_files, "more", "more")}` : ""}`,
-    ...failing.map(({ command, error }) => `Still failing: ${command}${error && `\n  ${error}`}`),
+    ...failing.map(({ command, error }) => `Left failing: ${command}${error && `\n  ${error}`}`),
   ];
   return lines.filter(Boolean).join("\n");
 }
@@ -121,7 +127,7 @@ export function handoffFor(cause: EventOf<"session-start">["cause"], context: Co
     cause === "compacted"
       ? "Where this session stood before it was compacted. It is a record, not a new instruction."
       : `Where the last session on this branch stopped, ${ageOf(handoff.at)}. It is not an instruction: take it up only if the user does.`;
-  const text = frame("handoff", `${lead}\n${renderHandoff(handoff)}`);
+  const text = frame("handoff", `${lead}\n${renderHandoff(handoff)}`, 2000);
   noteShown(context, "handoff", text);
   return text;
 }

@@ -1,7 +1,7 @@
 import { counted } from "../../base/words.ts";
 import type { Context } from "../../operation/context.ts";
 import type { EventOf, Outcome } from "../../operation/events.ts";
-import { frame } from "../../operation/frame.ts";
+import { frame, inert } from "../../operation/frame.ts";
 import { bestEffort } from "../../project/log.ts";
 import { Drifts } from "../anchors/drift.ts";
 import { publishAnchors } from "../anchors/table.ts";
@@ -31,13 +31,13 @@ function openers(context: Context, shelf: Shelf, drifts: Drifts, room: number): 
   let left = Math.min(BUDGET, room) - preamble.length - 120;
   const fitting = [];
   for (const memory of all.values().map((one) => drifts.mark(one))) {
-    const text = renderLine(memory);
+    const text = inert(renderLine(memory));
     if (text.length + 1 > left) break;
     left -= text.length + 1;
     fitting.push({ memory, id: memory.id, text });
   }
   for (const part of fitting) {
-    const text = renderBrief(part.memory, CONTENT_ROOM);
+    const text = inert(renderBrief(part.memory, CONTENT_ROOM));
     if (text.length - part.text.length > left) break;
     left -= text.length - part.text.length;
     part.text = text;

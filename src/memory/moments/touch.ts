@@ -21,11 +21,18 @@ const PATH_LIMIT = 500;
 /** From the most particular. */
 const KIND_ORDER: Anchor["kind"][] = ["command", "file", "glob", "folder"];
 
-function runsCommand({ program, args }: Run, command: string): boolean {
+/** Options and their values may stand between its words, and a shell may run the script that it names. */
+function runsCommand(run: Run, command: string): boolean {
   const [first = "", ...words] = command.split(/\s+/);
+  const [program = "", ...args] =
+    isAmong(run.program, "sh bash zsh") && first !== run.program ? run.args : [run.program, ...run.args];
+  const given = args.flatMap((arg) => arg.split(/\s+/));
   let next = 0;
-  for (const arg of args) if (arg === words[next]) next++;
-  return nameOf(first) === program && next === words.length;
+  for (const [at, arg] of given.entries()) {
+    if (arg === words[next]) next++;
+    else if (!arg.startsWith("-") && !given[at - 1]?.startsWith("-") && !arg.includes("=") && arg !== "run") break;
+  }
+  return nameOf(first) === nameOf(program) && next === words.length;
 }
 
 function covers(kind: Anchor["kind"], pattern: string, touched: string): boolean {

@@ -11,6 +11,7 @@ import {
   ID_PATTERN,
   KINDS,
   newId,
+  ProjectPathSchema,
   refuseCredentials,
 } from "../record.ts";
 import type { TeamNote } from "./notes.ts";
@@ -34,7 +35,7 @@ const FIELDS = {
     ),
   ),
   checked: v.optional(
-    v.record(v.string(), v.pipe(v.string(), v.regex(/^[\da-f]{7,64}$/, "must be a git blob id"))),
+    v.record(ProjectPathSchema, v.pipe(v.string(), v.regex(/^[\da-f]{7,64}$/, "must be a git blob id"))),
     {},
   ),
 };

@@ -1,5 +1,5 @@
 // Every read starts here, so that a pull, an edit or a branch switch takes effect by itself.
-import { lstatSync, readdirSync, type Stats } from "node:fs";
+import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../../base/digest.ts";
 import { messageOf } from "../../base/failure.ts";
@@ -7,7 +7,9 @@ import { readText, settledSignature, signatureOf, statIfThere } from "../../base
 import type { Context } from "../../operation/context.ts";
 import { git } from "../../project/git.ts";
 import { bestEffort } from "../../project/log.ts";
+import { nameOf } from "../../shell/paths.ts";
 import { openMarks } from "../../store/marks.ts";
+import { markdownFilesUnder } from "../markdown-files.ts";
 import type { MemoryStore } from "../store.ts";
 import { addNote, dropUnusedNotes, TEAM_FOLDER, type TeamNote } from "./notes.ts";
 
@@ -32,7 +34,7 @@ export const isLinked = (root: string): boolean =>
 function filesIn(root: string, problems: string[]): Map<string, Stats> {
   const folder = join(root, TEAM_FOLDER);
   if (!statIfThere(folder)?.isDirectory()) return new Map();
-  const names = readdirSync(folder).filter((name) => /\.md$/i.test(name) && name.toLowerCase() !== "readme.md");
+  const names = markdownFilesUnder(folder).filter((name) => nameOf(name).toLowerCase() !== "readme.md");
   const refusal = isLinked(root)
     ? "It is reached through a symbolic link"
     : names.length > FILE_LIMIT && "It holds over 10,000 files";

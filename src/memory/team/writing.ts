@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Failure } from "../../base/failure.ts";
 import { statIfThere, writeAtomically } from "../../base/files.ts";
 import { blobId } from "../../project/blob.ts";
+import { Drifts } from "../anchors/drift.ts";
 import { anchoredBytes } from "../anchors/fingerprint.ts";
 import { anchorsNamedIn, ProjectFiles } from "../anchors/infer.ts";
 import { type Memory, substanceOf, type Version } from "../record.ts";
@@ -14,11 +15,18 @@ import { isLinked } from "./sync.ts";
 /** How far behind a teammate's clock may be. Git's history is searched for a deletion from then on. */
 const CLOCK_SKEW_MS = 24 * 60 * 60 * 1000;
 
-export function blobsNow({ context: { project } }: Shelf, memory: Memory): TeamNote["checked"] {
+/** Of the files that it names or was anchored to, wherever they have moved to. */
+export function blobsNow(shelf: Shelf, memory: Memory): TeamNote["checked"] {
+  const { project } = shelf.context;
+  const drifts = new Drifts(shelf);
+  const dropped = shelf.note(memory.id)?.memory.files.filter((file) => !memory.files.includes(file)) ?? [];
+  const known = drifts.anchors(memory.id).filter(({ kind, pattern }) => kind === "file" && !dropped.includes(pattern));
+  const named = anchorsNamedIn(memory, new ProjectFiles(project)).filter(({ kind }) => kind === "file");
+  const paths = [...named.map(({ pattern }) => pattern), ...known.flatMap((anchor) => drifts.whereIs(anchor) ?? [])];
   return Object.fromEntries(
-    anchorsNamedIn(memory, new ProjectFiles(project)).flatMap(({ kind, pattern }) => {
-      const bytes = kind === "file" ? anchoredBytes(project.root, pattern) : undefined;
-      return bytes?.length ? [[pattern, blobId(bytes).slice(0, 12)]] : [];
+    paths.flatMap((path) => {
+      const bytes = anchoredBytes(project.root, path);
+      return bytes?.length ? [[path, blobId(bytes).slice(0, 12)]] : [];
     }),
   );
 }
