@@ -53,8 +53,8 @@ export interface Context {
   service?: ServiceLink;
   /** Only in the service, once the model is loaded. */
   embedder?: Embedder;
-  /** In the service: when the caller stops listening. */
-  deadline?: number;
+  /** In the service: whether the caller is about to stop listening. Once that is so, it gets no answer from here. */
+  isTooLate?(): boolean;
   /** For a tool: how many characters of the rendered result the caller will have seen. */
   shownUpTo?: number;
   /** The doctor is firing this hook, so nothing about it is worth keeping. */

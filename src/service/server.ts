@@ -54,12 +54,12 @@ export async function serve(project: Project, socket: string): Promise<void> {
     }
   }
 
-  async function perform({ job, root, deadline }: WorkRequest): Promise<unknown> {
+  async function perform({ job, root }: WorkRequest, isTooLate: () => boolean): Promise<unknown> {
     const context = {
       ...base,
       project: { ...project, root },
       embedder: keeper.embedder,
-      deadline: deadline - DELIVERY_MS,
+      isTooLate,
     };
     if (job.kind === "ping") return null;
     if (job.kind === "hook") return answerHook(job.call, context);
@@ -78,7 +78,12 @@ export async function serve(project: Project, socket: string): Promise<void> {
     lastCallAt = Date.now();
     await keeper.keepUp();
     if (Date.now() > request.deadline) return new Response(null, { status: 408 });
-    return Response.json(await perform(request));
+    let wasTooLate = false;
+    const result = await perform(request, () => {
+      wasTooLate ||= Date.now() > request.deadline - DELIVERY_MS;
+      return wasTooLate;
+    });
+    return wasTooLate ? new Response(null, { status: 408 }) : Response.json(result);
   }
 
   function status(): Response {

@@ -44,7 +44,7 @@ const safeKey = (key: string): string => (redact(key) === key ? key : (key.split
 export function noteFailure(command: string, lines: string[], isKnown: boolean, context: Context): void {
   const key = failedKey(command);
   // A hook that has stopped waiting for the service counts the failure itself.
-  if (!key || context.isTrial || Date.now() > (context.deadline ?? Number.POSITIVE_INFINITY)) return;
+  if (!key || context.isTrial || context.isTooLate?.()) return;
   bestEffort(context.project, "failing commands", () => {
     const marks = context.resources.use(openMarks);
     const before: Failing | undefined =

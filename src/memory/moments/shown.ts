@@ -22,18 +22,21 @@ export function wasShown({ project, resources, actor }: Context, memory: Summary
 
 /** Marks the memories as shown, and returns those that were not before. Where it cannot, a repeat beats a miss. */
 export function notYetShown<T extends Summary>(
-  { project, resources, actor, deadline }: Context,
+  { project, resources, actor, isTooLate }: Context,
   memories: T[],
   depth: Depth,
 ): T[] {
+  let isLate = false;
   const fresh = bestEffort(project, "push marks", () => {
     const marks = resources.use(openMarks);
     const added = marks.add(actor, depth, memories.map(keyOf));
     // An answer that comes too late is shown to nobody.
-    if (deadline && Date.now() > deadline) for (const key of added) marks.remove(actor, depth, key);
+    isLate = isTooLate?.() ?? false;
+    if (isLate) for (const key of added) marks.remove(actor, depth, key);
     else if (depth === "shown-whole") marks.add(actor, "shown", added);
     return added;
   });
+  if (isLate) return [];
   return fresh ? memories.filter((memory) => fresh.includes(keyOf(memory))) : memories;
 }
 
