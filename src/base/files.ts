@@ -56,13 +56,13 @@ export function settledSignature(stats: Stats): string {
 }
 
 /** Readers see the old file or the new one, never a part. A file keeps its permissions, and a link its target. */
-export function writeAtomically(named: string, data: string | Uint8Array, mode = 0o644): void {
+export function writeAtomically(named: string, data: string | Uint8Array, mode = 0o644, flush = true): void {
   const existing = statIfThere(named);
   const path = existing ? realpathSync(named) : named;
   mkdirSync(dirname(path), { recursive: true });
   const unfinished = `${path}.${process.pid}.tmp`;
   try {
-    writeFileSync(unfinished, data, { mode: existing ? 0o600 : mode, flush: true });
+    writeFileSync(unfinished, data, { mode: existing ? 0o600 : mode, flush });
     if (existing) chmodSync(unfinished, existing.mode);
     renameSync(unfinished, path);
   } finally {

@@ -6,7 +6,7 @@ import type { Glance } from "../operation/events.ts";
 import { readPayload } from "./payload.ts";
 
 function concernsGuards({ event, action, ...place }: Glance): boolean {
-  if (event === "after-shell" || event === "shell-failed" || action?.kind === "delegate") return false;
+  if (event === "after-shell" || action?.kind === "delegate") return false;
   return !(event === "before-tool" && action && isQuiet(action, place));
 }
 
@@ -15,7 +15,7 @@ export async function main(args: string[]): Promise<void> {
   const harness = harnessNamed(flagValue(args, "harness"));
   const glance = harness?.glance(payload.value);
   let components = flagValue(args, "components") ?? "guards";
-  if (glance?.action) {
+  if (glance?.action && glance.event !== "shell-failed") {
     const names = components === "both" || components === "all" ? ["memory", "guards"] : components.split(",");
     const dir = flagValue(args, "project") ?? harness?.launchDir() ?? glance.cwd;
     const concernsMemory =

@@ -4,10 +4,18 @@ import type { Project } from "../project/project.ts";
 import { hasState } from "../project/state.ts";
 import { type TriggerList, triggerPath } from "./triggers.ts";
 
+export const lineOf = (words: string[]): string => `\n${words.join(" ")} `;
+const published = (project: Project, list: TriggerList): string =>
+  readText(triggerPath(project, list), { limit: Number.POSITIVE_INFINITY }) ?? "";
+
+export const isPublished = (project: Project, list: TriggerList, words: string[]): boolean =>
+  published(project, list).includes(`${lineOf(words)}\n`);
+
+/** The files are derived, and every session start writes the anchors again, so nobody waits for the disk. */
 export function publishTriggers(project: Project, list: TriggerList, lines: string[][]): void {
   const path = triggerPath(project, list);
-  const text = [...new Set(lines.map((words) => `\n${words.join(" ")} `))].join("");
+  const text = [...new Set(lines.map(lineOf))].join("");
   if (!text) rmSync(path, { force: true });
-  else if (hasState(project) && readText(path, { limit: Number.POSITIVE_INFINITY }) !== `${text}\n`)
-    writeAtomically(path, `${text}\n`, 0o600);
+  else if (hasState(project) && published(project, list) !== `${text}\n`)
+    writeAtomically(path, `${text}\n`, 0o600, false);
 }

@@ -24,7 +24,7 @@ export function pathWords(pattern: string): string[] {
   return fixed.length > 0 ? fixed.reverse() : [ANY];
 }
 
-function holdsALine(lines: string, text: string): boolean {
+export function holdsALine(lines: string, text: string): boolean {
   const words = new Set([ANY, ...wordsOf(text).flatMap(withEnding)]);
   for (const word of words) {
     for (let at = lines.indexOf(`\n${word} `); at >= 0; at = lines.indexOf(`\n${word} `, at + 1)) {

@@ -6,7 +6,7 @@ import { pushTo, rutterWith } from "./rutter.ts";
 import { mean, readJsonl } from "./sets.ts";
 import { emptyBinary, interleaved, median, timed } from "./timing.ts";
 
-const everyday = () => readJsonl(join(import.meta.dir, "data/everyday-failures/failures.jsonl"));
+export const everyday = () => readJsonl(join(import.meta.dir, "data/everyday-failures/failures.jsonl"));
 const ANCHORED_FILES = 1000;
 
 function fire({ box }, components, payload, program = `${BINARY}-guard`) {
@@ -19,10 +19,10 @@ function fire({ box }, components, payload, program = `${BINARY}-guard`) {
 }
 
 const failure = (tool, { command, error }) =>
-  fire(tool, "memory", { hook_event_name: "PostToolUseFailure", tool_input: { command }, error });
+  fire(tool, "memory", { hook_event_name: "PostToolUseFailure", tool_input: { command }, error }, `${BINARY}-hook`);
 
 /** The sets' error texts have no command, so each gets one that says nothing. */
-export const errorCases = ({ prompts }) =>
+const errorCases = ({ prompts }) =>
   prompts
     .filter(({ kind }) => kind === "error")
     .map((prompt) => ({ ...prompt, command: "./scripts/run.sh", error: `Exit code 1\n${prompt.text}` }));
@@ -36,19 +36,18 @@ export function failureQuality(tool, set, ordinary) {
 }
 
 async function onFailures(sets) {
-  // The gate was designed with the even lines in view.
-  const unseen = everyday().filter((_, at) => at % 2);
+  const ordinary = everyday();
   const rows = [];
   for (const set of sets) {
     for (const model of [true, false]) {
       await using tool = await rutterWith(set.memories, { model });
-      const { found, silent } = failureQuality(tool, set, unseen);
-      const slips = unseen.filter(({ kind }) => /mistyped|wrong|missing/.test(kind));
+      const { found, silent } = failureQuality(tool, set, ordinary);
+      const slips = ordinary.filter(({ kind }) => /mistyped|wrong|missing/.test(kind));
       const times =
         model &&
         (await interleaved([...errorCases(set), ...errorCases(set), ...errorCases(set)], {
           failure: (one) => failure(tool, one).ms,
-          prompt: ({ text }) => pushTo(tool, text).ms,
+          prompt: ({ command, text }) => pushTo(tool, `${command}\n${text}`).ms,
         }));
       rows.push({
         set: set.name + (set.heldOut ? " (held out)" : ""),

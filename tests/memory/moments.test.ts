@@ -2,6 +2,8 @@ import { describe, expect, test } from "bun:test";
 import { renameSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { failedKey, passedKeys } from "../../src/memory/moments/command-key.ts";
+import { lineOf } from "../../src/memory/trigger-files.ts";
+import { holdsALine, pathWords } from "../../src/memory/triggers.ts";
 import { ABOUT_DATABASE, DATABASE, GITHUB_TOKEN, LESSONS } from "../support/lessons.ts";
 import { anyText, holds } from "../support/property.ts";
 import { idsIn, Sandbox } from "../support/sandbox.ts";
@@ -126,6 +128,18 @@ describe("an anchor", () => {
     expect(idsIn(await shell(box, "cat pool.ts", { cwd: box.path("src/db") }))).toEqual([box.id]);
     for (const command of ["cat src/a/index.ts", "echo src/db/pool.ts", "cat other/src/db/pool.ts", "ls src"])
       expect(await shell(box, command)).toBe("");
+  });
+
+  test("is never missed by the quick look at a call's words", () => {
+    const name = fc.stringMatching(/^[a-cé_ .@(#-]{0,4}[a-c](\.[a-c]{1,2}){0,2}$/);
+    const loosened = (part, how) => [part, "*", "**", `*${part.slice(1)}`, `${part[0]}*`, `{${part},x}`][how];
+    holds(
+      fc.property(fc.array(fc.tuple(name, fc.nat(5)), { minLength: 1, maxLength: 4 }), fc.nat(3), (parts, inCwd) => {
+        const lines = `${lineOf(pathWords(parts.map(([part, how]) => loosened(part, how)).join("/")))}\n`;
+        const path = parts.map(([part]) => part);
+        return holdsALine(lines, `/repo/${path.slice(0, inCwd).join("/")} cat "${path.slice(inCwd).join("/")}"`);
+      }),
+    );
   });
 
   test("can be a glob, a folder or a command", async () => {

@@ -62,7 +62,8 @@ function wireHook(settings: SettingsFile, name: string, wiring: Wiring): void {
     (event) => EVENT_NAMES[event] === name && wiring.events.includes(event),
   );
   const matcher = events.flatMap((event) => toolsOf(event, wiring)).join("|") || undefined;
-  const args = argsFor(matcher ? "guard" : "hook", wiring.components);
+  // The guard role is the one that lets a call which concerns nobody end early. Every failure concerns memory.
+  const args = argsFor(matcher && !events.includes("shell-failed") ? "guard" : "hook", wiring.components);
   const installed = ourHooks(settings).filter((hook) => hook.event === name);
   const group = installed.at(-1)?.path.slice(0, -2) ?? [];
   // A matcher that the user's own hook shares is not Rutter's to change.

@@ -6,7 +6,7 @@ import { bestEffort } from "../../project/log.ts";
 import { redact } from "../../secrets/credentials.ts";
 import { openMarks } from "../../store/marks.ts";
 import { openMemory } from "../store.ts";
-import { publishTriggers } from "../trigger-files.ts";
+import { isPublished, publishTriggers } from "../trigger-files.ts";
 import { commandWords } from "../triggers.ts";
 import { noteShown } from "../usage.ts";
 import { safely } from "./activity.ts";
@@ -42,13 +42,12 @@ function publishFailing({ project, resources }: Context): void {
 const safeKey = (key: string): string => (redact(key) === key ? key : (key.split(" ", 1)[0] as string));
 
 export function noteFailure(command: string, lines: string[], isKnown: boolean, context: Context): void {
-  const key = failedKey(command);
+  const key = safeKey(failedKey(command) ?? "");
   // A hook that has stopped waiting for the service counts the failure itself.
   if (!key || context.isTrial || context.isTooLate?.()) return;
   bestEffort(context.project, "failing commands", () => {
     const marks = context.resources.use(openMarks);
-    const before: Failing | undefined =
-      JSON.parse(marks.get(context.actor, FAILING, safeKey(key)) ?? "null") ?? undefined;
+    const before: Failing | undefined = JSON.parse(marks.get(context.actor, FAILING, key) ?? "null") ?? undefined;
     const failing: Failing = {
       command: safely(command, 120),
       error: safely(lines.join("\n"), 140),
@@ -56,8 +55,8 @@ export function noteFailure(command: string, lines: string[], isKnown: boolean, 
       since: before?.since ?? new Date().toISOString(),
       isKnown: isKnown || Boolean(before?.isKnown),
     };
-    marks.set(context.actor, FAILING, safeKey(key), JSON.stringify(failing));
-    if (!before) publishFailing(context);
+    marks.set(context.actor, FAILING, key, JSON.stringify(failing));
+    if (!isPublished(context.project, "failing", commandWords(key))) publishFailing(context);
   });
 }
 

@@ -1,5 +1,6 @@
 import { cutsFor } from "../../retrieval/calibration.ts";
 import { clipped } from "../../retrieval/query.ts";
+import { EVERYDAY_STEMS } from "../../retrieval/stop-words.ts";
 import { isIdentifier, termsOf } from "../../retrieval/terms.ts";
 import { isAmong } from "../../shell/table.ts";
 import type { Recalled, Recollection } from "../recall.ts";
@@ -10,14 +11,27 @@ const SHOWN_AT_MOST = 2;
 /** All in log-odds. A lesson's content costs more than a gist, and nobody asked, so the cut is higher than a prompt's. */
 const OVER_A_PROMPT = 0.8;
 const BEHIND_AT_MOST = 1.5;
-/** Over that cut: where two words in a row are echo enough, where an everyday error may match, and where none is needed. */
+/** Over that cut: where two words in a row are echo enough, and where an everyday error may match. */
 const LIKELY_FROM = 1;
 const SURE_FROM = 2;
-const CERTAIN_FROM = 6;
 
 const TROUBLE =
-  /err|fail|fatal|panic|exception|denied|refused|cannot|can't|could not|unable|invalid|missing|not |timed? ?out|exceeded|abort|killed|[✗✖×❌]/i;
+  /err|fail|fatal|panic|exception|denied|refused|cannot|can't|could not|unable|invalid|missing|not |timed? ?out|exceeded|abort|killed|^\S+\.\w+:\d+|^[eE]:? |[✗✖×❌]/i;
 const FINE = /^\s*(?:ok\b|PASS|[✓✔]|test \S+ \.\.\. ok|--- PASS|=== RUN|at |File "|Compiling |> Task)|PASSED/;
+
+/** What tools say to a slip of the hand or a mistake just made, in any project. */
+const EVERYDAY = new RegExp(
+  [
+    "(?:command )?not found$|command not found|no such (?:file or directory|\\w+:)|no \\w+ files in|(?:file|directory|path)\\b.{0,80}(?:does not exist|not found)",
+    "(?:unknown|unrecognized|unrecognised|invalid|illegal|unexpected|no such) (?:sub)?(?:command|option|flag|argument|switch|shorthand|token|eof|end of)",
+    "is not an? \\w+ command|did you mean|flag provided but not defined|^usage:",
+    "missing script|no rule to make target|no makefile found|no tests? (?:files )?(?:found|ran)|did not match any|nothing (?:added )?to commit",
+    "not a git repository|syntax ?error(?! at or near)|changes not staged|parse error|invalid input syntax(?: for type)?|unused (?:import|var)|never used|indentationerror",
+    "cannot find (?:name|symbol)|undefined: |is not defined|unresolved reference|not assignable to|mismatched types|incompatible types|type mismatch",
+  ].join("|"),
+  "im",
+);
+const FRAMING = "bash sh zsh error err fatal line make npm";
 
 /** The lines that say what went wrong. Of a long log, those that speak of trouble and the line after each. */
 export function errorLines(error: string): string[] {
@@ -27,7 +41,7 @@ export function errorLines(error: string): string[] {
     .map((line) => line.trim().slice(0, 400))
     .filter(Boolean);
   if (lines.length <= LINES_KEPT) return lines;
-  const isTrouble = (line = ""): boolean => TROUBLE.test(line) && !FINE.test(line);
+  const isTrouble = (line = ""): boolean => (TROUBLE.test(line) || EVERYDAY.test(line)) && !FINE.test(line);
   const telling = [
     ...new Set(lines.filter((line, at) => isTrouble(line) || (isTrouble(lines[at - 1]) && !FINE.test(line)))),
   ];
@@ -42,20 +56,6 @@ export function failureQuery(command: string, error: string): string | undefined
     ? [command.replace(/^cd \S+ && /, "").slice(0, 200), ...lines].join("\n").toWellFormed()
     : undefined;
 }
-
-/** What tools say to a slip of the hand or a mistake just made, in any project. */
-const EVERYDAY = new RegExp(
-  [
-    "(?:command )?not found$|command not found|no such (?:file or directory|container|command|option|remote)",
-    "(?:unknown|unrecognized|unrecognised|invalid|illegal|unexpected|no such) (?:sub)?(?:command|option|flag|argument|switch|shorthand|token|eof|end of)",
-    "is not an? \\w+ command|did you mean|flag provided but not defined|^usage:",
-    "missing script|no rule to make target|no makefile found|no tests? (?:files )?(?:found|ran)|did not match any|nothing (?:added )?to commit",
-    "not a git repository|syntax ?error(?! at or near)|changes not staged|parse error|invalid input syntax|indentationerror",
-    "cannot find (?:name|symbol)|undefined: |is not defined|unresolved reference|not assignable to|mismatched types|incompatible types|type mismatch",
-  ].join("|"),
-  "im",
-);
-const FRAMING = "bash sh zsh error err fatal line make npm";
 
 const plainTerms = (text: string): string[] => termsOf(text).filter((term) => !isIdentifier(term));
 
@@ -79,9 +79,12 @@ export interface Match {
  * echo the output. An everyday error is the same everywhere, so there it must echo what is particular to this one.
  */
 export function whyNotForFailure(query: string, { score, text }: Match, cut: number): string | undefined {
-  const output = query.split("\n").slice(1);
+  const [command = "", ...output] = query.split("\n");
+  // Output that repeats the command, or says only what all output says, tells nothing.
+  const typed = plainTerms(command);
+  const isTelling = (run: string[]): boolean => run.some((term) => !typed.includes(term) && !EVERYDAY_STEMS.has(term));
   const lesson = ` ${plainTerms(text).join(" ")} `;
-  const runsIn = (lines: string[]): string[][] => lines.flatMap((line) => sharedRuns(line, lesson));
+  const runsIn = (lines: string[]): string[][] => lines.flatMap((line) => sharedRuns(line, lesson)).filter(isTelling);
   const longest = Math.max(0, ...runsIn(output).map((run) => run.length));
   const everyday = output.filter((line) => EVERYDAY.test(line));
   if (score < cut) return `It is under the cut of ${cut.toFixed(1)}.`;
@@ -94,7 +97,7 @@ export function whyNotForFailure(query: string, { score, text }: Match, cut: num
       ? undefined
       : "This is an everyday error, and the lesson does not quote it.";
   }
-  return longest > 2 || (longest === 2 && score >= cut + LIKELY_FROM) || score >= cut + CERTAIN_FROM
+  return longest > 2 || (longest === 2 && score >= cut + LIKELY_FROM)
     ? undefined
     : "It shares too little of its wording with the error.";
 }
