@@ -1,5 +1,3 @@
-import { readStdin } from "../base/stdin.ts";
-
 const PAYLOAD_LIMIT = 32 * 1024 * 1024;
 
 export interface Payload {
@@ -13,8 +11,9 @@ export interface Payload {
 export async function readPayload(): Promise<Payload> {
   let bytes: Uint8Array | undefined;
   try {
-    bytes = await readStdin(PAYLOAD_LIMIT);
-    return { value: JSON.parse(new TextDecoder().decode(bytes)), bytes: bytes.length };
+    bytes = await Bun.stdin.slice(0, PAYLOAD_LIMIT + 1).bytes();
+    const value = bytes.length > PAYLOAD_LIMIT ? undefined : JSON.parse(new TextDecoder().decode(bytes));
+    return { value, bytes: bytes.length };
   } catch (error) {
     return { value: undefined, bytes: bytes?.length ?? PAYLOAD_LIMIT, error: bytes && error };
   }

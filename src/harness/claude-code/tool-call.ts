@@ -36,6 +36,7 @@ function placeOf(payload: unknown): ToolPlace {
 
 function kindOf(name: unknown, action: ToolAction | undefined): EventKind | undefined {
   if (name === "PreToolUse") return "before-tool";
+  if (name === "UserPromptSubmit") return "prompt";
   const isShell = action?.kind === "shell";
   if (name === "PostToolUse") return isShell ? "after-shell" : action?.kind === "write" ? "after-edit" : undefined;
   if (name === "PostToolUseFailure" && !isShell) return undefined;
@@ -44,5 +45,6 @@ function kindOf(name: unknown, action: ToolAction | undefined): EventKind | unde
 
 export function glance(payload: unknown): Glance {
   const action = actionOf(payload);
-  return { ...placeOf(payload), event: kindOf(textAt(payload, "hook_event_name"), action), action };
+  const { cwd, scratchDirs } = placeOf(payload);
+  return { cwd, scratchDirs, event: kindOf(textAt(payload, "hook_event_name"), action), action };
 }
