@@ -12,7 +12,10 @@ function concernsGuards(glance: Glance): boolean {
 }
 
 async function concernedAmong(components: string, glance: Glance, dir: string): Promise<string> {
-  const names = components === "both" || components === "all" ? ["memory", "guards"] : components.split(",");
+  const isShorthand = components.includes("both") || components.includes("all");
+  const names = isShorthand
+    ? (await import("../registry/components.ts")).componentsIn(components)
+    : components.split(",");
   const concernsMemory =
     names.includes("memory") && (await (await import("../memory/triggers.ts")).concerns(glance, dir));
   return names

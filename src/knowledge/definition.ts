@@ -4,7 +4,7 @@ import { wholeNumber } from "../base/issues.ts";
 import { oneLine, someText } from "../operation/schemas.ts";
 import type { Section } from "../project/config.ts";
 
-export const GIT_MODES = ["all", "tracked", "off"] as const;
+const GIT_MODES = ["all", "tracked", "off"] as const;
 export type GitMode = (typeof GIT_MODES)[number];
 
 export interface Definition {

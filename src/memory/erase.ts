@@ -5,6 +5,7 @@ import { Failure } from "../base/failure.ts";
 import { counted } from "../base/words.ts";
 import { confirmation } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
+import { switchedOff } from "../operation/schemas.ts";
 import { scalar } from "../store/database.ts";
 import { explain } from "../store/explain.ts";
 import { publishAnchors } from "./anchors/table.ts";
@@ -61,7 +62,7 @@ export const erase = defineOperation({
   name: "memory_erase",
   summary: "Destroy a memory and its history for good. Only when the user asks; previews unless confirmed.",
   tier: "destroy",
-  input: v.strictObject({ id: IdSchema, confirm: v.optional(v.boolean(), false) }),
+  input: v.strictObject({ id: IdSchema, confirm: switchedOff }),
   cli: {
     positionals: ["id"],
     flags: { confirm: "yes" },

@@ -5,6 +5,7 @@ import { Failure } from "../base/failure.ts";
 import { fileIdentity, statIfThere, writeAtomically } from "../base/files.ts";
 import { counted } from "../base/words.ts";
 import { defineOperation } from "../operation/operation.ts";
+import { switchedOff } from "../operation/schemas.ts";
 import type { Memory, Version } from "./record.ts";
 import { Shelf } from "./shelf.ts";
 
@@ -12,7 +13,7 @@ export const exportAll = defineOperation({
   name: "memory_export",
   summary: "Write every private memory, with its history, as JSON Lines.",
   tier: "shell",
-  input: v.strictObject({ file: v.optional(v.string(), "-"), force: v.optional(v.boolean(), false) }),
+  input: v.strictObject({ file: v.optional(v.string(), "-"), force: switchedOff }),
   cli: {
     positionals: ["file"],
     help: { file: "Where to write; - is standard output", force: "Replace the file if it exists" },

@@ -81,11 +81,15 @@ const why = defineOperation({
   run: async ({ text, failure }, context) => (await import("./moments/explain.ts")).explainPush(text, failure, context),
   render({ results, others, ranked_by }) {
     const lines = results.flatMap(({ id, gist, pushed, score, reason, evidence }) => [
-      `${pushed ? "PUSHED" : "no    "} ${score.toFixed(1).padStart(5)} [${id}] ${gist}`,
+      `${pushed ? "PUSHED" : "no    "} ${(score?.toFixed(1) ?? "").padStart(5)} [${id}] ${gist}`,
       `${" ".repeat(13)}${reason}${evidence && ` (${evidence})`}`,
     ]);
-    const rest = `${counted(others, "other live memory is", "other live memories are")} too far off in ${ranked_by === "text" ? "words" : "words and meaning"} to be scored.`;
-    return [...lines, rest, "A gist that a session has been shown is not pushed to it again."].join("\n");
+    const rest = `${counted(others, "other live memory is", "other live memories are")} further off still in ${ranked_by === "text" ? "words" : "words and meaning"}.`;
+    return [
+      ...lines,
+      ...(others > 0 ? [rest] : []),
+      "A gist that a session has been shown is not pushed to it again.",
+    ].join("\n");
   },
 });
 

@@ -3,7 +3,7 @@ import { wholeNumber } from "../base/issues.ts";
 import { ageOf, counted } from "../base/words.ts";
 import { spelled } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
-import { QuerySchema } from "../operation/schemas.ts";
+import { QuerySchema, switchedOff } from "../operation/schemas.ts";
 import { Drifts } from "./anchors/drift.ts";
 import { mustFind } from "./lookup.ts";
 import { recall } from "./recall.ts";
@@ -32,7 +32,7 @@ export const search = defineOperation({
   input: v.strictObject({
     query: QuerySchema,
     limit: v.optional(wholeNumber(1, 50), 5),
-    include_retired: v.optional(v.boolean(), false),
+    include_retired: switchedOff,
   }),
   cli: {
     positionals: ["query"],

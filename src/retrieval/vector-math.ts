@@ -25,7 +25,8 @@ export function toBytes(unit: Float32Array): Int8Array {
   return Int8Array.from(unit, (value) => Math.max(-127, Math.min(127, Math.round(value * scale))));
 }
 
-export const asInt8 = (blob: Uint8Array): Int8Array => new Int8Array(blob.buffer, blob.byteOffset, blob.length);
+/** A copy, which is quicker than asking a small array for its buffer. */
+export const asInt8 = (blob: Uint8Array): Int8Array => new Int8Array(blob);
 
 export function cosine(unit: Float32Array, stored: Int8Array): number {
   return dot(unit, stored) / byteScale(unit.length);

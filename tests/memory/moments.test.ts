@@ -319,8 +319,8 @@ test("stats count what was shown and fetched, and why agrees with the push and c
   for (const prompt of [ABOUT_DATABASE, "make the footer links blue"]) {
     const { results, others } = await box.json(["memory", "why", prompt]);
     expect(results.filter(({ pushed }) => pushed).map(({ id }) => id)).toEqual(idsIn(await box.push(prompt)));
-    expect(results.length + others).toBe(LESSONS.length);
-    for (const { reason } of results) expect(reason).toMatch(/cut of|behind the best/);
+    expect([results.length, others]).toEqual([LESSONS.length, 0]);
+    for (const { reason } of results) expect(reason).toMatch(/cut of|behind the best|too little in common/);
   }
   const context = await box.push(ABOUT_DATABASE);
   await box.json(["memory", "fetch", ...idsIn(context)]);

@@ -13,7 +13,7 @@ export interface Foreign {
   skipped: string[];
 }
 
-export const fittedGist = (text: string): string =>
+const fittedGist = (text: string): string =>
   startOf(text.trim().split(/\s+/).slice(0, GIST_WORD_LIMIT).join(" "), 1024);
 
 /** Other tools take credentials in, and their files are not ours to correct, so these are redacted, not refused. */

@@ -1,16 +1,20 @@
 import type { Context } from "../../operation/context.ts";
 import { cutsFor } from "../../retrieval/calibration.ts";
-import type { Recalled } from "../recall.ts";
-import { TIERS } from "../record.ts";
+import { type Recalled, recall } from "../recall.ts";
+import { type Summary, TIERS } from "../record.ts";
 import { stateOf } from "../render.ts";
-import { chosenForFailure, failureQuery, judgedForFailure } from "./failure-match.ts";
+import { chosenForFailure, errorLines, failureQuery, judgedForFailure } from "./failure-match.ts";
 import { chosenForPrompt, liveAmong, pushLimit, recallUnasked } from "./push.ts";
+
+/** A store of up to this many is explained in full. */
+const LISTED = 24;
+const NEAR_MISSES = 8;
 
 interface Explained {
   id: string;
   gist: string;
   pushed: boolean;
-  score: number;
+  score: number | null;
   reason: string;
   evidence: string;
 }
@@ -41,7 +45,7 @@ export async function explainPush(
   context: Context,
 ): Promise<{ results: Explained[]; others: number; ranked_by: string }> {
   const [command = "", ...output] = text.split("\n");
-  const query = isFailure ? (failureQuery(command, output.join("\n")) ?? "") : text;
+  const query = isFailure ? failureQuery(command, errorLines(output.join("\n"))) : text;
   const recollection = await recallUnasked(context, query);
   const live = liveAmong(recollection);
   const chosen = isFailure ? chosenForFailure(query, recollection) : chosenForPrompt(context, recollection);
@@ -58,7 +62,7 @@ export async function explainPush(
       : `The limit of ${pushLimit(context)} lines is reached.`;
   }
 
-  const results = recollection.found.map((hit) => {
+  const results = recollection.found.map((hit): Explained => {
     const pushed = chosen.includes(hit);
     const passes = isFailure
       ? "It matches the failure closely enough."
@@ -73,6 +77,29 @@ export async function explainPush(
       evidence: evidenceOf(hit),
     };
   });
-  const { total } = recollection.shelf.page({ states: ["live"], tiers: TIERS }, 0);
-  return { results, others: total - live.length, ranked_by: context.embedder ? "text and meaning" : "text" };
+  const { memories, total } = recollection.shelf.page({ states: ["live"], tiers: TIERS }, LISTED);
+  const wider = await recall(context, query, { depth: LISTED, withArchived: false, thorough: true });
+  const add = ({ id, gist }: Summary, reason: string, hit?: Recalled): void => {
+    if (results.some((result) => result.id === id)) return;
+    results.push({
+      id,
+      gist,
+      pushed: false,
+      score: hit ? Number(hit.score.toFixed(2)) : null,
+      reason,
+      evidence: hit ? evidenceOf(hit) : "",
+    });
+  };
+  const liveListed = new Set(live.map(({ memory }) => memory.id));
+  for (const hit of liveAmong(wider).slice(0, NEAR_MISSES)) {
+    add(hit.memory, "It is too far behind the best to make the push's shortlist.", hit);
+    liveListed.add(hit.memory.id);
+  }
+  if (total <= LISTED)
+    for (const memory of memories) add(memory, "It has too little in common with the text to be scored.");
+  return {
+    results,
+    others: total <= LISTED ? 0 : total - liveListed.size,
+    ranked_by: context.embedder ? "text and meaning" : "text",
+  };
 }

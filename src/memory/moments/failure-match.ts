@@ -49,12 +49,14 @@ export function errorLines(error: string): string[] {
   return telling.length <= LINES_KEPT ? telling : [...telling.slice(0, LINES_KEPT - 4), ...telling.slice(-4)];
 }
 
-/** Undefined for a failure that printed nothing, as when a test or a search merely says no. */
-export function failureQuery(command: string, error: string): string | undefined {
-  const lines = errorLines(error);
-  return lines.length > 0
-    ? [command.replace(/^cd \S+ && /, "").slice(0, 200), ...lines].join("\n").toWellFormed()
-    : undefined;
+/** The command on one line, then the lines of its error. */
+export function failureQuery(command: string, lines: string[]): string {
+  const typed = command
+    .slice(0, 1000)
+    .replace(/^cd \S+ && /, "")
+    .replace(/\s+/g, " ")
+    .slice(0, 200);
+  return [typed, ...lines].join("\n").toWellFormed();
 }
 
 const plainTerms = (text: string): string[] => termsOf(text).filter((term) => !isIdentifier(term));
@@ -69,7 +71,7 @@ function sharedRuns(line: string, lesson: string): string[][] {
   });
 }
 
-export interface Match {
+interface Match {
   score: number;
   text: string;
 }
@@ -78,7 +80,7 @@ export interface Match {
  * Undefined for a lesson to show. A lesson about the same tool scores well on the command alone, so it must also
  * echo the output. An everyday error is the same everywhere, so there it must echo what is particular to this one.
  */
-export function whyNotForFailure(query: string, { score, text }: Match, cut: number): string | undefined {
+function whyNotForFailure(query: string, { score, text }: Match, cut: number): string | undefined {
   const [command = "", ...output] = query.split("\n");
   // Output that repeats the command, or says only what all output says, tells nothing.
   const typed = plainTerms(command);
