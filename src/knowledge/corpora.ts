@@ -1,4 +1,5 @@
 // Which knowledge bases there are: those added here, which are private, over those that the config declares.
+import type { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { statIfThere } from "../base/files.ts";
@@ -22,7 +23,7 @@ const OPTIONS: DatabaseOptions = {
 
 const storePath = (project: Project): string => join(project.stateDir, "knowledge.db");
 
-const openStore = (project: Project) => openDatabase(storePath(project), OPTIONS);
+const openStore = (project: Project): Database => openDatabase(storePath(project), OPTIONS);
 
 function addedHere({ project, resources }: Context): [string, Definition][] {
   if (!statIfThere(storePath(project))) return [];

@@ -55,7 +55,7 @@ async function embedFrom(
   index: KnowledgeIndex,
   embedder: Embedder,
   goOn = (): boolean => true,
-) {
+): Promise<void> {
   while (goOn() && !anyDatabaseReplaced() && (await embedSome(index, embedder, BATCH, end)));
 }
 

@@ -3,7 +3,7 @@ import { bestEffort } from "../project/log.ts";
 import { snapshot } from "../store/database.ts";
 import { openTallies } from "../store/tallies.ts";
 import type { Corpus } from "./corpora.ts";
-import { freshen, watchesOf } from "./freshness.ts";
+import { freshen, type Standing, watchesOf } from "./freshness.ts";
 import { type KnowledgeIndex, withIndex } from "./knowledge-index.ts";
 import { prepareRanking } from "./ranking/rank.ts";
 import { type Result, resultsOf } from "./results.ts";
@@ -25,7 +25,7 @@ async function attempt(
   query: string,
   limit: number,
   patienceMs: number,
-) {
+): Promise<{ results: Result[]; sawChange: boolean; standings: Standing[]; hasModel: boolean }> {
   const standings = await freshen(context, index, corpora, patienceMs);
   const views = standings.flatMap((standing) => {
     const { id, report } = standing.view.progress();
@@ -35,7 +35,7 @@ async function attempt(
   const rank = await prepareRanking(index, embedder, query, views, limit);
   const byView = new Map(views.map(({ id, standing }) => [id, standing]));
   const found = snapshot(index.db, () => resultsOf(index, context.project, byView, rank(), limit));
-  return { ...found, standings, embedder };
+  return { ...found, standings, hasModel: embedder !== undefined };
 }
 
 function tally({ project, resources }: Context, corpora: Corpus[], results: Result[]): void {
@@ -58,8 +58,8 @@ export function search(context: Context, corpora: Corpus[], query: string, limit
       for (const { view } of found.standings) watchesOf(context)?.end(view.lockPath);
       found = await attempt(context, index, corpora, query, limit, PATIENCE_MS / 4);
     }
-    const { results, standings, embedder } = found;
+    const { results, standings, hasModel } = found;
     tally(context, corpora, results);
-    return { results, knowledge_bases: standings.map(conditionOf), ranked_by: embedder ? "text and meaning" : "text" };
+    return { results, knowledge_bases: standings.map(conditionOf), ranked_by: hasModel ? "text and meaning" : "text" };
   });
 }

@@ -115,6 +115,8 @@ test("a teammate sees it marked against the writer's file, and their confirm, am
     "Feed the wombat at noon.",
     "Feed the wombat at six.",
   ]);
+  await mate("amend", box.id, "--content", "No file says so any more.");
+  expect(box.read(`../mate/${box.file}`)).not.toContain("zoo.ts");
   await mate("retire", box.id);
   expect([existsSync(box.path(`../mate/${box.file}`)), await gists(box, box.mate)]).toEqual([false, []]);
 });

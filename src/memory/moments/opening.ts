@@ -7,7 +7,7 @@ import { Drifts } from "../anchors/drift.ts";
 import { publishAnchors } from "../anchors/table.ts";
 import { dueNotice } from "../consolidation/due.ts";
 import { writePolicy } from "../policy.ts";
-import type { Memory } from "../record.ts";
+import type { Marked, Memory } from "../record.ts";
 import { renderBrief, renderLine } from "../render.ts";
 import { Shelf } from "../shelf.ts";
 import { noteShown } from "../usage.ts";
@@ -29,7 +29,7 @@ function openers(context: Context, shelf: Shelf, drifts: Drifts, room: number): 
   const all = shelf.openers().sort((a, b) => rankOf(a) - rankOf(b) || b.updated_at.localeCompare(a.updated_at));
   const preamble = `This project's pinned notes and decisions. ${NO_AUTHORITY}`;
   let left = Math.min(BUDGET, room) - preamble.length - 120;
-  const fitting = [];
+  const fitting: { memory: Marked<Memory>; id: string; text: string }[] = [];
   for (const memory of all.values().map((one) => drifts.mark(one))) {
     const text = inert(renderLine(memory));
     if (text.length + 1 > left) break;

@@ -19,10 +19,13 @@ const CLOCK_SKEW_MS = 24 * 60 * 60 * 1000;
 export function blobsNow(shelf: Shelf, memory: Memory): TeamNote["checked"] {
   const { project } = shelf.context;
   const drifts = new Drifts(shelf);
-  const dropped = shelf.note(memory.id)?.memory.files.filter((file) => !memory.files.includes(file)) ?? [];
+  const files = new ProjectFiles(project);
+  const namedIn = (version: Version): string[] =>
+    anchorsNamedIn(version, files).flatMap(({ kind, pattern }) => (kind === "file" ? pattern : []));
+  const named = namedIn(memory);
+  const dropped = namedIn(shelf.note(memory.id)?.memory ?? memory).filter((path) => !named.includes(path));
   const known = drifts.anchors(memory.id).filter(({ kind, pattern }) => kind === "file" && !dropped.includes(pattern));
-  const named = anchorsNamedIn(memory, new ProjectFiles(project)).filter(({ kind }) => kind === "file");
-  const paths = [...named.map(({ pattern }) => pattern), ...known.flatMap((anchor) => drifts.whereIs(anchor) ?? [])];
+  const paths = [...named, ...known.flatMap((anchor) => drifts.whereIs(anchor) ?? [])];
   return Object.fromEntries(
     paths.flatMap((path) => {
       const bytes = anchoredBytes(project.root, path);
