@@ -11,6 +11,7 @@ export interface Payload {
 export async function readPayload(): Promise<Payload> {
   let bytes: Uint8Array | undefined;
   try {
+    // Not `readStdin`, whose two modules would load before every tool call.
     bytes = await Bun.stdin.slice(0, PAYLOAD_LIMIT + 1).bytes();
     const value = bytes.length > PAYLOAD_LIMIT ? undefined : JSON.parse(new TextDecoder().decode(bytes));
     return { value, bytes: bytes.length };

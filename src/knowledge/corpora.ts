@@ -51,8 +51,11 @@ export function corporaNamed(context: Context, names: (string | undefined)[]): C
   return names.some(Boolean) ? all.filter(({ name }) => names.includes(name)) : all;
 }
 
+export const isTaken = (context: Context, name: string): boolean =>
+  allCorpora(context).some((corpus) => corpus.name === name);
+
 export function refuseTaken(context: Context, name: string): void {
-  if (!allCorpora(context).some((corpus) => corpus.name === name)) return;
+  if (!isTaken(context, name)) return;
   throw new Failure(
     "knowledge_base_exists",
     `A knowledge base is named "${name}" already. Edit it, or choose another name.`,

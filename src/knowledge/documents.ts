@@ -60,7 +60,14 @@ export function addDocument({ db, text }: KnowledgeIndex, digest: string, docume
     db.query("INSERT INTO chunk VALUES (?, ?, ?, ?, ?)").run(id, owner, read, isCode, chunk.defines.join(" "));
     const heading = chunk.headings.join(" > ");
     db.query("INSERT INTO citation VALUES (?, ?, ?, ?, ?, ?, ?, ?)").run(
-      ...[id, start_line, end_line, page, heading, truncated, isMarkup, quote === passage.body ? null : quote],
+      id,
+      start_line,
+      end_line,
+      page,
+      heading,
+      truncated,
+      isMarkup,
+      quote === passage.body ? null : quote,
     );
     db.query("INSERT INTO waiting SELECT ? WHERE NOT EXISTS (SELECT 1 FROM vector WHERE digest = ?)").run(id, read);
   }

@@ -7,7 +7,7 @@ import type { Context } from "../operation/context.ts";
 import { bestEffort } from "../project/log.ts";
 import { ensureState } from "../project/state.ts";
 import { openTallies } from "../store/tallies.ts";
-import { allCorpora, type Corpus, refuseTaken, replacePrivate } from "./corpora.ts";
+import { allCorpora, type Corpus, isTaken, refuseTaken, replacePrivate } from "./corpora.ts";
 import { type Definition, DefinitionSchema, NameSchema } from "./definition.ts";
 import { withIndex } from "./knowledge-index.ts";
 import { type Refreshed, refresh } from "./refresh.ts";
@@ -40,7 +40,7 @@ export function adopt(context: Context, givenName: unknown, given: unknown): boo
   });
   if (!parsed.success) throw new Failure("bad_import", `${describeIssues(parsed.issues)}.`);
   const { name, definition } = parsed.output;
-  if (allCorpora(context).some((corpus) => corpus.name === name)) return false;
+  if (isTaken(context, name)) return false;
   const path = statIfThere(resolve(context.project.root, definition.path))
     ? definedPath({ ...context, surface: "mcp" }, definition.path)
     : definition.path;

@@ -35,8 +35,10 @@ export type Recollection = Omit<Ranking, "hits"> & { found: Recalled[]; shelf: S
 export async function recall(context: Context, text: string, options: SearchOptions): Promise<Recollection> {
   const shelf = new Shelf(context);
   const { store } = shelf;
-  if (shelf.team.hasChanged && context.embedder) await new Backlog(store.db).embed(context.embedder, JUST_PULLED);
-  if (shelf.team.hasChanged) (await import("./anchors/table.ts")).settleAnchors(shelf);
+  if (shelf.team.hasChanged) {
+    if (context.embedder) await new Backlog(store.db).embed(context.embedder, JUST_PULLED);
+    (await import("./anchors/table.ts")).settleAnchors(shelf);
+  }
   const search = await prepareSearch(store.index, context.embedder, text, options);
   return store.read(() => {
     const { hits, ...ranking } = search();
