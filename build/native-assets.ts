@@ -1,4 +1,7 @@
 import { basename, join } from "node:path";
+import go from "@ast-grep/lang-go";
+import python from "@ast-grep/lang-python";
+import rust from "@ast-grep/lang-rust";
 import { getLoadablePath } from "sqlite-vec";
 import { sha256 } from "../src/base/digest.ts";
 
@@ -9,6 +12,13 @@ export async function writeNativeAssets(root: string): Promise<void> {
   const libraries = {
     onnxRuntime: join(root, "node_modules/onnxruntime-node/bin/napi-v6", process.platform, process.arch, ONNX_RUNTIME),
     sqliteVec: getLoadablePath(),
+    astGrep: Bun.resolveSync(
+      `@ast-grep/napi-${process.platform}-${process.arch}${process.platform === "linux" ? "-gnu" : ""}`,
+      root,
+    ),
+    pythonGrammar: python.libraryPath,
+    goGrammar: go.libraryPath,
+    rustGrammar: rust.libraryPath,
   };
   const lines: string[] = [];
   for (const [name, path] of Object.entries(libraries)) {

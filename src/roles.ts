@@ -27,6 +27,8 @@ export function chooseRole(argv0: string, args: string[]): { load: LoadRole; arg
   const linked = roleNamed(linkName);
   // A link keeps its role whatever else it is given, since a hook must never fail on its arguments.
   if (linked) return args.some(asksForHelp) ? { load: loadCli, args: [linkName, "--help"] } : { load: linked, args };
+  // Only Rutter itself calls this one, so it has no link.
+  if (args[0] === "run-script") return { load: () => import("./hook/script.ts"), args: args.slice(1) };
   const named = roleNamed(args[0] ?? "");
   const rest = args.slice(1);
   return named && !rest.some(isForCli) ? { load: named, args: rest } : { load: loadCli, args };

@@ -18,3 +18,11 @@ export function spawnDetached(role: string, args: string[], env = process.env): 
     return undefined;
   }
 }
+
+/** The name on PATH where that is this binary, since a link there outlasts an upgrade that moves the file. */
+export function stableExecutable(): string {
+  const onPath = Bun.which("rutter");
+  return onPath?.startsWith("/") && process.getBuiltinModule("node:fs").realpathSync(onPath) === process.execPath
+    ? onPath
+    : process.execPath;
+}

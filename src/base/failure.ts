@@ -1,4 +1,4 @@
-export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
+export const EXIT = { done: 0, failed: 1, usage: 2, unobserved: 2, needsPerson: 3 } as const;
 
 /** An expected failure. Its message names the cause and the fix; its code is safe to log. */
 export class Failure extends Error {

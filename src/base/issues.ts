@@ -10,9 +10,9 @@ const TYPE_NAMES: Record<string, string> = {
 };
 
 function complaintOf(issue: Issue): string {
-  if (issue.path?.at(-1)?.origin === "key") return issue.expected === "never" ? "is not known" : "is required";
   // valibot's own wording quotes the value, which may be huge or a secret.
   if (!issue.message.startsWith("Invalid ")) return issue.message;
+  if (issue.path?.at(-1)?.origin === "key") return issue.expected === "never" ? "is not known" : "is required";
   if (issue.type === "min_value") return `must be at least ${issue.requirement}`;
   if (issue.type === "max_value") return `must be at most ${issue.requirement}`;
   if (issue.type === "integer") return "must be a whole number";
@@ -30,4 +30,31 @@ export function describeIssues(issues: readonly Issue[], nameField = (path: stri
 
 export function wholeNumber(min: number, max: number): v.GenericSchema<number> {
   return v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
+}
+
+/** A table in a file that people write by hand, so an unknown key is answered with the known ones. */
+export function tableOf<const Entries extends v.ObjectEntries>(
+  entries: Entries,
+): v.StrictObjectSchema<Entries, v.ErrorMessage<v.StrictObjectIssue>> {
+  return v.strictObject(entries, ({ expected }) =>
+    expected === "never" ? `is not known (the keys are ${Object.keys(entries).join(", ")})` : "Invalid table",
+  );
+}
+
+/** One of these words, in any letter case. */
+export function choice<const Word extends string>(words: readonly Word[]): v.GenericSchema<string, Word> {
+  return v.pipe(v.string(), v.toLowerCase(), v.picklist(words, `must be one of ${words.join(", ")}`));
+}
+
+/** A list, which may be written as its one item. */
+export function listOf<Item>(item: v.GenericSchema<string, Item>): v.GenericSchema<unknown, Item[]> {
+  const list = v.array(item);
+  const lone = v.pipe(
+    item,
+    v.transform((value) => [value]),
+  );
+  // With no input it is asked for its JSON Schema.
+  return v.lazy((input) =>
+    input === undefined ? v.union([item, list]) : typeof input === "string" ? lone : list,
+  ) as v.GenericSchema<unknown, Item[]>;
 }

@@ -1,14 +1,19 @@
 import { demo } from "../demo/command.ts";
+import { policyCheck } from "../hook/policy-command.ts";
 import type { Operation } from "../operation/operation.ts";
 import { loadFeatures } from "../registry/components.ts";
 import { SERVICE_COMMANDS } from "../service/commands.ts";
 import { SETUP_COMMANDS } from "../setup/commands.ts";
+import { RULE_SETUP_COMMANDS } from "../setup/rule-commands.ts";
 
 /** What each noun is for, in the help. */
 export const NOUNS: Record<string, string> = {
   memory: "Record, find and tend the project's lessons.",
   knowledge: "Search folders of documents and code, which keep themselves indexed.",
   guard: "See how commands are judged. With no verb, it is the hook around tool calls.",
+  rules: "The project's own guardrails and breadcrumbs, and the commit gate.",
+  undo: "Shell writes that broke a rule and were put back.",
+  policy: "Judge a tool call for any program.",
   service: "The background process that holds the model.",
 };
 
@@ -21,7 +26,7 @@ export const ROLE_HELP: Record<string, string> = {
 
 export async function allCommands(): Promise<Operation[]> {
   const features = (await loadFeatures()).flatMap((feature) => feature.operations);
-  return [...SETUP_COMMANDS, ...features, ...SERVICE_COMMANDS, demo].filter(
+  return [...SETUP_COMMANDS, ...RULE_SETUP_COMMANDS, ...features, policyCheck, ...SERVICE_COMMANDS, demo].filter(
     ({ tier, mode }) => tier !== "internal" && !mode,
   );
 }

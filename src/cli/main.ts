@@ -2,7 +2,8 @@ import { codeOf, EXIT, Failure, usageFailure } from "../base/failure.ts";
 import { version } from "../base/version.ts";
 import { printable } from "../base/words.ts";
 import { HARNESSES } from "../harness/index.ts";
-import { type Context, Resources, TERMINAL_ACTOR } from "../operation/context.ts";
+import { TERMINAL_ACTOR } from "../operation/actors.ts";
+import { type Context, Resources } from "../operation/context.ts";
 import { isTool, type Operation, perform } from "../operation/operation.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { refuseBroken, reviewProject } from "../registry/settings.ts";
@@ -65,7 +66,7 @@ async function execute(operation: Operation, input: unknown, project: Project, j
       operation.verbatim?.(output) ??
         `${json ? JSON.stringify(output) : printable(operation.render(output, context))}\n`,
     );
-    return operation.fellShort?.(output) ? EXIT.failed : EXIT.done;
+    return operation.exitCode?.(output) ?? (operation.fellShort?.(output) ? EXIT.failed : EXIT.done);
   } catch (error) {
     throw explainFor(operation, project, error);
   }

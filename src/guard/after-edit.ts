@@ -8,14 +8,13 @@ import { absolute, isScratch } from "../shell/paths.ts";
 import { openMarks } from "../store/marks.ts";
 import { edits } from "./packs/edits.ts";
 import { realOf } from "./repository.ts";
-import { guardSettings, levelOf } from "./settings.ts";
+import { type GuardSettings, levelOf } from "./rule.ts";
 import { shown } from "./wording.ts";
 
 const CREATED = "created";
 const REMINDED = "reminded";
 
-function areEditsGuarded({ project }: Context): boolean {
-  const settings = guardSettings(project);
+function areEditsGuarded(settings: GuardSettings): boolean {
   return !settings.shadow && edits.rules.some((rule) => levelOf(edits, rule, settings) !== "off");
 }
 
@@ -24,15 +23,19 @@ export function wasCreatedBy({ project, resources, actor }: Context, path: strin
 }
 
 /** States the rule but not the override, which is for when the rule has been met and does not fit. */
-export function openingNote(context: Context): Outcome | undefined {
-  if (!areEditsGuarded(context)) return undefined;
+export function openingNote(settings: GuardSettings): Outcome | undefined {
+  if (!areEditsGuarded(settings)) return undefined;
   const note =
     "Change this project's files with your Read, Edit and Write tools. Shell edits (sed -i, redirections, heredocs, " +
     "inline scripts) are refused, except on scratch files under /tmp and on git-ignored output.";
   return { context: frame("guard", note) };
 }
 
-export function afterEdit(event: Extract<HookEvent, { kind: "after-edit" }>, context: Context): Outcome | undefined {
+export function afterEdit(
+  event: Extract<HookEvent, { kind: "after-edit" }>,
+  settings: GuardSettings,
+  context: Context,
+): Outcome | undefined {
   const { project, resources, actor } = context;
   const surroundings = surroundingsOf(event, project);
   const path = realOf(absolute(event.path, surroundings.cwd), true);
@@ -44,7 +47,7 @@ export function afterEdit(event: Extract<HookEvent, { kind: "after-edit" }>, con
     }) ?? true;
 
   if (event.created) return void mark(CREATED, path);
-  if (!areEditsGuarded(context) || !mark(REMINDED, `${event.turn} ${path}`)) return undefined;
+  if (!areEditsGuarded(settings) || !mark(REMINDED, `${event.turn} ${path}`)) return undefined;
   const ranges = event.lines.slice(0, 8).map(([first, last]) => (last > first ? `${first}-${last}` : first));
   const where = ranges.length > 0 ? ` (lines ${ranges.join(", ")})` : "";
   return {

@@ -1,13 +1,13 @@
 import * as v from "valibot";
 import { wholeNumber } from "../base/issues.ts";
 import { ageOf } from "../base/words.ts";
+import type { HookEvent } from "../operation/events.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { DOWNLOADED, UNKNOWN } from "../shell/effects.ts";
 import { isWithin } from "../shell/paths.ts";
-import { subjectOf } from "./hooks.ts";
+import { reviewOf, subjectOf, verdictFor } from "./before-tool.ts";
 import { hitsOn } from "./judge.ts";
 import { entriesOf } from "./log.ts";
-import { verdictOn } from "./verdict.ts";
 
 const legible = (text: string): string => text.replaceAll(DOWNLOADED, "<download>").replaceAll(UNKNOWN, "<unknown>");
 
@@ -25,11 +25,26 @@ export const explainCommand = defineOperation({
   tier: "shell",
   input: v.strictObject({ command: v.string() }),
   cli: { positionals: ["command"], stdin: "command", help: { command: "The command, in quotes" } },
-  run({ command }, context) {
+  async run({ command }, context) {
     const { root } = context.project;
     const cwd = isWithin(process.cwd(), root) ? process.cwd() : root;
-    const subject = subjectOf({ kind: "shell", command }, { cwd, scratchDirs: [] }, context);
-    const { decision, shadow, rulings, reason, note } = verdictOn(subject, hitsOn(subject));
+    const action = { kind: "shell", command } as const;
+    const event = {
+      kind: "before-tool",
+      action,
+      cwd,
+      scratchDirs: [],
+      tool: "",
+      callId: undefined,
+      isRutterTool: false,
+      turn: "",
+    } satisfies HookEvent;
+    const subject = subjectOf(action, event, context);
+    const { decision, shadow, rulings, reason, note } = await verdictFor(
+      subject,
+      hitsOn(subject),
+      await reviewOf(event, subject, context),
+    );
     const files = <T extends { path: string }>(effects: T[]): T[] =>
       effects.map((effect) => ({ ...effect, path: legible(effect.path) }));
     return {

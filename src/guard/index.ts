@@ -1,19 +1,38 @@
 import type { Feature } from "../operation/component.ts";
 import { explainCommand, showLog } from "./commands.ts";
 import { PACKS } from "./packs/index.ts";
-import { GUARD_SECTION, guardSettings, levelOf } from "./settings.ts";
+import { levelOf } from "./rule.ts";
+import { RULE_COMMANDS } from "./rules/commands.ts";
+import { RULE_SECTIONS } from "./rules/format.ts";
+import { rulebookOf } from "./rules/rulebook.ts";
+import { waitingItem } from "./rules/trusted.ts";
+import { UNDO_COMMANDS } from "./rules/undo-commands.ts";
+import { scanCommand } from "./scan/command.ts";
+import { SCAN_SECTION } from "./scan/settings.ts";
+import { GUARD_SECTION } from "./settings.ts";
 
 export const feature: Feature = {
   name: "guards",
-  operations: [explainCommand, showLog],
-  sections: [GUARD_SECTION],
+  operations: [explainCommand, showLog, ...RULE_COMMANDS, ...UNDO_COMMANDS, scanCommand],
+  sections: [GUARD_SECTION, ...RULE_SECTIONS, SCAN_SECTION],
+
+  async review({ project }) {
+    const { guardrails, packProblems } = await rulebookOf(project);
+    return { problems: packProblems, untrusted: guardrails.flatMap((rule) => waitingItem(rule, project) ?? []) };
+  },
+
+  async unwire(project) {
+    const paths = (await import("./rules/gate-wiring.ts")).unwireGate(project);
+    return paths.map((path) => ({ path, changes: ["remove the commit gate"] }));
+  },
 
   async verify({ project }) {
-    const settings = guardSettings(project);
+    const { levels: settings, guardrails, breadcrumbs } = await rulebookOf(project);
+    const own = guardrails.length + breadcrumbs.length;
     const active = PACKS.flatMap((pack) => pack.rules.filter((rule) => levelOf(pack, rule, settings) !== "off"));
     const isOn = (name: string): boolean => !settings.shadow && active.some((rule) => rule.name === name);
     return {
-      summary: `${active.length} rules are on${settings.shadow ? ", in shadow mode: nothing is stopped" : ""}`,
+      summary: `${active.length} rules are on${own > 0 ? `, and ${own} of the project's own` : ""}${settings.shadow ? ", in shadow mode: nothing is stopped" : ""}`,
       probes: {
         ...(isOn("force-push") && { "before-tool": "git push --force" }),
         ...(isOn("shell-edit") && {

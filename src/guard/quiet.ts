@@ -7,21 +7,19 @@ import { absolute, isWithin, nameOf } from "../shell/paths.ts";
 import { plainCommands } from "../shell/plain.ts";
 import { scratchDirsWith } from "../shell/scratch-dirs.ts";
 import { isAmong, rowFor, type Table } from "../shell/table.ts";
+import { onlyPrints, READ_NO_CONTENT } from "./looking.ts";
 import { watchedWords } from "./watched-words.ts" with { type: "macro" };
 
 const LENGTH_LIMIT = 4000;
 
-const READ_FILES = "cat nl head tail grep egrep fgrep rg cut uniq diff less tac comm column paste join rev od fold";
-const READ_NO_CONTENT =
-  "ls wc echo printf pwd tr file stat du df tree basename dirname readlink which date true sleep mkdir rmdir touch ps " +
-  "whoami uname hostname md5sum sha256sum seq yes pytest tsc pip pip3 go ruff mypy pylint eslint sphinx-build " +
-  "alias type id groups history cal free uptime lsof ss ping dig pstree top man test [";
+/** Unlike those that only look, these may write files, but no built-in rule is about them. */
+const TOOLS = "mkdir rmdir touch pytest tsc pip pip3 go ruff mypy pylint eslint sphinx-build";
 
 const WATCHED_WORDS = watchedWords("git gh docker kubectl helm terraform npm cargo uv poetry");
 
 /** Words with which those tools run commands or touch files, or that rules without a table look for. */
 const ACTING_WORDS: Table<string> = {
-  git: "checkout checkout-index reset switch restore clean rm read-tree worktree submodule stash branch show apply bisect mv -f --force --no-index",
+  git: "checkout checkout-index reset switch restore clean rm read-tree worktree submodule stash branch show apply bisect mv commit merge config -f --force --no-index",
   gh: "gist api comment review -F* --body-file*",
   docker: "run exec cp",
   kubectl: "--",
@@ -31,14 +29,6 @@ const ACTING_WORDS: Table<string> = {
 function mentions(args: string[], words: string[]): boolean {
   for (const word of words) {
     for (const arg of args) if (word.endsWith("*") ? arg.startsWith(word.slice(0, -1)) : arg === word) return true;
-  }
-  return false;
-}
-
-/** Whether a word that starts with a dash holds any of these letters. */
-function hasOption(args: string[], letters: string): boolean {
-  for (const arg of args) {
-    for (const letter of arg.startsWith("-") ? letters : "") if (arg.includes(letter)) return true;
   }
   return false;
 }
@@ -72,17 +62,11 @@ interface Setting extends ToolPlace {
 
 /** `found` are the words of a find whose files the command is handed. */
 function isQuietCommand([program = "", ...args]: string[], setting: Setting, found: string[] = []): boolean {
-  if (isAmong(program, READ_NO_CONTENT)) return true;
+  if (isAmong(program, READ_NO_CONTENT) || isAmong(program, TOOLS)) return true;
   if (program === "find" && found.length === 0) return isQuietFind(args, setting);
   // With -maxdepth a root and a name make one path, which neither shows alone.
   if (found.includes("-maxdepth") || [program, ...args, ...found].join().includes(UNKNOWN)) return false;
-  const canWrite =
-    program === "sed" || program === "awk"
-      ? hasOption(args, "iI")
-      : program === "sort"
-        ? hasOption(args, "o")
-        : !isAmong(program, READ_FILES);
-  if (!canWrite) return namesNoSecret([...args, ...found, "."], setting.cwd, setting.home);
+  if (onlyPrints(program, args)) return namesNoSecret([...args, ...found, "."], setting.cwd, setting.home);
   if (found.length > 0) return false;
   if (program === "python" || program === "python3") return runsOwnScript(args, setting.cwd, setting);
   if (program.endsWith(".py")) return runsOwnScript([program], setting.cwd, setting);

@@ -1,7 +1,7 @@
 // Looks at the disk and at git. Each throws when it cannot tell.
 import { dirname, relative } from "node:path";
 import { Failure } from "../base/failure.ts";
-import { git } from "../project/git.ts";
+import { fieldsOf, git } from "../project/git.ts";
 import { fs, kindOf } from "../shell/disk.ts";
 import { UNKNOWN } from "../shell/effects.ts";
 import { asGlob, fixedPart, hasWildcard, isUnresolved, isWithin, withStars } from "../shell/paths.ts";
@@ -59,8 +59,6 @@ export function pathspecsOf(root: string, path: string, recursive: boolean): str
   return recursive ? [glob, `${glob}/**`] : [glob];
 }
 
-const fields = (output: string): string[] => output.split("\0").filter(Boolean);
-
 export interface Change {
   root: string;
   path: string;
@@ -73,7 +71,7 @@ export interface Change {
 /** What differs from the last commit, apart from deletions, which hold no work. */
 export function changesIn(cwd: string, pathspecs: string[], ...more: string[]): Change[] {
   const flags = ["--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames"];
-  const entries = fields(look(cwd, ["status", ...flags, ...more, "--", ...pathspecs]));
+  const entries = fieldsOf(look(cwd, ["status", ...flags, ...more, "--", ...pathspecs]));
   const root = worktreeOf(realOf(cwd, true)) ?? cwd;
   return entries.map((entry) => ({
     root,
@@ -89,12 +87,12 @@ export function trackedAmong(root: string, paths: string[]): string[] {
   const specs = paths.flatMap((path) => (hasWildcard(path) || kindOf(path) ? pathspecsOf(root, path, false) : []));
   return specs.length === 0
     ? []
-    : fields(look(root, ["ls-files", "-z", "--", ...specs])).map((file) => `${root}/${file}`);
+    : fieldsOf(look(root, ["ls-files", "-z", "--", ...specs])).map((file) => `${root}/${file}`);
 }
 
 /** A glob is ignored when a file of that very name would be. */
 export function ignoredAmong(root: string, paths: string[]): string[] {
-  const output = fields(
+  const output = fieldsOf(
     look(root, ["check-ignore", "-z", "--stdin"], paths.map((path) => `${withStars(path)}\0`).join("")),
   );
   return paths.filter((path) => output.includes(withStars(path)));

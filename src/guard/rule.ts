@@ -41,6 +41,24 @@ export interface Pack {
   rules: Rule[];
 }
 
+/** What one rule, built in or the project's own, says of a call. */
+export interface Ruling {
+  pack: string;
+  rule: string;
+  level: Exclude<Level, "off"> | "overridden";
+  what: string;
+  advice: string;
+  paths: string[];
+}
+
+/** `shadow`, and a level for any pack or rule by its name. */
+export type GuardSettings = Record<string, Level | boolean | undefined>;
+
+/** A pack's level does not switch on the rules in it that are off by default. */
+export function levelOf(pack: Pack, rule: Rule, settings: GuardSettings): Level {
+  return (settings[rule.name] ?? (rule.level === "off" ? "off" : (settings[pack.name] ?? rule.level))) as Level;
+}
+
 export const ASK_THE_USER = "If that is wanted, say so to the user and let them approve it or run it themselves.";
 
 /** The first run that `describe` has something to say about. */

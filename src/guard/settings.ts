@@ -1,18 +1,10 @@
 import * as v from "valibot";
-import { Config, type Section } from "../project/config.ts";
-import type { Project } from "../project/project.ts";
+import { choice } from "../base/issues.ts";
+import type { Section } from "../project/config.ts";
 import { PACKS } from "./packs/index.ts";
-import { isLooser, LEVELS, type Level, type Pack, type Rule } from "./rule.ts";
+import { type GuardSettings, isLooser, LEVELS, levelOf } from "./rule.ts";
 
-/** `shadow`, and a level for any pack or rule by its name. */
-export type GuardSettings = Record<string, Level | boolean | undefined>;
-
-/** A pack's level does not switch on the rules in it that are off by default. */
-export function levelOf(pack: Pack, rule: Rule, settings: GuardSettings): Level {
-  return (settings[rule.name] ?? (rule.level === "off" ? "off" : (settings[pack.name] ?? rule.level))) as Level;
-}
-
-const LevelSchema = v.optional(v.pipe(v.string(), v.toLowerCase(), v.picklist(LEVELS)));
+const LevelSchema = v.optional(choice(LEVELS));
 const NAMES = PACKS.flatMap((pack) => [pack, ...pack.rules]).map(({ name }) => name);
 
 export const GUARD_SECTION: Section<GuardSettings> = {
@@ -27,5 +19,3 @@ export const GUARD_SECTION: Section<GuardSettings> = {
       pack.rules.some((rule) => isLooser(levelOf(pack, rule, withIt), levelOf(pack, rule, withoutIt))),
     ),
 };
-
-export const guardSettings = (project: Project): GuardSettings => new Config(project).read(GUARD_SECTION);

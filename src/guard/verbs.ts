@@ -1,4 +1,5 @@
 import type { Run } from "../shell/effects.ts";
+import { nameOf } from "../shell/paths.ts";
 import { isAmong, rowFor, type Table } from "../shell/table.ts";
 
 /**
@@ -53,26 +54,34 @@ function startsWith(args: string[], words: string[]): boolean {
   return next.has(words.length);
 }
 
+/** Whether the arguments are this one use of their program. */
+export function isUse(args: string[], use: string): boolean {
+  const parts = use.split(" ").filter(Boolean);
+  const flags = parts.filter((part) => part.startsWith("-") || part.startsWith("!"));
+  const hasFlags = flags.every((flag) => (flag.startsWith("!") ? !hasFlag(args, flag.slice(1)) : hasFlag(args, flag)));
+  return (
+    hasFlags &&
+    startsWith(
+      args,
+      parts.filter((part) => !flags.includes(part)),
+    )
+  );
+}
+
+/** As a project writes it: the program, and then a use of it. */
+export function isAnyOf({ program, args }: Pick<Run, "program" | "args">, commands: string[]): boolean {
+  return commands.some((command) => {
+    const [name = "", ...use] = command.split(" ");
+    return fits(program, name.split("|").map(nameOf).join("|")) && isUse(args, use.join(" "));
+  });
+}
+
 /** The start of the command, if it is one of these uses. */
 export function useOf({ program, args }: Run, uses: Uses): string | undefined {
   const row = rowFor(uses, program);
   if (row === undefined || args[0] === "help" || args.at(-1) === "help" || args.at(-1) === "-h" || isRehearsal(args))
     return undefined;
-  const isUse = row.split(",").some((use) => {
-    const parts = use.split(" ").filter(Boolean);
-    const flags = parts.filter((part) => part.startsWith("-") || part.startsWith("!"));
-    const hasFlags = flags.every((flag) =>
-      flag.startsWith("!") ? !hasFlag(args, flag.slice(1)) : hasFlag(args, flag),
-    );
-    return (
-      hasFlags &&
-      startsWith(
-        args,
-        parts.filter((part) => !flags.includes(part)),
-      )
-    );
-  });
-  return isUse ? quoted(program, args) : undefined;
+  return row.split(",").some((use) => isUse(args, use)) ? quoted(program, args) : undefined;
 }
 
 /** A command's first words, to name it in a message. */

@@ -2,18 +2,10 @@ import { inert } from "../operation/frame.ts";
 import { redact } from "../secrets/credentials.ts";
 import { commentsIn } from "../shell/syntax.ts";
 import type { Hit } from "./judge.ts";
-import { isLooser, type Level, type Subject } from "./rule.ts";
-import { guardSettings, levelOf } from "./settings.ts";
+import { type GuardSettings, isLooser, levelOf, type Ruling, type Subject } from "./rule.ts";
+import type { Breach } from "./rules/model.ts";
+import { rulingsOf } from "./rules/wording.ts";
 import { listed } from "./wording.ts";
-
-export interface Ruling {
-  pack: string;
-  rule: string;
-  level: Exclude<Level, "off"> | "overridden";
-  what: string;
-  advice: string;
-  paths: string[];
-}
 
 export interface Verdict {
   /** `pass` leaves the call to the harness's own permissions. */
@@ -43,8 +35,7 @@ function overrideIn(command: string): "valid" | "malformed" | undefined {
   return comments.length === 0 ? undefined : comments.some((comment) => wordsOf(comment) >= 2) ? "valid" : "malformed";
 }
 
-export function verdictOn(subject: Subject, hits: Hit[]): Verdict {
-  const settings = guardSettings(subject.project);
+export function verdictOn(subject: Subject, hits: Hit[], breaches: Breach[], settings: GuardSettings): Verdict {
   const override = subject.incomplete ? undefined : overrideIn(subject.command);
   const rulings = hits
     .flatMap(({ pack, rule, unchecked, what, advice, paths = [] }): Ruling[] => {
@@ -59,6 +50,7 @@ export function verdictOn(subject: Subject, hits: Hit[]): Verdict {
           : { ...ruling, what: `${what} Its override comment is not in the form below.` },
       ];
     })
+    .concat(rulingsOf(breaches))
     .sort((a, b) => STRICTEST_FIRST.indexOf(a.level) - STRICTEST_FIRST.indexOf(b.level));
 
   const lineOf = ({ level, rule, what, advice, paths }: Ruling): string =>

@@ -1,6 +1,7 @@
 import { harnessNamed } from "../harness/index.ts";
 import { type Context, Resources } from "../operation/context.ts";
 import type { HookEvent, Outcome } from "../operation/events.ts";
+import { combined } from "../operation/outcomes.ts";
 import type { Project } from "../project/project.ts";
 import { COMPONENTS, type ComponentName, componentsIn, featuresOf, loadFeatures } from "../registry/components.ts";
 import { warmService } from "../service/client.ts";
@@ -25,9 +26,10 @@ async function noteCaller(context: Context, callId: string): Promise<undefined> 
 }
 
 /** Stands for a payload too large to read. Only a guard has a use for it, and asks. */
-const UNREADABLE: { event: HookEvent; actor: string } = {
+const UNREADABLE: { event: HookEvent; actor: string; agent?: string } = {
   event: {
     kind: "before-tool",
+    tool: "",
     callId: undefined,
     isRutterTool: false,
     turn: "",
@@ -38,13 +40,15 @@ const UNREADABLE: { event: HookEvent; actor: string } = {
   actor: "unknown",
 };
 
-/** What the hook prints. Runs in the service or in the hook's own process, and one step's failure spares the rest. */
-export async function answerHook(call: HookCall, place: Omit<Context, "actor" | "surface">): Promise<string> {
-  const hooks = await harnessNamed(call.harness)?.hooks();
-  const read = call.payload === undefined ? UNREADABLE : hooks?.read(call.payload);
-  if (!hooks || !read) return "";
-  const { event, actor } = read;
-  const context: Context = { ...place, actor, surface: "hook", isTrial: process.env.RUTTER_TRIAL === "1" };
+type Place = Omit<Context, "actor" | "surface">;
+
+/** One step's failure spares the rest. */
+async function outcomesOf(call: HookCall, place: Place): Promise<{ event?: HookEvent; outcomes: Outcome[] }> {
+  const read =
+    call.payload === undefined ? UNREADABLE : (await harnessNamed(call.harness)?.hooks())?.read(call.payload);
+  if (!read) return { outcomes: [] };
+  const { event, actor, agent } = read;
+  const context: Context = { ...place, actor, agent, surface: "hook", isTrial: process.env.RUTTER_TRIAL === "1" };
   const components = componentsIn(call.components);
 
   const steps = featuresOf(components).map(async (feature) => (await feature.hooks()).onEvent(event, context));
@@ -54,21 +58,28 @@ export async function answerHook(call: HookCall, place: Omit<Context, "actor" | 
   }
   if (event.kind === "before-tool" && event.isRutterTool && event.callId) steps.push(noteCaller(context, event.callId));
 
-  const outcomes: (Outcome | undefined)[] = [];
+  const outcomes = [...(call.earlier ?? [])];
   for (const step of await Promise.allSettled(steps)) {
-    if (step.status === "fulfilled") outcomes.push(step.value);
-    else (await import("../project/log.ts")).logFailure(context.project, `hook ${event.kind}`, step.reason);
+    if (step.status === "rejected")
+      (await import("../project/log.ts")).logFailure(context.project, `hook ${event.kind}`, step.reason);
+    else if (step.value) outcomes.push(step.value);
   }
-  const joined = (part: "context" | "notice"): string | undefined =>
-    outcomes.flatMap((outcome) => outcome?.[part] || []).join("\n") || undefined;
-  return hooks.write(event, {
-    context: joined("context"),
-    notice: joined("notice"),
-    stop: outcomes.find((outcome) => outcome?.stop)?.stop,
-  });
+  return { event, outcomes };
+}
+
+/** What the hook prints. Runs in the service or in the hook's own process. */
+export async function answerHook(call: HookCall, place: Place): Promise<string> {
+  const { event, outcomes } = await outcomesOf(call, place);
+  const hooks = await harnessNamed(call.harness)?.hooks();
+  return event && hooks ? hooks.write(event, combined(outcomes)) : "";
 }
 
 export async function answerHere(call: HookCall, project: Project): Promise<string> {
   using resources = new Resources(project);
   return await answerHook(call, { project, resources });
+}
+
+export async function outcomesHere(call: HookCall, project: Project): Promise<Outcome[]> {
+  using resources = new Resources(project);
+  return (await outcomesOf(call, { project, resources })).outcomes;
 }

@@ -1,14 +1,15 @@
 // Most tool calls concern no component, and end here, before any feature's own code is loaded.
 import { flagValue } from "../base/role-flags.ts";
 import { isQuiet } from "../guard/quiet.ts";
+import { concernsRules } from "../guard/rules/lookout.ts";
 import { harnessNamed } from "../harness/index.ts";
 import type { Glance } from "../operation/events.ts";
 import { readPayload } from "./payload.ts";
 
-function concernsGuards(glance: Glance): boolean {
+async function concernsGuards(glance: Glance, dir: string): Promise<boolean> {
   const { event, action } = glance;
-  if (event === "after-shell" || action?.kind === "delegate") return false;
-  return !(event === "before-tool" && action && isQuiet(action, glance));
+  if (event === "after-edit" || (await concernsRules(glance, dir))) return true;
+  return event === "before-tool" && action !== undefined && action.kind !== "delegate" && !isQuiet(action, glance);
 }
 
 async function concernedAmong(components: string, glance: Glance, dir: string): Promise<string> {
@@ -16,11 +17,13 @@ async function concernedAmong(components: string, glance: Glance, dir: string): 
   const names = isShorthand
     ? (await import("../registry/components.ts")).componentsIn(components)
     : components.split(",");
-  const concernsMemory =
-    names.includes("memory") && (await (await import("../memory/triggers.ts")).concerns(glance, dir));
-  return names
-    .filter((name) => (name === "memory" ? concernsMemory : name !== "guards" || concernsGuards(glance)))
-    .join();
+  const concerned: string[] = [];
+  for (const name of names) {
+    if (name === "guards" && !(await concernsGuards(glance, dir))) continue;
+    if (name === "memory" && !(await (await import("../memory/triggers.ts")).concerns(glance, dir))) continue;
+    concerned.push(name);
+  }
+  return concerned.join();
 }
 
 export async function main(args: string[]): Promise<void> {
@@ -28,15 +31,14 @@ export async function main(args: string[]): Promise<void> {
   const harness = harnessNamed(flagValue(args, "harness"));
   const glance = harness?.glance(payload.value);
   let components = flagValue(args, "components") ?? "guards";
-  if (glance?.action && components === "guards") {
-    if (!concernsGuards(glance)) process.exit(0);
-  } else if (glance?.action) {
+  if (glance?.tool) {
     components = await concernedAmong(
       components,
       glance,
       flagValue(args, "project") ?? harness?.launchDir() ?? glance.cwd,
     );
-    if (!components) process.exit(0);
+    // A call of Rutter's own tools is noted whoever is concerned.
+    if (!components && !glance.isRutterTool) process.exit(0);
   }
   await (await import("./main.ts")).answer(args, components, payload);
 }

@@ -3,7 +3,9 @@ import { flagValue } from "../base/role-flags.ts";
 import type { Harness } from "../harness/harness.ts";
 import { harnessNamed } from "../harness/index.ts";
 import { findProject } from "../project/project.ts";
+import { componentsIn } from "../registry/components.ts";
 import { relayHook, spawnService } from "../service/client.ts";
+import type { HookCall } from "../service/protocol.ts";
 import { type Payload, readPayload } from "./payload.ts";
 
 /** Anything larger would bloat the service, and is answered here from the text index. */
@@ -21,9 +23,17 @@ async function outputFor(
   ]);
   if (error) throw error;
   const { cwd, event, action } = harness.glance(payload);
-  const isSearch = event === "prompt" || event === "shell-failed" || action?.kind === "delegate";
+  const names = componentsIn(components);
+  const isSearch =
+    names.includes("memory") && (event === "prompt" || event === "shell-failed" || action?.kind === "delegate");
   const project = launchedIn || (await findProject(cwd));
-  const call = { harness: harness.name, components, payload };
+  const call: HookCall = { harness: harness.name, components, payload };
+  if (isSearch && event !== "prompt" && names.length > 1) {
+    // A guard must not be cut short by the service's deadline, nor judge by its environment.
+    const others = { ...call, components: names.filter((name) => name !== "memory").join() };
+    call.earlier = await (await import("./answer.ts")).outcomesHere(others, project);
+  }
+  if (isSearch) call.components = "memory";
   const reply = isSearch && bytes <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
   if (typeof reply === "object") return String(reply.result);
   const output = await (await import("./answer.ts")).answerHere(call, project);

@@ -6,7 +6,7 @@ import { counted } from "../base/words.ts";
 import { type Context, confirmation } from "../operation/context.ts";
 import { defineOperation, type Operation } from "../operation/operation.ts";
 import { QuerySchema, switchedOff } from "../operation/schemas.ts";
-import { PROJECT_CONFIG } from "../project/config.ts";
+import { PROJECT_CONFIG } from "../project/config-paths.ts";
 import { type Corpus, corporaNamed } from "./corpora.ts";
 import { FIELDS, NameSchema } from "./definition.ts";
 import { noneYet, renderAnswer, renderBuilt, renderLine, renderStatus } from "./render.ts";

@@ -3,24 +3,45 @@ import { Failure } from "../base/failure.ts";
 import { statIfThere } from "../base/files.ts";
 import { counted } from "../base/words.ts";
 import type { Feature } from "../operation/component.ts";
+import type { Context } from "../operation/context.ts";
 import { Config } from "../project/config.ts";
 import { bestEffort } from "../project/log.ts";
 import { scalar } from "../store/database.ts";
+import { anchorsOf } from "./anchors/table.ts";
 import { amend, retire } from "./changes.ts";
 import { CONSOLIDATION } from "./consolidation/operations.ts";
 import { erase, unfinishedErasure } from "./erase.ts";
 import { exportAll } from "./export.ts";
 import { importAll } from "./import.ts";
 import { INSIGHT } from "./insight.ts";
+import { mustFind } from "./lookup.ts";
 import { writePolicy } from "./policy.ts";
 import { fetch, history, list, search } from "./reads.ts";
-import { STATES, TIERS } from "./record.ts";
+import { type Memory, STATES, TIERS } from "./record.ts";
 import { remember, similar } from "./remember.ts";
 import { MEMORY_SECTION } from "./settings.ts";
 import { Shelf } from "./shelf.ts";
 import { openMemory } from "./store.ts";
 import { pinItem, TEAM_FOLDER } from "./team/notes.ts";
 import { TENDING } from "./tending.ts";
+
+/** What another feature may know of a memory. Its anchors include those that its text implies. */
+export type Lesson = Pick<Memory, "id" | "gist" | "content" | "files" | "commands">;
+
+export function lessonOf(id: string, context: Context): Lesson {
+  const shelf = new Shelf(context);
+  const memory = mustFind(shelf, id);
+  const anchors = anchorsOf(shelf.store, shelf.holderOf(memory.id));
+  const patterns = (isCommand: boolean): string[] =>
+    anchors.filter(({ kind }) => (kind === "command") === isCommand).map(({ paths }) => paths.at(-1) as string);
+  return {
+    id: memory.id,
+    gist: memory.gist,
+    content: memory.content,
+    files: patterns(false),
+    commands: patterns(true),
+  };
+}
 
 export const feature: Feature = {
   name: "memory",

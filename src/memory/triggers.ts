@@ -56,8 +56,8 @@ const hasBareWildcard = (command: string): boolean => /[*{]/.test(command.replac
 
 /** May say yes in vain, but never no to a call that the hook has something to do for. */
 export async function concerns({ event, action, cwd }: Glance, dir: string): Promise<boolean> {
-  if (action?.kind === "fetch") return false;
-  const text = action?.kind === "shell" ? action.command : action && "path" in action ? action.path : undefined;
+  if (!action || action.kind === "fetch") return false;
+  const text = action.kind === "shell" ? action.command : "path" in action ? action.path : undefined;
   if (text === undefined || (event !== "before-tool" && event !== "after-shell")) return true;
   if (event === "after-shell" && mayMoveFiles(text)) return true;
   try {

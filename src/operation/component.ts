@@ -1,4 +1,5 @@
 import type { Review, Section } from "../project/config.ts";
+import type { Project } from "../project/project.ts";
 import type { TextIndex } from "../retrieval/text-index.ts";
 import type { Context } from "./context.ts";
 import type { EventKind, HookEvent, Outcome } from "./events.ts";
@@ -26,6 +27,8 @@ export interface Feature {
   sections: Section[];
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */
   review?(context: Pick<Context, "project" | "resources">): Promise<Review>;
+  /** Takes out what the feature has wired outside any harness. */
+  unwire?(project: Project): Promise<{ path: string; changes: string[] }[]>;
   subagents?(): Promise<Subagent[]>;
   /** Opens the feature's store, and gives the index whose vectors the service keeps up. */
   index?(context: Context): TextIndex;

@@ -2,12 +2,6 @@ import type { Project } from "../project/project.ts";
 import type { Embedder } from "../retrieval/embedder.ts";
 import type { OnProgress } from "../retrieval/model-files.ts";
 
-/** A person's terminal, as against `harness:session` or `harness:session:agent`. */
-export const TERMINAL_ACTOR = "terminal";
-
-/** The session that a subagent belongs to. Any other actor is its own. */
-export const sessionOf = (actor: string): string => actor.split(":").slice(0, 2).join(":");
-
 export type Surface = "cli" | "mcp" | "hook" | "service" | "indexer";
 
 /** Runs an operation in the service, starting one if need be. Undefined when none answered in time. */
@@ -47,6 +41,8 @@ export class Resources {
 export interface Context {
   project: Project;
   actor: string;
+  /** In a hook: the actor's type as a subagent, or `main`. */
+  agent?: string;
   surface: Surface;
   resources: Resources;
   /** For commands and tools. A hook is handed to the service whole. */

@@ -1,12 +1,21 @@
+export interface Replacement {
+  /** Undefined where the tool names the place some other way, as a notebook's cell. */
+  from: string | undefined;
+  to: string;
+  everywhere: boolean;
+}
+
 /** What a tool call would do, for the tools that Rutter understands. */
 export type ToolAction =
-  | { kind: "shell"; command: string }
-  | { kind: "read" | "write"; path: string }
+  | { kind: "shell"; command: string; inBackground?: boolean }
+  | { kind: "read"; path: string }
+  | { kind: "write"; path: string; change?: string | Replacement[] }
   | { kind: "fetch"; url: string }
   | { kind: "delegate"; task: string; agentType: string }
   | { kind: "unreadable"; why: string };
 
-export type ToolKind = Exclude<ToolAction["kind"], "unreadable">;
+/** `other` is every tool that has no action. */
+export type ToolKind = Exclude<ToolAction["kind"], "unreadable"> | "other";
 
 export interface ToolPlace {
   cwd: string;
@@ -14,36 +23,50 @@ export interface ToolPlace {
   scratchDirs: string[];
 }
 
+export interface ToolUse extends ToolPlace {
+  /** As the harness names it. */
+  tool: string;
+  /** The same before and after the call. */
+  callId: string | undefined;
+}
+
+interface ShellEnding extends ToolUse {
+  command: string;
+  /** How long it ran, without any wait for permission. */
+  durationMs: number | undefined;
+}
+
 /** A harness's hook payload, in terms that every harness shares. */
 export type HookEvent =
   | { kind: "session-start"; cause: "new" | "resumed" | "cleared" | "compacted" }
   | { kind: "subagent-start"; agentType: string; turn: string }
   | { kind: "before-compact" | "session-end" }
+  | { kind: "turn-end" | "subagent-end"; cwd: string /** A hook has held this turn already. */; wasHeld: boolean }
   | { kind: "prompt"; text: string; typedByPerson: boolean }
-  | ({
-      kind: "before-tool";
-      callId: string | undefined;
-      isRutterTool: boolean;
-      action: ToolAction | undefined;
-      turn: string;
-    } & ToolPlace)
-  | ({ kind: "after-shell"; command: string /** False for one left running. */; hasEnded: boolean } & ToolPlace)
-  | ({ kind: "shell-failed"; command: string; error: string } & ToolPlace)
+  | ({ kind: "before-tool"; isRutterTool: boolean; action: ToolAction | undefined; turn: string } & ToolUse)
+  | ({ kind: "after-shell" /** False for one left running. */; hasEnded: boolean } & ShellEnding)
+  | ({ kind: "shell-failed" /** Undefined when a person cut it short. */; error: string | undefined } & ShellEnding)
   | ({
       kind: "after-edit";
       path: string;
       created: boolean;
       lines: [first: number, last: number][];
       turn: string;
-    } & ToolPlace);
+    } & ToolUse);
 
 export type EventKind = HookEvent["kind"];
 export type EventOf<Kind extends EventKind> = HookEvent & { kind: Kind };
 
 /** Just enough of an unchecked payload to route it. */
-export interface Glance extends ToolPlace {
+export interface Glance extends ToolUse {
   event: EventKind | undefined;
   action: ToolAction | undefined;
+  /** The tool's own arguments. */
+  input: unknown;
+  isRutterTool: boolean;
+  actor: string;
+  /** A subagent's type, or `main`. */
+  agent: string;
 }
 
 /** There is no way to allow a call: that would skip the person's own permission prompts. */
@@ -52,5 +75,6 @@ export interface Outcome {
   context?: string;
   /** A line for the person. */
   notice?: string;
+  /** Stops a call. At the end of a turn, it holds the turn. */
   stop?: { decision: "deny" | "ask"; reason: string };
 }

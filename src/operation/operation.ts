@@ -44,6 +44,8 @@ export interface Operation<Input = unknown, Output = unknown> {
   verbatim?(output: Output): string | undefined;
   /** True for a result that is no error, yet not what was asked for; the command then exits 1. */
   fellShort?(output: Output): boolean;
+  /** For a gate, which may also be unable to tell, or need a person. */
+  exitCode?(output: Output): number;
 }
 
 export function defineOperation<Input, Output>(operation: Operation<Input, Output>): Operation<Input, Output> {

@@ -1,19 +1,31 @@
-import { join } from "node:path";
 import * as v from "valibot";
 import { Failure, messageOf } from "../base/failure.ts";
 import { readText } from "../base/files.ts";
-import { describeIssues } from "../base/issues.ts";
-import { userConfigDir } from "../base/user-dirs.ts";
+import { configPaths, PROJECT_CONFIG } from "./config-paths.ts";
 import type { Project } from "./project.ts";
+import { parseToml, placeOf, problemIn, type Table, type TomlFile } from "./toml.ts";
 import { isTrusted, type TrustItem } from "./trust.ts";
 
-export const PROJECT_CONFIG = ".rutter/config.toml";
+/** All of them, so that a feature which reads only its own can still tell a mistyped heading. */
+const SECTION_NAMES = [
+  "embedding",
+  "service",
+  "memory",
+  "knowledge",
+  "guard",
+  "guardrails",
+  "breadcrumbs",
+  "packs",
+  "policy",
+  "scan",
+] as const;
 
-type Table = Record<string, unknown>;
+/** Where a file's text comes from: the disk, a commit, or an earlier copy. */
+export type Reader = (path: string) => string | undefined;
 
 /** One `[section]` of config.toml, defined by the code that uses it. Every key has a default. */
 export interface Section<Settings = unknown> {
-  name: string;
+  name: (typeof SECTION_NAMES)[number];
   schema: v.GenericSchema<unknown, Settings>;
   /** Whether a project's file may set a key only after `rutter trust`, given the user's settings with and without it. */
   needsTrust?(withIt: Settings, withoutIt: Settings): boolean;
@@ -25,20 +37,25 @@ export interface Review {
   untrusted: TrustItem[];
 }
 
-interface Layer {
-  path: string;
+interface Layer extends TomlFile {
   isProject: boolean;
   tables: Table;
   problem?: string;
 }
 
-function readLayer(path: string, isProject: boolean): Layer {
+interface Merged extends Review {
+  values: Table;
+  /** The layer that each key comes from. */
+  origins: Map<string, Layer>;
+}
+
+function readLayer(path: string, isProject: boolean, read: Reader): Layer {
   try {
-    const text = readText(path);
-    return { path, isProject, tables: text ? (Bun.TOML.parse(text) as Table) : {} };
+    const text = read(path) ?? "";
+    return { path, text, isProject, tables: parseToml({ path, text }) };
   } catch (error) {
     const problem = error instanceof Failure ? error.message : `${path} cannot be read: ${messageOf(error)}.`;
-    return { path, isProject, tables: {}, problem };
+    return { path, text: "", isProject, tables: {}, problem };
   }
 }
 
@@ -51,11 +68,11 @@ export const settingItem = (section: string, key: string, value: unknown): Trust
 export class Config {
   private readonly layers: Layer[];
 
-  constructor(private readonly project: Project) {
-    this.layers = [
-      readLayer(join(userConfigDir(), "config.toml"), false),
-      readLayer(join(project.root, PROJECT_CONFIG), true),
-    ];
+  constructor(
+    private readonly project: Project,
+    read: Reader = readText,
+  ) {
+    this.layers = configPaths(project.root).map((path, at) => readLayer(path, at > 0, read));
   }
 
   /** Leaves out what is broken or untrusted, so that hooks carry on. `review` is what reports it. */
@@ -63,14 +80,25 @@ export class Config {
     return v.parse(section.schema, this.merge(section).values);
   }
 
+  /** Each key's value, with the file that sets it. */
+  entries<Value>(
+    section: Section<Record<string, Value>>,
+  ): { key: string; value: Value; file: TomlFile; isProject: boolean }[] {
+    const { values, origins } = this.merge(section);
+    const parsed = v.parse(section.schema, values);
+    return [...origins].map(([key, file]) => ({ key, value: parsed[key] as Value, file, isProject: file.isProject }));
+  }
+
   review(sections: Section[]): Review {
-    const known = sections.map((section) => section.name);
+    const known: readonly string[] = SECTION_NAMES;
     const merged = sections.map((section) => this.merge(section));
-    const fileProblems = this.layers.flatMap(({ path, tables, problem }) => [
+    const fileProblems = this.layers.flatMap(({ path, text, tables, problem }) => [
       ...(problem ? [problem] : []),
       ...Object.keys(tables)
         .filter((name) => !known.includes(name))
-        .map((name) => `${path}: "${name}" is not known. The sections are ${known.join(", ")}.`),
+        .map(
+          (name) => `${placeOf({ path, text }, [name])}: "${name}" is not known. The sections are ${known.join(", ")}.`,
+        ),
     ]);
     return {
       problems: [...fileProblems, ...merged.flatMap(({ problems }) => problems)],
@@ -78,26 +106,30 @@ export class Config {
     };
   }
 
-  private merge(section: Section): Review & { values: Table } {
-    const result: Review & { values: Table } = { values: {}, problems: [], untrusted: [] };
-    for (const { path, isProject, tables } of this.layers) {
+  private merge(section: Section): Merged {
+    const result: Merged = { values: {}, origins: new Map(), problems: [], untrusted: [] };
+    for (const layer of this.layers) {
+      const { isProject, tables } = layer;
       const table = tables[section.name] ?? {};
       if (typeof table !== "object" || Array.isArray(table)) {
-        result.problems.push(`${path}: ${section.name} must be a [${section.name}] section.`);
+        result.problems.push(`${placeOf(layer, [section.name])}: ${section.name} must be a [${section.name}] section.`);
         continue;
       }
       const beneath = { ...result.values };
       for (const [key, value] of Object.entries(table)) {
-        const { issues, output } = v.safeParse(section.schema, { ...beneath, [key]: value });
+        const { issues, output } = v.safeParse(section.schema, { ...beneath, [key]: value }, { abortPipeEarly: true });
         const item = settingItem(section.name, key, value);
-        if (issues) result.problems.push(`${path}: ${describeIssues(issues, (field) => `${section.name}.${field}`)}.`);
+        if (issues) result.problems.push(problemIn(layer, [section.name], issues));
         else if (
           isProject &&
           section.needsTrust?.(output, v.parse(section.schema, beneath)) &&
           !isTrusted(this.project, item)
         ) {
           result.untrusted.push(item);
-        } else result.values[key] = value;
+        } else if (!(key in beneath && Bun.deepEquals(output, v.parse(section.schema, beneath)))) {
+          result.values[key] = value;
+          result.origins.set(key, layer);
+        }
       }
     }
     return result;

@@ -1,25 +1,56 @@
 import { Failure } from "../base/failure.ts";
 
-/** Runs git without the optional locks that could break a person's own commit, or a repository's own monitor program. */
-export function git(
-  cwd: string,
-  args: string[],
-  { timeout = 10_000, input = "" } = {},
-): { exitCode: number; stdout: string } {
+export interface GitOptions {
+  timeout?: number;
+  input?: string;
+  /** An index file to use in place of the worktree's own. */
+  index?: string;
+  /** Git is stopped once it has printed this much. */
+  maxBuffer?: number;
+}
+
+/** Without the optional locks that could break a person's own commit, or a repository's own monitor program. */
+function invocation(cwd: string, args: string[], { timeout = 10_000, input = "", index, maxBuffer }: GitOptions) {
   const program = Bun.which("git");
   if (!program) throw new Failure("no_git", "git is not on PATH. Install it, then try again.");
-  const result = Bun.spawnSync([program, "--no-optional-locks", "-c", "core.fsmonitor=false", ...args], {
+  return {
+    cmd: [program, "--no-optional-locks", "-c", "core.fsmonitor=false", ...args],
     cwd,
+    env: index ? { ...process.env, GIT_INDEX_FILE: index } : undefined,
     stdin: Buffer.from(input),
-    stderr: "pipe",
+    stderr: "pipe" as const,
     timeout,
-  });
-  // 0 and 1 are answers (yes and no); anything else means that git could not look.
-  if (result.exitCode !== 0 && result.exitCode !== 1) {
-    throw new Failure("git_failed", `git ${args[0]} failed in ${cwd}: ${result.stderr.toString().trim()}`);
-  }
-  return { exitCode: result.exitCode, stdout: result.stdout.toString() };
+    maxBuffer,
+  };
 }
+
+/** 0 and 1 are answers (yes and no); anything else means that git could not look. */
+function requireAnswer(exitCode: number | null, cwd: string, args: string[], stderr: string): void {
+  if (exitCode !== 0 && exitCode !== 1)
+    throw new Failure("git_failed", `git ${args[0]} failed in ${cwd}: ${stderr.trim() || "it took too long"}`);
+}
+
+export function gitBytes(cwd: string, args: string[], options: GitOptions = {}): { exitCode: number; stdout: Buffer } {
+  const { exitCode, stdout, stderr, exitedDueToMaxBuffer } = Bun.spawnSync(invocation(cwd, args, options));
+  if (!exitedDueToMaxBuffer) requireAnswer(exitCode, cwd, args, stderr.toString());
+  return { exitCode, stdout };
+}
+
+export function git(cwd: string, args: string[], options?: GitOptions): { exitCode: number; stdout: string } {
+  const { exitCode, stdout } = gitBytes(cwd, args, options);
+  return { exitCode, stdout: stdout.toString() };
+}
+
+/** Starts at once, so that the caller can do other work meanwhile. */
+export async function gitLater(cwd: string, args: string[], options: GitOptions = {}): Promise<string> {
+  const child = Bun.spawn(invocation(cwd, args, options));
+  const [stdout, stderr, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  requireAnswer(exitCode, cwd, args, stderr);
+  return stdout;
+}
+
+/** The parts of what git prints with `-z`. */
+export const fieldsOf = (output: string): string[] => output.split("\0").filter(Boolean);
 
 export function isTracked(root: string, path: string): boolean {
   return git(root, ["ls-files", "--", `:(literal,icase)${path}`]).stdout !== "";

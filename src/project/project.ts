@@ -1,7 +1,7 @@
 // Every hook starts here, so this reads git's own files rather than run git, and leaves node:fs unloaded.
 import { basename, dirname, join, resolve } from "node:path";
 import { EXIT, Failure } from "../base/failure.ts";
-import { statLater } from "../base/stat.ts";
+import { sizeOf, statLater } from "../base/stat.ts";
 
 export interface Project {
   /** The worktree in use, or the project's folder outside git. */
@@ -19,8 +19,8 @@ export const LOOSE_STATE = ".rutter/state";
 
 async function gitDirsAt(folder: string): Promise<{ gitDir: string; commonDir: string } | undefined> {
   const dotGit = join(folder, ".git");
-  if (await statLater(join(dotGit, "HEAD"))) return { gitDir: dotGit, commonDir: dotGit };
-  if (!(await statLater(dotGit))?.isFile()) return undefined;
+  if (sizeOf(`${dotGit}/HEAD`)) return { gitDir: dotGit, commonDir: dotGit };
+  if (!sizeOf(dotGit) || !(await statLater(dotGit))?.isFile()) return undefined;
 
   const gitDir = resolve(folder, (await Bun.file(dotGit).text()).replace("gitdir: ", "").trim().slice(0, 1000));
   const pointer = join(gitDir, "commondir");
@@ -50,7 +50,8 @@ export async function findProject(startDir: string): Promise<Project> {
     const dirs = await gitDirsAt(folder);
     if (!dirs) continue;
     const stateDir = join(dirs.commonDir, "rutter");
-    const earlierRoot = (await statLater(stateDir)) ? undefined : await nearestWith(LOOSE_STATE, folders);
+    const earlierRoot =
+      sizeOf(stateDir) || (await statLater(stateDir)) ? undefined : await nearestWith(LOOSE_STATE, folders);
     if (earlierRoot) (await import("./state.ts")).adoptState(earlierRoot, LOOSE_STATE, stateDir);
     const mainRoot = basename(dirs.commonDir) === ".git" ? dirname(dirs.commonDir) : folder;
     return { root: folder, mainRoot, ...dirs, stateDir };
@@ -61,4 +62,11 @@ export async function findProject(startDir: string): Promise<Project> {
   }
   const root = (await nearestWith(".rutter", folders)) ?? start;
   return { root, mainRoot: root, gitDir: undefined, commonDir: undefined, stateDir: join(root, LOOSE_STATE) };
+}
+
+/** The worktree that a folder lies in, if that is one of this project's. An agent may move into another. */
+export async function worktreeAt(launched: Project, folder: string): Promise<Project> {
+  if (folder === launched.root || !launched.commonDir) return launched;
+  const here = await findProject(folder).catch(() => launched);
+  return here.stateDir === launched.stateDir ? here : launched;
 }

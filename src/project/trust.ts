@@ -15,7 +15,7 @@ export interface TrustItem {
 
 const digestOf = (item: TrustItem): string => sha256(JSON.stringify([item.name, item.value]));
 
-function trustFile(project: Project): string {
+export function trustFile(project: Project): string {
   return join(userStateDir(), "trust", sha256(project.commonDir ?? project.root).slice(0, 32));
 }
 

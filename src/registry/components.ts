@@ -32,9 +32,19 @@ export const COMPONENTS = {
     ],
   },
   guards: {
-    events: ["session-start", "subagent-start", "before-tool", "after-edit"],
+    events: [
+      "session-start",
+      "subagent-start",
+      "before-tool",
+      "after-edit",
+      "after-shell",
+      "shell-failed",
+      "turn-end",
+      "subagent-end",
+    ],
     usesService: false,
-    tools: ["shell", "read", "fetch", "write"],
+    // A policy may name any tool.
+    tools: ["other"],
     features: [{ hooks: () => import("../guard/hooks.ts"), load: () => import("../guard/index.ts") }],
   },
 } satisfies Record<string, Component>;

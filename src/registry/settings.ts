@@ -21,10 +21,11 @@ export interface ProjectReview {
   untrusted: TrustItem[];
 }
 
-async function reviewConfig(project: Project): Promise<Review> {
-  const sections = (await loadFeatures()).flatMap((feature) => feature.sections);
-  return new Config(project).review([EMBEDDING_SECTION, SERVICE_SECTION, ...sections]);
+export async function allSections(): Promise<Section[]> {
+  return [EMBEDDING_SECTION, SERVICE_SECTION, ...(await loadFeatures()).flatMap((feature) => feature.sections)];
 }
+
+const reviewConfig = async (project: Project): Promise<Review> => new Config(project).review(await allSections());
 
 export async function reviewProject(context: Pick<Context, "project" | "resources">): Promise<ProjectReview> {
   const config = await reviewConfig(context.project);

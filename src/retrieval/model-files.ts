@@ -1,9 +1,10 @@
 // The files that embedding needs on disk: the model's, and the native libraries unpacked from the binary.
 import { join } from "node:path";
-import { type NativeLibrary, onnxRuntime, sqliteVec } from "#native";
+import { onnxRuntime, sqliteVec } from "#native";
 import { sha256, sha256OfFile } from "../base/digest.ts";
 import { Failure } from "../base/failure.ts";
 import { statIfThere, writeAtomically } from "../base/files.ts";
+import { cachedPath, unpack } from "../base/native.ts";
 import { userCacheDir } from "../base/user-dirs.ts";
 import { download } from "./download.ts";
 import type { ModelChoice } from "./model-settings.ts";
@@ -15,10 +16,6 @@ export interface ReadyModel extends ModelChoice {
 }
 
 export type OnProgress = (label: string, done: number, total: number) => void;
-
-function cachedPath(library: NativeLibrary): string {
-  return join(userCacheDir(), "native", library.sha256.slice(0, 16), library.name);
-}
 
 async function digestAt(path: string): Promise<string | undefined> {
   return statIfThere(path)?.isFile() ? sha256OfFile(path) : undefined;
@@ -61,8 +58,7 @@ export async function prepareModel(choice: ModelChoice, onProgress?: OnProgress)
     done += file.bytes;
   }
   for (const library of [onnxRuntime, sqliteVec]) {
-    if ((await digestAt(cachedPath(library))) === library.sha256) continue;
-    writeAtomically(cachedPath(library), await Bun.file(library.embeddedAt).bytes(), 0o755);
+    if ((await digestAt(cachedPath(library))) !== library.sha256) await unpack(library);
   }
 
   const ready = await readyModel(choice);

@@ -1,11 +1,14 @@
 // JSON over HTTP on a Unix socket. Only Rutter's own processes speak it, so it may change in any release,
 // apart from /status and /stop, by which one version ends another.
+import type { Outcome } from "../operation/events.ts";
 
 export interface HookCall {
   harness: string;
   components: string;
   /** As the harness sent it, or undefined where that was too large to read. */
   payload: unknown;
+  /** What the components that must run in the hook's own process have said. */
+  earlier?: Outcome[];
 }
 
 export type Job =

@@ -94,7 +94,7 @@ const uninstall = defineOperation({
 const trust = defineOperation({
   name: "trust",
   summary:
-    "Let the project's own write policy, pins, model settings, outside folders and looser guards take effect, as they now stand.",
+    "Let the project's own write policy, pins, model settings, outside folders, rules' commands and looser guards take effect, as they now stand.",
   tier: "shell",
   input: v.strictObject({ print_only: switchedOff, revoke: switchedOff }),
   cli: {

@@ -1,5 +1,4 @@
-import { realpathSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { stableExecutable } from "../base/executable.ts";
 import { usageFailure } from "../base/failure.ts";
 import { applyEdits, type FileEdit } from "../harness/file-edit.ts";
 import type { Harness, Plan, Wiring } from "../harness/harness.ts";
@@ -26,12 +25,6 @@ interface Request {
   harness: string;
   components: string;
   print_only: boolean;
-}
-
-/** The name on PATH where that is this binary, since a link there outlasts an upgrade that moves the file. */
-function stableExecutable(): string {
-  const onPath = Bun.which("rutter");
-  return onPath && isAbsolute(onPath) && realpathSync(onPath) === process.execPath ? onPath : process.execPath;
 }
 
 function parseComponents(given: string): ComponentName[] {
@@ -113,9 +106,10 @@ export async function uninstall(request: Request, { project }: Context): Promise
     staying.length > 0
       ? { ...installer.planInstall(project, wiring, await subagentsOf(leaving)), notes: [] }
       : installer.planUninstall(project, withdraw, await subagentsOf(COMPONENT_NAMES));
-  if (!request.print_only) {
-    applyEdits(changing(plan));
-    if (!serves(staying)) await stopService(project);
-  }
-  return report(harness, plan, request, staying);
+  const result = report(harness, plan, request, staying);
+  if (request.print_only) return result;
+  applyEdits(changing(plan));
+  for (const feature of await loadFeatures(leaving)) result.files.push(...((await feature.unwire?.(project)) ?? []));
+  if (!serves(staying)) await stopService(project);
+  return result;
 }

@@ -58,7 +58,11 @@ export class Call {
     for (const operand of operands) {
       if (operand === "-" || operand === "") continue;
       const place = this.locate(operand);
-      this.effects.writes.push({ ...place, how });
+      this.effects.writes.push({
+        ...place,
+        how,
+        ...(how === "typed" && content && { typed: { text: content.text, append } }),
+      });
       if (content) staged.set(place.path, append ? joined(staged.get(place.path) ?? NOTHING, content) : content);
     }
   }

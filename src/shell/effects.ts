@@ -52,6 +52,8 @@ export interface Write extends FileEffect {
    * another file's content, or none; `output` is what a program prints; `tool` is the agent's own file tool.
    */
   how: "in-place" | "typed" | "code" | "copy" | "output" | "tool";
+  /** For typed text: what it is, and whether it follows what was there. */
+  typed?: { text: string; append: boolean };
 }
 
 export interface Delete extends FileEffect {

@@ -46,7 +46,7 @@ test.each([
 });
 
 test.each([
-  ["[memory\n", "config.toml cannot be read"],
+  ["[memory\n", "config.toml line 1 cannot be read"],
   ["[memory]\npush_limit = 9\n", "memory.push_limit must be at most 5"],
   ["[memory]\npush_limt = 1\n", "memory.push_limt is not known"],
   ["[Memory]\npush_limit = 1\n", '"Memory" is not known'],

@@ -306,7 +306,7 @@ test("guards install alone, installs accumulate, and an uninstall takes only wha
   ]).toEqual([false, [], false, [], []]);
 
   expect((await box.json(["install", "--components", "memory"])).components).toEqual(["memory", "guards"]);
-  expect(Object.values(files()[0].hooks).map((groups) => groups.length)).toEqual(Array(8).fill(1));
+  expect(Object.values(files()[0].hooks).map((groups) => groups.length)).toEqual(Array(10).fill(1));
   expect((await box.json(["install", "--components", "both"])).files).toEqual([]);
   await box.json(["uninstall", "--components", "memory"]);
   expect(files()).toEqual(alone);

@@ -3,9 +3,10 @@ import { absolute, asGlob, hasWildcard, isWithin } from "../../shell/paths.ts";
 import { ASK_THE_USER, firstRun, type Pack, type Subject } from "../rule.ts";
 import { type Uses, useOf } from "../verbs.ts";
 import { listed } from "../wording.ts";
+import { skipGate } from "./gate.ts";
 
 const OWN_USES: Uses = {
-  rutter: "trust|install|uninstall !--print-only, memory erase --yes",
+  rutter: "trust|install|uninstall !--print-only, memory erase --yes, undo restore|drop, rules from-memory --write",
   claude: "mcp remove rutter",
 };
 
@@ -65,5 +66,6 @@ export const self: Pack = {
         };
       },
     },
+    skipGate,
   ],
 };

@@ -1,8 +1,7 @@
 import * as v from "valibot";
-import type { HookEvent, Outcome } from "../../operation/events.ts";
+import type { Glance, HookEvent, Outcome } from "../../operation/events.ts";
 import type { HookFormat } from "../harness.ts";
-import { actorOf } from "./actor.ts";
-import { CONSOLIDATOR, EVENT_NAMES, TOOL_PREFIX } from "./names.ts";
+import { CONSOLIDATOR, EVENT_NAMES } from "./names.ts";
 import { glance } from "./tool-call.ts";
 
 // Past this, the model gets a preview and a file path in place of the text.
@@ -29,6 +28,8 @@ const Payload = v.object({
   error: v.optional(v.unknown()),
   is_interrupt: v.optional(v.unknown()),
   tool_response: v.optional(v.unknown()),
+  duration_ms: v.fallback(v.optional(v.number()), undefined),
+  stop_hook_active: v.optional(v.unknown()),
 });
 type Payload = v.InferOutput<typeof Payload>;
 
@@ -55,28 +56,35 @@ const CAUSES = new Map([
   ["compact", "compacted"],
 ] as [string, "resumed" | "cleared" | "compacted"][]);
 
-function eventOf(payload: Payload): HookEvent | undefined {
-  const { event: kind, action, ...place } = glance(payload);
+function eventOf(
+  payload: Payload,
+  { event: kind, action, cwd, scratchDirs, tool, callId, isRutterTool }: Glance,
+): HookEvent | undefined {
+  const place = { cwd, scratchDirs, tool, callId };
+  const durationMs = payload.duration_ms;
   const response = Object(payload.tool_response);
   const turn = payload.prompt_id ?? "";
   const command = action?.kind === "shell" ? action.command : "";
   switch (kind) {
-    case "before-tool": {
-      const isRutterTool = payload.tool_name?.startsWith(TOOL_PREFIX) ?? false;
-      return { kind, callId: payload.tool_use_id ?? undefined, isRutterTool, action, turn, ...place };
-    }
+    case "before-tool":
+      return { kind, isRutterTool, action, turn, ...place };
     case "after-edit": {
       const path = action?.kind === "write" ? action.path : "";
       return { kind, path, created: response.type === "create", lines: changedLines(response), turn, ...place };
     }
     case "after-shell": {
       const goesOn = Object(payload.tool_input).run_in_background || response.backgroundTaskId || response.interrupted;
-      return { kind, command, hasEnded: payload.tool_name === "Bash" && !goesOn, ...place };
+      return { kind, command, durationMs, hasEnded: payload.tool_name === "Bash" && !goesOn, ...place };
     }
     case "shell-failed": {
-      const { error, is_interrupt } = payload;
-      return typeof error === "string" && is_interrupt !== true ? { kind, command, error, ...place } : undefined;
+      const error = typeof payload.error === "string" && payload.is_interrupt !== true ? payload.error : undefined;
+      return { kind, command, durationMs, error, ...place };
     }
+    case "turn-end":
+    case "subagent-end":
+      // A compaction ends as a subagent of no type.
+      if (kind === "subagent-end" && !payload.agent_type) return undefined;
+      return { kind, cwd, wasHeld: payload.stop_hook_active === true };
     case "session-start":
       return { kind, cause: CAUSES.get(payload.source ?? "") ?? "new" };
     case "subagent-start":
@@ -93,14 +101,19 @@ function eventOf(payload: Payload): HookEvent | undefined {
 
 export const read: HookFormat["read"] = (raw) => {
   const payload = v.parse(Payload, raw);
-  const event = eventOf(payload);
-  // With no session there is nothing to tie marks to, so the event stands alone.
-  const actor = actorOf(payload.session_id || crypto.randomUUID(), payload.agent_id).slice(0, 512);
-  return event && { event, actor };
+  const glanced = glance(payload);
+  const event = eventOf(payload, glanced);
+  return event && { event, actor: glanced.actor, agent: glanced.agent };
 };
 
 export function write(event: HookEvent, { context, notice, stop }: Outcome): string {
   if (!context && !notice && !stop) return "";
+  if (event.kind === "turn-end" || event.kind === "subagent-end")
+    return JSON.stringify({
+      systemMessage: notice,
+      decision: stop && "block",
+      reason: stop?.reason.slice(0, CONTEXT_LIMIT),
+    });
   const specific = {
     hookEventName: EVENT_NAMES[event.kind],
     permissionDecision: stop?.decision,

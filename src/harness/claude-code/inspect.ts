@@ -87,6 +87,8 @@ export function samplePayload(event: EventKind, cwd: string, probe: string): unk
       tool_input: { command: probe.split("\n", 1)[0] },
       error: probe.replace(/.*/, "Exit code 1"),
     },
+    "turn-end": { stop_hook_active: false },
+    "subagent-end": { agent_id: "doctor", agent_type: "general-purpose", stop_hook_active: false },
     "before-compact": { trigger: "auto" },
     "session-end": { reason: "other" },
   };

@@ -9,6 +9,8 @@ export const EVENT_NAMES: Record<EventKind, string> = {
   "after-edit": "PostToolUse",
   "after-shell": "PostToolUse",
   "shell-failed": "PostToolUseFailure",
+  "turn-end": "Stop",
+  "subagent-end": "SubagentStop",
   "before-compact": "PreCompact",
   "session-end": "SessionEnd",
 };
@@ -16,11 +18,12 @@ export const EVENT_NAMES: Record<EventKind, string> = {
 export const TOOL_PREFIX = "mcp__rutter__";
 export const CONSOLIDATOR = "rutter-consolidator";
 
-/** Other tools start no process. */
+/** Tools that no component asks for start no process. */
 export const TOOLS: Record<ToolKind, string[]> = {
   shell: ["Bash", "Monitor"],
   read: ["Read", "Grep"],
   fetch: ["WebFetch"],
   write: ["Edit", "MultiEdit", "Write", "NotebookEdit"],
   delegate: ["Agent", "Task"],
+  other: [".*"],
 };

@@ -25,6 +25,8 @@ import { EVENT_NAMES, TOOL_PREFIX, TOOLS } from "./names.ts";
 import { approvalsOf, filesOf, isApprovalOf, subagentPlan } from "./subagents.ts";
 
 const HOOK_TIMEOUT_SECONDS = 10;
+/** The end of a turn may run the project's own commands, each of which has a limit of its own. */
+const TURN_END_TIMEOUT_SECONDS = 900;
 const ALLOWED = ["permissions", "allow"];
 
 function openFiles(project: Project): { record: InstallRecord; settings: SettingsFile; userState: SettingsFile } {
@@ -53,6 +55,7 @@ function toolsOf(event: EventKind, { tools, serves }: Wiring): string[] {
   if (event === "after-edit") return TOOLS.write;
   if (event === "after-shell" || event === "shell-failed") return ["Bash"];
   if (event !== "before-tool") return [];
+  if (tools.includes("other")) return TOOLS.other;
   const kinds = (Object.keys(TOOLS) as ToolKind[]).filter((kind) => tools.includes(kind));
   return [...kinds.flatMap((kind) => TOOLS[kind]), ...(serves ? [`${TOOL_PREFIX}.*`] : [])];
 }
@@ -62,8 +65,8 @@ function wireHook(settings: SettingsFile, name: string, wiring: Wiring): void {
     (event) => EVENT_NAMES[event] === name && wiring.events.includes(event),
   );
   const matcher = events.flatMap((event) => toolsOf(event, wiring)).join("|") || undefined;
-  // The guard role is the one that lets a call which concerns nobody end early. Every failure concerns memory.
-  const args = argsFor(matcher && !events.includes("shell-failed") ? "guard" : "hook", wiring.components);
+  // The guard role is the one that lets a call which concerns nobody end early.
+  const args = argsFor(matcher ? "guard" : "hook", wiring.components);
   const installed = ourHooks(settings).filter((hook) => hook.event === name);
   const group = installed.at(-1)?.path.slice(0, -2) ?? [];
   // A matcher that the user's own hook shares is not Rutter's to change.
@@ -76,7 +79,9 @@ function wireHook(settings: SettingsFile, name: string, wiring: Wiring): void {
     settings.set([...kept.path, "command"], wiring.executable);
     settings.set([...kept.path, "args"], args);
   } else if (events.length > 0) {
-    const hooks = [{ type: "command", command: wiring.executable, args, timeout: HOOK_TIMEOUT_SECONDS }];
+    const endsTurn = events.includes("turn-end") || events.includes("subagent-end");
+    const timeout = endsTurn ? TURN_END_TIMEOUT_SECONDS : HOOK_TIMEOUT_SECONDS;
+    const hooks = [{ type: "command", command: wiring.executable, args, timeout }];
     settings.append(["hooks", name], { matcher, hooks });
   }
 }

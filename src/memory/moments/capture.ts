@@ -1,5 +1,6 @@
 // Notices that something was learned the hard way, and asks. It never writes a memory itself.
-import { type Context, sessionOf } from "../../operation/context.ts";
+import { sessionOf } from "../../operation/actors.ts";
+import type { Context } from "../../operation/context.ts";
 import type { EventOf, Outcome } from "../../operation/events.ts";
 import { frame } from "../../operation/frame.ts";
 import { bestEffort } from "../../project/log.ts";

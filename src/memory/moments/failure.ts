@@ -10,6 +10,7 @@ const CONTENT_ROOM = 1500;
 
 /** The lesson that explains a failed command, whole, since the agent is about to act on the error. */
 export async function recallOnFailure(event: EventOf<"shell-failed">, context: Context): Promise<Outcome | undefined> {
+  if (event.error === undefined) return undefined;
   const lines = errorLines(event.error);
   // A failure that printed nothing is a test or a search saying no.
   if (lines.length === 0 || pushLimit(context) === 0) return void noteFailure(event.command, lines, false, context);

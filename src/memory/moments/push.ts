@@ -1,4 +1,5 @@
-import { type Context, sessionOf } from "../../operation/context.ts";
+import { sessionOf } from "../../operation/actors.ts";
+import type { Context } from "../../operation/context.ts";
 import type { EventOf, Outcome } from "../../operation/events.ts";
 import { Config } from "../../project/config.ts";
 import { bestEffort } from "../../project/log.ts";

@@ -3,7 +3,7 @@ import { statIfThere } from "../../base/files.ts";
 import type { Context } from "../../operation/context.ts";
 import { effectsOf, surroundingsOf } from "../../operation/effects.ts";
 import type { Outcome, ToolAction, ToolPlace } from "../../operation/events.ts";
-import { findProject } from "../../project/project.ts";
+import { worktreeAt } from "../../project/project.ts";
 import type { Run } from "../../shell/effects.ts";
 import { absolute, asGlob, hasWildcard, isWithin, nameOf } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
@@ -52,8 +52,7 @@ function covers(kind: Anchor["kind"], pattern: string, touched: string): boolean
 export async function onTouch(action: ToolAction, place: ToolPlace, launched: Context): Promise<Outcome | undefined> {
   // An agent may have moved into a worktree, and its paths may lead through a link.
   const cwd = statIfThere(place.cwd) ? realpathSync(place.cwd) : place.cwd;
-  const here = await findProject(cwd).catch(() => launched.project);
-  const context = here.stateDir === launched.project.stateDir ? { ...launched, project: here } : launched;
+  const context = { ...launched, project: await worktreeAt(launched.project, cwd) };
   const { root } = context.project;
   const shelf = new Shelf(context);
   const drifts = new Drifts(shelf);

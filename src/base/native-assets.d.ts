@@ -7,3 +7,7 @@ export interface NativeLibrary {
 
 export const onnxRuntime: NativeLibrary;
 export const sqliteVec: NativeLibrary;
+export const astGrep: NativeLibrary;
+export const pythonGrammar: NativeLibrary;
+export const goGrammar: NativeLibrary;
+export const rustGrammar: NativeLibrary;

@@ -1,0 +1,81 @@
+// Whether a shell call plainly made a change. Only then may the change be undone.
+import { readFileSync } from "node:fs";
+import { sizeOf } from "../../base/stat.ts";
+import { blobId } from "../../project/blob.ts";
+import { git } from "../../project/git.ts";
+import type { Project } from "../../project/project.ts";
+import { isWithin } from "../../shell/paths.ts";
+import { type Row, rowsSince } from "./history.ts";
+import { isAfter, type Manifest, openSnapshots, reflogOf, type ShellChange, statOf } from "./snapshot.ts";
+
+const BRIEF_MS = 5000;
+/** A call that was never heard of again was refused, or its agent is gone. */
+const OPEN_FOR_MS = 15 * 60 * 1000;
+/** From a call's end until its hook has started. */
+const HOOK_DELAY_MS = 1500;
+
+export const isNamed = ({ named }: Manifest, path: string): boolean => named.some((one) => isWithin(path, one));
+
+/** What git logged of HEAD during the call, which also shows the git that a script ran. */
+export function headMoves(project: Project, { reflogBytes }: Manifest): string[] {
+  const size = project.gitDir ? sizeOf(reflogOf(project)) : 0;
+  return size > reflogBytes
+    ? (readFileSync(reflogOf(project))
+        .subarray(reflogBytes)
+        .toString()
+        .match(/(?<=\t)\w+/g) ?? [])
+    : [];
+}
+
+export class Attribution {
+  private readonly others: { open: Manifest[]; rows: Row[] };
+
+  constructor(
+    private readonly project: Project,
+    private readonly manifest: Manifest,
+    private readonly ending: { at: number; durationMs: number | undefined },
+    ownDir: string,
+  ) {
+    const { actor, root, since } = manifest;
+    const open = openSnapshots(project).flatMap(({ dir, manifest: other }) => {
+      const isLive = other?.inBackground || (other?.actor !== actor && Date.now() - (other?.since ?? 0) < OPEN_FOR_MS);
+      return other && dir !== ownDir && other.root === root && isLive ? [other] : [];
+    });
+    const isWriter = ({ ended, action }: Row): boolean => ended === true || action?.kind === "write";
+    const rows = [...rowsSince(project, since - HOOK_DELAY_MS)].filter(
+      (row) => row.at >= since && row.actor !== actor && row.root === root && isWriter(row),
+    );
+    this.others = { open, rows };
+  }
+
+  /** Why the change must be left as it is, if it must. */
+  doubtAbout(change: ShellChange): string | undefined {
+    const { manifest, others, ending } = this;
+    const { path, stats, existed, from } = change;
+    const began = Math.max(manifest.since, ending.at - (ending.durationMs ?? Number.POSITIVE_INFINITY) - HOOK_DELAY_MS);
+    if (stats && !stats.isFile()) return "it is not a regular file";
+    if (existed && !statOf(change.original() ?? "")?.isFile()) return "no copy of it was kept";
+    if (stats && !from && !isAfter(stats.ctimeMs, began)) return "it changed before this command began";
+    if (stats && !existed && !from && !isAfter(stats.birthtimeMs || stats.mtimeMs, manifest.since))
+      return "it was moved here from elsewhere";
+    if (headMoves(this.project, manifest).includes("commit")) return "the command also made a commit";
+    if (
+      others.open.some((other) => isNamed(other, path)) ||
+      others.rows.some(({ changes }) => changes?.some((one) => one.path === path))
+    )
+      return "another agent was working on it too";
+    if (isNamed(manifest, path) || (from && isNamed(manifest, from))) return undefined;
+    if (others.open.length + others.rows.length > 0)
+      return "another call ran at the same time, and may have written it";
+    if (ending.at - manifest.since > BRIEF_MS) return "the call took long enough for someone else to have written it";
+    return manifest.git || this.isKnownToGit(change) ? "git may have placed it" : undefined;
+  }
+
+  /** A script may have brought it out of a stash or another branch. */
+  private isKnownToGit({ path, stats, from }: ShellChange): boolean {
+    if (!stats?.size || from || !this.project.commonDir) return false;
+    const bytes = readFileSync(`${this.project.root}/${path}`);
+    const input = `${blobId(bytes)}\n${blobId(bytes, "sha256")}\n`;
+    return git(this.project.root, ["cat-file", "--batch-check"], { input }).stdout.includes(" blob ");
+  }
+}

@@ -1,0 +1,183 @@
+import type { Context } from "../../operation/context.ts";
+import type { EventOf, ToolAction } from "../../operation/events.ts";
+import type { Project } from "../../project/project.ts";
+import { kindOf } from "../../shell/disk.ts";
+import { type Effects, UNKNOWN } from "../../shell/effects.ts";
+import { absolute, fixedPart, hasWildcard, isUnresolved, isWithin, withStars } from "../../shell/paths.ts";
+import { isAmong } from "../../shell/table.ts";
+import { gitRuns } from "../git-runs.ts";
+import { onlyLooks } from "../looking.ts";
+import type { Subject } from "../rule.ts";
+import { isAnyOf } from "../verbs.ts";
+import { judge } from "./engine.ts";
+import { covers, isFor } from "./matching.ts";
+import type { Breach, Breadcrumb, Change, Guardrail, Rulebook, ToolCall } from "./model.ts";
+import { problemsId, snapshotDir } from "./places.ts";
+import { ownPath, plannedChanges } from "./planned.ts";
+import { loadRules } from "./rulebook.ts";
+import { countsOf, Notes } from "./trail.ts";
+import { worldOf } from "./world.ts";
+
+const PLACING =
+  "checkout switch restore reset pull merge rebase cherry-pick revert stash am clean bisect worktree submodule sparse-checkout lfs";
+const TOUCH_LIMIT = 500;
+
+export async function breachesBy(
+  call: ToolCall,
+  changes: Change[],
+  agent: string,
+  rules: Guardrail[],
+  project: Project,
+): Promise<Breach[]> {
+  const world = worldOf(project, { planned: changes });
+  return [
+    ...(await judge({ moment: "command", agent, changes: [], world, call }, rules, project)),
+    ...(changes.length > 0 ? await judge({ moment: "change", agent, changes, world }, rules, project) : []),
+  ];
+}
+
+function touchedBy({ reads, writes, deletes, runs }: Effects, project: Project): string[] {
+  const named = runs
+    .filter(({ remote, program }) => !remote && !isAmong(program, "echo printf"))
+    .flatMap(({ args, cwd }) =>
+      args.filter((arg) => /^[^-\s]\S{0,300}$/.test(arg)).map((arg) => absolute(arg.split("::")[0] as string, cwd)),
+    )
+    .slice(0, TOUCH_LIMIT)
+    // A word is a path only if there is such a thing.
+    .filter((path) => !isUnresolved(path) && !path.includes(UNKNOWN) && kindOf(fixedPart(path)));
+  const paths = [
+    ...[...reads, ...writes, ...deletes].filter(({ remote }) => !remote).map(({ path }) => path),
+    ...named,
+  ];
+  return [...new Set(paths)].slice(0, TOUCH_LIMIT).flatMap((path) => {
+    const own = isWithin(path, project.root) ? path.slice(project.root.length + 1) : ownPath(path, project, true);
+    return own ? [withStars(own), `${withStars(own)}/`] : [];
+  });
+}
+
+function breadcrumbsFor(subject: Subject, crumbs: Breadcrumb[], project: Project): Breadcrumb[] {
+  const paths = crumbs.some(({ on }) => on.length > 0) ? touchedBy(subject, project) : [];
+  return crumbs.filter(
+    (crumb) =>
+      subject.runs.some((run) => isAnyOf(run, crumb.commands)) ||
+      (crumb.on.length > 0 && paths.some((path) => covers(crumb, path))),
+  );
+}
+
+const onFiles = ({ at }: Guardrail): boolean => at.some((moment) => moment !== "command" && moment !== "commit");
+
+/** One call, before it runs, against the project's rules. */
+export class CallReview {
+  breaches: Breach[] = [];
+  private changes: Change[] = [];
+
+  private constructor(
+    private readonly event: EventOf<"before-tool">,
+    private readonly subject: Subject,
+    private readonly context: Context,
+    private readonly book: Rulebook,
+  ) {}
+
+  static async of(event: EventOf<"before-tool">, subject: Subject, context: Context): Promise<CallReview> {
+    const { project, actor } = context;
+    const { lookout, book } = await loadRules(project);
+    const review = new CallReview(event, subject, context, book());
+    const counts =
+      (lookout.steps ?? lookout.repeats) === undefined ? { steps: 0, repeats: 0 } : await countsOf(project, actor);
+    const call = {
+      ...subject,
+      ...counts,
+      tool: event.tool,
+      surroundings: { ...subject.surroundings, root: project.root },
+    };
+    if (subject.writes.length + subject.deletes.length > 0)
+      review.changes = plannedChanges(event.action, subject, project);
+    review.breaches = await breachesBy(call, review.changes, review.agent, review.book.guardrails, project);
+    return review;
+  }
+
+  private get agent(): string {
+    return this.context.agent ?? "main";
+  }
+
+  /** Logs the call, and unless it is refused, prepares to judge what it does. */
+  async follow(isRefused: boolean): Promise<void> {
+    const { event, context, breaches, changes } = this;
+    const { action } = event;
+    if (breaches.length > 0) (await import("./tally.ts")).tallyHits(context, breaches);
+    // The gate reads from this who is committing. Any other command is logged once it has run.
+    if (
+      breaches.length > 0 ||
+      action?.kind === "write" ||
+      gitRuns(this.subject).some(({ verb }) => verb === "commit")
+    ) {
+      const { recordCall, recorded, namesOf } = await import("./history.ts");
+      recordCall(context, event, action, { changes: recorded(changes, () => true), fired: namesOf(breaches) });
+    }
+    if (isRefused) return;
+    const rules = this.book.guardrails.filter(
+      (rule) => onFiles(rule) && (isFor(rule.for, this.agent) || rule.at.includes("turn-end")),
+    );
+    if (rules.length > 0 && action?.kind === "shell") await this.snapshot(action, rules);
+    const atTurnEnd = action?.kind === "write" ? rules.filter(({ at }) => at.includes("turn-end")) : [];
+    if (atTurnEnd.length === 0) return;
+    const { isSeenBy } = await import("./snapshot.ts");
+    const watched = changes.filter(({ path }) => isSeenBy(atTurnEnd, path));
+    if (watched.length > 0) (await import("./turn-changes.ts")).noteChanges(context, watched);
+  }
+
+  /** The breadcrumbs that this call is the first to meet, and word of a broken config. */
+  async notes(): Promise<{ context?: string; notice?: string }> {
+    const { project, actor } = this.context;
+    const { breadcrumbs, problems } = this.book;
+    const met = breadcrumbsFor(
+      this.subject,
+      breadcrumbs.filter((crumb) => isFor(crumb.for, this.agent)),
+      project,
+    );
+    if (met.length + problems.length === 0) return {};
+    const notes = await Notes.of(project, actor);
+    const fresh = met.filter(({ id }) => !notes.wasShown(id));
+    const isNewlyBroken = problems.length > 0 && !notes.wasShown(problemsId(problems));
+    if (fresh.length === 0 && !isNewlyBroken) return {};
+    const { showBreadcrumbs, showProblems } = await import("./breadcrumbs.ts");
+    const notice = isNewlyBroken ? showProblems(problems, notes) : undefined;
+    return {
+      notice,
+      context: [notice, showBreadcrumbs(fresh, this.context, notes)].filter(Boolean).join("\n") || undefined,
+    };
+  }
+
+  private async snapshot(
+    { command, inBackground = false }: ToolAction & { kind: "shell" },
+    rules: Guardrail[],
+  ): Promise<void> {
+    const { project, actor } = this.context;
+    const { runs, incomplete } = this.subject;
+    const effects = [...this.subject.writes, ...this.subject.deletes].filter(
+      ({ remote, path }) => !remote && ownPath(path, project, false) !== undefined,
+    );
+    const acting = runs.filter(({ program, args }) => !onlyLooks(program, args));
+    const isUnplaced = this.subject.writes.some(({ path }) => isUnresolved(path) || path === project.root);
+    if (effects.length + acting.length === 0 && !incomplete && !isUnplaced) return;
+
+    const placing = gitRuns({ runs: acting }).some(({ verb }) => isAmong(verb, PLACING));
+    const isGitAlone = acting.every(({ program }) => program === "git") && effects.length === 0;
+    const exact = effects.filter(
+      (effect) => !hasWildcard(effect.path) && ("recursive" in effect || kindOf(effect.path) !== "folder"),
+    );
+    await (await import("./snapshot.ts")).takeSnapshot(
+      project,
+      snapshotDir(project, actor, this.event.callId, command),
+      {
+        actor,
+        root: project.root,
+        rules,
+        named: [...new Set(exact.flatMap((effect) => ownPath(effect.path, project, "how" in effect) ?? []))],
+        told: this.breaches.flatMap(({ rule, path }) => (path && rule.level !== "deny" ? `${rule.name} ${path}` : [])),
+        git: placing ? (isGitAlone ? "alone" : "among others") : undefined,
+        inBackground,
+      },
+    );
+  }
+}

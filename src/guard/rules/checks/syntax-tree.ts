@@ -1,0 +1,61 @@
+import type { NapiConfig } from "@ast-grep/napi";
+import { astGrep as addon, goGrammar, pythonGrammar, rustGrammar } from "#native";
+import { unpacked } from "../../../base/native.ts";
+import { endingOf } from "../../../shell/paths.ts";
+import { rowFor, type Table } from "../../../shell/table.ts";
+import type { OptionsOf } from "../format.ts";
+import type { Check } from "../model.ts";
+import { excerpt, introduced } from "./introduced.ts";
+
+type AstGrep = typeof import("@ast-grep/napi");
+
+const LANGUAGES: Table<string> = {
+  "ts mts cts": "typescript",
+  tsx: "tsx",
+  "js jsx mjs cjs": "javascript",
+  "html htm": "html",
+  css: "css",
+  "py pyi": "python",
+  go: "go",
+  rs: "rust",
+};
+
+const GRAMMARS = { python: pythonGrammar, go: goGrammar, rust: rustGrammar };
+
+async function load(): Promise<AstGrep> {
+  const module = { exports: {} as AstGrep };
+  process.dlopen(module, await unpacked(addon));
+  // All at once, since it takes only the first registration.
+  const languages = Object.entries(GRAMMARS).map(async ([name, grammar]) => [
+    name,
+    { libraryPath: await unpacked(grammar), extensions: [], languageSymbol: `tree_sitter_${name}`, expandoChar: "µ" },
+  ]);
+  module.exports.registerDynamicLanguage(Object.fromEntries(await Promise.all(languages)));
+  return module.exports;
+}
+
+let loading: Promise<AstGrep> | undefined;
+
+export const astGrep: Check<OptionsOf<"ast-grep">> = async ({ options }, own) => {
+  const languageOf = (path: string): string | undefined =>
+    options.language ?? rowFor(LANGUAGES, endingOf(path).toLowerCase());
+  const parsable = own.filter(({ path, exists }) => exists && languageOf(path));
+  if (parsable.length === 0) return [];
+  loading ??= load();
+  const { parse } = await loading;
+  const patterns = options.pattern.length > 0 && { any: options.pattern.map((pattern) => ({ pattern })) };
+  const config = {
+    rule: { all: [patterns, options.rule].filter(Boolean) },
+    constraints: options.constraints,
+  } as NapiConfig;
+  return introduced(parsable, (text, path) =>
+    parse(languageOf(path) as string, text)
+      .root()
+      .findAll(config)
+      .map((node) => {
+        // A large node is known by its first line, so that an edit inside it does not make it new.
+        const start = node.text().split("\n", 1)[0] ?? "";
+        return { key: start.replace(/\s+/g, ""), line: node.range().start.line + 1, detail: `has ${excerpt(start)}` };
+      }),
+  );
+};

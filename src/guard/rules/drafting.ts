@@ -1,0 +1,125 @@
+// Writes rules for a person to read over: the first ones, and one drawn from a lesson.
+import { Failure } from "../../base/failure.ts";
+import { readText, writeAtomically } from "../../base/files.ts";
+import type { Lesson } from "../../memory/index.ts";
+import { PROJECT_CONFIG } from "../../project/config-paths.ts";
+import type { Project } from "../../project/project.ts";
+import { parseToml } from "../../project/toml.ts";
+import { nameOf } from "../../shell/paths.ts";
+import { plainCommands } from "../../shell/plain.ts";
+import { isAnyOf } from "../verbs.ts";
+import { literally } from "./matching.ts";
+
+export const SCHEMA_FILE = "config.schema.json";
+
+export const STARTER_RULES = `# This project's rules. \`rutter rules status\` lists them, and \`rutter rules test\` tries their examples.
+# \`rutter rules packs\` lists more packs to bind, as these two are bound.
+[packs.rules]
+[packs.secrets]
+
+[guardrails.no-conflict-markers]
+check = "text-ban"
+pattern = '^(<{7}|>{7}) '
+message = "Resolve the merge conflict first."
+pass = "a << b"
+block = "<<<<<<< HEAD"
+
+# [breadcrumbs.migrations]
+# at = "touch"
+# on = "db/migrations/"
+# text = "A migration that has been released is never edited. Add a new one."
+`;
+
+/** Keeps all that is there, and the file's own line ends. */
+export function appendToConfig({ root }: Project, toml: string): string {
+  const path = `${root}/${PROJECT_CONFIG}`;
+  const before = readText(path, { keepBom: true }) ?? `#:schema ./${SCHEMA_FILE}\n`;
+  const eol = before.includes("\r\n") ? "\r\n" : "\n";
+  const text = before + `${before.endsWith("\n") ? "" : "\n"}\n${toml}`.replaceAll("\n", eol);
+  try {
+    parseToml({ path, text });
+  } catch {
+    throw new Failure("bad_config", `${path} already has an entry of that name. Nothing was changed.`);
+  }
+  writeAtomically(path, text);
+  return path;
+}
+
+const WARNING =
+  /\b(?:never|don['’]?t|do not|avoid|must not|mustn['’]t|instead of|rather than|not)\s+(?:(?:ever|run|running|use|using|call|calling)\s+)*`([^`\n]{2,120})`/gi;
+const OFF_LIMITS =
+  /\b(?:never|don['’]?t|do not|must not)\s+(?:(?:hand|manually|directly)[- ])?(?:edit|modify|change|touch)\b/i;
+
+function table(heading: string, fields: Record<string, unknown>): string {
+  const value = (item: unknown): string =>
+    Array.isArray(item) ? `[${item.map(value).join(", ")}]` : JSON.stringify(item).replaceAll("\x7f", "");
+  return `[${heading}]\n${Object.entries(fields)
+    .flatMap(([key, item]) => (item === undefined ? [] : `${key} = ${value(item)}\n`))
+    .join("")}`;
+}
+
+export function draftFrom({ id, gist, content, files, commands }: Lesson): string {
+  const name =
+    gist
+      .toLowerCase()
+      .match(/[a-z\d]{3,}/g)
+      ?.slice(0, 4)
+      .join("-")
+      .slice(0, 50) ?? `lesson-${id}`;
+  const text = `${gist}\n${content}`;
+  const warned = [...new Set([...text.matchAll(WARNING)].map(([, snippet]) => snippet as string))];
+  const banned = warned.filter((snippet) => /^[\w./-]+ [\w./:=@ -]+$/.test(snippet));
+  const code = warned.filter((snippet) => !banned.includes(snippet) && !files.includes(snippet));
+  const on =
+    files.length > 0 ? files.map((file) => (file.includes("/") || file.includes("*") ? file : `/${file}`)) : undefined;
+  const others = [...text.matchAll(/`([^`\n]+)`/g)]
+    .map(([, snippet]) => snippet as string)
+    .filter((snippet) => !warned.some((one) => snippet.includes(one)));
+  const isAllowed = (snippet: string): boolean =>
+    snippet.includes(" ") &&
+    plainCommands(snippet)?.every(([program = "", ...args]) => !isAnyOf({ program: nameOf(program), args }, banned)) ===
+      true;
+  const message = gist;
+
+  const tables = [
+    banned.length > 0 &&
+      table(`guardrails.${name}`, {
+        check: "ban-commands",
+        commands: banned,
+        message,
+        pass: others.find(isAllowed) ?? "git status",
+        block: banned,
+      }),
+    code.length > 0 &&
+      table(`guardrails.${name}-text`, {
+        check: "text-ban",
+        on,
+        level: "warn",
+        pattern: code.map(literally),
+        message,
+        pass: others[0] ?? "",
+        block: code,
+      }),
+    on &&
+      OFF_LIMITS.test(text) &&
+      table(`guardrails.${name}-files`, {
+        check: "protected-path",
+        on,
+        message,
+        pass: "some-other-file",
+        block: `${files[0]}`.replace(/\*+/g, "example"),
+      }),
+  ].filter((one) => typeof one === "string");
+  if (tables.length === 0) {
+    const at = [...(on ? ["touch"] : []), ...(commands.length > 0 ? ["command"] : [])];
+    tables.push(
+      table(`breadcrumbs.${name}`, {
+        at: at.length > 0 ? at : "session",
+        on,
+        commands: commands.length > 0 ? commands : undefined,
+        text: text.slice(0, 1200).toWellFormed(),
+      }),
+    );
+  }
+  return `# Drafted from memory ${id}.\n${tables.join("\n")}`;
+}

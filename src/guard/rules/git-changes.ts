@@ -1,0 +1,181 @@
+// Changes as git holds them: staged, between commits, or in the worktree.
+import { EXIT, Failure, tooLarge } from "../../base/failure.ts";
+import { fieldsOf, git, gitBytes } from "../../project/git.ts";
+import { kindOf } from "../../shell/disk.ts";
+import type { Change } from "./model.ts";
+import { isBinary, once, SNIFFED_BYTES, TEXT_LIMIT, textAt, textOf } from "./texts.ts";
+
+const BATCH_BYTES = 16 * 1024 * 1024;
+const SLOW = { timeout: 120_000 };
+
+/** Reads many blobs with few processes, and holds one batch at a time. */
+class Blobs {
+  private readonly ids: string[] = [];
+  private sizes: number[] | undefined;
+  private batch = new Map<string, string | undefined>();
+
+  constructor(private readonly root: string) {}
+
+  /** A link or a submodule has no text. */
+  textOf(mode: string, id: string, path: string): () => string | undefined {
+    if (!mode.startsWith("100")) return () => undefined;
+    const at = this.ids.push(id) - 1;
+    return () => {
+      if (!this.batch.has(id)) this.load(at, path);
+      return this.batch.get(id);
+    };
+  }
+
+  private load(first: number, path: string): void {
+    const { root, ids } = this;
+    this.sizes ??= git(root, ["cat-file", "--batch-check=%(objectsize)"], { ...SLOW, input: `${ids.join("\n")}\n` })
+      .stdout.split("\n")
+      .map(Number);
+    const sizeAt = (at: number): number => this.sizes?.[at] ?? Number.NaN;
+    if (Number.isNaN(sizeAt(first)))
+      throw new Failure("git_failed", `Git has no copy of ${path}. Fetch it, then try again.`);
+    if (sizeAt(first) > TEXT_LIMIT) {
+      if (!isBinary(gitBytes(root, ["cat-file", "blob", ids[first] as string], { maxBuffer: SNIFFED_BYTES }).stdout))
+        throw tooLarge(path, TEXT_LIMIT);
+      return;
+    }
+    let end = first + 1;
+    for (let bytes = sizeAt(first); end < ids.length && bytes + sizeAt(end) <= BATCH_BYTES; end++) bytes += sizeAt(end);
+    const { stdout } = gitBytes(root, ["cat-file", "--batch="], {
+      ...SLOW,
+      input: `${ids.slice(first, end).join("\n")}\n`,
+    });
+    this.batch = new Map();
+    // Each blob stands between two line ends.
+    for (let at = first, offset = 1; at < end; offset += sizeAt(at++) + 2)
+      this.batch.set(ids[at] as string, textOf(stdout.subarray(offset, offset + sizeAt(at))));
+  }
+}
+
+const NO_FILE = "000000";
+const nothing = (): undefined => undefined;
+
+/** A move is also the deletion of the old name. */
+function withMove(change: Change, from: string | undefined): Change[] {
+  return from === undefined
+    ? [change]
+    : [
+        { ...change, path: from, exists: false, after: nothing },
+        { ...change, existed: false, from },
+      ];
+}
+
+function changesOf(root: string, command: string, args: string[]): Change[] {
+  const fields = fieldsOf(git(root, [command, "-r", "-z", "--raw", "--no-abbrev", "-M", ...args, "--"], SLOW).stdout);
+  const [old, fresh] = [new Blobs(root), new Blobs(root)];
+  const changes: Change[] = [];
+  for (let at = 0; at < fields.length; ) {
+    const [oldMode = "", mode = "", oldId = "", id = "", status = ""] = (fields[at++] as string).slice(1).split(" ");
+    const from = status.startsWith("R") ? fields[at++] : undefined;
+    const path = fields[at++] as string;
+    const [before, after] = [old.textOf(oldMode, oldId, path), fresh.textOf(mode, id, path)];
+    changes.push(...withMove({ path, existed: oldMode !== NO_FILE, exists: mode !== NO_FILE, before, after }, from));
+  }
+  return changes;
+}
+
+export const commitOf = (root: string, ref: string): string | undefined =>
+  git(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]).stdout.trim() || undefined;
+
+const emptyTree = (root: string): string => git(root, ["hash-object", "-t", "tree", "--stdin"]).stdout.trim();
+
+/** In a merge, only what differs from both sides is this commit's doing. */
+export function stagedChanges(root: string): Change[] {
+  const against = (tree: string): Change[] =>
+    changesOf(root, "diff-index", ["--cached", "--ita-invisible-in-index", tree]);
+  const changes = against(commitOf(root, "HEAD") ?? emptyTree(root));
+  const other = commitOf(root, "MERGE_HEAD");
+  if (!other) return changes;
+  const theirs = new Map(against(other).map((change) => [change.path, change]));
+  return changes.flatMap((change) => {
+    const twin = theirs.get(change.path);
+    // Lines that either side brings are not new. Data does not parse when doubled, so it keeps our side alone.
+    const isData = /\.(?:jsonc?|toml|ya?ml)$/i.test(change.path);
+    const before = (): string | undefined => (isData ? change.before() : [change.before(), twin?.before()].join("\n"));
+    return twin ? { ...change, before } : [];
+  });
+}
+
+export const changesBetween = (root: string, base: string, head: string): Change[] =>
+  changesOf(root, "diff-tree", [base, head]);
+
+export const changesIn = (root: string, commit: string): Change[] =>
+  changesOf(root, "diff-tree", ["--root", "--no-commit-id", commit]);
+
+/** Where HEAD left a branch or commit. */
+export function forkPoint(root: string, ref: string): string {
+  const base = commitOf(root, ref);
+  const fork = base && commitOf(root, "HEAD") && git(root, ["merge-base", base, "HEAD"]).stdout.trim();
+  if (fork) return fork;
+  const why = base ? "has no history in common with HEAD" : "is no branch or commit here";
+  throw new Failure(
+    "bad_ref",
+    `${ref} ${why}. Check its name, and in a shallow clone run \`git fetch --unshallow\`.`,
+    EXIT.usage,
+  );
+}
+
+export const newFile = (root: string, path: string): Change => ({
+  path,
+  existed: false,
+  exists: true,
+  before: nothing,
+  after: () => textAt(`${root}/${path}`),
+});
+
+/** Since the last commit, staged or not, with untracked files. */
+export function workingChanges(root: string): Change[] {
+  const fields = fieldsOf(
+    git(root, ["status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=all"], SLOW).stdout,
+  );
+  const old = new Blobs(root);
+  const changes = new Map<string, Change>();
+  for (let at = 0; at < fields.length; at++) {
+    const parts = (fields[at] as string).split(" ");
+    const [kind] = parts;
+    if (kind === "#") continue;
+    const path = parts.slice({ "1": 8, "2": 9, u: 10 }[kind as string] ?? 1).join(" ");
+    const [mode = NO_FILE, id = ""] = kind === "?" ? [] : kind === "u" ? [parts[4], parts[8]] : [parts[3], parts[6]];
+    const change = {
+      path,
+      existed: mode !== NO_FILE,
+      exists: kindOf(`${root}/${path}`) !== undefined,
+      before: old.textOf(mode, id, path),
+      after: once(() => textAt(`${root}/${path}`)),
+    };
+    for (const one of withMove(change, kind === "2" ? fields[++at] : undefined)) {
+      if (!changes.has(one.path) && !path.endsWith("/") && (one.existed || one.exists)) changes.set(one.path, one);
+    }
+  }
+  return [...changes.values()];
+}
+
+/** Tracked and untracked, but not ignored. */
+export function filesUnder(folder: string): string[] {
+  return [
+    ...new Set(fieldsOf(git(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], SLOW).stdout)),
+  ];
+}
+
+/** The files of a commit, or with no commit of the index. */
+export function treeOf(
+  root: string,
+  commit = "",
+): { exists(path: string): boolean; read(path: string): string | undefined } {
+  const paths = once(
+    () =>
+      new Set(
+        fieldsOf(git(root, commit ? ["ls-tree", "-r", "-z", "--name-only", commit] : ["ls-files", "-z"], SLOW).stdout),
+      ),
+  );
+  const texts = new Map<string, string | undefined>();
+  const exists = (path: string): boolean => paths().has(path);
+  const load = (path: string): string | undefined =>
+    exists(path) ? textOf(gitBytes(root, ["cat-file", "blob", `${commit}:./${path}`]).stdout) : undefined;
+  return { exists, read: (path) => texts.getOrInsertComputed(path, load) };
+}

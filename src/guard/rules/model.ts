@@ -1,0 +1,137 @@
+// A project's rules once they are read and checked, and what they are judged on.
+import type { Needles } from "../../base/needles.ts";
+import type { TrustItem } from "../../project/trust.ts";
+import type { Effects, Surroundings } from "../../shell/effects.ts";
+import type { GuardSettings } from "../rule.ts";
+import type { KindName } from "./format.ts";
+
+export const MOMENTS = ["command", "write", "delete", "commit", "turn-end"] as const;
+export type Moment = (typeof MOMENTS)[number];
+
+/** The agent type of whoever works in a terminal or in CI. */
+export const PERSON = "person";
+
+/** Globs as `globsOf` gives them. With no `on`, every path is in scope. */
+export interface Scope {
+  on: string[];
+  ignore: string[];
+}
+
+interface Entry extends Scope {
+  /** `pack.entry` for one from a pack. */
+  name: string;
+  for: string[];
+}
+
+export interface Guardrail<Options = unknown> extends Entry {
+  check: KindName | "tools" | "blocked-paths" | "domains" | "step-budget";
+  at: Moment[];
+  level: "deny" | "ask" | "warn";
+  message: string;
+  options: Options;
+  /** Whether it judges files that git ignores. */
+  ignoredFiles?: boolean;
+  /** What a command or a text must hold for it to be concerned. */
+  needles?: Needles;
+  /** The command that it runs, which waits for `rutter trust`. */
+  runs?: TrustItem;
+}
+
+export interface Breadcrumb extends Entry {
+  at: ("session" | "touch" | "command")[];
+  commands: string[];
+  text?: string;
+  file?: string;
+  /** Differs when its text does. */
+  id: string;
+}
+
+/** All that the hook needs to tell that a call concerns no rule. */
+export interface Lookout {
+  hasRules: boolean;
+  /** Before a call. With an id, only until the actor has been shown that. */
+  before: { needles: Needles; id?: string }[];
+  /** After a command. */
+  after: Needles;
+  judgesFiles: boolean;
+  blocksPaths: boolean;
+  allowedTools?: string[];
+  askTools: string[];
+  /** The fewest steps, and repeats, at which a rule fires. */
+  steps?: number;
+  repeats?: number;
+}
+
+export interface Rulebook {
+  guardrails: Guardrail[];
+  breadcrumbs: Breadcrumb[];
+  levels: GuardSettings;
+  /** With any, the rules are those of the last config that had none, where there was one. */
+  problems: string[];
+  /** Those among them that a look at the config alone would not find. */
+  packProblems: string[];
+}
+
+export interface Change {
+  /** From the worktree's root. */
+  path: string;
+  existed: boolean;
+  exists: boolean;
+  /** The path that its content was moved from. */
+  from?: string;
+  /** Before a call, only the path may be known, or only the text that is added but not where. */
+  known?: "path" | "roughly";
+  /** With LF line ends. Undefined for no file, or one that is not text. Each throws when it cannot tell. */
+  before(): string | undefined;
+  after(): string | undefined;
+}
+
+/** The files around a change, as they are with it, and what has been done. An example supplies its own. */
+export interface World {
+  root: string;
+  read(path: string): string | undefined;
+  exists(path: string): boolean;
+  /** `paths` are those that the command is about. */
+  run(
+    argv: string[],
+    paths: string[],
+    timeoutMs: number,
+  ): Promise<{ exitCode: number; timedOut: boolean; output: string }>;
+  /** Whether the session has run what this rule asks for since any of the paths changed. */
+  ranSince(rule: Guardrail, paths: string[]): boolean;
+}
+
+export interface ToolCall extends Effects {
+  tool: string;
+  /** Empty unless it is a shell's. */
+  command: string;
+  surroundings: Surroundings;
+  /** This call included. */
+  steps: number;
+  repeats: number;
+}
+
+export interface Scene {
+  /** `change` is both `write` and `delete`. */
+  moment: "command" | "change" | "commit" | "turn-end";
+  agent: string;
+  changes: Change[];
+  world: World;
+  call?: ToolCall;
+  message?: string;
+}
+
+export interface Fault {
+  path?: string;
+  line?: number;
+  detail: string;
+}
+
+export interface Breach extends Fault {
+  rule: Guardrail;
+  /** The rule could not look. */
+  unchecked?: boolean;
+}
+
+/** `own` are the changes in the rule's scope. */
+export type Check<Options> = (rule: Guardrail<Options>, own: Change[], scene: Scene) => Fault[] | Promise<Fault[]>;

@@ -1,0 +1,12 @@
+// Where the rules keep their state. This loads before every tool call.
+import type { Project } from "../../project/project.ts";
+
+export const shortHash = (...parts: string[]): string => Bun.hash(parts.join("\0")).toString(16).padStart(16, "0");
+
+export const rulesDir = ({ stateDir }: Project): string => `${stateDir}/rules`;
+
+/** What was in the worktree before a shell call. */
+export const snapshotDir = (project: Project, actor: string, callId: string | undefined, command: string): string =>
+  `${rulesDir(project)}/calls/${shortHash(actor, callId ?? command)}`;
+
+export const problemsId = (problems: string[]): string => shortHash(...problems);

@@ -1,0 +1,37 @@
+import { tooLarge } from "../../base/failure.ts";
+import { fs, kindOf } from "../../shell/disk.ts";
+
+export const TEXT_LIMIT = 32 * 1024 * 1024;
+/** As git tells text from the rest. */
+export const SNIFFED_BYTES = 8000;
+
+export const isBinary = (bytes: Uint8Array): boolean => bytes.subarray(0, SNIFFED_BYTES).includes(0);
+
+/** So that a rule gives the same answer however the file was saved. */
+export const evenText = (text: string): string => text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+
+export const textOf = (bytes: Uint8Array): string | undefined =>
+  isBinary(bytes) ? undefined : evenText(new TextDecoder().decode(bytes));
+
+/** Undefined for anything but a regular file of text. */
+export function textAt(path: string): string | undefined {
+  if (kindOf(path) !== "file") return undefined;
+  const file = fs().openSync(path, "r");
+  try {
+    if (fs().fstatSync(file).size <= TEXT_LIMIT) return textOf(fs().readFileSync(file));
+    const start = new Uint8Array(SNIFFED_BYTES);
+    fs().readSync(file, start);
+    if (isBinary(start)) return undefined;
+    throw tooLarge(path, TEXT_LIMIT);
+  } finally {
+    fs().closeSync(file);
+  }
+}
+
+export function once<Value>(make: () => Value): () => Value {
+  let made: [Value] | undefined;
+  return () => {
+    made ??= [make()];
+    return made[0];
+  };
+}

@@ -1,0 +1,25 @@
+import * as v from "valibot";
+import { listOf, tableOf } from "../../base/issues.ts";
+import { oneLine } from "../../operation/schemas.ts";
+import type { Section } from "../../project/config.ts";
+
+const Exception = tableOf({
+  path: v.pipe(listOf(oneLine(1000)), v.minLength(1, "must name at least one")),
+  rule: v.pipe(
+    v.string(),
+    v.toLowerCase(),
+    v.regex(
+      /^(?:secret|dangerous_command|production_impact)\/(?:\w+|\*)$/,
+      "must be as the scan prints it, such as secret/password",
+    ),
+  ),
+  reason: oneLine(1000),
+});
+
+export type ScanException = v.InferOutput<typeof Exception>;
+
+export const SCAN_SECTION: Section<{ exceptions: ScanException[] }> = {
+  name: "scan",
+  schema: tableOf({ exceptions: v.optional(v.array(Exception), []) }),
+  needsTrust: ({ exceptions }) => exceptions.length > 0,
+};
