@@ -9,9 +9,10 @@ import { placeAt } from "../setup/fire.ts";
 import { guardScene } from "./guard-scene.ts";
 import { knowledgeScene } from "./knowledge-scene.ts";
 import { memoryScene } from "./memory-scene.ts";
+import { rulesScene } from "./rules-scene.ts";
 import { type Scene, Stage } from "./stage.ts";
 
-const SCENES: Scene[] = [memoryScene, knowledgeScene, guardScene];
+const SCENES: Scene[] = [memoryScene, knowledgeScene, guardScene, rulesScene];
 
 export async function play(): Promise<string[]> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "rutter-demo-")));

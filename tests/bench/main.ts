@@ -1,4 +1,4 @@
-// npm run bench -- [speed] [quality] [moments] [guard] [knowledge] [scale] [fit] [--data DIR] [--sets LIST] [--memories N] [--no-peers]
+// npm run bench -- [speed] [quality] [moments] [guard] [rules] [knowledge] [scale] [fit] [--data DIR] [--sets LIST] [--memories N] [--no-peers]
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { primeModelCache } from "../support/sandbox.ts";
@@ -7,6 +7,7 @@ import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
 import { memoryMoments } from "./memory-moments.ts";
 import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
+import { rulesBench } from "./rules.ts";
 import { memorySets } from "./sets.ts";
 import { installZikaron } from "./zikaron.ts";
 
@@ -27,17 +28,19 @@ const PARTS = {
   quality: memoryQuality,
   moments: () => memoryMoments(sets, { dataDir }),
   guard: () => guardBench({ ...options, dataDir }),
+  rules: () => rulesBench({ ...options, dataDir }),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
   fit: async () => (await import("./fit.ts")).printCalibrations(sets),
 };
 
-const chosen = positionals.length > 0 ? positionals : ["speed", "quality", "moments", "guard", "knowledge", "scale"];
+const chosen =
+  positionals.length > 0 ? positionals : ["speed", "quality", "moments", "guard", "rules", "knowledge", "scale"];
 const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Object.keys(PARTS).join(", ")}.`);
 
 await primeModelCache();
-if (options.withPeer && chosen.some((part) => !["fit", "moments", "scale"].includes(part))) {
+if (options.withPeer && chosen.some((part) => !["fit", "moments", "rules", "scale"].includes(part))) {
   await installZikaron();
   console.log(
     "zikaron runs on the float weights of Rutter's model. Its own has twice the layers, and may rank better.",

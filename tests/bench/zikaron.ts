@@ -16,24 +16,31 @@ export function must(...command) {
     throw new Error(`${command.join(" ")} failed`);
 }
 
-function createPython() {
+function createPython(prefix) {
   const isFit = "import sys, sqlite3; assert sys.version_info >= (3, 12); sqlite3.Connection.enable_load_extension";
   const python = ["python3.13", "python3.12", "python3"].find(
     (name) => Bun.which(name) && Bun.spawnSync([name, "-c", isFit]).success,
   );
-  if (python) must(python, "-m", "venv", PREFIX);
+  if (python) must(python, "-m", "venv", prefix);
   else if (Bun.which("micromamba"))
-    must("micromamba", "create", "-qy", "-p", PREFIX, "-c", "conda-forge", "python=3.12", "pip");
+    must("micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "python=3.12", "pip");
   else
-    throw new Error("zikaron needs Python 3.12 or later whose SQLite loads extensions, or micromamba to install one.");
+    throw new Error("The peers need Python 3.12 or later whose SQLite loads extensions, or micromamba to install one.");
+}
+
+/** The program of a package from PyPI, in an environment of its own. */
+export function pythonPeer(name, version) {
+  const prefix = join(PEERS, name);
+  const [python, binary] = ["python", name].map((one) => join(prefix, "bin", one));
+  if (existsSync(binary)) return binary;
+  console.error(`Installing ${name} ${version} into ${prefix}`);
+  if (!existsSync(python)) createPython(prefix);
+  must(python, "-m", "pip", "install", "--quiet", `${name}==${version}`);
+  return binary;
 }
 
 export async function installZikaron() {
-  if (!existsSync(program("zikaron"))) {
-    console.error(`Installing zikaron ${VERSION} into ${PREFIX}`);
-    if (!existsSync(program("python"))) createPython();
-    must(program("python"), "-m", "pip", "install", "--quiet", `zikaron==${VERSION}`);
-  }
+  pythonPeer("zikaron", VERSION);
   const { repository, revision } = PROFILES[DEFAULT_MODEL];
   const model = join(MODELS, "models--qdrant--all-MiniLM-L6-v2-onnx");
   for (const file of [

@@ -71,11 +71,18 @@ export class Attribution {
     return manifest.git || this.isKnownToGit(change) ? "git may have placed it" : undefined;
   }
 
-  /** A script may have brought it out of a stash or another branch. */
+  /** A script may have brought it out of a stash or another branch, which rewrites the index. */
   private isKnownToGit({ path, stats, from }: ShellChange): boolean {
-    if (!stats?.size || from || !this.project.commonDir) return false;
-    const bytes = readFileSync(`${this.project.root}/${path}`);
+    const { root, gitDir, commonDir } = this.project;
+    const { since } = this.manifest;
+    if (!stats?.size || from || statOf(`${gitDir}/index`)?.ctimeMs === this.manifest.indexChangedAt) return false;
+    const bytes = readFileSync(`${root}/${path}`);
     const input = `${blobId(bytes)}\n${blobId(bytes, "sha256")}\n`;
-    return git(this.project.root, ["cat-file", "--batch-check"], { input }).stdout.includes(" blob ");
+    const [id] = /^\w+(?= blob )/m.exec(git(root, ["cat-file", "--batch-check"], { input }).stdout) ?? [];
+    // An object that the call itself staged shows nothing.
+    return (
+      id !== undefined &&
+      !isAfter(statOf(`${commonDir}/objects/${id.slice(0, 2)}/${id.slice(2)}`)?.birthtimeMs ?? 0, since)
+    );
   }
 }

@@ -43,6 +43,7 @@ export interface Plan {
 export interface Manifest extends Plan {
   since: number;
   reflogBytes: number;
+  indexChangedAt: number | undefined;
   /** Null for no file. A copy is missing past the limits. */
   files: Record<string, { signature: string; copy?: string } | null>;
 }
@@ -103,7 +104,7 @@ function copyWithTimes(from: string, to: string, stats: Stats): void {
 export async function takeSnapshot(project: Project, dir: string, plan: Plan): Promise<void> {
   const since = Date.now();
   for (const folder of [dir, copiesDir(project)]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const index = project.gitDir && statIfThere(`${project.gitDir}/index`);
+  const index = project.gitDir ? statIfThere(`${project.gitDir}/index`) : undefined;
   // With its time, by which git knows which entries to doubt.
   if (index) copyWithTimes(`${project.gitDir}/index`, `${dir}/index`, index);
   const differing = await differingFrom(`${dir}/index`, project, plan.rules);
@@ -127,7 +128,13 @@ export async function takeSnapshot(project: Project, dir: string, plan: Plan): P
       // Gone or unreadable, so it can be judged by its path alone.
     }
   }
-  const manifest: Manifest = { ...plan, since, reflogBytes: sizeOf(reflogOf(project)), files };
+  const manifest: Manifest = {
+    ...plan,
+    since,
+    reflogBytes: sizeOf(reflogOf(project)),
+    indexChangedAt: index?.ctimeMs,
+    files,
+  };
   writeFileSync(`${dir}/manifest.json`, JSON.stringify(manifest), { mode: 0o600 });
 }
 

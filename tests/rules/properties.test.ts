@@ -1,0 +1,147 @@
+import { afterAll, expect, test } from "bun:test";
+import fc from "fast-check";
+import { Lines } from "../../src/base/lines.ts";
+import { mayMatch } from "../../src/base/needles.ts";
+import { needlesOf, telling } from "../../src/base/regex-needles.ts";
+import { introduced } from "../../src/guard/rules/checks/introduced.ts";
+import { globsOf } from "../../src/guard/rules/globs.ts";
+import { fits } from "../../src/guard/rules/matching.ts";
+import { repeatsIn } from "../../src/guard/rules/trail.ts";
+import { judged } from "../support/guarded-project.ts";
+import { anyText, holds } from "../support/property.ts";
+import { guardrail, RuledProject } from "../support/ruled-project.ts";
+import { BINARY } from "../support/sandbox.ts";
+
+const PIECES = [
+  "a",
+  "B",
+  "ab",
+  "\\.",
+  ".",
+  "\\d",
+  "\\b",
+  "[ab]",
+  "[^\\]]",
+  "(",
+  "(?:",
+  "(?=",
+  "(?!",
+  "(?<!",
+  "(?<n>",
+  ")",
+  ")",
+  "|",
+  "?",
+  "*",
+  "+",
+  "{2}",
+  "{0,1}",
+  "{",
+  "\\x61",
+  " ",
+  "^",
+  "\\(",
+];
+const pattern = fc.array(fc.constantFrom(...PIECES), { maxLength: 9 }).map((pieces) => pieces.join(""));
+const shortText = fc.string({ unit: fc.constantFrom(..."aAbB. 1({"), maxLength: 8 });
+
+test("a text that matches a pattern holds its needles", () => {
+  let matches = 0;
+  const isSound = fc.property(pattern, fc.array(shortText, { minLength: 30, maxLength: 30 }), (source, texts) => {
+    let regex: RegExp;
+    try {
+      regex = new RegExp(source, "i");
+    } catch {
+      return true;
+    }
+    const matching = texts.filter((text) => regex.test(text));
+    matches += matching.length;
+    return matching.every((text) =>
+      [needlesOf(source), telling(regex)].every((needles) => mayMatch(needles, text.toLowerCase())),
+    );
+  });
+  holds(isSound, 6000);
+  expect(matches).toBeGreaterThan(5000);
+  expect(needlesOf("\\b(npm|yarn) add\\s+-D?")).toEqual([
+    ["npm", " add", "-"],
+    ["yarn", " add", "-"],
+  ]);
+});
+
+test("an offset's line is one more than the line ends before it", () =>
+  holds(
+    fc.property(anyText, fc.nat(), (text, at) => {
+      const plain = text.replaceAll("\r", "");
+      const offset = at % (plain.length + 1);
+      return new Lines(plain).numberAt(offset) === plain.slice(0, offset).split("\n").length;
+    }),
+  ));
+
+test("a change introduces exactly the spots that it has more of", () => {
+  const words = fc.array(fc.constantFrom("a", "b", "c"));
+  const find = (text) => [...text].map((key) => ({ key, detail: key }));
+  holds(
+    fc.property(words, words, (before, after) => {
+      const found = introduced([{ path: "f", before: () => before.join(""), after: () => after.join("") }], find);
+      const count = (list, word) => list.filter((one) => one === word).length;
+      return ["a", "b", "c"].every(
+        (word) =>
+          count(
+            found.map(({ key }) => key),
+            word,
+          ) === Math.max(0, count(after, word) - count(before, word)),
+      );
+    }),
+  );
+});
+
+test.each([
+  ["*.md", "a/.b/c.md", true],
+  ["/README.md", "docs/README.md", false],
+  ["./src", "src/a/b.ts", true],
+  ["src/*.ts", "src/a/b.ts", false],
+  ["migrations/", "db/migrations/1.sql", true],
+  ["app/[id]/page.tsx", "app/[id]/page.tsx", true],
+  ["src", "srcs/a.ts", false],
+])("the glob %s on %s is %p", (glob, path, expected) => expect(fits(path, globsOf([glob]))).toBe(expected));
+
+test.each([
+  ["aaa", 3],
+  ["aab", 1],
+  ["xababab", 3],
+  ["abcabc", 2],
+  ["axbxcx", 1],
+])("the calls %s end in %d repeats", (calls, repeats) => expect(repeatsIn([...calls])).toBe(repeats));
+
+const box = new RuledProject(
+  guardrail("uses", 'check = "ban-commands"\ncommands = ["git log --all", "pip* install", "tail -f"]') +
+    guardrail("text", "check = 'ban-commands'\npattern = ['^(?:head|cat) .*\\.sql$', '(?i)SECRET\\s+x']") +
+    "[policy]\nblocked_path_globs = ['data/raw', '*.{csv,tsv}']",
+  { "data/raw/a.txt": "", "b.csv": "" },
+);
+afterAll(() => box[Symbol.asyncDispose]());
+
+test("the hook's shortcut never changes a verdict", async () => {
+  const word = fc.constantFrom(
+    ..."-f -r --all log install . .. data raw a.txt raw/a.txt b.csv 'b'.c\\sv b.* * q.sql Secret x $X ~ -exec cat {} +".split(
+      " ",
+    ),
+  );
+  const simple = fc
+    .tuple(fc.constantFrom(..."cat head tail grep git pip3 find xargs cd".split(" ")), fc.array(word, { maxLength: 3 }))
+    .map((parts) => parts.flat().join(" "));
+  const command = fc.tuple(simple, fc.constantFrom("&&", "|", ";"), simple).map((parts) => parts.join(" "));
+  let denied = 0;
+  await holds(
+    fc.asyncProperty(command, async (text) => {
+      const [quick, whole] = await Promise.all([
+        judged(box, text),
+        judged(box, text, { binary: `${BINARY}-hook`, args: ["--components", "guards"] }),
+      ]);
+      denied += Number(whole.decision === "deny");
+      expect(quick).toEqual(whole);
+    }),
+    400,
+  );
+  expect(denied).toBeGreaterThan(60);
+});

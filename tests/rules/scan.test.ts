@@ -1,0 +1,81 @@
+import { expect, test } from "bun:test";
+import { truncateSync } from "node:fs";
+import { AWS_KEY, CONFIG, RuledProject } from "../support/ruled-project.ts";
+
+async function scanned(box, ...args) {
+  const { code, stdout } = await box.run(["scan", "--json", ...args]);
+  const result = JSON.parse(stdout);
+  return { code, ...result, found: result.findings?.map(({ path, line, rule }) => `${path}:${line} ${rule}`) };
+}
+
+test("a diff is scanned for what it adds, untracked files and .github too, and a secret is never printed", async () => {
+  await using box = new RuledProject("", { "old.sh": "chmod 777 a\nrm -rf /srv\n", ".gitignore": ".env\n" });
+  box.git("branch", "base");
+  expect(await scanned(box, "--strict")).toMatchObject({ code: 0, coverage: "full", found: [] });
+  box.write("old.sh", "\ufeffecho\r\nchmod 777 a\r\ngit push origin main -f\r\ngit push -f\r\n");
+  box.write(".github/ci.yml", `${"# padding\n".repeat(30_000)}run: KEY=${AWS_KEY} terraform apply\n`);
+  box.write(".env", AWS_KEY);
+  const expected = [
+    "old.sh:3 dangerous_command/force_push",
+    "old.sh:4 dangerous_command/force_push",
+    ".github/ci.yml:30001 secret/aws_access_key",
+    ".github/ci.yml:30001 production_impact/deploy",
+  ];
+  expect(await scanned(box)).toMatchObject({ code: 0, found: expected });
+  for (const format of ["text", "json", "sarif"]) {
+    const { code, stdout } = await box.run(["scan", "--strict", "--format", format]);
+    expect([code, stdout.includes("aws_access_key"), stdout.includes(AWS_KEY)]).toEqual([1, true, false]);
+  }
+  expect((await scanned(box, "--staged")).found).toEqual([]);
+  box.git("add", ".");
+  await box.commit({});
+  expect((await scanned(box, "--base", "base")).found.sort()).toEqual(expected.sort());
+  expect((await scanned(box, ".")).found).toHaveLength(5);
+  expect((await scanned(box, ".", "--include-ignored")).found).toContain(".env:1 secret/aws_access_key");
+});
+
+test("harmless look-alikes are not found", async () => {
+  const lines = [
+    "rm -rf build /tmp/x",
+    "rm -rf /var/lib/apt/lists/*",
+    "git push origin fix-f",
+    "git push --follow-tags",
+    "git reset --soft HEAD~",
+    "chmod 755 a",
+    "curl -s a | shasum",
+    "drop the table",
+    "NODE_ENV=productive",
+  ];
+  await using box = new RuledProject("", { "a.sh": lines.join("\n") });
+  expect(await scanned(box, "a.sh")).toMatchObject({ scanned: 1, found: [] });
+});
+
+test("what was not read is never green", async () => {
+  await using box = new RuledProject("", { "b.bin": "\0" });
+  expect(await scanned(box, ".")).toMatchObject({ code: 0, coverage: "full", not_text: ["b.bin"] });
+  expect(await scanned(box, ".", "--max-files", "1")).toMatchObject({ code: 2, coverage: "partial" });
+  expect(await scanned(box, "b.bin")).toMatchObject({ code: 2, coverage: "unobserved" });
+  expect([(await scanned(box, "absent")).code, (await scanned(box, "--base", "absent")).code]).toEqual([2, 2]);
+  truncateSync(box.write("huge.log", "text\n".repeat(2000)), 33 * 1024 * 1024);
+  expect(await scanned(box, ".")).toMatchObject({ code: 2, unread: [{ path: "huge.log" }] });
+});
+
+test("an exception needs its reason and trust, and stays in the SARIF", async () => {
+  const exception = '[[scan.exceptions]]\npath = "test data/"\nrule = "secret/*"\n';
+  await using box = new RuledProject(exception, { "test data/é.txt": AWS_KEY });
+  expect((await box.run(["scan", "."])).stderr).toContain("scan.exceptions.0.reason is required");
+  box.write(CONFIG, `${exception}reason = "Made up."`);
+  expect((await scanned(box, ".", "--strict")).code).toBe(1);
+  await box.json(["trust"]);
+  const { code, stdout } = await box.run(["scan", ".", "--strict", "--format", "sarif"]);
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout).runs[0].results).toMatchObject([
+    {
+      ruleId: "secret/aws_access_key",
+      suppressions: [{ justification: "Made up." }],
+      locations: [
+        { physicalLocation: { artifactLocation: { uri: "test%20data/%C3%A9.txt" }, region: { startLine: 1 } } },
+      ],
+    },
+  ]);
+});

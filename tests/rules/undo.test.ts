@@ -1,0 +1,226 @@
+import { describe, expect, test } from "bun:test";
+import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { swap } from "../../src/guard/rules/undo.ts";
+import { CONFIG, guardrail, NO_CONSOLE, RuledProject, SUBAGENT } from "../support/ruled-project.ts";
+import { until } from "../support/sandbox.ts";
+
+const BAD = "console.log(1)";
+const KEEP = guardrail("keep", 'check = "protected-path"\non = "db/"');
+const entries = async (box) => (await box.json(["undo", "list"])).entries;
+const objects = (box) => box.git("count-objects");
+
+test("typed text is refused beforehand, and a script's write is put back whole, even after a failure", async () => {
+  await using box = new RuledProject(NO_CONSOLE);
+  expect((await box.command(`echo '${BAD}' >> src/app.ts`)).decision).toBe("deny");
+  const work = "\ufeffnot committed\r\n";
+  chmodSync(box.write("src/dirty é.ts", work), 0o750);
+  const stored = objects(box);
+  const { context, notice } = await box.script(
+    `for f in src/app.ts "src/dirty é.ts" src/new.ts; do echo '${BAD}' >> "$f"; done; echo fine > src/fine.ts; exit 3`,
+  );
+
+  expect(context).toContain("src/app.ts:2 has `console.log`");
+  expect(notice).toContain("src/app.ts was put back");
+  expect([
+    box.read("src/app.ts"),
+    box.read("src/dirty é.ts"),
+    await box.exists("src/new.ts"),
+    box.read("src/fine.ts"),
+  ]).toEqual(["start();\n", work, false, "fine\n"]);
+  expect([
+    statSync(box.path("src/dirty é.ts")).mode & 0o777,
+    readdirSync(box.path("src")).length,
+    objects(box),
+  ]).toEqual([0o750, 3, stored]);
+  expect((await box.event("Stop")).output).toEqual({});
+
+  const { id } = (await entries(box)).find(({ path }) => path === "src/app.ts");
+  expect((await box.run(["undo", "show", id])).stdout).toBe(`start();\n${BAD}\n`);
+  box.write("src/app.ts", "later work");
+  const { replaced } = await box.json(["undo", "restore", id]);
+  expect(box.read("src/app.ts")).toBe(`start();\n${BAD}\n`);
+  await box.json(["undo", "restore", replaced]);
+  expect(box.read("src/app.ts")).toBe("later work");
+  expect((await box.command(`rutter undo restore ${id}`)).decision).toBe("ask");
+  await box.json(["undo", "drop", "--all"]);
+  expect(await entries(box)).toEqual([]);
+});
+
+test("a deleted folder comes back, and a write that is also staged is still seen", async () => {
+  await using box = new RuledProject(KEEP + NO_CONSOLE, { "db/deep/1.sql": "one" });
+  box.write("db/draft.sql", "untracked");
+  await box.script(`rm -r db; echo '${BAD}' > src/app.ts; git add -A`);
+  expect(["db/deep/1.sql", "db/draft.sql", "src/app.ts"].map((file) => box.read(file))).toEqual([
+    "one",
+    "untracked",
+    "start();\n",
+  ]);
+});
+
+test("a move brings no old violation with it, and one that is refused goes back where it came from", async () => {
+  await using box = new RuledProject(NO_CONSOLE + KEEP, { "src/old.ts": BAD });
+  expect((await box.shell("mv src/old.ts src/moved.ts")).context).toBe("");
+  await box.script("mkdir db; mv src/moved.ts db/moved.ts");
+  expect([box.read("src/moved.ts"), await box.exists("db/moved.ts")]).toEqual([BAD, false]);
+  box.write("only-copy.ts", `${BAD};2`);
+  await Bun.sleep(50);
+  expect((await box.script("mv only-copy.ts src/in.ts")).context).toContain("it was moved here from elsewhere");
+  expect(box.read("src/in.ts")).toBe(`${BAD};2`);
+});
+
+test("files that git places are not edits, but what runs beside it is still reported", async () => {
+  await using box = new RuledProject(NO_CONSOLE);
+  box.git("switch", "--quiet", "--create", "other");
+  await box.commit({ "src/theirs.ts": BAD });
+  box.git("switch", "--quiet", "-");
+  box.write("src/app.ts", `${BAD};2`);
+  for (const command of ["git stash -q", "git stash pop -q", "git switch -q other", "git switch -q -"])
+    expect((await box.shell(command)).context).toBe("");
+  const { context } = await box.script(`git merge -q other; echo '${BAD};3' > src/made.ts`);
+  expect([context.includes("src/made.ts"), context.includes("theirs")]).toEqual([true, false]);
+  box.git("stash", "--quiet");
+  await Bun.sleep(50);
+  await box.script("git stash pop -q");
+  expect([box.read("src/theirs.ts"), box.read("src/app.ts")]).toEqual([BAD, `${BAD};2`]);
+});
+
+describe("a write that may be someone else's is left, and holds the turn and the commit", () => {
+  const WRITE_ONLY = NO_CONSOLE.replace("on =", 'at = "write"\non =');
+  const situations = {
+    "another agent's call is open": async (box) => box.begin("make", SUBAGENT),
+    "another agent's call came and went": async (box) => (await box.begin("make", SUBAGENT))(),
+    "another agent edited that file": (box) => box.put("src/app.ts", "theirs", SUBAGENT),
+    "a background command runs": async (box) => (await box.begin("make watch", {}, { run_in_background: true }))(),
+    "the call was long": () => Bun.sleep(5100),
+  };
+  test.each(Object.entries(situations))("when %s", async (_, meanwhile) => {
+    await using box = new RuledProject(WRITE_ONLY);
+    await box.json(["rules", "init", "--empty"]);
+    const end = await box.begin("make");
+    await meanwhile(box);
+    box.write("src/app.ts", BAD);
+    expect((await end()).context).toContain("src/app.ts was left as it is");
+    expect(box.read("src/app.ts")).toBe(BAD);
+    expect((await box.event("Stop")).output).toMatchObject({
+      decision: "block",
+      reason: expect.stringContaining("no-console"),
+    });
+    expect((await box.event("Stop", { stop_hook_active: true })).output.decision).toBeUndefined();
+    expect((await box.event("Stop")).output).toEqual({});
+    expect(await box.commit({ "src/app.ts": BAD })).toMatchObject({ isMade: false });
+    expect(await box.commit({ "src/app.ts": "mended" })).toMatchObject({ isMade: true });
+  });
+
+  test("unless the command names it", async () => {
+    await using box = new RuledProject(WRITE_ONLY);
+    await box.begin("make", SUBAGENT);
+    await box.shell("sed -i s/start/console.log/ src/app.ts");
+    expect(box.read("src/app.ts")).toBe("start();\n");
+  });
+});
+
+test("a command in the background is judged when the turn ends", async () => {
+  await using box = new RuledProject(NO_CONSOLE);
+  await (await box.begin("make watch", {}, { run_in_background: true }))();
+  box.write("src/app.ts", BAD);
+  expect((await box.event("Stop")).output.reason).toContain("src/app.ts:1");
+  expect(box.read("src/app.ts")).toBe(BAD);
+});
+
+test("a call that changes the config is judged by the config before it", async () => {
+  await using box = new RuledProject(`[packs.rules]\n${NO_CONSOLE}`);
+  await box.script(`rm ${CONFIG}; echo '${BAD}' > src/app.ts`);
+  expect([box.read(CONFIG).includes("no-console"), box.read("src/app.ts")]).toEqual([true, "start();\n"]);
+});
+
+test("no snapshot is taken for a call that only looks, nor where no rule is about files", async () => {
+  await using box = new RuledProject(NO_CONSOLE);
+  const open = () => new Bun.Glob("rules/calls/*/manifest.json").scanSync(box.state).toArray().length;
+  for (const command of [
+    "cat src/app.ts",
+    "git log | head",
+    'for f in $(ls); do wc "$f"; done',
+    "echo a > /tmp/scratch",
+  ])
+    await box.begin(command);
+  expect(open()).toBe(0);
+  await box.begin("pytest");
+  expect(open()).toBe(1);
+  box.write(CONFIG, guardrail("pnpm", 'check = "ban-commands"\ncommands = "npm"'));
+  await box.begin("make");
+  expect(open()).toBe(1);
+});
+
+test("outside git, a write that the command names is put back", async () => {
+  await using box = new RuledProject(NO_CONSOLE, {}, { git: false });
+  await box.shell("sed -i s/start/console.log/ src/app.ts");
+  expect(box.read("src/app.ts")).toBe("start();\n");
+});
+
+describe.each(["appends", "saves by renaming", "holds the file open"])("a second writer that %s", (way) => {
+  const WRITERS = {
+    appends: "appendFileSync(path, line)",
+    "holds the file open": "writeSync(held, line)",
+    // It keeps each save that it replaces, so that only Rutter could lose one.
+    "saves by renaming":
+      "writeFileSync(path + '~', line); try { renameSync(path, saved + '/' + n) } catch {} try { linkSync(path + '~', path) } catch { linkSync(path + '~', saved + '/own' + n) } rmSync(path + '~')",
+  };
+
+  async function race(box, meanwhile) {
+    const saved = join(box.write("../saved/.keep", ""), "..");
+    const code = `const { appendFileSync, existsSync, linkSync, openSync, renameSync, rmSync, writeFileSync, writeSync } = require("node:fs");
+      const [path, saved] = process.argv.slice(1); const held = openSync(path, "a"); let n = 0;
+      for (; !existsSync(saved + "/stop"); n++) { const line = "<" + n + "> ${BAD}\\n"; ${WRITERS[way]}; Bun.sleepSync(n % 7 ? 0.2 : 30) }
+      console.log(n)`;
+    const writer = Bun.spawn([process.execPath, "-e", code, box.path("src/app.ts"), saved]);
+    try {
+      await until(
+        async () =>
+          (
+            await Bun.file(box.path("src/app.ts"))
+              .text()
+              .catch(() => "")
+          ).includes("<"),
+        "the writer has begun",
+      );
+      await meanwhile();
+    } finally {
+      box.write("../saved/stop", "");
+    }
+    const count = Number(await writer.stdout.text());
+    const files = [
+      box.path("src/app.ts"),
+      ...readdirSync(saved).map((name) => join(saved, name)),
+      ...(await entries(box)).flatMap(({ file }) => file ?? []),
+    ];
+    const found = new Set(
+      files.flatMap((file) => (Bun.file(file).size > 0 ? readFileSync(file, "utf8").match(/<\d+>/g) : null) ?? []),
+    );
+    expect(count).toBeGreaterThan(10);
+    expect(Array.from({ length: count }, (_, n) => `<${n}>`).filter((mark) => !found.has(mark))).toEqual([]);
+  }
+
+  test("loses no bytes to the hooks", async () => {
+    await using box = new RuledProject(NO_CONSOLE);
+    await race(box, async () => {
+      for (let round = 0; round < 12; round++) await (await box.begin("sed -i s/a/b/ src/app.ts"))();
+    });
+  });
+
+  test("loses no bytes to a thousand swaps", async () => {
+    await using box = new RuledProject(NO_CONSOLE);
+    const source = box.write("../original", "start();\n");
+    const about = { actor: "test", root: box.repo, path: "src/app.ts", why: "race" };
+    await race(box, () => {
+      for (let round = 0; round < 1000; round++) {
+        try {
+          swap({ stateDir: box.state }, about, statSync(box.path("src/app.ts"), { throwIfNoEntry: false }), source);
+        } catch (error) {
+          // The writer took the file away between the look and the move.
+          if (error.code !== "ENOENT") throw error;
+        }
+      }
+    });
+  });
+});
