@@ -3,7 +3,9 @@ import { messageOf } from "../base/failure.ts";
 
 export async function main([path = ""]: string[]): Promise<void> {
   try {
-    const answer = await (await import(path)).default(await Bun.stdin.json());
+    const check = (await import(path)).default;
+    if (typeof check !== "function") throw new Error("its default export is not a function");
+    const answer = await check(await Bun.stdin.json());
     await Bun.write(Bun.stdout, `\n${JSON.stringify([answer ?? []].flat())}\n`);
     process.exit(0);
   } catch (error) {

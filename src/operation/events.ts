@@ -41,7 +41,12 @@ export type HookEvent =
   | { kind: "session-start"; cause: "new" | "resumed" | "cleared" | "compacted" }
   | { kind: "subagent-start"; agentType: string; turn: string }
   | { kind: "before-compact" | "session-end" }
-  | { kind: "turn-end" | "subagent-end"; cwd: string /** A hook has held this turn already. */; wasHeld: boolean }
+  | {
+      kind: "turn-end" | "subagent-end";
+      cwd: string /** A hook has held this turn already. */;
+      wasHeld: boolean;
+      hasBackgroundWork: boolean;
+    }
   | { kind: "prompt"; text: string; typedByPerson: boolean }
   | ({ kind: "before-tool"; isRutterTool: boolean; action: ToolAction | undefined; turn: string } & ToolUse)
   | ({ kind: "after-shell" /** False for one left running. */; hasEnded: boolean } & ShellEnding)

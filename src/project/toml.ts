@@ -52,7 +52,9 @@ export function placeOf({ path, text }: TomlFile, keys: string[]): string {
 
 /** `under` are the keys of the table that was checked. */
 export function problemIn(file: TomlFile, under: string[], issues: readonly v.BaseIssue<unknown>[]): string {
-  const keys = [...under, ...(issues[0]?.path ?? []).map(({ key }) => String(key))];
+  // A mistyped key has a line, and the key that is missing because of it has none.
+  const chief = issues.find(({ expected }) => expected === "never") ?? issues[0];
+  const keys = [...under, ...(chief?.path ?? []).map(({ key }) => String(key))];
   const nameField = (field: string): string => [...under, ...(issues[0]?.path ? [field] : [])].join(".");
   return `${placeOf(file, keys)}: ${describeIssues(issues, nameField)}.`;
 }

@@ -24,6 +24,18 @@ export function* findCredentials(text: string, lowerText = text.toLowerCase()): 
   }
 }
 
+/** In the order of the text. One secret can be of several kinds, and the first is the most exact. */
+export function distinctCredentials(text: string, lowerText?: string): Credential[] {
+  let end = 0;
+  return [...findCredentials(text, lowerText)]
+    .sort((a, b) => a.start - b.start)
+    .filter((found) => {
+      const isNew = found.start >= end;
+      end = Math.max(end, found.end);
+      return isNew;
+    });
+}
+
 function replaceCredentials(text: string, standIn: (kind: string, secret: string) => string): string {
   let result = "";
   let from = 0;

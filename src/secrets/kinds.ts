@@ -11,6 +11,8 @@ interface CredentialKind {
 const REFERENCE = /^[$%<{[(~/.@-]|\$[{(]|\{\{|^[\w.]+[([]|:\/\//;
 const PLACEHOLDER =
   /^(my|your|the)[-_ ]|^arn:|^[a-z_-]*password$|example|placeholder|redacted|change[-_]?me|dummy|fake|sample|replace/i;
+/** A label in a script without spaces, a cloud resource's path, or an account on a blockchain. */
+const PROSE_OR_ADDRESS = /[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{3}|^projects\/[\w-]+\/|^0x[\da-f]{40}$/i;
 const STOCK_PASSWORD =
   /^(my|your|db|test|dev)?[-_]?(pass(word|wd)?|pwd?|secret|token|postgres|root|admin|guest|test|user|dev|mysql|redis)$/i;
 const VARIABLE_NAME = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$/;
@@ -19,7 +21,9 @@ const TECHNICAL_TERM = /^(?:(?:base|sha|md|utf|aes|argon|pbkdf|iso|rfc)-?\d+(?:i
 const WORDS_JOINED = /^(?:[A-Za-z][a-z]+|v?\d{1,4})(?:[-_/:.](?:[A-Za-z][a-z]*|v?\d{1,4}))+$/;
 
 function isLiteral(value: string): boolean {
-  return ![REFERENCE, PLACEHOLDER, STOCK_PASSWORD, VARIABLE_NAME].some((pattern) => pattern.test(value));
+  return ![REFERENCE, PLACEHOLDER, PROSE_OR_ADDRESS, STOCK_PASSWORD, VARIABLE_NAME].some((pattern) =>
+    pattern.test(value),
+  );
 }
 
 const mixesLettersAndDigits = (value: string): boolean => /\d/.test(value) && /[A-Za-z]/.test(value);
@@ -42,8 +46,9 @@ const isStrong = (value: string): boolean =>
   looksLikePassword(value) && (looksGenerated(value) || /[!#@%^&]/.test(value));
 
 const QUOTE = String.raw`\\?["'\x60]`;
-/** Between a name and its value: `=`, `":`, `:**`, `>` or "is". */
-const ASSIGNED = String.raw`(?:${QUOTE}|\*\*)?[ \t]{0,8}(?:[:=]{1,2}>?|>|\bis\b:?)(?:\*\*)?[ \t]{0,8}(?:${QUOTE})?`;
+const TYPED = String.raw`:[ ]?[&\w][\w<>|'&[\]. ]{0,24}=(?=[ ]?["'\x60])`;
+/** Between a name and its value: `=`, `":`, `"] =`, `: Type =`, `:**`, `>`, `||` or "is". */
+const ASSIGNED = String.raw`(?:${QUOTE}\]?|\*\*)?[ \t]{0,8}(?:${TYPED}|[:=]{1,2}>?|>|(?:\|\||\?\?)(?= ?["'\x60])|\bis\b:?)(?:\*\*)?[ \t]{0,8}(?:${QUOTE})?`;
 /** As in `--password VALUE`, where prose could follow too. */
 const BESIDE = String.raw`[ \t]{1,8}(?:${QUOTE})?`;
 const PASSWORD_NAME = "(?:pass(?:word|wd|phrase)|_pass|_pwd|identified by)";

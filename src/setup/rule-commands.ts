@@ -54,7 +54,7 @@ const init = defineOperation({
         `${project.root} is not in a git repository. Run \`git init\` first.`,
         EXIT.usage,
       );
-    const [{ wireGate }, { appendToConfig, SCHEMA_FILE, STARTER_RULES }] = await Promise.all([
+    const [{ wireGate, gateGap }, { appendToConfig, SCHEMA_FILE, STARTER_RULES }] = await Promise.all([
       import("../guard/rules/gate-wiring.ts"),
       import("../guard/rules/drafting.ts"),
     ]);
@@ -68,6 +68,8 @@ const init = defineOperation({
       writeAtomically(schemaPath, schema);
       changed.push(schemaPath);
     }
+    const gap = gateGap(project);
+    if (gap) throw new Failure("gate_not_wired", `${gap.problem} ${gap.fix}`);
     return { changed, gaps: await hookGaps(project) };
   },
   render: ({ changed, gaps }) =>

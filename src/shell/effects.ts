@@ -33,6 +33,8 @@ export interface Run {
   isShown: boolean;
   /** On another machine, or in a container. */
   remote: boolean;
+  /** The whole command succeeds only if this ran and succeeded. Not so before a `;`, a pipe or an `||`. */
+  decides: boolean;
 }
 
 /** Paths are absolute, and may hold globs and UNKNOWN. One that starts with UNKNOWN could be anywhere. */
@@ -75,6 +77,8 @@ export interface Effects {
   /** The interpreter that is handed downloaded text as code. */
   runsDownload?: string;
   forkBomb?: boolean;
+  /** Something goes on in the background when the command has ended. */
+  leavesRunning?: boolean;
   /** Why the analysis stopped early. The rest then describes only a part of the command. */
   incomplete?: string;
 }

@@ -60,6 +60,8 @@ export class Scope {
   forked = false;
   /** Inside a substitution. */
   captured = false;
+  /** Where a failure would not fail the whole command. */
+  masked = false;
   depth = 0;
 
   constructor(
@@ -73,6 +75,14 @@ export class Scope {
     copy.variables = new Map(copy.variables);
     copy.functions = new Map(copy.functions);
     return copy;
+  }
+
+  masking<Result>(isMasked: boolean, work: () => Result): Result {
+    const { masked } = this;
+    this.masked ||= isMasked;
+    const result = work();
+    this.masked = masked;
+    return result;
   }
 
   /** Where harm would really be done: after a `cd` that fails and is not checked, the folder before it. */

@@ -52,6 +52,7 @@ const machine: Machine = {
       input: input.text,
       isShown: !scope.captured,
       remote: scope.remote,
+      decides: !scope.masked && !scope.captured,
     });
     const call = new Call(program, args, scope, input, machine);
     if (call.runsDownload(name)) return NOTHING;
@@ -69,9 +70,15 @@ const machine: Machine = {
 
 function sequence({ commands }: Script | CompoundList, scope: Scope, input: Stream): Stream {
   let output = NOTHING;
-  for (const { command, background } of commands) {
+  for (const [at, { command, background }] of commands.entries()) {
     const from = scope.cwd;
-    output = joined(output, walk(command, background ? scope.child({ forked: true }) : scope, input));
+    const endsOnFailure = at === commands.length - 1 || (scope.variables.has("-e") && command.type !== "AndOr");
+    const own = background ? scope.child({ forked: true, masked: true }) : scope;
+    output = joined(
+      output,
+      own.masking(!endsOnFailure, () => walk(command, own, input)),
+    );
+    if (background) scope.trace.effects.leavesRunning = true;
     if (scope.cwd !== from) scope.noteMove(from);
   }
   return output;
@@ -161,14 +168,17 @@ function branches(choices: (SyntaxNode | undefined)[], scope: Scope, input: Stre
 }
 
 function chain({ commands, operators }: AndOr, scope: Scope, input: Stream): Stream {
-  let output = walk(commands[0] as SyntaxNode, scope, input);
+  const lastWayOut = operators.lastIndexOf("||");
+  const link = (at: number, own: Scope): Stream =>
+    own.masking(lastWayOut >= 0 && at <= lastWayOut + 1, () => walk(commands[at] as SyntaxNode, own, input));
+  let output = link(0, scope);
   const certain = new Map(scope.variables);
   const outcomes = [scope];
   for (let at = 1; at < commands.length; at++) {
     // What follows `||` is the way out, and leaves the state of the usual way alone.
     const own = operators[at - 1] === "||" ? scope.child() : scope;
     if (own !== scope) outcomes.push(own);
-    output = joined(output, walk(commands[at] as SyntaxNode, own, input));
+    output = joined(output, link(at, own));
   }
   // Afterwards there is no telling whether a later link, which gave a variable another value, ran.
   for (const [name, value] of certain) {
@@ -199,8 +209,12 @@ function walk(node: SyntaxNode, scope: Scope, input: Stream): Stream {
       return chain(node, scope, input);
     case "Pipeline": {
       let flowing = input;
-      for (const stage of node.commands)
-        flowing = walk(stage, node.commands.length > 1 ? scope.child({ forked: true }) : scope, flowing);
+      const isNegated = node.prefixes.some(({ type }) => type === "Negation");
+      for (const stage of node.commands) {
+        const own = node.commands.length > 1 ? scope.child({ forked: true }) : scope;
+        const isHidden = stage !== node.commands.at(-1) && !scope.variables.has("-o pipefail");
+        flowing = own.masking(isNegated || isHidden, () => walk(stage, own, flowing));
+      }
       return flowing;
     }
     case "Redirected":
@@ -210,6 +224,15 @@ function walk(node: SyntaxNode, scope: Scope, input: Stream): Stream {
     case "Subshell":
       return sequence(node.body, scope.child(), input);
     case "BraceGroup":
+      return walk(node.body, scope, input);
+    default:
+      return scope.masking(true, () => conditional(node, scope, input));
+  }
+}
+
+/** What may run many times, or not at all. */
+function conditional(node: SyntaxNode, scope: Scope, input: Stream): Stream {
+  switch (node.type) {
     case "Coproc":
       return walk(node.body, scope, input);
     case "If":

@@ -45,6 +45,8 @@ describe("a file tool", () => {
     const edit = async (old_string, new_string) =>
       box.tool("Edit", { file_path: box.path("src/old.ts"), old_string, new_string });
     expect((await edit("end()", "finish()")).decision).toBe("pass");
+    expect((await edit("log(1);", "log( 1 ) // for now")).decision).toBe("pass");
+    expect((await edit("log(1);", "log(other);")).decision).toBe("deny");
     expect((await box.put("src/old.ts", "first();\n  console.log(1);\n")).decision).toBe("pass");
     expect((await edit('"x";\nend()', '"$&";\nconsole.log(2)')).reason).toContain("src/old.ts:3 has `console.log`");
     expect((await box.put("src/old.ts", "console.log(1);\nconsole.log(1);\n")).decision).toBe("deny");
@@ -181,7 +183,7 @@ test("a breadcrumb is shown once to each agent, not with a refusal, and again af
 
 describe("the policy", () => {
   const POLICY = `[policy]
-    allowed_tools = ["Bash", "Read", "Grep", "WebFetch", "mcp__db__*"]
+    allowed_tools = ["Bash", "Read", "Grep", "WebFetch", "mcp__db__q*"]
     ask_tools = "mcp__db__drop"
     blocked_path_globs = ["*.csv", "data/customers", "~/Documents"]
     allowed_domains = "Example.com"`;
@@ -192,6 +194,9 @@ describe("the policy", () => {
     const denied = [
       "cat sales.csv",
       "head s*",
+      "cat */c*/a.txt",
+      "git log -p data/customers",
+      "sqlite3 sales.csv .dump",
       "cd data && grep -r x .",
       "python3 -c \"open('data/customers/a.txt').read()\"",
       "cat ~/Documents/a",
@@ -328,7 +333,8 @@ describe("the end of a turn", () => {
     expect(await held(box)).toBeUndefined();
 
     await box.script("echo more >> src/app.ts", SUBAGENT);
-    await box.shell("sh test.sh");
+    for (const command of ["sh test.sh", "sh test.sh | tail", "sh test.sh || true", "sh test.sh; echo"])
+      await box.shell(command);
     expect(await held(box)).toContain("src/app.ts has changed since `sh test.sh` last ran and passed");
     expect((await box.event("Stop", { stop_hook_active: true })).output).toEqual({
       systemMessage: expect.stringContaining("tested"),

@@ -7,6 +7,7 @@ import { introduced } from "../../src/guard/rules/checks/introduced.ts";
 import { globsOf } from "../../src/guard/rules/globs.ts";
 import { fits } from "../../src/guard/rules/matching.ts";
 import { repeatsIn } from "../../src/guard/rules/trail.ts";
+import { analyse } from "../../src/shell/walk.ts";
 import { judged } from "../support/guarded-project.ts";
 import { anyText, holds } from "../support/property.ts";
 import { guardrail, RuledProject } from "../support/ruled-project.ts";
@@ -144,4 +145,31 @@ test("the hook's shortcut never changes a verdict", async () => {
     400,
   );
   expect(denied).toBeGreaterThan(60);
+});
+
+test.each([
+  ["t", true],
+  ["cd a && t && b", true],
+  ["a; t", true],
+  ["a || b && t", true],
+  ["set -e; t; a", true],
+  ["set -eo pipefail; t | a", true],
+  ["timeout 5 bash -c 't'", true],
+  ["(t) > log", true],
+  ["a | t", true],
+  ["t | a", false],
+  ["t; a", false],
+  ["t || true", false],
+  ["a || t", false],
+  ["t &", false],
+  ["! t", false],
+  ["echo $(t)", false],
+  ["if t; then a; fi", false],
+  ["for a in b; do t; done", false],
+  ["set -e; t && a; b", false],
+  ["set -e; set +e; t; a", false],
+  ["sh -c 't | a' && b", false],
+])("in `%s`, success shows that t passed: %p", (command, decides) => {
+  const { runs } = analyse(command, { cwd: "/p", root: "/p", home: "/h", env: {}, scratchDirs: [] });
+  expect(runs.find(({ program }) => program === "t").decides).toBe(decides);
 });

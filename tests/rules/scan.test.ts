@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { truncateSync } from "node:fs";
+import { truncateSync, writeFileSync } from "node:fs";
 import { AWS_KEY, CONFIG, RuledProject } from "../support/ruled-project.ts";
 
 async function scanned(box, ...args) {
@@ -78,4 +78,34 @@ test("an exception needs its reason and trust, and stays in the SARIF", async ()
       ],
     },
   ]);
+});
+
+test("a secret that a later commit removed is still found, and so is one in a typed declaration", async () => {
+  await using box = new RuledProject("");
+  box.git("branch", "base");
+  const value = '"9f8a7c6b5d4e3f2a1b0c9d8e7f6a5b4c"';
+  const secret = [
+    `const apiKey: string = ${value};`,
+    `const API_KEY: &str = ${value};`,
+    `environ["API_KEY"] = ${value}`,
+    `env.API_KEY || ${value}`,
+  ];
+  const plain = [
+    '"password": "パスワードを入力してください"',
+    "secret: projects/123456/secrets/db/versions/1",
+    'token: Kind = "refresh"',
+  ];
+  await box.commit({ "a.txt": [...secret, ...plain].join("\n") });
+  expect((await scanned(box, "a.txt")).findings.map(({ line }) => line)).toEqual([1, 2, 3, 4]);
+  await box.commit({ "a.txt": null });
+  expect(await scanned(box, "--base", "base", "--strict")).toMatchObject({
+    code: 1,
+    found: ["a.txt:1 secret/secret_key_or_token"],
+  });
+});
+
+test.if(process.platform === "linux")("a file whose name is not UTF-8 makes the scan partial", async () => {
+  await using box = new RuledProject("");
+  writeFileSync(Buffer.concat([Buffer.from(`${box.repo}/l`), Buffer.of(0xe9)]), AWS_KEY);
+  expect([(await scanned(box)).code, (await scanned(box, ".")).code]).toEqual([2, 2]);
 });

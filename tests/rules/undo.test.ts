@@ -92,6 +92,8 @@ describe("a write that may be someone else's is left, and holds the turn and the
     "another agent's call came and went": async (box) => (await box.begin("make", SUBAGENT))(),
     "another agent edited that file": (box) => box.put("src/app.ts", "theirs", SUBAGENT),
     "a background command runs": async (box) => (await box.begin("make watch", {}, { run_in_background: true }))(),
+    "the same agent edited that file": (box) => box.put("src/app.ts", "accepted", { tool_use_id: "w" }),
+    "a command was left running": async (box) => (await box.begin("nohup make watch &"))(),
     "the call was long": () => Bun.sleep(5100),
   };
   test.each(Object.entries(situations))("when %s", async (_, meanwhile) => {
@@ -100,7 +102,7 @@ describe("a write that may be someone else's is left, and holds the turn and the
     const end = await box.begin("make");
     await meanwhile(box);
     box.write("src/app.ts", BAD);
-    expect((await end()).context).toContain("src/app.ts was left as it is");
+    expect((await end()).context).toContain("src/app.ts was not put back");
     expect(box.read("src/app.ts")).toBe(BAD);
     expect((await box.event("Stop")).output).toMatchObject({
       decision: "block",
@@ -123,6 +125,7 @@ describe("a write that may be someone else's is left, and holds the turn and the
 test("a command in the background is judged when the turn ends", async () => {
   await using box = new RuledProject(NO_CONSOLE);
   await (await box.begin("make watch", {}, { run_in_background: true }))();
+  expect((await box.event("Stop", { background_tasks: [{ id: "b" }] })).output).toEqual({});
   box.write("src/app.ts", BAD);
   expect((await box.event("Stop")).output.reason).toContain("src/app.ts:1");
   expect(box.read("src/app.ts")).toBe(BAD);
@@ -223,4 +226,28 @@ describe.each(["appends", "saves by renaming", "holds the file open"])("a second
       }
     });
   });
+});
+
+test("a move with an edit keeps its old violation, and a new file is not removed while another is gone", async () => {
+  const lines = Array.from({ length: 9 }, (_, at) => `line${at}();\n`).join("");
+  await using box = new RuledProject(NO_CONSOLE, { "src/old.ts": `${lines}${BAD}\n` });
+  expect((await box.script("cat src/old.ts > src/new.ts; echo more >> src/new.ts; rm src/old.ts")).context).toBe("");
+  await box.script("mv src/new.ts src/newer.ts; echo 'console.log(other)' >> src/newer.ts");
+  expect([await box.exists("src/new.ts"), await box.exists("src/newer.ts")]).toEqual([true, false]);
+  expect((await box.script("rm src/app.ts; echo 'console.log(rewritten)' > src/main.ts")).context).toContain(
+    "all that is left of src/app.ts",
+  );
+});
+
+test("a file that was there just before the call is not the call's, though git only now sees it", async () => {
+  await using box = new RuledProject(NO_CONSOLE, { ".gitignore": "src/mine.ts" });
+  box.write("src/mine.ts", BAD);
+  expect([(await box.shell("echo dist > .gitignore")).context, box.read("src/mine.ts")]).toEqual(["", BAD]);
+});
+
+test("a branch, a write and a commit in one call are reported", async () => {
+  await using box = new RuledProject(NO_CONSOLE);
+  expect((await box.script(`git switch -qc z; echo '${BAD}' > src/app.ts; git commit -qam x`)).context).toContain(
+    "also made a commit",
+  );
 });

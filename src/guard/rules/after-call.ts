@@ -12,20 +12,9 @@ import { discard, manifestIn } from "./snapshot.ts";
 type Ending = EventOf<"after-shell" | "shell-failed">;
 
 async function noteRuns(event: Ending, context: Context): Promise<void> {
-  const { project, actor } = context;
-  const { lookout, book } = await loadRules(project);
-  if (!mayHaveRun(lookout.after, event.command)) return;
-  const [{ effectsOf, surroundingsOf }, { isAnyOf }, { Notes }, { runKey }] = await Promise.all([
-    import("../../operation/effects.ts"),
-    import("../verbs.ts"),
-    import("./trail.ts"),
-    import("./world.ts"),
-  ]);
-  const { runs } = effectsOf({ kind: "shell", command: event.command }, surroundingsOf(event, project));
-  const met = book().guardrails.filter(
-    ({ check, options }) => check === "ran-since-edit" && runs.some((run) => isAnyOf(run, Object(options).must_run)),
-  );
-  (await Notes.of(project, actor)).noteRan(met.map((rule) => runKey(project, rule)));
+  const { lookout, book } = await loadRules(context.project);
+  if (mayHaveRun(lookout.after, event.command))
+    await (await import("./runs.ts")).noteRuns(event, book().guardrails, context);
 }
 
 export async function afterShell(event: Ending, launched: Context): Promise<Outcome | undefined> {
@@ -34,8 +23,8 @@ export async function afterShell(event: Ending, launched: Context): Promise<Outc
   const dir = snapshotDir(launched.project, launched.actor, event.callId, event.command);
   const manifest = manifestIn(dir);
   const context = { ...launched, project: await worktreeAt(launched.project, manifest?.root ?? event.cwd) };
-  const goesOn = event.kind === "after-shell" && !event.hasEnded;
-  if (event.kind === "after-shell" && !goesOn) await noteRuns(event, context);
+  const goesOn = (event.kind === "after-shell" && !event.hasEnded) || manifest?.inBackground;
+  if (event.kind === "after-shell" && event.hasEnded) await noteRuns(event, context);
   if (!manifest || goesOn || manifest.root !== context.project.root) {
     // What goes on running is judged when the turn ends.
     if (manifest && goesOn)
@@ -50,7 +39,7 @@ export async function afterShell(event: Ending, launched: Context): Promise<Outc
     recordCall(context, event, action, { changes: logged, fired: namesOf(breaches), ended: true });
     if (changes.length === 0) return undefined;
     if (breaches.length > 0 && (await loadRules(context.project)).book().levels.shadow) return undefined;
-    return await settle(aftermath, dir, manifest, { at, durationMs: event.durationMs }, context);
+    return await settle(aftermath, dir, manifest, { at, durationMs: event.durationMs, callId: event.callId }, context);
   } catch (error) {
     (await import("../../project/log.ts")).logFailure(context.project, "hook after-shell", error);
     return {

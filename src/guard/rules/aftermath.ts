@@ -4,7 +4,7 @@ import type { Outcome } from "../../operation/events.ts";
 import { inert } from "../../operation/frame.ts";
 import { logFailure } from "../../project/log.ts";
 import { redact } from "../../secrets/credentials.ts";
-import { Attribution, headMoves, isNamed } from "./attribution.ts";
+import { Attribution, type Ending, headMoves, isNamed } from "./attribution.ts";
 import { judge } from "./engine.ts";
 import { namesOf } from "./history.ts";
 import type { Breach } from "./model.ts";
@@ -24,13 +24,19 @@ export async function aftermathOf(
   manifest: Manifest,
   { project, agent = "main" }: Context,
 ): Promise<Aftermath> {
-  const hasPlaced = manifest.git !== undefined || headMoves(project, manifest).some((move) => move !== "commit");
-  const edited =
-    hasPlaced && manifest.git !== "alone" ? await differingFrom(undefined, project, manifest.rules) : undefined;
-  const changes =
-    manifest.git === "alone"
-      ? []
-      : await changesSince(project, dir, manifest, (path) => !edited || edited.has(path) || isNamed(manifest, path));
+  if (manifest.git === "alone") return { changes: [], breaches: [] };
+  const moves = headMoves(project, manifest);
+  const hasPlaced = manifest.git !== undefined || moves.some((move) => move !== "commit");
+  const edited = hasPlaced ? new Set((await differingFrom(undefined, project, manifest.rules)).keys()) : undefined;
+  if (edited && moves.at(-1) === "commit") {
+    for (const { path } of (await import("./git-changes.ts")).changesIn(project.root, "HEAD")) edited.add(path);
+  }
+  const changes = await changesSince(
+    project,
+    dir,
+    manifest,
+    (path) => !edited || edited.has(path) || isNamed(manifest, path),
+  );
   const breaches =
     changes.length > 0
       ? await judge({ moment: "change", agent, changes, world: worldOf(project) }, manifest.rules, project)
@@ -40,9 +46,14 @@ export async function aftermathOf(
 
 export const isRefusal = ({ rule, unchecked }: Breach): boolean => rule.level === "deny" && !unchecked;
 
-/** For the end of the turn and the commit gate: the changes that they judge, and the faults that were left. */
-export async function remember({ changes, breaches }: Aftermath, manifest: Manifest, context: Context): Promise<void> {
-  const atTurnEnd = manifest.rules.filter(({ at }) => at.includes("turn-end"));
+/** For the end of the turn and the commit gate: the faults that were left, and the changes that are surely the call's. */
+export async function remember(
+  { changes, breaches }: Aftermath,
+  manifest: Manifest,
+  context: Context,
+  isSure = true,
+): Promise<void> {
+  const atTurnEnd = isSure ? manifest.rules.filter(({ at }) => at.includes("turn-end")) : [];
   const refusals = Map.groupBy(breaches.filter(isRefusal), ({ path }) => path);
   const watched = changes.filter(({ path }) => refusals.has(path) || isSeenBy(atTurnEnd, path));
   if (watched.length > 0)
@@ -68,7 +79,7 @@ async function putBack(
     const left = (reason: string): Fate => ({
       change,
       isUndone: false,
-      sentence: `${path} was left as it is, since ${reason}.`,
+      sentence: `${path} was not put back, since ${reason}.`,
     });
     let fate = left("it changed again just now");
     try {
@@ -88,13 +99,16 @@ async function putBack(
     return fate.isUndone;
   };
 
+  const moved = new Set(changes.map(({ from }) => from));
+  const unexplained = changes.find(({ path, exists }) => !exists && !moved.has(path) && !refusals.has(path));
   for (const change of changes) {
     const why = namesOf(refusals.get(change.path) ?? []).join(", ");
     if (!why || fates.has(change.path)) continue;
     // What was moved goes back where it came from first, so that it is never in neither place.
     const source = changes.find(({ path }) => path === change.from);
     const isSourceBack = !source || (fates.get(source.path)?.isUndone ?? undo(source, why));
-    undo(change, why, isSourceBack ? undefined : `${change.from}, where it came from, is gone`);
+    const mayHold = !isSourceBack ? source : change.existed || source ? undefined : unexplained;
+    undo(change, why, mayHold && `it may be all that is left of ${mayHold.path}`);
   }
   return [...fates.values()];
 }
@@ -103,7 +117,7 @@ export async function settle(
   aftermath: Aftermath,
   dir: string,
   manifest: Manifest,
-  ending: { at: number; durationMs: number | undefined },
+  ending: Ending,
   context: Context,
 ): Promise<Outcome | undefined> {
   const { breaches, changes } = aftermath;

@@ -10,7 +10,7 @@ import { isAfter, type Manifest, openSnapshots, reflogOf, type ShellChange, stat
 
 const BRIEF_MS = 5000;
 /** A call that was never heard of again was refused, or its agent is gone. */
-const OPEN_FOR_MS = 15 * 60 * 1000;
+const OPEN_FOR_MS = { inBackground: 4 * 60 * 60 * 1000, inFront: 15 * 60 * 1000 };
 /** From a call's end until its hook has started. */
 const HOOK_DELAY_MS = 1500;
 
@@ -27,23 +27,36 @@ export function headMoves(project: Project, { reflogBytes }: Manifest): string[]
     : [];
 }
 
+export interface Ending {
+  at: number;
+  durationMs: number | undefined;
+  callId: string | undefined;
+}
+
 export class Attribution {
   private readonly others: { open: Manifest[]; rows: Row[] };
 
   constructor(
     private readonly project: Project,
     private readonly manifest: Manifest,
-    private readonly ending: { at: number; durationMs: number | undefined },
+    private readonly ending: Ending,
     ownDir: string,
   ) {
     const { actor, root, since } = manifest;
     const open = openSnapshots(project).flatMap(({ dir, manifest: other }) => {
-      const isLive = other?.inBackground || (other?.actor !== actor && Date.now() - (other?.since ?? 0) < OPEN_FOR_MS);
+      const age = Date.now() - (other?.since ?? 0);
+      const isLive = other?.inBackground
+        ? age < OPEN_FOR_MS.inBackground
+        : other?.actor !== actor && age < OPEN_FOR_MS.inFront;
       return other && dir !== ownDir && other.root === root && isLive ? [other] : [];
     });
     const isWriter = ({ ended, action }: Row): boolean => ended === true || action?.kind === "write";
     const rows = [...rowsSince(project, since - HOOK_DELAY_MS)].filter(
-      (row) => row.at >= since && row.actor !== actor && row.root === root && isWriter(row),
+      (row) =>
+        row.at >= since &&
+        (row.actor !== actor || (row.id !== ending.callId && row.changes?.length)) &&
+        row.root === root &&
+        isWriter(row),
     );
     this.others = { open, rows };
   }
@@ -54,7 +67,7 @@ export class Attribution {
     const { path, stats, existed, from } = change;
     const began = Math.max(manifest.since, ending.at - (ending.durationMs ?? Number.POSITIVE_INFINITY) - HOOK_DELAY_MS);
     if (stats && !stats.isFile()) return "it is not a regular file";
-    if (existed && !statOf(change.original() ?? "")?.isFile()) return "no copy of it was kept";
+    if (existed && !statOf(change.original() ?? "")?.isFile()) return "no copy of it was kept, or it was a link";
     if (stats && !from && !isAfter(stats.ctimeMs, began)) return "it changed before this command began";
     if (stats && !existed && !from && !isAfter(stats.birthtimeMs || stats.mtimeMs, manifest.since))
       return "it was moved here from elsewhere";
@@ -63,7 +76,7 @@ export class Attribution {
       others.open.some((other) => isNamed(other, path)) ||
       others.rows.some(({ changes }) => changes?.some((one) => one.path === path))
     )
-      return "another agent was working on it too";
+      return "another call was working on it too";
     if (isNamed(manifest, path) || (from && isNamed(manifest, from))) return undefined;
     if (others.open.length + others.rows.length > 0)
       return "another call ran at the same time, and may have written it";

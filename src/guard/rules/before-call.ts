@@ -1,5 +1,6 @@
 import type { Context } from "../../operation/context.ts";
 import type { EventOf, ToolAction } from "../../operation/events.ts";
+import { isTracked } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
 import { kindOf } from "../../shell/disk.ts";
 import { type Effects, UNKNOWN } from "../../shell/effects.ts";
@@ -22,7 +23,7 @@ const PLACING =
   "checkout switch restore reset pull merge rebase cherry-pick revert stash am clean bisect worktree submodule sparse-checkout lfs";
 const TOUCH_LIMIT = 500;
 
-export async function breachesBy(
+async function breachesBy(
   call: ToolCall,
   changes: Change[],
   agent: string,
@@ -92,7 +93,15 @@ export class CallReview {
     };
     if (subject.writes.length + subject.deletes.length > 0)
       review.changes = plannedChanges(event.action, subject, project);
-    review.breaches = await breachesBy(call, review.changes, review.agent, review.book.guardrails, project);
+    const breaches = await breachesBy(call, review.changes, review.agent, review.book.guardrails, project);
+    // An agent may go on with a file that it has just made, until git tracks it.
+    const isDraft = ({ rule, path }: Breach): boolean =>
+      rule.check === "protected-path" &&
+      Object(rule.options).existing_only &&
+      event.action?.kind === "write" &&
+      subject.isAgentsOwn(`${project.root}/${path}`) &&
+      !(project.commonDir && isTracked(project.root, path ?? ""));
+    review.breaches = breaches.filter((breach) => !isDraft(breach));
     return review;
   }
 
@@ -129,7 +138,10 @@ export class CallReview {
   /** The breadcrumbs that this call is the first to meet, and word of a broken config. */
   async notes(): Promise<{ context?: string; notice?: string }> {
     const { project, actor } = this.context;
-    const { breadcrumbs, problems } = this.book;
+    const { breadcrumbs, guardrails } = this.book;
+    const scripts = guardrails.filter(({ check }) => check === "custom");
+    const lapsed = scripts.length > 0 ? (await import("./trusted.ts")).lapsedAmong(scripts, project) : [];
+    const problems = this.book.problems.length > 0 ? this.book.problems : lapsed;
     const met = breadcrumbsFor(
       this.subject,
       breadcrumbs.filter((crumb) => isFor(crumb.for, this.agent)),
@@ -141,7 +153,7 @@ export class CallReview {
     const isNewlyBroken = problems.length > 0 && !notes.wasShown(problemsId(problems));
     if (fresh.length === 0 && !isNewlyBroken) return {};
     const { showBreadcrumbs, showProblems } = await import("./breadcrumbs.ts");
-    const notice = isNewlyBroken ? showProblems(problems, notes) : undefined;
+    const notice = isNewlyBroken ? showProblems(problems, problems !== lapsed, notes) : undefined;
     return {
       notice,
       context: [notice, showBreadcrumbs(fresh, this.context, notes)].filter(Boolean).join("\n") || undefined,
@@ -161,7 +173,9 @@ export class CallReview {
     const isUnplaced = this.subject.writes.some(({ path }) => isUnresolved(path) || path === project.root);
     if (effects.length + acting.length === 0 && !incomplete && !isUnplaced) return;
 
-    const placing = gitRuns({ runs: acting }).some(({ verb }) => isAmong(verb, PLACING));
+    const placing = gitRuns({ runs: acting }).some(
+      ({ verb, args }) => isAmong(verb, PLACING) && !isAmong(args[0] ?? "", "list show -b -c"),
+    );
     const isGitAlone = acting.every(({ program }) => program === "git") && effects.length === 0;
     const exact = effects.filter(
       (effect) => !hasWildcard(effect.path) && ("recursive" in effect || kindOf(effect.path) !== "folder"),
@@ -176,7 +190,7 @@ export class CallReview {
         named: [...new Set(exact.flatMap((effect) => ownPath(effect.path, project, "how" in effect) ?? []))],
         told: this.breaches.flatMap(({ rule, path }) => (path && rule.level !== "deny" ? `${rule.name} ${path}` : [])),
         git: placing ? (isGitAlone ? "alone" : "among others") : undefined,
-        inBackground,
+        inBackground: inBackground || this.subject.leavesRunning === true,
       },
     );
   }

@@ -55,9 +55,9 @@ export function showBreadcrumbs(crumbs: Breadcrumb[], context: Context, notes: N
     : undefined;
 }
 
-export function showProblems(problems: string[], notes: Notes): string {
+export function showProblems(problems: string[], isBroken: boolean, notes: Notes): string {
   notes.noteShown([problemsId(problems)]);
   return inert(
-    `Rutter: ${problems.slice(0, 3).join(" ")} Until that is corrected, the last good rules apply, and commits are refused.`,
+    `Rutter: ${problems.slice(0, 3).join(" ")}${isBroken ? " Until that is corrected, the last good rules apply, and commits are refused." : ""}`,
   );
 }

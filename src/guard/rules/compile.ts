@@ -142,7 +142,7 @@ function policyRules({
         "allowed_tools",
         "tools",
         "deny",
-        { allowed: lower(allowed_tools) },
+        { allowed: lower([...allowed_tools, ...ask_tools]) },
         `The tools allowed here: ${allowed_tools.join(", ") || "none"}.`,
       ),
     blocked.on.length > 0 && {
@@ -167,12 +167,16 @@ export function compile({
   breadcrumbs,
   levels,
   policy,
+  exceptions,
   configProblems,
   packProblems,
 }: Declarations): Rulebook {
   const isOn = ({ settings }: Declared<{ disabled?: string }>): boolean => settings.disabled === undefined;
   return {
-    guardrails: [...policyRules(policy), ...guardrails.filter(isOn).map((entry) => guardrailOf(entry, entry.settings))],
+    guardrails: [
+      ...policyRules(policy),
+      ...guardrails.filter(isOn).map((entry) => guardrailOf(entry, entry.settings)),
+    ].map((rule) => (rule.check === "secrets" ? { ...rule, options: { exceptions } } : rule)),
     breadcrumbs: breadcrumbs.filter(isOn).map(breadcrumbOf),
     levels,
     problems: [...configProblems, ...packProblems],

@@ -6,6 +6,8 @@ import type { Project } from "../../project/project.ts";
 import { placeOf, type TomlFile } from "../../project/toml.ts";
 import { PACKS } from "../packs/index.ts";
 import { type GuardSettings, isLooser, levelOf } from "../rule.ts";
+import type { Excepted } from "../scan/exceptions.ts";
+import { SCAN_SECTION } from "../scan/settings.ts";
 import { GUARD_SECTION } from "../settings.ts";
 import {
   BREADCRUMBS_SECTION,
@@ -21,6 +23,7 @@ import { STOCK_PACKS } from "./stock/index.ts";
 export interface Declarations extends Pick<Expansion, "guardrails" | "breadcrumbs"> {
   levels: GuardSettings;
   policy: Policy;
+  exceptions: Excepted[];
   /** In the config itself, where every command reports them. */
   configProblems: string[];
   packProblems: string[];
@@ -67,6 +70,7 @@ export function declarationsOf(project: Project, read: Reader): Declarations {
     breadcrumbs: own("breadcrumbs", config.entries(BREADCRUMBS_SECTION)),
     levels: config.read(GUARD_SECTION),
     policy: config.read(POLICY_SECTION),
+    exceptions: config.read(SCAN_SECTION).exceptions,
     configProblems: config.review([GUARD_SECTION, ...RULE_SECTIONS]).problems,
     packProblems: [],
   };

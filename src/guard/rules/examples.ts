@@ -6,7 +6,6 @@ import { placeOf } from "../../project/toml.ts";
 import { expandBraces } from "../../shell/braces.ts";
 import { nameOf } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
-import { isAnyOf } from "../verbs.ts";
 import { guardrailOf } from "./compile.ts";
 import { declarationsOf } from "./declarations.ts";
 import { breachesIn } from "./engine.ts";
@@ -14,6 +13,7 @@ import { type Example, exampleOf } from "./format.ts";
 import { covers } from "./matching.ts";
 import type { Change, Guardrail, Scene } from "./model.ts";
 import { soundRulebook } from "./report.ts";
+import { askedFor } from "./runs.ts";
 import { evenText } from "./texts.ts";
 import { waitingItem } from "./trusted.ts";
 import { sentenceOf } from "./wording.ts";
@@ -77,8 +77,7 @@ function sceneOf(rule: Guardrail, example: Example, project: Project): Scene {
     read: (path) => files.get(path),
     exists: (path) => files.get(path) !== undefined,
     run: async () => ({ exitCode: example.exit_code, timedOut: false, output: "" }),
-    ranSince: ({ options }) =>
-      example.ran.some((command) => effects(command).runs.some((run) => isAnyOf(run, Object(options).must_run))),
+    ranSince: () => example.ran.some((command) => askedFor(rule, effects(command).runs)),
   };
   const { at } = rule;
   const { command, message, repeats } = example;

@@ -1,16 +1,20 @@
 // What a project may write about its rules, in its config and in a pack.
 import * as v from "valibot";
+import { messageOf } from "../../base/failure.ts";
 import { choice, listOf, tableOf, wholeNumber } from "../../base/issues.ts";
 import { oneLine, someText, switchedOff } from "../../operation/schemas.ts";
 import type { Section } from "../../project/config.ts";
+import { LANGUAGE_NAMES, languageOf } from "./languages.ts";
 import { regexOf } from "./matching.ts";
 import { MOMENTS, type Moment } from "./model.ts";
 
-function isRegex(source: string): boolean {
+function regexFault(source: string): string | undefined {
+  if (source.includes("\b"))
+    return "holds a backspace, which is what \\b is in double quotes. Put it in 'single quotes'";
   try {
-    return regexOf(source) !== undefined;
-  } catch {
-    return false;
+    return void regexOf(source);
+  } catch (error) {
+    return `is no valid regular expression (${messageOf(error).replace(/^.*: /, "")})`;
   }
 }
 
@@ -18,7 +22,13 @@ const Word = oneLine(1000);
 const Words = listOf(Word);
 const SomeWords = v.pipe(Words, v.minLength(1, "must name at least one"));
 const NoWords = v.optional(Words, []);
-const Regex = v.pipe(someText(4000), v.check(isRegex, "is no valid regular expression"));
+const Regex = v.pipe(
+  someText(4000),
+  v.check(
+    (source) => !regexFault(source),
+    ({ input }) => regexFault(input) ?? "",
+  ),
+);
 const Regexes = listOf(Regex);
 const Level = choice(["deny", "ask", "warn"]);
 const Message = someText(2000);
@@ -53,7 +63,7 @@ export const KINDS = {
       pattern: NoWords,
       rule: v.optional(Free),
       constraints: v.optional(Free),
-      language: v.optional(choice(["typescript", "tsx", "javascript", "html", "css", "python", "go", "rust"])),
+      language: v.optional(choice(LANGUAGE_NAMES)),
     },
     oneOf: ["pattern", "rule"],
   },
@@ -99,7 +109,11 @@ export const KINDS = {
     keys: { forbid: NoWords, only: NoWords, require: NoWords },
     oneOf: ["forbid", "only", "require"],
   },
-  "ran-since-edit": { can: ["commit", "turn-end"], at: ["turn-end"], keys: { must_run: SomeWords } },
+  "ran-since-edit": {
+    can: ["commit", "turn-end"],
+    at: ["turn-end"],
+    keys: { must_run: SomeWords, any_exit: switchedOff },
+  },
   "commit-message": {
     can: ["commit"],
     at: ["commit"],
@@ -147,7 +161,22 @@ const OneExample = v.lazy((input) =>
 );
 const Examples = v.optional(listOf(OneExample as v.GenericSchema<string, string | Example>), []);
 
-const SCOPE = { on: NoWords, ignore: NoWords, for: NoWords, disabled: v.optional(Word), description: v.optional(Word) };
+const EVERY_PATH: string[] = [];
+const Disabled = v.optional(
+  v.pipe(v.string('must be the reason, as in disabled = "why"'), v.nonEmpty("must be the reason")),
+);
+
+const SCOPE = {
+  // An empty list, as from a parameter that was left empty, must not come to mean every file.
+  on: v.optional(
+    v.lazy((input) => (input === EVERY_PATH ? Words : SomeWords)),
+    EVERY_PATH,
+  ),
+  ignore: NoWords,
+  for: NoWords,
+  disabled: Disabled,
+  description: v.optional(Word),
+};
 
 const COMMON = {
   ...SCOPE,
@@ -182,6 +211,13 @@ function schemaOf(name: KindName): v.GenericSchema {
       (rule) => !rule.at.includes("command") || rule.at.length > 1 || rule.on.length + rule.ignore.length === 0,
       "judges commands, so it takes no `on` or `ignore`",
     ),
+    v.check(
+      (rule) =>
+        name !== "ast-grep" ||
+        "language" in rule ||
+        rule.on.every((glob) => !/^[^!].*(?<=\*)\.\w+$|^\*\.\w+$/.test(glob) || languageOf(glob)),
+      `is on files in none of the languages that it can parse (${LANGUAGE_NAMES.join(", ")})`,
+    ),
   );
 }
 
@@ -214,7 +250,7 @@ export type BreadcrumbSettings = v.InferOutput<typeof BreadcrumbSchema>;
 
 const OverrideSchema = v.pipe(
   tableOf({
-    disabled: v.optional(Word),
+    disabled: Disabled,
     reason: v.optional(Word),
     level: v.optional(Level),
     message: v.optional(Message),

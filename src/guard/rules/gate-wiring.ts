@@ -1,8 +1,19 @@
 // The gate is git's commit-msg hook: the one moment at which both the index and the message are final, after any
 // pre-commit tool has had its turn. Its line names no path, so it can be committed, and does nothing in a clone that
 // has not been wired.
-import { chmodSync, lstatSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, relative, resolve } from "node:path";
+import { Failure } from "../../base/failure.ts";
 import { statIfThere, writeAtomically } from "../../base/files.ts";
 import { git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
@@ -10,12 +21,25 @@ import type { Project } from "../../project/project.ts";
 const SETTING = "rutter.gate";
 const LINE = `if rutter_gate=$(git config --get ${SETTING}); then "$rutter_gate" rules gate "$1" || exit 1; fi # Rutter's commit gate`;
 const OWN_HOOK = `#!/bin/sh\n${LINE}\n`;
-const KEPT = ".before-rutter";
-const CHAINING_HOOK = `${OWN_HOOK}exec "$0${KEPT}" "$@"\n`;
+const CHAINING_HOOK = `#!/bin/sh\n"$(dirname "$0").before-rutter/\${0##*/}" "$@" || exit\n${LINE}\n`;
+
+/** Under its own name and at its own depth, since a hook may go by either. */
+const keptPath = (path: string): string => `${dirname(path)}.before-rutter/${basename(path)}`;
+
+function move(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  if (lstatSync(from).isSymbolicLink()) {
+    const target = readlinkSync(from);
+    symlinkSync(isAbsolute(target) ? target : relative(dirname(to), resolve(dirname(from), target)), to);
+    rmSync(from);
+  } else renameSync(from, to);
+}
 
 const textOf = (path: string): string | undefined =>
   statIfThere(path)?.isFile() ? readFileSync(path, "latin1") : undefined;
 const put = (path: string, text: string): void => writeAtomically(path, Buffer.from(text, "latin1"), 0o755);
+
+const callsGate = (text = ""): boolean => /rutter.{0,40}rules\W{1,4}gate/.test(text);
 
 const gitsHook = ({ root }: Project): string =>
   resolve(root, git(root, ["rev-parse", "--git-path", "hooks/commit-msg"]).stdout.trimEnd());
@@ -32,14 +56,19 @@ export const gateProgram = ({ root }: Project): string | undefined =>
   git(root, ["config", "--get", SETTING]).stdout.trimEnd() || undefined;
 
 /** Why a commit would not be judged, if it would not. */
-export function gateGap(project: Project): string | undefined {
+export function gateGap(project: Project): { problem: string; fix: string } | undefined {
   const program = gateProgram(project);
-  if (!program) return "The commit gate is not wired in this clone.";
-  if (!statIfThere(program)) return `The commit gate runs ${program}, which is gone, so every commit is refused.`;
-  if (!textOf(hookPath(project))?.includes(LINE)) return `${hookPath(project)} does not call the commit gate.`;
-  return (statIfThere(gitsHook(project))?.mode ?? 0) & 0o100
-    ? undefined
-    : `${gitsHook(project)} is missing or cannot be run.`;
+  const fix = "Run `rutter rules init --empty`.";
+  if (!program) return { problem: "The commit gate is not wired in this clone.", fix };
+  if (!statIfThere(program))
+    return { problem: `The commit gate runs ${program}, which is gone, so every commit is refused.`, fix };
+  const [own, gits] = [hookPath(project), gitsHook(project)];
+  if (!callsGate(textOf(own))) return { problem: `${own} does not call the commit gate.`, fix };
+  if ((statIfThere(gits)?.mode ?? 0) & 0o100) return undefined;
+  return {
+    problem: `${gits} is missing or cannot be run, so git runs no hook here.`,
+    fix: own === gits ? fix : "Install the hooks in this worktree, as with `npx husky`.",
+  };
 }
 
 /** Returns the files that it changed. */
@@ -48,13 +77,13 @@ export function wireGate(project: Project, executable: string): string[] {
   const text = textOf(path);
   const isHuskys = path !== gitsHook(project) && !path.endsWith(".legacy");
   const isNew = gateProgram(project) !== executable;
-  const isThere = text?.includes(LINE);
+  const isThere = callsGate(text);
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   const isOff = text !== undefined && !isHuskys && !((statIfThere(path)?.mode ?? 0) & 0o100);
   if (isThere) {
     if (isOff) chmodSync(path, 0o755);
   } else if (text === undefined) {
-    if (isLink) renameSync(path, path + KEPT);
+    if (isLink) move(path, keptPath(path));
     put(path, OWN_HOOK);
   } else if (!isOff && !isLink && (isHuskys || /^#!.*\b(?:ba|da|z|k)?sh\b/.test(text))) {
     // At the top, since a script may end in exec or exit.
@@ -64,12 +93,20 @@ export function wireGate(project: Project, executable: string): string[] {
       `${text.slice(0, start)}${start === 0 || text[start - 1] === "\n" ? "" : "\n"}${LINE}\n${text.slice(start)}`,
     );
   } else {
+    if (!path.startsWith(`${project.commonDir}/`)) {
+      const fix = `Make it executable and have it run \`rutter rules gate FILE\` with its argument, failing if that fails.`;
+      throw new Failure(
+        "hook_in_the_way",
+        `${path} is shared with others, and is no shell script that a line can be added to. ${fix}`,
+      );
+    }
+    move(path, keptPath(path));
     // A hook that git was not running stays off.
-    renameSync(path, path + KEPT);
     put(path, isOff ? OWN_HOOK : CHAINING_HOOK);
   }
   if (isNew) git(project.root, ["config", "--local", SETTING, executable]);
-  return [...(isThere && !isOff ? [] : [path]), ...(isNew ? [`${project.commonDir}/config`] : [])];
+  const moved = isThere || !lstatSync(keptPath(path), { throwIfNoEntry: false }) ? [] : [keptPath(path)];
+  return [...(isThere && !isOff ? [] : [path]), ...moved, ...(isNew ? [`${project.commonDir}/config`] : [])];
 }
 
 /** A hook that git tracks, or that other repositories share, keeps its line for them. */
@@ -82,7 +119,10 @@ export function unwireGate(project: Project): string[] {
   git(project.root, ["config", "--local", "--unset", SETTING]);
   if (!path.startsWith(`${project.commonDir}/`) || !text?.includes(LINE)) return changed;
   if (text !== OWN_HOOK && text !== CHAINING_HOOK) put(path, text.replace(`${LINE}\n`, ""));
-  else if (lstatSync(path + KEPT, { throwIfNoEntry: false })) renameSync(path + KEPT, path);
   else rmSync(path);
+  if (!statIfThere(path) && lstatSync(keptPath(path), { throwIfNoEntry: false })) {
+    move(keptPath(path), path);
+    rmdirSync(dirname(keptPath(path)));
+  }
   return [...changed, path];
 }

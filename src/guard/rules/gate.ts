@@ -18,6 +18,7 @@ import {
   changesBetween,
   changesIn,
   commitOf,
+  commitsSince,
   filesUnder,
   forkPoint,
   newFile,
@@ -36,7 +37,6 @@ import { waitingItem } from "./trusted.ts";
 import { turnChanges } from "./turn-changes.ts";
 import { worldOf } from "./world.ts";
 
-const COMMIT_LIMIT = 2000;
 const CALLER_KNOWN_MS = 30 * 60 * 1000;
 
 const isRuleFile = ({ path }: Change): boolean => path === PROJECT_CONFIG || path.startsWith(".rutter/packs/");
@@ -199,25 +199,10 @@ export async function checkRange(project: Project, ref: string): Promise<Report>
     rules.filter(({ check, at }) => at.includes("commit") && Boolean(CHECKS[check].perCommit) === perCommit);
   const breaches = await breachesOf(scene, among(book.guardrails, false), among(former, false), project);
 
-  const log = git(root, [
-    "log",
-    "-z",
-    "--reverse",
-    "--no-merges",
-    "--no-show-signature",
-    "--format=%H%n%B",
-    `${base}..HEAD`,
-  ]).stdout;
-  const commits = among([...book.guardrails, ...former], true).length > 0 ? log.split("\0").filter(Boolean) : [];
-  if (commits.length > COMMIT_LIMIT)
-    throw new Failure(
-      "too_many",
-      `There are over ${COMMIT_LIMIT} commits since ${ref}. Name a nearer base.`,
-      EXIT.usage,
-    );
-  for (const entry of commits) {
-    const commit = entry.slice(0, entry.indexOf("\n"));
-    const own = { ...scene, changes: changesIn(root, commit), message: entry.slice(commit.length + 1) };
+  for (const { commit, message } of among([...book.guardrails, ...former], true).length > 0
+    ? commitsSince(root, ref)
+    : []) {
+    const own = { ...scene, changes: changesIn(root, commit), message };
     const found = await breachesOf(own, among(book.guardrails, true), among(former, true), project);
     breaches.push(...found.map((breach) => ({ ...breach, detail: `${breach.detail} (commit ${commit.slice(0, 8)})` })));
   }

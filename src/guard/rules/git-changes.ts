@@ -3,9 +3,10 @@ import { EXIT, Failure, tooLarge } from "../../base/failure.ts";
 import { fieldsOf, git, gitBytes } from "../../project/git.ts";
 import { kindOf } from "../../shell/disk.ts";
 import type { Change } from "./model.ts";
-import { isBinary, once, SNIFFED_BYTES, TEXT_LIMIT, textAt, textOf } from "./texts.ts";
+import { isBinary, isMisnamed, once, SNIFFED_BYTES, TEXT_LIMIT, textAt, textOf } from "./texts.ts";
 
 const BATCH_BYTES = 16 * 1024 * 1024;
+const COMMIT_LIMIT = 2000;
 const SLOW = { timeout: 120_000 };
 
 /** Reads many blobs with few processes, and holds one batch at a time. */
@@ -120,6 +121,29 @@ export function forkPoint(root: string, ref: string): string {
   );
 }
 
+/** Oldest first, without merges. */
+export function commitsSince(root: string, ref: string): { commit: string; message: string }[] {
+  const flags = [
+    "-z",
+    "--reverse",
+    "--no-merges",
+    "--no-show-signature",
+    "--format=%H%n%B",
+    `--max-count=${COMMIT_LIMIT + 1}`,
+  ];
+  const entries = fieldsOf(git(root, ["log", ...flags, `${forkPoint(root, ref)}..HEAD`], SLOW).stdout);
+  if (entries.length > COMMIT_LIMIT)
+    throw new Failure(
+      "too_many",
+      `There are over ${COMMIT_LIMIT} commits since ${ref}. Name a nearer base.`,
+      EXIT.usage,
+    );
+  return entries.map((entry) => ({
+    commit: entry.slice(0, entry.indexOf("\n")),
+    message: entry.slice(entry.indexOf("\n") + 1),
+  }));
+}
+
 export const newFile = (root: string, path: string): Change => ({
   path,
   existed: false,
@@ -144,7 +168,7 @@ export function workingChanges(root: string): Change[] {
     const change = {
       path,
       existed: mode !== NO_FILE,
-      exists: kindOf(`${root}/${path}`) !== undefined,
+      exists: kindOf(`${root}/${path}`) !== undefined || (isMisnamed(path) && !parts[1]?.includes("D")),
       before: old.textOf(mode, id, path),
       after: once(() => textAt(`${root}/${path}`)),
     };

@@ -91,10 +91,10 @@ export interface World {
   root: string;
   read(path: string): string | undefined;
   exists(path: string): boolean;
-  /** `paths` are those that the command is about. */
+  /** `about` covers the files that the command is about. */
   run(
     argv: string[],
-    paths: string[],
+    about: Scope,
     timeoutMs: number,
   ): Promise<{ exitCode: number; timedOut: boolean; output: string }>;
   /** Whether the session has run what this rule asks for since any of the paths changed. */

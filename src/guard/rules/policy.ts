@@ -1,7 +1,7 @@
 // Judges a tool call that any program describes, by the built-in guards, the policy and the project's rules.
 import * as v from "valibot";
 import { EXIT } from "../../base/failure.ts";
-import { listOf } from "../../base/issues.ts";
+import { listOf, tableOf } from "../../base/issues.ts";
 import type { Context } from "../../operation/context.ts";
 import type { EventOf, ToolAction } from "../../operation/events.ts";
 import { reviewOf, subjectOf, verdictFor } from "../before-tool.ts";
@@ -25,7 +25,8 @@ export const OutsideCallSchema = v.object({
   run_id: v.optional(v.string()),
   agent_type: v.optional(v.string()),
   cwd: v.optional(v.string()),
-  tool: v.object({
+  tool: tableOf({
+    method: v.optional(v.unknown()),
     name: v.pipe(v.string(), v.nonEmpty("must not be blank")),
     args_digest: v.optional(v.unknown()),
     command: v.optional(v.string()),

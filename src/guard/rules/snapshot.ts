@@ -23,8 +23,6 @@ import { once, TEXT_LIMIT, textAt } from "./texts.ts";
 
 const COPY_LIMITS = { files: 5000, bytes: 256 * 1024 * 1024 };
 const HOUR_MS = 60 * 60 * 1000;
-/** A file's times come from a clock that may lag by a tick, or that counts whole seconds. */
-const slackOf = (time: number): number => (time % 1000 === 0 ? 2000 : 25);
 
 export interface Plan {
   actor: string;
@@ -38,9 +36,12 @@ export interface Plan {
   /** Whether git would place files, and whether anything else in the call could. */
   git: "alone" | "among others" | undefined;
   inBackground: boolean;
+  /** Taken anew at a turn's end, for work that outlives it. */
+  isCarried?: boolean;
 }
 
 export interface Manifest extends Plan {
+  /** When the snapshot was complete, by the clock that stamps files. */
   since: number;
   reflogBytes: number;
   indexChangedAt: number | undefined;
@@ -66,7 +67,8 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
-export const isAfter = (time: number, since: number): boolean => time >= since - slackOf(time);
+/** Some file systems count whole seconds, or pairs of them. */
+export const isAfter = (time: number, since: number): boolean => time >= since - (time % 1000 === 0 ? 2000 : 0);
 
 const partnersOf = ({ options }: Guardrail): string[] => Object(options).then_any ?? [];
 export const isSeenBy = (rules: Guardrail[], path: string): boolean =>
@@ -102,7 +104,6 @@ function copyWithTimes(from: string, to: string, stats: Stats): void {
 }
 
 export async function takeSnapshot(project: Project, dir: string, plan: Plan): Promise<void> {
-  const since = Date.now();
   for (const folder of [dir, copiesDir(project)]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const index = project.gitDir ? statIfThere(`${project.gitDir}/index`) : undefined;
   // With its time, by which git knows which entries to doubt.
@@ -119,7 +120,7 @@ export async function takeSnapshot(project: Project, dir: string, plan: Plan): P
     if (!stats?.isFile() || stats.size > Math.min(TEXT_LIMIT, room.bytes) || room.files-- <= 0) continue;
     room.bytes -= stats.size;
     // One copy serves every call for as long as the file stays as it is.
-    const copy = shortHash(project.root, path, signature || `${since} ${process.pid}`);
+    const copy = shortHash(project.root, path, signature || crypto.randomUUID());
     try {
       if (statOf(`${copiesDir(project)}/${copy}`)?.size !== stats.size)
         copyFileSync(`${project.root}/${path}`, `${copiesDir(project)}/${copy}`, constants.COPYFILE_FICLONE);
@@ -128,9 +129,8 @@ export async function takeSnapshot(project: Project, dir: string, plan: Plan): P
       // Gone or unreadable, so it can be judged by its path alone.
     }
   }
-  const manifest: Manifest = {
+  const manifest: Omit<Manifest, "since"> = {
     ...plan,
-    since,
     reflogBytes: sizeOf(reflogOf(project)),
     indexChangedAt: index?.ctimeMs,
     files,
@@ -140,7 +140,8 @@ export async function takeSnapshot(project: Project, dir: string, plan: Plan): P
 
 export function manifestIn(dir: string): Manifest | undefined {
   try {
-    return JSON.parse(readFileSync(`${dir}/manifest.json`, "utf8"));
+    const path = `${dir}/manifest.json`;
+    return { since: lstatSync(path).mtimeMs, ...JSON.parse(readFileSync(path, "utf8")) };
   } catch {
     return undefined;
   }
@@ -163,20 +164,6 @@ export function haveSameBytes(first: string, second: string): boolean {
       a.size <= TEXT_LIMIT &&
       readFileSync(first).equals(readFileSync(second)),
   );
-}
-
-/** A new file with the bytes of one that is gone was moved, and brings nothing new. */
-function pairMoves(changes: ShellChange[], { root }: Project): void {
-  const written = changes.filter(({ stats }) => stats?.isFile() && stats.size <= TEXT_LIMIT);
-  const keyOf = (path: string | undefined): bigint | number | undefined =>
-    path && statOf(path)?.isFile() ? Bun.hash(readFileSync(path)) : undefined;
-  const gone = Map.groupBy(written.length > 0 ? changes.filter(({ exists }) => !exists) : [], (change) =>
-    keyOf(change.original()),
-  );
-  for (const change of gone.size > 0 ? written : []) {
-    const source = gone.get(keyOf(`${root}/${change.path}`) ?? -1)?.shift();
-    if (source) Object.assign(change, { from: source.path, before: source.before });
-  }
 }
 
 /** `keep` chooses among the paths before any file is read. */
@@ -225,7 +212,7 @@ export async function changesSince(
       },
     ];
   });
-  pairMoves(changes, project);
+  if (changes.some(({ exists }) => !exists)) (await import("./moves.ts")).pairMoves(changes, root);
   // Such a file was there all along, and is seen only now because git no longer ignores it.
   return changes.filter(
     ({ existed, from, stats }) => existed || from || (stats && isAfter(stats.ctimeMs, manifest.since)),

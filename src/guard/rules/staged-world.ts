@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { fieldsOf, git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
 import { treeOf } from "./git-changes.ts";
+import { covers } from "./matching.ts";
 import type { World } from "./model.ts";
 import type { Notes } from "./trail.ts";
 import { runIn, worldOf } from "./world.ts";
@@ -36,14 +37,13 @@ export function stagedWorld(project: Project, notes: Notes | undefined): World {
   return {
     ...worldOf(project, { notes }),
     ...treeOf(root),
-    run(argv, paths, timeoutMs) {
+    run(argv, about, timeoutMs) {
       const entries = fieldsOf(
-        git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"]).stdout,
+        git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"])
+          .stdout,
       );
-      const unstaged = new Set(entries.filter((entry) => entry[1] !== " ").map((entry) => entry.slice(3)));
-      return paths.some((path) => unstaged.has(path))
-        ? runOnStaged(root, argv, timeoutMs)
-        : runIn(root, argv, timeoutMs);
+      const differs = entries.some((entry) => entry[1] !== " " && covers(about, entry.slice(3)));
+      return (differs ? runOnStaged : runIn)(root, argv, timeoutMs);
     },
   };
 }

@@ -1,5 +1,7 @@
 import { readText } from "../../base/files.ts";
 import { counted } from "../../base/words.ts";
+import { PROJECT_CONFIG } from "../../project/config-paths.ts";
+import { fieldsOf, git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
 import { noteOf } from "./breadcrumbs.ts";
 import { declarationsOf } from "./declarations.ts";
@@ -35,17 +37,31 @@ export async function rulesStatus(project: Project): Promise<RulesStatus> {
     ({ settings, original }) => !settings.disabled && original.pass.length * original.block.length === 0,
   );
   const wantsGate = guardrails.some(({ at }) => at.some((moment) => moment !== "command"));
-  const gate =
-    wantsGate &&
-    (project.commonDir
-      ? gateGap(project)
-      : "This is no git repository, so there is no commit gate, and only the shell writes that a command names are seen.");
+  const outsideGit = {
+    problem:
+      "This is no git repository, so there is no commit gate, and only the shell writes that a command names are seen.",
+    fix: "Run `git init`, then `rutter rules init --empty`.",
+  };
+  const listNested = [
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+    "--",
+    `:(glob)*/**/${PROJECT_CONFIG}`,
+  ];
+  const nested = project.commonDir ? fieldsOf(git(project.root, listNested).stdout) : [];
   const gaps = [
     ...problems.map((problem) => ({
       problem,
       fix: "Correct it. Until then the last good rules apply, and commits are refused.",
     })),
-    gate && { problem: gate, fix: `Run ${project.commonDir ? "" : "`git init`, then "}\`rutter rules init --empty\`.` },
+    wantsGate && (project.commonDir ? gateGap(project) : outsideGit),
+    ...nested.map((path) => ({
+      problem: `${path} is not read: a repository has one config, at its root.`,
+      fix: "Move its rules there, with `on` for that folder.",
+    })),
     levels.shadow && { problem: "Shadow mode is on, so nothing is stopped.", fix: "Remove `shadow` from [guard]." },
     ...guardrails
       .filter((rule) => waitingItem(rule, project))

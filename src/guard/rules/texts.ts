@@ -1,4 +1,4 @@
-import { tooLarge } from "../../base/failure.ts";
+import { Failure, tooLarge } from "../../base/failure.ts";
 import { fs, kindOf } from "../../shell/disk.ts";
 
 export const TEXT_LIMIT = 32 * 1024 * 1024;
@@ -13,9 +13,14 @@ export const evenText = (text: string): string => text.replace(/^\ufeff/, "").re
 export const textOf = (bytes: Uint8Array): string | undefined =>
   isBinary(bytes) ? undefined : evenText(new TextDecoder().decode(bytes));
 
+/** A name that is not UTF-8 reaches this program spoilt, and opens nothing. */
+export const isMisnamed = (path: string): boolean => path.includes("\ufffd");
+
 /** Undefined for anything but a regular file of text. */
 export function textAt(path: string): string | undefined {
-  if (kindOf(path) !== "file") return undefined;
+  const kind = kindOf(path);
+  if (!kind && isMisnamed(path)) throw new Failure("bad_name", `The name of ${path} is not UTF-8. Rename it.`);
+  if (kind !== "file") return undefined;
   const file = fs().openSync(path, "r");
   try {
     if (fs().fstatSync(file).size <= TEXT_LIMIT) return textOf(fs().readFileSync(file));

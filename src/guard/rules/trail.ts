@@ -85,8 +85,8 @@ export class Notes {
     this.add(ids.map((id) => `shown ${shortHash(this.actor)} ${id}`));
   }
 
-  noteRan(keys: string[]): void {
-    this.add(keys.map((key) => `ran ${key} ${Date.now()}`));
+  noteRan(key: string, at: number): void {
+    this.add([`ran ${key} ${at}`]);
   }
 
   noteForgetting(): void {

@@ -31,3 +31,11 @@ export function waitingItem({ runs, check }: Guardrail, project: Project): Trust
   const item = check === "custom" ? { ...runs, value: scriptDigests(project.root, runs.value).join("\n") } : runs;
   return isTrusted(project, item) ? undefined : item;
 }
+
+/** A script can change in the middle of a session, and its rule must not fall silent unnoticed. */
+export const lapsedAmong = (rules: Guardrail[], project: Project): string[] =>
+  rules
+    .filter((rule) => waitingItem(rule, project))
+    .map(
+      ({ name }) => `The guardrail ${name} is passed over until the user reads its script and runs \`rutter trust\`.`,
+    );

@@ -6,22 +6,35 @@ import { aftermathOf, isRefusal, remember } from "./aftermath.ts";
 import { judge } from "./engine.ts";
 import { namesOf, record } from "./history.ts";
 import type { Breach, Rulebook } from "./model.ts";
-import { discard, openSnapshots, sweepSnapshots } from "./snapshot.ts";
+import { discard, openSnapshots, sweepSnapshots, takeSnapshot } from "./snapshot.ts";
 import { tallyHits } from "./tally.ts";
 import { Notes } from "./trail.ts";
 import { type TurnChange, turnChanges } from "./turn-changes.ts";
 import { linesOf } from "./wording.ts";
 import { worldOf } from "./world.ts";
 
-/** A call that is still open ran in the background, or never ran. */
-async function closeCalls(context: Context): Promise<void> {
-  for (const { dir, manifest } of openSnapshots(context.project)) {
-    if (manifest?.actor !== context.actor || manifest.root !== context.project.root) continue;
+/** A call that is still open ran in the background, was cut short, or never ran. */
+async function closeCalls(goesOn: boolean, context: Context): Promise<void> {
+  const { project, actor } = context;
+  for (const { dir, manifest } of openSnapshots(project)) {
+    if (manifest?.actor !== actor || manifest.root !== project.root) continue;
+    const { root, rules, named, told, inBackground, isCarried } = manifest;
     try {
-      if (manifest.inBackground) await remember(await aftermathOf(dir, manifest, context), manifest, context);
+      await remember(await aftermathOf(dir, manifest, context), manifest, context, inBackground && !isCarried);
     } finally {
       discard(dir);
     }
+    if (goesOn && inBackground)
+      await takeSnapshot(project, dir, {
+        actor,
+        root,
+        rules,
+        named,
+        told,
+        git: undefined,
+        inBackground,
+        isCarried: true,
+      });
   }
   sweepSnapshots(context.project);
 }
@@ -49,12 +62,12 @@ async function standingFaults(
 }
 
 export async function atTurnEnd(
-  { kind, wasHeld }: EventOf<"turn-end" | "subagent-end">,
+  { kind, wasHeld, hasBackgroundWork }: EventOf<"turn-end" | "subagent-end">,
   book: Rulebook,
   context: Context,
 ): Promise<Outcome | undefined> {
   const { project, actor, agent = "main" } = context;
-  await closeCalls(context);
+  await closeCalls(hasBackgroundWork, context);
   const all = turnChanges(context, actor);
   const changed = all.filter(({ differs }) => differs);
   const fresh = changed.filter(({ hasHeld }) => !hasHeld);
@@ -79,7 +92,7 @@ export async function atTurnEnd(
   return {
     stop: {
       decision: "deny",
-      reason: `${text(breaches)}\nSee to that before you finish, or tell the user why you cannot.`,
+      reason: `${text(breaches)}\nSee to that before you finish. If the change is not yours, or you cannot, tell the user.`,
     },
   };
 }

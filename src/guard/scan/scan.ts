@@ -1,18 +1,27 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { codeOf, EXIT, Failure, messageOf } from "../../base/failure.ts";
+import { codeOf, EXIT, Failure } from "../../base/failure.ts";
 import { statIfThere } from "../../base/files.ts";
 import { Config } from "../../project/config.ts";
 import { findProject, type Project } from "../../project/project.ts";
 import { kindOf } from "../../shell/disk.ts";
 import { isWithin } from "../../shell/paths.ts";
 import { introduced } from "../rules/checks/introduced.ts";
-import { changesBetween, filesUnder, forkPoint, newFile, stagedChanges, workingChanges } from "../rules/git-changes.ts";
-import { globsOf } from "../rules/globs.ts";
-import { fits } from "../rules/matching.ts";
+import {
+  changesBetween,
+  changesIn,
+  commitsSince,
+  filesUnder,
+  forkPoint,
+  newFile,
+  stagedChanges,
+  workingChanges,
+} from "../rules/git-changes.ts";
 import type { Change } from "../rules/model.ts";
+import { isMisnamed } from "../rules/texts.ts";
+import { reasonFor } from "./exceptions.ts";
 import { type Sighting, sightingsIn } from "./find.ts";
-import { SCAN_SECTION, type ScanException } from "./settings.ts";
+import { SCAN_SECTION } from "./settings.ts";
 
 export interface ScanRequest {
   path?: string;
@@ -25,6 +34,8 @@ export interface ScanRequest {
 export type ScanFinding = Pick<Sighting, "rule" | "severity" | "title" | "line"> & {
   path: string;
   text: string;
+  /** For a secret that a later commit took out again, and that is still in the history. */
+  commit?: string;
   reason?: string;
 };
 
@@ -70,7 +81,7 @@ async function treeAt(
   if (listed.length === 0) return { scope: `every file under ${given}`, files: walk(path, unread) };
   // Git lists a submodule or another repository as one name.
   const files = listed.flatMap((file) => {
-    const kind = kindOf(`${path}/${file}`);
+    const kind = isMisnamed(file) ? "file" : kindOf(`${path}/${file}`);
     return kind !== "folder"
       ? kind
         ? `${path}/${file}`
@@ -113,39 +124,51 @@ async function targetOf(
   return { scope, changes: files.sort().map(named), isDiff: false };
 }
 
-function reasonFor({ path, rule }: ScanFinding, exceptions: ScanException[]): string | undefined {
-  return exceptions.find(
-    (one) => (one.rule === rule || one.rule === rule.replace(/\/.*/, "/*")) && fits(path, globsOf(one.path)),
-  )?.reason;
-}
-
 export async function scan(request: ScanRequest, project: Project): Promise<ScanResult> {
   const { exceptions } = new Config(project).read(SCAN_SECTION);
   const unread: Unread = [];
   const { scope, changes, isDiff } = await targetOf(request, project, unread);
   const result: ScanResult = { scope, coverage: "full", scanned: 0, not_text: [], unread, findings: [], excepted: [] };
-  for (const [at, change] of changes.entries()) {
+  const seen = new Set<string>();
+  const look = (change: Change, commit?: string): void => {
     const { path } = change;
     try {
-      if (request.max_files > 0 && at >= request.max_files) throw new Error("past --max-files");
       const text = change.after();
-      if (text === undefined) result.not_text.push(path);
-      else result.scanned++;
-      for (const { rule, severity, title, line, detail } of introduced(
+      if (!commit && text === undefined) result.not_text.push(path);
+      else if (!commit) result.scanned++;
+      for (const { rule, severity, title, line, detail, key } of introduced(
         [{ ...change, after: () => text }],
         sightingsIn,
       )) {
-        const finding = { rule, severity, title, path, line, text: detail };
-        const reason = reasonFor(finding, exceptions);
-        if (reason) result.excepted.push({ ...finding, reason });
-        else result.findings.push(finding);
+        if (commit && (!rule.startsWith("secret/") || seen.has(key))) continue;
+        seen.add(key);
+        const reason = reasonFor(path, rule, exceptions);
+        (reason ? result.excepted : result.findings).push({
+          rule,
+          severity,
+          title,
+          path,
+          line,
+          text: commit ? `in commit ${commit.slice(0, 8)}` : detail,
+          commit,
+          reason,
+        });
       }
     } catch (error) {
-      unread.push({
-        path,
-        why:
-          error instanceof Failure ? "it is over 32 MiB" : codeOf(error) === "Error" ? messageOf(error) : codeOf(error),
-      });
+      unread.push({ path, why: error instanceof Failure ? error.message : codeOf(error) });
+    }
+  };
+  for (const [at, change] of changes.entries()) {
+    if (request.max_files > 0 && at >= request.max_files)
+      unread.push({ path: change.path, why: "It is past --max-files." });
+    else look(change);
+  }
+  if (request.base) {
+    const isChosen = ({ path }: Change): boolean =>
+      isWithin(`${project.root}/${path}`, resolve(request.path ?? project.root));
+    const commits = commitsSince(project.root, request.base);
+    for (const { commit } of commits.length > 1 ? commits : []) {
+      for (const change of changesIn(project.root, commit).filter(isChosen)) look(change, commit);
     }
   }
   const isBlind = result.scanned === 0 && (!isDiff || unread.length > 0);

@@ -2,9 +2,11 @@ import * as v from "valibot";
 import { listOf, tableOf } from "../../base/issues.ts";
 import { oneLine } from "../../operation/schemas.ts";
 import type { Section } from "../../project/config.ts";
+import { globsOf } from "../rules/globs.ts";
+import type { Excepted } from "./exceptions.ts";
 
 const Exception = tableOf({
-  path: v.pipe(listOf(oneLine(1000)), v.minLength(1, "must name at least one")),
+  path: v.pipe(listOf(oneLine(1000)), v.minLength(1, "must name at least one"), v.transform(globsOf)),
   rule: v.pipe(
     v.string(),
     v.toLowerCase(),
@@ -16,9 +18,7 @@ const Exception = tableOf({
   reason: oneLine(1000),
 });
 
-export type ScanException = v.InferOutput<typeof Exception>;
-
-export const SCAN_SECTION: Section<{ exceptions: ScanException[] }> = {
+export const SCAN_SECTION: Section<{ exceptions: Excepted[] }> = {
   name: "scan",
   schema: tableOf({ exceptions: v.optional(v.array(Exception), []) }),
   needsTrust: ({ exceptions }) => exceptions.length > 0,

@@ -29,6 +29,7 @@ const Payload = v.object({
   is_interrupt: v.optional(v.unknown()),
   tool_response: v.optional(v.unknown()),
   duration_ms: v.fallback(v.optional(v.number()), undefined),
+  background_tasks: v.optional(v.unknown()),
   stop_hook_active: v.optional(v.unknown()),
 });
 type Payload = v.InferOutput<typeof Payload>;
@@ -84,7 +85,12 @@ function eventOf(
     case "subagent-end":
       // A compaction ends as a subagent of no type.
       if (kind === "subagent-end" && !payload.agent_type) return undefined;
-      return { kind, cwd, wasHeld: payload.stop_hook_active === true };
+      return {
+        kind,
+        cwd,
+        wasHeld: payload.stop_hook_active === true,
+        hasBackgroundWork: Object(payload.background_tasks).length > 0,
+      };
     case "session-start":
       return { kind, cause: CAUSES.get(payload.source ?? "") ?? "new" };
     case "subagent-start":

@@ -35,6 +35,11 @@ function actionOf(payload: unknown): ToolAction | undefined {
     // In its other modes it gives only names and counts.
     return input("output_mode") === "content" ? { kind: "read", path: glob ? `${root}/${glob}` : root } : undefined;
   }
+  if (tool.startsWith("mcp__") && !tool.startsWith(TOOL_PREFIX)) {
+    // Whatever another server does with a path or an address, it reaches it.
+    const [url, path] = [input("url"), input("path") ?? input("file_path")];
+    return url?.includes("://") ? { kind: "fetch", url } : path ? { kind: "read", path } : undefined;
+  }
   const path = input("file_path") ?? input("notebook_path");
   if (path === undefined) return undefined;
   if (tool === "Read") return { kind: "read", path };

@@ -67,10 +67,17 @@ export const BUILTINS: Table<Program> = {
     call.scope.folderStack = folderStack.slice(0, -1);
     return moveTo(call, folderStack.at(-1) ?? call.scope.cwd);
   },
-  ": true false test [ export local declare typeset readonly unset sleep exit return touch wait": () => NOTHING,
+  ": true false test [ export local declare typeset readonly unset sleep exit return touch": () => NOTHING,
+  wait: ({ args, effects }) => {
+    if (args.length === 0) effects.leavesRunning = false;
+    return NOTHING;
+  },
   set: (call) => {
     const options = new Options(call.args, { valued: "-o", inOrder: true });
     if (options.has("-e") || options.values("-o").includes("errexit")) call.scope.variables.set("-e", []);
+    if (call.args.includes("pipefail")) call.scope.variables.set("-o pipefail", []);
+    if (call.args.some((arg) => arg.startsWith("+")))
+      for (const name of ["-e", "-o pipefail"]) call.scope.variables.delete(name);
     if (options.beforeDashes !== undefined) call.scope.parameters = ["bash", ...options.operands];
     return NOTHING;
   },

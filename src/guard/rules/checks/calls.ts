@@ -1,14 +1,15 @@
 // Checks on a tool call: its commands, and the policy.
-import { dirname } from "node:path";
 import { mayMatch } from "../../../base/needles.ts";
-import { namesMatching } from "../../../shell/disk.ts";
-import { UNKNOWN } from "../../../shell/effects.ts";
-import { hasWildcard, isUnresolved, isWithin, withStars } from "../../../shell/paths.ts";
+import { kindOf } from "../../../shell/disk.ts";
+import { type Run, UNKNOWN } from "../../../shell/effects.ts";
+import { absolute, asGlob, fixedPart, isUnresolved, isWithin, withStars } from "../../../shell/paths.ts";
+import { isAmong } from "../../../shell/table.ts";
+import { READ_NO_CONTENT } from "../../looking.ts";
 import { realOf } from "../../repository.ts";
 import { isAnyOf, quoted } from "../../verbs.ts";
 import { shown } from "../../wording.ts";
 import type { OptionsOf } from "../format.ts";
-import { covers, isAmongTools, regexOf } from "../matching.ts";
+import { fits, isAmongTools, regexOf } from "../matching.ts";
 import type { Check, Fault, Guardrail, ToolCall } from "../model.ts";
 
 const onCall =
@@ -49,27 +50,49 @@ export const tools = onCall<{ allowed?: string[]; asked?: string[] }>(
   },
 );
 
-export const blockedPaths = onCall<unknown>((rule, { reads, writes, deletes, surroundings }) => {
+const GLOB_LIMIT = 2000;
+
+/** What a wildcard stands for now. A search of every folder is left as it is written. */
+function matchesOf(path: string): string[] {
+  const folder = fixedPart(path);
+  if (folder === path || path.includes(UNKNOWN) || path.includes("**") || kindOf(folder) !== "folder") return [];
+  const glob = new Bun.Glob(asGlob(path.slice(folder.length).replace(/^\//, "")));
+  return Iterator.from(glob.scanSync({ cwd: folder, absolute: true, onlyFiles: false }))
+    .take(GLOB_LIMIT)
+    .toArray();
+}
+
+/** A program that is handed a file is taken to open it, unless it is known not to. */
+function handedFiles(runs: Run[]): { path: string; remote: boolean }[] {
+  const opens = ({ program, args }: Run): boolean =>
+    !isAmong(program, `${READ_NO_CONTENT} cd find mkdir`) &&
+    !(program === "git" && isAmong(args[0] ?? "", "status ls-files check-ignore"));
+  return runs.filter(opens).flatMap(({ args, cwd, remote }) =>
+    args
+      .filter((arg) => arg.length < 1000 && !/^--(?:exclude|ignore)/.test(arg))
+      .map((arg) => ({ path: absolute(arg.replace(/^-[\w-]*=/, ""), cwd), remote }))
+      .filter(({ path }) => kindOf(path) !== undefined),
+  );
+}
+
+export const blockedPaths = onCall<unknown>((rule, { reads, writes, deletes, runs, surroundings }) => {
   const { root } = surroundings;
-  const forms = (path: string): string[] => [
-    path.slice(1),
-    ...(isWithin(path, root) ? [path.slice(root.length + 1)] : []),
-  ];
-  const isBlocked = (path: string, recursive: boolean): boolean => {
-    // Inside the project, the names of the folders above it say nothing about a file.
-    const own =
-      isWithin(path, root) && rule.on.every((glob) => !isWithin(`/${glob}`, root)) ? forms(path).slice(1) : forms(path);
-    const holdsOne = (form: string): boolean =>
-      recursive && form !== "" && rule.on.some((glob) => glob.startsWith(`${form}/`));
-    return own.some((form) => covers(rule, withStars(form)) || holdsOne(form));
-  };
-  for (const effect of [...reads, ...writes, ...deletes]) {
+  const absolutes = rule.on.filter((glob) => !glob.startsWith("**"));
+  const holds = (globs: string[], form: string, recursive: boolean): boolean =>
+    !fits(form, rule.ignore) && (fits(form, globs) || (recursive && globs.some((glob) => glob.startsWith(`${form}/`))));
+  // Inside the project, the names of the folders above it say nothing about a file.
+  const isBlocked = (path: string, recursive: boolean): boolean =>
+    isWithin(path, root)
+      ? holds(rule.on, path.slice(root.length + 1), recursive) ||
+        (!isWithin(root, path) &&
+          absolutes.some((glob) => isWithin(`/${glob}`, root)) &&
+          holds(absolutes, path.slice(1), recursive))
+      : holds(rule.on, path.slice(1), recursive);
+  for (const effect of [...reads, ...writes, ...deletes, ...handedFiles(runs)]) {
     const { path, remote } = effect;
     if (remote || isUnresolved(path)) continue;
-    const matched =
-      hasWildcard(path) && !path.includes(UNKNOWN) ? namesMatching(path).map((name) => `${dirname(path)}/${name}`) : [];
-    const recursive = "recursive" in effect && effect.recursive;
-    const blocked = [path, realOf(path, true), ...matched].find((one) => isBlocked(one, recursive));
+    const recursive = "recursive" in effect && effect.recursive === true;
+    const blocked = [path, realOf(path, true), ...matchesOf(path)].find((one) => isBlocked(withStars(one), recursive));
     if (blocked) return `This would reach ${shown(blocked, surroundings)}, which the policy blocks`;
   }
   return undefined;

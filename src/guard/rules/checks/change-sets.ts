@@ -10,15 +10,28 @@ type When = Omit<OptionsOf<"commit-reason">, "token">;
 
 const OUTPUT_SHOWN = 1500;
 
+/** A list counts as a set, and a name that moves from one of the keys to another is not new. */
 function changesKeys(change: Change, { when_keys, when_added }: When): boolean {
-  const valuesIn = (text: string | undefined): Map<string, unknown> =>
-    new Map(
-      when_keys
-        .flatMap((key) => valuesAt(text ? parseData(text, change.path) : {}, key))
-        .filter(([, value]) => value !== undefined && !Bun.deepEquals(value, {})),
-    );
-  const [before, after] = [valuesIn(change.before()), valuesIn(change.after())];
-  return when_added ? after.keys().some((key) => !before.has(key)) : !Bun.deepEquals(before, after);
+  const entriesIn = (text: string | undefined): string[] =>
+    when_keys
+      .flatMap((key) =>
+        valuesAt(text ? parseData(text, change.path) : {}, key).map(([found, value]) => ({ key, found, value })),
+      )
+      .flatMap(({ key, found, value }) => {
+        if (value === undefined) return [];
+        if (when_added) return key.endsWith("*") ? found.slice(key.length - 1) : found;
+        const items =
+          typeof value !== "object" || value === null ? [value] : Array.isArray(value) ? value : Object.entries(value);
+        return items.map((item) => `${found} ${JSON.stringify(item)}`);
+      });
+  const texts = [change.before(), change.after()];
+  try {
+    const [before, after] = texts.map((text) => new Set(entriesIn(text))) as [Set<string>, Set<string>];
+    return (when_added ? after.difference(before) : after.symmetricDifference(before)).size > 0;
+  } catch {
+    // A template, or a file that is being repaired, has no keys to compare.
+    return false;
+  }
 }
 
 function addsLine(change: Change, { diff_adds = "", except }: When): boolean {
@@ -52,7 +65,7 @@ export const commitReason: Check<OptionsOf<"commit-reason">> = ({ options }, own
 };
 
 export const commitMessage: Check<OptionsOf<"commit-message">> = ({ options, on }, own, { message }) => {
-  if (message === undefined || (on.length > 0 && !calling(own, options))) return [];
+  if (!message || (on.length > 0 && !calling(own, options))) return [];
   const banned = options.must_not_match.flatMap((source) => regexOf(source, "m").exec(message)?.[0] ?? []);
   const isUnlike = options.must_match !== undefined && !regexOf(options.must_match).test(message);
   return [
@@ -86,14 +99,15 @@ export const ranSinceEdit: Check<OptionsOf<"ran-since-edit">> = (rule, own, { ag
   return [{ path: own[0]?.path, detail: `has changed since ${commands} last ran and passed` }];
 };
 
-export const execPasses: Check<OptionsOf<"exec-passes">> = async ({ options: { run, timeout } }, own, { world }) => {
+export const execPasses: Check<OptionsOf<"exec-passes">> = async (rule, own, { world }) => {
+  const { run, timeout } = rule.options;
   const paths = own.filter(({ exists }) => exists).map(({ path }) => path);
   const takesFiles = run.includes("{files}");
   if (own.length === 0 || (takesFiles && paths.length === 0)) return [];
   // Names reach the command as arguments, never as part of its text.
   const names = takesFiles ? paths.map((path) => (path.startsWith("-") ? `./${path}` : path)) : [];
   const argv = ["sh", "-c", run.replace(/(["']?)\{files\}\1/g, () => '"$@"'), "sh", ...names];
-  const { exitCode, timedOut, output } = await world.run(argv, paths, timeout * 1000);
+  const { exitCode, timedOut, output } = await world.run(argv, rule, timeout * 1000);
   const said = redact(output).trim().slice(-OUTPUT_SHOWN);
   if (timedOut) throw new Error(`\`${run}\` did not end within ${timeout} seconds`);
   if (exitCode === 126 || exitCode === 127) throw new Error(`\`${run}\` could not start: ${said}`);

@@ -1,4 +1,5 @@
 // Checks on what a module imports and exports, and on its companion files.
+import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import { endingOf } from "../../../shell/paths.ts";
 import { rowFor, type Table } from "../../../shell/table.ts";
@@ -48,6 +49,12 @@ function resolved(specifier: string, from: string, world: World): string {
   return file ?? (bases[0] && !bases[0].endsWith(specifier) ? bases[0] : specifier);
 }
 
+/** `fs` and `node:fs` are one module. */
+const isAny = (target: string, globs: string[]): boolean =>
+  (isBuiltin(target) ? ["", "node:"].map((scheme) => scheme + target.replace("node:", "")) : [target]).some((name) =>
+    fits(name, globs),
+  );
+
 export const imports: Check<OptionsOf<"imports">> = (rule, own, { world }) =>
   introduced(own, (text, path): Spot[] => {
     const { forbid, only, require: needed } = rule.options;
@@ -58,7 +65,7 @@ export const imports: Check<OptionsOf<"imports">> = (rule, own, { world }) =>
     if (!targets) return [];
     const isOwnLayer = (target: string): boolean => rule.on.length > 0 && covers(rule, target) && target.includes("/");
     const spots: Spot[] = targets
-      .filter(({ target }) => fits(target, forbid) || (only.length > 0 && !fits(target, only) && !isOwnLayer(target)))
+      .filter(({ target }) => isAny(target, forbid) || (only.length > 0 && !isAny(target, only) && !isOwnLayer(target)))
       .map(({ specifier, target }) => ({
         key: target,
         line:
@@ -66,7 +73,7 @@ export const imports: Check<OptionsOf<"imports">> = (rule, own, { world }) =>
             1 || undefined,
         detail: `imports ${target}`,
       }));
-    const lacks = needed.length > 0 && !targets.some(({ target }) => fits(target, needed));
+    const lacks = needed.length > 0 && !targets.some(({ target }) => isAny(target, needed));
     return lacks ? [...spots, { key: "", detail: `does not import ${needed[0]?.replace("**/", "")}` }] : spots;
   });
 

@@ -5,7 +5,7 @@ import { type Change, type Check, type Fault, PERSON } from "../model.ts";
 
 const touched = ({ path, existed, exists }: Change): Fault => ({
   path,
-  detail: !exists ? "is deleted" : existed ? "is changed" : "is created",
+  detail: `may not be ${!exists ? "deleted" : existed ? "changed" : "created"}`,
 });
 
 export const protectedPath: Check<OptionsOf<"protected-path">> = ({ options }, own) =>
@@ -36,5 +36,5 @@ export const canonicalFiles: Check<OptionsOf<"canonical-files">> = ({ options: {
     const listed = [...allow, ...folders.map((folder) => folder.replace(/\/?$/, "/"))].join(", ") || "nothing";
     return existed || !exists || name === ".." || isListed
       ? []
-      : { path, detail: `is new in ${root}, which may hold ${listed}` };
+      : { path, detail: `does not belong in ${root}, which may hold ${listed}` };
   });

@@ -1,24 +1,12 @@
 import type { NapiConfig } from "@ast-grep/napi";
 import { astGrep as addon, goGrammar, pythonGrammar, rustGrammar } from "#native";
 import { unpacked } from "../../../base/native.ts";
-import { endingOf } from "../../../shell/paths.ts";
-import { rowFor, type Table } from "../../../shell/table.ts";
 import type { OptionsOf } from "../format.ts";
+import { languageOf } from "../languages.ts";
 import type { Check } from "../model.ts";
 import { excerpt, introduced } from "./introduced.ts";
 
 type AstGrep = typeof import("@ast-grep/napi");
-
-const LANGUAGES: Table<string> = {
-  "ts mts cts": "typescript",
-  tsx: "tsx",
-  "js jsx mjs cjs": "javascript",
-  "html htm": "html",
-  css: "css",
-  "py pyi": "python",
-  go: "go",
-  rs: "rust",
-};
 
 const GRAMMARS = { python: pythonGrammar, go: goGrammar, rust: rustGrammar };
 
@@ -37,9 +25,8 @@ async function load(): Promise<AstGrep> {
 let loading: Promise<AstGrep> | undefined;
 
 export const astGrep: Check<OptionsOf<"ast-grep">> = async ({ options }, own) => {
-  const languageOf = (path: string): string | undefined =>
-    options.language ?? rowFor(LANGUAGES, endingOf(path).toLowerCase());
-  const parsable = own.filter(({ path, exists }) => exists && languageOf(path));
+  const languageFor = (path: string): string | undefined => options.language ?? languageOf(path);
+  const parsable = own.filter(({ path, exists }) => exists && languageFor(path));
   if (parsable.length === 0) return [];
   loading ??= load();
   const { parse } = await loading;
@@ -49,13 +36,18 @@ export const astGrep: Check<OptionsOf<"ast-grep">> = async ({ options }, own) =>
     constraints: options.constraints,
   } as NapiConfig;
   return introduced(parsable, (text, path) =>
-    parse(languageOf(path) as string, text)
+    parse(languageFor(path) as string, text)
       .root()
       .findAll(config)
       .map((node) => {
         // A large node is known by its first line, so that an edit inside it does not make it new.
         const start = node.text().split("\n", 1)[0] ?? "";
-        return { key: start.replace(/\s+/g, ""), line: node.range().start.line + 1, detail: `has ${excerpt(start)}` };
+        return {
+          key: start.replace(/\s+/g, ""),
+          like: { match: "", around: node.text().slice(0, 400) },
+          line: node.range().start.line + 1,
+          detail: `has ${excerpt(start)}`,
+        };
       }),
   );
 };

@@ -1,10 +1,11 @@
 import { Lines } from "../../../base/lines.ts";
 import { mayMatch } from "../../../base/needles.ts";
-import { findCredentials } from "../../../secrets/credentials.ts";
+import { distinctCredentials } from "../../../secrets/credentials.ts";
+import { type Excepted, reasonFor, secretRule } from "../../scan/exceptions.ts";
 import type { OptionsOf } from "../format.ts";
 import { regexOf } from "../matching.ts";
 import type { Check } from "../model.ts";
-import { excerpt, introduced, keyOf, type Spot } from "./introduced.ts";
+import { excerpt, introduced, type Spot, spotIn } from "./introduced.ts";
 
 let lowered = { text: "", lower: "" };
 
@@ -26,9 +27,9 @@ export const textBan: Check<OptionsOf<"text-ban">> = ({ options, needles = [] },
           const [start, end] = options.multiline
             ? [lines.spanAt(index)[0], lines.spanAt(index + match.length)[1]]
             : [0, part.length];
-          const key = keyOf(part.slice(start, end), index - start, index - start + match.length);
+          const spot = spotIn(part.slice(start, end), index - start, index - start + match.length);
           spots.push({
-            key,
+            ...spot,
             line: options.multiline ? lines.numberAt(index) : at + 1,
             detail: `has ${excerpt(match.trim() || match)}`,
           });
@@ -38,14 +39,17 @@ export const textBan: Check<OptionsOf<"text-ban">> = ({ options, needles = [] },
     return spots;
   });
 
-export const secrets: Check<unknown> = (_, own) =>
-  introduced(own, (text) => {
+export const secrets: Check<{ exceptions: Excepted[] }> = ({ options: { exceptions = [] }, on }, own, { message }) => {
+  const spotsIn = (text: string, path: string): Spot[] => {
     const lines = new Lines(text);
-    // One secret can be of several kinds, and the first is the most exact.
-    const found = Map.groupBy([...findCredentials(text)], ({ start }) => lines.numberAt(start));
-    return [...found].map(([line, all]) => ({
-      key: all.map(({ start, end }) => text.slice(start, end)).join(),
-      line,
-      detail: `has a credential (${all[0]?.kind})`,
-    }));
-  });
+    return distinctCredentials(text)
+      .filter(({ kind }) => !reasonFor(path, secretRule(kind), exceptions))
+      .map(({ kind, start, end }) => ({
+        key: text.slice(start, end),
+        line: lines.numberAt(start),
+        detail: `has a credential (${kind})`,
+      }));
+  };
+  const inMessage = on.length === 0 && message ? spotsIn(message, "") : [];
+  return [...introduced(own, spotsIn), ...inMessage.map(({ detail }) => ({ detail: `The message ${detail}` }))];
+};
