@@ -15,7 +15,7 @@ Every command takes \`--project DIR\` (any folder of the project) and \`--json\`
 of the same name. Put \`--\` before an argument that starts with a dash.
 
 Results go to standard output, and progress and warnings to standard error. With \`--json\`, an error is also printed as
-\`{"error":{"code","message"}}\`. The exit code is 0 when done, 1 when failed or refused, and 2 for bad usage.
+\`{"error":{"code","message"}}\`. The exit code is 0 when done, 1 when failed or refused, 2 for bad usage or a gate that could not tell, and 3 when a person is needed.
 
 MCP tools return text, cut at 30,000 characters. \`memory_fetch\` and \`memory_history\` then take \`skip\` to go on.`;
 

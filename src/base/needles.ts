@@ -3,8 +3,20 @@
 /** A text can match only if, in small letters, it holds all the pieces of one of these lists. */
 export type Needles = string[][];
 
+/** A text, or what a `Sieve` has found in one. */
+export interface Haystack {
+  includes(piece: string): boolean;
+}
+
 export const ALWAYS: Needles = [[]];
 
-export function mayMatch(needles: Needles, lowerText: string): boolean {
-  return needles.some((pieces) => pieces.every((piece) => lowerText.includes(piece)));
+/** With plain loops, since a hook runs this hundreds of times before the engine has compiled anything. */
+export function mayMatch(needles: Needles, lowerText: Haystack): boolean {
+  for (let choice = 0; choice < needles.length; choice++) {
+    const pieces = needles[choice] as string[];
+    let held = 0;
+    while (held < pieces.length && lowerText.includes(pieces[held] as string)) held++;
+    if (held === pieces.length) return true;
+  }
+  return false;
 }

@@ -15,7 +15,7 @@ const LENGTH_LIMIT = 4000;
 /** Unlike those that only look, these may write files, but no built-in rule is about them. */
 const TOOLS = "mkdir rmdir touch pytest tsc pip pip3 go ruff mypy pylint eslint sphinx-build";
 
-const WATCHED_WORDS = watchedWords("git gh docker kubectl helm terraform npm cargo uv poetry");
+const WATCHED_WORDS = { ...watchedWords("git gh docker kubectl helm terraform npm cargo uv poetry") };
 
 /** Words with which those tools run commands or touch files, or that rules without a table look for. */
 const ACTING_WORDS: Table<string> = {

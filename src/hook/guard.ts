@@ -27,6 +27,8 @@ async function concernedAmong(components: string, glance: Glance, dir: string): 
 }
 
 export async function main(args: string[]): Promise<void> {
+  // Compiling a loop that runs a few hundred times costs more than it saves.
+  Bun.unsafe.setJITPolicy(10);
   const payload = await readPayload();
   const harness = harnessNamed(flagValue(args, "harness"));
   const glance = harness?.glance(payload.value);

@@ -1,6 +1,6 @@
-import { mayMatch, type Needles } from "../base/needles.ts";
+import { type Haystack, mayMatch, type Needles } from "../base/needles.ts";
 import { kindNeedles } from "./kind-needles.ts" with { type: "macro" };
-import { KINDS } from "./kinds.ts";
+import type { CredentialKind } from "./kinds.ts";
 
 export interface Credential {
   kind: string;
@@ -9,12 +9,24 @@ export interface Credential {
 }
 
 const MASKED = /x{8}|X{8}|\*{3}|\.{3}|…/;
-const NEEDLES = kindNeedles();
+// Spread, since a macro's bare result is written out, and so built anew, wherever its name is used.
+export const CREDENTIAL_NEEDLES = [...kindNeedles()];
+
+let loaded: CredentialKind[] | undefined;
+
+/** Most short texts hold no needle, and then no pattern is loaded. */
+function kinds(): CredentialKind[] {
+  loaded ??= (require("./kinds.ts") as typeof import("./kinds.ts")).KINDS;
+  return loaded;
+}
 
 /** Credentials in the text, the most specific kinds first. */
-export function* findCredentials(text: string, lowerText = text.toLowerCase()): Generator<Credential> {
-  for (const [at, { kind, pattern, confirm }] of KINDS.entries()) {
-    if (!mayMatch(NEEDLES[at] as Needles, lowerText)) continue;
+export function* findCredentials(text: string, lowerText: Haystack = text.toLowerCase()): Generator<Credential> {
+  for (let at = 0; at < CREDENTIAL_NEEDLES.length; at++) {
+    if (!mayMatch(CREDENTIAL_NEEDLES[at] as Needles, lowerText)) continue;
+    const { kind, pattern, confirm } = kinds()[at] as CredentialKind;
+    // A search is far cheaper than the copy of the pattern that matchAll makes.
+    if (text.search(pattern) < 0) continue;
     for (const match of text.matchAll(pattern)) {
       const secret = match.groups?.secret ?? match[0];
       if (MASKED.test(secret) || confirm?.(secret) === false) continue;
@@ -25,7 +37,7 @@ export function* findCredentials(text: string, lowerText = text.toLowerCase()): 
 }
 
 /** In the order of the text. One secret can be of several kinds, and the first is the most exact. */
-export function distinctCredentials(text: string, lowerText?: string): Credential[] {
+export function distinctCredentials(text: string, lowerText?: Haystack): Credential[] {
   let end = 0;
   return [...findCredentials(text, lowerText)]
     .sort((a, b) => a.start - b.start)

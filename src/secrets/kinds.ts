@@ -1,6 +1,6 @@
 // Every pattern starts at a literal or a word's edge and bounds what may be retried, so a scan is linear.
 
-interface CredentialKind {
+export interface CredentialKind {
   kind: string;
   /** The secret is the group named `secret`, or else the whole match. */
   pattern: RegExp;
@@ -51,7 +51,7 @@ const TYPED = String.raw`:[ ]?[&\w][\w<>|'&[\]. ]{0,24}=(?=[ ]?["'\x60])`;
 const ASSIGNED = String.raw`(?:${QUOTE}\]?|\*\*)?[ \t]{0,8}(?:${TYPED}|[:=]{1,2}>?|>|(?:\|\||\?\?)(?= ?["'\x60])|\bis\b:?)(?:\*\*)?[ \t]{0,8}(?:${QUOTE})?`;
 /** As in `--password VALUE`, where prose could follow too. */
 const BESIDE = String.raw`[ \t]{1,8}(?:${QUOTE})?`;
-const PASSWORD_NAME = "(?:pass(?:word|wd|phrase)|_pass|_pwd|identified by)";
+const PASSWORD_NAME = "(?:password|passwd|passphrase|_pass|_pwd|identified by)";
 const PASSWORD = String.raw`(?<secret>[^\s"'\x60,;)<\\\]*]{6,127}[^\s"'\x60,;).<\\\]*])`;
 const KEY_NAME =
   "(?:secret|token|(?<!idempotency|cache|primary|foreign|partition|public|sort|row|object)_key(?:_base)?|(?:api|access|auth|private|secret|signing|encryption|master|licen[cs]e)[ -]?key|session_?id|\\bauth)";
@@ -70,12 +70,12 @@ export const KINDS: CredentialKind[] = [
     kind: "AWS secret key",
     pattern: anyCase(String.raw`secret[_ -]?access[_ -]?key(?:${ASSIGNED}|${BESIDE})(?<secret>[A-Za-z\d/+]{40})`),
   },
-  { kind: "GitHub token", pattern: /\b(?:gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{40,})/g },
-  { kind: "GitLab token", pattern: /\bgl(?:pat|rt|dt|ptt)-[\w-]{20,}/g },
+  { kind: "GitHub token", pattern: /\b(?:(?:ghp_|gho_|ghu_|ghs_|ghr_)[A-Za-z\d]{30,}|github_pat_\w{40,})/g },
+  { kind: "GitLab token", pattern: /\b(?:glpat-|glrt-|gldt-|glptt-)[\w-]{20,}/g },
   { kind: "Slack token", pattern: /\b(?:xox[abeprs]|xapp)-\d[A-Za-z\d-]{10,}/g },
   { kind: "Slack webhook", pattern: /hooks\.slack\.com\/services\/T\w{5,20}\/B\w{5,20}\/\w{16,}/g },
   { kind: "Discord webhook", pattern: /discord(?:app)?\.com\/api\/webhooks\/\d{10,22}\/[\w-]{30,}/g },
-  { kind: "Stripe key", pattern: /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16,}/g },
+  { kind: "Stripe key", pattern: /\b(?:[sr](?:k_live_|k_test_)|whsec_)[A-Za-z\d]{16,}/g },
   { kind: "Anthropic API key", pattern: /\bsk-ant-[\w-]{20,}/g },
   { kind: "OpenAI API key", pattern: /\bsk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,}|[A-Za-z\d]{32,})/g },
   { kind: "Google credential", pattern: /\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{20,})/g },
@@ -84,7 +84,7 @@ export const KINDS: CredentialKind[] = [
   { kind: "PyPI token", pattern: /\bpypi-AgE[\w-]{40,}/g },
   { kind: "Hugging Face token", pattern: /\bhf_[A-Za-z\d]{34,}\b/g },
   { kind: "SendGrid key", pattern: /\bSG\.[\w-]{22}\.[\w-]{43}/g },
-  { kind: "Vault token", pattern: /\bhv[sb]\.[\w-]{24,}/g, confirm: mixesLettersAndDigits },
+  { kind: "Vault token", pattern: /\b(?:hvs\.|hvb\.)[\w-]{24,}/g, confirm: mixesLettersAndDigits },
   { kind: "DigitalOcean token", pattern: /\bdo[por]_v1_[a-f\d]{64}/g },
   { kind: "Docker token", pattern: /\bdckr_pat_[\w-]{20,}/g },
   { kind: "Shopify token", pattern: /\bshp(?:at|ca|pa|ss)_[a-f\d]{32}/g },

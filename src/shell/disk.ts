@@ -1,17 +1,22 @@
 // The analysis's only looks at the disk. Most commands need none, so node:fs is not loaded until one does.
+import type { Stats } from "node:fs";
 import { LIMITS } from "./effects.ts";
 import { asGlob, hasWildcard, nameOf } from "./paths.ts";
 
 export const fs = (): typeof import("node:fs") => process.getBuiltinModule("node:fs");
 
-/** Of the path itself, not of what a link points to. */
-export function kindOf(path: string): "file" | "folder" | "other" | undefined {
+/** Of the path itself, not of what a link points to. Undefined for one that cannot be looked at. */
+export function statOf(path: string): Stats | undefined {
   try {
-    const stats = fs().lstatSync(path);
-    return stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "other";
+    return fs().lstatSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
+}
+
+export function kindOf(path: string): "file" | "folder" | "other" | undefined {
+  const stats = statOf(path);
+  return stats && (stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "other");
 }
 
 /** The start of a regular file: one byte more than a script may have, so that the caller can tell it is too long. */

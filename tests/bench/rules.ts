@@ -23,7 +23,7 @@ const BANNED = [
   "find /",
 ];
 
-const commandRules = (count) =>
+export const commandRules = (count) =>
   times(count, (at) =>
     guardrail(
       `command-${at}`,
@@ -31,7 +31,7 @@ const commandRules = (count) =>
     ),
   );
 
-const MIXED =
+export const MIXED =
   commandRules(30) +
   times(40, (at) =>
     guardrail(
@@ -55,7 +55,7 @@ export function repository(files, config) {
   // Git doubts the entries that are as new as its index.
   Bun.sleepSync(1100);
   box.git("add", ".");
-  box.git("-c", "gc.auto=0", "commit", "--quiet", "--message", "Add files");
+  box.git("-c", "gc.auto=0", "commit", "--quiet", "--allow-empty", "--message", "Add files");
   return box;
 }
 

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { Lines } from "../../src/base/lines.ts";
 import { mayMatch } from "../../src/base/needles.ts";
 import { needlesOf, telling } from "../../src/base/regex-needles.ts";
+import { Sieve } from "../../src/base/sieve.ts";
 import { introduced } from "../../src/guard/rules/checks/introduced.ts";
 import { globsOf } from "../../src/guard/rules/globs.ts";
 import { fits } from "../../src/guard/rules/matching.ts";
@@ -172,4 +173,15 @@ test.each([
 ])("in `%s`, success shows that t passed: %p", (command, decides) => {
   const { runs } = analyse(command, { cwd: "/p", root: "/p", home: "/h", env: {}, scratchDirs: [] });
   expect(runs.find(({ program }) => program === "t").decides).toBe(decides);
+});
+
+test("a sieve finds just the pieces that a text includes", () => {
+  const piece = fc.string({ unit: fc.constantFrom(..."ab!é_"), maxLength: 5 });
+  holds(
+    fc.property(fc.array(piece), fc.array(piece), (pieces, parts) => {
+      const found = new Sieve([[pieces]]).sift(parts.join(""));
+      return pieces.every((one) => found.includes(one) === parts.join("").includes(one));
+    }),
+    2000,
+  );
 });

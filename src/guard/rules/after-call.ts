@@ -29,7 +29,6 @@ export async function afterShell(event: Ending, launched: Context): Promise<Outc
     // What goes on running is judged when the turn ends.
     if (manifest && goesOn)
       await Bun.write(`${dir}/manifest.json`, JSON.stringify({ ...manifest, inBackground: true }));
-    if ((await loadRules(context.project)).lookout.hasRules) recordCall(context, event, action);
     return undefined;
   }
   try {

@@ -4,9 +4,10 @@ import { sizeOf } from "../../base/stat.ts";
 import { blobId } from "../../project/blob.ts";
 import { git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
+import { statOf } from "../../shell/disk.ts";
 import { isWithin } from "../../shell/paths.ts";
 import { type Row, rowsSince } from "./history.ts";
-import { isAfter, type Manifest, openSnapshots, reflogOf, type ShellChange, statOf } from "./snapshot.ts";
+import { isAfter, type Manifest, openSnapshots, reflogOf, type ShellChange } from "./snapshot.ts";
 
 const BRIEF_MS = 5000;
 /** A call that was never heard of again was refused, or its agent is gone. */

@@ -3,16 +3,17 @@ import type { EventOf, ToolAction } from "../../operation/events.ts";
 import { isTracked } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
 import { kindOf } from "../../shell/disk.ts";
-import { type Effects, UNKNOWN } from "../../shell/effects.ts";
-import { absolute, fixedPart, hasWildcard, isUnresolved, isWithin, withStars } from "../../shell/paths.ts";
+import type { Effects } from "../../shell/effects.ts";
+import { absolute, fixedPart, hasWildcard, isDevice, isUnresolved, isWithin, withStars } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
 import { gitRuns } from "../git-runs.ts";
 import { onlyLooks } from "../looking.ts";
 import type { Subject } from "../rule.ts";
 import { isAnyOf } from "../verbs.ts";
 import { judge } from "./engine.ts";
+import { namesOf, recordCall, recorded } from "./history.ts";
 import { covers, isFor } from "./matching.ts";
-import type { Breach, Breadcrumb, Change, Guardrail, Rulebook, ToolCall } from "./model.ts";
+import type { Breach, Breadcrumb, Change, Guardrail, Lookout, Rulebook, ToolCall } from "./model.ts";
 import { problemsId, snapshotDir } from "./places.ts";
 import { ownPath, plannedChanges } from "./planned.ts";
 import { loadRules } from "./rulebook.ts";
@@ -37,31 +38,33 @@ async function breachesBy(
   ];
 }
 
-function touchedBy({ reads, writes, deletes, runs }: Effects, project: Project): string[] {
+/** A word among a program's arguments is a path only if there is such a thing, which is asked last. */
+function touchedBy({ reads, writes, deletes, runs }: Effects, project: Project): { path: string; isSure: boolean }[] {
   const named = runs
     .filter(({ remote, program }) => !remote && !isAmong(program, "echo printf"))
     .flatMap(({ args, cwd }) =>
-      args.filter((arg) => /^[^-\s]\S{0,300}$/.test(arg)).map((arg) => absolute(arg.split("::")[0] as string, cwd)),
-    )
-    .slice(0, TOUCH_LIMIT)
-    // A word is a path only if there is such a thing.
-    .filter((path) => !isUnresolved(path) && !path.includes(UNKNOWN) && kindOf(fixedPart(path)));
-  const paths = [
-    ...[...reads, ...writes, ...deletes].filter(({ remote }) => !remote).map(({ path }) => path),
-    ...named,
-  ];
-  return [...new Set(paths)].slice(0, TOUCH_LIMIT).flatMap((path) => {
+      args
+        .filter((arg) => arg.length < 300 && !arg.startsWith("-"))
+        .map((arg) => absolute(arg.split("::")[0] as string, cwd)),
+    );
+  const used = new Set([...reads, ...writes, ...deletes].filter(({ remote }) => !remote).map(({ path }) => path));
+  return [...new Set([...used, ...named])].slice(0, TOUCH_LIMIT).flatMap((path) => {
     const own = isWithin(path, project.root) ? path.slice(project.root.length + 1) : ownPath(path, project, true);
-    return own ? [withStars(own), `${withStars(own)}/`] : [];
+    return own ? { path: withStars(own), isSure: used.has(path) } : [];
   });
 }
 
 function breadcrumbsFor(subject: Subject, crumbs: Breadcrumb[], project: Project): Breadcrumb[] {
-  const paths = crumbs.some(({ on }) => on.length > 0) ? touchedBy(subject, project) : [];
+  const touched = crumbs.some(({ on }) => on.length > 0) ? touchedBy(subject, project) : [];
+  const isTouched = (crumb: Breadcrumb): boolean =>
+    touched.some(
+      ({ path, isSure }) =>
+        (covers(crumb, path) || covers(crumb, `${path}/`)) && (isSure || kindOf(fixedPart(`${project.root}/${path}`))),
+    );
   return crumbs.filter(
     (crumb) =>
-      subject.runs.some((run) => isAnyOf(run, crumb.commands)) ||
-      (crumb.on.length > 0 && paths.some((path) => covers(crumb, path))),
+      (crumb.on.length > 0 && isTouched(crumb)) ||
+      (crumb.commands.length > 0 && subject.runs.some((run) => isAnyOf(run, crumb.commands))),
   );
 }
 
@@ -77,12 +80,13 @@ export class CallReview {
     private readonly subject: Subject,
     private readonly context: Context,
     private readonly book: Rulebook,
+    private readonly lookout: Lookout,
   ) {}
 
   static async of(event: EventOf<"before-tool">, subject: Subject, context: Context): Promise<CallReview> {
     const { project, actor } = context;
     const { lookout, book } = await loadRules(project);
-    const review = new CallReview(event, subject, context, book());
+    const review = new CallReview(event, subject, context, book(), lookout);
     const counts =
       (lookout.steps ?? lookout.repeats) === undefined ? { steps: 0, repeats: 0 } : await countsOf(project, actor);
     const call = {
@@ -91,7 +95,7 @@ export class CallReview {
       tool: event.tool,
       surroundings: { ...subject.surroundings, root: project.root },
     };
-    if (subject.writes.length + subject.deletes.length > 0)
+    if ([...subject.writes, ...subject.deletes].some(({ path }) => !isDevice(path)))
       review.changes = plannedChanges(event.action, subject, project);
     const breaches = await breachesBy(call, review.changes, review.agent, review.book.guardrails, project);
     // An agent may go on with a file that it has just made, until git tracks it.
@@ -114,17 +118,10 @@ export class CallReview {
     const { event, context, breaches, changes } = this;
     const { action } = event;
     if (breaches.length > 0) (await import("./tally.ts")).tallyHits(context, breaches);
-    // The gate reads from this who is committing. Any other command is logged once it has run.
-    if (
-      breaches.length > 0 ||
-      action?.kind === "write" ||
-      gitRuns(this.subject).some(({ verb }) => verb === "commit")
-    ) {
-      const { recordCall, recorded, namesOf } = await import("./history.ts");
-      recordCall(context, event, action, { changes: recorded(changes, () => true), fired: namesOf(breaches) });
-    }
-    if (isRefused) return;
-    const rules = this.book.guardrails.filter(
+    recordCall(context, event, action, { changes: recorded(changes, () => true), fired: namesOf(breaches) });
+    const hasTurnEnd = action?.kind === "write" && this.book.guardrails.some(({ at }) => at.includes("turn-end"));
+    if (isRefused || !(hasTurnEnd || (action?.kind === "shell" && this.mayChangeFiles()))) return;
+    const rules = (this.lookout.judgesFiles ? this.book.guardrails : []).filter(
       (rule) => onFiles(rule) && (isFor(rule.for, this.agent) || rule.at.includes("turn-end")),
     );
     if (rules.length > 0 && action?.kind === "shell") await this.snapshot(action, rules);
@@ -142,14 +139,11 @@ export class CallReview {
     const scripts = guardrails.filter(({ check }) => check === "custom");
     const lapsed = scripts.length > 0 ? (await import("./trusted.ts")).lapsedAmong(scripts, project) : [];
     const problems = this.book.problems.length > 0 ? this.book.problems : lapsed;
-    const met = breadcrumbsFor(
-      this.subject,
-      breadcrumbs.filter((crumb) => isFor(crumb.for, this.agent)),
-      project,
-    );
-    if (met.length + problems.length === 0) return {};
+    if (breadcrumbs.length + problems.length === 0) return {};
     const notes = await Notes.of(project, actor);
-    const fresh = met.filter(({ id }) => !notes.wasShown(id));
+    const fresh = breadcrumbsFor(this.subject, breadcrumbs, project).filter(
+      (crumb) => isFor(crumb.for, this.agent) && !notes.wasShown(crumb.id),
+    );
     const isNewlyBroken = problems.length > 0 && !notes.wasShown(problemsId(problems));
     if (fresh.length === 0 && !isNewlyBroken) return {};
     const { showBreadcrumbs, showProblems } = await import("./breadcrumbs.ts");
@@ -160,18 +154,32 @@ export class CallReview {
     };
   }
 
+  private mayChangeFiles(): boolean {
+    const { runs, writes, deletes, incomplete } = this.subject;
+    const isOwn = ({ path, remote }: { path: string; remote: boolean }): boolean =>
+      !remote &&
+      !isDevice(path) &&
+      (isUnresolved(path) ||
+        path === this.context.project.root ||
+        ownPath(path, this.context.project, false) !== undefined);
+    return (
+      incomplete !== undefined ||
+      runs.some(({ program, args }) => !onlyLooks(program, args)) ||
+      writes.some(isOwn) ||
+      deletes.some(isOwn)
+    );
+  }
+
   private async snapshot(
     { command, inBackground = false }: ToolAction & { kind: "shell" },
     rules: Guardrail[],
   ): Promise<void> {
     const { project, actor } = this.context;
-    const { runs, incomplete } = this.subject;
+    const { runs } = this.subject;
     const effects = [...this.subject.writes, ...this.subject.deletes].filter(
       ({ remote, path }) => !remote && ownPath(path, project, false) !== undefined,
     );
     const acting = runs.filter(({ program, args }) => !onlyLooks(program, args));
-    const isUnplaced = this.subject.writes.some(({ path }) => isUnresolved(path) || path === project.root);
-    if (effects.length + acting.length === 0 && !incomplete && !isUnplaced) return;
 
     const placing = gitRuns({ runs: acting }).some(
       ({ verb, args }) => isAmong(verb, PLACING) && !isAmong(args[0] ?? "", "list show -b -c"),

@@ -47,6 +47,18 @@ function commandNeedles({ commands, pattern }: OptionsOf<"ban-commands">): Needl
   );
 }
 
+function needlesFor(check: GuardrailSettings["check"], options: Record<string, unknown>): Needles | undefined {
+  if (check === "ban-commands") return commandNeedles(options as OptionsOf<"ban-commands">);
+  if (check === "text-ban") return patternNeedles(options.pattern as string[]);
+  if (check !== "ast-grep") return undefined;
+  // Code that matches a pattern has all of its names, which spares most edits the parser.
+  const { pattern, rule } = options as OptionsOf<"ast-grep">;
+  const patterns = typeof rule?.pattern === "string" ? [rule.pattern] : pattern;
+  const namesIn = (code: string): string[] =>
+    /#|\/[/*]/.test(code) ? [] : (code.toLowerCase().match(/(?<![$\w])[a-z_]\w*/g) ?? []);
+  return patterns.length > 0 ? patterns.map(namesIn) : undefined;
+}
+
 const RULE_FILES = [".rutter/config.*", ".rutter/packs/"];
 const GLOB_KEYS = ["then_any", "forbid", "only", "require"];
 
@@ -71,12 +83,7 @@ export function guardrailOf({ name, isProject }: Declared<unknown>, settings: Gu
     ...scopeOf({ on: settings.on, ignore: [...settings.ignore, ...(sparesRules ? RULE_FILES : [])] }),
     for: lower(settings.for),
     ignoredFiles: settings.ignored_files || check === "protected-path" || check === "one-writer",
-    needles:
-      check === "ban-commands"
-        ? commandNeedles(options as OptionsOf<"ban-commands">)
-        : check === "text-ban"
-          ? patternNeedles(options.pattern)
-          : undefined,
+    needles: needlesFor(check, options),
     // A script is always the project's, whoever names it.
     runs: command && (isProject || check === "custom") ? { name: `the guardrail ${name}`, value: command } : undefined,
   };
@@ -192,7 +199,9 @@ export function lookoutOf({ guardrails, breadcrumbs, problems }: Rulebook): Look
       rule.check === check && Object(rule.options)[key] !== undefined ? [Object(rule.options)[key] as never] : [],
     );
   const least = (numbers: number[]): number | undefined => (numbers.length > 0 ? Math.min(...numbers) : undefined);
-  const needlesFor = (rule: Guardrail): Needles => {
+  const usesOf = ({ check, options }: Guardrail): string[] =>
+    check === "ban-commands" ? Object(options).commands : [];
+  const watchedFor = (rule: Guardrail): Needles => {
     if (rule.check === "blocked-paths") return blockedNeedles(rule.on);
     if (rule.check === "domains") return NETWORK;
     return rule.at.includes("command") ? (rule.needles ?? (rule.check === "custom" ? ALWAYS : [])) : [];
@@ -201,7 +210,10 @@ export function lookoutOf({ guardrails, breadcrumbs, problems }: Rulebook): Look
   return {
     hasRules: guardrails.length + breadcrumbs.length + problems.length > 0,
     before: [
-      { needles: distinct(guardrails.flatMap(needlesFor)) },
+      ...guardrails.map((rule) => ({
+        needles: distinct(watchedFor(rule)),
+        uses: usesOf(rule).length > 0 ? usesOf(rule) : undefined,
+      })),
       ...breadcrumbs.map(({ id, on, commands }) => ({
         id,
         needles: distinct([...globNeedles(on), ...useNeedles(commands)]),

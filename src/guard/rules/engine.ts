@@ -1,36 +1,62 @@
 // The one place where guardrails meet a scene, whether that is live, staged, recorded or an example.
 import { messageOf } from "../../base/failure.ts";
+import { ALWAYS, mayMatch, type Needles } from "../../base/needles.ts";
 import type { Project } from "../../project/project.ts";
 import { CHECKS } from "./checks/index.ts";
 import { covers, isFor } from "./matching.ts";
 import type { Breach, Change, Guardrail, Scene } from "./model.ts";
+import { once } from "./texts.ts";
 
 /** A rule that names only one of write and delete keeps to that one at its other moments too. */
 function minds({ at }: Guardrail, { exists }: Change, moment: Scene["moment"]): boolean {
-  const [own, other] = exists ? (["write", "delete"] as const) : (["delete", "write"] as const);
-  return at.includes(own) || (moment !== "change" && !at.includes(other));
+  return at.includes(exists ? "write" : "delete") || (moment !== "change" && !at.includes(exists ? "delete" : "write"));
 }
 
-export function changesFor(rule: Guardrail, { changes, moment }: Pick<Scene, "changes" | "moment">): Change[] {
+function asSeenBy(rule: Guardrail, change: Change, moment: Scene["moment"]): Change | undefined {
   const { needs } = CHECKS[rule.check];
-  return changes
-    .filter(
-      (change) =>
-        (!change.known || needs === "path" || needs === change.known) &&
-        minds(rule, change, moment) &&
-        covers(rule, change.path),
-    )
-    .map((change) =>
-      change.from && !covers(rule, change.from) ? { ...change, from: undefined, before: () => undefined } : change,
-    );
+  const isKnown = !change.known || needs === "path" || needs === change.known;
+  if (!isKnown || !minds(rule, change, moment) || !covers(rule, change.path)) return undefined;
+  return change.from && !covers(rule, change.from) ? { ...change, from: undefined, before: () => undefined } : change;
+}
+
+export const changesFor = (rule: Guardrail, { changes, moment }: Pick<Scene, "changes" | "moment">): Change[] =>
+  changes.flatMap((change) => asSeenBy(rule, change, moment) ?? []);
+
+/** Undefined when it cannot be read, which the rule itself then reports. */
+function lowerTextOf(change: Change): string | undefined {
+  try {
+    return change.after()?.toLowerCase() ?? "";
+  } catch {
+    return undefined;
+  }
+}
+
+/** The rules that have something to judge, each with its changes. However many there are, a file is read once to find them. */
+function concerned({ moment, agent, changes, call, message }: Scene, rules: Guardrail[]): Map<Guardrail, Change[]> {
+  const called =
+    call &&
+    [call.command, ...call.runs.flatMap(({ program, args, input }) => [program, ...args, input])]
+      .join(" ")
+      .toLowerCase();
+  const bound = rules.filter((rule) => moment === "change" || rule.at.includes(moment));
+  const found = new Map<Guardrail, Change[]>();
+  for (const change of changes) {
+    const lowerText = once(() => lowerTextOf(change));
+    for (const rule of bound) {
+      const own = asSeenBy(rule, change, moment);
+      const text = own && rule.needles && lowerText();
+      if (own && (text === undefined || mayMatch(rule.needles as Needles, text))) found.getOrInsert(rule, []).push(own);
+    }
+  }
+  const applies = (rule: Guardrail): boolean =>
+    (found.has(rule) || message !== undefined || (called !== undefined && mayMatch(rule.needles ?? ALWAYS, called))) &&
+    isFor(rule.for, agent);
+  return new Map(bound.filter(applies).map((rule) => [rule, found.get(rule) ?? []]));
 }
 
 export async function breachesIn(scene: Scene, rules: Guardrail[]): Promise<Breach[]> {
   const breaches: Breach[] = [];
-  for (const rule of rules) {
-    if (!(scene.moment === "change" || rule.at.includes(scene.moment)) || !isFor(rule.for, scene.agent)) continue;
-    const own = changesFor(rule, scene);
-    if (own.length === 0 && !scene.call && scene.message === undefined) continue;
+  for (const [rule, own] of concerned(scene, rules)) {
     try {
       const check = await CHECKS[rule.check].load();
       for (const { path, line, detail } of await check(rule as Guardrail<never>, own, scene))
@@ -43,14 +69,16 @@ export async function breachesIn(scene: Scene, rules: Guardrail[]): Promise<Brea
 }
 
 /** Leaves out the rules that would run a command which is not trusted. They are reported when a session starts. */
-export async function runnable(
+async function runnable(
   rules: Guardrail[],
   project: Project,
   { moment, changes }: Pick<Scene, "moment" | "changes">,
 ): Promise<Guardrail[]> {
+  const running = rules.filter((rule) => rule.runs);
+  if (running.length === 0) return rules;
   const applies = (rule: Guardrail): boolean =>
     moment === "change" ? changesFor(rule, { moment, changes }).length > 0 : rule.at.includes(moment);
-  if (!rules.some((rule) => rule.runs && applies(rule))) return rules.filter((rule) => !rule.runs);
+  if (!running.some(applies)) return rules.filter((rule) => !rule.runs);
   const { waitingItem } = await import("./trusted.ts");
   return rules.filter((rule) => !waitingItem(rule, project));
 }

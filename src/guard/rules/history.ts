@@ -7,7 +7,7 @@ import { findCredentials, redact } from "../../secrets/credentials.ts";
 import { secretKind } from "../../secrets/files.ts";
 import { fs } from "../../shell/disk.ts";
 import type { Breach, Change } from "./model.ts";
-import { rulesDir } from "./places.ts";
+import { rulesDir, shortHash, trailsDir } from "./places.ts";
 
 const FILE_LIMIT = 8 * 1024 * 1024;
 const TEXT_LIMIT = 64 * 1024;
@@ -99,7 +99,7 @@ function loggable(action: ToolAction | undefined): ToolAction | undefined {
   if (action?.kind === "fetch") return { kind: "fetch", url: redact(action.url) };
   if (action?.kind !== "shell") return action?.kind === "read" ? action : undefined;
   const { command } = action;
-  const mayWrite = command.includes(">") || /\b(?:tee|sed|perl|python|node)/.test(command);
+  const mayWrite = [">", "tee ", "sed ", "perl ", "python", "node "].some((sign) => command.includes(sign));
   const isWithheld =
     command.length > TEXT_LIMIT ||
     (mayWrite && command.split(/[\s"'<>|;&()=]+/).some((word) => word && secretKind(`/${word}`, "/", false)));
@@ -128,4 +128,41 @@ export function* rowsSince(project: Project, since: number): Generator<Row> {
       yield row;
     }
   }
+}
+
+const QUIET_LIMIT = 128 * 1024;
+
+/**
+ * For a command that took the hook's shortcut. Appending would load node:fs, which costs a fifth of the whole hook, so
+ * the actor's latest are written anew. Of two calls that end at once, one may be left out.
+ */
+export async function recordQuiet(
+  { project, actor, agent = "main" }: Caller,
+  { callId, tool, cwd }: ToolUse,
+  action: ToolAction | undefined,
+): Promise<void> {
+  const path = `${trailsDir(project)}/${shortHash(actor)}.quiet`;
+  const row: Row = {
+    at: Date.now(),
+    actor,
+    agent,
+    root: project.root,
+    id: callId,
+    tool,
+    cwd,
+    action: loggable(action),
+  };
+  const earlier = sizeOf(path) > 0 ? await Bun.file(path).text() : "";
+  const kept = earlier.length > QUIET_LIMIT ? earlier.slice(earlier.indexOf("\n", QUIET_LIMIT / 2) + 1) : earlier;
+  if (process.env.RUTTER_TRIAL !== "1") await Bun.write(path, `${kept}${JSON.stringify(row)}\n`).catch(() => {});
+}
+
+/** Oldest first. */
+export function allRows(project: Project): Row[] {
+  const files =
+    sizeOf(trailsDir(project)) > 0
+      ? [...new Bun.Glob("*.quiet").scanSync({ cwd: trailsDir(project), absolute: true })]
+      : [];
+  const quiet = files.flatMap((path) => Bun.JSONL.parseChunk(fs().readFileSync(path)).values as Row[]);
+  return [...[...rowsSince(project, 0)].reverse(), ...quiet].sort((a, b) => a.at - b.at);
 }

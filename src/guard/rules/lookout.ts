@@ -5,8 +5,10 @@ import { sizeOf } from "../../base/stat.ts";
 import type { Glance, ToolAction } from "../../operation/events.ts";
 import { findProject, type Project, worktreeAt } from "../../project/project.ts";
 import { UNKNOWN } from "../../shell/effects.ts";
+import { nameOf } from "../../shell/paths.ts";
 import { plainCommands } from "../../shell/plain.ts";
 import { onlyLooks } from "../looking.ts";
+import { isQuiet } from "../quiet.ts";
 import type { Lookout } from "./model.ts";
 import { snapshotDir } from "./places.ts";
 import { loadRules } from "./rulebook.ts";
@@ -54,7 +56,17 @@ async function concernsBefore(glance: Glance, project: Project, lookout: Lookout
   }
   const text = textOf(glance.action, glance.cwd, project.root, lookout);
   if (text === undefined) return true;
-  const met = lookout.before.filter(({ needles }) => mayMatch(needles, text));
+  let met = lookout.before.filter(({ needles }) => mayMatch(needles, text));
+  if (met.some(({ uses }) => uses)) {
+    const { isAnyOf } = await import("../verbs.ts");
+    const commands = (glance.action?.kind === "shell" && plainCommands(glance.action.command)) || [];
+    // These two run commands with arguments that the text does not have.
+    const mayBe = ([program = "", ...args]: string[], uses: string[]): boolean =>
+      isAnyOf({ program: nameOf(program), args }, uses) ||
+      program === "xargs" ||
+      args.some((arg) => arg.startsWith("-exec") || arg.startsWith("~"));
+    met = met.filter(({ uses }) => !uses || commands.some((words) => mayBe(words, uses)));
+  }
   if (met.length === 0) return false;
   const notes = await (await import("./trail.ts")).Notes.of(project, glance.actor);
   return met.some(({ id }) => id === undefined || !notes.wasShown(id));
@@ -63,7 +75,7 @@ async function concernsBefore(glance: Glance, project: Project, lookout: Lookout
 export const mayHaveRun = (needles: Needles, command: string): boolean =>
   needles.length > 0 && (/[$`\\]/.test(command) || mayMatch(needles, command.toLowerCase()));
 
-/** It also does the little that every call needs: counting it, and logging a command that has run. */
+/** It also does the little that every call needs: counting it, and logging a quiet command once it has run. */
 export async function concernsRules(glance: Glance, dir: string): Promise<boolean> {
   const { event, action, actor, callId, cwd } = glance;
   try {
@@ -73,9 +85,10 @@ export async function concernsRules(glance: Glance, dir: string): Promise<boolea
     const { lookout } = await loadRules(project);
     if (!lookout.hasRules) return false;
     if (command === undefined) return event === "before-tool" && (await concernsBefore(glance, project, lookout));
-    if (mayHaveRun(lookout.after, command)) return true;
-    (await import("./history.ts")).recordCall({ project, actor, agent: glance.agent }, glance, action);
-    return false;
+    // Any other command was logged before it ran.
+    if (action && isQuiet(action, glance))
+      await (await import("./history.ts")).recordQuiet({ project, actor, agent: glance.agent }, glance, action);
+    return mayHaveRun(lookout.after, command);
   } catch {
     return true;
   }

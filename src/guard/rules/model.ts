@@ -49,8 +49,8 @@ export interface Breadcrumb extends Entry {
 /** All that the hook needs to tell that a call concerns no rule. */
 export interface Lookout {
   hasRules: boolean;
-  /** Before a call. With an id, only until the actor has been shown that. */
-  before: { needles: Needles; id?: string }[];
+  /** Before a call. With `uses`, only for one of those commands; with an id, only until the actor has been shown that. */
+  before: { needles: Needles; uses?: string[]; id?: string }[];
   /** After a command. */
   after: Needles;
   judgesFiles: boolean;

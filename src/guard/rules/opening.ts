@@ -5,8 +5,9 @@ import type { EventOf, Outcome } from "../../operation/events.ts";
 import { showBreadcrumbs } from "./breadcrumbs.ts";
 import { isFor } from "./matching.ts";
 import type { Rulebook } from "./model.ts";
+import { trailsDir } from "./places.ts";
 import { tally } from "./tally.ts";
-import { Notes, trailsDir } from "./trail.ts";
+import { Notes } from "./trail.ts";
 
 const TRAIL_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 

@@ -5,6 +5,8 @@ export const shortHash = (...parts: string[]): string => Bun.hash(parts.join("\0
 
 export const rulesDir = ({ stateDir }: Project): string => `${stateDir}/rules`;
 
+export const trailsDir = (project: Project): string => `${rulesDir(project)}/sessions`;
+
 /** What was in the worktree before a shell call. */
 export const snapshotDir = (project: Project, actor: string, callId: string | undefined, command: string): string =>
   `${rulesDir(project)}/calls/${shortHash(actor, callId ?? command)}`;

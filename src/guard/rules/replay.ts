@@ -3,7 +3,7 @@ import { effectsOf, surroundingsOf } from "../../operation/effects.ts";
 import type { Project } from "../../project/project.ts";
 import { isAmong } from "../../shell/table.ts";
 import { breachesIn } from "./engine.ts";
-import { namesOf, type RecordedChange, type Row, rowsSince } from "./history.ts";
+import { allRows, namesOf, type RecordedChange, type Row } from "./history.ts";
 import type { Breach, Change, Guardrail, Scene } from "./model.ts";
 import { soundRulebook } from "./report.ts";
 import { sentenceOf } from "./wording.ts";
@@ -33,7 +33,7 @@ function changeOf({ path, existed, exists, text }: RecordedChange): Change {
 /** Oldest first, with the rows from before and after a call as one. */
 function eventsOf(project: Project): Row[] {
   const events = new Map<unknown, Row>();
-  for (const row of [...rowsSince(project, 0)].reverse()) {
+  for (const row of allRows(project)) {
     const key = row.id ? `${row.actor} ${row.id}` : row;
     const earlier = events.get(key);
     const known = earlier?.changes ?? [];

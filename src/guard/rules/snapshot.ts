@@ -16,6 +16,7 @@ import { settledSignature, signatureOf, statIfThere } from "../../base/files.ts"
 import { sizeOf } from "../../base/stat.ts";
 import { fieldsOf, git, gitLater } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
+import { statOf } from "../../shell/disk.ts";
 import { covers, fits } from "./matching.ts";
 import type { Change, Guardrail } from "./model.ts";
 import { rulesDir, shortHash } from "./places.ts";
@@ -58,14 +59,6 @@ export interface ShellChange extends Change {
 
 const copiesDir = (project: Project): string => `${rulesDir(project)}/copies`;
 export const reflogOf = ({ gitDir }: Project): string => `${gitDir}/logs/HEAD`;
-
-export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 /** Some file systems count whole seconds, or pairs of them. */
 export const isAfter = (time: number, since: number): boolean => time >= since - (time % 1000 === 0 ? 2000 : 0);

@@ -4,9 +4,7 @@ import { sizeOf } from "../../base/stat.ts";
 import { sessionOf } from "../../operation/actors.ts";
 import type { Project } from "../../project/project.ts";
 import { fs } from "../../shell/disk.ts";
-import { rulesDir, shortHash } from "./places.ts";
-
-export const trailsDir = (project: Project): string => `${rulesDir(project)}/sessions`;
+import { shortHash, trailsDir } from "./places.ts";
 
 const pathOf = (project: Project, actor: string, kind: "calls" | "notes"): string =>
   `${trailsDir(project)}/${shortHash(sessionOf(actor))}.${kind}`;

@@ -4,7 +4,8 @@ import { ageOf, columns } from "../../base/words.ts";
 import { defineOperation } from "../../operation/operation.ts";
 import { switchedOff } from "../../operation/schemas.ts";
 import type { Project } from "../../project/project.ts";
-import { discard, statOf } from "./snapshot.ts";
+import { statOf } from "../../shell/disk.ts";
+import { discard } from "./snapshot.ts";
 import { textAt } from "./texts.ts";
 import { entryDir, keptFile, swap, type UndoEntry, undoEntries } from "./undo.ts";
 

@@ -16,8 +16,9 @@ import * as v from "valibot";
 import { codeOf } from "../../base/failure.ts";
 import { readText, statIfThere, writeAtomically } from "../../base/files.ts";
 import type { Project } from "../../project/project.ts";
+import { statOf } from "../../shell/disk.ts";
 import { rulesDir } from "./places.ts";
-import { discard, statOf } from "./snapshot.ts";
+import { discard } from "./snapshot.ts";
 
 const EntrySchema = v.object({
   id: v.string(),

@@ -1,6 +1,7 @@
 import { Lines } from "../../base/lines.ts";
 import { mayMatch, type Needles } from "../../base/needles.ts";
-import { distinctCredentials, redact } from "../../secrets/credentials.ts";
+import { Sieve } from "../../base/sieve.ts";
+import { CREDENTIAL_NEEDLES, distinctCredentials, redact } from "../../secrets/credentials.ts";
 import { type Spot, spotIn } from "../rules/checks/introduced.ts";
 import { secretRule } from "./exceptions.ts";
 import { riskNeedles } from "./risk-needles.ts" with { type: "macro" };
@@ -13,11 +14,12 @@ export interface Sighting extends Spot {
   title: string;
 }
 
-const NEEDLES = riskNeedles();
+const NEEDLES = [...riskNeedles()];
+const sieve = new Sieve([...CREDENTIAL_NEEDLES, ...NEEDLES]);
 
 /** A secret is named by its kind and never quoted. */
 export function sightingsIn(text: string): Sighting[] {
-  const lowerText = text.toLowerCase();
+  const lowerText = sieve.sift(text.toLowerCase());
   const lines = new Lines(text);
   const found: Sighting[] = [];
   for (const { kind, start, end } of distinctCredentials(text, lowerText)) {
@@ -33,7 +35,7 @@ export function sightingsIn(text: string): Sighting[] {
   }
   const taken = new Set(found.map(({ line }) => line));
   for (const [at, { rule, title, pattern }] of RISKS.entries()) {
-    if (!mayMatch(NEEDLES[at] as Needles, lowerText)) continue;
+    if (!mayMatch(NEEDLES[at] as Needles, lowerText) || text.search(pattern) < 0) continue;
     for (const { 0: match, index } of text.matchAll(pattern)) {
       const line = lines.numberAt(index);
       const [start, end] = lines.spanAt(index);

@@ -1,5 +1,4 @@
 // Checks on a tool call: its commands, and the policy.
-import { mayMatch } from "../../../base/needles.ts";
 import { kindOf } from "../../../shell/disk.ts";
 import { type Run, UNKNOWN } from "../../../shell/effects.ts";
 import { absolute, asGlob, fixedPart, isUnresolved, isWithin, withStars } from "../../../shell/paths.ts";
@@ -19,12 +18,11 @@ const onCall =
     return detail ? [{ detail }] : [];
   };
 
-export const banCommands = onCall<OptionsOf<"ban-commands">>(({ options, needles = [] }, { runs, command }) => {
+export const banCommands = onCall<OptionsOf<"ban-commands">>(({ options }, { runs, command }) => {
   const run = runs.find((one) => {
     const words = [one.program, ...one.args].join(" ");
     const text = options.as_typed ? command : options.match_heredocs && one.input ? `${words}\n${one.input}` : words;
     return (
-      mayMatch(needles, `${words} ${text}`.toLowerCase()) &&
       (options.commands.length === 0 || isAnyOf(one, options.commands)) &&
       (options.pattern.length === 0 || options.pattern.some((source) => regexOf(source).test(text)))
     );

@@ -1,5 +1,4 @@
 import { Lines } from "../../../base/lines.ts";
-import { mayMatch } from "../../../base/needles.ts";
 import { distinctCredentials } from "../../../secrets/credentials.ts";
 import { type Excepted, reasonFor, secretRule } from "../../scan/exceptions.ts";
 import type { OptionsOf } from "../format.ts";
@@ -7,17 +6,8 @@ import { regexOf } from "../matching.ts";
 import type { Check } from "../model.ts";
 import { excerpt, introduced, type Spot, spotIn } from "./introduced.ts";
 
-let lowered = { text: "", lower: "" };
-
-/** Many rules look at one text in turn. */
-function lowerOf(text: string): string {
-  if (lowered.text !== text) lowered = { text, lower: text.toLowerCase() };
-  return lowered.lower;
-}
-
-export const textBan: Check<OptionsOf<"text-ban">> = ({ options, needles = [] }, own) =>
+export const textBan: Check<OptionsOf<"text-ban">> = ({ options }, own) =>
   introduced(own, (text) => {
-    if (!mayMatch(needles, lowerOf(text))) return [];
     const patterns = options.pattern.map((source) => regexOf(source, "gm"));
     const lines = new Lines(text);
     const spots: Spot[] = [];
