@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
 
-const FEATURES = ["memory", "knowledge", "guard"];
+const FEATURES = ["memory", "knowledge", "guard", "evidence"];
 
 /** From the top down. Folders on one line may use each other. */
 const LAYERS = [
@@ -14,6 +14,7 @@ const LAYERS = [
   ["harness"],
   FEATURES,
   ["operation"],
+  ["changes"],
   ["retrieval", "shell", "secrets"],
   ["store"],
   ["project"],

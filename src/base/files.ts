@@ -75,3 +75,9 @@ export function appendBounded(path: string, line: string, limit: number): void {
   if ((statIfThere(path)?.size ?? 0) > limit) renameSync(path, `${path}.1`);
   appendFileSync(path, line, { mode: 0o600 });
 }
+
+/** What `appendBounded` has kept of a file of JSON lines, newest first. A line that a full disk cut short is passed over. */
+export function boundedLines(path: string): unknown[] {
+  const lines = [`${path}.1`, path].flatMap((file) => readText(file)?.split("\n") ?? []);
+  return lines.flatMap((line) => Bun.JSONL.parseChunk(line).values).reverse();
+}

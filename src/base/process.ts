@@ -1,5 +1,3 @@
-import { spawn } from "node:child_process";
-import { constants } from "node:os";
 import { codeOf } from "./failure.ts";
 
 export interface ProcessPlan {
@@ -7,13 +5,17 @@ export interface ProcessPlan {
   timeoutMs: number;
   env?: Record<string, string | undefined>;
   input?: string;
-  onOutput(bytes: Buffer, stream: "stdout" | "stderr"): void;
+  /** It reads this process's own standard input. */
+  sharesInput?: boolean;
+  onOutput(bytes: Uint8Array, stream: "stdout" | "stderr"): void;
 }
 
 export interface Ending {
   /** As a shell gives it: 127 for a missing program, and 128 more than the number of a signal. */
   exitCode: number;
   timedOut: boolean;
+  /** This process was told to stop, and passed that on. */
+  wasInterrupted?: boolean;
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -25,58 +27,63 @@ export function plainEnvironment(): Record<string, string | undefined> {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !isHooks.test(name)));
 }
 
+function start(argv: string[], { cwd, env = plainEnvironment(), input, sharesInput }: ProcessPlan) {
+  const stdin = sharesInput ? "inherit" : input === undefined ? "ignore" : Buffer.from(input);
+  return Bun.spawn(argv, { cwd, env, stdin, stdout: "pipe", stderr: "pipe", detached: true });
+}
+
 /** Runs a program in a process group of its own, none of which outlives the call, its time or this process. */
-export function runToEnd([program = "", ...args]: string[], plan: ProcessPlan): Promise<Ending> {
-  const { promise, resolve } = Promise.withResolvers<Ending>();
-  const child = spawn(program, args, { cwd: plan.cwd, env: plan.env ?? plainEnvironment(), detached: true });
+export async function runToEnd(argv: string[], plan: ProcessPlan): Promise<Ending> {
+  let child: ReturnType<typeof start>;
+  try {
+    child = start(argv, plan);
+  } catch (error) {
+    const isMissing = codeOf(error) === "ENOENT";
+    plan.onOutput(
+      Buffer.from(`${argv[0]}: ${isMissing ? "command not found" : `cannot be run (${codeOf(error)})`}\n`),
+      "stderr",
+    );
+    return { exitCode: isMissing ? 127 : 126, timedOut: false };
+  }
+  const ending: Ending = { exitCode: 0, timedOut: false };
   const timers: Timer[] = [];
-  let timedOut = false;
   const signalGroup = (signal: NodeJS.Signals): void => {
     try {
-      if (child.pid) process.kill(-child.pid, signal);
+      process.kill(-child.pid, signal);
     } catch {
       // All of it has ended.
     }
   };
-  const stop = (signal: NodeJS.Signals): void => {
+  const stop = (signal: NodeJS.Signals, cause: "timedOut" | "wasInterrupted"): void => {
+    ending[cause] = true;
     signalGroup(signal);
     timers.push(setTimeout(() => signalGroup("SIGKILL"), GRACE_MS));
   };
-  const finish = (exitCode: number): void => {
-    signalGroup("SIGKILL");
-    for (const timer of timers) clearTimeout(timer);
-    for (const signal of SIGNALS) process.off(signal, stop);
-    resolve({ exitCode, timedOut });
-  };
+  const interrupt = (signal: NodeJS.Signals): void => stop(signal, "wasInterrupted");
+  const deadline = setTimeout(() => stop("SIGTERM", "timedOut"), plan.timeoutMs);
+  for (const signal of SIGNALS) process.on(signal, interrupt);
 
-  const deadline = setTimeout(() => {
-    timedOut = true;
-    stop("SIGTERM");
-  }, plan.timeoutMs);
-  timers.push(deadline);
-  for (const signal of SIGNALS) process.on(signal, stop);
-  for (const stream of ["stdout", "stderr"] as const)
-    child[stream]?.on("data", (bytes) => plan.onOutput(bytes, stream));
-  child.stdin?.on("error", () => {}).end(plan.input);
-  child.on("error", (error) => finish(codeOf(error) === "ENOENT" ? 127 : 126));
-  child.on("exit", (code, signal) => {
-    const exitCode = code ?? 128 + constants.signals[signal ?? "SIGKILL"];
-    clearTimeout(deadline);
-    // Something that it left running may hold its output open.
-    timers.push(setTimeout(() => finish(exitCode), GRACE_MS));
-    child.on("close", () => finish(exitCode));
+  const reading = (["stdout", "stderr"] as const).map(async (stream) => {
+    for await (const bytes of child[stream]) plan.onOutput(bytes, stream);
   });
-  return promise;
+  ending.exitCode = await child.exited;
+  clearTimeout(deadline);
+  // Something that it left running may hold its output open.
+  await Promise.race([Promise.all(reading), new Promise((resolve) => timers.push(setTimeout(resolve, GRACE_MS)))]);
+  signalGroup("SIGKILL");
+  for (const timer of timers) clearTimeout(timer);
+  for (const signal of SIGNALS) process.off(signal, interrupt);
+  return ending;
 }
 
 /** Keeps the end of what it is given. */
 export class Tail {
-  private chunks: Buffer[] = [];
+  private chunks: Uint8Array[] = [];
   private size = 0;
 
   constructor(private readonly limit: number) {}
 
-  add(bytes: Buffer): void {
+  add(bytes: Uint8Array): void {
     this.chunks.push(bytes);
     this.size += bytes.length;
     if (this.size < 2 * this.limit) return;

@@ -50,8 +50,10 @@ export async function readInput(args: string[], operation: Operation): Promise<u
   const flags = flagsOf(operation);
   const command = `rutter ${wordsOf(operation).join(" ")}`;
   const refuse = (problem: string): Error => usageFailure(`${problem} See \`${command} --help\`.`);
-  const { tokens, positionals } = tokensOf(args, flags);
-  const given = new Map<Flag, string[]>();
+  const restFlag = flags.find(({ field }) => field === operation.cli?.rest);
+  const end = restFlag && args.includes("--") ? args.indexOf("--") : args.length;
+  const { tokens, positionals } = tokensOf(args.slice(0, end), flags);
+  const given = new Map<Flag, string[]>(restFlag && end < args.length ? [[restFlag, args.slice(end + 1)]] : []);
 
   for (const token of tokens) {
     if (token.kind !== "option") continue;

@@ -1,10 +1,5 @@
-import { demo } from "../demo/command.ts";
-import { policyCheck } from "../hook/policy-command.ts";
 import type { Operation } from "../operation/operation.ts";
-import { loadFeatures } from "../registry/components.ts";
-import { SERVICE_COMMANDS } from "../service/commands.ts";
-import { SETUP_COMMANDS } from "../setup/commands.ts";
-import { RULE_SETUP_COMMANDS } from "../setup/rule-commands.ts";
+import { type ComponentName, loadFeatures } from "../registry/components.ts";
 
 /** What each noun is for, in the help. */
 export const NOUNS: Record<string, string> = {
@@ -14,21 +9,38 @@ export const NOUNS: Record<string, string> = {
   rules: "The project's own guardrails and breadcrumbs, and the commit gate.",
   undo: "Shell writes that broke a rule and were put back.",
   policy: "Judge a tool call for any program.",
+  check: "Run the project's checks, or record any command, as evidence.",
+  claim: "Say what a change will do before making it, and settle that afterwards.",
+  session: "Group a person's or a CI job's runs, and give receipts.",
+  ledger: "The chained record of runs, claims and events.",
+  event: "Take events from other programs into the ledger.",
+  bundle: "Evidence to hand to someone else.",
+  mcp: "Serve the tools over MCP. With no verb, it is the server that an install wires.",
   service: "The background process that holds the model.",
 };
 
 /** The roles that a harness or the service runs. They are no operations, so their help is here. */
 export const ROLE_HELP: Record<string, string> = {
   hook: "Answer a harness's event, given on standard input. Takes --harness NAME and --components LIST.",
-  mcp: "Serve the tools over MCP on standard input and output. Takes --harness NAME, --components LIST and --mode consolidator.",
   indexer: "Read knowledge bases, or embed what waits for a vector, then end. Rutter starts it when needed.",
 };
 
-export async function allCommands(): Promise<Operation[]> {
-  const features = (await loadFeatures()).flatMap((feature) => feature.operations);
-  return [...SETUP_COMMANDS, ...RULE_SETUP_COMMANDS, ...features, policyCheck, ...SERVICE_COMMANDS, demo].filter(
-    ({ tier, mode }) => tier !== "internal" && !mode,
-  );
+/** The commands that must start quickest, whose component alone is loaded. */
+const OWNERS: Record<string, ComponentName> = { check: "evidence", report: "evidence", claim: "evidence" };
+
+const isCommand = ({ tier, mode }: Operation): boolean => tier !== "internal" && !mode;
+
+async function operationsOf(components?: ComponentName[]): Promise<Operation[]> {
+  return (await loadFeatures(components)).flatMap((feature) => feature.operations).filter(isCommand);
 }
+
+export async function allCommands(): Promise<Operation[]> {
+  const { FIRST, LAST } = await import("./own-commands.ts");
+  return [...FIRST, ...(await operationsOf()), ...LAST];
+}
+
+/** At least those that start with this word. */
+export const commandsUnder = (word = ""): Promise<Operation[]> =>
+  Object.hasOwn(OWNERS, word) ? operationsOf([OWNERS[word] as ComponentName]) : allCommands();
 
 export const wordsOf = (operation: Operation): string[] => operation.name.split("_");

@@ -3,7 +3,7 @@ import type { Operation } from "../operation/operation.ts";
 import { NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
 import { type Flag, flagsOf } from "./flags.ts";
 
-const ABOUT = "Project memory, searchable documents and guards for coding agents.";
+const ABOUT = "Project memory, searchable documents, guards and evidence for coding agents.";
 
 const GLOBAL_ARGS: Record<string, ArgDef> = {
   project: { type: "string", valueHint: "DIR", description: "Any folder of the project; by default, the current one" },
@@ -12,7 +12,7 @@ const GLOBAL_ARGS: Record<string, ArgDef> = {
 
 function argOf({ type, positional, required, choices, fallback, help: description }: Flag): ArgDef {
   if (type === "boolean") return { type, description };
-  const common = { description, required, default: fallback === undefined ? undefined : String(fallback) };
+  const common = { description, required, default: String(fallback ?? "") || undefined };
   if (positional) return { ...common, type: "positional" };
   return choices ? { ...common, type: "enum", options: choices } : { ...common, type: "string" };
 }
@@ -22,7 +22,10 @@ function subCommandsOf(commands: Operation[], depth: number): Record<string, Com
     commands.map((command) => {
       const words = wordsOf(command);
       const word = words[depth] ?? "";
-      const description = words.length > depth + 1 ? NOUNS[word] : command.summary.replace(/(?<=\.) .*/, "");
+      const description =
+        words.length > depth + 1
+          ? NOUNS[words.slice(0, depth + 1).join(" ")]
+          : command.summary.replace(/(?<=\.) .*/, "");
       return [word, { meta: { description } }];
     }),
   );
@@ -39,7 +42,13 @@ export async function helpFor(words: string[], commands: Operation[]): Promise<s
   const usage = await renderUsage({
     meta,
     args: { ...own, ...GLOBAL_ARGS },
-    subCommands: exact ? undefined : subCommandsOf(under, words.length),
+    subCommands:
+      under.length > 1 || !exact
+        ? subCommandsOf(
+            under.filter((command) => command !== exact),
+            words.length,
+          )
+        : undefined,
   });
   const roles = words.length === 0 ? `\nHarnesses and Rutter itself run: ${Object.keys(ROLE_HELP).join(", ")}.` : "";
   return (process.stdout.isTTY ? usage + roles : Bun.stripANSI(usage + roles)).replace(/ +$/gm, "").trimEnd();

@@ -6,11 +6,10 @@ import { TERMINAL_ACTOR } from "../operation/actors.ts";
 import { type Context, Resources } from "../operation/context.ts";
 import { isTool, type Operation, perform } from "../operation/operation.ts";
 import { findProject, type Project } from "../project/project.ts";
-import { refuseBroken, reviewProject } from "../registry/settings.ts";
 import { linkTo } from "../service/client.ts";
 import { explain } from "../store/explain.ts";
 import { readInput, skim } from "./arguments.ts";
-import { allCommands, NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
+import { commandsUnder, NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
 import { progressBar } from "./progress.ts";
 
 async function print(text: string): Promise<void> {
@@ -49,21 +48,26 @@ async function execute(operation: Operation, input: unknown, project: Project, j
   try {
     using resources = new Resources(project);
     if (!operation.ignoresConfig) {
+      const { refuseBroken, reviewProject } = await import("../registry/settings.ts");
       const { errors, warnings } = await reviewProject({ project, resources });
       refuseBroken(errors);
       for (const warning of warnings) console.warn(`rutter: ${printable(warning)}`);
     }
+    const session = HARNESSES.map((harness) => harness.ambientActor()).find(Boolean);
     const context: Context = {
       project,
       resources,
-      actor: HARNESSES.map((harness) => harness.ambientActor()).find(Boolean) ?? TERMINAL_ACTOR,
+      ...(session
+        ? (await import("../operation/shell-callers.ts")).shellCaller(project, session, process.argv.slice(2))
+        : { actor: TERMINAL_ACTOR }),
       surface: "cli",
+      wantsJson: json,
       service: linkTo(project),
       onProgress: progress.onProgress,
     };
     const output = await perform(operation, input, context).finally(progress.clear);
     await print(
-      operation.verbatim?.(output) ??
+      operation.verbatim?.(output, context) ??
         `${json ? JSON.stringify(output) : printable(operation.render(output, context))}\n`,
     );
     return operation.exitCode?.(output) ?? (operation.fellShort?.(output) ? EXIT.failed : EXIT.done);
@@ -77,10 +81,13 @@ async function dispatch(args: string[]): Promise<number> {
     await print(`rutter ${version()}\n`);
     return EXIT.done;
   }
-  const commands = await allCommands();
-  const { words } = skim(args);
+  const { words } = skim(args.includes("--") ? args.slice(0, args.indexOf("--")) : args);
   if (words[0] === "help") return dispatch([...words.slice(1), "--help"]);
-  const operation = commands.find((command) => wordsOf(command).every((word, at) => word === words[at]));
+  const commands = await commandsUnder(words[0]);
+  // A noun can be a command by itself too.
+  const [operation] = commands
+    .filter((command) => wordsOf(command).every((word, at) => word === words[at]))
+    .sort((a, b) => b.name.length - a.name.length);
   if (!operation) return guide(words, commands);
   const { help, json, project = "." } = skim(args, operation);
   if (help) return printHelp(wordsOf(operation), commands);

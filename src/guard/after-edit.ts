@@ -4,10 +4,10 @@ import type { HookEvent, Outcome } from "../operation/events.ts";
 import { frame, inert } from "../operation/frame.ts";
 import { bestEffort } from "../project/log.ts";
 import { ensureState } from "../project/state.ts";
+import { realOf } from "../shell/disk.ts";
 import { absolute, isScratch } from "../shell/paths.ts";
 import { openMarks } from "../store/marks.ts";
 import { edits } from "./packs/edits.ts";
-import { realOf } from "./repository.ts";
 import { type GuardSettings, levelOf } from "./rule.ts";
 import { shown } from "./wording.ts";
 

@@ -44,3 +44,5 @@ export const feature: Feature = {
     };
   },
 };
+
+export const loadPolicy = (): Promise<typeof import("./rules/policy.ts")> => import("./rules/policy.ts");

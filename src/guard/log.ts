@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import * as v from "valibot";
-import { appendBounded, readText } from "../base/files.ts";
+import { appendBounded, boundedLines } from "../base/files.ts";
 import type { Context } from "../operation/context.ts";
 import { bestEffort } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
 import { ensureState } from "../project/state.ts";
 import { redact } from "../secrets/credentials.ts";
+import { isSpooling, spool } from "../store/spool.ts";
 import type { Verdict } from "./verdict.ts";
 
 const FILE_LIMIT = 512 * 1024;
@@ -41,18 +42,12 @@ export function record({ project, actor }: Context, call: string, { decision, sh
   };
   bestEffort(project, "guard log", () => {
     if (project.commonDir) ensureState(project);
+    if (isSpooling(project))
+      spool(project, { kind: "decision", actor, facts: { decision, shadow, rules: entry.rules }, digestOf: call });
     appendBounded(pathOf(project), `${JSON.stringify(entry)}\n`, FILE_LIMIT);
   });
 }
 
-/** Newest first. A line that a full disk cut short is passed over. */
-export function entriesOf(project: Project): Entry[] {
-  const LineSchema = v.pipe(v.string(), v.parseJson(), EntrySchema);
-  return [`${pathOf(project)}.1`, pathOf(project)]
-    .flatMap((path) => readText(path)?.split("\n") ?? [])
-    .flatMap((line) => {
-      const parsed = v.safeParse(LineSchema, line);
-      return parsed.success ? [parsed.output] : [];
-    })
-    .reverse();
-}
+/** Newest first. */
+export const entriesOf = (project: Project): Entry[] =>
+  boundedLines(pathOf(project)).filter((line) => v.is(EntrySchema, line));

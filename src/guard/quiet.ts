@@ -3,11 +3,11 @@
 import type { ToolAction, ToolPlace } from "../operation/events.ts";
 import { secretKind } from "../secrets/files.ts";
 import { UNKNOWN } from "../shell/effects.ts";
+import { onlyPrints, READ_NO_CONTENT } from "../shell/looking.ts";
 import { absolute, isWithin, nameOf } from "../shell/paths.ts";
 import { plainCommands } from "../shell/plain.ts";
 import { scratchDirsWith } from "../shell/scratch-dirs.ts";
 import { isAmong, rowFor, type Table } from "../shell/table.ts";
-import { onlyPrints, READ_NO_CONTENT } from "./looking.ts";
 import { watchedWords } from "./watched-words.ts" with { type: "macro" };
 
 const LENGTH_LIMIT = 4000;

@@ -2,7 +2,7 @@
 import { dirname, relative } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { fieldsOf, git } from "../project/git.ts";
-import { fs, kindOf } from "../shell/disk.ts";
+import { kindOf, realOf } from "../shell/disk.ts";
 import { UNKNOWN } from "../shell/effects.ts";
 import { asGlob, fixedPart, hasWildcard, isUnresolved, isWithin, withStars } from "../shell/paths.ts";
 
@@ -22,15 +22,6 @@ export function look(cwd: string, args: string[], input?: string): string {
   const timeoutMs = firstLookAt + ALL_LOOKS_MS - Date.now();
   if (++looks > LOOK_LIMIT || timeoutMs <= 0) throw new Failure("no_look", "it needs too many looks at the repository");
   return git(cwd, args, { timeout: timeoutMs, input }).stdout;
-}
-
-/** With the links in its folders followed, and with `throughLast` the one that it is itself. */
-export function realOf(path: string, throughLast: boolean): string {
-  if (isUnresolved(path)) return path;
-  const fixed = fixedPart(path);
-  let existing = throughLast || fixed !== path ? fixed : dirname(path);
-  while (!fs().existsSync(existing)) existing = dirname(existing);
-  return existing === "/" ? path : fs().realpathSync(existing) + path.slice(existing.length);
 }
 
 export function worktreeOf(path: string): string | undefined {

@@ -50,7 +50,7 @@ export interface Installer {
 
 export interface HookFormat {
   /** Undefined for an event that Rutter has no use for. Throws on a malformed payload. */
-  read(payload: unknown): { event: HookEvent; actor: string; agent?: string } | undefined;
+  read(payload: unknown): { event: HookEvent; actor: string; agent?: string; model?: string } | undefined;
   write(event: HookEvent, outcome: Outcome): string;
 }
 

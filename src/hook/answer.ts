@@ -1,6 +1,6 @@
 import { harnessNamed } from "../harness/index.ts";
 import { type Context, Resources } from "../operation/context.ts";
-import type { HookEvent, Outcome } from "../operation/events.ts";
+import { type HookEvent, mayRunRutter, type Outcome, type ToolUse } from "../operation/events.ts";
 import { combined } from "../operation/outcomes.ts";
 import type { Project } from "../project/project.ts";
 import { COMPONENTS, type ComponentName, componentsIn, featuresOf, loadFeatures } from "../registry/components.ts";
@@ -21,12 +21,24 @@ async function startNotice(context: Context, components: ComponentName[]): Promi
   return lines.length > 0 ? { notice: `Rutter: ${lines.join(" ")}` } : undefined;
 }
 
-async function noteCaller(context: Context, callId: string): Promise<undefined> {
-  (await import("../operation/callers.ts")).noteCaller(context, callId);
+async function noteCaller(context: Context, callId: string, cwd: string): Promise<undefined> {
+  (await import("../operation/callers.ts")).noteCaller(context, callId, cwd);
+}
+
+async function noteShellCall(context: Context, event: HookEvent & ToolUse, callId: string): Promise<undefined> {
+  const action =
+    event.kind === "before-tool"
+      ? event.action
+      : "command" in event
+        ? ({ kind: "shell", command: event.command } as const)
+        : undefined;
+  if (action?.kind !== "shell" || !mayRunRutter(action) || (event.kind === "after-shell" && !event.hasEnded)) return;
+  const call = event.kind === "before-tool" ? { command: action.command, cwd: event.cwd } : undefined;
+  (await import("../operation/shell-callers.ts")).noteShellCall(context, callId, call);
 }
 
 /** Stands for a payload too large to read. Only a guard has a use for it, and asks. */
-const UNREADABLE: { event: HookEvent; actor: string; agent?: string } = {
+const UNREADABLE: { event: HookEvent; actor: string; agent?: string; model?: string } = {
   event: {
     kind: "before-tool",
     tool: "",
@@ -47,8 +59,15 @@ async function outcomesOf(call: HookCall, place: Place): Promise<{ event?: HookE
   const read =
     call.payload === undefined ? UNREADABLE : (await harnessNamed(call.harness)?.hooks())?.read(call.payload);
   if (!read) return { outcomes: [] };
-  const { event, actor, agent } = read;
-  const context: Context = { ...place, actor, agent, surface: "hook", isTrial: process.env.RUTTER_TRIAL === "1" };
+  const { event, actor, agent, model } = read;
+  const context: Context = {
+    ...place,
+    actor,
+    agent,
+    model,
+    surface: "hook",
+    isTrial: process.env.RUTTER_TRIAL === "1",
+  };
   const components = componentsIn(call.components);
 
   const steps = featuresOf(components).map(async (feature) => (await feature.hooks()).onEvent(event, context));
@@ -56,7 +75,9 @@ async function outcomesOf(call: HookCall, place: Place): Promise<{ event?: HookE
     if (components.some((name) => COMPONENTS[name].usesService)) steps.push(warmService(context.project));
     steps.push(startNotice(context, components));
   }
-  if (event.kind === "before-tool" && event.isRutterTool && event.callId) steps.push(noteCaller(context, event.callId));
+  if (event.kind === "before-tool" && event.isRutterTool && event.callId)
+    steps.push(noteCaller(context, event.callId, event.cwd));
+  if ("tool" in event && event.callId) steps.push(noteShellCall(context, event, event.callId));
 
   const outcomes = [...(call.earlier ?? [])];
   for (const step of await Promise.allSettled(steps)) {

@@ -3,7 +3,7 @@ import { flagValue } from "../base/role-flags.ts";
 import { isQuiet } from "../guard/quiet.ts";
 import { concernsRules } from "../guard/rules/lookout.ts";
 import { harnessNamed } from "../harness/index.ts";
-import type { Glance } from "../operation/events.ts";
+import { type Glance, mayRunRutter } from "../operation/events.ts";
 import { readPayload } from "./payload.ts";
 
 async function concernsGuards(glance: Glance, dir: string): Promise<boolean> {
@@ -21,6 +21,7 @@ async function concernedAmong(components: string, glance: Glance, dir: string): 
   for (const name of names) {
     if (name === "guards" && !(await concernsGuards(glance, dir))) continue;
     if (name === "memory" && !(await (await import("../memory/triggers.ts")).concerns(glance, dir))) continue;
+    if (name === "evidence" && !(await (await import("../evidence/lookout.ts")).concerns(glance, dir))) continue;
     concerned.push(name);
   }
   return concerned.join();
@@ -39,8 +40,8 @@ export async function main(args: string[]): Promise<void> {
       glance,
       flagValue(args, "project") ?? harness?.launchDir() ?? glance.cwd,
     );
-    // A call of Rutter's own tools is noted whoever is concerned.
-    if (!components && !glance.isRutterTool) process.exit(0);
+    // Who calls Rutter itself is noted whoever is concerned.
+    if (!components && !glance.isRutterTool && !mayRunRutter(glance.action)) process.exit(0);
   }
   await (await import("./main.ts")).answer(args, components, payload);
 }

@@ -22,17 +22,18 @@ async function outputFor(
     dir && findProject(dir),
   ]);
   if (error) throw error;
-  const { cwd, event, action } = harness.glance(payload);
+  const { cwd, event, action, actor } = harness.glance(payload);
   const names = componentsIn(components);
   const isSearch =
     names.includes("memory") && (event === "prompt" || event === "shell-failed" || action?.kind === "delegate");
   const project = launchedIn || (await findProject(cwd));
   const call: HookCall = { harness: harness.name, components, payload };
-  if (isSearch && event !== "prompt" && names.length > 1) {
-    // A guard must not be cut short by the service's deadline, nor judge by its environment.
-    const others = { ...call, components: names.filter((name) => name !== "memory").join() };
-    call.earlier = await (await import("./answer.ts")).outcomesHere(others, project);
-  }
+  const others = isSearch ? names.filter((name) => name !== "memory") : [];
+  const locksClaim = async (): Promise<boolean> =>
+    others.includes("evidence") && (await import("../evidence/lookout.ts")).mayLockOnPrompt(project, actor);
+  // A guard must not be cut short by the service's deadline, nor judge by its environment.
+  if (event === "prompt" ? await locksClaim() : others.length > 0)
+    call.earlier = await (await import("./answer.ts")).outcomesHere({ ...call, components: others.join() }, project);
   if (isSearch) call.components = "memory";
   const reply = isSearch && bytes <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
   if (typeof reply === "object") return String(reply.result);

@@ -1,42 +1,25 @@
 import * as v from "valibot";
 import { EXIT, messageOf, usageFailure } from "../base/failure.ts";
-import { decodeText, readText } from "../base/files.ts";
-import { describeIssues } from "../base/issues.ts";
-import { readStdin } from "../base/stdin.ts";
-import { callsIn, OutsideCallSchema, POLICY_EXITS, type PolicyVerdict, policyVerdict } from "../guard/rules/policy.ts";
+import { readJsonInput } from "../base/json-input.ts";
+import { outsideVerdict, POLICY_EXITS, type PolicyVerdict, policyVerdict } from "../guard/rules/policy.ts";
 import { HARNESSES, harnessNamed } from "../harness/index.ts";
 import type { Context } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { switchedOff } from "../operation/schemas.ts";
-
-const EVENT_LIMIT = 32 * 1024 * 1024;
 
 async function judgeEvent(
   file: string | undefined,
   hook: string | undefined,
   context: Context,
 ): Promise<PolicyVerdict> {
-  const text =
-    file && file !== "-"
-      ? readText(file, { limit: EVENT_LIMIT })
-      : decodeText(await readStdin(EVENT_LIMIT), "Standard input");
-  if (text === undefined) throw new Error(`${file} does not exist`);
-  const raw = JSON.parse(text);
+  const raw = await readJsonInput(file);
   const harness = hook || "hook_event_name" in Object(raw) ? harnessNamed(hook) : undefined;
   if (harness) {
     const read = (await harness.hooks()).read(raw);
     if (read?.event.kind !== "before-tool") throw new Error("it is not from before a tool call");
     return policyVerdict([read.event], harness.glance(raw).input, { ...context, actor: read.actor, agent: read.agent });
   }
-  const { issues, output } = v.safeParse(OutsideCallSchema, raw);
-  if (issues) throw new Error(describeIssues(issues));
-  const event = output as v.InferOutput<typeof OutsideCallSchema>;
-  const actor = `outside:${(event.run_id ?? crypto.randomUUID()).replaceAll(":", "_")}`;
-  return policyVerdict(callsIn(event, context.project.root), event.tool, {
-    ...context,
-    actor,
-    agent: event.agent_type,
-  });
+  return outsideVerdict(raw, context);
 }
 
 export const policyCheck = defineOperation({

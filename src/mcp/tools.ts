@@ -5,7 +5,7 @@ import { callerOf } from "../operation/callers.ts";
 import { type Context, Resources } from "../operation/context.ts";
 import { inputSchemaOf } from "../operation/fields.ts";
 import { type Operation, parseInput, perform } from "../operation/operation.ts";
-import type { Project } from "../project/project.ts";
+import { type Project, worktreeAt } from "../project/project.ts";
 import { requireSoundConfig } from "../registry/settings.ts";
 import { linkTo } from "../service/client.ts";
 import { explain } from "../store/explain.ts";
@@ -18,6 +18,7 @@ export interface Session {
   /** Who calls, when no hook has said otherwise. */
   actor: string;
   project(): Promise<Project>;
+  allows: { write: boolean; execute: boolean; reach?: boolean };
 }
 
 export function describeTool(operation: Operation): Tool {
@@ -52,18 +53,25 @@ export async function callTool(
     const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
     const { skip = 0, ...unpaged } = given;
     if (!Number.isInteger(skip) || Number(skip) < 0) throw usageFailure("skip must be a whole number.");
+    const withheld = operation.cli?.only?.find((field) => field in given);
+    if (withheld) throw usageFailure(`${withheld} is only for the command line.`);
     const input = parseInput(operation, operation.paged ? unpaged : given);
 
     project = await session.project();
     await requireSoundConfig(project);
     using resources = new Resources(project);
     const callId = session.harness.callIdOf(meta);
-    const actor = (callId && callerOf({ project, resources }, callId)) || session.actor;
+    const caller = callId ? callerOf({ project, resources }, callId) : undefined;
+    // The agent may have moved into a worktree since the server started.
+    project = await worktreeAt(project, caller?.cwd ?? project.root);
     const context: Context = {
       project,
       resources,
-      actor,
+      actor: caller?.actor ?? session.actor,
+      agent: caller?.agent,
+      model: caller?.model,
       surface: "mcp",
+      mayExecute: session.allows.execute,
       shownUpTo: Number(skip) + RESULT_LIMIT,
       service: linkTo(project),
     };

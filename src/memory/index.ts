@@ -6,8 +6,9 @@ import type { Feature } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
 import { Config } from "../project/config.ts";
 import { bestEffort } from "../project/log.ts";
+import { isWithin } from "../shell/paths.ts";
 import { scalar } from "../store/database.ts";
-import { anchorsOf } from "./anchors/table.ts";
+import { type Anchor, allAnchors, anchorsOf, isAnchoredAt } from "./anchors/table.ts";
 import { amend, retire } from "./changes.ts";
 import { CONSOLIDATION } from "./consolidation/operations.ts";
 import { erase, unfinishedErasure } from "./erase.ts";
@@ -41,6 +42,25 @@ export function lessonOf(id: string, context: Context): Lesson {
     files: patterns(false),
     commands: patterns(true),
   };
+}
+
+/** The live memories that are anchored to any of these paths, or to something in them. */
+export function lessonsAbout(paths: string[], context: Context): Pick<Memory, "id" | "gist">[] {
+  if (
+    !statIfThere(join(context.project.stateDir, "memory.db")) &&
+    !statIfThere(join(context.project.root, TEAM_FOLDER))
+  )
+    return [];
+  const shelf = new Shelf(context);
+  const isAbout = (pattern: string, kind: Anchor["kind"]): boolean =>
+    kind !== "command" &&
+    paths.some((path) => path === "." || isWithin(pattern, path) || isAnchoredAt(kind, pattern, path));
+  const anchors = allAnchors(shelf.store).filter(
+    ({ holder, id, kind, paths: own }) => holder === shelf.holderOf(id) && own.some((one) => isAbout(one, kind)),
+  );
+  return [...new Set(anchors.map(({ id }) => id))].flatMap((id) =>
+    [shelf.get(id)].flatMap((memory) => (memory?.state === "live" ? { id, gist: memory.gist } : [])),
+  );
 }
 
 export const feature: Feature = {

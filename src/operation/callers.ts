@@ -4,13 +4,19 @@ import { bestEffort } from "../project/log.ts";
 import { openMarks } from "../store/marks.ts";
 import type { Context } from "./context.ts";
 
-export function noteCaller({ resources, actor }: Context, callId: string): void {
-  resources.use(openMarks).add("", "caller", [callId], actor);
+type Caller = Pick<Context, "actor" | "agent" | "model"> & { cwd: string };
+
+export function noteCaller({ resources, actor, agent, model }: Context, callId: string, cwd: string): void {
+  resources.use(openMarks).add("", "call", [callId], JSON.stringify({ actor, agent, model, cwd }));
 }
 
 export function callerOf(
   { project, resources }: Pick<Context, "project" | "resources">,
   callId: string,
-): string | undefined {
-  return bestEffort(project, "mcp caller", () => resources.use(openMarks).get("", "caller", callId));
+): Caller | undefined {
+  return bestEffort(
+    project,
+    "mcp caller",
+    () => JSON.parse(resources.use(openMarks).get("", "call", callId) ?? "null") ?? undefined,
+  );
 }

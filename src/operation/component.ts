@@ -27,6 +27,10 @@ export interface Feature {
   sections: Section[];
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */
   review?(context: Pick<Context, "project" | "resources">): Promise<Review>;
+  /** Whether it has stored anything here, which the doctor then checks whether or not it is installed. */
+  hasState?(project: Project): boolean;
+  /** Makes its place in the state, at an install. */
+  prepare?(context: Context): void;
   /** Takes out what the feature has wired outside any harness. */
   unwire?(project: Project): Promise<{ path: string; changes: string[] }[]>;
   subagents?(): Promise<Subagent[]>;

@@ -41,8 +41,10 @@ export class Resources {
 export interface Context {
   project: Project;
   actor: string;
-  /** In a hook: the actor's type as a subagent, or `main`. */
+  /** The actor's type as a subagent, or `main`, where the harness says. */
   agent?: string;
+  /** Several of the session's subagents are running this same command, so `actor` is only their session. */
+  isUnsure?: boolean;
   surface: Surface;
   resources: Resources;
   /** For commands and tools. A hook is handed to the service whole. */
@@ -55,6 +57,12 @@ export interface Context {
   shownUpTo?: number;
   /** The doctor is firing this hook, so nothing about it is worth keeping. */
   isTrial?: boolean;
+  /** On the command line: the result will be printed as JSON, so nothing else may go to standard output. */
+  wantsJson?: boolean;
+  /** Over MCP: whether the project's trusted commands may be run. */
+  mayExecute?: boolean;
+  /** The model that the actor runs on, where the harness says. */
+  model?: string;
   onProgress?: OnProgress;
 }
 

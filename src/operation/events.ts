@@ -34,6 +34,8 @@ interface ShellEnding extends ToolUse {
   command: string;
   /** How long it ran, without any wait for permission. */
   durationMs: number | undefined;
+  /** Undefined when it was cut short, or the harness does not say. */
+  exitCode: number | undefined;
 }
 
 /** A harness's hook payload, in terms that every harness shares. */
@@ -49,7 +51,7 @@ export type HookEvent =
     }
   | { kind: "prompt"; text: string; typedByPerson: boolean }
   | ({ kind: "before-tool"; isRutterTool: boolean; action: ToolAction | undefined; turn: string } & ToolUse)
-  | ({ kind: "after-shell" /** False for one left running. */; hasEnded: boolean } & ShellEnding)
+  | ({ kind: "after-shell" /** False for one left running. */; hasEnded: boolean; output: string } & ShellEnding)
   | ({ kind: "shell-failed" /** Undefined when a person cut it short. */; error: string | undefined } & ShellEnding)
   | ({
       kind: "after-edit";
@@ -72,6 +74,9 @@ export interface Glance extends ToolUse {
   actor: string;
   /** A subagent's type, or `main`. */
   agent: string;
+  model: string | undefined;
+  /** After a shell call: how long it ran. */
+  durationMs: number | undefined;
 }
 
 /** There is no way to allow a call: that would skip the person's own permission prompts. */
@@ -83,3 +88,7 @@ export interface Outcome {
   /** Stops a call. At the end of a turn, it holds the turn. */
   stop?: { decision: "deny" | "ask"; reason: string };
 }
+
+/** Whether a shell command may run Rutter itself, which must then be able to tell who called. */
+export const mayRunRutter = (action: ToolAction | undefined): boolean =>
+  action?.kind === "shell" && action.command.includes("rutter") && /rutter["']? +[a-z-]/.test(action.command);

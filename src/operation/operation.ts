@@ -5,10 +5,10 @@ import type { Context } from "./context.ts";
 
 /**
  * Who may call an operation. `read` and `write` are MCP tools that an install approves in advance; the harness
- * asks about a `destroy` tool, and about a `reach` tool, which can open files outside the project; `shell` is on the
+ * asks about a `destroy` tool, and about a `reach` tool, which can open files outside the project; an `execute` tool runs the project's trusted commands, and is served only on request; `shell` is on the
  * command line only; `internal` is for Rutter's own processes.
  */
-export type Tier = "read" | "write" | "destroy" | "reach" | "shell" | "internal";
+export type Tier = "read" | "write" | "destroy" | "reach" | "execute" | "shell" | "internal";
 
 /** The one definition from which a command, an MCP tool, a service method and a reference entry derive. */
 export interface Operation<Input = unknown, Output = unknown> {
@@ -25,6 +25,8 @@ export interface Operation<Input = unknown, Output = unknown> {
     flags?: Record<string, string>;
     /** A field whose value `-` means standard input. */
     stdin?: string;
+    /** A list field that takes all that follows `--`. */
+    rest?: string;
     /** Fields that the tool does not offer. */
     only?: string[];
     /** Help for flags, which costs agents nothing. */
@@ -36,12 +38,12 @@ export interface Operation<Input = unknown, Output = unknown> {
   prefersService?: boolean;
   /** Its text can outgrow an MCP result, so the tool takes `skip`. */
   paged?: boolean;
-  /** Runs even when the config is broken, since it diagnoses or undoes things. */
+  /** Runs even when the config is broken, since it diagnoses or undoes things, or looks over its own part of it. */
   ignoresConfig?: boolean;
   run(input: Input, context: Context): Output | Promise<Output>;
   render(output: Output, context: Context): string;
   /** Data that the command prints exactly as it is, in place of text or JSON. */
-  verbatim?(output: Output): string | undefined;
+  verbatim?(output: Output, context: Context): string | undefined;
   /** True for a result that is no error, yet not what was asked for; the command then exits 1. */
   fellShort?(output: Output): boolean;
   /** For a gate, which may also be unable to tell, or need a person. */

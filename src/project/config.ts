@@ -18,6 +18,8 @@ const SECTION_NAMES = [
   "packs",
   "policy",
   "scan",
+  "checks",
+  "claims",
 ] as const;
 
 /** Where a file's text comes from: the disk, a commit, or an earlier copy. */

@@ -4,8 +4,10 @@ import type { EventKind, ToolKind } from "../operation/events.ts";
 interface Component {
   /** The events that an install registers for it. */
   events: EventKind[];
-  /** It has a store to search, and so wants the model, the service and the MCP server. */
+  /** It has a store to search, and so wants the model and the service. */
   usesService: boolean;
+  /** A tool that the doctor can call with no arguments. With none, it needs no MCP server. */
+  probeTool?: string;
   /** The harness's own tools that its hook runs before. */
   tools: ToolKind[];
   features: { hooks(): Promise<{ onEvent: HookHandler }>; load(): Promise<{ feature: Feature }> }[];
@@ -25,6 +27,7 @@ export const COMPONENTS = {
       "session-end",
     ],
     usesService: true,
+    probeTool: "memory_list",
     tools: ["shell", "read", "write", "delegate"],
     features: [
       { hooks: () => import("../memory/hooks.ts"), load: () => import("../memory/index.ts") },
@@ -47,6 +50,22 @@ export const COMPONENTS = {
     tools: ["other"],
     features: [{ hooks: () => import("../guard/hooks.ts"), load: () => import("../guard/index.ts") }],
   },
+  evidence: {
+    events: [
+      "session-start",
+      "prompt",
+      "before-tool",
+      "after-edit",
+      "after-shell",
+      "shell-failed",
+      "turn-end",
+      "session-end",
+    ],
+    usesService: false,
+    probeTool: "claim_list",
+    tools: ["other"],
+    features: [{ hooks: () => import("../evidence/hooks.ts"), load: () => import("../evidence/index.ts") }],
+  },
 } satisfies Record<string, Component>;
 
 export type ComponentName = keyof typeof COMPONENTS;
@@ -59,6 +78,9 @@ export function componentsIn(list: string): ComponentName[] {
   const isPaired = (name: string): boolean => names.includes("both") && (name === "memory" || name === "guards");
   return COMPONENT_NAMES.filter((name) => names.includes(name) || names.includes("all") || isPaired(name));
 }
+
+export const probeToolOf = (names: ComponentName[]): string | undefined =>
+  names.map((name) => (COMPONENTS[name] as Component).probeTool).find(Boolean);
 
 export const featuresOf = (names: ComponentName[]): Component["features"] =>
   names.flatMap((name): Component["features"] => COMPONENTS[name].features);

@@ -64,6 +64,10 @@ function replaceCredentials(text: string, standIn: (kind: string, secret: string
 
 export const redact = (text: string): string => replaceCredentials(text, (kind) => kind && `[${kind}]`);
 
+/** Each text in it by itself, so that it stays the data that it was. */
+export const redactData = <Data>(data: Data): Data =>
+  JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? redact(value) : value));
+
 export const MASK = "\u2588";
 
 /** Blacks credentials out, and leaves every other character and every line where it was. */

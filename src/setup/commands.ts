@@ -53,7 +53,7 @@ const install = defineOperation({
   cli: {
     help: {
       ...WIRING_HELP,
-      components: "What to add: memory, guards, both, all, or a list with commas",
+      components: "What to add: memory, guards, evidence, both (the first two), all, or a list with commas",
       model: "The model of the subagent that consolidates memory; at first, sonnet",
       no_trust_tools: "Let the agent ask before it uses each tool",
       force: "Replace another install's entries, and write through symbolic links",

@@ -6,7 +6,7 @@ import type { Probes } from "../operation/component.ts";
 import type { EventKind } from "../operation/events.ts";
 import { logPath } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
-import { COMPONENTS } from "../registry/components.ts";
+import { COMPONENTS, probeToolOf } from "../registry/components.ts";
 import { type Check, check, failed, passed, type Verdict } from "./check.ts";
 import { connectServer, fireHook, placeAt } from "./fire.ts";
 import { componentsOf } from "./installed.ts";
@@ -41,11 +41,11 @@ function checkHook(
   return passed(`${output ? "answered" : "ran"} in ${ms} ms`);
 }
 
-async function checkServer(project: Project, command: string[]): Promise<Verdict> {
+async function checkServer(project: Project, command: string[], tool: string): Promise<Verdict> {
   await using server = await connectServer(command, placeAt(project.root));
   const tools = await server.toolNames();
   if (tools.length === 0) return failed("It lists no tools.", REINSTALL);
-  const { text, isError } = await server.call("memory_list", { limit: 1 });
+  const { text, isError } = await server.call(tool, {});
   if (isError) return failed(`A call failed: ${text.split("\n")[0]}`, "Mend the failures above.");
   return passed(`${counted(tools.length, "tool")}, and a call answered`);
 }
@@ -78,9 +78,12 @@ export async function checkWiring(harness: Harness, project: Project, probes: Pr
       command ? (whyNotRun(command) ?? checkHook(installer, project, event, command, probes[event])) : missing;
     checks.push(...(await check(`${event} hook`, look)));
   }
-  if (!components.some((name) => COMPONENTS[name].usesService)) return checks;
+  const tool = probeToolOf(components);
+  if (!tool) return checks;
   checks.push(
-    ...(await check("MCP server", () => (server ? (whyNotRun(server) ?? checkServer(project, server)) : missing))),
+    ...(await check("MCP server", () =>
+      server ? (whyNotRun(server) ?? checkServer(project, server, tool)) : missing,
+    )),
   );
   return checks;
 }

@@ -100,7 +100,8 @@ export async function diagnose(context: Context): Promise<Check[]> {
   const components = await componentsToCheck(project);
   const wantsService = components.some((name) => COMPONENTS[name].usesService);
   let areSound = hasState(project);
-  for (const feature of await loadFeatures(components)) {
+  const installed = await loadFeatures(components);
+  for (const feature of (await loadFeatures()).filter((one) => installed.includes(one) || one.hasState?.(project))) {
     const isSound = await run(feature.name, async () => {
       const { summary, probes: own } = await feature.verify(context);
       Object.assign(probes, own);

@@ -14,7 +14,10 @@ export interface Initialised {
 
 export async function createStores(context: Context, components?: ComponentName[]): Promise<void> {
   ensureState(context.project);
-  for (const feature of await loadFeatures(components)) feature.index?.(context);
+  for (const feature of await loadFeatures(components)) {
+    feature.index?.(context);
+    if (components) feature.prepare?.(context);
+  }
 }
 
 export async function fetchModel({ project, onProgress }: Context): Promise<void> {

@@ -6,7 +6,14 @@ import { DEFAULT_HARNESS, harnessNamed } from "../harness/index.ts";
 import type { Subagent } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
 import type { EventKind, ToolKind } from "../operation/events.ts";
-import { COMPONENT_NAMES, COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
+import {
+  COMPONENT_NAMES,
+  COMPONENTS,
+  type ComponentName,
+  componentsIn,
+  loadFeatures,
+  probeToolOf,
+} from "../registry/components.ts";
 import { stopService } from "../service/control.ts";
 import { createStores, type Initialised, initialise } from "./init.ts";
 import { componentsOf } from "./installed.ts";
@@ -48,7 +55,7 @@ function report(harness: Harness, plan: Plan, { print_only }: Request, component
   return { harness: harness.title, components, applied: !print_only, files, notes: plan.notes };
 }
 
-const serves = (components: ComponentName[]): boolean => components.some((name) => COMPONENTS[name].usesService);
+const searches = (components: ComponentName[]): boolean => components.some((name) => COMPONENTS[name].usesService);
 
 async function subagentsOf(components: ComponentName[]): Promise<Subagent[]> {
   return (await Promise.all((await loadFeatures(components)).map((feature) => feature.subagents?.() ?? []))).flat();
@@ -61,7 +68,7 @@ async function wiringFor(
     components,
     events: components.flatMap((name): EventKind[] => COMPONENTS[name].events),
     tools: components.flatMap((name): ToolKind[] => COMPONENTS[name].tools),
-    serves: serves(components),
+    serves: probeToolOf(components) !== undefined,
     subagents: await subagentsOf(components),
   };
 }
@@ -75,7 +82,7 @@ export async function install(
   const installer = await harness.installer();
   const asked = parseComponents(request.components);
   const components = componentsIn([...asked, ...componentsOf(installer.inspect(context.project))].join());
-  if (request.model && !serves(components))
+  if (request.model && !searches(components))
     throw usageFailure("--model is for memory's consolidator. Install memory too.");
   const plan = installer.planInstall(context.project, {
     ...(await wiringFor(components)),
@@ -89,7 +96,7 @@ export async function install(
   if (request.print_only) return result;
   await createStores(context, components);
   applyEdits(changing(plan));
-  return serves(components) ? { ...result, ...(await initialise(context)) } : result;
+  return searches(components) ? { ...result, ...(await initialise(context)) } : result;
 }
 
 export async function uninstall(request: Request, { project }: Context): Promise<Wired> {
@@ -110,6 +117,6 @@ export async function uninstall(request: Request, { project }: Context): Promise
   if (request.print_only) return result;
   applyEdits(changing(plan));
   for (const feature of await loadFeatures(leaving)) result.files.push(...((await feature.unwire?.(project)) ?? []));
-  if (!serves(staying)) await stopService(project);
+  if (!searches(staying)) await stopService(project);
   return result;
 }

@@ -1,4 +1,5 @@
 // The commands on rules that must also know the harnesses, or every section of the config.
+
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { stableExecutable } from "../base/executable.ts";
@@ -10,6 +11,7 @@ import { HARNESSES } from "../harness/index.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { switchedOff } from "../operation/schemas.ts";
 import { PROJECT_CONFIG } from "../project/config-paths.ts";
+import { appendToConfig } from "../project/config-writing.ts";
 import type { Project } from "../project/project.ts";
 import { COMPONENTS } from "../registry/components.ts";
 import { allSections, reviewProject } from "../registry/settings.ts";
@@ -54,7 +56,7 @@ const init = defineOperation({
         `${project.root} is not in a git repository. Run \`git init\` first.`,
         EXIT.usage,
       );
-    const [{ wireGate, gateGap }, { appendToConfig, SCHEMA_FILE, STARTER_RULES }] = await Promise.all([
+    const [{ wireGate, gateGap }, { SCHEMA_FILE, STARTER_RULES }] = await Promise.all([
       import("../guard/rules/gate-wiring.ts"),
       import("../guard/rules/drafting.ts"),
     ]);
@@ -62,7 +64,8 @@ const init = defineOperation({
     const { guardrails, breadcrumbs, packs, policy } = Object(
       Bun.TOML.parse(readText(`${project.root}/${PROJECT_CONFIG}`) ?? ""),
     );
-    if (!empty && !(guardrails ?? breadcrumbs ?? packs ?? policy)) changed.push(appendToConfig(project, STARTER_RULES));
+    if (!empty && !(guardrails ?? breadcrumbs ?? packs ?? policy))
+      changed.push(appendToConfig(project, STARTER_RULES, `#:schema ./${SCHEMA_FILE}\n`));
     const [schemaPath, schema] = [`${project.root}/.rutter/${SCHEMA_FILE}`, await configSchema()];
     if (!empty && readText(schemaPath) !== schema) {
       writeAtomically(schemaPath, schema);

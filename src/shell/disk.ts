@@ -1,7 +1,9 @@
 // The analysis's only looks at the disk. Most commands need none, so node:fs is not loaded until one does.
+
 import type { Stats } from "node:fs";
+import { dirname } from "node:path";
 import { LIMITS } from "./effects.ts";
-import { asGlob, hasWildcard, nameOf } from "./paths.ts";
+import { asGlob, fixedPart, hasWildcard, isUnresolved, nameOf } from "./paths.ts";
 
 export const fs = (): typeof import("node:fs") => process.getBuiltinModule("node:fs");
 
@@ -40,4 +42,13 @@ export function namesMatching(path: string): string[] {
   const glob = new Bun.Glob(asGlob(name));
   const matches = (entry: string): boolean => glob.match(entry) && (name.startsWith(".") || !entry.startsWith("."));
   return fs().readdirSync(folder).filter(matches).slice(0, 1000);
+}
+
+/** With the links in its folders followed, and with `throughLast` the one that it is itself. */
+export function realOf(path: string, throughLast: boolean): string {
+  if (isUnresolved(path)) return path;
+  const fixed = fixedPart(path);
+  let existing = throughLast || fixed !== path ? fixed : dirname(path);
+  while (!fs().existsSync(existing)) existing = dirname(existing);
+  return existing === "/" ? path : fs().realpathSync(existing) + path.slice(existing.length);
 }

@@ -35,6 +35,8 @@ export interface Run {
   remote: boolean;
   /** The whole command succeeds only if this ran and succeeded. Not so before a `;`, a pipe or an `||`. */
   decides: boolean;
+  /** It only starts the runs that follow it. */
+  wraps?: boolean;
 }
 
 /** Paths are absolute, and may hold globs and UNKNOWN. One that starts with UNKNOWN could be anywhere. */

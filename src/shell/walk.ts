@@ -8,6 +8,7 @@ import {
   NOTHING,
   PastLimit,
   printed,
+  type Run,
   type Stream,
   type Surroundings,
   typed,
@@ -45,7 +46,8 @@ const machine: Machine = {
     scope.trace.step();
     deeper(scope);
     const program = nameOf(name);
-    scope.trace.effects.runs.push({
+    const { runs } = scope.trace.effects;
+    const count = runs.push({
       program,
       args,
       cwd: program === "git" ? scope.realCwd() : scope.cwd,
@@ -56,8 +58,10 @@ const machine: Machine = {
     });
     const call = new Call(program, args, scope, input, machine);
     if (call.runsDownload(name)) return NOTHING;
+    const output = describe(call, name);
+    if (runs.length > count) (runs[count - 1] as Run).wraps = true;
     // Whatever a program makes of a download, such as unpacking it, is still the download.
-    return describe(call, name) ?? printed(input.text.includes(DOWNLOADED) ? DOWNLOADED : UNKNOWN);
+    return output ?? printed(input.text.includes(DOWNLOADED) ? DOWNLOADED : UNKNOWN);
   },
   shell(source, scope, input) {
     deeper(scope);

@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
 import { secretKind } from "../../secrets/files.ts";
-import { fs, kindOf } from "../../shell/disk.ts";
+import { fs, kindOf, realOf } from "../../shell/disk.ts";
 import { type Delete, UNKNOWN } from "../../shell/effects.ts";
+import { isOutput, isRegenerable } from "../../shell/file-kinds.ts";
 import { fixedPart, hasWildcard, isDevice, isScratch, isUnresolved, isWithin, nameOf } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
-import { isOutput, isRegenerable } from "../file-kinds.ts";
 import { adviceToKeep, keptBy } from "../kept-work.ts";
-import { byWorktree, type Change, changesIn, changesInWorktreesUnder, pathspecsOf, realOf } from "../repository.ts";
+import { byWorktree, type Change, changesIn, changesInWorktreesUnder, pathspecsOf } from "../repository.ts";
 import { ASK_THE_USER, type Finding, type Rule, type Subject } from "../rule.ts";
 import { listed } from "../wording.ts";
 

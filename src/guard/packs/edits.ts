@@ -1,7 +1,8 @@
+import { realOf } from "../../shell/disk.ts";
 import type { Write } from "../../shell/effects.ts";
+import { isOutput } from "../../shell/file-kinds.ts";
 import { isDevice, isScratch } from "../../shell/paths.ts";
-import { isOutput } from "../file-kinds.ts";
-import { byWorktree, ignoredAmong, realOf, trackedAmong } from "../repository.ts";
+import { byWorktree, ignoredAmong, trackedAmong } from "../repository.ts";
 import type { Pack, Subject } from "../rule.ts";
 import { listed } from "../wording.ts";
 

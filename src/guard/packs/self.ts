@@ -6,7 +6,8 @@ import { listed } from "../wording.ts";
 import { skipGate } from "./gate.ts";
 
 const OWN_USES: Uses = {
-  rutter: "trust|install|uninstall !--print-only, memory erase --yes, undo restore|drop, rules from-memory --write",
+  rutter:
+    "trust|install|uninstall !--print-only, memory|ledger erase --yes, undo restore|drop, rules from-memory --write",
   claude: "mcp remove rutter",
 };
 

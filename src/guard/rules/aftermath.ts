@@ -29,7 +29,8 @@ export async function aftermathOf(
   const hasPlaced = manifest.git !== undefined || moves.some((move) => move !== "commit");
   const edited = hasPlaced ? new Set((await differingFrom(undefined, project, manifest.rules)).keys()) : undefined;
   if (edited && moves.at(-1) === "commit") {
-    for (const { path } of (await import("./git-changes.ts")).changesIn(project.root, "HEAD")) edited.add(path);
+    for (const { path } of (await import("../../changes/from-git.ts")).changesIn(project.root, "HEAD"))
+      edited.add(path);
   }
   const changes = await changesSince(
     project,

@@ -1,5 +1,6 @@
 import { homeDir } from "../../base/user-dirs.ts";
 import { startOf } from "../../base/words.ts";
+import { textAt } from "../../changes/texts.ts";
 import type { Context } from "../../operation/context.ts";
 import { frame, inert } from "../../operation/frame.ts";
 import type { Project } from "../../project/project.ts";
@@ -9,7 +10,6 @@ import type { Breadcrumb } from "./model.ts";
 import { problemsId } from "./places.ts";
 import { ownPath } from "./planned.ts";
 import { tally } from "./tally.ts";
-import { textAt } from "./texts.ts";
 import type { Notes } from "./trail.ts";
 
 /** Memory's notes share what a harness takes from one hook. */

@@ -3,6 +3,7 @@ import { EXIT, usageFailure } from "../../base/failure.ts";
 import { ageOf, columns, counted } from "../../base/words.ts";
 import { defineOperation } from "../../operation/operation.ts";
 import { oneLine, switchedOff } from "../../operation/schemas.ts";
+import { appendToConfig } from "../../project/config-writing.ts";
 import { readPack } from "./packs.ts";
 import { EXIT_CODES, type Report, renderFindings } from "./report.ts";
 import { STOCK_PACKS } from "./stock/index.ts";
@@ -161,10 +162,7 @@ const fromMemory = defineOperation({
   input: v.strictObject({ id: v.string(), write: switchedOff }),
   cli: { positionals: ["id"], help: { id: "The memory", write: "Add it to .rutter/config.toml" } },
   async run({ id, write }, context) {
-    const [{ lessonOf }, { draftFrom, appendToConfig }] = await Promise.all([
-      import("../../memory/index.ts"),
-      import("./drafting.ts"),
-    ]);
+    const [{ lessonOf }, { draftFrom }] = await Promise.all([import("../../memory/index.ts"), import("./drafting.ts")]);
     const toml = draftFrom(lessonOf(id, context));
     return { toml, written: write ? appendToConfig(context.project, toml) : null };
   },

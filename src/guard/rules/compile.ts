@@ -1,15 +1,16 @@
 // From what is declared to what is judged by, with all the work that need not wait for a call.
 import { ALWAYS, type Needles } from "../../base/needles.ts";
 import { both, needlesOf } from "../../base/regex-needles.ts";
+import { shortHash } from "../../base/short-hash.ts";
 import { homeDir } from "../../base/user-dirs.ts";
+import { globsOf, scopeOf } from "../../changes/globs.ts";
 import { expandBraces } from "../../shell/braces.ts";
 import { nameOf } from "../../shell/paths.ts";
 import type { Declarations } from "./declarations.ts";
 import { type BreadcrumbSettings, type GuardrailSettings, KINDS, type OptionsOf, type Policy } from "./format.ts";
-import { globsOf, scopeOf } from "./globs.ts";
 import type { Breadcrumb, Guardrail, Lookout, Rulebook } from "./model.ts";
 import type { Declared } from "./packs.ts";
-import { problemsId, shortHash } from "./places.ts";
+import { problemsId } from "./places.ts";
 
 const lower = (words: string[]): string[] => words.map((word) => word.toLowerCase());
 

@@ -1,10 +1,7 @@
 // Writes rules for a person to read over: the first ones, and one drawn from a lesson.
-import { Failure } from "../../base/failure.ts";
-import { readText, writeAtomically } from "../../base/files.ts";
+
 import type { Lesson } from "../../memory/index.ts";
-import { PROJECT_CONFIG } from "../../project/config-paths.ts";
-import type { Project } from "../../project/project.ts";
-import { parseToml } from "../../project/toml.ts";
+import { tomlTable } from "../../project/config-writing.ts";
 import { nameOf } from "../../shell/paths.ts";
 import { plainCommands } from "../../shell/plain.ts";
 import { isAnyOf } from "../verbs.ts";
@@ -30,33 +27,10 @@ block = "<<<<<<< HEAD"
 # text = "A migration that has been released is never edited. Add a new one."
 `;
 
-/** Keeps all that is there, and the file's own line ends. */
-export function appendToConfig({ root }: Project, toml: string): string {
-  const path = `${root}/${PROJECT_CONFIG}`;
-  const before = readText(path, { keepBom: true }) ?? `#:schema ./${SCHEMA_FILE}\n`;
-  const eol = before.includes("\r\n") ? "\r\n" : "\n";
-  const text = before + `${before.endsWith("\n") ? "" : "\n"}\n${toml}`.replaceAll("\n", eol);
-  try {
-    parseToml({ path, text });
-  } catch {
-    throw new Failure("bad_config", `${path} already has an entry of that name. Nothing was changed.`);
-  }
-  writeAtomically(path, text);
-  return path;
-}
-
 const WARNING =
   /\b(?:never|don['’]?t|do not|avoid|must not|mustn['’]t|instead of|rather than|not)\s+(?:(?:ever|run|running|use|using|call|calling)\s+)*`([^`\n]{2,120})`/gi;
 const OFF_LIMITS =
   /\b(?:never|don['’]?t|do not|must not)\s+(?:(?:hand|manually|directly)[- ])?(?:edit|modify|change|touch)\b/i;
-
-function table(heading: string, fields: Record<string, unknown>): string {
-  const value = (item: unknown): string =>
-    Array.isArray(item) ? `[${item.map(value).join(", ")}]` : JSON.stringify(item).replaceAll("\x7f", "");
-  return `[${heading}]\n${Object.entries(fields)
-    .flatMap(([key, item]) => (item === undefined ? [] : `${key} = ${value(item)}\n`))
-    .join("")}`;
-}
 
 export function draftFrom({ id, gist, content, files, commands }: Lesson): string {
   const name =
@@ -83,7 +57,7 @@ export function draftFrom({ id, gist, content, files, commands }: Lesson): strin
 
   const tables = [
     banned.length > 0 &&
-      table(`guardrails.${name}`, {
+      tomlTable(`guardrails.${name}`, {
         check: "ban-commands",
         commands: banned,
         message,
@@ -91,7 +65,7 @@ export function draftFrom({ id, gist, content, files, commands }: Lesson): strin
         block: banned,
       }),
     code.length > 0 &&
-      table(`guardrails.${name}-text`, {
+      tomlTable(`guardrails.${name}-text`, {
         check: "text-ban",
         on,
         level: "warn",
@@ -102,7 +76,7 @@ export function draftFrom({ id, gist, content, files, commands }: Lesson): strin
       }),
     on &&
       OFF_LIMITS.test(text) &&
-      table(`guardrails.${name}-files`, {
+      tomlTable(`guardrails.${name}-files`, {
         check: "protected-path",
         on,
         message,
@@ -113,7 +87,7 @@ export function draftFrom({ id, gist, content, files, commands }: Lesson): strin
   if (tables.length === 0) {
     const at = [...(on ? ["touch"] : []), ...(commands.length > 0 ? ["command"] : [])];
     tables.push(
-      table(`breadcrumbs.${name}`, {
+      tomlTable(`breadcrumbs.${name}`, {
         at: at.length > 0 ? at : "session",
         on,
         commands: commands.length > 0 ? commands : undefined,

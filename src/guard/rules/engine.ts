@@ -1,11 +1,13 @@
 // The one place where guardrails meet a scene, whether that is live, staged, recorded or an example.
 import { messageOf } from "../../base/failure.ts";
 import { ALWAYS, mayMatch, type Needles } from "../../base/needles.ts";
+import { once } from "../../base/once.ts";
+import type { Change } from "../../changes/change.ts";
+import { covers } from "../../changes/scope.ts";
 import type { Project } from "../../project/project.ts";
 import { CHECKS } from "./checks/index.ts";
-import { covers, isFor } from "./matching.ts";
-import type { Breach, Change, Guardrail, Scene } from "./model.ts";
-import { once } from "./texts.ts";
+import { isFor } from "./matching.ts";
+import type { Breach, Guardrail, Scene } from "./model.ts";
 
 /** A rule that names only one of write and delete keeps to that one at its other moments too. */
 function minds({ at }: Guardrail, { exists }: Change, moment: Scene["moment"]): boolean {

@@ -1,5 +1,8 @@
 // Runs each guardrail on its own examples, in a world made of nothing else.
 import { readText } from "../../base/files.ts";
+import type { Change } from "../../changes/change.ts";
+import { covers } from "../../changes/scope.ts";
+import { evenText } from "../../changes/texts.ts";
 import { effectsOf, surroundingsOf } from "../../operation/effects.ts";
 import type { Project } from "../../project/project.ts";
 import { placeOf } from "../../project/toml.ts";
@@ -10,11 +13,9 @@ import { guardrailOf } from "./compile.ts";
 import { declarationsOf } from "./declarations.ts";
 import { breachesIn } from "./engine.ts";
 import { type Example, exampleOf } from "./format.ts";
-import { covers } from "./matching.ts";
-import type { Change, Guardrail, Scene } from "./model.ts";
+import type { Guardrail, Scene } from "./model.ts";
 import { soundRulebook } from "./report.ts";
 import { askedFor } from "./runs.ts";
-import { evenText } from "./texts.ts";
 import { waitingItem } from "./trusted.ts";
 import { sentenceOf } from "./wording.ts";
 

@@ -3,32 +3,32 @@ import { readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { EXIT, Failure } from "../../base/failure.ts";
 import { readText } from "../../base/files.ts";
+import type { Change } from "../../changes/change.ts";
+import {
+  changesBetween,
+  changesIn,
+  commitsSince,
+  filesUnder,
+  newFile,
+  stagedChanges,
+  treeOf,
+  workingChanges,
+} from "../../changes/from-git.ts";
 import { sessionOf, TERMINAL_ACTOR } from "../../operation/actors.ts";
 import type { Context } from "../../operation/context.ts";
 import { PROJECT_CONFIG } from "../../project/config-paths.ts";
 import { git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
+import { commitOf, forkPoint } from "../../project/revisions.ts";
 import { redact } from "../../secrets/credentials.ts";
 import { isWithin } from "../../shell/paths.ts";
 import { CHECKS } from "./checks/index.ts";
 import { compile } from "./compile.ts";
 import { declarationsOf } from "./declarations.ts";
 import { changesFor, judge } from "./engine.ts";
-import {
-  changesBetween,
-  changesIn,
-  commitOf,
-  commitsSince,
-  filesUnder,
-  forkPoint,
-  newFile,
-  stagedChanges,
-  treeOf,
-  workingChanges,
-} from "./git-changes.ts";
 import { namesOf, record, recorded, rowsSince } from "./history.ts";
 import { isFor } from "./matching.ts";
-import { type Breach, type Change, type Guardrail, PERSON, type Rulebook, type Scene } from "./model.ts";
+import { type Breach, type Guardrail, PERSON, type Rulebook, type Scene } from "./model.ts";
 import { type Report, reportOn, soundRulebook } from "./report.ts";
 import { stagedWorld } from "./staged-world.ts";
 import { tallyHits } from "./tally.ts";

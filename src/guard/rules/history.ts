@@ -1,13 +1,15 @@
 // The calls and commits that the rules have seen, for `rules replay` and to tell whose a change was.
 
+import { shortHash } from "../../base/short-hash.ts";
 import { sizeOf } from "../../base/stat.ts";
+import type { Change } from "../../changes/change.ts";
 import type { ToolAction, ToolUse } from "../../operation/events.ts";
 import type { Project } from "../../project/project.ts";
 import { findCredentials, redact } from "../../secrets/credentials.ts";
 import { secretKind } from "../../secrets/files.ts";
 import { fs } from "../../shell/disk.ts";
-import type { Breach, Change } from "./model.ts";
-import { rulesDir, shortHash, trailsDir } from "./places.ts";
+import type { Breach } from "./model.ts";
+import { rulesDir, trailsDir } from "./places.ts";
 
 const FILE_LIMIT = 8 * 1024 * 1024;
 const TEXT_LIMIT = 64 * 1024;

@@ -1,19 +1,7 @@
-// Paths, agents, tools and text against what a rule says of them.
-import { PERSON, type Scope } from "./model.ts";
+// Agents, tools and text against what a rule says of them.
 
-const globs = new Map<string, Bun.Glob>();
-
-export function fits(text: string, patterns: string[]): boolean {
-  for (let at = 0; at < patterns.length; at++) {
-    const pattern = patterns[at] as string;
-    if (!globs.has(pattern)) globs.set(pattern, new Bun.Glob(pattern));
-    if (globs.get(pattern)?.match(text)) return true;
-  }
-  return false;
-}
-
-export const covers = ({ on, ignore }: Scope, path: string): boolean =>
-  (on.length === 0 || fits(path, on)) && !fits(path, ignore);
+import { fits } from "../../changes/scope.ts";
+import { PERSON } from "./model.ts";
 
 /** A list of agent types, or of those that are left out, each behind a `!`. */
 export function isFor(agents: string[], agent: string): boolean {

@@ -1,5 +1,8 @@
 // A project's rules once they are read and checked, and what they are judged on.
+
 import type { Needles } from "../../base/needles.ts";
+import type { Change } from "../../changes/change.ts";
+import type { Scope } from "../../changes/scope.ts";
 import type { TrustItem } from "../../project/trust.ts";
 import type { Effects, Surroundings } from "../../shell/effects.ts";
 import type { GuardSettings } from "../rule.ts";
@@ -10,12 +13,6 @@ export type Moment = (typeof MOMENTS)[number];
 
 /** The agent type of whoever works in a terminal or in CI. */
 export const PERSON = "person";
-
-/** Globs as `globsOf` gives them. With no `on`, every path is in scope. */
-export interface Scope {
-  on: string[];
-  ignore: string[];
-}
 
 interface Entry extends Scope {
   /** `pack.entry` for one from a pack. */
@@ -70,20 +67,6 @@ export interface Rulebook {
   problems: string[];
   /** Those among them that a look at the config alone would not find. */
   packProblems: string[];
-}
-
-export interface Change {
-  /** From the worktree's root. */
-  path: string;
-  existed: boolean;
-  exists: boolean;
-  /** The path that its content was moved from. */
-  from?: string;
-  /** Before a call, only the path may be known, or only the text that is added but not where. */
-  known?: "path" | "roughly";
-  /** With LF line ends. Undefined for no file, or one that is not text. Each throws when it cannot tell. */
-  before(): string | undefined;
-  after(): string | undefined;
 }
 
 /** The files around a change, as they are with it, and what has been done. An example supplies its own. */

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { TEXT_LIMIT } from "../../changes/texts.ts";
 import type { ShellChange } from "./snapshot.ts";
-import { TEXT_LIMIT } from "./texts.ts";
 
 /** Past this many pairs, only a move without an edit is found. */
 const PAIR_LIMIT = 2500;

@@ -1,7 +1,6 @@
 // Where the rules keep their state. This loads before every tool call.
+import { shortHash } from "../../base/short-hash.ts";
 import type { Project } from "../../project/project.ts";
-
-export const shortHash = (...parts: string[]): string => Bun.hash(parts.join("\0")).toString(16).padStart(16, "0");
 
 export const rulesDir = ({ stateDir }: Project): string => `${stateDir}/rules`;
 

@@ -1,14 +1,16 @@
 // The changes that a call would make, as far as they can be told before it runs.
+
+import { once } from "../../base/once.ts";
+import type { Change } from "../../changes/change.ts";
+import { evenText, textAt } from "../../changes/texts.ts";
 import type { Replacement, ToolAction } from "../../operation/events.ts";
 import { fieldsOf } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
-import { fs, kindOf } from "../../shell/disk.ts";
+import { fs, kindOf, realOf } from "../../shell/disk.ts";
 import { type Delete, type Effects, UNKNOWN, type Write } from "../../shell/effects.ts";
 import { hasWildcard, isUnresolved } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
-import { look, pathspecsOf, realOf } from "../repository.ts";
-import type { Change } from "./model.ts";
-import { evenText, once, textAt } from "./texts.ts";
+import { look, pathspecsOf } from "../repository.ts";
 
 /** From the worktree's root, with links followed. Undefined outside it, and in git's own folder. */
 export function ownPath(path: string, { root }: Project, throughLast: boolean): string | undefined {

@@ -1,7 +1,7 @@
 // Judges a tool call that any program describes, by the built-in guards, the policy and the project's rules.
 import * as v from "valibot";
 import { EXIT } from "../../base/failure.ts";
-import { listOf, tableOf } from "../../base/issues.ts";
+import { describeIssues, listOf, tableOf } from "../../base/issues.ts";
 import type { Context } from "../../operation/context.ts";
 import type { EventOf, ToolAction } from "../../operation/events.ts";
 import { reviewOf, subjectOf, verdictFor } from "../before-tool.ts";
@@ -18,10 +18,10 @@ export interface PolicyVerdict {
   reason: string;
 }
 
-const Texts = v.optional(listOf(v.string()), []);
+const Texts = v.nullish(listOf(v.string()), []);
 
 /** A HyoDo event is one of these. Any decision that it claims is not read. */
-export const OutsideCallSchema = v.object({
+const OutsideCallSchema = v.object({
   run_id: v.optional(v.string()),
   agent_type: v.optional(v.string()),
   cwd: v.optional(v.string()),
@@ -31,7 +31,7 @@ export const OutsideCallSchema = v.object({
     args_digest: v.optional(v.unknown()),
     command: v.optional(v.string()),
     paths: Texts,
-    urls: v.optional(
+    urls: v.nullish(
       v.array(
         v.union([
           v.string(),
@@ -49,7 +49,7 @@ export const OutsideCallSchema = v.object({
 
 type Call = EventOf<"before-tool">;
 
-export function callsIn({ cwd, tool }: v.InferOutput<typeof OutsideCallSchema>, root: string): Call[] {
+function callsIn({ cwd, tool }: v.InferOutput<typeof OutsideCallSchema>, root: string): Call[] {
   const { name, command, paths, urls, content } = tool;
   const writes = content !== undefined || /write|edit|patch|replace|create|delete|remove/i.test(name);
   const actions: ToolAction[] = [
@@ -95,4 +95,24 @@ export async function policyVerdict(calls: Call[], input: unknown, context: Cont
   const decision = has("deny") ? "deny" : gap || isBlind ? "unobserved" : has("ask") ? "ask" : "allow";
   const reason = [...new Set([...reasons, decision === "unobserved" && gap])].filter(Boolean).join("\n");
   return { decision, rules: [...new Set(rulings.map(({ rule }) => rule))], reason };
+}
+
+export async function outsideVerdict(raw: unknown, context: Context): Promise<PolicyVerdict> {
+  const { issues, output } = v.safeParse(OutsideCallSchema, raw);
+  if (issues)
+    return { decision: "unobserved", rules: [], reason: `The event cannot be judged: ${describeIssues(issues)}.` };
+  const event = output as v.InferOutput<typeof OutsideCallSchema>;
+  const actor = `outside:${(event.run_id ?? crypto.randomUUID()).replaceAll(":", "_")}`;
+  return policyVerdict(callsIn(event, context.project.root), event.tool, {
+    ...context,
+    actor,
+    agent: event.agent_type,
+  });
+}
+
+/** Why the guard would stop a command that Rutter is about to run for someone, if it would. */
+export async function hazardIn(command: string, context: Context): Promise<string | undefined> {
+  const [call] = callsIn({ tool: { name: "", command, paths: [], urls: [] } }, context.project.root) as [Call];
+  const subject = subjectOf(call.action, call, context);
+  return (await verdictFor(subject, hitsOn(subject), await reviewOf(call, subject, context))).reason || undefined;
 }

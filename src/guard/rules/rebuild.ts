@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { readText, statIfThere, writeAtomically } from "../../base/files.ts";
+import { shortHash } from "../../base/short-hash.ts";
 import { buildId } from "../../base/version.ts";
 import { PROJECT_CONFIG } from "../../project/config-paths.ts";
 import { bestEffort } from "../../project/log.ts";
@@ -9,7 +10,7 @@ import { trustFile } from "../../project/trust.ts";
 import { compile, lookoutOf } from "./compile.ts";
 import { declarationsOf } from "./declarations.ts";
 import type { Rulebook } from "./model.ts";
-import { rulesDir, shortHash } from "./places.ts";
+import { rulesDir } from "./places.ts";
 import type { Heading, Loaded } from "./rulebook.ts";
 
 const TextsSchema = v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.string()));

@@ -1,10 +1,12 @@
 // Judges the recorded calls and commits by the present rules. Nothing is run, and no file of the project is read.
+
+import type { Change } from "../../changes/change.ts";
 import { effectsOf, surroundingsOf } from "../../operation/effects.ts";
 import type { Project } from "../../project/project.ts";
 import { isAmong } from "../../shell/table.ts";
 import { breachesIn } from "./engine.ts";
 import { allRows, namesOf, type RecordedChange, type Row } from "./history.ts";
-import type { Breach, Change, Guardrail, Scene } from "./model.ts";
+import type { Breach, Guardrail, Scene } from "./model.ts";
 import { soundRulebook } from "./report.ts";
 import { sentenceOf } from "./wording.ts";
 

@@ -1,11 +1,13 @@
 // The rules are read, checked and compiled once for each state of their files. A hook only makes sure that those
 // files are as they were.
+
+import { shortHash } from "../../base/short-hash.ts";
 import { sizeOf } from "../../base/stat.ts";
 import { buildId } from "../../base/version.ts";
 import { configPaths } from "../../project/config-paths.ts";
 import type { Project } from "../../project/project.ts";
 import type { Lookout, Rulebook } from "./model.ts";
-import { rulesDir, shortHash } from "./places.ts";
+import { rulesDir } from "./places.ts";
 
 export interface Heading {
   build: string;

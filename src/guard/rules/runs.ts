@@ -2,7 +2,7 @@ import type { Context } from "../../operation/context.ts";
 import { effectsOf, surroundingsOf } from "../../operation/effects.ts";
 import type { EventOf } from "../../operation/events.ts";
 import type { Run } from "../../shell/effects.ts";
-import { onlyLooks } from "../looking.ts";
+import { onlyLooks } from "../../shell/looking.ts";
 import { isAnyOf } from "../verbs.ts";
 import type { OptionsOf } from "./format.ts";
 import type { Guardrail } from "./model.ts";

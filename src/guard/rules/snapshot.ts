@@ -13,14 +13,17 @@ import {
   writeFileSync,
 } from "node:fs";
 import { settledSignature, signatureOf, statIfThere } from "../../base/files.ts";
+import { once } from "../../base/once.ts";
+import { shortHash } from "../../base/short-hash.ts";
 import { sizeOf } from "../../base/stat.ts";
+import type { Change } from "../../changes/change.ts";
+import { covers, fits } from "../../changes/scope.ts";
+import { TEXT_LIMIT, textAt } from "../../changes/texts.ts";
 import { fieldsOf, git, gitLater } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
 import { statOf } from "../../shell/disk.ts";
-import { covers, fits } from "./matching.ts";
-import type { Change, Guardrail } from "./model.ts";
-import { rulesDir, shortHash } from "./places.ts";
-import { once, TEXT_LIMIT, textAt } from "./texts.ts";
+import type { Guardrail } from "./model.ts";
+import { rulesDir } from "./places.ts";
 
 const COPY_LIMITS = { files: 5000, bytes: 256 * 1024 * 1024 };
 const HOUR_MS = 60 * 60 * 1000;

@@ -1,10 +1,10 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { treeOf } from "../../changes/from-git.ts";
+import { covers } from "../../changes/scope.ts";
 import { fieldsOf, git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
-import { treeOf } from "./git-changes.ts";
-import { covers } from "./matching.ts";
 import type { World } from "./model.ts";
 import type { Notes } from "./trail.ts";
 import { runIn, worldOf } from "./world.ts";

@@ -1,7 +1,7 @@
+import { filesUnder } from "../../changes/from-git.ts";
+import { covers } from "../../changes/scope.ts";
 import type { Context } from "../../operation/context.ts";
 import { openTallies } from "../../store/tallies.ts";
-import { filesUnder } from "./git-changes.ts";
-import { covers } from "./matching.ts";
 import type { Breadcrumb, Guardrail } from "./model.ts";
 import { soundRulebook } from "./report.ts";
 import { TALLY } from "./tally.ts";

@@ -1,10 +1,11 @@
 // Counts for `rules stats`.
+
+import { shortHash } from "../../base/short-hash.ts";
 import type { Context } from "../../operation/context.ts";
 import { bestEffort } from "../../project/log.ts";
 import { openMarks } from "../../store/marks.ts";
 import { type Counts, openTallies } from "../../store/tallies.ts";
 import type { Breach } from "./model.ts";
-import { shortHash } from "./places.ts";
 
 export const TALLY = "rule";
 

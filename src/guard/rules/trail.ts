@@ -1,10 +1,12 @@
 // What a session has done and been shown, in files that are only appended to. The hook reads them before SQLite or
 // node:fs could have loaded, and calls that run together cannot lose each other's lines.
+
+import { shortHash } from "../../base/short-hash.ts";
 import { sizeOf } from "../../base/stat.ts";
 import { sessionOf } from "../../operation/actors.ts";
 import type { Project } from "../../project/project.ts";
 import { fs } from "../../shell/disk.ts";
-import { shortHash, trailsDir } from "./places.ts";
+import { trailsDir } from "./places.ts";
 
 const pathOf = (project: Project, actor: string, kind: "calls" | "notes"): string =>
   `${trailsDir(project)}/${shortHash(sessionOf(actor))}.${kind}`;

@@ -1,9 +1,11 @@
 // The files that an actor has changed in this turn, as they were before it, and the faults that were left in them.
+
+import { once } from "../../base/once.ts";
+import type { Change } from "../../changes/change.ts";
+import { textAt } from "../../changes/texts.ts";
 import type { Context } from "../../operation/context.ts";
 import { kindOf } from "../../shell/disk.ts";
 import { openMarks } from "../../store/marks.ts";
-import type { Change } from "./model.ts";
-import { once, textAt } from "./texts.ts";
 
 const KIND = "turn-change";
 const TEXT_LIMIT = 1024 * 1024;

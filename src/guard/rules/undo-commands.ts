@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { Failure } from "../../base/failure.ts";
 import { ageOf, columns } from "../../base/words.ts";
+import { textAt } from "../../changes/texts.ts";
 import { defineOperation } from "../../operation/operation.ts";
 import { switchedOff } from "../../operation/schemas.ts";
 import type { Project } from "../../project/project.ts";
 import { statOf } from "../../shell/disk.ts";
 import { discard } from "./snapshot.ts";
-import { textAt } from "./texts.ts";
 import { entryDir, keptFile, swap, type UndoEntry, undoEntries } from "./undo.ts";
 
 const BY_ID = { positionals: ["id"], help: { id: "As `rutter undo list` gives it" } };

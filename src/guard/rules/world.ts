@@ -1,8 +1,9 @@
+import { shortHash } from "../../base/short-hash.ts";
+import type { Change } from "../../changes/change.ts";
+import { textAt } from "../../changes/texts.ts";
 import type { Project } from "../../project/project.ts";
 import { fs, kindOf } from "../../shell/disk.ts";
-import type { Change, Guardrail, World } from "./model.ts";
-import { shortHash } from "./places.ts";
-import { textAt } from "./texts.ts";
+import type { Guardrail, World } from "./model.ts";
 import type { Notes } from "./trail.ts";
 
 export const runKey = ({ root }: Project, { name }: Guardrail): string => shortHash(root, name);

@@ -1,4 +1,4 @@
-import { fits } from "../rules/matching.ts";
+import { fits } from "../../changes/scope.ts";
 
 /** With its paths as globs. */
 export interface Excepted {

@@ -2,23 +2,23 @@ import { readdirSync, realpathSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { codeOf, EXIT, Failure } from "../../base/failure.ts";
 import { statIfThere } from "../../base/files.ts";
-import { Config } from "../../project/config.ts";
-import { findProject, type Project } from "../../project/project.ts";
-import { kindOf } from "../../shell/disk.ts";
-import { isWithin } from "../../shell/paths.ts";
-import { introduced } from "../rules/checks/introduced.ts";
+import type { Change } from "../../changes/change.ts";
 import {
   changesBetween,
   changesIn,
   commitsSince,
   filesUnder,
-  forkPoint,
   newFile,
   stagedChanges,
   workingChanges,
-} from "../rules/git-changes.ts";
-import type { Change } from "../rules/model.ts";
-import { isMisnamed } from "../rules/texts.ts";
+} from "../../changes/from-git.ts";
+import { isMisnamed } from "../../changes/texts.ts";
+import { Config } from "../../project/config.ts";
+import { findProject, type Project } from "../../project/project.ts";
+import { forkPoint } from "../../project/revisions.ts";
+import { kindOf } from "../../shell/disk.ts";
+import { isWithin } from "../../shell/paths.ts";
+import { introduced } from "../rules/checks/introduced.ts";
 import { reasonFor } from "./exceptions.ts";
 import { type Sighting, sightingsIn } from "./find.ts";
 import { SCAN_SECTION } from "./settings.ts";

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { listOf, tableOf } from "../../base/issues.ts";
+import { globsOf } from "../../changes/globs.ts";
 import { oneLine } from "../../operation/schemas.ts";
 import type { Section } from "../../project/config.ts";
-import { globsOf } from "../rules/globs.ts";
 import type { Excepted } from "./exceptions.ts";
 
 const Exception = tableOf({

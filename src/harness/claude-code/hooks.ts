@@ -28,7 +28,6 @@ const Payload = v.object({
   error: v.optional(v.unknown()),
   is_interrupt: v.optional(v.unknown()),
   tool_response: v.optional(v.unknown()),
-  duration_ms: v.fallback(v.optional(v.number()), undefined),
   background_tasks: v.optional(v.unknown()),
   stop_hook_active: v.optional(v.unknown()),
 });
@@ -59,10 +58,9 @@ const CAUSES = new Map([
 
 function eventOf(
   payload: Payload,
-  { event: kind, action, cwd, scratchDirs, tool, callId, isRutterTool }: Glance,
+  { event: kind, action, cwd, scratchDirs, tool, callId, isRutterTool, durationMs }: Glance,
 ): HookEvent | undefined {
   const place = { cwd, scratchDirs, tool, callId };
-  const durationMs = payload.duration_ms;
   const response = Object(payload.tool_response);
   const turn = payload.prompt_id ?? "";
   const command = action?.kind === "shell" ? action.command : "";
@@ -74,12 +72,28 @@ function eventOf(
       return { kind, path, created: response.type === "create", lines: changedLines(response), turn, ...place };
     }
     case "after-shell": {
+      // A search that finds nothing, or a diff that finds something, exits 1 and is reported as a success.
       const goesOn = Object(payload.tool_input).run_in_background || response.backgroundTaskId || response.interrupted;
-      return { kind, command, durationMs, hasEnded: payload.tool_name === "Bash" && !goesOn, ...place };
+      return {
+        kind,
+        command,
+        durationMs,
+        exitCode: response.exitMeaning || response.returnCodeInterpretation ? 1 : 0,
+        output: `${response.stdout ?? ""}\n${response.stderr ?? ""}`,
+        hasEnded: payload.tool_name === "Bash" && !goesOn,
+        ...place,
+      };
     }
     case "shell-failed": {
       const error = typeof payload.error === "string" && payload.is_interrupt !== true ? payload.error : undefined;
-      return { kind, command, durationMs, error, ...place };
+      return {
+        kind,
+        command,
+        durationMs,
+        exitCode: Number(/^Exit code (\d+)/.exec(error ?? "")?.[1]) || undefined,
+        error,
+        ...place,
+      };
     }
     case "turn-end":
     case "subagent-end":
@@ -109,7 +123,7 @@ export const read: HookFormat["read"] = (raw) => {
   const payload = v.parse(Payload, raw);
   const glanced = glance(payload);
   const event = eventOf(payload, glanced);
-  return event && { event, actor: glanced.actor, agent: glanced.agent };
+  return event && { event, actor: glanced.actor, agent: glanced.agent, model: glanced.model };
 };
 
 export function write(event: HookEvent, { context, notice, stop }: Outcome): string {

@@ -79,5 +79,7 @@ export function glance(payload: unknown): Glance {
     input: Object(payload).tool_input,
     actor: actorOf(session, textAt(payload, "agent_id")).slice(0, 512),
     agent: textAt(payload, "agent_type") ?? "main",
+    model: textAt(payload, "model"),
+    durationMs: Number(Object(payload).duration_ms) || undefined,
   };
 }

@@ -3,7 +3,7 @@ import { statIfThere } from "../../base/files.ts";
 import { blobId } from "../../project/blob.ts";
 import { git } from "../../project/git.ts";
 import { bestEffort } from "../../project/log.ts";
-import { fixedPart, nameOf } from "../../shell/paths.ts";
+import { asGlob, fixedPart, hasWildcard, isWithin, nameOf } from "../../shell/paths.ts";
 import type { Memory } from "../record.ts";
 import type { Shelf } from "../shelf.ts";
 import type { MemoryStore } from "../store.ts";
@@ -139,4 +139,17 @@ export function settleAnchors(shelf: Shelf): void {
       if (hasChanged) publishAnchors(shelf);
     });
   });
+}
+
+export function isAnchoredAt(kind: Anchor["kind"], pattern: string, touched: string): boolean {
+  if (kind === "folder") return isWithin(touched, pattern);
+  if (kind === "glob") return new Bun.Glob(pattern.includes("/") ? asGlob(pattern) : `**/${pattern}`).match(touched);
+  // `*` alone takes in every file, and aims at none.
+  return (
+    touched === pattern ||
+    (hasWildcard(touched) &&
+      !touched.includes("**") &&
+      nameOf(touched) !== "*" &&
+      new Bun.Glob(asGlob(touched)).match(pattern))
+  );
 }

@@ -5,10 +5,10 @@ import { effectsOf, surroundingsOf } from "../../operation/effects.ts";
 import type { Outcome, ToolAction, ToolPlace } from "../../operation/events.ts";
 import { worktreeAt } from "../../project/project.ts";
 import type { Run } from "../../shell/effects.ts";
-import { absolute, asGlob, hasWildcard, isWithin, nameOf } from "../../shell/paths.ts";
+import { absolute, isWithin, nameOf } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
 import { Drifts } from "../anchors/drift.ts";
-import { type Anchor, allAnchors } from "../anchors/table.ts";
+import { type Anchor, allAnchors, isAnchoredAt } from "../anchors/table.ts";
 import { renderBrief } from "../render.ts";
 import { Shelf } from "../shelf.ts";
 import { pushLimit } from "./push.ts";
@@ -33,19 +33,6 @@ function runsCommand(run: Run, command: string): boolean {
     else if (!arg.startsWith("-") && !given[at - 1]?.startsWith("-") && !arg.includes("=") && arg !== "run") break;
   }
   return nameOf(first) === nameOf(program) && next === words.length;
-}
-
-function covers(kind: Anchor["kind"], pattern: string, touched: string): boolean {
-  if (kind === "folder") return isWithin(touched, pattern);
-  if (kind === "glob") return new Bun.Glob(pattern.includes("/") ? asGlob(pattern) : `**/${pattern}`).match(touched);
-  // `*` alone takes in every file, and aims at none.
-  return (
-    touched === pattern ||
-    (hasWildcard(touched) &&
-      !touched.includes("**") &&
-      nameOf(touched) !== "*" &&
-      new Bun.Glob(asGlob(touched)).match(pattern))
-  );
 }
 
 /** The memories that are anchored to what a call reads, writes or runs. */
@@ -79,7 +66,9 @@ export async function onTouch(action: ToolAction, place: ToolPlace, launched: Co
   const touched = anchors
     .filter(({ kind, paths: own }) =>
       own.some((one) =>
-        kind === "command" ? runs.some((run) => runsCommand(run, one)) : paths.some((path) => covers(kind, one, path)),
+        kind === "command"
+          ? runs.some((run) => runsCommand(run, one))
+          : paths.some((path) => isAnchoredAt(kind, one, path)),
       ),
     )
     .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));

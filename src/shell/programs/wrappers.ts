@@ -91,6 +91,13 @@ export const WRAPPERS: Table<Program> = {
     const isOwnVerb = isAmong(operands[0] ?? "run", "run install rm unlink patch env link node add remove test");
     return isOwnVerb ? undefined : runPackage(call, operands) && undefined;
   }),
+  rutter: (call) => {
+    const options = new Options(call.args, { valued: "--project --falsifier --must-not-break --run" });
+    for (const source of options.values("--falsifier --must-not-break --run")) call.shell(source);
+    const command =
+      options.operands[0] === "check" ? options.operands.slice(options.beforeDashes ?? options.operands.length) : [];
+    return command.length === 1 ? call.shell(command[0] as string) : runWrapped(call, command);
+  },
   direnv: (call) => (call.args[0] === "exec" ? runWrapped(call, call.args.slice(2)) : undefined),
   "dotenv dotenvx mise rtx op doppler aws-vault infisical": afterDashes,
 };

@@ -1,14 +1,15 @@
 // Checks on a tool call: its commands, and the policy.
-import { kindOf } from "../../../shell/disk.ts";
+
+import { fits } from "../../../changes/scope.ts";
+import { kindOf, realOf } from "../../../shell/disk.ts";
 import { type Run, UNKNOWN } from "../../../shell/effects.ts";
+import { READ_NO_CONTENT } from "../../../shell/looking.ts";
 import { absolute, asGlob, fixedPart, isUnresolved, isWithin, withStars } from "../../../shell/paths.ts";
 import { isAmong } from "../../../shell/table.ts";
-import { READ_NO_CONTENT } from "../../looking.ts";
-import { realOf } from "../../repository.ts";
 import { isAnyOf, quoted } from "../../verbs.ts";
 import { shown } from "../../wording.ts";
 import type { OptionsOf } from "../format.ts";
-import { fits, isAmongTools, regexOf } from "../matching.ts";
+import { isAmongTools, regexOf } from "../matching.ts";
 import type { Check, Fault, Guardrail, ToolCall } from "../model.ts";
 
 const onCall =

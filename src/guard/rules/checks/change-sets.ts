@@ -1,8 +1,11 @@
 // Checks on a commit or a turn as a whole.
+
+import type { Change } from "../../../changes/change.ts";
+import { fits } from "../../../changes/scope.ts";
 import { redact } from "../../../secrets/credentials.ts";
 import type { OptionsOf } from "../format.ts";
-import { fits, regexOf } from "../matching.ts";
-import { type Change, type Check, PERSON } from "../model.ts";
+import { regexOf } from "../matching.ts";
+import { type Check, PERSON } from "../model.ts";
 import { parseData, valuesAt } from "./data.ts";
 import { excerpt, introduced } from "./introduced.ts";
 

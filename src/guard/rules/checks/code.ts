@@ -1,10 +1,10 @@
 // Checks on what a module imports and exports, and on its companion files.
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
+import { covers, fits } from "../../../changes/scope.ts";
 import { endingOf } from "../../../shell/paths.ts";
 import { rowFor, type Table } from "../../../shell/table.ts";
 import type { OptionsOf } from "../format.ts";
-import { covers, fits } from "../matching.ts";
 import type { Check, World } from "../model.ts";
 import { introduced, type Spot } from "./introduced.ts";
 

@@ -1,4 +1,5 @@
-import type { Change, Fault } from "../model.ts";
+import type { Change } from "../../../changes/change.ts";
+import type { Fault } from "../model.ts";
 
 export interface Spot {
   /** Tells this one from others, wherever it moves to in the file. */

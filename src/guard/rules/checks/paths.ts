@@ -1,7 +1,9 @@
 import { posix } from "node:path";
+import type { Change } from "../../../changes/change.ts";
+import { fits } from "../../../changes/scope.ts";
 import type { OptionsOf } from "../format.ts";
-import { fits, isFor } from "../matching.ts";
-import { type Change, type Check, type Fault, PERSON } from "../model.ts";
+import { isFor } from "../matching.ts";
+import { type Check, type Fault, PERSON } from "../model.ts";
 
 const touched = ({ path, existed, exists }: Change): Fault => ({
   path,

@@ -1,4 +1,4 @@
-import { isAmong } from "../shell/table.ts";
+import { isAmong } from "./table.ts";
 
 const READ_FILES = "cat nl head tail grep egrep fgrep rg cut uniq diff less tac comm column paste join rev od fold";
 

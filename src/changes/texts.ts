@@ -1,5 +1,5 @@
-import { Failure, tooLarge } from "../../base/failure.ts";
-import { fs, statOf } from "../../shell/disk.ts";
+import { Failure, tooLarge } from "../base/failure.ts";
+import { fs, statOf } from "../shell/disk.ts";
 
 export const TEXT_LIMIT = 32 * 1024 * 1024;
 /** As git tells text from the rest. */
@@ -35,12 +35,4 @@ export function textAt(path: string): string | undefined {
   } finally {
     fs().closeSync(file);
   }
-}
-
-export function once<Value>(make: () => Value): () => Value {
-  let made: [Value] | undefined;
-  return () => {
-    made ??= [make()];
-    return made[0];
-  };
 }

@@ -1,6 +1,6 @@
-import { homeDir } from "../../base/user-dirs.ts";
-import { asGlob } from "../../shell/paths.ts";
-import type { Scope } from "./model.ts";
+import { homeDir } from "../base/user-dirs.ts";
+import { asGlob } from "../shell/paths.ts";
+import type { Scope } from "./scope.ts";
 
 /** Reads patterns as .gitignore does: one without a slash holds at any depth, and a folder stands for all in it. */
 export function globsOf(patterns: string[]): string[] {

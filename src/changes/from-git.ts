@@ -1,57 +1,15 @@
 // Changes as git holds them: staged, between commits, or in the worktree.
-import { EXIT, Failure, tooLarge } from "../../base/failure.ts";
-import { fieldsOf, git, gitBytes } from "../../project/git.ts";
-import { kindOf } from "../../shell/disk.ts";
-import type { Change } from "./model.ts";
-import { isBinary, isMisnamed, once, SNIFFED_BYTES, TEXT_LIMIT, textAt, textOf } from "./texts.ts";
 
-const BATCH_BYTES = 16 * 1024 * 1024;
+import { EXIT, Failure } from "../base/failure.ts";
+import { once } from "../base/once.ts";
+import { fieldsOf, git, gitBytes } from "../project/git.ts";
+import { commitOf, emptyTree, forkPoint } from "../project/revisions.ts";
+import { kindOf } from "../shell/disk.ts";
+import { Blobs, SLOW } from "./blobs.ts";
+import type { Change } from "./change.ts";
+import { isMisnamed, textAt, textOf } from "./texts.ts";
+
 const COMMIT_LIMIT = 2000;
-const SLOW = { timeout: 120_000 };
-
-/** Reads many blobs with few processes, and holds one batch at a time. */
-class Blobs {
-  private readonly ids: string[] = [];
-  private sizes: number[] | undefined;
-  private batch = new Map<string, string | undefined>();
-
-  constructor(private readonly root: string) {}
-
-  /** A link or a submodule has no text. */
-  textOf(mode: string, id: string, path: string): () => string | undefined {
-    if (!mode.startsWith("100")) return () => undefined;
-    const at = this.ids.push(id) - 1;
-    return () => {
-      if (!this.batch.has(id)) this.load(at, path);
-      return this.batch.get(id);
-    };
-  }
-
-  private load(first: number, path: string): void {
-    const { root, ids } = this;
-    this.sizes ??= git(root, ["cat-file", "--batch-check=%(objectsize)"], { ...SLOW, input: `${ids.join("\n")}\n` })
-      .stdout.split("\n")
-      .map(Number);
-    const sizeAt = (at: number): number => this.sizes?.[at] ?? Number.NaN;
-    if (Number.isNaN(sizeAt(first)))
-      throw new Failure("git_failed", `Git has no copy of ${path}. Fetch it, then try again.`);
-    if (sizeAt(first) > TEXT_LIMIT) {
-      if (!isBinary(gitBytes(root, ["cat-file", "blob", ids[first] as string], { maxBuffer: SNIFFED_BYTES }).stdout))
-        throw tooLarge(path, TEXT_LIMIT);
-      return;
-    }
-    let end = first + 1;
-    for (let bytes = sizeAt(first); end < ids.length && bytes + sizeAt(end) <= BATCH_BYTES; end++) bytes += sizeAt(end);
-    const { stdout } = gitBytes(root, ["cat-file", "--batch="], {
-      ...SLOW,
-      input: `${ids.slice(first, end).join("\n")}\n`,
-    });
-    this.batch = new Map();
-    // Each blob stands between two line ends.
-    for (let at = first, offset = 1; at < end; offset += sizeAt(at++) + 2)
-      this.batch.set(ids[at] as string, textOf(stdout.subarray(offset, offset + sizeAt(at))));
-  }
-}
 
 const NO_FILE = "000000";
 const nothing = (): undefined => undefined;
@@ -80,11 +38,6 @@ function changesOf(root: string, command: string, args: string[]): Change[] {
   return changes;
 }
 
-export const commitOf = (root: string, ref: string): string | undefined =>
-  git(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]).stdout.trim() || undefined;
-
-const emptyTree = (root: string): string => git(root, ["hash-object", "-t", "tree", "--stdin"]).stdout.trim();
-
 /** In a merge, only what differs from both sides is this commit's doing. */
 export function stagedChanges(root: string): Change[] {
   const against = (tree: string): Change[] =>
@@ -107,19 +60,6 @@ export const changesBetween = (root: string, base: string, head: string): Change
 
 export const changesIn = (root: string, commit: string): Change[] =>
   changesOf(root, "diff-tree", ["--root", "--no-commit-id", commit]);
-
-/** Where HEAD left a branch or commit. */
-export function forkPoint(root: string, ref: string): string {
-  const base = commitOf(root, ref);
-  const fork = base && commitOf(root, "HEAD") && git(root, ["merge-base", base, "HEAD"]).stdout.trim();
-  if (fork) return fork;
-  const why = base ? "has no history in common with HEAD" : "is no branch or commit here";
-  throw new Failure(
-    "bad_ref",
-    `${ref} ${why}. Check its name, and in a shallow clone run \`git fetch --unshallow\`.`,
-    EXIT.usage,
-  );
-}
 
 /** Oldest first, without merges. */
 export function commitsSince(root: string, ref: string): { commit: string; message: string }[] {

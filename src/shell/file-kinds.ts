@@ -1,7 +1,7 @@
 // Which files a tool made, going by their paths.
-import type { Surroundings } from "../shell/effects.ts";
-import { endingOf, isWithin, nameOf } from "../shell/paths.ts";
-import { isAmong } from "../shell/table.ts";
+import type { Surroundings } from "./effects.ts";
+import { endingOf, isWithin, nameOf } from "./paths.ts";
+import { isAmong } from "./table.ts";
 
 const BUILT_FOLDERS =
   "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv venv .cache Caches caches .npm .pnpm-store _cacache DerivedData .gradle .next .nuxt .turbo .parcel-cache .svelte-kit .vite .terraform .eggs htmlcov .nyc_output .ipynb_checkpoints";

@@ -1,0 +1,147 @@
+// What a command comes to once its wrappers and package scripts are seen through.
+import { relative } from "node:path";
+import { shortHash } from "../../base/short-hash.ts";
+import { homeDir } from "../../base/user-dirs.ts";
+import type { Run } from "../../shell/effects.ts";
+import { onlyLooks } from "../../shell/looking.ts";
+import { commandLine } from "../../shell/quoting.ts";
+import { isAmong, rowFor, type Table } from "../../shell/table.ts";
+import { analyse } from "../../shell/walk.ts";
+import { dataAt } from "./detect.ts";
+
+/** One program that does real work. */
+export interface Step {
+  /** With the folder, and without the flags that change only what is printed. */
+  words: string[];
+  dir: string;
+  isRunner: boolean;
+  /** A test runner with no word that could choose among the tests. */
+  isWhole: boolean;
+  /** Its failure would be the command's. */
+  decides: boolean;
+}
+
+export interface Reading {
+  steps: Step[];
+  /** Equal for commands that check the same. */
+  key: string;
+  /** The command can exit 0 though what it checks has failed. */
+  hidesFailure: boolean;
+  leavesRunning: boolean;
+  setsVariables: boolean;
+  callsRutter: boolean;
+  /** One from package.json. */
+  runsScript: boolean;
+}
+
+/** With the verb that runs tests, if it needs one. */
+const RUNNERS: Table<string> = {
+  "pytest py.test jest vitest mocha unittest": "",
+  "go cargo bun": "test",
+  node: "--test",
+};
+const CHECKERS = "tsc eslint biome ruff mypy pyright go cargo make just";
+const IDLE = ": tee cd pushd popd source . unset wait touch trap";
+const ONLY_PRINTS =
+  /^(?:-[qvxs]+|-r[a-zA-Z]+|--(?:quiet|verbose|silent|no-header|no-colou?r|run|ci|runInBand|no-fail-fast|nocapture|bail|disable-warnings)|--(?:tb|colou?r|reporter|test-reporter|maxfail|durations)=.*|-count=1|--|\.)$/;
+const TAKES_ALL =
+  /^(?:\.\/\.\.\.|--workspace|--all|--all-features|-race|-cover|--coverage|--cov(?:[=-].*)?|--junit-?xml=.*)$/;
+const HARMLESS_VARIABLE = /^(?:CI|NO_COLOR|FORCE_COLOR|TERM|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|RUST_BACKTRACE)=/;
+const SCRIPT_DEPTH = 4;
+
+/** The text that a package manager would run, with the scripts before and after it. */
+function scriptOf({ program, args, cwd }: Run): string | undefined {
+  if (!isAmong(program, "npm pnpm yarn bun")) return undefined;
+  const words = args.filter((arg) => !isAmong(arg, "-s --silent --if-present"));
+  const hasVerb = isAmong(words[0] ?? "", "run run-script");
+  const [given = "", ...rest] = words.slice(Number(hasVerb));
+  const name = given === "t" && !hasVerb ? "test" : given;
+  if (!hasVerb && (program === "bun" ? name === "test" : program === "npm" && name !== "test")) return undefined;
+  // What stands before the dashes is npm's own, and may send it to other packages.
+  if (program === "npm" && rest.length > 0 && rest[0] !== "--") return undefined;
+  const scripts = Object(dataAt(`${cwd}/package.json`).scripts);
+  if (typeof scripts[name] !== "string") return args.includes("--if-present") && rest.length === 0 ? "true" : undefined;
+  const main = `${scripts[name]} ${commandLine(rest[0] === "--" ? rest.slice(1) : rest)}`;
+  return [scripts[`pre${name}`], main, scripts[`post${name}`]]
+    .flatMap((text) => (typeof text === "string" ? `(${text}\n)` : []))
+    .join(" && ");
+}
+
+function stepOf({ program: own, args: all, cwd, decides }: Run, root: string): Step {
+  const isModule = /^python[\d.]*$/.test(own) && all[0] === "-m";
+  const [program = "", ...args] = isModule ? all.slice(1) : [own, ...all];
+  const verb = rowFor(RUNNERS, program);
+  const isRunner =
+    verb !== undefined && (verb === "" || args[0] === verb || (verb === "--test" && args.includes(verb)));
+  const kept = isRunner
+    ? args.filter((arg, at) => !ONLY_PRINTS.test(arg) && !(at === 0 && program === "vitest" && arg === "run"))
+    : args;
+  // To go, a dot is one package and no longer all.
+  const words = program === "go" && isRunner && args.includes(".") ? [...kept, "."] : kept;
+  const isWhole =
+    isRunner &&
+    words.every((arg) => arg === verb || TAKES_ALL.test(arg)) &&
+    (program !== "go" || words.includes("./..."));
+  return { words: [program, ...words], dir: relative(root, cwd) || ".", isRunner, isWhole, decides };
+}
+
+export const keyOf = (steps: Step[], variables: string[] = []): string =>
+  shortHash(JSON.stringify([steps.map(({ dir, words }) => [dir, words]), variables]));
+
+export function readCommand(command: string, cwd: string, root: string): Reading {
+  const steps: Step[] = [];
+  const variables: string[] = [];
+  const flags = { leavesRunning: false, callsRutter: false, runsScript: false };
+  const follow = (text: string, folder: string, decides: boolean, depth: number): void => {
+    const { runs, leavesRunning, incomplete } = analyse(text, {
+      cwd: folder,
+      root,
+      home: homeDir(),
+      env: {},
+      scratchDirs: [],
+    });
+    flags.leavesRunning ||= leavesRunning === true;
+    variables.push(
+      ...(text.match(/(?<=^|[\s;&|("'])[A-Z_][A-Z\d_]*=(?:"[^"]*"|'[^']*'|\S*)/g) ?? []).filter(
+        (one) => !HARMLESS_VARIABLE.test(one),
+      ),
+    );
+    if (incomplete) steps.push({ words: [text], dir: ".", isRunner: false, isWhole: false, decides });
+    for (let at = 0; at < runs.length; at++) {
+      const run = runs[at] as Run;
+      const own = { ...run, decides: decides && run.decides };
+      const script = depth < SCRIPT_DEPTH ? scriptOf(run) : undefined;
+      flags.callsRutter ||= run.program === "rutter" && isAmong(run.args[0] ?? "", "check claim");
+      if (script !== undefined) {
+        flags.runsScript = true;
+        follow(script, run.cwd, own.decides, depth + 1);
+        // The analysis took the script's name for a program.
+        if (run.wraps) at++;
+      } else if (!(run.wraps && isWrapper(run)) && !isAmong(run.program, IDLE) && !onlyLooks(run.program, run.args))
+        steps.push(stepOf(own, root));
+    }
+  };
+  follow(command, cwd, true, 0);
+  const hidden = steps.filter(({ decides }) => !decides);
+  const hidesFailure =
+    hidden.some(({ isRunner, words }) => isRunner || isAmong(words[0] ?? "", CHECKERS)) ||
+    steps.at(-1)?.decides === false;
+  // With no step of its own, as with grep, a command is known by its text.
+  const key = steps.length > 0 ? keyOf(steps, variables.sort()) : shortHash(relative(root, cwd), command.trim());
+  return { steps, key, hidesFailure, setsVariables: variables.length > 0, ...flags };
+}
+
+/** An interpreter that starts other programs does work of its own too. */
+const isWrapper = ({ program, args }: Run): boolean =>
+  !/^(?:python[\d.]*|node|ruby|perl|php|deno)$/.test(program) && !(program === "bun" && args[0] === "test");
+
+/** It cannot fail, or can only if a file is missing. */
+export const checksNothing = (command: string, { steps }: Reading): boolean =>
+  steps.length === 0 && !/\b(?:grep|rg|diff|cmp|test|jq|false)\b|\[ |exit [1-9]/.test(command);
+
+/** Its one step, if that runs all the tests of a folder in the project. */
+export const wholeRunIn = ({ steps: [step, ...others], setsVariables }: Reading): Step | undefined =>
+  step?.isWhole && others.length === 0 && !setsVariables && !step.dir.startsWith("..") ? step : undefined;
+
+export const mayBeACheck = ({ steps, runsScript }: Reading): boolean =>
+  runsScript || steps.some(({ isRunner, words }) => isRunner || isAmong(words[0] ?? "", CHECKERS));

@@ -1,0 +1,115 @@
+import { rmSync } from "node:fs";
+import { Failure } from "../../base/failure.ts";
+import { writeAtomically } from "../../base/files.ts";
+import type { Scope } from "../../changes/scope.ts";
+import { textAt } from "../../changes/texts.ts";
+import type { Snapshot } from "../../changes/tree.ts";
+import { sessionOf } from "../../operation/actors.ts";
+import { type Context, spelled } from "../../operation/context.ts";
+import { scopeOfPaths } from "../checks/inputs.ts";
+import type { State } from "../checks/standing.ts";
+import type { Workspace } from "../checks/workspace.ts";
+import { type Entry, ledgerOf, worktreeId, writableLedger } from "../ledger/ledger.ts";
+import { claimPath, type OpenScope } from "../places.ts";
+import { currentSession } from "../sessions.ts";
+import { noteTurn } from "../turns.ts";
+import { watchCommands } from "../watching.ts";
+import type { Spec } from "./spec.ts";
+import { isWatched, type Shape, shapeOf } from "./weakening.ts";
+
+export interface ClaimFacts {
+  worktree: string;
+  scope: Scope;
+  snapshot: Snapshot;
+  /** How each falsifier stood when the claim was locked. */
+  at_first: State[];
+  /** The intent is a person's prompt, which no report repeats. */
+  from_prompt?: boolean;
+  /** The tests and runner settings that were not committed, as they were. */
+  shapes: Record<string, Shape>;
+}
+
+export type Status =
+  "locked" | "validated" | "contradicted" | "unsettled" | "weakened" | "never_failed" | "scope_drift";
+
+/** The subject is its id. Without a spec, its text was erased or is damaged. */
+export type Claim = Entry<ClaimFacts> & { spec: Spec | undefined };
+
+const RECENT = 100;
+
+const withSpec = (context: Context, entry: Entry<ClaimFacts>): Claim => ({
+  ...entry,
+  spec: ledgerOf(context).textOf<Spec>(entry),
+});
+
+/** In this worktree, newest first. */
+export function recentClaims(context: Context, limit = RECENT): Claim[] {
+  const where = "kind = 'claim' AND json_valid(facts) AND facts ->> 'worktree' = ?";
+  return ledgerOf(context)
+    .entries<ClaimFacts>(where, [worktreeId(context.project)], limit)
+    .map((entry) => withSpec(context, entry));
+}
+
+export const lastSettlement = (context: Context, claim: Claim): Entry<{ status: Status }> | undefined =>
+  ledgerOf(context).about<{ status: Status }>("settlement", claim.subject, 1)[0];
+
+export const statusOf = (context: Context, claim: Claim): Status =>
+  lastSettlement(context, claim)?.facts.status ?? "locked";
+
+/** An actor's latest. A subagent that has none works under its session's. */
+export function ownClaim(context: Context): Claim | undefined {
+  const claims = recentClaims(context);
+  return [context.actor, sessionOf(context.actor)]
+    .map((actor) => claims.find((claim) => claim.actor === actor))
+    .find(Boolean);
+}
+
+export function mustFindClaim(context: Context, id: string | undefined): Claim {
+  const [entry] = id ? ledgerOf(context).about<ClaimFacts>("claim", id.trim().toLowerCase()) : [];
+  const claim = id ? entry && withSpec(context, entry) : ownClaim(context);
+  if (claim) return claim;
+  throw new Failure(
+    "not_found",
+    `${id ? `There is no claim ${id.slice(0, 40)}` : "You have locked no claim here"}. ${spelled(context, "claim_list")} lists them.`,
+  );
+}
+
+/** The project's files that a claim's commands name, such as a script. */
+export const scriptsOf = ({ falsifiers, must_not_break }: Spec): string[] =>
+  [...falsifiers, ...must_not_break]
+    .flatMap((command) => command.match(/[\w./-]*(?:test|check|verify|lint|ci)[\w./-]*|[\w./-]+\.(?:sh|bash)\b/g) ?? [])
+    .map((word) => word.replace(/^\.\//, ""));
+
+export function sealClaim(
+  spec: Spec,
+  atFirst: State[],
+  workspace: Workspace,
+  context: Context,
+  fromPrompt?: boolean,
+): Claim {
+  const { project, actor } = context;
+  const { snapshot } = workspace.tree;
+  const watched = Object.keys(snapshot.dirty).filter((path) => isWatched(path, scriptsOf(spec)));
+  const facts: ClaimFacts = {
+    worktree: worktreeId(project),
+    scope: scopeOfPaths(spec.scope_path),
+    snapshot,
+    at_first: atFirst,
+    from_prompt: fromPrompt,
+    shapes: Object.fromEntries(watched.map((path) => [path, shapeOf(path, textAt(`${project.root}/${path}`))])),
+  };
+  const id = `clm_${crypto.getRandomValues(new Uint8Array(8)).toHex()}`;
+  writableLedger(context).append([
+    { kind: "claim", actor, session: currentSession(context).id, subject: id, facts, text: spec },
+  ]);
+  const open: OpenScope = { id, root: project.root, scope: facts.scope, paths: spec.scope_path };
+  writeAtomically(claimPath(project, actor), JSON.stringify(open), 0o600, false);
+  watchCommands(project, [...spec.falsifiers, ...spec.must_not_break]);
+  if (!fromPrompt) noteTurn(project, actor, {});
+  return mustFindClaim(context, id);
+}
+
+export function closeClaim(context: Context, claim: Claim): void {
+  if (ownClaim({ ...context, actor: claim.actor })?.subject === claim.subject)
+    rmSync(claimPath(context.project, claim.actor), { force: true });
+}

@@ -1,0 +1,69 @@
+// Records a tool call in a line or two, and says whether it needs any more than that.
+import { sizeOf } from "../base/stat.ts";
+import { sessionOf } from "../operation/actors.ts";
+import type { Glance } from "../operation/events.ts";
+import { configPaths } from "../project/config-paths.ts";
+import { findProject, type Project } from "../project/project.ts";
+import { onlyLooks } from "../shell/looking.ts";
+import { plainCommands } from "../shell/plain.ts";
+import { spool } from "../store/spool.ts";
+import { claimPath, promptedPath, startedPath, watchedPath } from "./places.ts";
+import { noteTurn } from "./turns.ts";
+
+const USUAL_WORDS = ["test", "jest", "mocha", "lint", "tsc", "ruff", "mypy", "pyright", "go vet", "check", "npm t"];
+const PLACING = ["pull", "merge", "rebase", "checkout", "switch", "stash", "reset"];
+/** From a call's end until its hook has started. */
+const HOOK_DELAY_MS = 250;
+
+export async function watchedWords(project: Project): Promise<string[]> {
+  return sizeOf(watchedPath(project)) > 0 ? (await Bun.file(watchedPath(project)).text()).split("\n") : [];
+}
+
+export const openClaimPath = (project: Project, actor: string): string | undefined =>
+  [actor, sessionOf(actor)].map((one) => claimPath(project, one)).find((path) => sizeOf(path) > 0);
+
+export async function concerns(
+  { event, action, actor, tool, input, callId, cwd, durationMs }: Glance,
+  dir: string,
+): Promise<boolean> {
+  try {
+    const project = await findProject(dir);
+    const command = action?.kind === "shell" ? action.command : undefined;
+    const commands = command !== undefined && command.length < 4000 ? plainCommands(command) : undefined;
+    const mayWrite =
+      command === undefined
+        ? action?.kind === "write"
+        : !commands?.every(([program = "", ...args]) => onlyLooks(program, args));
+    if (event === "before-tool") {
+      spool(project, { kind: "call", actor, facts: { tool }, digestOf: JSON.stringify(input) ?? "" });
+      if (mayWrite && openClaimPath(project, actor)) return true;
+      const mentions = (word: string): boolean => command?.includes(word) === true;
+      return (
+        command !== undefined &&
+        ((mayWrite && USUAL_WORDS.some(mentions)) || (await watchedWords(project)).some(mentions))
+      );
+    }
+    if (action?.kind === "write") noteTurn(project, actor, { path: action.path, cwd });
+    if (command === undefined) return false;
+    // Files that git places are nobody's edits.
+    const isGits = commands?.every(([program, verb = ""]) => program === "git" && PLACING.includes(verb));
+    if (mayWrite && !isGits)
+      noteTurn(project, actor, { from: Date.now() - (durationMs ?? 60_000) - HOOK_DELAY_MS, to: Date.now() });
+    return sizeOf(startedPath(project, actor, callId ?? command)) > 0;
+  } catch {
+    // With no writable state there is nothing to record.
+    return false;
+  }
+}
+
+export async function mayLockOnPrompt(project: Project, actor: string): Promise<boolean> {
+  if (sizeOf(promptedPath(project, actor)) > 0) return false;
+  const texts = configPaths(project.root).map((path) =>
+    sizeOf(path) > 0
+      ? Bun.file(path)
+          .text()
+          .catch(() => "")
+      : "",
+  );
+  return (await Promise.all(texts)).some((text) => text.includes("lock_on_prompt"));
+}

@@ -1,0 +1,100 @@
+import { readdirSync, rmSync } from "node:fs";
+import { statIfThere, writeAtomically } from "../base/files.ts";
+import { ageOf, startOf } from "../base/words.ts";
+import type { Context } from "../operation/context.ts";
+import type { EventOf, Outcome } from "../operation/events.ts";
+import { frame } from "../operation/frame.ts";
+import { Config } from "../project/config.ts";
+import { redact } from "../secrets/credentials.ts";
+import { statOf } from "../shell/disk.ts";
+import { spool } from "../store/spool.ts";
+import { Evidence } from "./checks/standing.ts";
+import { Workspace } from "./checks/workspace.ts";
+import { ownClaim, recentClaims, sealClaim, statusOf } from "./claims/claims.ts";
+import { ledgerOf } from "./ledger/ledger.ts";
+import { evidenceDir, promptedPath } from "./places.ts";
+import { CHECKS_SECTION, CLAIMS_SECTION } from "./settings.ts";
+import { watchCommands } from "./watching.ts";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const KEPT_DAYS = { started: 1, turns: 30, prompted: 30, claims: 30 };
+const CLAIM_OFFERED_MS = 14 * DAY_MS;
+
+const PROTOCOL =
+  "Rutter records the checks that you run. After your last edit, run `rutter check --changed`: a run that is piped, filtered " +
+  "or in the background verifies nothing. Before fixing a bug, lock a claim whose falsifier fails until the fix works.";
+
+function sweep({ project }: Context): void {
+  for (const [name, days] of Object.entries(KEPT_DAYS)) {
+    const folder = `${evidenceDir(project)}/${name}`;
+    for (const file of statIfThere(folder) ? readdirSync(folder) : []) {
+      if (Date.now() - (statOf(`${folder}/${file}`)?.mtimeMs ?? 0) > days * DAY_MS)
+        rmSync(`${folder}/${file}`, { force: true });
+    }
+  }
+}
+
+/** This session's own, or the latest that an earlier one left open on this commit. */
+function openClaimLine(context: Context): string | undefined {
+  const claim =
+    ownClaim(context) ??
+    recentClaims(context, 1).find(({ at, facts }) => at > Date.now() - CLAIM_OFFERED_MS && !facts.from_prompt);
+  const status = claim && statusOf(context, claim);
+  if (!claim?.spec || status === "validated") return undefined;
+  const whose =
+    claim.actor === context.actor
+      ? "Your claim"
+      : `An earlier session's claim, from ${ageOf(new Date(claim.at).toISOString())},`;
+  return `${whose} ${claim.subject} is still open (${status}): ${startOf(claim.spec.intent, 200)} Scope: ${startOf(claim.spec.scope_path.join(" "), 200)}`;
+}
+
+export function atSessionStart({ cause }: EventOf<"session-start">, context: Context): Outcome {
+  const { project, actor, model, isTrial } = context;
+  if (!isTrial) {
+    if (cause !== "compacted")
+      spool(project, { kind: "session", actor, facts: { phase: "start", cause, agent: actor.split(":")[0], model } });
+    watchCommands(
+      project,
+      Object.values(new Config(project).read(CHECKS_SECTION)).flatMap(({ run }) => run ?? []),
+    );
+    sweep(context);
+    ledgerOf(context).catchUp();
+  }
+  return { context: frame("evidence", [PROTOCOL, openClaimLine(context)].filter(Boolean).join("\n")) };
+}
+
+/** Nothing is run: a hook has no time for that, and the falsifiers are seen to fail when the agent runs them. */
+export async function lockOnPrompt(prompt: string, context: Context): Promise<Outcome | undefined> {
+  const { project, actor, isTrial } = context;
+  const { lock_on_prompt, falsifiers, must_not_break, scope_path } = new Config(project).read(CLAIMS_SECTION);
+  // "Hello" and slash commands state no intent.
+  if (
+    !lock_on_prompt ||
+    isTrial ||
+    statIfThere(promptedPath(project, actor)) ||
+    prompt.trim().length < 12 ||
+    /^\/\S+\s*$/.test(prompt)
+  )
+    return undefined;
+  writeAtomically(promptedPath(project, actor), "\n", 0o600, false);
+  const evidence = new Evidence(await Workspace.of(project), context);
+  const { workspace } = evidence;
+  const kept =
+    falsifiers.length + must_not_break.length > 0 ? must_not_break : workspace.checks().map(({ name }) => name);
+  if (falsifiers.length + kept.length === 0 || ownClaim(context)) return undefined;
+  const intent = startOf(redact(prompt.slice(0, 4000)).replace(/\s+/g, " ").trim(), 300);
+  const spec = { intent, scope_path: scope_path.length > 0 ? scope_path : ["."], falsifiers, must_not_break: kept };
+  const { subject } = sealClaim(
+    spec,
+    falsifiers.map((text) => evidence.of(workspace.resolve(text)).outcome),
+    workspace,
+    context,
+    true,
+  );
+  return {
+    context: frame(
+      "evidence",
+      `The claim ${subject} is locked for this request, with the scope ${spec.scope_path.join(" ")}. If you change files, end with \`rutter claim settle\`.`,
+    ),
+  };
+}

@@ -1,0 +1,66 @@
+import * as v from "valibot";
+import { usageFailure } from "../base/failure.ts";
+import { wholeNumber } from "../base/issues.ts";
+import { ageOf, columns } from "../base/words.ts";
+import { DEFAULT_HARNESS } from "../harness/index.ts";
+import { defineOperation } from "../operation/operation.ts";
+import { switchedOff } from "../operation/schemas.ts";
+import { findProject } from "../project/project.ts";
+import { componentsIn } from "../registry/components.ts";
+import { accessesOf } from "./access-log.ts";
+
+const serve = defineOperation({
+  name: "mcp_serve",
+  summary:
+    "Serve the tools to any MCP client, on standard input and output or over HTTP. It only reads unless told otherwise.",
+  tier: "shell",
+  input: v.strictObject({
+    http: switchedOff,
+    bind_ip: v.optional(v.string(), "127.0.0.1"),
+    port: v.optional(wholeNumber(0, 65_535), 8769),
+    allow_write: switchedOff,
+    allow_execute: switchedOff,
+    components: v.optional(v.string(), "all"),
+  }),
+  cli: {
+    help: {
+      http: "Streamable HTTP at /mcp, always with a token: RUTTER_MCP_TOKEN, or one that is made for you",
+      bind_ip: "One loopback or private address",
+      port: "0 is any free one",
+      allow_write: "Serve the tools that write",
+      allow_execute: "Serve the tools that run the project's trusted checks",
+      components: "Whose tools to serve",
+    },
+  },
+  async run({ http, bind_ip, port, allow_write, allow_execute, components: list }, { project }): Promise<never> {
+    const components = componentsIn(list.toLowerCase());
+    if (components.length === 0) throw usageFailure(`"${list}" names no component.`);
+    const session = {
+      harness: DEFAULT_HARNESS,
+      actor: `mcp:${crypto.randomUUID()}`,
+      project: () => findProject(project.root),
+      allows: { write: allow_write, execute: allow_execute },
+    };
+    if (http) console.warn(await (await import("./http.ts")).serveHttp(components, session, bind_ip, port));
+    else await (await import("./main.ts")).serveStdio(components, session);
+    // It serves until it is stopped, or until its input has ended and all is answered.
+    return new Promise(() => process.once("beforeExit", () => process.exit(0)));
+  },
+  render: () => "",
+});
+
+const accessLog = defineOperation({
+  name: "mcp_access-log",
+  summary: "List the latest calls of MCP tools, newest first.",
+  tier: "shell",
+  input: v.strictObject({ limit: v.optional(wholeNumber(1, 10_000), 20) }),
+  cli: { help: { limit: "How many" } },
+  ignoresConfig: true,
+  run: ({ limit }, { project }) => ({ entries: accessesOf(project).slice(0, limit) }),
+  render: ({ entries }) =>
+    columns(
+      entries.map(({ at, tool, tier, outcome, ms, caller }) => [ageOf(at), tool, tier, outcome, `${ms} ms`, caller]),
+    ).join("\n") || "No tool has been called yet.",
+});
+
+export const MCP_COMMANDS = [serve, accessLog];
