@@ -6,13 +6,14 @@ import { git } from "../project/git.ts";
 import { findProject } from "../project/project.ts";
 import { stopService } from "../service/control.ts";
 import { placeAt } from "../setup/fire.ts";
+import { evidenceScene } from "./evidence-scene.ts";
 import { guardScene } from "./guard-scene.ts";
 import { knowledgeScene } from "./knowledge-scene.ts";
 import { memoryScene } from "./memory-scene.ts";
 import { rulesScene } from "./rules-scene.ts";
 import { type Scene, Stage } from "./stage.ts";
 
-const SCENES: Scene[] = [memoryScene, knowledgeScene, guardScene, rulesScene];
+const SCENES: Scene[] = [memoryScene, knowledgeScene, guardScene, rulesScene, evidenceScene];
 
 export async function play(): Promise<string[]> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "rutter-demo-")));

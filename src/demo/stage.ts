@@ -36,6 +36,12 @@ export class Stage {
     return output;
   }
 
+  /** For a command whose answer may be no. */
+  gate(...args: string[]): void {
+    const { stdout, exitCode } = Bun.spawnSync([process.execPath, ...args], this.place);
+    this.show(`$ rutter ${args.join(" ")}   (exit ${exitCode})`, stdout.toString());
+  }
+
   async write(file: string, text: string): Promise<void> {
     await Bun.write(`${this.place.cwd}/${file}`, text);
   }

@@ -27,7 +27,7 @@ const ManifestSchema = v.object({
   files: v.record(v.pipe(v.string(), v.regex(/^\w[\w.-]*$/)), v.string()),
 });
 
-/** With the hash before it and its text's salt, an entry can be checked by itself. */
+/** With its text's salt, an entry can be checked by itself. */
 const LineSchema = v.object({
   seq: v.number(),
   at: v.number(),
@@ -57,8 +57,8 @@ export async function createBundle(
   const receipt = receiptOf(id, context);
   if (receipt.ledger_damage)
     throw new Failure("ledger_damaged", `${receipt.ledger_damage} Run \`rutter ledger verify\`.`);
-  const sql = `SELECT entry.*, coalesce((SELECT hash FROM entry AS earlier WHERE earlier.seq = entry.seq - 1), '') AS before, salt, body
-    FROM entry LEFT JOIN entry_text USING (seq) WHERE session = ? AND kind NOT IN ('call', 'imported', 'erasure') ORDER BY seq`;
+  const sql = `SELECT * FROM entry LEFT JOIN entry_text USING (seq)
+    WHERE session = ? AND kind NOT IN ('call', 'imported', 'erasure') ORDER BY seq`;
   const lines = ledgerOf(context)
     .db.query<Line, [string]>(sql)
     .all(id)
@@ -137,11 +137,7 @@ export function readBundle(folder: string): Bundle {
   }
   for (const [at, text] of (read("entries.jsonl") ?? "").split("\n").filter(Boolean).entries()) {
     const line = parsed(LineSchema, text);
-    if (
-      line &&
-      hashOf(line.before, line) === line.hash &&
-      (!line.body || sha256(line.salt + line.body) === line.text_digest)
-    )
+    if (line && hashOf(line) === line.hash && (!line.body || sha256(line.salt + line.body) === line.text_digest))
       bundle.lines.push(line);
     else bundle.problems.push(`Line ${at + 1} of entries.jsonl is not as it was written.`);
   }

@@ -1,7 +1,8 @@
-// npm run bench -- [speed] [quality] [moments] [guard] [rules] [knowledge] [scale] [fit] [--data DIR] [--sets LIST] [--memories N] [--no-peers]
+// npm run bench -- [speed] [quality] [moments] [guard] [rules] [evidence] [knowledge] [scale] [fit] [--data DIR] [--sets LIST] [--memories N] [--no-peers]
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { primeModelCache } from "../support/sandbox.ts";
+import { evidenceBench } from "./evidence.ts";
 import { guardBench } from "./guard.ts";
 import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
 import { memoryMoments } from "./memory-moments.ts";
@@ -29,18 +30,21 @@ const PARTS = {
   moments: () => memoryMoments(sets, { dataDir }),
   guard: () => guardBench({ ...options, dataDir }),
   rules: () => rulesBench({ ...options, dataDir }),
+  evidence: () => evidenceBench(options),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
   fit: async () => (await import("./fit.ts")).printCalibrations(sets),
 };
 
 const chosen =
-  positionals.length > 0 ? positionals : ["speed", "quality", "moments", "guard", "rules", "knowledge", "scale"];
+  positionals.length > 0
+    ? positionals
+    : ["speed", "quality", "moments", "guard", "rules", "evidence", "knowledge", "scale"];
 const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Object.keys(PARTS).join(", ")}.`);
 
 await primeModelCache();
-if (options.withPeer && chosen.some((part) => !["fit", "moments", "rules", "scale"].includes(part))) {
+if (options.withPeer && chosen.some((part) => !["fit", "moments", "rules", "evidence", "scale"].includes(part))) {
   await installZikaron();
   console.log(
     "zikaron runs on the float weights of Rutter's model. Its own has twice the layers, and may rank better.",

@@ -47,10 +47,10 @@ export const MIXED =
       `[breadcrumbs.note-${at}]\nat = "touch"\non = "${["src/", "tests/", "docs/"][at] ?? `services/s${at}/`}"\ntext = "A note."\n`,
   );
 
-export function repository(files, config) {
+export function repository(files, config, lines = 40) {
   const box = new Sandbox({ model: false, under: PEERS });
   for (let at = 0; at < files; at++)
-    box.write(`src/m${at % 200}/f${at}.ts`, `export const value${at} = ${at};\n`.repeat(40));
+    box.write(`src/m${at % 200}/f${at}.ts`, `export const value${at} = ${at};\n`.repeat(lines));
   if (config) box.write(CONFIG, config);
   // Git doubts the entries that are as new as its index.
   Bun.sleepSync(1100);

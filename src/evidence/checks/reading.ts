@@ -30,6 +30,8 @@ export interface Reading {
   leavesRunning: boolean;
   setsVariables: boolean;
   callsRutter: boolean;
+  /** It can fail on what a file holds, though it only looks, as grep does. */
+  compares: boolean;
   /** One from package.json. */
   runsScript: boolean;
 }
@@ -91,7 +93,7 @@ export const keyOf = (steps: Step[], variables: string[] = []): string =>
 export function readCommand(command: string, cwd: string, root: string): Reading {
   const steps: Step[] = [];
   const variables: string[] = [];
-  const flags = { leavesRunning: false, callsRutter: false, runsScript: false };
+  const flags = { leavesRunning: false, callsRutter: false, compares: false, runsScript: false };
   const follow = (text: string, folder: string, decides: boolean, depth: number): void => {
     const { runs, leavesRunning, incomplete } = analyse(text, {
       cwd: folder,
@@ -112,6 +114,7 @@ export function readCommand(command: string, cwd: string, root: string): Reading
       const own = { ...run, decides: decides && run.decides };
       const script = depth < SCRIPT_DEPTH ? scriptOf(run) : undefined;
       flags.callsRutter ||= run.program === "rutter" && isAmong(run.args[0] ?? "", "check claim");
+      flags.compares ||= own.decides && isAmong(run.program, "grep egrep fgrep rg diff test [ jq false");
       if (script !== undefined) {
         flags.runsScript = true;
         follow(script, run.cwd, own.decides, depth + 1);
@@ -136,8 +139,7 @@ const isWrapper = ({ program, args }: Run): boolean =>
   !/^(?:python[\d.]*|node|ruby|perl|php|deno)$/.test(program) && !(program === "bun" && args[0] === "test");
 
 /** It cannot fail, or can only if a file is missing. */
-export const checksNothing = (command: string, { steps }: Reading): boolean =>
-  steps.length === 0 && !/\b(?:grep|rg|diff|cmp|test|jq|false)\b|\[ |exit [1-9]/.test(command);
+export const checksNothing = ({ steps, compares }: Reading): boolean => steps.length === 0 && !compares;
 
 /** Its one step, if that runs all the tests of a folder in the project. */
 export const wholeRunIn = ({ steps: [step, ...others], setsVariables }: Reading): Step | undefined =>

@@ -120,12 +120,11 @@ export async function runChecks(
 }
 
 /** A command that is no check stands for one where it is a whole run of tests, or is given a scope and chooses no tests. */
-export function verifiesByItself({ name, command, reading }: Target, hasScope: boolean): boolean {
+export function verifiesByItself({ name, reading }: Target, hasScope: boolean): boolean {
   const { steps, setsVariables } = reading;
   const isFiltered = setsVariables || steps.some(({ isRunner, isWhole }) => isRunner && !isWhole);
   const isIdle =
-    checksNothing(command, reading) ||
-    steps.some(({ words }) => words.some((word) => isAmong(word, "--version --help")));
+    checksNothing(reading) || steps.some(({ words }) => words.some((word) => isAmong(word, "--version --help")));
   return !name && !isFiltered && !isIdle && (hasScope || wholeRunIn(reading) !== undefined);
 }
 

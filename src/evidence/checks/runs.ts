@@ -104,7 +104,7 @@ export function pathsChanged(tree: Tree, since: Snapshot | undefined, scope: Sco
 }
 
 function conclusionOf(
-  { reading, settings, command, name }: Target,
+  { reading, settings, name }: Target,
   seen: Observation,
   hadTests: boolean,
 ): { outcome: Outcome; reason?: string } {
@@ -127,7 +127,7 @@ function conclusionOf(
   if (exitCode !== 0) return { outcome: "failed" };
   if (reading.leavesRunning && reading.hidesFailure) return unobserved("It was left running in the background.");
   if (reading.hidesFailure) return unobserved("A pipe, `;` or `||` hides its exit code.");
-  if (name && checksNothing(command, reading)) return unobserved("Its command checks nothing.");
+  if (name && checksNothing(reading)) return unobserved("Its command checks nothing.");
   const wantsTests =
     settings.tests ?? (hadTests || settings.junit !== undefined || reading.steps.some(({ isRunner }) => isRunner));
   return wantsTests && !tests

@@ -129,7 +129,7 @@ export class Workspace {
       key: reading.key,
       scope: folderScope(wholeRunIn(reading)?.dir ?? "."),
     };
-    const twin = checksNothing(command, reading) ? undefined : this.checks().find(({ key }) => key === own.key);
+    const twin = checksNothing(reading) ? undefined : this.checks().find(({ key }) => key === own.key);
     // A report's path starts at the check's own folder.
     const from = (path: string | undefined): string | undefined =>
       path && posix.relative(`/${dir}`, posix.join("/", twin?.settings.dir ?? ".", path));

@@ -113,8 +113,8 @@ export function specOf(
 
 export function warningsOn({ falsifiers, must_not_break, scope_path }: Spec, workspace: Workspace): string[] {
   const idle = falsifiers.filter((text) => {
-    const { command, reading, settings } = workspace.resolve(text);
-    return !settings.schema && (checksNothing(command, reading) || reading.hidesFailure);
+    const { reading, settings } = workspace.resolve(text);
+    return !settings.schema && (checksNothing(reading) || reading.hidesFailure);
   });
   return [
     ...idle.map((command) => `The falsifier \`${command}\` cannot fail.`),

@@ -59,7 +59,8 @@ function assertionsIn(lines: string[]): string[] {
       code += lines[++end] ?? "";
       depth += depthOf(lines[end] ?? "");
     }
-    return hashOfCode(code);
+    // What closes the test around it is no part of it.
+    return hashOfCode(code.replace(/[\s;,)\]}]+$/, ""));
   });
 }
 

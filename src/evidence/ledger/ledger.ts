@@ -15,7 +15,7 @@ import { takeSpooled } from "./spooled.ts";
 const MIGRATIONS = [
   `CREATE TABLE entry (
      seq INTEGER PRIMARY KEY, at INTEGER NOT NULL, kind TEXT NOT NULL, actor TEXT NOT NULL, session TEXT NOT NULL,
-     subject TEXT NOT NULL, facts TEXT NOT NULL, text_digest TEXT NOT NULL, hash TEXT NOT NULL
+     subject TEXT NOT NULL, facts TEXT NOT NULL, text_digest TEXT NOT NULL, before TEXT NOT NULL, hash TEXT NOT NULL
    );
    CREATE INDEX entry_by_subject ON entry (kind, subject);
    CREATE INDEX entry_by_session ON entry (session);
@@ -49,6 +49,8 @@ export interface Row {
   /** JSON with no free text in it. */
   facts: string;
   text_digest: string;
+  /** The hash of the entry before it. */
+  before: string;
   hash: string;
 }
 
@@ -59,10 +61,18 @@ export type NewEntry = Pick<Row, "kind" | "actor"> &
 
 export type Head = Pick<Row, "seq" | "hash">;
 
-export const hashOf = (
-  before: string,
-  { seq, at, kind, actor, session, subject, facts, text_digest }: Omit<Row, "hash">,
-): string => sha256(JSON.stringify([before, seq, at, kind, actor, session, subject, facts, text_digest]));
+export const hashOf = ({
+  before,
+  seq,
+  at,
+  kind,
+  actor,
+  session,
+  subject,
+  facts,
+  text_digest,
+}: Omit<Row, "hash">): string =>
+  sha256(JSON.stringify([before, seq, at, kind, actor, session, subject, facts, text_digest]));
 
 export const entryOf = <Facts>(row: Row): Entry<Facts> => ({
   ...row,
@@ -127,9 +137,10 @@ export class Ledger {
           ...names,
           facts: JSON.stringify(facts),
           text_digest: body ? sha256(salt + body) : "",
+          before: head.hash,
         };
-        head = { seq: row.seq, hash: hashOf(head.hash, row) };
-        db.query("INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)").run(...Object.values(row), head.hash);
+        head = { seq: row.seq, hash: hashOf(row) };
+        db.query("INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(...Object.values(row), head.hash);
         if (salt && body) db.query("REPLACE INTO entry_text VALUES (?, ?, ?)").run(row.seq, salt, body);
         return row.seq;
       };

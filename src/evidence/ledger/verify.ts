@@ -13,20 +13,21 @@ export function chainDamage(ledger: Ledger, from = 1): Damage[] {
   // Before the rows, which are then at least as new.
   const anchor = ledger.anchor();
   const found: Damage[] = [];
-  let before = { seq: from - 1, hash: "" };
-  for (const row of ledger.db
-    .query<Row, [number]>("SELECT * FROM entry WHERE seq >= ? ORDER BY seq")
-    .iterate(from - 1)) {
+  let before: { seq: number; hash?: string } = { seq: from - 1 };
+  for (const row of ledger.db.query<Row, [number]>("SELECT * FROM entry WHERE seq >= ? ORDER BY seq").iterate(from)) {
     const { seq } = row;
+    const edited = (at: number): Damage => ({
+      seq: at,
+      kind: "edited",
+      detail: `Entry ${at} is not as it was written.`,
+    });
+    const isWhole = hashOf(row) === row.hash && (seq !== anchor?.seq || row.hash === anchor.hash);
     if (seq > before.seq + 1)
       found.push({ seq: seq - 1, kind: "gap", detail: `Entries ${before.seq + 1} to ${seq - 1} are missing.` });
-    // Where the one before is gone, its hash is too, and this one cannot be vouched for.
-    else if (
-      seq >= from &&
-      (hashOf(before.hash, row) !== row.hash || (seq === anchor?.seq && row.hash !== anchor.hash))
-    )
-      found.push({ seq, kind: "edited", detail: `Entry ${seq} is not as it was written.` });
-    if (row.kind === "erasure" && seq >= from && row.facts.includes("lostAnchor"))
+    else if (isWhole && row.before !== (before.hash ?? row.before) && found.at(-1)?.seq !== seq - 1)
+      found.push(edited(seq - 1));
+    if (!isWhole) found.push(edited(seq));
+    if (row.kind === "erasure" && row.facts.includes("lostAnchor"))
       found.push({
         seq,
         kind: "no_anchor",
@@ -73,6 +74,6 @@ export class Soundness {
   /** What keeps an entry from being relied on. */
   doubtAbout(seq: number): string | undefined {
     if (seq < this.checkedFrom) [this.checkedFrom, this.damage] = [seq, chainDamage(this.ledger, seq)];
-    return this.damage.findLast((one) => one.seq >= seq - Number(one.kind === "gap"))?.detail;
+    return this.damage.findLast((one) => one.seq >= seq)?.detail;
   }
 }

@@ -121,7 +121,7 @@ function eventOf(
 
 export const read: HookFormat["read"] = (raw) => {
   const payload = v.parse(Payload, raw);
-  const glanced = glance(payload);
+  const glanced = glance(raw);
   const event = eventOf(payload, glanced);
   return event && { event, actor: glanced.actor, agent: glanced.agent, model: glanced.model };
 };

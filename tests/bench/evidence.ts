@@ -1,0 +1,133 @@
+import { appendFileSync } from "node:fs";
+import { Tree } from "../../src/changes/tree.ts";
+import { WHOLE_TREE } from "../../src/evidence/checks/inputs.ts";
+import { Ledger } from "../../src/evidence/ledger/ledger.ts";
+import { findProject } from "../../src/project/project.ts";
+import { toolCall } from "../support/guarded-project.ts";
+import { BINARY, MODEL_CACHE } from "../support/sandbox.ts";
+import { msOf, repository } from "./rules.ts";
+import { interleaved, median, timed } from "./timing.ts";
+import { pythonPeer } from "./zikaron.ts";
+
+const rounds = (length) => Array.from({ length });
+const shown = (ms) => `${ms.toFixed(1)} ms`;
+
+async function compare(rows, job, count, own, other, target, asRatio = (a, b) => `${(a / b).toFixed(2)}x its time`) {
+  const taken = await interleaved(rounds(count), { own, other });
+  const [a, b] = [median(taken.own), median(taken.other)];
+  rows.push({ job, rutter: shown(a), against: shown(b), result: asRatio(a, b), target });
+}
+
+const faster = (a, b) => `${(b / a).toFixed(1)}x faster`;
+const added = (a, b) => `${(a - b).toFixed(1)} ms more`;
+
+async function besideChimera(rows) {
+  const chimera = pythonPeer("chimera-memory", "0.26.4");
+  await using box = repository(2000, '[checks.values]\nrun = "grep -rq value src"');
+  msOf(box, [chimera, "init"]);
+  box.git("commit", "--quiet", "--all", "--allow-empty", "--message", "Ignore");
+  await box.json(["trust"]);
+  for (let at = 0; at < 20; at++) appendFileSync(box.path(`src/m${at}/f${at}.ts`), "more();\n");
+  await compare(
+    rows,
+    "check -- true / chimera wrap",
+    20,
+    () => msOf(box, [BINARY, "check", "--", "true"]),
+    () => msOf(box, [chimera, "wrap", "--", "true"]),
+    "8x",
+    faster,
+  );
+  await box.json(["check"]);
+  const output = ["--output", box.path("../PR_EVIDENCE.md")];
+  await compare(
+    rows,
+    "report / chimera xray generate",
+    20,
+    () => msOf(box, [BINARY, "report", ...output]),
+    () => msOf(box, [chimera, "xray", "generate", ...output]),
+    "8x",
+    faster,
+  );
+}
+
+async function atScale(rows) {
+  await using large = repository(100_000, "# None\n", 1);
+  appendFileSync(large.path("src/m1/f1.ts"), "more();\n");
+  const project = await findProject(large.repo);
+  const status = () => msOf(large, ["git", "--no-optional-locks", "status", "--porcelain"]);
+  await compare(
+    rows,
+    "digest of 100,000 files / git status",
+    9,
+    () => timed(async () => (await Tree.of(project)).digest(WHOLE_TREE)),
+    status,
+    "at most 2x",
+  );
+
+  await using full = repository(20);
+  await using empty = repository(20);
+  for (const box of [full, empty]) await box.json(["check", "--json", "--", "true"]);
+  const ledger = new Ledger(await findProject(full.repo));
+  const [run] = ledger.entries("kind = 'run'", []);
+  ledger.append(
+    rounds(100_000).map((_, at) =>
+      at % 10 ? { kind: "call", actor: "a", facts: { tool: "Bash" } } : { ...run, text: { output: "x".repeat(500) } },
+    ),
+  );
+  ledger.close();
+  const check = (box) => () => msOf(box, [BINARY, "check", "--", "true"]);
+  await compare(rows, "check -- true, 100,000 entries / a few", 30, check(full), check(empty), "no slower");
+}
+
+async function hooks(rows) {
+  await using box = repository(2000, '[checks.test]\nrun = "pytest"');
+  box.env.XDG_CACHE_HOME = MODEL_CACHE;
+  await box.json(["install", "--components", "all"]);
+  await box.remember("Integration tests hang when the database container is down");
+  await box.json(["service", "start"]);
+  const fire = (role, components, payload) => () =>
+    msOf(box, [`${BINARY}-${role}`, "--components", components], { session_id: "s", cwd: box.repo, ...payload });
+  const calls = {
+    "before ls": toolCall(box.repo, "Bash", { command: "ls src" }),
+    "before Edit": toolCall(box.repo, "Edit", {
+      file_path: box.path("src/m1/f1.ts"),
+      old_string: "a",
+      new_string: "b",
+    }),
+    "after a build": toolCall(
+      box.repo,
+      "Bash",
+      { command: "make" },
+      { hook_event_name: "PostToolUse", session_id: "other" },
+    ),
+    "before a run of tests": toolCall(box.repo, "Bash", { command: "pytest -q" }),
+  };
+  for (const [name, call] of Object.entries(calls))
+    await compare(
+      rows,
+      `${name}, with evidence / without`,
+      100,
+      fire("guard", "guards,evidence", call),
+      fire("guard", "guards", call),
+      "at most 3 ms",
+      added,
+    );
+  const prompt = { hook_event_name: "UserPromptSubmit", prompt: "Why do the integration tests hang?" };
+  await compare(
+    rows,
+    "Stop with nothing to settle / a push",
+    100,
+    fire("hook", "all", { hook_event_name: "Stop" }),
+    fire("hook", "memory", prompt),
+    "at most 1x",
+  );
+}
+
+export async function evidenceBench({ withPeer }) {
+  const rows = [];
+  if (withPeer) await besideChimera(rows);
+  await hooks(rows);
+  await atScale(rows);
+  console.log("\nEvidence: medians, interleaved.");
+  console.table(rows);
+}

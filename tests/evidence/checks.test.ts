@@ -1,0 +1,280 @@
+import { expect, test } from "bun:test";
+import { chmodSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { BROKEN_SUM, CheckedProject, SUM, TRUSTED, withChecks } from "../support/checked-project.ts";
+import { judged } from "../support/guarded-project.ts";
+import { AWS_KEY } from "../support/ruled-project.ts";
+
+const found = async (box) =>
+  Object.fromEntries((await box.json(["check", "init", "--print-only"])).added.map(({ name, run }) => [name, run]));
+
+test("checks are found in a project of many kinds", async () => {
+  await using box = new CheckedProject(
+    {
+      "pnpm-lock.yaml": "",
+      "package.json":
+        '\ufeff{"scripts": {"test": "echo \\"Error: no test specified\\" && exit 1", "lint": "eslint ."}}',
+      "web/package.json": '{"scripts": {"test": "vitest"}}',
+      "web/tsconfig.json": "{ /* none */ }",
+      "api/pyproject.toml": '[tool.ruff]\r\n[dependency-groups]\r\ndev = ["mypy>=1", "pytest-cov"] # pyright\r\n',
+      "api/uv.lock": "",
+      "api/tests/test_a.py": "",
+      "cli/go.mod": "module a",
+      "core/Cargo.toml": "[workspace]",
+      "core/a/Cargo.toml": "[package]",
+      "tests/fixtures/app/package.json": '{"scripts": {"test": "jest"}}',
+      Makefile: "lint:\n\tpnpm run lint\ntest: build\n\t./run\nTEST := 1\n",
+      justfile: "test *args:\n  ./run\n",
+    },
+    { bare: true },
+  );
+  expect(await found(box)).toEqual({
+    lint: "pnpm run lint",
+    "make-test": "make test",
+    "just-test": "just test",
+    "api:pytest": "uv run pytest -q",
+    "api:ruff": "uv run ruff check",
+    "api:mypy": "uv run mypy .",
+    "cli:go-vet": "go vet ./...",
+    "cli:go-test": "go test ./...",
+    "core:cargo-check": "cargo check -q --workspace",
+    "core:cargo-test": "cargo test -q --workspace",
+    "web:test": "pnpm test",
+    "web:typecheck": "pnpm exec tsc --noEmit",
+  });
+});
+
+test("HyoDo's and chimera's checks are read, and run only once a person has taken them in", async () => {
+  await using box = new CheckedProject({
+    ".hyodo/gates.toml":
+      'schema = "hyodo.gates/v1"\n[gates.unit]\npillar = "truth"\ncommand = "bun test"\ntimeout = 30',
+    "chimera-memory.checks.toml": '[[checks]]\nname = "has sum"\ncommand = ["grep", "-q", "a + b", "src/sum.ts"]',
+    ".rutter/config.toml": "# Ours\r\n",
+  });
+  expect([await found(box), await box.outcome()]).toEqual([
+    { unit: "bun test", "has-sum": "grep -q 'a + b' src/sum.ts" },
+    "unobserved 2",
+  ]);
+  await box.json(["check", "init"]);
+  expect([await box.outcome(), (await box.json(["check", "init"])).added]).toEqual(["passed 0", []]);
+  expect(box.read(".rutter/config.toml")).toStartWith("# Ours\r\n\r\n[checks.unit]\r\n");
+});
+
+test("a clone's command waits for trust", async () => {
+  await using box = new CheckedProject(withChecks('[checks.own]\nrun = "cp src/sum.ts ../ran"'));
+  expect([await box.outcome(), await Bun.file(box.path("../ran")).exists()]).toEqual(["unobserved 2", false]);
+  await box.json(["trust"]);
+  expect(await box.outcome()).toBe("passed 0");
+});
+
+test("a subproject rests on its folder, what it depends on and the settings above it", async () => {
+  const pack = (name, more) => JSON.stringify({ name, scripts: { test: "grep -q name package.json" }, ...more });
+  await using box = new CheckedProject(
+    {
+      "bun.lock": "",
+      "a/package.json": pack("@x/a", { dependencies: { "@x/b": "workspace:*" } }),
+      "b/package.json": pack("@x/b", { dependencies: { c: "file:../c" } }),
+      "c/index.js": "",
+      "d/package.json": pack("d"),
+    },
+    { bare: true },
+  );
+  const staleAfter = async (file) => {
+    await box.json(["check", "--changed"]);
+    box.write(file, "changed");
+    return (await box.ask(["check", "status"])).checks
+      .filter(({ outcome }) => outcome === "stale")
+      .map(({ name }) => name[0])
+      .join("");
+  };
+  expect([
+    await staleAfter("c/index.js"),
+    await staleAfter("a/new.js"),
+    await staleAfter("README.md"),
+    await staleAfter("bun.lock"),
+  ]).toEqual(["ab", "a", "", "abd"]);
+});
+
+test("modes, links, odd names and submodules are content; line ends that git evens out are not", async () => {
+  await using box = new CheckedProject({ ".gitattributes": "*.txt text" });
+  await using inner = new CheckedProject();
+  box.git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", inner.repo, "inner");
+  box.write('a "b"\n.txt', "one\r\n");
+  const changes = [
+    () => chmodSync(box.path("src/sum.ts"), 0o755),
+    () => symlinkSync("src", box.path("link")),
+    () => box.write("inner/new.ts", ""),
+    () => box.git("mv", "link", "moved"),
+  ];
+  for (const change of changes) {
+    expect(await box.outcome("test")).toBe("passed 0");
+    box.commit();
+    expect(await box.outcome("status", "test")).toBe("passed 0");
+    change();
+    expect(await box.outcome("status", "test")).toBe("stale 2");
+  }
+});
+
+test("evidence is a worktree's own, and is kept outside git too", async () => {
+  await using box = new CheckedProject();
+  await box.outcome();
+  box.git("worktree", "add", "--quiet", join(box.base, "other"));
+  expect((await box.ask(["check", "status"], { cwd: join(box.base, "other") })).outcome).toBe("unobserved");
+  await using loose = new CheckedProject({}, { git: false });
+  expect([await loose.outcome(), await loose.outcome("status")]).toEqual(["passed 0", "passed 0"]);
+  loose.write("src/sum.ts", BROKEN_SUM);
+  expect(await loose.outcome("status")).toBe("stale 2");
+});
+
+test("checks run side by side, in the order that they need, and a timeout ends a whole group", async () => {
+  const meet = (own, other) =>
+    `run = "cp src/sum.ts ../${own}; until cmp -s src/sum.ts ../${other}; do sleep 0.02; done; cmp src/sum.ts ../${own}"\ntimeout = 20`;
+  await using box = new CheckedProject(
+    withChecks(`[checks.a]\n${meet("a", "b")}\n[checks.b]\n${meet("b", "a")}\n[checks.c]\nrun = "cmp ../a ../b"\nneeds = ["a", "b"]
+      [checks.slow]\nrun = "(sleep 2; touch ../outlived) & wait"\ntimeout = 1\n[checks.late]\nrun = "cmp ../a ../b"\nneeds = "slow"`),
+    TRUSTED,
+  );
+  const { code, checks } = await box.ask(["check"]);
+  expect([code, checks.map(({ outcome }) => outcome)]).toEqual([
+    1,
+    ["passed", "passed", "passed", "failed", "unobserved"],
+  ]);
+  await Bun.sleep(1400);
+  expect(await Bun.file(box.path("../outlived")).exists()).toBe(false);
+});
+
+test("a command's output, input and exit code are its own, and the guard sees it", async () => {
+  await using box = new CheckedProject();
+  expect(
+    await box.run(["check", "--", "sh", "-c", "cat; echo aside >&2; exit 7", "--json"], { stdin: "typed" }),
+  ).toMatchObject({ code: 7, stdout: "typed", stderr: expect.stringMatching(/^aside\nrutter: failed/) });
+  expect([
+    await box.outcome("--", "no-such-program"),
+    await box.outcome("--expected-failure", "--", "true"),
+    await box.outcome("--no-record", "--", "false"),
+  ]).toEqual(["unobserved 127", "unobserved 2", "failed 1"]);
+  expect((await box.json(["ledger", "log"])).entries).toHaveLength(3);
+  for (const command of [
+    "rutter check -- git push -f",
+    "rutter check -- 'git push -f'",
+    "rutter claim lock --falsifier 'git push -f'",
+  ])
+    expect((await judged(box, command)).rules).toEqual(["force-push"]);
+});
+
+test("output is redacted before it is cut, and so is the command", async () => {
+  await using box = new CheckedProject({}, { env: { DEPLOY_TOKEN: "plain-looking-words" } });
+  const key = `-----BEGIN PRIVATE KEY-----\n${"c2VjcmV0Ym9keQ0123456789abcdef\n".repeat(300)}-----END PRIVATE KEY-----`;
+  box.write("../key", key);
+  await box.run(["check", "--", "sh", "-c", `cat ../key; echo $DEPLOY_TOKEN ${AWS_KEY} $PWD/src`]);
+  const [{ text }] = (await box.json(["ledger", "log"])).entries;
+  expect(text.output).toEndWith("[DEPLOY_TOKEN] [AWS access key] src");
+  expect(JSON.stringify(text)).not.toMatch(new RegExp(`c2VjcmV0|${AWS_KEY}`));
+});
+
+test("JUnit XML gives the counts, but only if this run wrote it", async () => {
+  const xml =
+    '<testsuites tests="9"><testsuite><testcase name="a"/><testcase name="b"><skipped/></testcase></testsuite></testsuites>';
+  await using box = new CheckedProject(
+    {
+      ...withChecks('[checks.java]\nrun = "sh run.sh"\njunit = "out/*.xml"'),
+      result: xml,
+      "run.sh": "mkdir -p out; cp result out/a.xml",
+    },
+    TRUSTED,
+  );
+  expect(await box.ask(["check"])).toMatchObject({
+    code: 0,
+    checks: [{ tests: { passed: 1, failed: 0, skipped: 1 } }],
+  });
+  box.write("run.sh", "true");
+  await Bun.sleep(40);
+  expect(await box.outcome()).toBe("unobserved 2");
+});
+
+test("a schema and an eval are kinds of check", async () => {
+  const cases = [
+    { id: 1, input: "a", expected: { id: 1, input: "a" } },
+    { id: 2, input: [5], scoring: "custom", expected: { path: "$.input[0]", operator: "gt", value: 4 } },
+    { id: 3, input: "c", scoring: "json_path", expected: { path: "$.input", value: "wrong" } },
+  ];
+  await using box = new CheckedProject(
+    {
+      ...withChecks(
+        '[checks.data]\nschema = "schema.json"\nfiles = "data/"\n[checks.eval]\nrun = "cat"\ndataset = "cases.jsonl"\nmin_pass_rate = 0.6',
+      ),
+      "schema.json": '{"properties": {"port": {"$ref": "port.json"}}}',
+      "port.json": '{"type": "integer"}',
+      "data/a.yaml": "port: 80",
+      "cases.jsonl": `\ufeff${cases.map((one) => JSON.stringify(one)).join("\r\n\r\n")}`,
+    },
+    TRUSTED,
+  );
+  expect(await box.ask(["check"])).toMatchObject({ code: 0, checks: [{}, { tests: { passed: 2, failed: 1 } }] });
+  box.write("data/b.json", '{"port": "80"}');
+  box.write("cases.jsonl", JSON.stringify(cases[2]));
+  expect((await box.ask(["check"])).checks).toMatchObject([
+    { outcome: "failed", output: "data/b.json: /port must be integer" },
+    { outcome: "failed" },
+  ]);
+  box.write("schema.json", '{"$ref": "absent.json"}');
+  box.write("cases.jsonl", "\n{");
+  expect((await box.ask(["check"])).checks).toMatchObject([
+    { outcome: "unobserved" },
+    { outcome: "unobserved", reason: expect.stringContaining("line 2") },
+  ]);
+});
+
+test("the report names the changed lines that no test ran, in every format, and a name stays text", async () => {
+  await using box = new CheckedProject({
+    "package.json": '{"packageManager": "bun@1", "scripts": {"test": "bun test --coverage --coverage-reporter=lcov"}}',
+    "src/sum.ts": `${SUM}export function old() {\n  return 0;\n}\n`,
+  });
+  box.write("src/sum.ts", `${box.read("src/sum.ts")}export function unused(a) {\n  const b = a * 2;\n  return b;\n}\n`);
+  box.write("src/<script>|[x](y) @me.ts", "export {};");
+  await box.outcome();
+  const { files } = await box.json(["report"]);
+  expect(files.map(({ untested }) => untested)).toEqual(["all", [[5, 7]]]);
+  for (const name of ["PR_EVIDENCE.md", "x.html", "x.sarif", "x.json"])
+    await box.json(["report", "--output", name, "--fail-on", "unverified"]);
+  expect(Bun.markdown.html(box.read("PR_EVIDENCE.md"))).toContain(
+    "<td>src/&lt;script&gt;|[x](y) @\u200bme.ts (added)</td>",
+  );
+  expect(box.read("x.html")).toMatch(/&lt;script&gt;[\s\S]*no test ran lines 5-7[\s\S]*evidence, not proof/);
+  expect(JSON.parse(box.read("x.sarif")).runs[0].results[1].locations[0].physicalLocation).toEqual({
+    artifactLocation: { uri: "src/sum.ts" },
+    region: { startLine: 5 },
+  });
+  box.write("../summary", "earlier\n");
+  expect(
+    (
+      await box.run(["report", "--format", "github-summary", "--fail-on", "untested"], {
+        env: { GITHUB_STEP_SUMMARY: box.path("../summary") },
+      })
+    ).code,
+  ).toBe(1);
+  expect(box.read("../summary")).toStartWith("earlier\n# Merge X-Ray");
+});
+
+test("the report starts at the merge base, and puts what fails first", async () => {
+  await using box = new CheckedProject(
+    withChecks(
+      '[checks.src]\nrun = "bun test"\ninputs = "src"\n[checks.docs]\nrun = "grep -r x docs"\ninputs = "docs"',
+    ),
+    TRUSTED,
+  );
+  box.git("switch", "--quiet", "main");
+  box.write("theirs.txt", "");
+  box.commit();
+  box.git("switch", "--quiet", "work");
+  box.write("docs/a.md", "x");
+  box.commit();
+  box.write("loose.txt", "");
+  box.write("src/sum.ts", BROKEN_SUM);
+  await box.outcome();
+  expect(Object.entries(await box.states())).toEqual([
+    ["src/sum.ts", "failed"],
+    ["loose.txt", "dark"],
+    ["docs/a.md", "verified"],
+  ]);
+});
