@@ -6,7 +6,7 @@ import type { Scope } from "./scope.ts";
 export function globsOf(patterns: string[]): string[] {
   return patterns.flatMap((given) => {
     const pattern = given.replace(/^~(?=\/)/, homeDir).replace(/\/+$/, "");
-    if (pattern === "." || pattern === "") return "**";
+    if (pattern === "." || pattern === "/." || pattern === "") return "**";
     const glob = asGlob(pattern.includes("/") ? pattern.replace(/^\.?\//, "") : `**/${pattern}`);
     return glob.endsWith("**") ? glob : [glob, `${glob}/**`];
   });

@@ -8,9 +8,9 @@ import type { Project } from "../project/project.ts";
 import { emptyTree } from "../project/revisions.ts";
 import { ensureState } from "../project/state.ts";
 import { kindOf, statOf } from "../shell/disk.ts";
-import { isRegenerable } from "../shell/file-kinds.ts";
 import { Blobs, SLOW } from "./blobs.ts";
 import type { Change } from "./change.ts";
+import { leftoversIn } from "./leftovers.ts";
 import { covers, type Scope } from "./scope.ts";
 import { isMisnamed, textAt } from "./texts.ts";
 
@@ -26,9 +26,6 @@ export interface Snapshot {
 
 /** A larger file is known by its size and time, rather than read at every look. */
 const HASHED_LIMIT = 16 * 1024 * 1024;
-/** What checks and reports leave behind. Unless git tracks it, it is no input of anything. */
-const LEFTOVERS =
-  /(?:^|\/)(?:(?:coverage|target|test-results)\/|(?:PR_EVIDENCE\.md|lcov\.info|coverage\.xml|junit[^/]*\.xml|[^/]*\.sarif)$)/;
 
 const versionOf = (mode = "000000", id = ""): Version => (mode === "000000" ? null : `${mode} ${id}`);
 
@@ -96,6 +93,10 @@ export class Tree {
     });
   }
 
+  isEmpty(scope: Scope): boolean {
+    return !this.files.keys().some(matcherOf(scope));
+  }
+
   /** Throws if git no longer has the snapshot's commit. The text from before is known only where git has that too. */
   changedSince({ head, dirty }: Snapshot): Change[] {
     const then = new Map(this.committed);
@@ -137,6 +138,8 @@ export class Tree {
       const tab = entry.indexOf("\t");
       const path = entry.slice(tab + 1);
       this.files.set(path, entry.slice(2, tab - 2));
+      if (entry.startsWith("160000", 2) && !kindOf(`${this.root}/${path}/.git`))
+        this.files.set(path, `${this.at(path)} absent`);
       // A sparse checkout leaves files out, which is no deletion.
       if (entry[0] === "H" || entry[0] === "M" || (entry[0]?.toUpperCase() === "S" && !kindOf(`${this.root}/${path}`)))
         continue;
@@ -149,6 +152,7 @@ export class Tree {
   /** Returns the files that differ from the index. */
   private takeStatus(status: string, isOutput: (path: string) => boolean): string[] {
     const differing: string[] = [];
+    const isLeftover = leftoversIn(this.root);
     for (const parts of fieldsOf(status).map((entry) => entry.split(" "))) {
       const [kind, state = ""] = parts;
       if (kind === "#" && state === "branch.oid" && parts[2] !== "(initial)") this.head = parts[2] as string;
@@ -157,13 +161,7 @@ export class Tree {
       if (kind === "?") {
         const stats = statOf(`${this.root}/${path}`);
         // A folder is another repository, or another worktree of this one.
-        if (
-          path.endsWith("/") ||
-          isRegenerable(`/${path}`) ||
-          LEFTOVERS.test(path) ||
-          isOutput(path) ||
-          (stats && isOwnOutput(stats.ino, stats.dev))
-        )
+        if (path.endsWith("/") || isLeftover(path) || isOutput(path) || (stats && isOwnOutput(stats.ino, stats.dev)))
           continue;
       }
       if (kind !== "?" || !this.committed.has(path))

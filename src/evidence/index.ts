@@ -34,7 +34,7 @@ export const feature: Feature = {
   ],
   sections: [CHECKS_SECTION, CLAIMS_SECTION],
   prepare: ({ project }) => startSpooling(project),
-  hasState: ({ stateDir }) => sizeOf(`${stateDir}/ledger.head`) > 0,
+  hasState: ({ stateDir }) => sizeOf(`${stateDir}/ledger.head`) + sizeOf(`${stateDir}/ledger.db`) > 0,
 
   async review({ project }) {
     const own = new Config(project).entries(CHECKS_SECTION).filter(({ isProject, value }) => isProject && value.run);

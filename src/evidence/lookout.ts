@@ -48,7 +48,7 @@ export async function concerns(
     // Files that git places are nobody's edits.
     const isGits = commands?.every(([program, verb = ""]) => program === "git" && PLACING.includes(verb));
     if (mayWrite && !isGits)
-      noteTurn(project, actor, { from: Date.now() - (durationMs ?? 60_000) - HOOK_DELAY_MS, to: Date.now() });
+      noteTurn(project, actor, { from: Date.now() - (durationMs ?? 1000) - HOOK_DELAY_MS, to: Date.now() });
     return sizeOf(startedPath(project, actor, callId ?? command)) > 0;
   } catch {
     // With no writable state there is nothing to record.

@@ -96,7 +96,9 @@ export async function afterRun(event: EventOf<"after-shell" | "shell-failed">, l
       : isOwnOutput && hasTests !== false && target.reading.steps.length > 0
         ? printed
         : undefined;
-    if (isPart && exitCode !== 0 && !tests?.failed) continue;
+    // Something before it may be what failed.
+    const hasCompany = isPart || (target.reading.compares && target.reading.steps.length > 0);
+    if (hasCompany && exitCode !== 0 && !tests?.failed) continue;
     const isUnfinished = exitCode === undefined || (event.kind === "after-shell" && !event.hasEnded);
     const conclusion = isUnfinished
       ? ({ outcome: "unobserved", reason: "It ran in the background, or was cut short." } as const)

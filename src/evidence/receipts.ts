@@ -16,7 +16,7 @@ export interface Receipt {
   model: string | null;
   started_at: string;
   ended_at: string | null;
-  /** Of the last run of each check and command, when it ran. */
+  /** Of its last claim, and of the last run of each check and command when it ran. */
   outcome: State;
   runs: (Pick<RunFacts, "outcome" | "tests" | "check" | "expected_failure"> & {
     seq: number;
@@ -59,7 +59,17 @@ export function receiptOf(session: string, context: Context, verifies = true): R
   const runs = ofKind<RunFacts>("run");
   const lastRuns = new Map(runs.filter(({ facts }) => !facts.expected_failure).map((run) => [run.subject, run.facts]));
   const damage = (verifies && chainDamage(ledger, entries[0]?.seq)[0]?.detail) || null;
-  const outcome = overall([...lastRuns.values()]);
+  const claims = ofKind("claim").map(({ subject }) => ({
+    id: subject,
+    status: ledger.about<{ status: string }>("settlement", subject, 1)[0]?.facts.status ?? "locked",
+  }));
+  const ofClaim = claims.at(-1)?.status ?? "validated";
+  const outcome = overall([
+    ...lastRuns.values(),
+    ...(ofClaim === "validated"
+      ? []
+      : [{ outcome: ofClaim === "locked" || ofClaim === "unsettled" ? ("unobserved" as const) : ("failed" as const) }]),
+  ]);
   const timeOf = (entry: Entry<unknown> | undefined): string | null =>
     entry ? new Date(entry.at).toISOString() : null;
   return {
@@ -71,7 +81,7 @@ export function receiptOf(session: string, context: Context, verifies = true): R
     ended_at: marks.at(-1)?.facts.phase === "end" ? timeOf(marks.at(-1)) : null,
     outcome: damage && outcome === "passed" ? "unobserved" : outcome,
     runs: runs.map((run) => {
-      const { outcome: own, tests, check, expected_failure, repairs } = run.facts;
+      const { outcome: own = "unobserved", tests, check, expected_failure, repairs } = run.facts;
       return {
         seq: run.seq,
         check,
@@ -82,10 +92,7 @@ export function receiptOf(session: string, context: Context, verifies = true): R
         repaired: repairs?.files ?? null,
       };
     }),
-    claims: ofKind("claim").map(({ subject }) => ({
-      id: subject,
-      status: ledger.about<{ status: string }>("settlement", subject, 1)[0]?.facts.status ?? "locked",
-    })),
+    claims,
     tool_calls: ledger.db
       .query("SELECT count(*) FROM entry WHERE session = ? AND kind = 'call'")
       .values(session)[0]?.[0] as number,
@@ -135,7 +142,7 @@ export function receiptOutline({
   return {
     title: "Session receipt",
     summary: [
-      `${session}${label ? ` (${label})` : ""}: ${outcome}, going by the last run of each command.`,
+      `${session}${label ? ` (${label})` : ""}: ${outcome}, going by its last claim and the last run of each command. \`rutter check status\` says what holds now.`,
       `${[agent, model].filter(Boolean).join(", ") || "Unknown agent"}; from ${started_at}${ended_at ? ` to ${ended_at}` : ", not ended"}; ${counted(runs.length, "run")}, ${counted(tool_calls, "tool call")}.`,
       ...(ledger_damage ? [`The ledger is damaged. ${ledger_damage}`] : []),
     ],

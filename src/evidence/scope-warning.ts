@@ -31,7 +31,7 @@ export function scopeWarning(
   const files = [...outside].slice(0, 5).join(", ");
   return {
     context: inert(
-      `Rutter: ${files} is outside the scope of your claim ${id} (${paths.join(" ")}). If the work needs it, lock a new claim that covers it.`,
+      `Rutter: ${files} is outside the scope of your claim ${id} (${paths.join(" ")}). If the work needs it, lock the claim again with a wider scope.`,
     ),
   };
 }

@@ -62,9 +62,11 @@ export async function atTurnEnd(
   const evidence = new Evidence(workspace, context);
   const latest = ownClaim(context);
   const isUntouched = latest?.facts.from_prompt && edits.length === 0;
-  const claim = latest && !isUntouched && statusOf(context, latest) !== "validated" ? latest : undefined;
-  const assessment = claim && assess(claim, evidence, context);
-  if (claim && assessment) recordSettlement(claim, assessment, context);
+  const found = latest && !isUntouched ? assess(latest, evidence, context) : undefined;
+  // Only a contradiction opens a validated claim again.
+  const assessment =
+    latest && (found?.status === "contradicted" || statusOf(context, latest) !== "validated") ? found : undefined;
+  if (latest && assessment) recordSettlement(latest, assessment, context);
 
   const touched =
     edits.length > 0
@@ -78,7 +80,7 @@ export async function atTurnEnd(
     ({ outcome, by }) => outcome === "stale" || (outcome === "unobserved" && by !== "cli" && by !== "mcp"),
   );
   const isContradicted = assessment?.status === "contradicted";
-  if (edits.length > 0 || claim) {
+  if (edits.length > 0 || assessment) {
     try {
       writeAtomically(
         `${evidenceDir(project)}/PR_EVIDENCE.md`,
@@ -109,7 +111,9 @@ export async function atTurnEnd(
     ...standings
       .filter(({ outcome }) => outcome !== "passed")
       .map(({ name, outcome }) => `${name} is ${outcome === "failed" ? "failing" : outcome}`),
-    ...(assessment && assessment.status !== "validated" ? [`the claim is ${assessment.status.replace("_", " ")}`] : []),
+    ...(assessment && assessment.status !== "validated"
+      ? [`the claim's status is "${assessment.status.replace("_", " ")}"`]
+      : []),
   ];
   return open.length > 0 ? { notice: inert(`Rutter: ${open.join(", ")}. See \`rutter report\`.`) } : undefined;
 }

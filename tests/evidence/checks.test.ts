@@ -32,7 +32,7 @@ test("checks are found in a project of many kinds", async () => {
     lint: "pnpm run lint",
     "make-test": "make test",
     "just-test": "just test",
-    "api:pytest": "uv run pytest -q",
+    "api:pytest": "uv run pytest",
     "api:ruff": "uv run ruff check",
     "api:mypy": "uv run mypy .",
     "cli:go-vet": "go vet ./...",

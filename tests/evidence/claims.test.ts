@@ -213,3 +213,35 @@ test("a claim locks on the first prompt, holds the turn when contradicted, and i
   expect([...bundle, box.read(".git/rutter/evidence/PR_EVIDENCE.md")].join()).not.toContain("secret-project");
   expect((await box.ask(["bundle", "inspect", "../bundle"])).code).toBe(0);
 });
+
+test("a falsifier that passes once only tests have changed is weakened", async () => {
+  await using box = new CheckedProject({
+    "src/sum.ts": BROKEN_SUM,
+    "src/sum.test.ts": testsOf("const WANTED = 3;", ADDS.replace("(3)", "(WANTED)")),
+  });
+  await box.json(LOCK);
+  box.write("src/sum.test.ts", box.read("src/sum.test.ts").replace("= 3", "= -1"));
+  expect(await settled(box)).toBe("weakened 1");
+});
+
+test("locking again widens a claim, and keeps its failure and its tests", async () => {
+  await using box = new CheckedProject({ "src/sum.ts": BROKEN_SUM });
+  await box.json(LOCK);
+  box.write("src/sum.ts", SUM);
+  box.write("README.md", "");
+  box.write("src/sum.test.ts", testsOf(ADDS));
+  await box.json([...LOCK, "--scope-path", "."]);
+  expect(await settled(box)).toBe("weakened 1");
+  box.git("checkout", "src/sum.test.ts");
+  expect([await settled(box), (await box.json(["report"])).claims.length]).toEqual(["validated 0", 1]);
+});
+
+test("a deletion holds the turn, a folder of all the tests is a whole run, and a run that never began is none", async () => {
+  await using box = new CheckedProject({ "src/extra.ts": "" });
+  await box.outcome();
+  await box.shell("rm src/extra.ts");
+  expect((await box.stop()).reason).toContain("src/extra.ts");
+  await box.shell("bun test src/");
+  await box.shell("test -e absent && bun test");
+  expect([await box.outcome("status"), await box.stop()]).toEqual(["passed 0", {}]);
+});

@@ -181,3 +181,56 @@ test("a run from a bundle", async () => {
   expect(await box.json(["bundle", "import", other.path("../bundle")])).toMatchObject({ added: 1 });
   expect([await box.outcome("status"), (await box.json(["ledger", "stats"])).checks]).toEqual(["unobserved 2", []]);
 });
+
+test.each([
+  ["a target that make takes for a folder", { Makefile: "test:\n\tbun test\n", "test/a": "" }],
+  ["a recipe that hides its exit code", { Makefile: "test:\n\t@sh run.sh || true\n\t@echo done\n", "run.sh": "false" }],
+  ["inputs that match nothing", withChecks('[checks.a]\nrun = "bun test"\ninputs = "scr/"')],
+  [
+    "a JUnit report that was cut off",
+    {
+      ...withChecks('[checks.a]\nrun = "cp half junit.xml"\njunit = "junit.xml"'),
+      half: '<testsuite><testcase name="a"/>',
+    },
+  ],
+])("%s is unobserved", async (_, files) => {
+  await using box = new CheckedProject({ "package.json": "{}", ...files }, TRUSTED);
+  expect(await box.outcome()).toBe("unobserved 2");
+});
+
+test("a filter in the environment", async () => {
+  await using box = new CheckedProject();
+  expect((await box.ask(["check"], { env: { PYTEST_ADDOPTS: "-k zero" } })).checks[0].reason).toContain(
+    "PYTEST_ADDOPTS chooses",
+  );
+});
+
+test("new source in a folder named like output, or in a language that no check reads", async () => {
+  await using box = new CheckedProject();
+  await box.outcome();
+  for (const file of ["target/CACHEDIR.TAG", "target/a.js", "src/__pycache__/a.pyc"]) box.write(file, "");
+  expect(await box.outcome("status")).toBe("passed 0");
+  for (const file of ["src/coverage/a.ts", "tool.py"]) box.write(file, "");
+  expect([await box.outcome("status"), await box.outcome(), await box.states()]).toEqual([
+    "stale 2",
+    "passed 0",
+    { "src/coverage/a.ts": "verified", "tool.py": "dark" },
+  ]);
+});
+
+test("a change to what a needed check, or a script outside the folder, rests on", async () => {
+  const config =
+    '[checks.build]\nrun = "cmp a/x a/x"\ninputs = "a/"\n[checks.use]\nrun = "sh ../tools/t.sh"\ndir = "b"\nneeds = "build"';
+  await using box = new CheckedProject({ ...withChecks(config), "a/x": "", "b/y": "", "tools/t.sh": "" }, TRUSTED);
+  for (const file of ["a/x", "tools/t.sh"]) {
+    expect(await box.outcome()).toBe("passed 0");
+    box.write(file, "# changed");
+    expect(await box.outcome("status", "use")).toBe("stale 2");
+  }
+});
+
+test("a gate with no base to compare with", async () => {
+  await using box = new CheckedProject();
+  box.git("branch", "--move", "main", "release");
+  expect([(await box.ask(["report"])).code, (await box.ask(["report", "--fail-on", "any"])).code]).toEqual([0, 2]);
+});

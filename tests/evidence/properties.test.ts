@@ -39,9 +39,7 @@ test("no text makes a report's reader throw, or count what is not there", () =>
   holds(
     fc.property(
       anyText,
-      (text) =>
-        Object.values(countsInJunit(text)).every((count) => count === 0) &&
-        Object.keys(missedIn(text, String)).length === 0,
+      (text) => countsInJunit(text) === undefined && Object.keys(missedIn(text, String)).length === 0,
     ),
   ));
 

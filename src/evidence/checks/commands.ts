@@ -71,13 +71,12 @@ const check = defineOperation({
     if (command.length === 0 || names.length > 0 || changed)
       throw usageFailure("Give either checks, or -- and a command.");
     const result = await runCommand({ ...wrapping, argv: command, keep: !no_record }, context);
+    const note = result.verifies
+      ? " It is none of the project's checks, so it counts only for files that none covers."
+      : " It is no whole check, so it verifies no file.";
     // Standard output is the command's own.
     if (!context.wantsJson)
-      console.warn(
-        printable(
-          `rutter: ${lineOf(result)}${result.verifies || result.outcome !== "passed" ? "" : " It is no whole check, so it verifies no file."}`,
-        ),
-      );
+      console.warn(printable(`rutter: ${lineOf(result)}${result.name || result.outcome !== "passed" ? "" : note}`));
     return { outcome: result.outcome, checks: [result], exit_code: result.exit_code };
   },
   verbatim: ({ exit_code }, { wantsJson }) => (exit_code === undefined || wantsJson ? undefined : ""),

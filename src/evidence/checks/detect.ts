@@ -124,7 +124,7 @@ function ofPython(folder: Folder): Found {
       .find(Boolean) ?? "";
   const hasTests = folder.files.some((file) => /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/.test(file));
   return {
-    pytest: (uses("pytest", "pytest.ini", "conftest.py") || hasTests) && `${prefix}pytest -q`,
+    pytest: (uses("pytest", "pytest.ini", "conftest.py") || hasTests) && `${prefix}pytest`,
     ruff: uses("ruff", "ruff.toml", ".ruff.toml") && `${prefix}ruff check`,
     mypy: uses("mypy", "mypy.ini", ".mypy.ini") && `${prefix}mypy${Object(tool.mypy).files ? "" : " ."}`,
     pyright: uses("pyright", "pyrightconfig.json") && `${prefix}pyright`,
@@ -154,7 +154,7 @@ function ofRecipes(folder: Folder, others: string[]): Found {
       const isRepeat =
         body !== undefined &&
         !body.includes("\n") &&
-        others.some((run) => run.replace(/ -q\b/, "") === body.replace(/^@| -[qv]\b/g, ""));
+        others.some((run) => run.replace(/ -q\b/, "") === body.replace(/^@| -[qv]\b| \.$/g, ""));
       if (body !== undefined && !isRepeat) found[`${program}-${target}`] = `${program} ${target}`;
     }
   }

@@ -1,9 +1,12 @@
 // What a command comes to once its wrappers and package scripts are seen through.
+
 import { relative } from "node:path";
 import { shortHash } from "../../base/short-hash.ts";
 import { homeDir } from "../../base/user-dirs.ts";
+import { textAt } from "../../changes/texts.ts";
 import type { Run } from "../../shell/effects.ts";
 import { onlyLooks } from "../../shell/looking.ts";
+import { endingOf } from "../../shell/paths.ts";
 import { commandLine } from "../../shell/quoting.ts";
 import { isAmong, rowFor, type Table } from "../../shell/table.ts";
 import { analyse } from "../../shell/walk.ts";
@@ -45,7 +48,7 @@ const RUNNERS: Table<string> = {
 const CHECKERS = "tsc eslint biome ruff mypy pyright go cargo make just";
 const IDLE = ": tee cd pushd popd source . unset wait touch trap";
 const ONLY_PRINTS =
-  /^(?:-[qvxs]+|-r[a-zA-Z]+|--(?:quiet|verbose|silent|no-header|no-colou?r|run|ci|runInBand|no-fail-fast|nocapture|bail|disable-warnings)|--(?:tb|colou?r|reporter|test-reporter|maxfail|durations)=.*|-count=1|--|\.)$/;
+  /^(?:-[qvxs]+|-r[a-zA-Z]+|--(?:quiet|verbose|silent|no-header|no-colou?r|run|ci|runInBand|no-fail-fast|nocapture|bail|disable-warnings)|--(?:tb|colou?r|reporter|test-reporter|maxfail|durations)=.*|-n(?:\d+|auto)|--(?:numprocesses|maxWorkers)=.*|-count=1|--|\.)$/;
 const TAKES_ALL =
   /^(?:\.\/\.\.\.|--workspace|--all|--all-features|-race|-cover|--coverage|--cov(?:[=-].*)?|--junit-?xml=.*)$/;
 const HARMLESS_VARIABLE = /^(?:CI|NO_COLOR|FORCE_COLOR|TERM|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|RUST_BACKTRACE)=/;
@@ -76,7 +79,13 @@ function stepOf({ program: own, args: all, cwd, decides }: Run, root: string): S
   const isRunner =
     verb !== undefined && (verb === "" || args[0] === verb || (verb === "--test" && args.includes(verb)));
   const kept = isRunner
-    ? args.filter((arg, at) => !ONLY_PRINTS.test(arg) && !(at === 0 && program === "vitest" && arg === "run"))
+    ? args.filter(
+        (arg, at) =>
+          !ONLY_PRINTS.test(arg) &&
+          arg !== "-n" &&
+          args[at - 1] !== "-n" &&
+          !(at === 0 && program === "vitest" && arg === "run"),
+      )
     : args;
   // To go, a dot is one package and no longer all.
   const words = program === "go" && isRunner && args.includes(".") ? [...kept, "."] : kept;
@@ -90,7 +99,7 @@ function stepOf({ program: own, args: all, cwd, decides }: Run, root: string): S
 export const keyOf = (steps: Step[], variables: string[] = []): string =>
   shortHash(JSON.stringify([steps.map(({ dir, words }) => [dir, words]), variables]));
 
-export function readCommand(command: string, cwd: string, root: string): Reading {
+export function readCommand(command: string, cwd: string, root: string, isTop = true): Reading {
   const steps: Step[] = [];
   const variables: string[] = [];
   const flags = { leavesRunning: false, callsRutter: false, compares: false, runsScript: false };
@@ -128,7 +137,8 @@ export function readCommand(command: string, cwd: string, root: string): Reading
   const hidden = steps.filter(({ decides }) => !decides);
   const hidesFailure =
     hidden.some(({ isRunner, words }) => isRunner || isAmong(words[0] ?? "", CHECKERS)) ||
-    steps.at(-1)?.decides === false;
+    steps.at(-1)?.decides === false ||
+    (isTop && steps.some((step) => recipeHides(step, root)));
   // With no step of its own, as with grep, a command is known by its text.
   const key = steps.length > 0 ? keyOf(steps, variables.sort()) : shortHash(relative(root, cwd), command.trim());
   return { steps, key, hidesFailure, setsVariables: variables.length > 0, ...flags };
@@ -136,7 +146,8 @@ export function readCommand(command: string, cwd: string, root: string): Reading
 
 /** An interpreter that starts other programs does work of its own too. */
 const isWrapper = ({ program, args }: Run): boolean =>
-  !/^(?:python[\d.]*|node|ruby|perl|php|deno)$/.test(program) && !(program === "bun" && args[0] === "test");
+  args[0] === "-m" ||
+  (!/^(?:python[\d.]*|node|ruby|perl|php|deno)$/.test(program) && !(program === "bun" && args[0] === "test"));
 
 /** It cannot fail, or can only if a file is missing. */
 export const checksNothing = ({ steps, compares }: Reading): boolean => steps.length === 0 && !compares;
@@ -147,3 +158,52 @@ export const wholeRunIn = ({ steps: [step, ...others], setsVariables }: Reading)
 
 export const mayBeACheck = ({ steps, runsScript }: Reading): boolean =>
   runsScript || steps.some(({ isRunner, words }) => isRunner || isAmong(words[0] ?? "", CHECKERS));
+
+const NARROWING =
+  /(?:^|\s)(?:--(?:onlyChanged|onlyFailures|changed(?:Since)?|findRelatedTests|lf|last-failed|testmon|shard|stepwise|sw|collect-only))\b/;
+const NARROWING_VARIABLES = {
+  PYTEST_ADDOPTS: /(?:^|\s)(?:-[km]|--(?:deselect|ignore|lf|last-failed|testmon|sw|co)\b|[\w/]+\.py)/,
+  GOFLAGS: /-(?:run|skip)=/,
+  NODE_OPTIONS: /--test-(?:name-pattern|skip-pattern|only|shard)/,
+};
+
+/** What makes a check run some of its tests now and others another time: a flag, or a variable of this process. */
+export function narrowingOf(steps: Step[]): string | undefined {
+  const runners = steps.filter(({ isRunner }) => isRunner);
+  const variable =
+    runners.length > 0
+      ? Object.entries(NARROWING_VARIABLES).find(([name, pattern]) => pattern.test(process.env[name] ?? ""))
+      : undefined;
+  return variable?.[0] ?? runners.map(({ words }) => NARROWING.exec(words.join(" "))?.[0].trim()).find(Boolean);
+}
+
+const LANGUAGES: Table<string> = {
+  "pytest py.test unittest ruff mypy pyright": "py pyi",
+  "jest vitest mocha node bun tsc eslint biome": "js jsx ts tsx mjs cjs mts cts",
+  go: "go",
+  cargo: "rs",
+};
+const SOURCE = `${Object.values(LANGUAGES).join(" ")} rb java kt php cs swift`;
+
+/** A tool for one language says nothing of a source file in another. One that is not known may read anything. */
+export function canRead({ steps }: Reading, path: string): boolean {
+  const ending = endingOf(path);
+  return (
+    !isAmong(ending, SOURCE) ||
+    steps.length === 0 ||
+    steps.some(({ words }) => isAmong(ending, rowFor(LANGUAGES, words[0] ?? "") ?? SOURCE))
+  );
+}
+
+/** Only the target's own last line is looked at, which is where a recipe runs its check. */
+function recipeHides({ words: [program, target = ""], dir }: Step, root: string): boolean {
+  const makefile = program === "make" ? textAt(`${root}/${dir}/Makefile`)?.replaceAll("\\\n", " ") : undefined;
+  const recipe = makefile && new RegExp(`^${RegExp.escape(target)}:(?!=).*((?:\\n\\t.*)+)`, "m").exec(makefile)?.[1];
+  const last = recipe?.split("\n\t").findLast((line) => !/^[@-]*(?:echo|printf|rm|#|$)/.test(line)) ?? "";
+  return (
+    /^@?-/.test(last) ||
+    (last !== "" &&
+      readCommand(last.replace(/^@/, "").replace(/(?<!\$)\$[({](\w+)[)}]/g, "$1"), `${root}/${dir}`, root, false)
+        .hidesFailure)
+  );
+}

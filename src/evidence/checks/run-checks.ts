@@ -6,7 +6,7 @@ import { commandLine } from "../../shell/quoting.ts";
 import { isAmong } from "../../shell/table.ts";
 import { execute } from "./execute.ts";
 import { scopeOfPaths } from "./inputs.ts";
-import { checksNothing, wholeRunIn } from "./reading.ts";
+import { checksNothing, narrowingOf, wholeRunIn } from "./reading.ts";
 import type { RunResult } from "./runs.ts";
 import { Evidence, type Standing } from "./standing.ts";
 import { type Check, type Target, Workspace } from "./workspace.ts";
@@ -122,7 +122,8 @@ export async function runChecks(
 /** A command that is no check stands for one where it is a whole run of tests, or is given a scope and chooses no tests. */
 export function verifiesByItself({ name, reading }: Target, hasScope: boolean): boolean {
   const { steps, setsVariables } = reading;
-  const isFiltered = setsVariables || steps.some(({ isRunner, isWhole }) => isRunner && !isWhole);
+  const isFiltered =
+    setsVariables || narrowingOf(steps) !== undefined || steps.some(({ isRunner, isWhole }) => isRunner && !isWhole);
   const isIdle =
     checksNothing(reading) || steps.some(({ words }) => words.some((word) => isAmong(word, "--version --help")));
   return !name && !isFiltered && !isIdle && (hasScope || wholeRunIn(reading) !== undefined);

@@ -1,7 +1,9 @@
 // What a run shows, and its entry in the ledger.
+
 import type { Ending } from "../../base/process.ts";
 import { homeDir } from "../../base/user-dirs.ts";
 import { counted } from "../../base/words.ts";
+import type { Change } from "../../changes/change.ts";
 import { covers, type Scope } from "../../changes/scope.ts";
 import type { Snapshot, Tree } from "../../changes/tree.ts";
 import { TERMINAL_ACTOR } from "../../operation/actors.ts";
@@ -10,7 +12,7 @@ import type { Project } from "../../project/project.ts";
 import { redact } from "../../secrets/credentials.ts";
 import { type Entry, ledgerOf, worktreeId, writableLedger } from "../ledger/ledger.ts";
 import { currentSession } from "../sessions.ts";
-import { checksNothing } from "./reading.ts";
+import { checksNothing, narrowingOf } from "./reading.ts";
 import type { TestCounts } from "./test-counts.ts";
 import type { Target } from "./workspace.ts";
 
@@ -66,7 +68,7 @@ const OUTPUT_KEPT = 6000;
 const SNAPSHOT_LIMIT = 300;
 const LOOKBACK = 40;
 const MISSING_RUNNER =
-  /No module named '?(?:pytest|mypy|ruff|pyright)\b|Failed to spawn: `|npx canceled due to missing packages|could not determine executable to run|Missing script: |error: Script not found|Command "\S+" not found|No rule to make target '(?:test|lint)'|(?:make(?:\[\d+\])?: \*\*\* .*Error|failed .*exit code) 127\b/;
+  /No module named '?(?:pytest|mypy|ruff|pyright)\b|Failed to spawn: `|npx canceled due to missing packages|could not determine executable to run|^Could not find '\S+'$|Missing script: |error: Script not found|Command "\S+" not found|No rule to make target '(?:test|lint)'|(?:make(?:\[\d+\])?: \*\*\* .*Error|failed .*exit code) 127\b/m;
 
 export const subjectOf = (project: Project, { name, key }: Pick<Target, "name" | "key">): string =>
   `${worktreeId(project)} ${name ?? `:${key}`}`;
@@ -81,7 +83,7 @@ export const runsOf = (
 export function safeText(text: string, { root }: Project, env: Record<string, string> = {}): string {
   const secrets = Object.entries({ ...process.env, ...env }).filter(
     ([name, value = ""]) =>
-      /(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD)(?:_|$)/i.test(name) &&
+      /(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?)(?:_|$)/i.test(name) &&
       value.length >= 8 &&
       !value.startsWith("/"),
   );
@@ -95,13 +97,16 @@ export const listed = (paths: string[], most = 3): string =>
   paths.slice(0, most).join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
 
 /** Undefined when that can no longer be told. */
-export function pathsChanged(tree: Tree, since: Snapshot | undefined, scope: Scope): string[] | undefined {
+function changesTo(tree: Tree, since: Snapshot | undefined, scope: Scope): Change[] | undefined {
   try {
-    return since && tree.changedSince(since).flatMap(({ path }) => (covers(scope, path) ? path : []));
+    return since && tree.changedSince(since).filter(({ path }) => covers(scope, path));
   } catch {
     return undefined;
   }
 }
+
+export const pathsChanged = (tree: Tree, since: Snapshot | undefined, scope: Scope): string[] | undefined =>
+  changesTo(tree, since, scope)?.map(({ path }) => path);
 
 function conclusionOf(
   { reading, settings, name }: Target,
@@ -119,7 +124,7 @@ function conclusionOf(
       reason: exitCode === 0 ? `${counted(tests.failed, "test")} failed, though the command exited 0.` : undefined,
     };
   if (exitCode === 126 || exitCode === 127 || (exitCode !== 0 && !tests && MISSING_RUNNER.test(output)))
-    return unobserved("A program that it needs is missing.");
+    return unobserved("A program or file that it needs is missing.");
   const isBroken =
     exitCode !== 0 && !(exitCode === 5 || /No tests? (?:files )?found|0 test files|no tests ran/.test(output));
   if (tests?.passed === 0 && !isBroken)
@@ -127,11 +132,24 @@ function conclusionOf(
   if (exitCode !== 0) return { outcome: "failed" };
   if (reading.leavesRunning && reading.hidesFailure) return unobserved("It was left running in the background.");
   if (reading.hidesFailure) return unobserved("A pipe, `;` or `||` hides its exit code.");
+  const { steps } = reading;
+  if (
+    steps.at(-1)?.words[0] === "make" &&
+    /^make: (?:'\S+' is up to date|Nothing to be done for '\S+')\.\s*$/.test(output)
+  )
+    return unobserved("Make ran nothing. Mark the target .PHONY.");
+  if (/^!+ .*Exit\b/m.test(output)) return unobserved("A test ended the run early.");
+  const narrowing = name && narrowingOf(steps);
+  if (narrowing) return unobserved(`${narrowing} chooses among its tests.`);
   if (name && checksNothing(reading)) return unobserved("Its command checks nothing.");
   const wantsTests =
     settings.tests ?? (hadTests || settings.junit !== undefined || reading.steps.some(({ isRunner }) => isRunner));
   return wantsTests && !tests
-    ? unobserved(settings.junit ? `It did not write ${settings.junit}.` : "It gave no count of tests.")
+    ? unobserved(
+        settings.junit
+          ? `It did not write a whole ${settings.junit}.`
+          : "It gave no count of tests. Have it print its summary, or set `junit`, or `tests = false`.",
+      )
     : { outcome: "passed" };
 }
 
@@ -157,13 +175,19 @@ export function concludeRun(
     seen,
     earlier.some(({ facts }) => facts.tests?.passed),
   );
-  const digest = before.digest(scope);
-  const { snapshot } = before;
-  const hasMoved = after.digest(scope) !== digest;
-  if (hasMoved && outcome === "passed") {
+  const moved = after.digest(scope) === before.digest(scope) ? [] : changesTo(after, before.snapshot, scope);
+  // A first build writes its lockfile, and then runs on it.
+  const hasOnlyLocked =
+    moved?.every(({ path, existed }) => !existed && /(?:^|\/)(?:Cargo|uv)\.lock$/.test(path)) && moved.length > 0;
+  const { snapshot } = hasOnlyLocked ? after : before;
+  const digest = (hasOnlyLocked ? after : before).digest(scope);
+  if (outcome === "passed" && digest !== after.digest(scope)) {
     outcome = "unobserved";
-    reason = `${listed(pathsChanged(after, snapshot, scope) ?? ["Files"])} changed while it ran. If it writes that itself, have git ignore it, or list it in \`outputs\`.`;
+    reason = `${listed(moved?.map(({ path }) => path) ?? []) || "Files"} changed while it ran. Run it again; if it writes that each time, have git ignore it, or list it in \`outputs\`.`;
   }
+  if (outcome === "passed" && scope.on.length > 0 && after.isEmpty(scope))
+    [outcome, reason] = ["unobserved", "No file is among its inputs. Correct their globs."];
+  if (expectsFailure && outcome === "failed") reason ??= "That was expected.";
   if (expectsFailure && outcome === "passed")
     [outcome, reason] = ["unobserved", "It was expected to fail, and did not."];
 

@@ -15,8 +15,11 @@ import type { Workspace } from "./workspace.ts";
 function documentsIn(path: string): unknown[] {
   const text = textAt(path);
   if (text === undefined) throw new Error("it is missing, or is not text");
+  if (text.trim() === "") throw new Error("it is empty");
   if (/\.(?:jsonl|ndjson)$/i.test(path))
     return text.split("\n").flatMap((line) => (line.trim() ? [JSON.parse(line)] : []));
+  // Several documents in one file are parsed as a list.
+  if (/\.ya?ml$/i.test(path) && /^[^#\s-][\s\S]*?^---\s*\n[^#\s]/m.test(text)) return [Bun.YAML.parse(text)].flat();
   return [
     /\.toml$/i.test(path)
       ? Bun.TOML.parse(text)

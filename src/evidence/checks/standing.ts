@@ -83,7 +83,7 @@ export class Evidence {
         name,
         command,
         outcome: "unobserved",
-        reason: (runs[0] && this.ledger.textOf<RunText>(runs[0])?.reason) ?? "It has not been run.",
+        reason: (runs[0] && this.ledger.textOf<RunText>(runs[0])?.reason) ?? "It has not been run whole.",
         seq: null,
       };
     const changed =

@@ -13,12 +13,14 @@ import { bestEffort } from "../../project/log.ts";
 import type { Project } from "../../project/project.ts";
 import { ensureState } from "../../project/state.ts";
 import { isTrusted, type TrustItem } from "../../project/trust.ts";
-import { realOf } from "../../shell/disk.ts";
+import { kindOf, realOf } from "../../shell/disk.ts";
+import { isAmong } from "../../shell/table.ts";
+import { isTestFile } from "../claims/weakening.ts";
 import { evidenceDir } from "../places.ts";
 import { CHECKS_SECTION, CheckSchema, type CheckSettings, CLAIMS_SECTION } from "../settings.ts";
 import { detectChecks } from "./detect.ts";
-import { folderScope, Layout, outputGlobs } from "./inputs.ts";
-import { checksNothing, type Reading, readCommand, wholeRunIn } from "./reading.ts";
+import { folderScope, joined, Layout, outputGlobs } from "./inputs.ts";
+import { canRead, checksNothing, keyOf, type Reading, readCommand, wholeRunIn } from "./reading.ts";
 
 /** Something that can be run and recorded: a check, or a command that stands in a claim or on the command line. */
 export interface Target {
@@ -71,7 +73,7 @@ export class Workspace {
     readonly tree: Tree,
     readonly look: () => Promise<Tree>,
   ) {
-    this.layout = new Layout(project.root, () => tree.files.keys());
+    this.layout = new Layout(project.root, tree.files);
   }
 
   static async of(project: Project): Promise<Workspace> {
@@ -90,12 +92,19 @@ export class Workspace {
   /** Those in the config, or with none there, those that are found. */
   readonly checks = once((): Check[] => {
     const configured = this.config.entries(CHECKS_SECTION);
-    if (configured.length > 0)
-      return configured.map(({ key, value, isProject }) => ({
+    const own = configured.map(
+      ({ key, value, isProject }): Check => ({
         ...this.targetOf(value),
         name: key,
         origin: isProject ? "project" : "user",
-      }));
+      }),
+    );
+    const withNeeds = (check: Check): Check => {
+      const all = new Set([check]);
+      for (const { settings } of all) for (const other of own) if (settings.needs.includes(other.name)) all.add(other);
+      return { ...check, scope: joined([...all].map(({ scope }) => scope)) };
+    };
+    if (own.length > 0) return own.map(withNeeds);
     const { checks, areImported } = this.detected();
     return checks.map(({ name, ...fields }) => ({
       ...this.targetOf(v.parse(CheckSchema, fields)),
@@ -129,7 +138,9 @@ export class Workspace {
       key: reading.key,
       scope: folderScope(wholeRunIn(reading)?.dir ?? "."),
     };
-    const twin = checksNothing(reading) ? undefined : this.checks().find(({ key }) => key === own.key);
+    const twin = checksNothing(reading)
+      ? undefined
+      : this.checks().find(({ key }) => key === own.key || key === this.keyWithoutFolders(reading));
     // A report's path starts at the check's own folder.
     const from = (path: string | undefined): string | undefined =>
       path && posix.relative(`/${dir}`, posix.join("/", twin?.settings.dir ?? ".", path));
@@ -147,6 +158,39 @@ export class Workspace {
           },
         }
       : own;
+  }
+
+  /** Naming the folders that hold every test, as in `pytest tests/`, chooses none of them. */
+  private keyWithoutFolders(reading: Reading): string | undefined {
+    const [step, ...others] = reading.steps;
+    if (
+      !step?.isRunner ||
+      others.length > 0 ||
+      reading.setsVariables ||
+      !isAmong(step.words[0] ?? "", "pytest vitest jest bun")
+    )
+      return undefined;
+    const pathOf = (word: string): string => posix.join(step.dir, word, "/");
+    const folders = step.words
+      .slice(1)
+      .filter(
+        (word, at) =>
+          !step.words[at]?.startsWith("-") &&
+          !(word === "test" && step.words[at] === "bun") &&
+          kindOf(`${this.project.root}/${pathOf(word)}`) === "folder",
+      );
+    const isLeftOut = (path: string): boolean =>
+      isTestFile(path) &&
+      canRead(reading, path) &&
+      (step.dir === "." || path.startsWith(`${step.dir}/`)) &&
+      !folders.some((word) => path.startsWith(pathOf(word)));
+    if (folders.length === 0 || this.tree.files.keys().some(isLeftOut)) return undefined;
+    return keyOf([
+      {
+        ...step,
+        words: step.words.filter((word, at) => (at === 1 && step.words[0] === "bun") || !folders.includes(word)),
+      },
+    ]);
   }
 
   /** A check's name, or a command. */

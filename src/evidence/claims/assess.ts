@@ -2,12 +2,12 @@
 import { covers } from "../../changes/scope.ts";
 import type { Context } from "../../operation/context.ts";
 import { WHOLE_TREE } from "../checks/inputs.ts";
-import { runsOf } from "../checks/runs.ts";
+import { pathsChanged, runsOf } from "../checks/runs.ts";
 import type { Evidence, Standing } from "../checks/standing.ts";
-import { writableLedger } from "../ledger/ledger.ts";
+import { ledgerOf, writableLedger } from "../ledger/ledger.ts";
 import { currentSession } from "../sessions.ts";
 import { type Claim, closeClaim, lastSettlement, recentClaims, type Status, scriptsOf, statusOf } from "./claims.ts";
-import { type Weakening, weakeningsIn } from "./weakening.ts";
+import { isForTests, type Weakening, weakeningsIn } from "./weakening.ts";
 
 export interface Assessment {
   id: string;
@@ -24,14 +24,23 @@ export interface Assessment {
 function scopesBeside(claim: Claim, context: Context): Claim[] {
   const wasOver = (other: Claim): boolean =>
     statusOf(context, other) === "validated" && (lastSettlement(context, other)?.seq ?? 0) < claim.seq;
-  const isRecent = (other: Claim): boolean => other.at > claim.at - 24 * 60 * 60 * 1000;
+  const hadEnded = ({ session }: Claim): boolean =>
+    ledgerOf(context).entries<{ phase: string }>(
+      "session = ? AND kind = 'session' AND seq < ?",
+      [session, claim.seq],
+      1,
+    )[0]?.facts.phase === "end";
+  const isRecent = (other: Claim): boolean => other.at > claim.at - 24 * 60 * 60 * 1000 && !hadEnded(other);
   return recentClaims(context).filter(
     (other) => other.seq > claim.seq || (other.actor !== claim.actor && isRecent(other) && !wasOver(other)),
   );
 }
 
-export function assess(claim: Claim, evidence: Evidence, context: Context): Assessment {
-  const { subject: id, spec, facts, seq } = claim;
+/** A claim that has been validated answers for its checks still, but for later changes only when it is settled `afresh`. */
+export function assess(claim: Claim, evidence: Evidence, context: Context, afresh = false): Assessment {
+  const { subject: id, spec, facts } = claim;
+  const seq = facts.since ?? claim.seq;
+  const isClosed = !afresh && statusOf(context, claim) === "validated";
   const { workspace } = evidence;
   const unsettled = (problem: string): Assessment => ({
     id,
@@ -46,7 +55,7 @@ export function assess(claim: Claim, evidence: Evidence, context: Context): Asse
   if (doubt || !spec) return unsettled(doubt ?? "Its text was erased, or is not as it was sealed.");
   let changes: ReturnType<typeof workspace.tree.changedSince>;
   try {
-    changes = workspace.tree.changedSince(facts.snapshot);
+    changes = isClosed ? [] : workspace.tree.changedSince(facts.snapshot);
   } catch {
     return unsettled("The commit that it was locked on is gone.");
   }
@@ -59,16 +68,30 @@ export function assess(claim: Claim, evidence: Evidence, context: Context): Asse
       (run) => run.seq < seq && run.facts.tests && run.facts.outcome !== "unobserved",
     )?.facts.tests;
     const fewer = was && standing.outcome === "passed" ? was.passed + was.failed - (standing.tests?.passed ?? 0) : 0;
-    if (fewer > 0 && weakened.length === 0 && !standing.tests?.failed)
+    if (fewer > 0 && !isClosed && weakened.length === 0 && !standing.tests?.failed)
       weakened.push({ kind: "test_deleted", path: text, detail: `it runs ${fewer} fewer than before the claim` });
     return standing;
   };
-  const falsifiers = spec.falsifiers.map((text, at) => ({
-    ...standingOf(text),
-    failed_first:
-      facts.at_first[at] === "failed" ||
-      runsOf(context, workspace.resolve(text), 1000).some((run) => run.seq > seq && run.facts.outcome === "failed"),
-  }));
+  const falsifiers = spec.falsifiers.map((text, at) => {
+    const standing = standingOf(text);
+    const failures = runsOf(context, workspace.resolve(text), 1000).filter(
+      (run) => run.seq > seq && run.facts.outcome === "failed",
+    );
+    const wasRed = facts.at_first[at] === "failed";
+    // The first failure, since a later one may be a slip in the test that was then mended.
+    const red = wasRed ? facts.snapshot : failures.at(-1)?.facts.snapshot;
+    const since =
+      standing.outcome === "passed" && !isClosed && weakened.length === 0
+        ? pathsChanged(workspace.tree, red, WHOLE_TREE)
+        : undefined;
+    if (since?.[0] && since.every(isForTests))
+      weakened.push({
+        kind: "test_weakened",
+        path: since[0],
+        detail: `only tests have changed since \`${text}\` failed`,
+      });
+    return { ...standing, failed_first: wasRed || failures.length > 0 };
+  });
   const mustNotBreak = spec.must_not_break.map(standingOf);
   const scopes = [facts.scope, ...scopesBeside(claim, context).map((other) => other.facts.scope)];
   const drift = changes

@@ -23,6 +23,8 @@ export interface ClaimFacts {
   snapshot: Snapshot;
   /** How each falsifier stood when the claim was locked. */
   at_first: State[];
+  /** The entry of the open claim that this one widens, and whose starting point it keeps. */
+  since?: number;
   /** The intent is a person's prompt, which no report repeats. */
   from_prompt?: boolean;
   /** The tests and runner settings that were not committed, as they were. */
@@ -98,12 +100,26 @@ export function sealClaim(
     from_prompt: fromPrompt,
     shapes: Object.fromEntries(watched.map((path) => [path, shapeOf(path, textAt(`${project.root}/${path}`))])),
   };
+  const open = ownClaim(context);
+  if (
+    open?.actor === actor &&
+    Bun.deepEquals(open.spec?.falsifiers, spec.falsifiers) &&
+    statusOf(context, open) !== "validated"
+  ) {
+    const { snapshot: first, shapes, at_first, since = open.seq } = open.facts;
+    Object.assign(facts, {
+      snapshot: first,
+      shapes,
+      since,
+      at_first: at_first.map((state, at) => (state === "failed" ? state : atFirst[at])),
+    });
+  }
   const id = `clm_${crypto.getRandomValues(new Uint8Array(8)).toHex()}`;
   writableLedger(context).append([
     { kind: "claim", actor, session: currentSession(context).id, subject: id, facts, text: spec },
   ]);
-  const open: OpenScope = { id, root: project.root, scope: facts.scope, paths: spec.scope_path };
-  writeAtomically(claimPath(project, actor), JSON.stringify(open), 0o600, false);
+  const scope: OpenScope = { id, root: project.root, scope: facts.scope, paths: spec.scope_path };
+  writeAtomically(claimPath(project, actor), JSON.stringify(scope), 0o600, false);
   watchCommands(project, [...spec.falsifiers, ...spec.must_not_break]);
   if (!fromPrompt) noteTurn(project, actor, {});
   return mustFindClaim(context, id);

@@ -59,21 +59,27 @@ const lock = defineOperation({
     const ran = await runFor(spec.falsifiers, context.actor, context);
     const evidence = new Evidence(ran.size > 0 ? await Workspace.of(context.project) : first, context);
     const falsifiers = spec.falsifiers.map((text) => ran.get(text) ?? evidence.of(evidence.workspace.resolve(text)));
-    const { subject, hash } = sealClaim(
+    const { subject, hash, facts } = sealClaim(
       spec,
       falsifiers.map(({ outcome }) => outcome),
       evidence.workspace,
       context,
     );
-    return { id: subject, seal: hash, spec, warnings, falsifiers };
+    return {
+      id: subject,
+      seal: hash,
+      spec,
+      warnings,
+      falsifiers: falsifiers.map((one, at) => ({ ...one, failed_first: facts.at_first[at] === "failed" })),
+    };
   },
   render({ id, spec, warnings, falsifiers }) {
     if (!id) return [...renderSpec(spec), ...warnings, "Nothing was run or stored."].join("\n");
-    const notRed = falsifiers.filter(({ outcome }) => outcome !== "failed");
+    const notRed = falsifiers.filter(({ failed_first }) => !failed_first);
     const next =
       notRed.length > 0
         ? `A falsifier must be seen to fail before the fix. Write its test, then run ${commandsFor(notRed)}.`
-        : "Every falsifier fails, as it should.";
+        : "Every falsifier has been seen to fail, as it should.";
     return [`Locked ${id}.`, ...falsifiers.map(lineOf), ...warnings, next].join("\n");
   },
 });
@@ -118,7 +124,7 @@ const settle = defineOperation({
     const claim = requireHere(mustFindClaim(context, id), context);
     const texts = [...(claim.spec?.falsifiers ?? []), ...(claim.spec?.must_not_break ?? [])];
     const ran = await runFor([...new Set(texts)], claim.actor, context);
-    const assessment = assess(claim, new Evidence(await Workspace.of(context.project), context), context);
+    const assessment = assess(claim, new Evidence(await Workspace.of(context.project), context), context, true);
     recordSettlement(claim, assessment, context);
     // What was just tried says more than the ledger's summary of it.
     for (const [at, standing] of [...assessment.falsifiers, ...assessment.must_not_break].entries()) {

@@ -27,13 +27,17 @@ const RUNNER_FILE =
 const TEST =
   /(?<![.\w])(?:x?it|x?test|fit)(?:\.\w+)*[(`]|^\s*(?:async )?def test|^func (?:Test|Fuzz|Example)|#\[(?:\w+::)?test\b|@Test\b/g;
 const SKIP =
-  /\b(?:it|test|describe|suite|t|ctx|context|this)(?:\.\w+)*\.(?:skip|only|todo|skipIf|failing|fails|Skip\w*)\b|(?<![.\w])(?:xit|xtest|xdescribe|fit|fdescribe)\(|\b(?:skip|todo|only)\s*:\s*(?:true|["'])|\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)|\bunittest\.(?:skip|expectedFailure)|\.skipTest\(|#\[ignore|@(?:Disabled|Ignore)\b|\/\/go:build /g;
+  /\b(?:it|test|describe|suite|t|ctx|context|this)(?:\.\w+)*\.(?:skip|only|todo|skipIf|failing|fails|Skip\w*)\b|(?<![.\w])(?:xit|xtest|xdescribe|fit|fdescribe)\(|\b(?:skip|todo|only)\s*:\s*(?:true|["'])|\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)|\bunittest\.(?:skip|expectedFailure)|\.skipTest\(|#\[ignore|@(?:Disabled|Ignore)\b|\/\/go:build |^\s*return;?$|^\s*if (?:False:|\(false\))|\bexcept AssertionError/g;
 const ASSERTION = /\bassert|\bexpect\(|\.should\b|\bt\.(?:Error|Fatal|Fail)|\brequire\.\w+\(|\bpytest\.raises/;
 const COMMENT = /^\s*(?:\/\/(?!go:build)|#(?!\[)|\/\*|\* )/;
 const LONGEST_ASSERTION = 60;
 
 const isRunnerFile = (path: string, scripts: string[]): boolean =>
   RUNNER_FILE.test(nameOf(path)) || path === ".rutter/config.toml" || (scripts.includes(path) && !isTestFile(path));
+/** Tests, and the data beside them. */
+export const isForTests = (path: string): boolean =>
+  !path.endsWith(".rs") && (TEST_FILE.test(path) || /\.snap$|(?:^|\/)(?:testdata|fixtures?)\//.test(path));
+
 export const isTestFile = (path: string): boolean =>
   TEST_FILE.test(path) && isAmong(endingOf(path), CODE) && nameOf(path) !== "conftest.py";
 
@@ -43,7 +47,12 @@ export const isWatched = (path: string, scripts: string[] = []): boolean =>
 
 /** What a formatter would change is left out. */
 const hashOfCode = (code: string): string =>
-  shortHash(code.replace(/["'`]/g, "'").replace(/[\s;]|,(?=\s*[)\]}])/g, ""));
+  shortHash(
+    code
+      .replace(/["'`]/g, "'")
+      .replace(/[\s;()]|,(?=\s*[)\]}])/g, "")
+      .replace(/^(assert.+),f?'[^']*'$/, (all, test) => (/^assert[A-Z._]/.test(all) ? all : test)),
+  );
 
 function assertionsIn(lines: string[]): string[] {
   const depthOf = (line: string): number => (line.match(/[([{]/g)?.length ?? 0) - (line.match(/[)\]}]/g)?.length ?? 0);
@@ -68,6 +77,8 @@ function settingsIn(path: string, text: string): unknown[] {
   try {
     if (nameOf(path) === "pyproject.toml") return [Object(Object(Bun.TOML.parse(text)).tool).pytest];
     if (path === ".rutter/config.toml") return Object.entries(Object(Bun.TOML.parse(text)).checks ?? {});
+    // Plain fixtures are test code, and choose no tests.
+    if (nameOf(path) === "conftest.py" && !/pytest_\w+\(|collect_ignore|autouse|skip/.test(text)) return [];
     if (nameOf(path) !== "package.json") return [text.replace(/\s+/g, " ").trim() || undefined];
     const { scripts = {}, jest, vitest, mocha } = Object(Bun.JSONC.parse(text || "{}"));
     return [...Object.entries(scripts).filter(([name]) => /test|lint|check/.test(name)), jest, vitest, mocha];

@@ -30,7 +30,7 @@ const verify = defineOperation({
       ? `The ledger is sound: ${counted(head?.seq ?? 0, "entry", "entries")}${head ? `, ending in ${head.hash}` : ""}.`
       : [
           ...damage.slice(0, 20).map(({ detail }) => detail),
-          `The ledger is damaged in ${counted(damage.length, "place")}. No pass from before the last of them counts; run the checks again.`,
+          `The ledger is damaged in ${counted(damage.length, "place")}. No pass from before a break in the chain counts; run the checks again.`,
         ].join("\n"),
   fellShort: ({ sound }) => !sound,
 });

@@ -23,7 +23,14 @@ export function chainDamage(ledger: Ledger, from = 1): Damage[] {
     });
     const isWhole = hashOf(row) === row.hash && (seq !== anchor?.seq || row.hash === anchor.hash);
     if (seq > before.seq + 1)
-      found.push({ seq: seq - 1, kind: "gap", detail: `Entries ${before.seq + 1} to ${seq - 1} are missing.` });
+      found.push({
+        seq: seq - 1,
+        kind: "gap",
+        detail:
+          seq - before.seq > 2
+            ? `Entries ${before.seq + 1} to ${seq - 1} are missing.`
+            : `Entry ${seq - 1} is missing.`,
+      });
     else if (isWhole && row.before !== (before.hash ?? row.before) && found.at(-1)?.seq !== seq - 1)
       found.push(edited(seq - 1));
     if (!isWhole) found.push(edited(seq));

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import * as v from "valibot";
 import { EXIT, usageFailure } from "../../base/failure.ts";
 import { writeAtomically } from "../../base/files.ts";
+import { sizeOf } from "../../base/stat.ts";
 import { defineOperation } from "../../operation/operation.ts";
 import { oneLine } from "../../operation/schemas.ts";
 import { noteWritten } from "../checks/workspace.ts";
@@ -74,6 +75,11 @@ export const report = defineOperation({
   async run({ base, output, fail_on, format = BY_ENDING[output?.split(".").at(-1)?.toLowerCase() ?? ""] }, context) {
     const gates = gatesIn(fail_on);
     const result = await xray(base, context);
+    const isShallow = sizeOf(`${context.project.commonDir}/shallow`) > 0 && result.base.commit === result.head;
+    if (gates.length > 0 && !base && (result.base.ref === "HEAD" || isShallow))
+      throw usageFailure(
+        "There is no default branch to compare with here, so nothing can be gated. Name one with --base, and fetch it.",
+      );
     const summaryFile = format === "github-summary" && !output ? process.env.GITHUB_STEP_SUMMARY : undefined;
     if (summaryFile) appendFileSync(summaryFile, FORMATS.markdown(result));
     if (output) {

@@ -1,5 +1,6 @@
 // Lays the evidence over what has changed since the merge base.
 
+import { join } from "node:path";
 import { EXIT, Failure } from "../../base/failure.ts";
 import { SLOW } from "../../changes/blobs.ts";
 import type { Change } from "../../changes/change.ts";
@@ -8,6 +9,7 @@ import type { Context } from "../../operation/context.ts";
 import { git, gitLater } from "../../project/git.ts";
 import { forkPoint } from "../../project/revisions.ts";
 import { WHOLE_TREE } from "../checks/inputs.ts";
+import { canRead, readCommand } from "../checks/reading.ts";
 import type { RunFacts, RunText } from "../checks/runs.ts";
 import { Evidence, type Standing } from "../checks/standing.ts";
 import { type Target, Workspace } from "../checks/workspace.ts";
@@ -50,8 +52,14 @@ const BASES = [
   "refs/heads/main",
   "refs/heads/master",
   "refs/heads/trunk",
+  "refs/remotes/origin/develop",
+  "refs/heads/develop",
 ];
 const ADHOC_LOOKBACK = 200;
+
+type Witness = Pick<Target, "name" | "key" | "scope" | "command" | "reading">;
+
+const speaksFor = ({ scope, reading }: Witness, path: string): boolean => covers(scope, path) && canRead(reading, path);
 
 /** With none named: the default branch, or else the last commit. */
 async function baseOf(root: string, given: string | undefined): Promise<Xray["base"]> {
@@ -67,20 +75,22 @@ async function baseOf(root: string, given: string | undefined): Promise<Xray["ba
 }
 
 /** Whole test runs and scoped commands, for the files that no check is about. */
-function adHocTargets(
-  { ledger }: Evidence,
-  { project }: Context,
-): Pick<Target, "name" | "key" | "scope" | "command">[] {
+function adHocTargets({ ledger }: Evidence, { project }: Context): Witness[] {
   const prefix = `${worktreeId(project)} :`;
   const runs = ledger
     .entries<RunFacts>("kind = 'run' AND subject > ? AND subject < ?", [prefix, `${prefix}~`], ADHOC_LOOKBACK)
     .filter(({ facts }) => facts.verifies);
   const latest = Map.groupBy(runs, ({ facts }) => JSON.stringify([facts.key, facts.scope]));
-  return [...latest.values()].flatMap(([run]) =>
-    run
-      ? { key: run.facts.key, scope: run.facts.scope, command: ledger.textOf<RunText>(run)?.command ?? "(erased)" }
-      : [],
-  );
+  return [...latest.values()].flatMap(([run]) => {
+    const text = run && ledger.textOf<RunText>(run);
+    return run && text
+      ? {
+          ...run.facts,
+          command: text.command,
+          reading: readCommand(text.command, join(project.root, text.dir), project.root),
+        }
+      : [];
+  });
 }
 
 /** One check that holds does not make up for another that does not. */
@@ -112,7 +122,11 @@ function claimsSince(base: string | null, evidence: Evidence, context: Context):
     .filter(({ facts: { snapshot } }) => snapshot?.head === base || (snapshot?.head && commits.includes(snapshot.head)))
     .filter(
       (claim, at, all) =>
-        all.findIndex(({ actor, spec }) => actor === claim.actor && spec?.intent === claim.spec?.intent) === at,
+        all.findIndex(
+          ({ actor, spec, facts, seq }) =>
+            actor === claim.actor &&
+            (spec?.intent === claim.spec?.intent || (facts.since ?? seq) === (claim.facts.since ?? claim.seq)),
+        ) === at,
     )
     .map((claim) => ({
       ...assess(claim, evidence, context),
@@ -153,7 +167,7 @@ export async function xray(ref: string | undefined, context: Context, given?: Ev
   evidence.ledger.catchUp();
   const changes = tree.changedSince({ head: base.commit, dirty: {} });
   const checks = workspace.checks().map((target) => ({ target, standing: evidence.of(target) }));
-  const isUnchecked = ({ path }: Change): boolean => !checks.some(({ target }) => covers(target.scope, path));
+  const isUnchecked = ({ path }: Change): boolean => !checks.some(({ target }) => speaksFor(target, path));
   const adHoc = (changes.some(isUnchecked) ? adHocTargets(evidence, context) : []).map((target) => ({
     target,
     standing: evidence.of(target),
@@ -175,7 +189,7 @@ export async function xray(ref: string | undefined, context: Context, given?: Ev
       const { path, existed, exists } = change;
       const isAdHoc = isUnchecked(change);
       const own = (isAdHoc ? adHoc : checks)
-        .filter(({ target }) => covers(target.scope, path))
+        .filter(({ target }) => speaksFor(target, path))
         .map(({ standing }) => standing);
       return {
         path,
