@@ -1,9 +1,8 @@
 import { Failure, tooLarge } from "../base/failure.ts";
-import { git, gitBytes } from "../project/git.ts";
+import { git, gitBytes, SLOW } from "../project/git.ts";
 import { isBinary, SNIFFED_BYTES, TEXT_LIMIT, textOf } from "./texts.ts";
 
 const BATCH_BYTES = 16 * 1024 * 1024;
-export const SLOW = { timeout: 120_000 };
 
 /** Reads many blobs with few processes, and holds one batch at a time. */
 export class Blobs {

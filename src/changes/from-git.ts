@@ -2,10 +2,10 @@
 
 import { EXIT, Failure } from "../base/failure.ts";
 import { once } from "../base/once.ts";
-import { fieldsOf, git, gitBytes } from "../project/git.ts";
+import { fieldsOf, git, gitBytes, SLOW } from "../project/git.ts";
 import { commitOf, emptyTree, forkPoint } from "../project/revisions.ts";
 import { kindOf } from "../shell/disk.ts";
-import { Blobs, SLOW } from "./blobs.ts";
+import { Blobs } from "./blobs.ts";
 import type { Change } from "./change.ts";
 import { isMisnamed, textAt, textOf } from "./texts.ts";
 

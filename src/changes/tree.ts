@@ -1,16 +1,17 @@
 // The content of a worktree, file by file, whatever is staged or committed. Git's index gives the id of every file
 // that matches it, so only the others are read.
-import { fstatSync, readlinkSync } from "node:fs";
+import { fstatSync, readlinkSync, type Stats } from "node:fs";
 import { sha256 } from "../base/digest.ts";
 import { blobId } from "../project/blob.ts";
-import { fieldsOf, git, gitLater } from "../project/git.ts";
+import { fieldsOf, git, gitLater, SLOW } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
 import { emptyTree } from "../project/revisions.ts";
 import { ensureState } from "../project/state.ts";
 import { kindOf, statOf } from "../shell/disk.ts";
-import { Blobs, SLOW } from "./blobs.ts";
+import { Blobs } from "./blobs.ts";
 import type { Change } from "./change.ts";
 import { leftoversIn } from "./leftovers.ts";
+import { type Listing, listingOf } from "./listing.ts";
 import { covers, type Scope } from "./scope.ts";
 import { isMisnamed, textAt } from "./texts.ts";
 
@@ -46,6 +47,8 @@ const quoted = (path: string): string =>
 const isOwnOutput = (inode: number, device: number): boolean =>
   [1, 2].map((fd) => fstatSync(fd)).some(({ ino, dev }) => ino === inode && dev === device);
 
+const stampOf = (stats: Stats | undefined): string => (stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "");
+
 export class Tree {
   readonly files = new Map<string, string>();
   head: string | null = null;
@@ -54,26 +57,22 @@ export class Tree {
   private readonly digests = new Map<string, string>();
   private sorted: string[] | undefined;
 
-  private constructor(readonly root: string) {}
+  /** For each file that was read, what shows that it is still the same. Undefined where nothing would. */
+  private readonly stamps = new Map<string, string | undefined>();
 
-  /** `isOutput` names more untracked files to leave out. */
-  static async of(project: Project, isOutput: (path: string) => boolean = () => false): Promise<Tree> {
-    const tree = new Tree(project.root);
+  private constructor(
+    readonly root: string,
+    private readonly listing: Listing,
+  ) {}
+
+  /** `isOutput` names more untracked files to leave out. The `earlier` tree is returned if nothing has changed since. */
+  static async of(project: Project, isOutput: (path: string) => boolean = () => false, earlier?: Tree): Promise<Tree> {
     const args = gitArgsFor(project);
-    const flags = [
-      "--porcelain=v2",
-      "-z",
-      "--branch",
-      "--no-ahead-behind",
-      "--untracked-files=all",
-      "--no-renames",
-      "--ignore-submodules=none",
-    ];
-    const status = gitLater(tree.root, [...args, "status", ...flags], SLOW);
-    const [doubted, entries] = await Promise.all([
-      gitLater(tree.root, [...args, "ls-files", "-z", "--stage", "-v"], SLOW).then((index) => tree.takeIndex(index)),
-      status,
-    ]);
+    const tree = new Tree(project.root, listingOf(project, args, earlier?.listing));
+    const { index, status } = tree.listing;
+    if (earlier?.listing.index === index && (await status) === (await earlier.listing.status) && earlier.stampsHold())
+      return earlier;
+    const [doubted, entries] = await Promise.all([index.then((text) => tree.takeIndex(text)), status]);
     await tree.read([...doubted, ...tree.takeStatus(entries, isOutput)], args);
     return tree;
   }
@@ -88,7 +87,10 @@ export class Tree {
   digest(scope: Scope): string {
     return this.digests.getOrInsertComputed(JSON.stringify(scope), () => {
       this.sorted ??= [...this.files.keys()].sort();
-      const lines = this.sorted.filter(matcherOf(scope)).map((path) => `${this.files.get(path)} ${path}`);
+      const isWhole = scope.on.length + scope.ignore.length === 0;
+      const lines = (isWhole ? this.sorted : this.sorted.filter(matcherOf(scope))).map(
+        (path) => `${this.files.get(path)} ${path}`,
+      );
       return sha256(lines.join("\0")).slice(0, 32);
     });
   }
@@ -131,6 +133,10 @@ export class Tree {
     return this.files.get(path) ?? null;
   }
 
+  private stampsHold(): boolean {
+    return this.stamps.entries().every(([path, stamp]) => stamp === stampOf(statOf(`${this.root}/${path}`)));
+  }
+
   /** Returns the files that git has been told not to look at. */
   private takeIndex(listing: string): string[] {
     const doubted: string[] = [];
@@ -138,6 +144,8 @@ export class Tree {
       const tab = entry.indexOf("\t");
       const path = entry.slice(tab + 1);
       this.files.set(path, entry.slice(2, tab - 2));
+      // Status says nothing of a submodule or a sparse file that comes or goes.
+      if (entry[0] !== "H" || entry.startsWith("160000", 2)) this.stamps.set(path, undefined);
       if (entry.startsWith("160000", 2) && !kindOf(`${this.root}/${path}/.git`))
         this.files.set(path, `${this.at(path)} absent`);
       // A sparse checkout leaves files out, which is no deletion.
@@ -179,6 +187,9 @@ export class Tree {
     for (const path of new Set(paths)) {
       const whole = `${this.root}/${path}`;
       const stats = statOf(whole);
+      // Some file systems keep times to two seconds, within which a second write leaves them as they were.
+      const isSettled = stats ? stats.isFile() && stats.ctimeMs < Date.now() - 2000 : !isMisnamed(path);
+      this.stamps.set(path, isSettled ? stampOf(stats) : undefined);
       // With no way to read it, it never matches an earlier state.
       if (!stats && isMisnamed(path)) this.files.set(path, `000001 ${crypto.randomUUID()}`);
       else if (stats?.isDirectory() && kindOf(`${whole}/.git`)) this.files.set(path, await submoduleAt(whole));

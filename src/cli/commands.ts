@@ -1,5 +1,5 @@
 import type { Operation } from "../operation/operation.ts";
-import { type ComponentName, loadFeatures } from "../registry/components.ts";
+import { loadFeatures } from "../registry/components.ts";
 
 /** What each noun is for, in the help. */
 export const NOUNS: Record<string, string> = {
@@ -25,22 +25,23 @@ export const ROLE_HELP: Record<string, string> = {
   indexer: "Read knowledge bases, or embed what waits for a vector, then end. Rutter starts it when needed.",
 };
 
-/** The commands that must start quickest, whose component alone is loaded. */
-const OWNERS: Record<string, ComponentName> = { check: "evidence", report: "evidence", claim: "evidence" };
+/** The commands that must start quickest, whose own code alone is loaded. */
+const QUICK: Record<string, () => Promise<Operation[]>> = {
+  check: async () => (await import("../evidence/checks/commands.ts")).CHECK_COMMANDS,
+  report: async () => [(await import("../evidence/report/command.ts")).report],
+  claim: async () => (await import("../evidence/claims/commands.ts")).CLAIM_COMMANDS,
+};
 
 const isCommand = ({ tier, mode }: Operation): boolean => tier !== "internal" && !mode;
 
-async function operationsOf(components?: ComponentName[]): Promise<Operation[]> {
-  return (await loadFeatures(components)).flatMap((feature) => feature.operations).filter(isCommand);
-}
-
 export async function allCommands(): Promise<Operation[]> {
   const { FIRST, LAST } = await import("./own-commands.ts");
-  return [...FIRST, ...(await operationsOf()), ...LAST];
+  const operations = (await loadFeatures()).flatMap((feature) => feature.operations);
+  return [...FIRST, ...operations.filter(isCommand), ...LAST];
 }
 
 /** At least those that start with this word. */
-export const commandsUnder = (word = ""): Promise<Operation[]> =>
-  Object.hasOwn(OWNERS, word) ? operationsOf([OWNERS[word] as ComponentName]) : allCommands();
+export const commandsUnder = async (word = ""): Promise<Operation[]> =>
+  Object.hasOwn(QUICK, word) ? ((await QUICK[word]?.()) ?? []).filter(isCommand) : allCommands();
 
 export const wordsOf = (operation: Operation): string[] => operation.name.split("_");

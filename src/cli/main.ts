@@ -81,8 +81,13 @@ async function dispatch(args: string[]): Promise<number> {
     await print(`rutter ${version()}\n`);
     return EXIT.done;
   }
-  const { words } = skim(args.includes("--") ? args.slice(0, args.indexOf("--")) : args);
+  const { words, project: named = "." } = skim(args.includes("--") ? args.slice(0, args.indexOf("--")) : args);
   if (words[0] === "help") return dispatch([...words.slice(1), "--help"]);
+  if (words[0] === "check" || words[0] === "report")
+    await Promise.all([import("../changes/listing.ts"), findProject(named)]).then(
+      ([{ listAhead }, project]) => listAhead(project),
+      () => {},
+    );
   const commands = await commandsUnder(words[0]);
   // A noun can be a command by itself too.
   const [operation] = commands

@@ -9,6 +9,8 @@ export interface GitOptions {
   maxBuffer?: number;
 }
 
+export const SLOW = { timeout: 120_000 };
+
 /** Without the optional locks that could break a person's own commit, or a repository's own monitor program. */
 function invocation(cwd: string, args: string[], { timeout = 10_000, input = "", index, maxBuffer }: GitOptions) {
   const program = Bun.which("git");

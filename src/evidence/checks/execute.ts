@@ -5,7 +5,7 @@ import { plainEnvironment, runToEnd, Tail } from "../../base/process.ts";
 import type { Context } from "../../operation/context.ts";
 import { statOf } from "../../shell/disk.ts";
 import { explain } from "../../store/explain.ts";
-import { concluded, concludeRun, type Observation, type Recording, type RunResult } from "./runs.ts";
+import { concluded, concludeRun, type Observation, type Recording, type RunResult, runsOf } from "./runs.ts";
 import { TestCounter } from "./test-counts.ts";
 import type { Target, Workspace } from "./workspace.ts";
 import { junitCounts } from "./written.ts";
@@ -78,7 +78,11 @@ export async function execute(
         ? await (await import("./eval-check.ts")).runEval(settings, cwd)
         : await observe(target, cwd, manner);
   const observation = { ...seen, ms: performance.now() - clock };
-  const recording = { ...manner, before, after: await workspace.look() };
+  const looking = workspace.look();
+  // While git looks.
+  before.digest(target.scope);
+  runsOf(context, target);
+  const recording = { ...manner, before, after: await looking };
   try {
     const result = concludeRun(target, observation, recording, context);
     if (result.seq !== null && target.name)

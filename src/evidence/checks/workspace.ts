@@ -83,8 +83,10 @@ export class Workspace {
     const isOutput = (path: string): boolean =>
       fits(path, outputs) || reports.has(path) || reports.has(posix.dirname(path));
     // A file that goes while git reads it fails that look, and not the next.
-    const look = (): Promise<Tree> => Tree.of(project, isOutput).catch(() => Tree.of(project, isOutput));
-    return new Workspace(project, config, await look(), look);
+    const look = (earlier?: Tree): Promise<Tree> =>
+      Tree.of(project, isOutput, earlier).catch(() => Tree.of(project, isOutput));
+    const tree = await look();
+    return new Workspace(project, config, tree, () => look(tree));
   }
 
   readonly detected = once(() => detectChecks(this.project.root, [...this.tree.files.keys()]));

@@ -83,7 +83,7 @@ export const report = defineOperation({
     const summaryFile = format === "github-summary" && !output ? process.env.GITHUB_STEP_SUMMARY : undefined;
     if (summaryFile) appendFileSync(summaryFile, FORMATS.markdown(result));
     if (output) {
-      writeAtomically(resolve(output), FORMATS[format ?? "text"](result));
+      writeAtomically(resolve(output), FORMATS[format ?? "text"](result), undefined, false);
       noteWritten(context.project, resolve(output));
     }
     const printed = output || summaryFile ? undefined : format;

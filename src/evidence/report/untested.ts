@@ -1,7 +1,6 @@
-import { SLOW } from "../../changes/blobs.ts";
 import type { Change } from "../../changes/change.ts";
 import { covers } from "../../changes/scope.ts";
-import { git } from "../../project/git.ts";
+import { git, SLOW } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
 import { endingOf } from "../../shell/paths.ts";
 import { coverageOf } from "../checks/coverage.ts";

@@ -2,11 +2,10 @@
 
 import { join } from "node:path";
 import { EXIT, Failure } from "../../base/failure.ts";
-import { SLOW } from "../../changes/blobs.ts";
 import type { Change } from "../../changes/change.ts";
 import { covers } from "../../changes/scope.ts";
 import type { Context } from "../../operation/context.ts";
-import { git, gitLater } from "../../project/git.ts";
+import { git, gitLater, SLOW } from "../../project/git.ts";
 import { forkPoint } from "../../project/revisions.ts";
 import { WHOLE_TREE } from "../checks/inputs.ts";
 import { canRead, readCommand } from "../checks/reading.ts";
