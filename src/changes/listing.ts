@@ -1,5 +1,6 @@
 // What git says of a worktree, unparsed.
 import { statSync } from "node:fs";
+import { settledSignature } from "../base/files.ts";
 import { gitLater, SLOW } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
 
@@ -20,7 +21,7 @@ export function listingOf({ root, gitDir }: Project, args: string[], earlier?: L
   if (waiting && ahead.delete(root)) return waiting;
   const status = gitLater(root, [...args, ...STATUS.split(" ")], SLOW);
   const stats = gitDir && !process.env.GIT_INDEX_FILE && statSync(`${gitDir}/index`, { throwIfNoEntry: false });
-  const indexStamp = stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : undefined;
+  const indexStamp = stats ? settledSignature(stats) : undefined;
   const index =
     indexStamp && indexStamp === earlier?.indexStamp
       ? earlier.index

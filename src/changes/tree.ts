@@ -1,7 +1,8 @@
 // The content of a worktree, file by file, whatever is staged or committed. Git's index gives the id of every file
 // that matches it, so only the others are read.
-import { fstatSync, readlinkSync, type Stats } from "node:fs";
+import { fstatSync, readlinkSync } from "node:fs";
 import { sha256 } from "../base/digest.ts";
+import { settledSignature, signatureOf } from "../base/files.ts";
 import { blobId } from "../project/blob.ts";
 import { fieldsOf, git, gitLater, SLOW } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
@@ -47,8 +48,6 @@ const quoted = (path: string): string =>
 const isOwnOutput = (inode: number, device: number): boolean =>
   [1, 2].map((fd) => fstatSync(fd)).some(({ ino, dev }) => ino === inode && dev === device);
 
-const stampOf = (stats: Stats | undefined): string => (stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "");
-
 export class Tree {
   readonly files = new Map<string, string>();
   head: string | null = null;
@@ -57,8 +56,8 @@ export class Tree {
   private readonly digests = new Map<string, string>();
   private sorted: string[] | undefined;
 
-  /** For each file that was read, what shows that it is still the same. Undefined where nothing would. */
-  private readonly stamps = new Map<string, string | undefined>();
+  /** For each file that was read, its signature: undefined if it was gone, and false if it has none to go by. */
+  private readonly stamps = new Map<string, string | undefined | false>();
 
   private constructor(
     readonly root: string,
@@ -134,7 +133,10 @@ export class Tree {
   }
 
   private stampsHold(): boolean {
-    return this.stamps.entries().every(([path, stamp]) => stamp === stampOf(statOf(`${this.root}/${path}`)));
+    return this.stamps.entries().every(([path, stamp]) => {
+      const stats = statOf(`${this.root}/${path}`);
+      return stamp === (stats && signatureOf(stats));
+    });
   }
 
   /** Returns the files that git has been told not to look at. */
@@ -145,7 +147,7 @@ export class Tree {
       const path = entry.slice(tab + 1);
       this.files.set(path, entry.slice(2, tab - 2));
       // Status says nothing of a submodule or a sparse file that comes or goes.
-      if (entry[0] !== "H" || entry.startsWith("160000", 2)) this.stamps.set(path, undefined);
+      if (entry[0] !== "H" || entry.startsWith("160000", 2)) this.stamps.set(path, false);
       if (entry.startsWith("160000", 2) && !kindOf(`${this.root}/${path}/.git`))
         this.files.set(path, `${this.at(path)} absent`);
       // A sparse checkout leaves files out, which is no deletion.
@@ -187,9 +189,7 @@ export class Tree {
     for (const path of new Set(paths)) {
       const whole = `${this.root}/${path}`;
       const stats = statOf(whole);
-      // Some file systems keep times to two seconds, within which a second write leaves them as they were.
-      const isSettled = stats ? stats.isFile() && stats.ctimeMs < Date.now() - 2000 : !isMisnamed(path);
-      this.stamps.set(path, isSettled ? stampOf(stats) : undefined);
+      this.stamps.set(path, stats ? stats.isFile() && settledSignature(stats) : isMisnamed(path) ? false : undefined);
       // With no way to read it, it never matches an earlier state.
       if (!stats && isMisnamed(path)) this.files.set(path, `000001 ${crypto.randomUUID()}`);
       else if (stats?.isDirectory() && kindOf(`${whole}/.git`)) this.files.set(path, await submoduleAt(whole));

@@ -10,7 +10,7 @@ test("a second look reuses the first only while no file has changed", async () =
   box.git("add", "-A");
   box.git("commit", "-qm", "Files");
   box.write("dirty", "two");
-  await Bun.sleep(2100);
+  await Bun.sleep(100);
   const project = await findProject(box.path("."));
   const first = await Tree.of(project);
   const again = () => Tree.of(project, undefined, first);
