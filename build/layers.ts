@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
 
-const FEATURES = ["memory", "knowledge", "guard", "evidence"];
+const FEATURES = ["memory", "knowledge", "guard", "evidence", "tasks"];
 
 /** From the top down. Folders on one line may use each other. */
 const LAYERS = [

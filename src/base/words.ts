@@ -37,3 +37,6 @@ export function columns(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
+
+export const listed = (paths: string[], most = 3): string =>
+  paths.slice(0, most).join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");

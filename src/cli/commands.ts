@@ -15,6 +15,10 @@ export const NOUNS: Record<string, string> = {
   ledger: "The chained record of runs, claims and events.",
   event: "Take events from other programs into the ledger.",
   bundle: "Evidence to hand to someone else.",
+  task: "Share work among agents, each with its own files.",
+  "task integrate": "The queue in which completed tasks are merged and checked.",
+  control: "Messages between agents, and the state of all the work.",
+  loop: "Hold an agent's turn until checks pass.",
   mcp: "Serve the tools over MCP. With no verb, it is the server that an install wires.",
   service: "The background process that holds the model.",
 };
@@ -30,6 +34,8 @@ const QUICK: Record<string, () => Promise<Operation[]>> = {
   check: async () => (await import("../evidence/checks/commands.ts")).CHECK_COMMANDS,
   report: async () => [(await import("../evidence/report/command.ts")).report],
   claim: async () => (await import("../evidence/claims/commands.ts")).CLAIM_COMMANDS,
+  task: async () => (await import("../tasks/index.ts")).feature.operations,
+  control: async () => (await import("../tasks/control.ts")).CONTROL_COMMANDS,
 };
 
 const isCommand = ({ tier, mode }: Operation): boolean => tier !== "internal" && !mode;

@@ -3,7 +3,7 @@ import type { Operation } from "../operation/operation.ts";
 import { NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
 import { type Flag, flagsOf } from "./flags.ts";
 
-const ABOUT = "Project memory, searchable documents, guards and evidence for coding agents.";
+const ABOUT = "Project memory, searchable documents, guards, evidence and safe parallel work for coding agents.";
 
 const GLOBAL_ARGS: Record<string, ArgDef> = {
   project: { type: "string", valueHint: "DIR", description: "Any folder of the project; by default, the current one" },
@@ -37,7 +37,7 @@ export async function helpFor(words: string[], commands: Operation[]): Promise<s
   if (Object.hasOwn(ROLE_HELP, first)) return `rutter ${first}: ${ROLE_HELP[first]}`;
   const under = commands.filter((command) => words.every((word, at) => wordsOf(command)[at] === word));
   const exact = under.find((command) => wordsOf(command).length === words.length);
-  const meta = { name: ["rutter", ...words].join(" "), description: exact?.summary ?? NOUNS[first] ?? ABOUT };
+  const meta = { name: ["rutter", ...words].join(" "), description: exact?.summary ?? NOUNS[words.join(" ")] ?? ABOUT };
   const own = Object.fromEntries((exact ? flagsOf(exact) : []).map((flag) => [flag.name, argOf(flag)]));
   const usage = await renderUsage({
     meta,

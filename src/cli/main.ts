@@ -28,12 +28,14 @@ async function printHelp(words: string[], commands: Operation[]): Promise<number
 
 /** For words that name no command. */
 function guide(words: string[], commands: Operation[]): Promise<number> {
-  const [first, second] = words;
-  const noun = first !== undefined && Object.hasOwn(NOUNS, first) ? first : undefined;
-  const unknown = noun ? second : first;
-  if (unknown === undefined || (second === undefined && Object.hasOwn(ROLE_HELP, unknown)))
+  const depth =
+    [2, 1].find((count) => words.length >= count && Object.hasOwn(NOUNS, words.slice(0, count).join(" "))) ?? 0;
+  const unknown = words[depth];
+  if (unknown === undefined || (words.length === 1 && Object.hasOwn(ROLE_HELP, unknown)))
     return printHelp(words, commands);
-  const choices = commands.map(wordsOf).flatMap(([own, verb]) => (noun ? (own === noun && verb) || [] : (own ?? [])));
+  const choices = commands
+    .map(wordsOf)
+    .flatMap((own) => (words.slice(0, depth).every((word, at) => word === own[at]) && own[depth]) || []);
   throw usageFailure(`"${unknown.slice(0, 40)}" is not a command. Choose from: ${[...new Set(choices)].join(", ")}.`);
 }
 

@@ -19,6 +19,8 @@ import { report } from "./report/command.ts";
 import { SESSION_COMMANDS } from "./session-commands.ts";
 import { CHECKS_SECTION, CLAIMS_SECTION } from "./settings.ts";
 
+export { checkMerge, checkNames, unmetChecks } from "./for-tasks.ts";
+
 export const feature: Feature = {
   name: "evidence",
   operations: [

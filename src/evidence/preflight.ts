@@ -1,14 +1,14 @@
 import * as v from "valibot";
 import { usageFailure } from "../base/failure.ts";
 import { wholeNumber } from "../base/issues.ts";
-import { ageOf } from "../base/words.ts";
+import { ageOf, listed } from "../base/words.ts";
 import { covers } from "../changes/scope.ts";
 import { inert } from "../operation/frame.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { switchedOff } from "../operation/schemas.ts";
 import { scopeOfPaths } from "./checks/inputs.ts";
 import { fromRoot } from "./checks/run-checks.ts";
-import { listed, type RunEntry, type RunFacts, type RunText } from "./checks/runs.ts";
+import type { RunEntry, RunFacts, RunText } from "./checks/runs.ts";
 import { Evidence } from "./checks/standing.ts";
 import { lineOf } from "./checks/wording.ts";
 import { Workspace } from "./checks/workspace.ts";

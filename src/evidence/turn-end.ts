@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { writeAtomically } from "../base/files.ts";
+import { listed } from "../base/words.ts";
 import { covers } from "../changes/scope.ts";
 import type { Tree } from "../changes/tree.ts";
 import type { Context } from "../operation/context.ts";
@@ -9,7 +10,6 @@ import { inert } from "../operation/frame.ts";
 import { logFailure } from "../project/log.ts";
 import { type Project, worktreeAt } from "../project/project.ts";
 import { realOf, statOf } from "../shell/disk.ts";
-import { listed } from "./checks/runs.ts";
 import { Evidence } from "./checks/standing.ts";
 import { lineOf } from "./checks/wording.ts";
 import { Workspace } from "./checks/workspace.ts";

@@ -22,6 +22,7 @@ async function concernedAmong(components: string, glance: Glance, dir: string): 
     if (name === "guards" && !(await concernsGuards(glance, dir))) continue;
     if (name === "memory" && !(await (await import("../memory/triggers.ts")).concerns(glance, dir))) continue;
     if (name === "evidence" && !(await (await import("../evidence/lookout.ts")).concerns(glance, dir))) continue;
+    if (name === "tasks" && !(await (await import("../tasks/lookout.ts")).concerns(glance, dir))) continue;
     concerned.push(name);
   }
   return concerned.join();

@@ -2,6 +2,7 @@
 import { flagValue } from "../base/role-flags.ts";
 import type { Harness } from "../harness/harness.ts";
 import { harnessNamed } from "../harness/index.ts";
+import { waitingForOutput } from "../operation/after-output.ts";
 import { findProject } from "../project/project.ts";
 import { componentsIn } from "../registry/components.ts";
 import { relayHook, spawnService } from "../service/client.ts";
@@ -22,17 +23,19 @@ async function outputFor(
     dir && findProject(dir),
   ]);
   if (error) throw error;
-  const { cwd, event, action, actor } = harness.glance(payload);
+  const glance = harness.glance(payload);
+  const { cwd, event, action, actor } = glance;
   const names = componentsIn(components);
   const isSearch =
     names.includes("memory") && (event === "prompt" || event === "shell-failed" || action?.kind === "delegate");
   const project = launchedIn || (await findProject(cwd));
   const call: HookCall = { harness: harness.name, components, payload };
   const others = isSearch ? names.filter((name) => name !== "memory") : [];
-  const locksClaim = async (): Promise<boolean> =>
-    others.includes("evidence") && (await import("../evidence/lookout.ts")).mayLockOnPrompt(project, actor);
+  const concernsOthers = async (): Promise<boolean> =>
+    (others.includes("evidence") && (await (await import("../evidence/lookout.ts")).mayLockOnPrompt(project, actor))) ||
+    (others.includes("tasks") && (await import("../tasks/lookout.ts")).concernsPrompt(glance, project));
   // A guard must not be cut short by the service's deadline, nor judge by its environment.
-  if (event === "prompt" ? await locksClaim() : others.length > 0)
+  if (event === "prompt" ? await concernsOthers() : others.length > 0)
     call.earlier = await (await import("./answer.ts")).outcomesHere({ ...call, components: others.join() }, project);
   if (isSearch) call.components = "memory";
   const reply = isSearch && bytes <= RELAY_LIMIT ? await relayHook(project, call) : undefined;
@@ -49,7 +52,10 @@ export async function answer(args: string[], components: string, payload?: Paylo
   const dir = flagValue(args, "project") ?? harness?.launchDir();
   try {
     const output = harness && (await outputFor(harness, components, dir, payload));
-    if (output) console.log(output);
+    // Unlike console.log, this fails when nobody is left to read it.
+    if (output && waitingForOutput.length > 0) await Bun.write(Bun.stdout, `${output}\n`);
+    else if (output) console.log(output);
+    for (const step of waitingForOutput) step(output ?? "");
   } catch (error) {
     const { logFailure } = await import("../project/log.ts");
     await findProject(dir ?? ".").then(

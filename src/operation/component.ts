@@ -9,15 +9,23 @@ export type HookHandler = (event: HookEvent, context: Context) => Promise<Outcom
 
 export type Probes = Partial<Record<EventKind, string>>;
 
-/** A subagent with an MCP server of its own, and the skill by which a person starts it. */
-export interface Subagent {
+interface Guide {
   name: string;
   description: string;
   instructions: string;
-  /** The server's `--mode`, and the folder in the state that the subagent must be able to read. */
-  mode: string;
-  reads: string;
-  skill: { name: string; description: string; instructions: string };
+}
+
+export type Ability = "read" | "write" | "shell" | "web";
+
+export interface Subagent extends Guide {
+  /** Which of the harness's own tools it gets. */
+  abilities?: Ability[];
+  /** Which of Rutter's; by default, all. */
+  tools?: string[];
+  /** In place of those, an MCP server of its own: its `--mode`, and the folder in the state that it must be able to read. */
+  server?: { mode: string; reads: string };
+  /** By which a person starts it. */
+  skill?: Guide;
 }
 
 /** What a feature offers to the ways in, apart from its hooks, which load by themselves to stay fast. */

@@ -39,7 +39,7 @@ interface ShellEnding extends ToolUse {
 }
 
 /** A harness's hook payload, in terms that every harness shares. */
-export type HookEvent =
+export type HookEvent = { cwd?: string } & (
   | { kind: "session-start"; cause: "new" | "resumed" | "cleared" | "compacted" }
   | { kind: "subagent-start"; agentType: string; turn: string }
   | { kind: "before-compact" | "session-end" }
@@ -59,7 +59,8 @@ export type HookEvent =
       created: boolean;
       lines: [first: number, last: number][];
       turn: string;
-    } & ToolUse);
+    } & ToolUse)
+);
 
 export type EventKind = HookEvent["kind"];
 export type EventOf<Kind extends EventKind> = HookEvent & { kind: Kind };

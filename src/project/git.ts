@@ -9,6 +9,12 @@ export interface GitOptions {
   maxBuffer?: number;
 }
 
+interface Answer<Output> {
+  exitCode: number;
+  stdout: Output;
+  stderr: string;
+}
+
 export const SLOW = { timeout: 120_000 };
 
 /** Without the optional locks that could break a person's own commit, or a repository's own monitor program. */
@@ -32,15 +38,15 @@ function requireAnswer(exitCode: number | null, cwd: string, args: string[], std
     throw new Failure("git_failed", `git ${args[0]} failed in ${cwd}: ${stderr.trim() || "it took too long"}`);
 }
 
-export function gitBytes(cwd: string, args: string[], options: GitOptions = {}): { exitCode: number; stdout: Buffer } {
+export function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Answer<Buffer> {
   const { exitCode, stdout, stderr, exitedDueToMaxBuffer } = Bun.spawnSync(invocation(cwd, args, options));
   if (!exitedDueToMaxBuffer) requireAnswer(exitCode, cwd, args, stderr.toString());
-  return { exitCode, stdout };
+  return { exitCode, stdout, stderr: stderr.toString() };
 }
 
-export function git(cwd: string, args: string[], options?: GitOptions): { exitCode: number; stdout: string } {
-  const { exitCode, stdout } = gitBytes(cwd, args, options);
-  return { exitCode, stdout: stdout.toString() };
+export function git(cwd: string, args: string[], options?: GitOptions): Answer<string> {
+  const answer = gitBytes(cwd, args, options);
+  return { ...answer, stdout: answer.stdout.toString() };
 }
 
 /** Starts at once, so that the caller can do other work meanwhile. */

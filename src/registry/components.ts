@@ -66,6 +66,24 @@ export const COMPONENTS = {
     tools: ["other"],
     features: [{ hooks: () => import("../evidence/hooks.ts"), load: () => import("../evidence/index.ts") }],
   },
+  tasks: {
+    events: [
+      "session-start",
+      "subagent-start",
+      "prompt",
+      "before-tool",
+      "after-shell",
+      "shell-failed",
+      "turn-end",
+      "subagent-end",
+      "session-end",
+    ],
+    usesService: false,
+    probeTool: "loop_status",
+    // Any call renews a lease, and brings messages.
+    tools: ["other"],
+    features: [{ hooks: () => import("../tasks/hooks.ts"), load: () => import("../tasks/index.ts") }],
+  },
 } satisfies Record<string, Component>;
 
 export type ComponentName = keyof typeof COMPONENTS;

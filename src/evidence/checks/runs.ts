@@ -2,7 +2,7 @@
 
 import type { Ending } from "../../base/process.ts";
 import { homeDir } from "../../base/user-dirs.ts";
-import { counted } from "../../base/words.ts";
+import { counted, listed } from "../../base/words.ts";
 import type { Change } from "../../changes/change.ts";
 import { covers, type Scope } from "../../changes/scope.ts";
 import type { Snapshot, Tree } from "../../changes/tree.ts";
@@ -92,9 +92,6 @@ export function safeText(text: string, { root }: Project, env: Record<string, st
   const short = redact(plain).replaceAll(`${root}/`, "").replaceAll(root, ".");
   return (home.length > 1 ? short.replaceAll(`${home}/`, "~/") : short).toWellFormed();
 }
-
-export const listed = (paths: string[], most = 3): string =>
-  paths.slice(0, most).join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
 
 /** Undefined when that can no longer be told. */
 function changesTo(tree: Tree, since: Snapshot | undefined, scope: Scope): Change[] | undefined {

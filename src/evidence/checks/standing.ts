@@ -1,9 +1,10 @@
 // Whether the evidence for a target holds for the files as they are now.
 import { EXIT } from "../../base/failure.ts";
+import { listed } from "../../base/words.ts";
 import type { Context } from "../../operation/context.ts";
 import { type Ledger, ledgerOf } from "../ledger/ledger.ts";
 import { Soundness } from "../ledger/verify.ts";
-import { listed, type Outcome, pathsChanged, type RunEntry, type RunText, runsOf } from "./runs.ts";
+import { type Outcome, pathsChanged, type RunEntry, type RunText, runsOf } from "./runs.ts";
 import type { TestCounts } from "./test-counts.ts";
 import type { Target, Workspace } from "./workspace.ts";
 

@@ -1,5 +1,5 @@
+import { listed } from "../../base/words.ts";
 import { commandLine } from "../../shell/quoting.ts";
-import { listed } from "../checks/runs.ts";
 import type { Standing } from "../checks/standing.ts";
 import { withOutput } from "../checks/wording.ts";
 import type { Assessment } from "./assess.ts";

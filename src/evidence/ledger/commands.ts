@@ -45,6 +45,7 @@ function gistOf({ kind, subject, facts }: Entry, text: Record<string, unknown> |
     call: [facts.tool],
     decision: [facts.decision, facts.rules],
     event: [facts.kind, facts.tool, facts.decision],
+    integration: [subject, facts.outcome, facts.merged],
     erasure: [facts.seqs],
   };
   return (parts[kind] ?? []).filter(Boolean).join(" ").replace(/\s+/g, " ").slice(0, 120);

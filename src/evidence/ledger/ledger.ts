@@ -33,6 +33,7 @@ export const KINDS = [
   "call",
   "decision",
   "event",
+  "integration",
   "imported",
   "erasure",
 ] as const;

@@ -123,7 +123,9 @@ export const read: HookFormat["read"] = (raw) => {
   const payload = v.parse(Payload, raw);
   const glanced = glance(raw);
   const event = eventOf(payload, glanced);
-  return event && { event, actor: glanced.actor, agent: glanced.agent, model: glanced.model };
+  return (
+    event && { event: { cwd: glanced.cwd, ...event }, actor: glanced.actor, agent: glanced.agent, model: glanced.model }
+  );
 };
 
 export function write(event: HookEvent, { context, notice, stop }: Outcome): string {

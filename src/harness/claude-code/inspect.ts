@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { messageOf } from "../../base/failure.ts";
-import { readText, statIfThere } from "../../base/files.ts";
 import type { EventKind } from "../../operation/events.ts";
 import type { Project } from "../../project/project.ts";
 import type { Finding, Installed } from "../harness.ts";
 import { SettingsFile } from "../settings-file.ts";
+import { auditAgents } from "./agent-audit.ts";
 import {
   localSettingsPath,
   ourCommand,
@@ -37,18 +37,6 @@ function hooksSwitchedOff(project: Project): Finding[] {
   return findings;
 }
 
-function subagentsWithoutTools({ root }: Project): Finding[] {
-  const folder = join(root, ".claude/agents");
-  const files = statIfThere(folder)?.isDirectory() ? [...new Bun.Glob("**/*.md").scanSync(folder)] : [];
-  return files.sort().flatMap((file) => {
-    const frontMatter = /^---\r?\n([\s\S]*?)\r?\n---/.exec(readText(join(folder, file)) ?? "")?.[1] ?? "";
-    const tools = /^tools:(.*(?:\r?\n[ \t-].*)*)/m.exec(frontMatter)?.[1];
-    if (!tools?.trim() || /mcp__rutter|^\s*["']?\*/.test(tools)) return [];
-    const problem = `The subagent in .claude/agents/${file} lists its tools without Rutter's.`;
-    return { level: "warn" as const, problem, fix: "Add mcp__rutter to its tools, if it should use the memory." };
-  });
-}
-
 export function inspect(project: Project): Installed {
   const installed = ourHooks(new SettingsFile(localSettingsPath(project), TITLE));
   const hooks = (Object.keys(EVENT_NAMES) as EventKind[]).flatMap((event) =>
@@ -56,7 +44,7 @@ export function inspect(project: Project): Installed {
   );
   const userState = new SettingsFile(userStatePath(), TITLE);
   const server = ourCommand(userState.get(serverEntry(project)));
-  const findings = [...hooksSwitchedOff(project), ...subagentsWithoutTools(project)];
+  const findings = [...hooksSwitchedOff(project), ...auditAgents(project)];
   if (server && userState.get([...serverEntry(project), "alwaysLoad"]) !== true) {
     findings.push({
       level: "fail",

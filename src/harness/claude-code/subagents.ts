@@ -2,28 +2,36 @@
 // own file, so that no other agent pays for its tools or can call them.
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Subagent } from "../../operation/component.ts";
+import type { Ability, Subagent } from "../../operation/component.ts";
 import type { Project } from "../../project/project.ts";
 import { readExactly } from "../file-edit.ts";
 import type { Plan, Wiring } from "../harness.ts";
 import { argsFor } from "./entries.ts";
+import { TOOL_PREFIX } from "./names.ts";
 
 const DEFAULT_MODEL = "sonnet";
 const SIGNATURE = "# Written by `rutter install`, which replaces it.";
 
-export const filesOf = ({ name, skill }: Subagent): [agent: string, skill: string] => [
+const TOOLS_FOR: Record<Ability, string> = {
+  read: "Read, Grep, Glob",
+  write: "Edit, Write, NotebookEdit",
+  shell: "Bash",
+  web: "WebFetch, WebSearch",
+};
+
+export const filesOf = ({ name, skill }: Subagent): [agent: string, ...skill: string[]] => [
   `.claude/agents/${name}.md`,
-  `.claude/skills/${skill.name}/SKILL.md`,
+  ...(skill ? [`.claude/skills/${skill.name}/SKILL.md`] : []),
 ];
 
-export const approvalsOf = (project: Project, { name, reads }: Subagent): string[] => [
-  `mcp__${name}`,
-  `Read(/${join(project.stateDir, reads)}/**)`,
-];
+export const approvalsOf = (project: Project, { name, server }: Subagent): string[] =>
+  server ? [`mcp__${name}`, `Read(/${join(project.stateDir, server.reads)}/**)`] : [];
 
 /** Also for a state folder that has since moved. */
-export const isApprovalOf = ({ name, reads }: Subagent, rule: string): boolean =>
-  rule === `mcp__${name}` || new RegExp(`^Read\\(//.*/(?:rutter|\\.rutter/state)/${reads}/\\*\\*\\)$`).test(rule);
+export const isApprovalOf = ({ name, server }: Subagent, rule: string): boolean =>
+  server !== undefined &&
+  (rule === `mcp__${name}` ||
+    new RegExp(`^Read\\(//.*/(?:rutter|\\.rutter/state)/${server.reads}/\\*\\*\\)$`).test(rule));
 
 function document(fields: Record<string, string>, body: string): string {
   const lines = Object.entries(fields).map(([name, value]) => `${name}: ${value}`);
@@ -31,17 +39,26 @@ function document(fields: Record<string, string>, body: string): string {
 }
 
 function textsOf(subagent: Subagent, { executable, model }: Wiring, existing: string | undefined): string[] {
-  const { name, description, instructions, mode, skill } = subagent;
-  const args = [...argsFor("mcp", ["memory"]), "--mode", mode];
-  const fields = {
-    name,
-    description: JSON.stringify(description),
-    model: model ?? /^model: *(\S+)/m.exec(existing ?? "")?.[1] ?? DEFAULT_MODEL,
-    tools: `Read, mcp__${name}`,
-    mcpServers: JSON.stringify([{ [name]: { type: "stdio", command: executable, args, alwaysLoad: true } }]),
-  };
-  const about = { name: skill.name, description: JSON.stringify(skill.description) };
-  return [document(fields, instructions), document(about, skill.instructions)];
+  const { name, description, instructions, abilities = [], tools, server, skill } = subagent;
+  const chosen = /^model: *(\S+)/m.exec(existing ?? "")?.[1];
+  const args = [...argsFor("mcp", ["memory"]), "--mode", server?.mode];
+  const ofRutter = tools?.map((tool) => TOOL_PREFIX + tool) ?? ["mcp__rutter"];
+  const fields: Record<string, string> = server
+    ? {
+        model: model ?? chosen ?? DEFAULT_MODEL,
+        tools: `Read, mcp__${name}`,
+        mcpServers: JSON.stringify([{ [name]: { type: "stdio", command: executable, args, alwaysLoad: true } }]),
+      }
+    : {
+        model: chosen ?? "inherit",
+        tools: [...abilities.map((ability) => TOOLS_FOR[ability]), ...ofRutter].join(", "),
+      };
+  return [
+    document({ name, description: JSON.stringify(description), ...fields }, instructions),
+    ...(skill
+      ? [document({ name: skill.name, description: JSON.stringify(skill.description) }, skill.instructions)]
+      : []),
+  ];
 }
 
 /** Without a wiring, the files are removed. What is in the way is left alone, since all else works without them. */

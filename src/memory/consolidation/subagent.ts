@@ -27,8 +27,7 @@ export const CONSOLIDATOR: Subagent = {
   name: NAME,
   description: "Consolidates this project's Rutter memory. Use only when the user asks for that.",
   instructions: INSTRUCTIONS,
-  mode: "consolidator",
-  reads: SPILL_FOLDER,
+  server: { mode: "consolidator", reads: SPILL_FOLDER },
   skill: {
     name: SKILL_NAME,
     description:
