@@ -7,7 +7,7 @@ import { sessionOf } from "../operation/actors.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { snapshot as atOneMoment } from "../store/database.ts";
 import { callerOf } from "./callers.ts";
-import { takeMail } from "./delivery.ts";
+import { acknowledge, takeMail } from "./delivery.ts";
 import { change, currentStore } from "./expiry.ts";
 import { IN_ORDER, isOver } from "./graph.ts";
 import { loopsWhere } from "./loops.ts";
@@ -125,8 +125,9 @@ const inbox = defineOperation({
   cli: { only: ["owner"], help: { owner: OWNER_HELP } },
   paged: true,
   run({ owner }, context) {
-    using mail = takeMail(callerOf(context, owner), context);
-    mail?.acknowledge(mail.messages.map(({ id }) => id));
+    const caller = callerOf(context, owner);
+    using mail = takeMail(caller, context);
+    if (mail) acknowledge(mail.messages, caller, context);
     return { messages: (mail?.messages ?? []).map((one) => messageView({ ...one, delivered_at: Date.now() })) };
   },
   render: (result) => renderMessages(result.messages) || "No message waits for you.",

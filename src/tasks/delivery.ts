@@ -1,9 +1,10 @@
 // A message is marked only after it has been printed. Until then its reader holds a lock, which keeps a parallel
 // call from showing it too, and which the kernel frees if the reader is killed.
 import { afterOutput } from "../operation/after-output.ts";
+import { Resources } from "../operation/context.ts";
 import { tryLock } from "../store/lock.ts";
 import { addressesOf, heldBy, tasksDir, type Worker } from "./board.ts";
-import { currentStore } from "./expiry.ts";
+import { change, currentStore } from "./expiry.ts";
 import { framed, type Message, markDelivered, waitingFor } from "./messages.ts";
 import type { Place } from "./store.ts";
 
@@ -11,7 +12,6 @@ const PATIENCE_MS = 1000;
 
 export interface Mail extends Disposable {
   messages: Message[];
-  acknowledge(ids: number[]): void;
 }
 
 export function takeMail(worker: Worker, place: Place): Mail | undefined {
@@ -21,9 +21,18 @@ export function takeMail(worker: Worker, place: Place): Mail | undefined {
   if (!lock) return undefined;
   return {
     messages: waitingFor(store, addresses),
-    acknowledge: (ids) => store.change(() => markDelivered(store, ids, worker.actor)),
     [Symbol.dispose]: () => lock[Symbol.dispose](),
   };
+}
+
+export function acknowledge(messages: { id: number }[], { actor }: Worker, place: Place): void {
+  change(place, (store) =>
+    markDelivered(
+      store,
+      messages.map(({ id }) => id),
+      actor,
+    ),
+  );
 }
 
 /** The text for a hook to inject. What a harness's cap cuts off stays queued. */
@@ -34,7 +43,9 @@ export function deliver(worker: Worker, place: Place): string | undefined {
   afterOutput((output) => {
     using _lock = mail;
     const printed = shown.filter(({ text }) => output.includes(JSON.stringify(text).slice(1, -1)));
-    mail.acknowledge(printed.map(({ id }) => id));
+    // The hook's own are closed by now.
+    using resources = new Resources(place.project);
+    acknowledge(printed, worker, { project: place.project, resources });
   });
   return shown.map(({ text }) => text).join("\n");
 }

@@ -1,0 +1,112 @@
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
+import { TeamProject } from "../support/team-project.ts";
+
+describe("two agents in one checkout", () => {
+  let box;
+  beforeAll(async () => {
+    box = new TeamProject({ "api/[id]/page.ts": "" });
+    await box.start("s", "api", "api");
+    await box.start("t", "web", "web/**/*.ts");
+    box.write("web/w.ts", "uncommitted\n");
+    box.write("web/new.ts", "uncommitted\n");
+    symlinkSync("../web", box.path("api/link"));
+  });
+  afterAll(() => box[Symbol.asyncDispose]());
+
+  test("each keeps to its scope, and one with no task to what is free", async () => {
+    for (const [session, file, isAllowed] of [
+      ["s", "api/new/file.ts", true],
+      ["s", "api/[id]/page.ts", true],
+      ["s", "web/w.ts", false],
+      ["s", "api/link/w.ts", false],
+      ["s", "docs/d.md", false],
+      ["s", "dist/out.js", true],
+      ["s", "../elsewhere.txt", true],
+      ["u", "docs/d.md", true],
+      ["u", "api/a.ts", false],
+    ])
+      expect([session, file, await box.mayEdit(session, file)]).toEqual([session, file, isAllowed]);
+    expect(await box.mayEdit("s", "api/a.ts", { agent_id: "helper" })).toBe(true);
+    expect(await box.mayEdit("s", "docs/d.md", { agent_id: "helper" })).toBe(false);
+  });
+
+  test.each([
+    "echo x > web/w.ts",
+    "cd web && sed -i s/a/b/ *.ts",
+    "rm -rf web",
+    "mv web/w.ts api/",
+    "cp api/a.ts web/",
+    "git rm web/w.ts",
+    "git restore .",
+    "git checkout -- web",
+    "git reset --hard",
+    "git stash",
+    "git clean -fd",
+    "python3 -c \"open('web/w.ts','w').write('')\"",
+  ])("%s is refused, naming the owner", async (command) => {
+    expect((await box.call("s", "Bash", { command })).refused).toMatch(
+      /task web, which claude-code-t holds.*control message/,
+    );
+  });
+
+  test.each([
+    "cat web/w.ts > api/copy.ts",
+    "npm test > test.log 2>/dev/null",
+    "rm -rf dist && mkdir -p dist",
+    "rm -f web/gone.ts",
+    "find . -name '*.pyc' -delete",
+    "git restore api",
+    "git stash list",
+    "git add api && git commit -m 'touch web/w.ts'",
+    "git checkout -b other",
+  ])("%s is allowed", async (command) => {
+    expect((await box.call("s", "Bash", { command })).refused).toBeUndefined();
+  });
+});
+
+test("a worktree is its task's alone, until the task is finished", async () => {
+  await using box = new TeamProject();
+  const workspace = await box.start("s", "api", "api", "--worktree");
+  expect(box.git("status", "--porcelain")).toBe("");
+  expect(await box.mayEdit("s", `${workspace}/api/a.ts`)).toBe(true);
+  expect((await box.call("s", "Write", { file_path: box.path("api/a.ts") })).refused).toContain(
+    `is done in ${workspace}`,
+  );
+  expect(await box.mayEdit("t", `${workspace}/docs/d.md`, { cwd: workspace })).toBe(false);
+  await box.as("s", "task", "complete", "api");
+  for (const session of ["s", "t"]) expect(await box.mayEdit(session, `${workspace}/api/a.ts`)).toBe(true);
+});
+
+test("a task that a person claims for a worktree is held by whoever works there", async () => {
+  await using box = new TeamProject();
+  const cwd = await box.start(null, "api", "api", "--worktree");
+  expect(await box.mayEdit("s", `${cwd}/api/a.ts`, { cwd })).toBe(true);
+  expect(await box.mayEdit("s", `${cwd}/docs/d.md`, { cwd })).toBe(false);
+  expect(await box.mayEdit("t", "api/a.ts")).toBe(false);
+});
+
+test("a write that could not be foreseen is named afterwards, may be tidied, and blocks completion", async () => {
+  await using box = new TeamProject();
+  const cwd = await box.start("s", "api", "api", "--worktree");
+  box.write(`${cwd}/docs/d.md`, "two\n");
+  box.write(`${cwd}/stray.txt`, "two\n");
+  const after = { cwd, hook_event_name: "PostToolUse", tool_response: {}, duration_ms: 5000 };
+  expect((await box.call("s", "Bash", { command: "make fmt" }, after)).context).toContain(
+    "docs/d.md, stray.txt: outside the scope",
+  );
+  expect(
+    (await box.call("s", "Bash", { command: "git restore docs && rm stray.txt" }, { cwd })).refused,
+  ).toBeUndefined();
+  expect(await box.refusal("s", "task", "complete", "api")).toBe("uncommitted");
+  box.commitIn(cwd, {});
+  expect(await box.refusal("s", "task", "complete", "api")).toBe("out_of_scope");
+});
+
+test("a damaged board is written again from the store", async () => {
+  await using box = new TeamProject();
+  await box.start("s", "api", "api");
+  box.write(`${box.state}/tasks/board.json`, "{broken");
+  expect(await box.mayEdit("t", "api/a.ts")).toBe(false);
+  expect(JSON.parse(box.read(`${box.state}/tasks/board.json`)).leases).toHaveLength(1);
+});
