@@ -12,8 +12,9 @@ import { knowledgeScene } from "./knowledge-scene.ts";
 import { memoryScene } from "./memory-scene.ts";
 import { rulesScene } from "./rules-scene.ts";
 import { type Scene, Stage } from "./stage.ts";
+import { tasksScene } from "./tasks-scene.ts";
 
-const SCENES: Scene[] = [memoryScene, knowledgeScene, guardScene, rulesScene, evidenceScene];
+const SCENES: Scene[] = [memoryScene, knowledgeScene, guardScene, rulesScene, evidenceScene, tasksScene];
 
 export async function play(): Promise<string[]> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "rutter-demo-")));

@@ -12,14 +12,22 @@ import { pythonPeer } from "./zikaron.ts";
 const rounds = (length) => Array.from({ length });
 const shown = (ms) => `${ms.toFixed(1)} ms`;
 
-async function compare(rows, job, count, own, other, target, asRatio = (a, b) => `${(a / b).toFixed(2)}x its time`) {
+export async function compare(
+  rows,
+  job,
+  count,
+  own,
+  other,
+  target,
+  asRatio = (a, b) => `${(a / b).toFixed(2)}x its time`,
+) {
   const taken = await interleaved(rounds(count), { own, other });
   const [a, b] = [median(taken.own), median(taken.other)];
   rows.push({ job, rutter: shown(a), against: shown(b), result: asRatio(a, b), target });
 }
 
 const faster = (a, b) => `${(b / a).toFixed(1)}x faster`;
-const added = (a, b) => `${(a - b).toFixed(1)} ms more`;
+export const added = (a, b) => `${(a - b).toFixed(1)} ms more`;
 
 async function besideChimera(rows) {
   const chimera = pythonPeer("chimera-memory", "0.26.4");

@@ -1,4 +1,4 @@
-// npm run bench -- [speed] [quality] [moments] [guard] [rules] [evidence] [knowledge] [scale] [fit] [--data DIR] [--sets LIST] [--memories N] [--no-peers]
+// npm run bench -- [speed] [quality] [moments] [guard] [rules] [evidence] [tasks] [knowledge] [scale] [fit] [--data DIR] [--sets LIST] [--memories N] [--no-peers]
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { primeModelCache } from "../support/sandbox.ts";
@@ -10,6 +10,7 @@ import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
 import { rulesBench } from "./rules.ts";
 import { memorySets } from "./sets.ts";
+import { tasksBench } from "./tasks.ts";
 import { installZikaron } from "./zikaron.ts";
 
 const { values, positionals } = parseArgs({
@@ -30,6 +31,7 @@ const PARTS = {
   moments: () => memoryMoments(sets, { dataDir }),
   guard: () => guardBench({ ...options, dataDir }),
   rules: () => rulesBench({ ...options, dataDir }),
+  tasks: tasksBench,
   evidence: () => evidenceBench(options),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
@@ -39,12 +41,15 @@ const PARTS = {
 const chosen =
   positionals.length > 0
     ? positionals
-    : ["speed", "quality", "moments", "guard", "rules", "evidence", "knowledge", "scale"];
+    : ["speed", "quality", "moments", "guard", "rules", "evidence", "tasks", "knowledge", "scale"];
 const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Object.keys(PARTS).join(", ")}.`);
 
 await primeModelCache();
-if (options.withPeer && chosen.some((part) => !["fit", "moments", "rules", "evidence", "scale"].includes(part))) {
+if (
+  options.withPeer &&
+  chosen.some((part) => !["fit", "moments", "rules", "evidence", "tasks", "scale"].includes(part))
+) {
   await installZikaron();
   console.log(
     "zikaron runs on the float weights of Rutter's model. Its own has twice the layers, and may rank better.",

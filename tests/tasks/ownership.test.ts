@@ -3,9 +3,8 @@ import { symlinkSync } from "node:fs";
 import { TeamProject } from "../support/team-project.ts";
 
 describe("two agents in one checkout", () => {
-  let box;
+  const box = new TeamProject({ "api/[id]/page.ts": "" });
   beforeAll(async () => {
-    box = new TeamProject({ "api/[id]/page.ts": "" });
     await box.start("s", "api", "api");
     await box.start("t", "web", "web/**/*.ts");
     box.write("web/w.ts", "uncommitted\n");
