@@ -104,7 +104,7 @@ export async function diagnose(context: Context): Promise<Check[]> {
   for (const feature of (await loadFeatures()).filter((one) => installed.includes(one) || one.hasState?.(project))) {
     const isSound = await run(feature.name, async () => {
       const { summary, probes: own } = await feature.verify(context);
-      Object.assign(probes, own);
+      if (installed.includes(feature)) Object.assign(probes, own);
       return passed(summary);
     });
     areSound &&= isSound;

@@ -13,6 +13,7 @@ export interface Lease {
   isolated: number;
   /** Whoever works in the workspace holds it: a person claimed it for them, or its agent has ended. */
   is_open: number;
+  /** When its agent ended, or 0. */
   has_ended: number;
   globs: string[];
   expires_at: number;

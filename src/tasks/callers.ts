@@ -42,8 +42,10 @@ export const oversees = (caller: Caller, task: Task): boolean =>
   caller.actor === task.creator ||
   caller.actor === sessionOf(task.actor);
 
-export const notOwner = ({ id, owner }: Task): Failure =>
-  new Failure(
-    "owner_mismatch",
-    `${id} belongs to ${owner}. Ask them: \`rutter control message --task ${id} --text "…"\`.`,
-  );
+export function notOwner({ id, owner, has_ended, state }: Task): Failure {
+  const advice =
+    has_ended && state === "active"
+      ? `That agent has ended; \`rutter task claim ${id}\` takes it over.`
+      : `Ask them: \`rutter control message --task ${id} --text "…"\`.`;
+  return new Failure("owner_mismatch", `${id} belongs to ${owner}. ${advice}`);
+}

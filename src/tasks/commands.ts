@@ -3,12 +3,12 @@ import { usageFailure } from "../base/failure.ts";
 import { choice, wholeNumber } from "../base/issues.ts";
 import { counted } from "../base/words.ts";
 import type { Context } from "../operation/context.ts";
-import { defineOperation } from "../operation/operation.ts";
+import { defineOperation, type Operation } from "../operation/operation.ts";
 import { oneLine, switchedOff } from "../operation/schemas.ts";
 import { callerOf, oversees } from "./callers.ts";
 import { detailsOf } from "./details.ts";
 import { change } from "./expiry.ts";
-import { createTask, editTask, IN_ORDER, IS_READY, reserving, rivalOf } from "./graph.ts";
+import { createTask, editTask, IN_ORDER, IS_CLAIMABLE, reserving, rivalOf } from "./graph.ts";
 import { cancel as cancelTask, heldTask, release as releaseTask, renew, reopen as reopenTask } from "./leases.ts";
 import { landedStore } from "./queue/landing.ts";
 import { Id, LeaseMs, Name, OWNER_HELP, Prose, Title } from "./schemas.ts";
@@ -46,9 +46,9 @@ const FIELD_HELP = {
 };
 
 const HOLDING = { id: Id, owner: v.optional(Name), attempt: v.optional(wholeNumber(1, 1e9)) };
-const holding = (help: Record<string, string>) => ({
+const holding = (help: Record<string, string>, ...only: string[]): Operation["cli"] => ({
   positionals: ["id"],
-  only: ["owner", "attempt", "lease_ms", "force"],
+  only: ["owner", "attempt", ...only],
   help: { owner: OWNER_HELP, attempt: "Refuse unless the claim is still this one", ...help },
 });
 
@@ -111,7 +111,7 @@ const ready = defineOperation({
   paged: true,
   run(_, context) {
     const store = landedStore(context);
-    const [all, reserved] = [store.tasks(`${IS_READY} ${IN_ORDER}`), reserving(store)];
+    const [all, reserved] = [store.tasks(`${IS_CLAIMABLE} ${IN_ORDER}`), reserving(store)];
     const tasks = all.filter((task) => !rivalOf(task, reserved)).map((task) => taskView(store, task));
     return { tasks, overlapping: all.length - tasks.length };
   },
@@ -192,7 +192,7 @@ const release = defineOperation({
   summary: "Give a task back, unfinished. Its worktree is kept for the next owner.",
   tier: "write",
   input: v.strictObject({ ...HOLDING, reason: v.optional(Prose), force: switchedOff }),
-  cli: holding({ force: "Take it from its owner. For a person, its creator or its owner's parent" }),
+  cli: holding({ force: "Take it from its owner. For a person, its creator or its owner's parent" }, "force"),
   run({ id, owner, attempt, reason, force }, context) {
     const caller = callerOf(context, owner);
     const task = change(context, (store) => {
@@ -240,7 +240,7 @@ const cancel = defineOperation({
   summary: "Drop a task, with its subtasks and its place in the queue.",
   tier: "write",
   input: v.strictObject({ id: Id, reason: v.optional(Prose), owner: v.optional(Name) }),
-  cli: holding({}),
+  cli: { positionals: ["id"], only: ["owner"], help: { owner: OWNER_HELP } },
   run({ id, reason, owner }, context) {
     const task = change(context, (store) => cancelTask(store, store.task(id), callerOf(context, owner), reason));
     const dependants = storeOf(context).column(

@@ -72,7 +72,8 @@ const message = defineOperation({
     const sender = isPerson ? (from ?? "a person's terminal") : `${name} (${actor})`;
     return change(context, (store) => {
       const task = id ? store.task(id) : undefined;
-      const named = agent ? `agent:${agent}` : session && `session:${session}`;
+      const parent = agent === "main" && actor !== sessionOf(actor) ? sessionOf(actor) : undefined;
+      const named = agent ? `agent:${parent ?? agent}` : session && `session:${session}`;
       if (!named && task && isOver(task))
         throw new Failure("bad_state", `${task.id} is ${task.state}, so nobody would get that.`);
       // An owner's name lasts only as long as its lease.
@@ -80,12 +81,12 @@ const message = defineOperation({
       const address = (owned && `agent:${owned.actor}`) || named || (task && addressOfTask(task));
       if (!address) throw usageFailure("Name a task, an agent or a session to send it to.");
       refuseFlood(store, address);
-      const sent = post(store, sender, address, text, task?.id);
+      const sent = post(store, sender, address, text, task?.id, actor);
       const isKnown =
         !named ||
         owned !== undefined ||
         store.column(
-          "SELECT 1 FROM agent WHERE ended_at IS NULL AND (instr(actor, ?1) OR type = ?1) UNION SELECT 1 FROM task WHERE state = 'active' AND owner = ?1",
+          "SELECT 1 FROM agent WHERE ended_at IS NULL AND (actor = ?1 OR substr(actor, -length(?1) - 1) = ':' || ?1 OR type = ?1) UNION SELECT 1 FROM task WHERE state = 'active' AND owner = ?1",
           agent ?? session ?? "",
         ).length > 0;
       return { id: sent, to: address, status: "queued", recipient_known: isKnown };

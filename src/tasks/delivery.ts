@@ -17,10 +17,11 @@ export interface Mail extends Disposable {
 export function takeMail(worker: Worker, place: Place): Mail | undefined {
   const store = currentStore(place);
   const addresses = addressesOf(worker, heldBy(worker, store.board().leases));
-  const lock = waitingFor(store, addresses).length > 0 && tryLock(`${tasksDir(place.project)}/mail.lock`, PATIENCE_MS);
+  const lock =
+    waitingFor(store, addresses, worker).length > 0 && tryLock(`${tasksDir(place.project)}/mail.lock`, PATIENCE_MS);
   if (!lock) return undefined;
   return {
-    messages: waitingFor(store, addresses),
+    messages: waitingFor(store, addresses, worker),
     [Symbol.dispose]: () => lock[Symbol.dispose](),
   };
 }

@@ -7,7 +7,7 @@ import { subtasksOf } from "./graph.ts";
 import { itemsWhere } from "./queue/items.ts";
 import type { Task, TaskStore } from "./store.ts";
 import { isoTime, type TaskView, taskView } from "./views.ts";
-import { baseRefOf } from "./worktrees.ts";
+import { baseCommitOf } from "./worktrees.ts";
 
 const DIFF_LIMIT = 1024 * 1024;
 
@@ -29,16 +29,17 @@ export interface Details extends TaskView {
 const notesOf = (store: TaskStore, { id }: Task): string[] =>
   store.column("SELECT detail FROM history WHERE task = ? AND event = 'note' ORDER BY seq", id);
 
-/** In a shared checkout, it is what is uncommitted in its scope. */
+/** In a shared checkout, it is what has changed in its scope since it was first claimed. */
 function diffOf(store: TaskStore, task: Task): string {
   const { project } = store;
   if (!project.commonDir || !task.workspace) return "";
   const [item] = itemsWhere(store, "task = ? AND state = 'passed'", task.id);
   const isAtWork = task.isolated && task.state === "active" && statIfThere(task.workspace);
   const commit = isAtWork ? commitOf(task.workspace, "HEAD") : (item?.work_commit ?? task.work_commit);
-  const range = commit
-    ? [`${item?.base_commit ?? task.base_ref ?? baseRefOf(project)}...${commit}`, "--"]
-    : ["HEAD", "--", ...task.globs.map((glob) => `:(glob)${glob}`)];
+  const range =
+    commit && task.isolated
+      ? [`${item?.base_commit ?? baseCommitOf(project, task)}...${commit}`, "--"]
+      : [task.start_commit ?? "HEAD", ...(commit ? [commit] : []), "--", ...task.globs.map((glob) => `:(glob)${glob}`)];
   const { stdout } = git(project.mainRoot, ["diff", "--no-color", "--no-ext-diff", "--no-textconv", ...range], {
     ...SLOW,
     maxBuffer: DIFF_LIMIT,

@@ -20,6 +20,9 @@ const PARTS = "SELECT 1 FROM task part WHERE part.parent = task.id AND +part.sta
 
 export const IS_READY = `state = 'pending' AND NOT EXISTS (${PARTS}) AND NOT EXISTS (${UNMET})`;
 
+/** With those whose agent has ended. */
+export const IS_CLAIMABLE = `(${IS_READY} OR state = 'active' AND has_ended)`;
+
 export const waitsFor = (store: TaskStore, { id }: Task): string[] =>
   JSON.parse(
     store.column(`SELECT (SELECT json_group_array(DISTINCT id) FROM (${UNMET})) FROM task WHERE id = ?`, id)[0] ?? "[]",
@@ -38,7 +41,8 @@ export const rivalOf = (task: Task, reserved: Task[]): Task | undefined =>
 export function refuseOverlap(store: TaskStore, task: Task): void {
   const rival = rivalOf(task, reserving(store));
   if (!rival) return;
-  const how = rival.state === "active" ? `which ${rival.owner} holds` : "whose work waits to be integrated";
+  const held = rival.has_ended ? "whose agent has ended, so that you could claim it" : `which ${rival.owner} holds`;
+  const how = rival.state === "active" ? held : "whose work waits to be integrated";
   throw new Failure(
     "scope_conflict",
     `The scope of ${task.id} overlaps that of ${rival.id} (${rival.scopes.join(", ")}), ${how}. Wait for it, or narrow the scope.`,

@@ -77,7 +77,7 @@ export const onEvent: HookHandler = async (event, context) => {
     case "subagent-start": {
       const { briefing, noteStart } = await import("./opening.ts");
       const worker = { actor, agent, root: await root() };
-      noteStart(worker, context);
+      noteStart(worker, event.kind === "session-start" && event.cause === "cleared", context);
       return combined([{ context: briefing(worker, context) }, await duringWork(event, context)]);
     }
     case "turn-end":

@@ -18,9 +18,13 @@ import { post } from "./messages.ts";
 import type { Task, TaskStore } from "./store.ts";
 
 export const LEASE_MS = 30 * 60 * 1000;
+const CLEARING_MS = 5000;
 const PAGE = 50;
 
+/** Work that an ended agent has left goes first, since it holds a scope. */
 export function nextTask(store: TaskStore): Task {
+  const [left] = store.tasks(`state = 'active' AND has_ended ${IN_ORDER} LIMIT 1`);
+  if (left) return left;
   const reserved = reserving(store);
   for (let skip = 0; ; skip += PAGE) {
     const page = store.tasks(`${IS_READY} ${IN_ORDER} LIMIT ${PAGE} OFFSET ?`, skip);
@@ -47,7 +51,7 @@ function refuseUnready(store: TaskStore, task: Task, caller: Caller): void {
   refuseOverlap(store, task);
 }
 
-export type Terms = Pick<Task, "workspace" | "isolated" | "is_open" | "lease_ms" | "base_ref">;
+export type Terms = Pick<Task, "workspace" | "isolated" | "is_open" | "lease_ms" | "base_ref" | "start_commit">;
 
 export function claim(store: TaskStore, task: Task, terms: Terms, caller: Caller): Task {
   refuseUnready(store, task, caller);
@@ -101,9 +105,20 @@ export function renewInUse(store: TaskStore, leases: Lease[], actor: string): vo
 /** Its tasks stay claimed, and another agent may take them over. */
 export function leaveTasks(store: TaskStore, actor: string): void {
   store.run(
-    "UPDATE task SET has_ended = 1, is_open = isolated WHERE state IN ('active', 'completed', 'integrating') AND (actor = ?1 OR instr(actor, ?1 || ':') = 1)",
+    "UPDATE task SET has_ended = ?2, is_open = isolated WHERE state IN ('active', 'completed', 'integrating') AND (actor = ?1 OR instr(actor, ?1 || ':') = 1)",
     actor,
+    Date.now(),
   );
+}
+
+/** Clearing a conversation ends its session and starts another, which is the same agent to its user. */
+export function resumeCleared(store: TaskStore, actor: string): void {
+  const left = store.tasks("state = 'active' AND has_ended > ? ORDER BY has_ended DESC", Date.now() - CLEARING_MS);
+  const before = left.find((task) => task.actor === sessionOf(task.actor))?.actor;
+  for (const task of left.filter((one) => one.actor === before)) {
+    store.set("task", task, { actor, has_ended: 0, is_open: 0 });
+    store.record(task, actor, "carried over");
+  }
 }
 
 function tellOwner(store: TaskStore, task: Task, caller: Caller, what: string): void {

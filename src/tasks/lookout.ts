@@ -21,12 +21,19 @@ export async function standingOf(
   { actor, agent, cwd }: { actor: string; agent?: string; cwd: string },
   project: Project,
 ): Promise<Standing> {
-  const worker = { actor, agent, root: (await worktreeAt(project, cwd)).root };
+  const { root, mainRoot } = await worktreeAt(project, cwd);
+  const worker = { actor, agent, root };
   const live = liveLeases(board);
-  const held = heldBy(worker, live);
+  const own = heldBy(worker, live);
+  // A subagent that its harness has given a worktree works there, under its parent's scope.
+  const isApart = root !== mainRoot && live.every(({ workspace }) => workspace !== root);
+  const held = own.flatMap((lease) =>
+    isApart && lease.actor !== actor ? [{ ...lease, workspace: root }, lease] : lease,
+  );
+  const isBack = (lease: Lease): boolean =>
+    lease.has_ended > 0 && (lease.actor === actor || !lease.actor.startsWith(`${actor}:`));
   const needsStore =
-    hasMail(worker, board, held) ||
-    heldBy(worker, board.leases).some((lease) => isDue(lease) || (lease.has_ended && lease.actor === actor));
+    hasMail(worker, board, held) || heldBy(worker, board.leases).some((lease) => isDue(lease) || isBack(lease));
   return { worker, live, held, needsStore };
 }
 

@@ -1,7 +1,7 @@
 // Holds an agent's turn until checks pass, a bounded number of times.
 import type { SQLQueryBindings } from "bun:sqlite";
 import * as v from "valibot";
-import { Failure } from "../base/failure.ts";
+import { EXIT, Failure } from "../base/failure.ts";
 import { wholeNumber } from "../base/issues.ts";
 import { counted } from "../base/words.ts";
 import { sessionOf } from "../operation/actors.ts";
@@ -89,10 +89,16 @@ const stop = defineOperation({
   tier: "write",
   input: v.strictObject({}),
   run(_, context) {
-    const { actor, isPerson } = callerOf(context);
+    const { actor, isPerson, root } = callerOf(context);
     const where = "state = 'running' AND (? OR holder = ?)";
     return change(context, (store) => {
       const loops = loopsWhere(store, where, isPerson, actor).map((loop): Loop => ({ ...loop, state: "stopped" }));
+      if (loops.length === 0 && loopsWhere(store, "state = 'running' AND holder = ?", root)[0])
+        throw new Failure(
+          "needs_person",
+          "A person started the loop here, and only a person can stop it.",
+          EXIT.needsPerson,
+        );
       store.run(`UPDATE loop SET state = 'stopped' WHERE ${where}`, isPerson, actor);
       return { loops };
     });

@@ -1,6 +1,7 @@
 import { Failure } from "../base/failure.ts";
 import { startOf } from "../base/words.ts";
 import { frame } from "../operation/frame.ts";
+import type { Worker } from "./board.ts";
 import { isTerminal } from "./callers.ts";
 import type { Task, TaskStore } from "./store.ts";
 
@@ -21,11 +22,19 @@ export interface Message {
   delivered_to: string | null;
 }
 
-export function post(store: TaskStore, sender: string, address: string, text: string, task?: string): number {
+export function post(
+  store: TaskStore,
+  sender: string,
+  address: string,
+  text: string,
+  task?: string,
+  actor = "",
+): number {
   return store.run(
-    "INSERT INTO message VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL)",
+    "INSERT INTO message VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL, NULL)",
     Date.now(),
     sender,
+    actor,
     address,
     task ?? null,
     text,
@@ -42,10 +51,13 @@ export function refuseFlood(store: TaskStore, address: string): void {
 export const addressOfTask = ({ id, state, actor, has_ended }: Task): string =>
   state === "pending" || state === "active" || has_ended || isTerminal(actor) ? `task:${id}` : `agent:${actor}`;
 
-export const waitingFor = (store: TaskStore, addresses: string[]): Message[] =>
+/** What an agent sends to its own type is for another of that type. */
+export const waitingFor = (store: TaskStore, addresses: string[], { actor, agent = "main" }: Worker): Message[] =>
   store.all(
-    "SELECT * FROM message INDEXED BY message_waiting WHERE delivered_at IS NULL AND address IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT 50",
+    "SELECT * FROM message INDEXED BY message_waiting WHERE delivered_at IS NULL AND address IN (SELECT value FROM json_each(?)) AND NOT (sender_actor = ? AND address = ?) ORDER BY id LIMIT 50",
     JSON.stringify(addresses),
+    actor,
+    `agent:${agent}`,
   );
 
 export function markDelivered(store: TaskStore, ids: number[], actor: string): void {

@@ -8,7 +8,7 @@ import { heldBy, type Worker } from "./board.ts";
 import { detailsOf } from "./details.ts";
 import { change } from "./expiry.ts";
 import { IS_READY } from "./graph.ts";
-import { leaveTasks } from "./leases.ts";
+import { leaveTasks, resumeCleared } from "./leases.ts";
 import { itemsWhere, requeue } from "./queue/items.ts";
 import { landedStore } from "./queue/landing.ts";
 import { REVIEWER } from "./role-names.ts";
@@ -18,10 +18,11 @@ import { renderDetails, renderTasks } from "./wording.ts";
 const AGENT_KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 const SHOWN = 8;
 
-export function noteStart({ actor, agent = "main", root }: Worker, context: Context): void {
+export function noteStart({ actor, agent = "main", root }: Worker, wasCleared: boolean, context: Context): void {
   if (context.isTrial) return;
   bestEffort(context.project, "task agents", () =>
     change(context, (store) => {
+      if (wasCleared) resumeCleared(store, actor);
       store.run("DELETE FROM agent WHERE coalesce(ended_at, started_at) < ?", Date.now() - AGENT_KEPT_MS);
       store.run(
         "INSERT INTO agent VALUES (?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET ended_at = NULL",
@@ -52,7 +53,8 @@ export function briefing(worker: Worker, context: Context): string | undefined {
   const store = landedStore(context);
   const active = store.tasks("state = 'active'");
   const held = heldBy(worker, active);
-  const others = active.filter((task) => !held.includes(task));
+  const others = active.filter((task) => !held.includes(task) && !task.has_ended);
+  const left = active.filter((task) => !held.includes(task) && task.has_ended);
   const waiting =
     worker.agent === REVIEWER ? store.tasks(`state = 'completed' ORDER BY expires_at DESC LIMIT ${SHOWN}`) : [];
   const [ready = "0"] =
@@ -72,12 +74,7 @@ export function briefing(worker: Worker, context: Context): string | undefined {
     waiting.length > 0 &&
       `Completed, and open to review with task_show and diff:\n${waiting.length > 2 ? table(waiting) : whole(waiting)}`,
     others.length > 0 && `Claimed by others, whose files you must leave alone:\n${table(others)}`,
-    others.some(({ has_ended }) => has_ended) &&
-      `The agents of ${others
-        .filter(({ has_ended }) => has_ended)
-        .slice(0, SHOWN)
-        .map(({ id }) => id)
-        .join(", ")} have ended. task_claim takes one over.`,
+    left.length > 0 && `Left unfinished by an agent that has ended. task_claim takes one over:\n${table(left)}`,
     ready !== "0" &&
       `${counted(Number(ready), "task is", "tasks are")} ready. Claim one only if you are asked to work on them.`,
   ].filter(Boolean);

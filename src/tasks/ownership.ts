@@ -25,12 +25,15 @@ export async function spotOf(real: string, project: Project): Promise<Spot | und
   return path === undefined || /^(?:\.git|\.rutter\/state)(?:\/|$)/.test(path) ? undefined : { root, path };
 }
 
+export const othersThan = (held: Lease[], live: Lease[]): Lease[] =>
+  live.filter((lease) => !held.some(({ id }) => id === lease.id));
+
 /** A task with no scope may change whatever is no other's. An agent with no task is bound by the same. */
 export function trespassAt(spot: Spot, held: Lease[], live: Lease[]): Trespass | undefined {
   const { root, path } = spot;
   const here = held.filter(({ workspace }) => workspace === root);
   if (here.some(({ globs }) => fits(path, globs))) return undefined;
-  const others = live.filter((lease) => !held.includes(lease));
+  const others = othersThan(held, live);
   const found: [Trespass["why"], Lease | undefined][] = [
     ["owned", others.find(({ globs }) => fits(path, globs))],
     ["their-worktree", here[0] ? undefined : others.find(({ isolated, workspace }) => isolated && workspace === root)],

@@ -8,7 +8,7 @@ export const Id = v.pipe(
   v.string(),
   v.regex(
     /^(?!.*(?:\.\.|\.lock$|\.$))[A-Za-z\d][\w.-]{0,63}$/,
-    "must be up to 64 letters, digits, dots, dashes and underscores, and start with a letter or digit",
+    "must be up to 64 letters, digits, dots, dashes and underscores, start with a letter or digit, and suit a git branch",
   ),
 );
 

@@ -3,9 +3,10 @@ import { posix } from "node:path";
 import { usageFailure } from "../base/failure.ts";
 import { once } from "../base/once.ts";
 import { kindOf } from "../shell/disk.ts";
-import { asGlob, hasWildcard } from "../shell/paths.ts";
 
 const GLOB_LIMIT = 500;
+/** Such as `[id]` or `[...slug].tsx`, as web frameworks name files. */
+const ROUTE_NAME = /^\[{1,2}(?:\.\.\.)?[A-Za-z_]\w+\]{1,2}(?:\.[\w.]+)?$/;
 
 function withoutBraces(pattern: string): string[] {
   const group = /\{([^{}]*,[^{}]*)\}/.exec(pattern);
@@ -19,16 +20,21 @@ function withoutBraces(pattern: string): string[] {
   return all;
 }
 
-/** A folder stands for all in it, and so does a name with no ending that is not there yet. */
+/** A folder stands for all in it, and so does a name or pattern with no ending. */
 export function globsOfScope(given: string[], root: string): string[] {
   const globs = given.flatMap(withoutBraces).flatMap((text) => {
     const path = posix.normalize(text.trim().replaceAll("\\", "/")).replace(/\/+$/, "");
     if (/^(?:[!~/]|\.?$)|\p{Cc}/u.test(path) || text.split(/[\\/]/).includes(".."))
       throw usageFailure(`"${text}" is no scope. Give a path or glob from the repository's root, or ** for all of it.`);
-    const glob = asGlob(path).replace(/[{}]/g, "\\$&");
     const kind = kindOf(`${root}/${path}`);
+    if (!kind && path.includes(",")) throw usageFailure(`"${text}" has a comma. Give each path as a scope of its own.`);
+    const glob = path
+      .split("/")
+      .map((name) => (ROUTE_NAME.test(name) || (kind && name.includes("[")) ? name.replace(/[[\]]/g, "\\$&") : name))
+      .join("/")
+      .replace(/[{}]/g, "\\$&");
     if (/[\\/]$/.test(text) || kind === "folder") return [`${glob}/**`];
-    return hasWildcard(path) || kind || /[^/]\.[^/]+$/.test(posix.basename(path)) ? [glob] : [glob, `${glob}/**`];
+    return kind || glob.endsWith("**") || /.\.[^.]+$/.test(posix.basename(path)) ? [glob] : [glob, `${glob}/**`];
   });
   if (globs.length > GLOB_LIMIT)
     throw usageFailure(`A scope may come to ${GLOB_LIMIT} patterns at most. Name a folder.`);

@@ -15,7 +15,7 @@ const MIGRATIONS = [
      owner TEXT NOT NULL DEFAULT '', actor TEXT NOT NULL DEFAULT '', workspace TEXT NOT NULL DEFAULT '',
      isolated INTEGER NOT NULL DEFAULT 0, is_open INTEGER NOT NULL DEFAULT 0, has_ended INTEGER NOT NULL DEFAULT 0,
      lease_ms INTEGER NOT NULL DEFAULT 0, expires_at INTEGER NOT NULL DEFAULT 0,
-     base_ref TEXT, work_commit TEXT, blocker TEXT
+     base_ref TEXT, start_commit TEXT, work_commit TEXT, blocker TEXT
    );
    CREATE INDEX task_in_order ON task (state, priority DESC, seq);
    CREATE INDEX task_by_expiry ON task (expires_at) WHERE expires_at > 0;
@@ -36,8 +36,8 @@ const MIGRATIONS = [
    CREATE UNIQUE INDEX one_item_a_task ON integration (task) WHERE state IN ('queued', 'active', 'verified');
    CREATE UNIQUE INDEX one_active_item ON integration (state) WHERE state = 'active';
    CREATE TABLE message (
-     id INTEGER PRIMARY KEY, at INTEGER NOT NULL, sender TEXT NOT NULL, address TEXT NOT NULL, task TEXT, text TEXT NOT NULL,
-     delivered_at INTEGER, delivered_to TEXT
+     id INTEGER PRIMARY KEY, at INTEGER NOT NULL, sender TEXT NOT NULL, sender_actor TEXT NOT NULL,
+     address TEXT NOT NULL, task TEXT, text TEXT NOT NULL, delivered_at INTEGER, delivered_to TEXT
    );
    CREATE INDEX message_waiting ON message (address) WHERE delivered_at IS NULL;
    CREATE TABLE agent (
@@ -63,6 +63,7 @@ export interface Task extends Lease {
   state: (typeof STATES)[number];
   attempt: number;
   base_ref: string | null;
+  start_commit: string | null;
   work_commit: string | null;
   /** Why its work came back. */
   blocker: string | null;

@@ -7,12 +7,11 @@ import { fieldsOf, git } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
 import { kindOf, realOf, statOf } from "../shell/disk.ts";
 import { type Effects, UNKNOWN } from "../shell/effects.ts";
-import { gitCommand } from "../shell/git-command.ts";
-import { Options } from "../shell/options.ts";
 import { absolute, asGlob, fixedPart, hasWildcard, isDevice, isWithin } from "../shell/paths.ts";
 import { isAmong } from "../shell/table.ts";
 import type { Standing } from "./lookout.ts";
-import { type Spot, spotOf, type Trespass, trespassAt } from "./ownership.ts";
+import { othersThan, type Spot, spotOf, type Trespass, trespassAt } from "./ownership.ts";
+import { sweptBy, worktreesRemovedBy } from "./sweeps.ts";
 import { uncommittedIn } from "./worktrees.ts";
 
 /** From a call's end until its hook has started. */
@@ -32,43 +31,43 @@ async function spotsIn(pattern: string, recursive: boolean, project: Project): P
     .map((file) => ({ root: spot.root, path: spot.path ? `${spot.path}/${file}` : file }));
 }
 
-/** The uncommitted files that git would put back or take away. */
-async function undoneByGit({ runs }: Effects, project: Project): Promise<Spot[]> {
-  const spots: Spot[] = [];
-  for (const run of runs) {
-    if (run.program !== "git" || run.remote || run.cwd.includes(UNKNOWN)) continue;
-    const { verb, args, cwd } = gitCommand(run.args, run.cwd);
-    const options = new Options(args, { valued: "-m --message -s --source -b -B -c -e" });
-    const { operands } = options;
-    const isStash = verb === "stash" && isAmong(operands[0] ?? "push", "push save");
-    const isWhole =
-      (verb === "reset" && options.has("--hard")) ||
-      (isAmong(verb, "checkout switch") && options.has("-f --force --discard-changes"));
-    const takesPaths =
-      verb === "checkout" ||
-      (verb === "restore" && (!options.has("-S --staged") || options.has("-W --worktree"))) ||
-      (verb === "clean" && !options.has("-n --dry-run"));
-    const place =
-      (isStash || isWhole || takesPaths) && !cwd.includes(UNKNOWN) && (await spotOf(realOf(cwd, true), project));
-    if (!place || !project.commonDir) continue;
-    const named = (isStash ? operands.slice(operands[0] === "save" ? operands.length : 1) : operands).map((path) =>
-      absolute(path, cwd),
+/** Files that a sibling is working on in the same checkout, and siblings' whole worktrees. An agent may undo its own strays. */
+async function sweptUp({ runs, deletes }: Effects, { held, live }: Standing, project: Project): Promise<Trespass[]> {
+  const others = othersThan(held, live);
+  const apart = others.filter(({ isolated }) => isolated);
+  const removed = runs.flatMap((run) =>
+    worktreesRemovedBy(
+      run,
+      apart.map(({ workspace }) => workspace),
+    ),
+  );
+  const isSearch = runs.some(({ program }) => isAmong(program, "find fd xargs"));
+  const takes = (folder: string): boolean =>
+    removed.includes(folder) ||
+    deletes.some(
+      ({ path, recursive, remote }) =>
+        recursive &&
+        !remote &&
+        !isSearch &&
+        !path.includes(UNKNOWN) &&
+        (isWithin(folder, path) ||
+          (hasWildcard(path) && !path.endsWith(`${project.mainRoot}/*`) && new Bun.Glob(asGlob(path)).match(folder))),
     );
-    const targets =
-      isWhole || (isStash && named.length === 0)
-        ? [place.root]
-        : verb === "clean" && named.length === 0
-          ? [cwd]
-          : named;
-    const isHit = (path: string): boolean =>
-      targets.some((target) => isWithin(path, target) || new Bun.Glob(asGlob(target)).match(path));
-    const untracked = new Set(fieldsOf(git(place.root, ["ls-files", "-z", "--others", "--exclude-standard"]).stdout));
-    const takesUntracked = verb === "clean" || (isStash && options.has("-u -a --include-untracked --all"));
-    for (const path of uncommittedIn(place.root))
-      if ((untracked.has(path) ? takesUntracked : verb !== "clean") && isHit(`${place.root}/${path}`))
-        spots.push({ root: place.root, path });
-  }
-  return spots;
+  const found: Trespass[] = apart
+    .filter(({ workspace }) => takes(workspace))
+    .map((lease) => ({ why: "their-worktree", root: lease.workspace, path: "Everything", lease }));
+  // The deepest first, since worktrees may lie inside the main checkout.
+  const roots = [...new Set([project.root, ...live.map(({ workspace }) => workspace)])].sort(
+    (a, b) => b.length - a.length,
+  );
+  for (const run of others.length > 0 ? runs : [])
+    for (const path of await sweptBy(run, project)) {
+      const root = roots.find((one) => isWithin(path, one));
+      const theirs = others.filter(({ workspace }) => workspace === root);
+      const trespass = root && trespassAt({ root, path: path.slice(root.length + 1) }, [], theirs);
+      if (trespass) found.push(trespass);
+    }
+  return found;
 }
 
 /** Build output and packages are nobody's. */
@@ -91,9 +90,10 @@ function notIgnored(trespasses: Trespass[], { commonDir }: Project): Trespass[] 
 export async function trespassesOf(
   action: ToolAction,
   event: EventOf<"before-tool">,
-  { held, live }: Standing,
+  standing: Standing,
   project: Project,
 ): Promise<Trespass[]> {
+  const { held, live } = standing;
   const effects = effectsOf(action, surroundingsOf(event, project));
   const isSearch = effects.runs.some(({ program }) => isAmong(program, "find fd xargs"));
   const spots: Spot[] = [];
@@ -110,18 +110,16 @@ export async function trespassesOf(
       spots.push(...[await spotOf(path, project)].filter((spot) => spot !== undefined));
   }
   const found = spots.flatMap((spot) => trespassAt(spot, held, live) ?? []);
-  // Undoing one's own stray is no trespass.
-  const undone = (await undoneByGit(effects, project)).flatMap((spot) => {
-    const theirs = live.filter((lease) => lease.workspace === spot.root && !held.includes(lease));
-    return trespassAt(spot, [], theirs) ?? [];
-  });
   const isTidying = ({ root, path, why, lease }: Trespass): boolean =>
     held.some(({ isolated, workspace }) => isolated && workspace === root) &&
     (why === "out-of-scope" || lease.workspace !== root) &&
     effects.writes.every((write) => write.path !== `${root}/${path}`) &&
     git(root, ["ls-files", "--", `:(literal)${path}`]).stdout === "";
   const refused = notIgnored(found, project);
-  return [...(refused.length <= 50 ? refused.filter((one) => !isTidying(one)) : refused), ...undone];
+  return [
+    ...(refused.length <= 50 ? refused.filter((one) => !isTidying(one)) : refused),
+    ...(await sweptUp(effects, standing, project)),
+  ];
 }
 
 /** After a command whose writes could not be told. In a shared checkout they could be anyone's, so it says nothing there. */
@@ -130,7 +128,7 @@ export function straysAfter(durationMs: number | undefined, { held, live }: Stan
   const changedAt = (path: string): number => statOf(path)?.ctimeMs ?? changedAt(absolute("..", path));
   const roots = new Set(held.filter(({ isolated }) => isolated).map(({ workspace }) => workspace));
   return [...roots]
-    .filter((root) => kindOf(root) && live.every((lease) => lease.workspace !== root || held.includes(lease)))
+    .filter((root) => kindOf(root) && othersThan(held, live).every((lease) => lease.workspace !== root))
     .flatMap((root) =>
       uncommittedIn(root)
         .filter((path) => changedAt(`${root}/${path}`) >= since)

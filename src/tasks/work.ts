@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { Failure, usageFailure } from "../base/failure.ts";
 import { statIfThere } from "../base/files.ts";
 import { listed } from "../base/words.ts";
+import { fits } from "../changes/scope.ts";
 import type { Context } from "../operation/context.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { commitOf } from "../project/revisions.ts";
@@ -12,7 +13,19 @@ import { change, currentStore } from "./expiry.ts";
 import { finish } from "./graph.ts";
 import { claim, heldTask, LEASE_MS, nextTask, release, renew } from "./leases.ts";
 import type { Task, TaskStore } from "./store.ts";
-import { baseRefOf, changedBy, ensureWorktree, outsideOf, uncommittedIn, worktreePath } from "./worktrees.ts";
+import {
+  baseCommitOf,
+  baseRefOf,
+  branchOf,
+  changedBy,
+  ensureWorktree,
+  mainBranch,
+  outsideOf,
+  ownTip,
+  requireCommit,
+  uncommittedIn,
+  worktreePath,
+} from "./worktrees.ts";
 
 export interface ClaimRequest {
   id?: string;
@@ -37,7 +50,9 @@ export async function claimTask(request: ClaimRequest, context: Context): Promis
   const { project } = context;
   const caller = callerOf(context, request.owner);
   const here = await workspaceAt(request.workspace, context);
-  const base = worktree || request.base_ref ? baseRefOf(project, request.base_ref) : undefined;
+  if (worktree) requireCommit(project);
+  const base = request.base_ref ? baseRefOf(project, request.base_ref) : mainBranch(project);
+  const start = project.commonDir && !worktree ? commitOf(here.root, "HEAD") : undefined;
   const task = change(context, (store) => {
     const found = id === undefined ? nextTask(store) : store.task(id);
     // What an earlier attempt left in a worktree of its own is not to be left behind.
@@ -46,11 +61,22 @@ export async function claimTask(request: ClaimRequest, context: Context): Promis
       !request.workspace &&
       (worktree || here.gitDir === here.commonDir) &&
       statIfThere(`${found.workspace}/.git`);
+    const branch = branchOf(found.id);
+    if (worktree && !found.isolated && commitOf(project.mainRoot, `refs/heads/${branch}`))
+      throw new Failure(
+        "branch_exists",
+        `There is a branch ${branch} already, which is not this task's. Rename or delete it.`,
+      );
     const workspace = resumes ? found.workspace : worktree ? worktreePath(project, found.id) : here.root;
     const isolated = Number(Boolean(resumes) || worktree || here.gitDir !== here.commonDir);
     const is_open = Number(caller.isPerson && (isolated === 1 || request.workspace !== undefined));
     const base_ref = (request.base_ref && base) || found.base_ref || base || null;
-    return claim(store, found, { workspace, isolated, is_open, lease_ms, base_ref }, caller);
+    return claim(
+      store,
+      found,
+      { workspace, isolated, is_open, lease_ms, base_ref, start_commit: found.start_commit ?? start ?? null },
+      caller,
+    );
   });
   if (!worktree) return task;
   try {
@@ -67,7 +93,8 @@ export async function claimTask(request: ClaimRequest, context: Context): Promis
 
 /** One branch may hold the work of several tasks, done one after another in the same worktree. */
 export function straysOf(store: TaskStore, task: Task, base: string, commit: string): string[] {
-  if (task.globs.length === 0) return [];
+  // The commits of a shared checkout are other people's too.
+  if (task.globs.length === 0 || (!task.isolated && commit === task.work_commit)) return [];
   const earlier = store.tasks("workspace = ? AND state IN ('completed', 'integrating', 'integrated')", task.workspace);
   const globs = [task, ...(task.isolated ? earlier : [])].flatMap((one) => one.globs);
   return outsideOf(globs, changedBy(store.project.mainRoot, base, commit));
@@ -79,22 +106,24 @@ export const strayed = ({ id }: Task, strays: string[]): Failure =>
     `The commits of ${id} change ${listed(strays)}, outside its scope. Undo that, or widen it with \`rutter task edit ${id} --scope …\`.`,
   );
 
-/** In a shared checkout the files are other people's too, so only a worktree of its own is looked over. */
+/** In a shared checkout the other files are other people's, so only its scope is looked over. */
 function finishedCommit(store: TaskStore, task: Task): string | null {
-  const { workspace, isolated, base_ref } = task;
-  if (!isolated || !statIfThere(`${workspace}/.git`)) return null;
+  const { project } = store;
+  const { workspace, isolated, globs } = task;
+  if (!project.commonDir) return null;
+  const isThere = statIfThere(`${workspace}/.git`);
   const others = store.tasks("state = 'active' AND workspace = ? AND id != ?", workspace, task.id);
-  const dirty = uncommittedIn(workspace);
-  const theirs = others.flatMap(({ globs }) => globs);
-  const own = theirs.length > 0 ? outsideOf(theirs, dirty) : dirty;
-  if (own.length > 0)
+  const isAlone = isolated && others.length === 0;
+  const dirty = isThere ? uncommittedIn(workspace).filter((path) => isAlone || fits(path, globs)) : [];
+  if (dirty.length > 0)
     throw new Failure(
       "uncommitted",
-      `${workspace} has uncommitted changes to ${listed(own)}. Commit or undo them first.`,
+      `${workspace} has uncommitted changes to ${listed(dirty)}. Commit or undo them first${isolated ? "" : ", or complete it in place"}.`,
     );
-  const commit = commitOf(workspace, "HEAD") ?? null;
-  const strays =
-    commit && others.length === 0 ? straysOf(store, task, base_ref ?? baseRefOf(store.project), commit) : [];
+  const commit = (isThere ? commitOf(workspace, "HEAD") : ownTip(project, task)) ?? null;
+  if (!commit && !isThere)
+    throw new Failure("no_workspace", `${workspace} is gone. Claim ${task.id} again, where its work is.`);
+  const strays = commit && isAlone ? straysOf(store, task, baseCommitOf(project, task), commit) : [];
   if (strays.length > 0) throw strayed(task, strays);
   return commit;
 }
@@ -106,12 +135,8 @@ export function completeTask(
 ): Task {
   const seen = heldTask(currentStore(context), id, caller, attempt);
   const { project } = context;
-  const work_commit = finishedCommit(currentStore(context), seen);
-  if (
-    in_place &&
-    work_commit &&
-    changedBy(project.mainRoot, seen.base_ref ?? baseRefOf(project), work_commit).length > 0
-  )
+  const work_commit = in_place && !seen.isolated ? null : finishedCommit(currentStore(context), seen);
+  if (in_place && work_commit && changedBy(project.mainRoot, baseCommitOf(project, seen), work_commit).length > 0)
     throw new Failure("not_in_place", `${seen.id} has commits that its base lacks, so it must go through the queue.`);
   return change(context, (store) => {
     const task = renew(store, heldTask(store, id, caller, seen.attempt));

@@ -3,14 +3,18 @@ import { Failure } from "../base/failure.ts";
 import { statIfThere, writeAtomically } from "../base/files.ts";
 import { fits } from "../changes/scope.ts";
 import { fieldsOf, git, SLOW } from "../project/git.ts";
+import { bestEffort } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
 import { commitOf } from "../project/revisions.ts";
 import { tryLock } from "../store/lock.ts";
 import { tasksDir } from "./board.ts";
+import { furnish } from "./furnishing.ts";
 import type { Task } from "./store.ts";
 
 /** Inside the main checkout, where a harness lets its agents write, and where packages installed above are found. */
 export const worktreePath = ({ mainRoot }: Project, name: string): string => `${mainRoot}/.worktrees/${name}`;
+
+export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
 export const branchOf = (id: string): string => `task/${id}`;
 
@@ -21,25 +25,35 @@ export function mustGit(root: string, args: string[]): string {
   throw new Failure("git_failed", `git ${args[0]} failed in ${root}: ${stderr.trim()}`);
 }
 
-/** By default the main checkout's branch. It is kept by its whole name, which means the same in every worktree. */
-export function baseRefOf({ mainRoot, commonDir }: Project, given = "HEAD"): string {
+/** The main checkout's branch, unless it is on none. */
+export const mainBranch = ({ mainRoot, commonDir }: Project): string | null =>
+  (commonDir && git(mainRoot, ["symbolic-ref", "--quiet", "HEAD"]).stdout.trim()) || null;
+
+export function requireCommit({ mainRoot, commonDir }: Project): void {
   if (!commonDir) throw new Failure("no_repository", "That needs a git repository. Run `git init`, and commit.");
-  const commit = commitOf(mainRoot, given);
-  if (!commit)
-    throw new Failure(
-      "bad_ref",
-      given === "HEAD" ? "The repository has no commit yet." : `${given} is no branch or commit here.`,
-    );
-  const name = git(mainRoot, [
-    "rev-parse",
-    "--verify",
-    "--quiet",
-    "--symbolic-full-name",
-    "--end-of-options",
-    given,
-  ]).stdout.trim();
-  return name.startsWith("refs/") ? name : commit;
+  if (!commitOf(mainRoot, "HEAD")) throw new Failure("bad_ref", "The repository has no commit yet.");
 }
+
+/** A base is kept by its whole name, which means the same in every worktree. */
+export function baseRefOf(project: Project, given = "HEAD"): string {
+  requireCommit(project);
+  const flags = ["--verify", "--quiet", "--symbolic-full-name", "--end-of-options"];
+  const name = git(project.mainRoot, ["rev-parse", ...flags, given]).stdout.trim();
+  if (name.startsWith("refs/")) return name;
+  throw new Failure(
+    "bad_ref",
+    given === "HEAD" ? "The main checkout is on no branch. Name one with --base-ref." : `${given} is no branch here.`,
+  );
+}
+
+export const baseCommitOf = ({ mainRoot }: Project, { base_ref }: Task): string =>
+  commitOf(mainRoot, base_ref ?? "HEAD") ?? "HEAD";
+
+/** Where the branch that Rutter made for it has come to. */
+export const ownTip = (project: Project, { id, workspace, isolated }: Task): string | undefined =>
+  isolated && workspace.endsWith(worktreePath({ ...project, mainRoot: "" }, id))
+    ? commitOf(project.mainRoot, `refs/heads/${branchOf(id)}`)
+    : undefined;
 
 export const shortRef = (ref: string): string => ref.replace(/^refs\/\w+\//, "");
 
@@ -53,12 +67,18 @@ export function checkoutOf({ root }: Project, ref: string): string | undefined {
 }
 
 /** Git reads every worktree's files while it adds one, and fails on one that is half made. */
-export function addWorktree(project: Project, path: string, args: string[]): void {
+export function addWorktree(project: Project, path: string, args: string[], runsHooks = true): void {
   const ignoring = worktreePath(project, ".gitignore");
   if (!statIfThere(ignoring)) writeAtomically(ignoring, "*\n");
   using _turn = tryLock(`${tasksDir(project)}/worktrees.lock`, SLOW.timeout);
   // Git still has the entry of one whose folder was deleted.
-  mustGit(project.mainRoot, ["worktree", "add", "--quiet", ...(statIfThere(path) ? [] : ["--force"]), path, ...args]);
+  const add = ["worktree", "add", "--quiet", ...(statIfThere(path) ? [] : ["--force"]), path, ...args];
+  try {
+    mustGit(project.mainRoot, [...(runsHooks ? [] : NO_HOOKS), ...add]);
+  } catch (error) {
+    // A failing post-checkout hook fails the command, though the worktree is whole.
+    if (!statIfThere(`${path}/.git`)) throw error;
+  }
 }
 
 /** An earlier attempt's worktree and branch are taken up again, with what is in them. */
@@ -67,6 +87,7 @@ export function ensureWorktree(project: Project, { id, workspace, base_ref }: Ta
   const branch = branchOf(id);
   const isThere = commitOf(project.mainRoot, `refs/heads/${branch}`);
   addWorktree(project, workspace, isThere ? [branch] : ["--no-track", "-b", branch, base_ref ?? "HEAD"]);
+  bestEffort(project, "task worktree", () => furnish(project, workspace));
 }
 
 export const uncommittedIn = (root: string): string[] =>

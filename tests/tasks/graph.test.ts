@@ -34,7 +34,7 @@ test("bad input is refused by name, and changes nothing", async () => {
     ["dependency_cycle", "create", "c", "--depends-on", "c"],
     ["dependency_cycle", "create", "c", "--parent", "a", "--depends-on", "b"],
     ["dependency_cycle", "edit", "a", "--depends-on", "b"],
-    ...["../x", "/etc", ".", "!a", "a/../b"].map((scope) => ["bad_usage", "create", "c", "--scope", scope]),
+    ...["../x", "/etc", ".", "!a", "a/../b", "api,web"].map((scope) => ["bad_usage", "create", "c", "--scope", scope]),
     ...["../x", "a b", "x.lock", "a..b"].map((id) => ["bad_usage", "create", id]),
     ["bad_usage", "claim"],
     ["bad_ref", "claim", "a", "--worktree", "--base-ref", "mian"],
@@ -117,8 +117,9 @@ test("a session starts with its task, and may take over that of one that has end
   expect((await box.event("s", "SessionStart", { source: "compact" })).context).toContain("api: Do api");
   expect(await box.refusal("t", "task", "claim", "api")).toBe("owner_mismatch");
   await box.event("s", "SessionEnd");
-  expect((await box.event("t", "SessionStart")).context).toContain("The agents of api have ended");
-  expect(await box.as("t", "task", "claim", "api")).toMatchObject({ actor: "claude-code:t", attempt: 2 });
+  expect((await box.event("t", "SessionStart")).context).toContain("Left unfinished");
+  expect(await box.ready()).toEqual(["api"]);
+  expect(await box.as("t", "task", "claim", "--next")).toMatchObject({ actor: "claude-code:t", attempt: 2 });
   expect(await box.json(["control", "snapshot"])).toMatchObject({
     version: 1,
     agents: [{ id: "claude-code:s", ended_at: expect.any(String) }, { tasks: ["api"] }],
@@ -135,4 +136,12 @@ test("outside git, tasks and ownership work, and a worktree is refused", async (
   expect(await box.mayEdit("t", "api/a.ts")).toBe(false);
   await box.create("web");
   expect(await box.refusal("t", "task", "claim", "web", "--worktree")).toBe("no_repository");
+});
+
+test("a cleared conversation keeps its task", async () => {
+  await using box = new TeamProject();
+  await box.start("s", "api", "api");
+  await box.event("s", "SessionEnd", { reason: "clear" });
+  expect((await box.event("t", "SessionStart", { source: "clear" })).context).toContain("You work under this task");
+  expect(await box.mayEdit("t", "api/a.ts")).toBe(true);
 });

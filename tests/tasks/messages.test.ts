@@ -67,3 +67,10 @@ test("a loop holds its own agent's turn until the check passes, or its count run
   await box.json(["loop", "start"]);
   expect((await box.json(["loop", "stop"])).loops).toMatchObject([{ state: "stopped" }]);
 });
+
+test("nobody takes what they sent to their own type", async () => {
+  await using box = new TeamProject();
+  await box.as("s", "control", "message", "--agent", "main", "To another");
+  expect(await mailOf(box, "s")).toBe("");
+  expect(await mailOf(box, "t")).toContain("To another");
+});

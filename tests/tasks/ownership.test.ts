@@ -41,6 +41,12 @@ describe("two agents in one checkout", () => {
     "git checkout -- web",
     "git reset --hard",
     "git stash",
+    "git add -A",
+    "git commit -am Work",
+    "find . -name '*.ts' -delete",
+    "find web -type f -exec sed -i s/a/b/ {} +",
+    "npx prettier --write .",
+    "touch web/z.ts",
     "git clean -fd",
     "python3 -c \"open('web/w.ts','w').write('')\"",
   ])("%s is refused, naming the owner", async (command) => {
@@ -57,6 +63,10 @@ describe("two agents in one checkout", () => {
     "find . -name '*.pyc' -delete",
     "git restore api",
     "git stash list",
+    "git clean -fdX",
+    "prettier --check .",
+    "prettier --write api",
+    "find . -name '*.ts' -exec sed -n 1p {} +",
     "git add api && git commit -m 'touch web/w.ts'",
     "git checkout -b other",
   ])("%s is allowed", async (command) => {
@@ -73,6 +83,17 @@ test("a worktree is its task's alone, until the task is finished", async () => {
     `is done in ${workspace}`,
   );
   expect(await box.mayEdit("t", `${workspace}/docs/d.md`, { cwd: workspace })).toBe(false);
+  for (const command of [
+    "rm -rf .worktrees",
+    "rm -rf .worktrees/*",
+    "git worktree remove --force api",
+    "git clean -ffdx",
+  ])
+    expect([command, (await box.call("t", "Bash", { command })).refused]).toEqual([
+      command,
+      expect.stringContaining("the worktree of task api"),
+    ]);
+  expect((await box.call("t", "Bash", { command: "git clean -fdx" })).refused).toBeUndefined();
   await box.as("s", "task", "complete", "api");
   for (const session of ["s", "t"]) expect(await box.mayEdit(session, `${workspace}/api/a.ts`)).toBe(true);
 });
@@ -108,4 +129,13 @@ test("a damaged board is written again from the store", async () => {
   box.write(`${box.state}/tasks/board.json`, "{broken");
   expect(await box.mayEdit("t", "api/a.ts")).toBe(false);
   expect(JSON.parse(box.read(`${box.state}/tasks/board.json`)).leases).toHaveLength(1);
+});
+
+test("a subagent in a worktree of its own works there, under its parent's scope", async () => {
+  await using box = new TeamProject();
+  await box.start("s", "api", "api");
+  const cwd = box.path("../apart");
+  box.git("worktree", "add", "--quiet", cwd);
+  expect(await box.mayEdit("s", `${cwd}/api/a.ts`, { cwd, agent_id: "x" })).toBe(true);
+  expect(await box.mayEdit("s", `${cwd}/docs/d.md`, { cwd, agent_id: "x" })).toBe(false);
 });

@@ -69,3 +69,10 @@ test("workers that are killed at random share no task or scope, and lose no mess
   expect(result).toMatchObject({ faults: [], finished: 64 });
   expect(result.kills).toBeGreaterThan(0);
 }, 120_000);
+
+test.each([
+  ["src/**/*.[jt]s", "src/api/a.ts"],
+  ["packages/*/src", "packages/a/src/x.ts"],
+  ["src/*", "src/api/a.ts"],
+  ["app/[...slug].tsx", "app/[...slug].tsx"],
+])("%s covers %s", (scope, path) => expect(fits(path, globsOfScope([scope], NOWHERE))).toBe(true));

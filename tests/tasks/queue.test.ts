@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { BROKEN_SUM, withChecks } from "../support/checked-project.ts";
 import { BINARY, until } from "../support/sandbox.ts";
 import { MINUTE, TeamProject } from "../support/team-project.ts";
@@ -100,4 +100,85 @@ test("a killed run's item is released at once, and its worktree cleared", async 
   await child.exited;
   expect(await box.stateOf("api")).toBe("completed");
   expect(await run(box, "--advance")).toMatchObject({ code: 0, advanced: true });
+});
+
+test("only the task's own, latest work can be queued, and only into its base", async () => {
+  await using box = new TeamProject();
+  const workspace = await box.start("s", "api", "api", "--worktree");
+  box.commitIn(workspace, { "api/a.ts": "two\n" });
+  box.git("worktree", "remove", workspace);
+  expect(await box.refusal("s", "task", "complete", "api", "--in-place")).toBe("not_in_place");
+  expect(await box.as("s", "task", "complete", "api")).toMatchObject({ commit: head(box, "task/api") });
+  const enqueue = (...flags) => box.refusal("s", "task", "integrate", "enqueue", "api", ...flags);
+  expect([await enqueue("--commit", "main"), await enqueue("--base-ref", "task/api")]).toEqual(["bad_ref", "bad_ref"]);
+  box.git("worktree", "add", "--quiet", workspace, "task/api");
+  box.commitIn(workspace, { "api/a.ts": "three\n" });
+  expect([await enqueue(), await enqueue("--commit", "task/api")]).toEqual(["branch_moved", undefined]);
+  box.commitIn(workspace, { "api/a.ts": "four\n" });
+  expect(await run(box, "--advance")).toMatchObject({
+    code: 2,
+    item: { detail: expect.stringContaining("has moved") },
+  });
+
+  await box.start("t", "web", "web");
+  box.write("web/w.ts", "two\n");
+  expect(await box.refusal("t", "task", "complete", "web")).toBe("uncommitted");
+  box.git("branch", "task/old");
+  await box.create("old");
+  expect(await box.refusal("u", "task", "claim", "old", "--worktree")).toBe("branch_exists");
+});
+
+test("a base that is being rebased stays put, and one that is checked out nowhere moves", async () => {
+  await using box = new TeamProject();
+  await box.queue("s", "api", "api", { "api/a.ts": "two\n" });
+  box.git("-c", "sequence.editor=sed -i.bak s/^pick/edit/", "rebase", "--quiet", "--interactive", "HEAD~1");
+  expect(await run(box, "--advance")).toMatchObject({ code: 1, advanced: false });
+  box.git("rebase", "--abort");
+  box.git("switch", "--quiet", "--detach");
+  expect(await run(box, "--advance")).toMatchObject({ code: 0, advanced: true });
+  expect(head(box)).toBe(head(box, "task/api"));
+});
+
+test("workspace packages, editable installs and submodules are the merge's own", async () => {
+  const checks = {
+    node: `bun -e 'import { v } from "@own/lib"; import "other"; process.exit(v)'`,
+    python: ".venv/bin/python -c 'import lib, other; exit(lib.v)'",
+    activated: "python -c 'import lib, other; exit(lib.v)'",
+    submodule: "grep -q one sub/api/a.ts",
+  };
+  const config = Object.entries(checks).map(([name, line]) => `[checks.${name}]\nrun = ${JSON.stringify(line)}`);
+  const code = (v) => ({ "lib/index.js": `export const v = ${v};\n`, "lib/lib.py": `v = ${v}\n` });
+  await using box = new TeamProject({
+    ...code(0),
+    ...withChecks(config.join("\n")),
+    ".gitignore": "node_modules/\n.venv/\n__pycache__/\n",
+  });
+  await using source = new TeamProject();
+  box.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", source.repo, "sub");
+  box.commit();
+  box.write("node_modules/other/index.js", "");
+  mkdirSync(box.path("node_modules/@own"));
+  symlinkSync("../../lib", box.path("node_modules/@own/lib"));
+  Bun.spawnSync(["python3", "-m", "venv", "--without-pip", box.path(".venv")]);
+  const [packages] = new Bun.Glob("lib/*/site-packages").scanSync({ cwd: box.path(".venv"), onlyFiles: false });
+  box.write(`.venv/${packages}/__editable__.lib.pth`, `${box.path("lib")}\n`);
+  box.write(`.venv/${packages}/other.py`, "");
+  Object.assign(box.env, {
+    RUTTER_TRUST: "1",
+    VIRTUAL_ENV: box.path(".venv"),
+    PATH: `${box.path(".venv/bin")}:${box.env.PATH}`,
+  });
+
+  await box.queue("s", "bad", "lib", code(7));
+  const { item } = await run(box, "--advance");
+  expect(item.detail.match(/^\w+ \w+:|exit \d+/gm).sort()).toEqual([
+    ...Array(3).fill("exit 7"),
+    "failed activated:",
+    "failed node:",
+    "failed python:",
+    "passed submodule:",
+  ]);
+  await box.queue("t", "good", "api", { "api/a.ts": "two\n" });
+  expect(await run(box, "--advance")).toMatchObject({ code: 0, advanced: true });
+  expect(box.read("node_modules/@own/lib/index.js")).toContain("0");
 });

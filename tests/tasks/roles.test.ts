@@ -17,6 +17,7 @@ test("an install ships them, the doctor audits agent files, and an uninstall lea
     6, 5,
   ]);
   expect(box.git("status", "--porcelain")).toBe("");
+  await box.json(["check"]);
   expect(await box.run(["doctor"])).toMatchObject({ code: 0, stdout: expect.not.stringContaining("warn") });
   const key = ["ghp", "R8x2Lq9Zt4Vw7Yb1Nc6Md3Kf5Hg0Js2Pa8Ue"].join("_");
   box.write("docs/agent.md", "");

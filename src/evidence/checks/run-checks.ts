@@ -27,7 +27,7 @@ export function chosen(workspace: Workspace, names: string[]): Check[] {
   if (unknown === undefined) return checks.filter(({ name }) => names.length === 0 || names.includes(name));
   const known = checks.map(({ name }) => name).join(", ") || "none";
   throw usageFailure(
-    `There is no check ${unknown.slice(0, 80)}. The checks are: ${known}. To record a command, put -- before it.`,
+    `There is no check ${unknown.slice(0, 80)}. The checks are: ${known}. \`rutter check -- COMMAND\` records any other command.`,
   );
 }
 

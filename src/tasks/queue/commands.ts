@@ -4,14 +4,14 @@ import { choice, wholeNumber } from "../../base/issues.ts";
 import { columns } from "../../base/words.ts";
 import { defineOperation } from "../../operation/operation.ts";
 import { oneLine, switchedOff } from "../../operation/schemas.ts";
-import { commitOf } from "../../project/revisions.ts";
 import { type Caller, callerOf, notOwner, oversees } from "../callers.ts";
 import { change } from "../expiry.ts";
 import { LEASE_MS, renew } from "../leases.ts";
 import { Id, LeaseMs, Name, OWNER_HELP, Prose } from "../schemas.ts";
 import type { TaskStore } from "../store.ts";
 import { type ItemView, itemView } from "../views.ts";
-import { baseRefOf, shortRef } from "../worktrees.ts";
+import { shortRef } from "../worktrees.ts";
+import { whatToMerge } from "./choosing.ts";
 import {
   failItem,
   ITEM_STATES,
@@ -46,7 +46,7 @@ const enqueue = defineOperation({
     positionals: ["id"],
     only: ["owner", "verify_command"],
     help: {
-      commit: "By default, the one at which it was completed, or its workspace's last",
+      commit: "By default, the one at which it was completed",
       base_ref: "By default, the branch that it began from, or the main checkout's",
       verify_command: "A check or command to run in place of the project's checks. Only a person may give one",
       owner: OWNER_HELP,
@@ -58,19 +58,13 @@ const enqueue = defineOperation({
       throw usageFailure("Only a person may choose what verifies a task. Leave that out.");
     const { project } = context;
     const seen = landedStore(context).task(id);
-    const base = baseRefOf(project, base_ref ?? seen.base_ref ?? undefined);
-    const named = commit ?? seen.work_commit ?? "HEAD";
-    const found = commitOf(
-      seen.isolated && !Bun.file(`${seen.workspace}/.git`).size ? project.root : seen.workspace || project.root,
-      named,
-    );
-    if (!found) throw new Failure("bad_ref", `${named} is no commit here.`);
+    const { base, found, tip } = whatToMerge(seen, { commit, base_ref }, caller, project);
     return change(context, (store) => {
       const task = store.task(id);
       const [live] = itemsWhere(store, "task = ? AND state IN ('queued', 'active', 'verified')", task.id);
       if (live) throw new Failure("bad_state", `${task.id} is in the queue already, as item ${live.id}.`);
-      if (task.state !== "completed")
-        throw new Failure("bad_state", `${task.id} is ${task.state}. Only a completed task can be queued.`);
+      if (task.state !== "completed" || task.attempt !== seen.attempt)
+        throw new Failure("bad_state", `${task.id} has just been reopened.`);
       // Anyone may queue just what its owner completed.
       if (found !== task.work_commit && !oversees(caller, task)) throw notOwner(task);
       const columnsGiven = "task, work_commit, base_ref, verify_command, at";
@@ -82,6 +76,7 @@ const enqueue = defineOperation({
         verify_command,
         Date.now(),
       );
+      store.set("task", task, { work_commit: tip });
       if (task.expires_at > Date.now()) renew(store, task);
       store.record(task, caller.actor, "queued", `Item ${item}, commit ${found}.`);
       return itemView(itemOf(store, item));
@@ -128,17 +123,17 @@ const run = defineOperation({
   },
   render({ item, outcome, advanced, refusal, ref }) {
     const base = shortRef(item.base_ref);
-    const next = advanced
-      ? `${base} is now at ${item.merged_commit?.slice(0, 8)}, and ${item.task} is integrated.`
-      : refusal
+    const next = {
+      passed: advanced
+        ? `${base} is now at ${item.merged_commit?.slice(0, 8)}, and ${item.task} is integrated.`
+        : `${base} has it already, so ${item.task} is integrated.`,
+      verified: refusal
         ? `${base} was not moved: ${refusal}`
-        : ref
-          ? `No branch was moved. \`git merge --ff-only ${ref}\` on ${base}, or this command with --advance, integrates it.`
-          : outcome === "passed"
-            ? `${base} has it already, so ${item.task} is integrated.`
-            : outcome === "unobserved"
-              ? "Nothing was shown. Mend that, and enqueue it again."
-              : `${item.task} has gone back to its owner.`;
+        : `No branch was moved. \`git merge --ff-only ${ref}\` on ${base}, or this command with --advance, integrates it.`,
+      unobserved: "It is neither passed nor failed. Mend the cause, and enqueue it again.",
+      failed: `${item.task} has gone back to its owner.`,
+      queued: "It is queued again.",
+    }[item.state as string];
     return [`${titleOf(item)}: ${outcome}.`, item.detail, next].filter(Boolean).join("\n");
   },
   exitCode: ({ outcome, refusal }) =>

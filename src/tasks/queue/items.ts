@@ -6,7 +6,7 @@ import { post } from "../messages.ts";
 import type { TaskStore } from "../store.ts";
 
 /** `verified` has passed its checks, and waits for its base to take it. */
-export const ITEM_STATES = ["queued", "active", "verified", "passed", "failed", "cancelled"] as const;
+export const ITEM_STATES = ["queued", "active", "verified", "passed", "failed", "unobserved", "cancelled"] as const;
 
 export interface Item {
   id: number;
@@ -52,12 +52,15 @@ export function takeItem(
       `${active.worker} is integrating item ${active.id} (${active.task}). One goes at a time.`,
     );
   const waiting = (): Item | undefined =>
-    itemsWhere(store, `state IN (SELECT value FROM json_each(?)) ${QUEUE_ORDER} LIMIT 1`, JSON.stringify(states))[0];
+    itemsWhere(
+      store,
+      `state IN (SELECT value FROM json_each(?)) ${QUEUE_ORDER.replace("BY", "BY state != 'queued',")} LIMIT 1`,
+      JSON.stringify(states),
+    )[0];
   const item = active ?? (id === undefined ? waiting() : itemOf(store, id));
   if (!item)
     throw new Failure("queue_empty", "Nothing is queued. `rutter task integrate enqueue ID` adds a completed task.");
-  if (!isLive(item))
-    throw new Failure("bad_state", `Item ${item.id} has ${item.state === "cancelled" ? "been " : ""}${item.state}.`);
+  if (!isLive(item)) throw new Failure("bad_state", `Item ${item.id} has left the queue: ${item.state}.`);
   store.set("task", store.task(item.task), { state: "integrating" });
   store.record({ id: item.task }, worker, "integrating", `Item ${item.id}.`);
   return store.set("integration", item, { state: "active", worker, expires_at });

@@ -34,10 +34,24 @@ export function landedStore(place: Place): TaskStore {
 }
 
 /** Only from the very commit that was tested against. Git refuses to overwrite anyone's uncommitted or ignored files. */
-export function advance(project: Project, { base_ref }: Item, from: string, to: string): void {
+export function advance(project: Project, item: Item, from: string, to: string): void {
+  const { base_ref } = item;
+  if (!base_ref.startsWith("refs/heads/"))
+    throw new Failure("bad_ref", "it is no local branch, and nothing is pushed.");
   if (commitOf(project.mainRoot, base_ref) !== from)
     throw new Failure("base_moved", `${shortRef(base_ref)} moved while the checks ran. Run it again.`);
   const checkout = checkoutOf(project, base_ref);
   if (checkout) mustGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", to]);
-  else mustGit(project.mainRoot, ["update-ref", "-m", "rutter: integrate", base_ref, to, from]);
+  // Unlike update-ref, a fetch leaves alone a branch that is being rebased.
+  else
+    mustGit(project.mainRoot, [
+      "fetch",
+      "--quiet",
+      "--no-tags",
+      "--no-write-fetch-head",
+      "--no-auto-gc",
+      "--no-recurse-submodules",
+      ".",
+      `${mergeRef(item)}:${base_ref}`,
+    ]);
 }

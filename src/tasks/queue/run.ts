@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { Failure, messageOf, usageFailure } from "../../base/failure.ts";
+import { Failure, messageOf } from "../../base/failure.ts";
 import type { Context } from "../../operation/context.ts";
 import { commitOf } from "../../project/revisions.ts";
 import { tryLock } from "../../store/lock.ts";
@@ -8,7 +8,8 @@ import type { Caller } from "../callers.ts";
 import { change, integratorLock } from "../expiry.ts";
 import { storeOf, type TaskStore, writableStore } from "../store.ts";
 import { strayed, straysOf } from "../work.ts";
-import { shortRef } from "../worktrees.ts";
+import { contains, ownTip, shortRef } from "../worktrees.ts";
+import { movedSince } from "./choosing.ts";
 import { failItem, type Item, itemOf, passItem, requeue, takeItem } from "./items.ts";
 import { advance, dropMergeRef, landedStore } from "./landing.ts";
 import { type Trial, tryMerge } from "./trial.ts";
@@ -23,6 +24,9 @@ export interface Integration extends Pick<Trial, "outcome" | "conflicts"> {
 function trialOf(item: Item, base: string, context: Context): Trial | Promise<Trial> {
   const store = storeOf(context);
   const task = store.task(item.task);
+  const tip = ownTip(context.project, task);
+  if (tip && task.work_commit && !contains(context.project.mainRoot, task.work_commit, tip))
+    throw new Failure("branch_moved", movedSince(task));
   const strays = straysOf(store, task, base, item.work_commit);
   if (strays.length > 0)
     return {
@@ -41,7 +45,7 @@ function settle(store: TaskStore, item: Item, { outcome, detail }: Trial, actor:
   if (outcome === "passed") return store.set("integration", item, { state: "verified", detail });
   // Checks that could not run are no fault of the work, and must not block the queue either.
   store.set("task", store.task(item.task), { state: "completed" });
-  return store.set("integration", item, { state: "failed", detail });
+  return store.set("integration", item, { state: "unobserved", detail });
 }
 
 export async function runItem(
@@ -57,12 +61,9 @@ export async function runItem(
   landedStore(context);
   using lock = tryLock(integratorLock(context), 200);
   if (!lock) throw new Failure("queue_busy", "Another integration is running. One goes at a time.");
-  const taken = change(context, (store) => {
-    const item = takeItem(store, actor, null, { id, states: advances ? ["queued", "verified"] : ["queued"] });
-    if (advances && !item.base_ref.startsWith("refs/heads/"))
-      throw usageFailure(`${shortRef(item.base_ref)} is no local branch, so it cannot be advanced.`);
-    return item;
-  });
+  const taken = change(context, (store) =>
+    takeItem(store, actor, null, { id, states: advances ? ["queued", "verified"] : ["queued"] }),
+  );
   const stillOurs = (store: TaskStore): Item => {
     const item = itemOf(store, taken.id);
     if (item.state === "active") return item;
@@ -83,7 +84,7 @@ export async function runItem(
   });
   const result = { outcome, conflicts, item, advanced: false };
   if (outcome !== "passed" || !base || !merged_commit) return result;
-  if (!advances) return { ...result, item: itemOf(landedStore(context), item.id) };
+  if (!advances || merged_commit === base) return { ...result, item: itemOf(landedStore(context), item.id) };
   try {
     advance(project, item, base, merged_commit);
   } catch (error) {

@@ -10,7 +10,8 @@ import { PROJECT_CONFIG } from "../../project/config-paths.ts";
 import { fieldsOf, git, isTracked, SLOW } from "../../project/git.ts";
 import { findProject, type Project } from "../../project/project.ts";
 import { commitOf } from "../../project/revisions.ts";
-import { addWorktree, mustGit, shortRef, worktreePath } from "../worktrees.ts";
+import { furnish } from "../furnishing.ts";
+import { addWorktree, mustGit, NO_HOOKS, shortRef, worktreePath } from "../worktrees.ts";
 import type { Item } from "./items.ts";
 import { mergeRef } from "./landing.ts";
 
@@ -40,7 +41,7 @@ function merge(root: string, { task, work_commit }: Item, title: string): string
     git(root, ["config", "user.email"]).exitCode === 0
       ? []
       : ["-c", "user.name=Rutter", "-c", "user.email=rutter@localhost"];
-  const settings = [...identity, "-c", "core.hooksPath=/dev/null", "-c", "rerere.enabled=false"];
+  const settings = [...identity, ...NO_HOOKS, "-c", "rerere.enabled=false"];
   const { exitCode, stderr } = git(
     root,
     [...settings, "merge", "--quiet", "--ff", "--no-edit", "--message", `Merge ${task}: ${title}`, work_commit],
@@ -63,7 +64,8 @@ export async function tryMerge(item: Item, title: string, base: string, context:
   const { project } = context;
   const root = trialPath(project);
   clear(project);
-  addWorktree(project, root, ["--detach", base]);
+  addWorktree(project, root, ["--detach", base], false);
+  const environment = { ...process.env };
   try {
     const conflicts = merge(root, item, title);
     if (conflicts.length > 0) {
@@ -73,6 +75,7 @@ export async function tryMerge(item: Item, title: string, base: string, context:
     }
     const merged = commitOf(root, "HEAD") as string;
     lendConfig(project, root);
+    Object.assign(process.env, furnish(project, root));
     const { outcome, detail, seq } = await checkMerge(
       { task: item.task, commit: item.work_commit, base, merged },
       item.verify_command,
@@ -81,6 +84,7 @@ export async function tryMerge(item: Item, title: string, base: string, context:
     if (outcome === "passed") mustGit(root, ["update-ref", mergeRef(item), merged]);
     return { outcome, detail, merged_commit: merged, ledger_seq: seq, conflicts };
   } finally {
+    Object.assign(process.env, environment);
     clear(project);
   }
 }
