@@ -3,7 +3,7 @@ import { usageFailure } from "../base/failure.ts";
 import { choice, wholeNumber } from "../base/issues.ts";
 import { counted } from "../base/words.ts";
 import type { Context } from "../operation/context.ts";
-import { defineOperation, type Operation } from "../operation/operation.ts";
+import type { Operation } from "../operation/operation.ts";
 import { oneLine, switchedOff } from "../operation/schemas.ts";
 import { callerOf, oversees } from "./callers.ts";
 import { detailsOf } from "./details.ts";
@@ -11,7 +11,7 @@ import { change } from "./expiry.ts";
 import { createTask, editTask, IN_ORDER, IS_CLAIMABLE, reserving, rivalOf } from "./graph.ts";
 import { cancel as cancelTask, heldTask, release as releaseTask, renew, reopen as reopenTask } from "./leases.ts";
 import { landedStore } from "./queue/landing.ts";
-import { Id, LeaseMs, Name, OWNER_HELP, Prose, Title } from "./schemas.ts";
+import { defineCommand, Id, LeaseMs, Name, OWNER_HELP, Prose, Title } from "./schemas.ts";
 import { STATES, storeOf, type Task } from "./store.ts";
 import { type TaskView, taskView } from "./views.ts";
 import { renderDetails, renderTasks, scopeLine } from "./wording.ts";
@@ -52,7 +52,7 @@ const holding = (help: Record<string, string>, ...only: string[]): Operation["cl
   help: { owner: OWNER_HELP, attempt: "Refuse unless the claim is still this one", ...help },
 });
 
-const create = defineOperation({
+const create = defineCommand({
   name: "task_create",
   summary:
     "Add a task. Its scope is the paths or globs that it may change. With a parent, it is a subtask of that plan.",
@@ -67,7 +67,7 @@ const create = defineOperation({
   render: (task) => `Created ${task.id}. ${scopeLine(task)}`,
 });
 
-const edit = defineOperation({
+const edit = defineCommand({
   name: "task_edit",
   summary: "Add a note to a task, or replace the fields given.",
   tier: "write",
@@ -84,7 +84,7 @@ const edit = defineOperation({
   render: (task) => `Changed ${task.id}. ${scopeLine(task)}`,
 });
 
-const list = defineOperation({
+const list = defineCommand({
   name: "task_list",
   summary: "List tasks, with their owners and scopes.",
   tier: "read",
@@ -103,7 +103,7 @@ const list = defineOperation({
     renderTasks(tasks) || "There are no such tasks. `rutter task create ID TITLE --scope PATH` adds one.",
 });
 
-const ready = defineOperation({
+const ready = defineCommand({
   name: "task_ready",
   summary: "List the tasks that could be claimed now.",
   tier: "read",
@@ -120,7 +120,7 @@ const ready = defineOperation({
     (overlapping > 0 ? `\n${counted(overlapping, "more waits", "more wait")} for a scope that is taken.` : ""),
 });
 
-const show = defineOperation({
+const show = defineCommand({
   name: "task_show",
   summary: "Show a task with its plan, notes, subtasks and history, and if asked its diff.",
   tier: "read",
@@ -131,7 +131,7 @@ const show = defineOperation({
   render: renderDetails,
 });
 
-const claim = defineOperation({
+const claim = defineCommand({
   name: "task_claim",
   summary: "Take a task, or the next, and so its scope. worktree makes an isolated one to work in.",
   tier: "write",
@@ -171,7 +171,7 @@ const claim = defineOperation({
       .join("\n"),
 });
 
-const heartbeat = defineOperation({
+const heartbeat = defineCommand({
   name: "task_heartbeat",
   summary: "Renew your lease. With Rutter's hooks, every tool call does.",
   tier: "write",
@@ -187,7 +187,7 @@ const heartbeat = defineOperation({
   render: ({ id, lease_expires_at }) => `${id} is yours until ${lease_expires_at}.`,
 });
 
-const release = defineOperation({
+const release = defineCommand({
   name: "task_release",
   summary: "Give a task back, unfinished. Its worktree is kept for the next owner.",
   tier: "write",
@@ -205,7 +205,7 @@ const release = defineOperation({
   render: ({ id }) => `Released ${id}.`,
 });
 
-const complete = defineOperation({
+const complete = defineCommand({
   name: "task_complete",
   summary: "Finish your task, once its work is committed. in_place is for one with nothing to merge.",
   tier: "write",
@@ -221,7 +221,7 @@ const complete = defineOperation({
       : `Completed ${id}. Its dependants wait until it is integrated: \`rutter task integrate enqueue ${id}\`.`,
 });
 
-const reopen = defineOperation({
+const reopen = defineCommand({
   name: "task_reopen",
   summary: "Make a completed task claimable again, as after a review.",
   tier: "write",
@@ -235,7 +235,7 @@ const reopen = defineOperation({
   render: ({ id }) => `Reopened ${id}. Whoever claims it takes up its work so far.`,
 });
 
-const cancel = defineOperation({
+const cancel = defineCommand({
   name: "task_cancel",
   summary: "Drop a task, with its subtasks and its place in the queue.",
   tier: "write",

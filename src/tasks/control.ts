@@ -4,7 +4,6 @@ import { Failure, usageFailure } from "../base/failure.ts";
 import { choice, wholeNumber } from "../base/issues.ts";
 import { ageOf, columns, counted } from "../base/words.ts";
 import { sessionOf } from "../operation/actors.ts";
-import { defineOperation } from "../operation/operation.ts";
 import { snapshot as atOneMoment } from "../store/database.ts";
 import { callerOf } from "./callers.ts";
 import { acknowledge, takeMail } from "./delivery.ts";
@@ -14,7 +13,7 @@ import { loopsWhere } from "./loops.ts";
 import { addressOfTask, type Message, post, refuseFlood } from "./messages.ts";
 import { itemsWhere, QUEUE_ORDER } from "./queue/items.ts";
 import { landedStore } from "./queue/landing.ts";
-import { Id, Name, OWNER_HELP, Prose } from "./schemas.ts";
+import { defineCommand, Id, Name, OWNER_HELP, Prose } from "./schemas.ts";
 import type { TaskStore } from "./store.ts";
 import { isoTime, itemView, type MessageView, messageView, taskView } from "./views.ts";
 import { renderTasks } from "./wording.ts";
@@ -44,7 +43,7 @@ const renderMessages = (messages: MessageView[]): string =>
     )
     .join("\n");
 
-const message = defineOperation({
+const message = defineCommand({
   name: "control_message",
   summary: "Send text to a task's owner, an agent or a session. It arrives with their next prompt or tool call.",
   tier: "write",
@@ -96,7 +95,7 @@ const message = defineOperation({
     `Message ${id} waits for ${to}.${recipient_known ? "" : " Nobody of that name is at work now: see `rutter control snapshot`."}`,
 });
 
-const messages = defineOperation({
+const messages = defineCommand({
   name: "control_messages",
   summary: "List messages, without delivering them.",
   tier: "read",
@@ -118,7 +117,7 @@ const messages = defineOperation({
   render: (result) => renderMessages(result.messages) || "There are no such messages.",
 });
 
-const inbox = defineOperation({
+const inbox = defineCommand({
   name: "control_inbox",
   summary: "Take your waiting messages, where no hook brings them.",
   tier: "write",
@@ -134,7 +133,7 @@ const inbox = defineOperation({
   render: (result) => renderMessages(result.messages) || "No message waits for you.",
 });
 
-const snapshot = defineOperation({
+const snapshot = defineCommand({
   name: "control_snapshot",
   summary:
     "Show agents, sessions, tasks, the queue, loops and messages at one moment. With --json, one versioned document.",

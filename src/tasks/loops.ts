@@ -8,11 +8,10 @@ import { sessionOf } from "../operation/actors.ts";
 import type { Context } from "../operation/context.ts";
 import type { Outcome } from "../operation/events.ts";
 import { inert } from "../operation/frame.ts";
-import { defineOperation } from "../operation/operation.ts";
 import { findProject } from "../project/project.ts";
 import { callerOf } from "./callers.ts";
 import { change } from "./expiry.ts";
-import { Prose } from "./schemas.ts";
+import { defineCommand, Prose } from "./schemas.ts";
 import { storeOf, type TaskStore } from "./store.ts";
 
 interface Loop {
@@ -39,7 +38,7 @@ const lineOf = ({ holder, checks, iterations, max_iterations, state }: Loop): st
 
 const renderAll = ({ loops }: { loops: Loop[] }): string => loops.map(lineOf).join("\n") || "There is no such loop.";
 
-const start = defineOperation({
+const start = defineCommand({
   name: "loop_start",
   summary: "Hold the end of your turn until these checks pass, at most max_iterations times.",
   tier: "write",
@@ -83,7 +82,7 @@ const start = defineOperation({
   render: renderAll,
 });
 
-const stop = defineOperation({
+const stop = defineCommand({
   name: "loop_stop",
   summary: "End your loop. From a terminal, it ends all.",
   tier: "write",
@@ -106,7 +105,7 @@ const stop = defineOperation({
   render: renderAll,
 });
 
-const status = defineOperation({
+const status = defineCommand({
   name: "loop_status",
   summary: "List the loops, and how far each has come.",
   tier: "read",

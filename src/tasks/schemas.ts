@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { wholeNumber } from "../base/issues.ts";
+import type { Operation } from "../operation/operation.ts";
 import { oneLine, someText } from "../operation/schemas.ts";
 import { redact } from "../secrets/credentials.ts";
 
@@ -18,3 +19,9 @@ export const Prose = v.pipe(someText(16 * 1024), v.transform(redact));
 export const LeaseMs = v.optional(wholeNumber(1000, 24 * 60 * 60 * 1000));
 
 export const OWNER_HELP = "From a terminal, who you act as. An agent is always itself";
+
+/** Tasks have no settings, so one agent's broken config must not cost the others their leases. */
+export const defineCommand = <Input, Output>(operation: Operation<Input, Output>): Operation<Input, Output> => ({
+  ...operation,
+  ignoresConfig: true,
+});

@@ -2,12 +2,11 @@ import * as v from "valibot";
 import { EXIT, Failure, usageFailure } from "../../base/failure.ts";
 import { choice, wholeNumber } from "../../base/issues.ts";
 import { columns } from "../../base/words.ts";
-import { defineOperation } from "../../operation/operation.ts";
 import { oneLine, switchedOff } from "../../operation/schemas.ts";
 import { type Caller, callerOf, notOwner, oversees } from "../callers.ts";
 import { change } from "../expiry.ts";
 import { LEASE_MS, renew } from "../leases.ts";
-import { Id, LeaseMs, Name, OWNER_HELP, Prose } from "../schemas.ts";
+import { defineCommand, Id, LeaseMs, Name, OWNER_HELP, Prose } from "../schemas.ts";
 import type { TaskStore } from "../store.ts";
 import { type ItemView, itemView } from "../views.ts";
 import { shortRef } from "../worktrees.ts";
@@ -31,7 +30,7 @@ const WORKER = { only: ["worker"], help: { worker: OWNER_HELP } };
 const titleOf = ({ id, task, commit, base_ref }: ItemView): string =>
   `Item ${id} (${task}, ${commit.slice(0, 8)} into ${shortRef(base_ref)})`;
 
-const enqueue = defineOperation({
+const enqueue = defineCommand({
   name: "task_integrate_enqueue",
   summary: "Queue a completed task's commit to be merged and checked.",
   tier: "write",
@@ -85,7 +84,7 @@ const enqueue = defineOperation({
   render: (item) => `${titleOf(item)} is queued. \`rutter task integrate run\` tries it.`,
 });
 
-const claim = defineOperation({
+const claim = defineCommand({
   name: "task_integrate_claim",
   summary: "Take the first item in the queue, to integrate it some other way than by `run`.",
   tier: "write",
@@ -98,7 +97,7 @@ const claim = defineOperation({
   render: (item) => `${titleOf(item)} is yours.`,
 });
 
-const run = defineOperation({
+const run = defineCommand({
   name: "task_integrate_run",
   summary:
     "Merge the next item in a temporary worktree, and run the checks there. Exits 0 passed, 1 failed or in conflict, 2 unobserved.",
@@ -149,7 +148,7 @@ function itemFor(store: TaskStore, id: number, { actor }: Caller): Item {
   return item;
 }
 
-const pass = defineOperation({
+const pass = defineCommand({
   name: "task_integrate_pass",
   summary: "Vouch that an item was checked and merged elsewhere, as by a pull request. An agent cannot.",
   tier: "shell",
@@ -177,7 +176,7 @@ const pass = defineOperation({
   render: (item) => `${titleOf(item)} has passed, and ${item.task} is integrated.`,
 });
 
-const fail = defineOperation({
+const fail = defineCommand({
   name: "task_integrate_fail",
   summary: "Return a claimed or verified item's task to its owner.",
   tier: "write",
@@ -192,7 +191,7 @@ const fail = defineOperation({
   render: (item) => `${titleOf(item)} has failed, and ${item.task} has gone back to its owner.`,
 });
 
-const list = defineOperation({
+const list = defineCommand({
   name: "task_integrate_list",
   summary: "List the integration queue.",
   tier: "read",
