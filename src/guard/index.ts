@@ -1,4 +1,5 @@
 import type { Feature } from "../operation/component.ts";
+import { approve } from "./approvals.ts";
 import { explainCommand, showLog } from "./commands.ts";
 import { PACKS } from "./packs/index.ts";
 import { levelOf } from "./rule.ts";
@@ -13,7 +14,7 @@ import { GUARD_SECTION } from "./settings.ts";
 
 export const feature: Feature = {
   name: "guards",
-  operations: [explainCommand, showLog, ...RULE_COMMANDS, ...UNDO_COMMANDS, scanCommand],
+  operations: [explainCommand, showLog, approve, ...RULE_COMMANDS, ...UNDO_COMMANDS, scanCommand],
   sections: [GUARD_SECTION, ...RULE_SECTIONS, SCAN_SECTION],
 
   async review({ project }) {

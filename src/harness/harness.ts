@@ -1,7 +1,11 @@
 import type { Subagent } from "../operation/component.ts";
 import type { EventKind, Glance, HookEvent, Outcome, ToolKind } from "../operation/events.ts";
 import type { Project } from "../project/project.ts";
+import type { Adapter } from "./adapted/adapter.ts";
 import type { FileEdit } from "./file-edit.ts";
+
+/** A project, or with `isUsers` the home folder, for all of them. */
+export type Site = Project & { isUsers?: boolean };
 
 /** What an install asks for, in no harness's terms. */
 export interface Wiring {
@@ -19,6 +23,9 @@ export interface Wiring {
   approve: string[];
   withdraw: string[];
   force: boolean;
+  /** For Kiro: an agent's file to wire in place of the project's, and the format for hooks if it has none. */
+  agent?: string;
+  format?: "object" | "array";
 }
 
 export interface Plan {
@@ -41,10 +48,12 @@ export interface Installed {
 }
 
 export interface Installer {
+  /** Those that it has, if not all. */
+  events?: EventKind[];
   /** `leaving` are the subagents of a component that is being removed while others stay. */
-  planInstall(project: Project, wiring: Wiring, leaving?: Subagent[]): Plan;
-  planUninstall(project: Project, approvable: string[], subagents: Subagent[]): Plan;
-  inspect(project: Project): Installed;
+  planInstall(site: Site, wiring: Wiring, leaving?: Subagent[]): Plan;
+  planUninstall(site: Site, approvable: string[], subagents: Subagent[]): Plan;
+  inspect(site: Site): Installed;
   samplePayload(event: EventKind, cwd: string, probe: string): unknown;
 }
 
@@ -57,13 +66,17 @@ export interface HookFormat {
 export interface Harness {
   name: string;
   title: string;
+  /** Where it keeps its settings, in a project and at home. */
+  folder: string;
+  /** For all but Claude Code, whose payloads are the common form that `glance` and `hooks` read. */
+  adapter?(): Promise<Adapter>;
   glance(payload: unknown): Glance;
   hooks(): Promise<HookFormat>;
   /** The folder that the session started in, which holds even after the agent leaves it. */
   launchDir(): string | undefined;
-  /** The actor whose shell or server this process is, going by the environment. */
+  /** The actor whose shell or server this process is, going by the environment. Only the harness's name, if that names no session. */
   ambientActor(): string | undefined;
   /** The id that ties an MCP call to the hook before it. */
-  callIdOf(meta: Record<string, unknown>): string | undefined;
+  callIdOf(meta: Record<string, unknown>, tool: string, input: Record<string, unknown>): Promise<string | undefined>;
   installer(): Promise<Installer>;
 }

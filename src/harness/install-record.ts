@@ -19,6 +19,7 @@ export class InstallRecord {
     project: Project,
     harness: string,
     private readonly reader: string,
+    private readonly allowsComments = false,
   ) {
     this.path = join(project.stateDir, `install-${harness}.json`);
     this.before = readExactly(this.path);
@@ -27,7 +28,7 @@ export class InstallRecord {
 
   open(path: string): SettingsFile {
     this.files[path] ??= {};
-    return new SettingsFile(path, this.reader, this.files[path]);
+    return new SettingsFile(path, this.reader, this.files[path], this.allowsComments);
   }
 
   /** Every file that an install has opened. */

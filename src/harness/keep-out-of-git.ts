@@ -15,11 +15,11 @@ function rulesFor({ commonDir, root }: Project, files: string[]): { path: string
     : { path: join(root, folder, ".gitignore"), patterns: files.map((file) => file.slice(folder.length)) };
 }
 
-export function refuseIfCommittable(root: string, file: string): void {
+export function refuseIfCommittable(root: string, file: string, otherwise = ""): void {
   const refuse = (why: string, fix: string): Failure =>
     new Failure(
       "would_be_committed",
-      `${why}, and installing would put this machine's paths in it. ${fix}, then try again.`,
+      `${why}, and installing would put this machine's paths in it. ${fix}, then try again. ${otherwise}`.trim(),
     );
   if (!isWorktree(root))
     throw new Failure("bare_repository", `${root} is a bare repository. Install in its worktrees.`);

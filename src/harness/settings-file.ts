@@ -1,3 +1,4 @@
+import { stripComments } from "jsonc-parser";
 import { Failure } from "../base/failure.ts";
 import { type FileEdit, readExactly } from "./file-edit.ts";
 import { insertInto, type JsonPath, parseStrictly, removeAt, replaceAt, textAt } from "./json-text.ts";
@@ -30,6 +31,7 @@ export class SettingsFile {
     readonly path: string,
     private readonly reader: string,
     readonly original: Before = {},
+    private readonly allowsComments = false,
   ) {
     this.before = readExactly(path);
     this.update(this.before);
@@ -72,7 +74,9 @@ export class SettingsFile {
 
   private update(text: string | undefined): void {
     this.text = text;
-    this.root = text?.trim() ? parseStrictly(text, this.path, this.reader) : undefined;
+    this.root = text?.trim()
+      ? parseStrictly(this.allowsComments ? stripComments(text, " ") : text, this.path, this.reader)
+      : undefined;
   }
 
   private misshapen(path: JsonPath, shape: string): Failure {

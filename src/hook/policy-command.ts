@@ -29,7 +29,7 @@ export const policyCheck = defineOperation({
   input: v.strictObject({
     file: v.optional(v.string()),
     stdin: switchedOff,
-    hook: v.optional(v.picklist(HARNESSES.map(({ name }) => name))),
+    hook: v.optional(v.picklist(HARNESSES.filter(({ adapter }) => !adapter).map(({ name }) => name))),
     shadow: switchedOff,
   }),
   cli: {

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { stableExecutable } from "../base/executable.ts";
 import { usageFailure } from "../base/failure.ts";
 import { wholeNumber } from "../base/issues.ts";
 import { ageOf, columns } from "../base/words.ts";
@@ -63,4 +64,29 @@ const accessLog = defineOperation({
     ).join("\n") || "No tool has been called yet.",
 });
 
-export const MCP_COMMANDS = [serve, accessLog];
+const HOSTS = {
+  vscode: { key: "servers", file: ".vscode/mcp.json" },
+  "claude-desktop": { key: "mcpServers", file: "claude_desktop_config.json (Settings, Developer, Edit Config)" },
+};
+
+const config = defineOperation({
+  name: "mcp_config",
+  summary: "Print the entry for a host that has MCP but no hooks.",
+  tier: "shell",
+  input: v.strictObject({
+    host: v.picklist(Object.keys(HOSTS) as (keyof typeof HOSTS)[]),
+    components: v.optional(v.string(), "memory"),
+  }),
+  cli: { positionals: ["host"], help: { host: Object.keys(HOSTS).join(" or "), components: "Whose tools to serve" } },
+  run({ host, components: list }, { project, wantsJson }) {
+    const components = componentsIn(list.toLowerCase());
+    if (components.length === 0) throw usageFailure(`"${list}" names no component.`);
+    const { key, file } = HOSTS[host];
+    const args = ["mcp", "--components", components.join(), "--project", project.root];
+    if (!wantsJson) console.warn(`Add this to ${file}, and give the agent what \`rutter guide\` prints.`);
+    return { [key]: { rutter: { ...(host === "vscode" && { type: "stdio" }), command: stableExecutable(), args } } };
+  },
+  render: (entry) => JSON.stringify(entry, null, 2),
+});
+
+export const MCP_COMMANDS = [config, serve, accessLog];

@@ -60,7 +60,7 @@ export async function callTool(
     project = await session.project();
     await requireSoundConfig(project);
     using resources = new Resources(project);
-    const callId = session.harness.callIdOf(meta);
+    const callId = await session.harness.callIdOf(meta, operation.name, args);
     const caller = callId ? callerOf({ project, resources }, callId) : undefined;
     // The agent may have moved into a worktree since the server started.
     project = await worktreeAt(project, caller?.cwd ?? project.root);

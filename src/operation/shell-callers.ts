@@ -15,15 +15,15 @@ interface ShellNote extends Pick<Context, "actor" | "agent" | "model"> {
 
 const NOTE_KEPT_MS = 60 * 60 * 1000;
 
-const notesDir = ({ stateDir }: Project, actor: string): string => `${stateDir}/callers/${shortHash(sessionOf(actor))}`;
+const notesDir = ({ stateDir }: Project, actor: string): string => `${stateDir}/callers/${actor.split(":")[0]}`;
 
-/** A shell knows only its session, so the hook before a command that runs Rutter notes the rest. */
+/** A shell knows only its session, or only its harness, so the hook before a command that runs Rutter notes the rest. */
 export function noteShellCall(
   { project, actor, agent, model }: Context,
   callId: string,
   call?: { command: string; cwd: string },
 ): void {
-  const path = `${notesDir(project, actor)}/${shortHash(callId)}`;
+  const path = `${notesDir(project, actor)}/${shortHash(actor, callId)}`;
   if (call && hasState(project))
     writeAtomically(
       path,
@@ -47,7 +47,7 @@ export function shellCaller(
         (name) => Date.now() - Bun.file(`${folder}/${name}`).lastModified < NOTE_KEPT_MS && !name.endsWith(".tmp"),
       )
       .map((name): ShellNote => JSON.parse(readText(`${folder}/${name}`) ?? "null"))
-      .filter(Boolean),
+      .filter((note) => note && (!session.includes(":") || sessionOf(note.actor) === session)),
   );
   const words = args.filter((arg) => /^[\w./-]+$/.test(arg));
   const fitOf = ({ command, cwd }: ShellNote): number =>

@@ -12,8 +12,13 @@ import type { Wired } from "./install.ts";
 const WIRING = {
   harness: v.optional(v.picklist(["auto", ...HARNESSES.map(({ name }) => name)]), "auto"),
   print_only: switchedOff,
+  user: switchedOff,
 };
-const WIRING_HELP = { harness: "The agent to wire", print_only: "Show the changes, and make none" };
+const WIRING_HELP = {
+  harness: "The agent; auto is all that are in use",
+  user: "For all your projects",
+  print_only: "Show the changes, and make none",
+};
 
 function renderInitialised({ state_dir, model, text_only }: Partial<Initialised>): string[] {
   if (!state_dir) return [];
@@ -41,20 +46,24 @@ const init = defineOperation({
 
 const install = defineOperation({
   name: "install",
-  summary: "Wire Rutter into the agent for this project and all its worktrees. Runs init too.",
+  summary: "Wire Rutter into your agents, for this project or for all. Runs init too.",
   tier: "shell",
   input: v.strictObject({
     ...WIRING,
     components: v.optional(v.string(), "memory"),
     model: v.optional(v.pipe(v.string(), v.regex(/^\w[\w.:@/[\]-]{0,199}$/, "must be a model's name or alias"))),
+    agent: v.optional(v.string()),
+    format: v.optional(v.picklist(["object", "array"])),
     no_trust_tools: switchedOff,
     force: switchedOff,
   }),
   cli: {
     help: {
       ...WIRING_HELP,
-      components: "What to add: memory, guards, evidence, both (the first two), all, or a list with commas",
+      components: "What to add: memory, guards, evidence, tasks, both (the first two), all, or a list with commas",
       model: "The model of the subagent that consolidates memory; at first, sonnet",
+      agent: "For Kiro: an agent's name or JSON file, to wire in place of the project",
+      format: "For that file, if it has no hooks yet: object (V2, the default) or array (V3)",
       no_trust_tools: "Let the agent ask before it uses each tool",
       force: "Replace another install's entries, and write through symbolic links",
     },

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { readText, statIfThere } from "../base/files.ts";
 import { counted } from "../base/words.ts";
-import type { Harness, Installed, Installer } from "../harness/harness.ts";
+import type { Harness, Installed, Installer, Site } from "../harness/harness.ts";
 import type { Probes } from "../operation/component.ts";
 import type { EventKind } from "../operation/events.ts";
 import { logPath } from "../project/log.ts";
@@ -42,7 +42,10 @@ function checkHook(
 }
 
 async function checkServer(project: Project, command: string[], tool: string): Promise<Verdict> {
-  await using server = await connectServer(command, placeAt(project.root));
+  await using server = await connectServer(
+    command.map((word) => word.replace(/^\$\{workspaceFolder\}$/, () => project.root)),
+    placeAt(project.root),
+  );
   const tools = await server.toolNames();
   if (tools.length === 0) return failed("It lists no tools.", REINSTALL);
   const { text, isError } = await server.call(tool, {});
@@ -50,11 +53,11 @@ async function checkServer(project: Project, command: string[], tool: string): P
   return passed(`${counted(tools.length, "tool")}, and a call answered`);
 }
 
-export async function checkWiring(harness: Harness, project: Project, probes: Probes): Promise<Check[]> {
+export async function checkWiring(harness: Harness, site: Site, project: Project, probes: Probes): Promise<Check[]> {
   const installer = await harness.installer();
   let installed: Installed | undefined;
   const checks = await check(harness.name, () => {
-    installed = installer.inspect(project);
+    installed = installer.inspect(site);
     return installed.findings.map(({ level, problem, fix }) => ({ level, detail: problem, fix }));
   });
   if (!installed) return checks;
@@ -73,9 +76,14 @@ export async function checkWiring(harness: Harness, project: Project, probes: Pr
   const components = componentsOf(installed);
   const missing = failed("It is not installed.", REINSTALL);
   for (const event of new Set(components.flatMap((name) => COMPONENTS[name].events))) {
+    if (installer.events?.includes(event) === false) continue;
+    // A probe is for one harness's components, and only these events can be staged in every harness.
+    const isStaged = harness.adapter ? event === "before-tool" && components.includes("guards") : true;
     const command = hooks.find((hook) => hook.event === event)?.command;
     const look = (): Verdict =>
-      command ? (whyNotRun(command) ?? checkHook(installer, project, event, command, probes[event])) : missing;
+      command
+        ? (whyNotRun(command) ?? checkHook(installer, project, event, command, isStaged ? probes[event] : undefined))
+        : missing;
     checks.push(...(await check(`${event} hook`, look)));
   }
   const tool = probeToolOf(components);

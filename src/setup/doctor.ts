@@ -2,7 +2,8 @@ import { accessSync, constants, statSync } from "node:fs";
 import { join } from "node:path";
 import { readText, statIfThere } from "../base/files.ts";
 import { counted } from "../base/words.ts";
-import { HARNESSES } from "../harness/index.ts";
+import type { Harness, Site } from "../harness/harness.ts";
+import { DEFAULT_HARNESS } from "../harness/index.ts";
 import type { Probes } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
 import { git } from "../project/git.ts";
@@ -16,7 +17,8 @@ import { chosenModel } from "../retrieval/model-settings.ts";
 import { startService } from "../service/control.ts";
 import { type Check, check, failed, passed, type Verdict, warned } from "./check.ts";
 import { checkWiring } from "./doctor-wiring.ts";
-import { componentsOf } from "./installed.ts";
+import { componentsOf, harnessesWiredAt } from "./installed.ts";
+import { userSite } from "./sites.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -78,9 +80,20 @@ function checkLog(project: Project): Verdict[] {
   return [warned(detail, `If the checks above pass, it has cleared. The rest are in ${logPath(project)}.`)];
 }
 
+/** The project's installs, and the user's where the project has none of its own. With none, the default's absence is reported. */
+async function wiringsOf(project: Project): Promise<[Harness, Site][]> {
+  const own = await harnessesWiredAt(project);
+  const users = (await harnessesWiredAt(userSite())).filter((harness) => !own.includes(harness));
+  const all = [
+    ...own.map((harness): [Harness, Site] => [harness, project]),
+    ...users.map((harness): [Harness, Site] => [harness, userSite()]),
+  ];
+  return all.length > 0 ? all : [[DEFAULT_HARNESS, project]];
+}
+
 /** Those that are installed, or memory, which a person can use with none. A settings file's faults are reported later. */
-async function componentsToCheck(project: Project): Promise<ComponentName[]> {
-  const inspections = HARNESSES.map(async (harness) => componentsOf((await harness.installer()).inspect(project)));
+async function componentsToCheck(wirings: [Harness, Site][]): Promise<ComponentName[]> {
+  const inspections = wirings.map(async ([harness, site]) => componentsOf((await harness.installer()).inspect(site)));
   const installed = (await Promise.all(inspections.map((inspection) => inspection.catch(() => [])))).flat();
   return componentsIn(installed.join() || "memory");
 }
@@ -97,7 +110,8 @@ export async function diagnose(context: Context): Promise<Check[]> {
   await run("config", () => checkConfig(context));
   await run("state", () => checkState(project));
   const probes: Probes = {};
-  const components = await componentsToCheck(project);
+  const wirings = await wiringsOf(project);
+  const components = await componentsToCheck(wirings);
   const wantsService = components.some((name) => COMPONENTS[name].usesService);
   let areSound = hasState(project);
   const installed = await loadFeatures(components);
@@ -111,7 +125,14 @@ export async function diagnose(context: Context): Promise<Check[]> {
   }
   if (wantsService && (await run("model", () => checkModel(context))) && areSound)
     await run("service", () => checkService(project));
-  for (const harness of HARNESSES) checks.push(...(await checkWiring(harness, project, probes)));
+  for (const [harness, site] of wirings) {
+    const own = await checkWiring(harness, site, project, probes);
+    const prefixed = ({ name, ...rest }: Check): Check => ({
+      name: name === harness.name ? name : `${harness.name} ${name}`,
+      ...rest,
+    });
+    checks.push(...(wirings.length > 1 ? own.map(prefixed) : own));
+  }
   await run("log", () => checkLog(project));
   return checks;
 }

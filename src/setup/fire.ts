@@ -25,7 +25,13 @@ export function fireHook(
 ): { succeeded: boolean; output: string; ms: number } {
   const startedAt = performance.now();
   const result = Bun.spawnSync(command, { ...place, stdin: Buffer.from(JSON.stringify(payload)), timeout: TIMEOUT_MS });
-  return { succeeded: result.success, output: result.stdout.toString(), ms: Math.round(performance.now() - startedAt) };
+  // Kiro's refusal.
+  const refusal = result.exitCode === 2 ? result.stderr.toString() : "";
+  return {
+    succeeded: result.success || refusal.startsWith("Rutter"),
+    output: refusal || result.stdout.toString(),
+    ms: Math.round(performance.now() - startedAt),
+  };
 }
 
 export interface ToolServer extends AsyncDisposable {

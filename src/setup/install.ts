@@ -1,8 +1,10 @@
+import { resolve } from "node:path";
 import { stableExecutable } from "../base/executable.ts";
 import { usageFailure } from "../base/failure.ts";
+import { statIfThere } from "../base/files.ts";
 import { applyEdits, type FileEdit } from "../harness/file-edit.ts";
-import type { Harness, Plan, Wiring } from "../harness/harness.ts";
-import { DEFAULT_HARNESS, harnessNamed } from "../harness/index.ts";
+import type { Harness, Plan, Site, Wiring } from "../harness/harness.ts";
+import { HARNESSES } from "../harness/index.ts";
 import type { Subagent } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
 import type { EventKind, ToolKind } from "../operation/events.ts";
@@ -16,7 +18,8 @@ import {
 } from "../registry/components.ts";
 import { stopService } from "../service/control.ts";
 import { createStores, type Initialised, initialise } from "./init.ts";
-import { componentsOf } from "./installed.ts";
+import { componentsOf, harnessesWiredAt } from "./installed.ts";
+import { harnessesFor, userSite } from "./sites.ts";
 
 export interface Wired {
   harness: string;
@@ -32,6 +35,7 @@ interface Request {
   harness: string;
   components: string;
   print_only: boolean;
+  user: boolean;
 }
 
 function parseComponents(given: string): ComponentName[] {
@@ -63,60 +67,103 @@ async function subagentsOf(components: ComponentName[]): Promise<Subagent[]> {
 
 async function wiringFor(
   components: ComponentName[],
+  site: Site,
 ): Promise<Omit<Wiring, "executable" | "approve" | "withdraw" | "force">> {
   return {
     components,
     events: components.flatMap((name): EventKind[] => COMPONENTS[name].events),
     tools: components.flatMap((name): ToolKind[] => COMPONENTS[name].tools),
     serves: probeToolOf(components) !== undefined,
-    subagents: await subagentsOf(components),
+    subagents: site.isUsers ? [] : await subagentsOf(components),
   };
 }
 
-/** Adds to the components that are there. */
-export async function install(
-  request: Request & { no_trust_tools: boolean; force: boolean; model?: string },
-  context: Context,
-): Promise<Wired & Partial<Initialised>> {
-  const harness = harnessNamed(request.harness) ?? DEFAULT_HARNESS;
-  const installer = await harness.installer();
-  const asked = parseComponents(request.components);
-  const components = componentsIn([...asked, ...componentsOf(installer.inspect(context.project))].join());
-  if (request.model && !searches(components))
-    throw usageFailure("--model is for memory's consolidator. Install memory too.");
-  const plan = installer.planInstall(context.project, {
-    ...(await wiringFor(components)),
-    model: request.model,
-    executable: stableExecutable(),
-    approve: request.no_trust_tools ? [] : await approvableTools(asked),
-    withdraw: request.no_trust_tools ? await approvableTools(components) : [],
-    force: request.force,
-  });
-  const result = report(harness, plan, request, components);
-  if (request.print_only) return result;
-  await createStores(context, components);
-  applyEdits(changing(plan));
-  return searches(components) ? { ...result, ...(await initialise(context)) } : result;
+function together(results: Wired[], { print_only }: Request): Wired {
+  return {
+    harness: results.map(({ harness }) => harness).join(" and "),
+    components: componentsIn(results.flatMap(({ components }) => components).join()),
+    applied: !print_only,
+    files: results.flatMap(({ files }) => files),
+    notes: results.flatMap(({ notes }) => notes),
+  };
 }
 
-export async function uninstall(request: Request, { project }: Context): Promise<Wired> {
-  const harness = harnessNamed(request.harness) ?? DEFAULT_HARNESS;
+type InstallRequest = Request & Pick<Wiring, "force" | "model" | "agent" | "format"> & { no_trust_tools: boolean };
+
+/** Adds to the components that are there. */
+async function planFor(harness: Harness, site: Site, request: InstallRequest): Promise<[Plan, ComponentName[]]> {
+  const { model, force, format, no_trust_tools } = request;
   const installer = await harness.installer();
-  const installed = installer.inspect(project);
+  const asked = parseComponents(request.components);
+  const components = componentsIn([...asked, ...componentsOf(installer.inspect(site))].join());
+  if (model && !searches(components)) throw usageFailure("--model is for memory's consolidator. Install memory too.");
+  const agent =
+    request.agent &&
+    resolve(/[/.]/.test(request.agent) ? request.agent : `${site.root}/.kiro/agents/${request.agent}.json`);
+  if (agent && !(agent.endsWith(".json") && statIfThere(agent)))
+    throw usageFailure(`${agent} is no agent's JSON file.`);
+  const wiring: Wiring = {
+    ...(await wiringFor(components, site)),
+    ...{ model, force, format, agent },
+    executable: stableExecutable(),
+    approve: no_trust_tools ? [] : await approvableTools(asked),
+    withdraw: no_trust_tools ? await approvableTools(components) : [],
+  };
+  return [installer.planInstall(site, wiring), components];
+}
+
+export async function install(request: InstallRequest, context: Context): Promise<Wired & Partial<Initialised>> {
+  const site = request.user ? userSite() : context.project;
+  if ((request.agent || request.format) && request.harness !== "kiro")
+    throw usageFailure("--agent and --format go with --harness kiro.");
+  if (request.format && !request.agent) throw usageFailure("--format is for the file that --agent names.");
+  const harnesses = harnessesFor(request.harness, site, !request.print_only);
+  if (harnesses.length === 0) throw usageFailure("No agent was chosen, so nothing was installed.");
+  // Any refusal comes before any write. The plans share files, so each is made again when its turn comes.
+  const results: Wired[] = [];
+  for (const harness of harnesses) {
+    const [plan, components] = await planFor(harness, site, request);
+    results.push(report(harness, plan, request, components));
+  }
+  const result = together(results, request);
+  if (request.print_only) return result;
+  const hasProject = !request.user || context.project.commonDir !== undefined;
+  if (hasProject) await createStores(context, result.components);
+  for (const harness of harnesses) applyEdits(changing((await planFor(harness, site, request))[0]));
+  return hasProject && searches(result.components) ? { ...result, ...(await initialise(context)) } : result;
+}
+
+async function removeFrom(harness: Harness, site: Site, request: Request): Promise<Wired> {
+  const installer = await harness.installer();
+  const installed = installer.inspect(site);
   const leaving = parseComponents(request.components);
   const staying = componentsOf(installed).filter((name) => !leaving.includes(name));
   const withdraw = await approvableTools(leaving);
   // What stays keeps the binary that it has, and was let past any obstacle when it was installed.
   const executable = installed.hooks[0]?.command[0] ?? stableExecutable();
-  const wiring = { ...(await wiringFor(staying)), executable, approve: [], withdraw, force: true };
+  const wiring = { ...(await wiringFor(staying, site)), executable, approve: [], withdraw, force: true };
   const plan =
     staying.length > 0
-      ? { ...installer.planInstall(project, wiring, await subagentsOf(leaving)), notes: [] }
-      : installer.planUninstall(project, withdraw, await subagentsOf(COMPONENT_NAMES));
-  const result = report(harness, plan, request, staying);
-  if (request.print_only) return result;
-  applyEdits(changing(plan));
-  for (const feature of await loadFeatures(leaving)) result.files.push(...((await feature.unwire?.(project)) ?? []));
-  if (!searches(staying)) await stopService(project);
+      ? { ...installer.planInstall(site, wiring, await subagentsOf(leaving)), notes: [] }
+      : installer.planUninstall(site, withdraw, site.isUsers ? [] : await subagentsOf(COMPONENT_NAMES));
+  if (!request.print_only) applyEdits(changing(plan));
+  return report(harness, plan, request, staying);
+}
+
+export async function uninstall(request: Request, { project }: Context): Promise<Wired> {
+  const site = request.user ? userSite() : project;
+  const wired = await harnessesWiredAt(site);
+  const named = HARNESSES.filter(({ name }) => name === request.harness);
+  const harnesses = [named, wired].find((some) => some.length > 0) ?? HARNESSES.slice(0, 1);
+  const results: Wired[] = [];
+  for (const harness of harnesses) results.push(await removeFrom(harness, site, request));
+  const result = together(results, request);
+  if (request.print_only || request.user) return result;
+  const others = await Promise.all(
+    wired.map(async (harness) => componentsOf((await harness.installer()).inspect(site))),
+  );
+  const gone = parseComponents(request.components).filter((name) => !others.flat().includes(name));
+  for (const feature of await loadFeatures(gone)) result.files.push(...((await feature.unwire?.(project)) ?? []));
+  if (!searches(others.flat())) await stopService(project);
   return result;
 }

@@ -1,9 +1,25 @@
 import { flagValue } from "../base/role-flags.ts";
-import type { Installed } from "../harness/harness.ts";
+import { sizeOf } from "../base/stat.ts";
+import type { Harness, Installed, Site } from "../harness/harness.ts";
+import { HARNESSES } from "../harness/index.ts";
 import { type ComponentName, componentsIn } from "../registry/components.ts";
 
 /** The settings files are the one record of what is installed. */
 export function componentsOf({ hooks, server = [] }: Installed): ComponentName[] {
   const commands = [...hooks.map(({ command }) => command), server];
   return componentsIn(commands.map((command) => flagValue(command, "components")).join(","));
+}
+
+/** One whose settings cannot be read counts if an install has left its record, so that the fault is reported. */
+export async function harnessesWiredAt(site: Site): Promise<Harness[]> {
+  const wired: Harness[] = [];
+  for (const harness of HARNESSES) {
+    const installer = await harness.installer();
+    try {
+      if (componentsOf(installer.inspect(site)).length > 0) wired.push(harness);
+    } catch {
+      if (sizeOf(`${site.stateDir}/install-${harness.name}.json`) > 0) wired.push(harness);
+    }
+  }
+  return wired;
 }

@@ -4,6 +4,7 @@ import { sessionOf } from "../operation/actors.ts";
 import type { Context } from "../operation/context.ts";
 import { frame } from "../operation/frame.ts";
 import { bestEffort } from "../project/log.ts";
+import { hasState } from "../project/state.ts";
 import { heldBy, type Worker } from "./board.ts";
 import { detailsOf } from "./details.ts";
 import { change } from "./expiry.ts";
@@ -19,7 +20,7 @@ const AGENT_KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 const SHOWN = 8;
 
 export function noteStart({ actor, agent = "main", root }: Worker, wasCleared: boolean, context: Context): void {
-  if (context.isTrial) return;
+  if (context.isTrial || !hasState(context.project)) return;
   bestEffort(context.project, "task agents", () =>
     change(context, (store) => {
       if (wasCleared) resumeCleared(store, actor);
@@ -37,6 +38,7 @@ export function noteStart({ actor, agent = "main", root }: Worker, wasCleared: b
 
 export function noteEnd(context: Context): void {
   const { actor } = context;
+  if (!hasState(context.project)) return;
   const isOurs = (column: string): string => `(${column} = ?1 OR instr(${column}, ?1 || ':') = 1)`;
   change(context, (store) => {
     store.run(`UPDATE agent SET ended_at = ?2 WHERE ended_at IS NULL AND ${isOurs("actor")}`, actor, Date.now());

@@ -11,13 +11,22 @@ const OWN_USES: Uses = {
   claude: "mcp remove rutter",
 };
 
+const OTHER_HARNESSES = [
+  ".codex/hooks.json",
+  ".codex/config.toml",
+  ".gemini/settings.json",
+  ".cursor/hooks.json",
+  ".kiro/hooks/rutter.json",
+];
+
 /** Rutter's own files, and the harness files that hold or can switch off its hooks. */
 function guardedPaths({ project, surroundings: { home, env } }: Subject): string[] {
-  const inProject = [".rutter", ".claude/settings.json", ".claude/settings.local.json"];
+  const inProject = [".rutter", ".claude/settings.json", ".claude/settings.local.json", ...OTHER_HARNESSES];
   return [
     ...[project.root, project.mainRoot].flatMap((root) => inProject.map((path) => `${root}/${path}`)),
     `${env.CLAUDE_CONFIG_DIR || `${home}/.claude`}/settings.json`,
     `${env.CLAUDE_CONFIG_DIR || home}/.claude.json`,
+    ...OTHER_HARNESSES.map((path) => `${home}/${path}`),
     project.stateDir,
     userConfigDir(),
     userStateDir(),
@@ -38,8 +47,9 @@ function touched(subject: Subject): string[] {
     .filter((change) => {
       const { path } = change;
       // A glob counts where it spells out a hidden folder, since a shell's star passes over those.
-      const isAimed = hasWildcard(path) && /\/\.(claude|rutter)/.test(path);
-      const holds = (own: string): boolean => "recursive" in change && isWithin(own, path) && path.endsWith("/.claude");
+      const isAimed = hasWildcard(path) && /\/\.(claude|rutter|codex|gemini|cursor|kiro)/.test(path);
+      const holds = (own: string): boolean =>
+        "recursive" in change && isWithin(own, path) && /\/\.(?:claude|codex|gemini|cursor|kiro)$/.test(path);
       return guarded.some(
         (own) => isWithin(path, own) || holds(own) || (isAimed && new Bun.Glob(asGlob(path)).match(own)),
       );
@@ -66,6 +76,15 @@ export const self: Pack = {
           paths,
         };
       },
+    },
+    {
+      name: "own-approval",
+      summary: "An agent approves its own call.",
+      level: "deny",
+      judge: (subject) =>
+        firstRun(subject, (run) =>
+          useOf(run, { rutter: "guard approve" })?.concat(" is for a person, in their own terminal."),
+        ),
     },
     skipGate,
   ],

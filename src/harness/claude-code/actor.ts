@@ -1,3 +1,3 @@
-export function actorOf(session: string, agent?: string | null): string {
-  return agent ? `claude-code:${session}:${agent}` : `claude-code:${session}`;
+export function actorOf(session: string, agent?: string | null, harness = "claude-code"): string {
+  return agent ? `${harness}:${session}:${agent}` : `${harness}:${session}`;
 }

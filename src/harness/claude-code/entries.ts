@@ -6,14 +6,17 @@ import { basename, join } from "node:path";
 import * as v from "valibot";
 import { homeDir } from "../../base/user-dirs.ts";
 import type { Project } from "../../project/project.ts";
+import type { Site } from "../harness.ts";
 import type { JsonPath } from "../json-text.ts";
+import { ownArgs } from "../own-command.ts";
 import type { SettingsFile } from "../settings-file.ts";
 import { EVENT_NAMES } from "./names.ts";
 
 export const TITLE = "Claude Code";
 export const LOCAL_SETTINGS = ".claude/settings.local.json";
 
-export const localSettingsPath = (project: Project): string => join(project.mainRoot, LOCAL_SETTINGS);
+export const localSettingsPath = (site: Site): string =>
+  site.isUsers ? join(userDir(), "settings.json") : join(site.mainRoot, LOCAL_SETTINGS);
 export const userDir = (): string => process.env.CLAUDE_CONFIG_DIR || join(homeDir(), ".claude");
 export const userStatePath = (): string => join(process.env.CLAUDE_CONFIG_DIR || homeDir(), ".claude.json");
 
@@ -27,11 +30,14 @@ export function projectEntry(project: Project): JsonPath {
   return ["projects", key.normalize("NFC")];
 }
 
-export const serverEntry = (project: Project): JsonPath => [...projectEntry(project), "mcpServers", "rutter"];
+export const serverEntry = (site: Site): JsonPath => [
+  ...(site.isUsers ? [] : projectEntry(site)),
+  "mcpServers",
+  "rutter",
+];
 
-export function argsFor(role: string, components: string[]): string[] {
-  return [role, "--harness", "claude-code", "--components", components.join(",")];
-}
+export const argsFor = (role: string, components: string[], site?: Site): string[] =>
+  ownArgs(role, "claude-code", components, site);
 
 // Told by its arguments, since the binary may have any name and place.
 const OurCommand = v.object({

@@ -7,9 +7,9 @@ import { glance } from "./tool-call.ts";
 // Past this, the model gets a preview and a file path in place of the text.
 const CONTEXT_LIMIT = 10_000;
 
-/** How the prompts begin that Claude Code itself submits: finished tasks, other agents, hooks and timers. */
+/** How the prompts begin that Claude Code itself submits: finished tasks, other agents, hooks and timers. Elsewhere a held turn comes back as a prompt. */
 const UNTYPED_PROMPT =
-  /^\s*(?:<(?:[a-z]+-)*(?:notification|message|reminder|stdout|stderr|caveat)[\s>]|<(?:channel|tick)[\s>]|<<autonomous-loop|Stop hook feedback:)/;
+  /^\s*(?:<(?:[a-z]+-)*(?:notification|message|reminder|stdout|stderr|caveat)[\s>]|<(?:channel|tick)[\s>]|<<autonomous-loop|Stop hook feedback:|Rutter(?::| \())/;
 
 const Text = v.nullish(v.string());
 const Payload = v.object({

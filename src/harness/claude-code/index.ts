@@ -5,6 +5,7 @@ import { glance } from "./tool-call.ts";
 export const claudeCode: Harness = {
   name: "claude-code",
   title: "Claude Code",
+  folder: ".claude",
   glance,
   hooks: () => import("./hooks.ts"),
   launchDir: () => process.env.CLAUDE_PROJECT_DIR || undefined,
@@ -12,7 +13,7 @@ export const claudeCode: Harness = {
     const session = process.env.CLAUDE_CODE_SESSION_ID;
     return session ? actorOf(session) : undefined;
   },
-  callIdOf(meta) {
+  async callIdOf(meta) {
     const id = meta["claudecode/toolUseId"];
     return typeof id === "string" ? id : undefined;
   },

@@ -4,10 +4,10 @@ import { Failure } from "../../base/failure.ts";
 import { statIfThere } from "../../base/files.ts";
 import type { Subagent } from "../../operation/component.ts";
 import type { EventKind, ToolKind } from "../../operation/events.ts";
-import type { Project } from "../../project/project.ts";
-import type { Plan, Wiring } from "../harness.ts";
+import type { Plan, Site, Wiring } from "../harness.ts";
 import { InstallRecord } from "../install-record.ts";
 import { ignoring, notIgnoring, refuseIfCommittable } from "../keep-out-of-git.ts";
+import { secondsFor } from "../own-command.ts";
 import type { SettingsFile } from "../settings-file.ts";
 import {
   argsFor,
@@ -24,12 +24,9 @@ import {
 import { EVENT_NAMES, TOOL_PREFIX, TOOLS } from "./names.ts";
 import { approvalsOf, filesOf, isApprovalOf, subagentPlan } from "./subagents.ts";
 
-const HOOK_TIMEOUT_SECONDS = 10;
-/** The end of a turn may run the project's own commands, each of which has a limit of its own. */
-const TURN_END_TIMEOUT_SECONDS = 900;
 const ALLOWED = ["permissions", "allow"];
 
-function openFiles(project: Project): { record: InstallRecord; settings: SettingsFile; userState: SettingsFile } {
+function openFiles(project: Site): { record: InstallRecord; settings: SettingsFile; userState: SettingsFile } {
   const record = new InstallRecord(project, "claude-code", TITLE);
   return { record, settings: record.open(localSettingsPath(project)), userState: record.open(userStatePath()) };
 }
@@ -60,13 +57,13 @@ function toolsOf(event: EventKind, { tools, serves }: Wiring): string[] {
   return [...kinds.flatMap((kind) => TOOLS[kind]), ...(serves ? [`${TOOL_PREFIX}.*`] : [])];
 }
 
-function wireHook(settings: SettingsFile, name: string, wiring: Wiring): void {
+function wireHook(settings: SettingsFile, name: string, wiring: Wiring, site: Site): void {
   const events = (Object.keys(EVENT_NAMES) as EventKind[]).filter(
     (event) => EVENT_NAMES[event] === name && wiring.events.includes(event),
   );
   const matcher = events.flatMap((event) => toolsOf(event, wiring)).join("|") || undefined;
   // The guard role is the one that lets a call which concerns nobody end early.
-  const args = argsFor(matcher ? "guard" : "hook", wiring.components);
+  const args = argsFor(matcher ? "guard" : "hook", wiring.components, site);
   const installed = ourHooks(settings).filter((hook) => hook.event === name);
   const group = installed.at(-1)?.path.slice(0, -2) ?? [];
   // A matcher that the user's own hook shares is not Rutter's to change.
@@ -79,14 +76,12 @@ function wireHook(settings: SettingsFile, name: string, wiring: Wiring): void {
     settings.set([...kept.path, "command"], wiring.executable);
     settings.set([...kept.path, "args"], args);
   } else if (events.length > 0) {
-    const endsTurn = events.includes("turn-end") || events.includes("subagent-end");
-    const timeout = endsTurn ? TURN_END_TIMEOUT_SECONDS : HOOK_TIMEOUT_SECONDS;
-    const hooks = [{ type: "command", command: wiring.executable, args, timeout }];
+    const hooks = [{ type: "command", command: wiring.executable, args, timeout: secondsFor(events) }];
     settings.append(["hooks", name], { matcher, hooks });
   }
 }
 
-function wireServer(userState: SettingsFile, project: Project, { executable, components, serves }: Wiring): void {
+function wireServer(userState: SettingsFile, project: Site, { executable, components, serves }: Wiring): void {
   const path = serverEntry(project);
   if (!serves) {
     if (ourCommand(userState.get(path))) userState.remove(path);
@@ -103,7 +98,7 @@ const linksOnTheWay = (path: string): string[] =>
 
 /** What only `--force` may override, each with what forcing it does. */
 function obstacles(
-  project: Project,
+  project: Site,
   settings: SettingsFile,
   userState: SettingsFile,
   { executable, serves }: Wiring,
@@ -115,7 +110,10 @@ function obstacles(
     (path) => path && statIfThere(path) && realpathSync(path) !== realpathSync(executable),
   );
   const found: [string, string][] = [
-    ...linksOnTheWay(settings.path).map((link): [string, string] => [`${link} is a symbolic link`, "write through it"]),
+    ...(project.isUsers ? [] : linksOnTheWay(settings.path)).map((link): [string, string] => [
+      `${link} is a symbolic link`,
+      "write through it",
+    ]),
     ...rivals.map((path): [string, string] => [
       `Rutter is already installed here from ${path}`,
       "use this binary instead",
@@ -127,7 +125,7 @@ function obstacles(
   return found;
 }
 
-export function planInstall(project: Project, wiring: Wiring, leaving: Subagent[] = []): Plan {
+export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] = []): Plan {
   const { record, settings, userState } = openFiles(project);
   const inTheWay = obstacles(project, settings, userState, wiring);
   if (inTheWay.length > 0 && !wiring.force) {
@@ -145,7 +143,7 @@ export function planInstall(project: Project, wiring: Wiring, leaving: Subagent[
     const existing = settings.list(ALLOWED).filter((rule) => String(rule).startsWith(TOOL_PREFIX));
     for (const rule of existing) settings.original[usersRule(rule)] = "";
   }
-  for (const name of new Set(Object.values(EVENT_NAMES))) wireHook(settings, name, wiring);
+  for (const name of new Set(Object.values(EVENT_NAMES))) wireHook(settings, name, wiring, project);
   wireServer(userState, project, wiring);
   const ofSubagents = wiring.subagents.flatMap((subagent) => approvalsOf(project, subagent));
   withdrawApprovals(settings, wiring.withdraw, [...leaving, ...wiring.subagents], ofSubagents);
@@ -165,7 +163,7 @@ export function planInstall(project: Project, wiring: Wiring, leaving: Subagent[
   return {
     edits: [
       record.saved(),
-      ignoring(project, [LOCAL_SETTINGS, ...wiring.subagents.flatMap(filesOf)]),
+      ...(project.isUsers ? [] : [ignoring(project, [LOCAL_SETTINGS, ...wiring.subagents.flatMap(filesOf)])]),
       ...shipped.flatMap((plan) => plan.edits),
       settings.edit(),
       { ...userState.edit(), mode: 0o600 },
@@ -174,7 +172,7 @@ export function planInstall(project: Project, wiring: Wiring, leaving: Subagent[
   };
 }
 
-export function planUninstall(project: Project, approvable: string[], subagents: Subagent[]): Plan {
+export function planUninstall(project: Site, approvable: string[], subagents: Subagent[]): Plan {
   const { record, settings, userState } = openFiles(project);
   withdrawApprovals(settings, approvable, subagents);
   const shipped = subagents.flatMap((subagent) => subagentPlan(project, subagent).edits);
@@ -192,7 +190,7 @@ export function planUninstall(project: Project, approvable: string[], subagents:
       userState.edit(),
       ...shipped,
       { ...settings.edit(), ownsFolders: 1 },
-      ...notIgnoring(project, [LOCAL_SETTINGS, ...subagents.flatMap(filesOf)]),
+      ...(project.isUsers ? [] : notIgnoring(project, [LOCAL_SETTINGS, ...subagents.flatMap(filesOf)])),
       record.deleted(),
     ],
     notes: [],

@@ -68,8 +68,11 @@ export function glance(payload: unknown): Glance {
   const tool = textAt(payload, "tool_name") ?? "";
   // With no session there is nothing to tie marks to, so the event stands alone.
   const session = textAt(payload, "session_id") ?? crypto.randomUUID();
+  const harness = textAt(payload, "rutter_harness");
+  // Cursor can run Claude Code's hooks too, and has its own.
+  const isForeign = !harness && textAt(payload, "cursor_version") !== undefined;
   return {
-    event: kindOf(textAt(payload, "hook_event_name"), action),
+    event: isForeign ? undefined : kindOf(textAt(payload, "hook_event_name"), action),
     action,
     cwd: textAt(payload, "cwd") ?? ".",
     scratchDirs: scratchDirsOf(payload),
@@ -77,7 +80,7 @@ export function glance(payload: unknown): Glance {
     isRutterTool: tool.startsWith(TOOL_PREFIX),
     callId: textAt(payload, "tool_use_id"),
     input: Object(payload).tool_input,
-    actor: actorOf(session, textAt(payload, "agent_id")).slice(0, 512),
+    actor: actorOf(session, textAt(payload, "agent_id"), harness).slice(0, 512),
     agent: textAt(payload, "agent_type") ?? "main",
     model: textAt(payload, "model"),
     durationMs: Number(Object(payload).duration_ms) || undefined,

@@ -1,0 +1,50 @@
+// Codex edits by patch. Each file in one is the call that another harness's file tool would make.
+import { commandLine } from "../../shell/quoting.ts";
+import type { Fields } from "../adapted/adapter.ts";
+
+const removal = (path: string): Fields => ({
+  tool_name: "Bash",
+  tool_input: { command: commandLine(["rm", "--", path]) },
+});
+
+const side = (lines: string[], left: string): string =>
+  lines
+    .filter((line) => !line.startsWith(left))
+    .map((line) => line.slice(1))
+    .join("\n");
+
+function callsFor(verb: string, path: string, body: string[]): Fields[] {
+  if (verb === "Delete") return [removal(path)];
+  const lines = body.filter((line) => !line.startsWith("***"));
+  if (verb === "Add")
+    return [
+      {
+        tool_name: "Write",
+        tool_input: { file_path: path, content: `${side(lines, "-")}\n` },
+        tool_response: { type: "create" },
+      },
+    ];
+  const hunks = lines
+    .join("\n")
+    .split(/^@@.*\n?/m)
+    .filter((hunk) => hunk.trim())
+    .map((hunk) => hunk.replace(/\n$/, "").split("\n"));
+  const edits = hunks.map((hunk) => ({ old_string: side(hunk, "+"), new_string: side(hunk, "-") }));
+  const target = body[0]?.match(/^\*\*\* Move to: (.+)/)?.[1]?.trim();
+  const edit = { tool_name: "MultiEdit", tool_input: { file_path: target ?? path, edits } };
+  return target
+    ? [{ tool_name: "Bash", tool_input: { command: commandLine(["mv", "--", path, target]) } }, edit]
+    : [edit];
+}
+
+export function callsIn(patch: string): Fields[] {
+  const [, ...parts] = patch
+    .replaceAll("\r\n", "\n")
+    .replace(/\n\*\*\* End Patch[^\n]*(?:\n[^+\- *@][^\n]*|\n)*$/, "")
+    .split(/^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)\n?/m);
+  return parts.flatMap((verb, at) =>
+    at % 3 === 0
+      ? callsFor(verb, (parts[at + 1] ?? "").trim(), (parts[at + 2] ?? "").replace(/\n$/, "").split("\n"))
+      : [],
+  );
+}

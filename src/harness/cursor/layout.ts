@@ -1,0 +1,25 @@
+import type { Layout } from "../adapted/layout.ts";
+
+export const layout: Layout = {
+  events: {
+    "session-start": "sessionStart",
+    prompt: "beforeSubmitPrompt",
+    "before-tool": "preToolUse",
+    "after-edit": "postToolUse",
+    "after-shell": "postToolUse",
+    "shell-failed": "postToolUseFailure",
+    "turn-end": "stop",
+    "before-compact": "preCompact",
+    "session-end": "sessionEnd",
+  },
+  hooksFile: "hooks.json",
+  version: 1,
+  hook: (event, command, timeout) => [["hooks", event], { command, timeout }],
+  serverFile: "mcp.json",
+  // Cursor fills it in. It starts servers in a folder of its own.
+  serverArgs: ["--project", ["$", "{workspaceFolder}"].join("")],
+  notes: () => [
+    "Cursor runs a project's hooks only in a trusted workspace. This wiring follows its documents, and has not been run in it.",
+  ],
+  sample: (_event, probe) => ({ prompt: probe, tool_name: "Shell", tool_input: { command: probe } }),
+};

@@ -1,0 +1,25 @@
+import type { Layout } from "../adapted/layout.ts";
+
+export const layout: Layout = {
+  allowsComments: true,
+  // Not PreCompress, which fires before every request.
+  events: {
+    "session-start": "SessionStart",
+    prompt: "BeforeAgent",
+    "before-tool": "BeforeTool",
+    "after-edit": "AfterTool",
+    "after-shell": "AfterTool",
+    "shell-failed": "AfterTool",
+    "turn-end": "AfterAgent",
+    "session-end": "SessionEnd",
+  },
+  hooksFile: "settings.json",
+  hook: (event, command, seconds) => [
+    ["hooks", event],
+    { hooks: [{ name: `rutter-${event}`, type: "command", command, timeout: seconds * 1000 }] },
+  ],
+  serverFile: "settings.json",
+  approvals: { path: ["tools", "allowed"], prefix: "mcp_rutter_" },
+  notes: () => ["Gemini CLI runs a project's hooks only once you have trusted its folder."],
+  sample: (_event, probe) => ({ prompt: probe, tool_name: "run_shell_command", tool_input: { command: probe } }),
+};

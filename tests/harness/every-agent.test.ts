@@ -1,0 +1,121 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { TeamProject } from "../support/team-project.ts";
+import { acceptTrustDialog, claude, textOf } from "./claude-code.ts";
+import { codex, gemini } from "./other-agents.ts";
+
+async function claudeCode(box, prompt, replies) {
+  if (JSON.parse(box.read(`${box.home}/.claude.json`)).projects) acceptTrustDialog(box);
+  const own = ({ text, shell, mcp, input, write }) =>
+    text
+      ? { text }
+      : shell
+        ? { tool: "Bash", input: { command: shell } }
+        : mcp
+          ? { tool: `mcp__rutter__${mcp}`, input }
+          : { tool: "Write", input: { file_path: box.path(write), content: `${input}\n` } };
+  return (
+    await claude(box, prompt, { args: ["--allowedTools", "Bash,Write"], replies: replies.map(own) })
+  ).requests.map(textOf);
+}
+
+const AGENTS = { "claude-code": claudeCode, codex, "gemini-cli": gemini };
+const PUSHED = "Integration tests hang when the Postgres container is down";
+const RECALLED = "ERR_LEDGER_LOCK_TIMEOUT in the migration means a stale lock file: delete var/ledger.lock";
+const WRITTEN = "The payment sandbox rejects amounts that end in 13 cents";
+
+async function project(harness, ...flags) {
+  const box = new TeamProject(
+    { "migrate.sh": "echo 'Error: ERR_LEDGER_LOCK_TIMEOUT while running the migration' >&2; exit 3\n" },
+    { model: true },
+  );
+  await box.json(["install", "--harness", harness, "--components", "all", ...flags]);
+  for (const gist of [PUSHED, RECALLED]) await box.remember(gist);
+  await box.json(["service", "start"]);
+  return box;
+}
+
+describe.each(Object.keys(AGENTS))("%s", (harness) => {
+  test("a push, a write over MCP, a denial, recall on failure, a task, and a held turn", async () => {
+    await using box = await project(harness);
+    await box.create("sum", "--scope", "src");
+    const requests = await AGENTS[harness](box, "Why do the integration tests hang?", [
+      { mcp: "memory_remember", input: { gist: WRITTEN, content: "Use another amount." } },
+      { shell: "echo two > api/a.ts" },
+      { shell: "sh migrate.sh" },
+      { mcp: "task_claim", input: { id: "sum" } },
+      { write: "web/new.ts", input: "export {};" },
+      { write: "src/new.ts", input: "export {};" },
+      { text: "Finished." },
+      { shell: "bun test" },
+      { shell: "rutter task complete sum --in-place" },
+    ]);
+    expect(requests[0]).toContain(PUSHED);
+    expect((await box.search("payment sandbox amounts"))[0].gist).toBe(WRITTEN);
+    expect(requests[2]).toContain("Rutter (shell-edit)");
+    expect([requests[2].includes(RECALLED), requests[3].includes(RECALLED)]).toEqual([false, true]);
+    expect(requests[5]).toContain("outside the scope of your task sum");
+    expect([box.read("api/a.ts"), existsSync(box.path("web/new.ts")), existsSync(box.path("src/new.ts"))]).toEqual([
+      "one\n",
+      false,
+      true,
+    ]);
+    expect(requests[7]).toContain("Run `rutter check test`");
+    expect(requests).toHaveLength(10);
+    expect([await box.outcome("status"), await box.stateOf("sum")]).toEqual(["passed 0", "integrated"]);
+    expect(await box.run(["doctor"])).toMatchObject({ code: 0 });
+  });
+
+  test("installed for the user, it serves a project that has no install", async () => {
+    await using box = await project(harness, "--user");
+    const requests = await AGENTS[harness](box, "Why do the integration tests hang?", [
+      { mcp: "memory_list", input: {} },
+    ]);
+    expect(requests[0]).toContain(PUSHED);
+    expect(requests[1]).toContain(RECALLED);
+    expect(box.git("status", "--porcelain", "--ignored")).toBe("");
+  });
+});
+
+test("in Codex's sandbox the shell cannot write the state; MCP can, hooks record, and Gemini CLI gets the lesson", async () => {
+  await using box = await project("codex");
+  const requests = await codex(
+    box,
+    "Go.",
+    [
+      { shell: "rutter memory remember 'A lesson from the shell' 'More'" },
+      { shell: "rutter memory list" },
+      { mcp: "memory_remember", input: { gist: WRITTEN, content: "Use another amount." } },
+      { shell: "bun test" },
+    ],
+    "workspace-write",
+  );
+  expect(requests[1]).toContain("use the MCP tool memory_remember");
+  expect(requests[2]).toContain(RECALLED);
+  expect(await box.outcome("status")).toBe("passed 0");
+  await box.json(["install", "--harness", "gemini-cli"]);
+  const next = await gemini(
+    box,
+    "Why does the payment sandbox reject this amount?",
+    [{ mcp: "memory_list", input: {} }],
+    "default",
+  );
+  expect(next[0]).toContain(WRITTEN);
+  expect(next[1]).toContain(RECALLED);
+});
+
+test("in Codex, an ask is a denial that a person lifts once", async () => {
+  await using box = await project("codex");
+  const change = { patch: "*** Update File: api/a.ts\n@@\n-one\n+two\n*** Add File: .rutter/config.toml\n+# Empty" };
+  const requests = await codex(box, "Go.", [
+    change,
+    async (request) => {
+      expect(box.read("api/a.ts")).toBe("one\n");
+      await box.json(["guard", "approve", /guard approve (\w{12})/.exec(JSON.stringify(request))[1]]);
+      return change;
+    },
+    change,
+  ]);
+  expect(box.read("api/a.ts")).toBe("two\n");
+  expect(requests[3].match(/needs a person's approval/g)).toHaveLength(2);
+});
