@@ -26,7 +26,7 @@ export function wasCreatedBy({ project, resources, actor }: Context, path: strin
 export function openingNote(settings: GuardSettings): Outcome | undefined {
   if (!areEditsGuarded(settings)) return undefined;
   const note =
-    "Change this project's files with your Read, Edit and Write tools. Shell edits (sed -i, redirections, heredocs, " +
+    "Change this project's files with your own file tools. Shell edits (sed -i, redirections, heredocs, " +
     "inline scripts) are refused, except on scratch files under /tmp and on git-ignored output.";
   return { context: frame("guard", note) };
 }

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { readText, statIfThere } from "../base/files.ts";
 import { counted } from "../base/words.ts";
 import type { Harness, Site } from "../harness/harness.ts";
-import { DEFAULT_HARNESS } from "../harness/index.ts";
 import type { Probes } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
 import { git } from "../project/git.ts";
@@ -17,8 +16,7 @@ import { chosenModel } from "../retrieval/model-settings.ts";
 import { startService } from "../service/control.ts";
 import { type Check, check, failed, passed, type Verdict, warned } from "./check.ts";
 import { checkWiring } from "./doctor-wiring.ts";
-import { componentsOf, harnessesWiredAt } from "./installed.ts";
-import { userSite } from "./sites.ts";
+import { componentsOf, wiringsOf } from "./installed.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -78,17 +76,6 @@ function checkLog(project: Project): Verdict[] {
   if (recent.length === 0) return [];
   const detail = `${counted(recent.length, "failure")} logged in the last day, the latest: ${recent.at(-1)}`;
   return [warned(detail, `If the checks above pass, it has cleared. The rest are in ${logPath(project)}.`)];
-}
-
-/** The project's installs, and the user's where the project has none of its own. With none, the default's absence is reported. */
-async function wiringsOf(project: Project): Promise<[Harness, Site][]> {
-  const own = await harnessesWiredAt(project);
-  const users = (await harnessesWiredAt(userSite())).filter((harness) => !own.includes(harness));
-  const all = [
-    ...own.map((harness): [Harness, Site] => [harness, project]),
-    ...users.map((harness): [Harness, Site] => [harness, userSite()]),
-  ];
-  return all.length > 0 ? all : [[DEFAULT_HARNESS, project]];
 }
 
 /** Those that are installed, or memory, which a person can use with none. A settings file's faults are reported later. */

@@ -1,8 +1,10 @@
 import { flagValue } from "../base/role-flags.ts";
 import { sizeOf } from "../base/stat.ts";
 import type { Harness, Installed, Site } from "../harness/harness.ts";
-import { HARNESSES } from "../harness/index.ts";
+import { DEFAULT_HARNESS, HARNESSES } from "../harness/index.ts";
+import type { Project } from "../project/project.ts";
 import { type ComponentName, componentsIn } from "../registry/components.ts";
+import { userSite } from "./sites.ts";
 
 /** The settings files are the one record of what is installed. */
 export function componentsOf({ hooks, server = [] }: Installed): ComponentName[] {
@@ -22,4 +24,15 @@ export async function harnessesWiredAt(site: Site): Promise<Harness[]> {
     }
   }
   return wired;
+}
+
+/** The project's installs, and the user's where the project has none of its own. With none, the default's absence is reported. */
+export async function wiringsOf(project: Project): Promise<[Harness, Site][]> {
+  const own = await harnessesWiredAt(project);
+  const users = (await harnessesWiredAt(userSite())).filter((harness) => !own.includes(harness));
+  const all = [
+    ...own.map((harness): [Harness, Site] => [harness, project]),
+    ...users.map((harness): [Harness, Site] => [harness, userSite()]),
+  ];
+  return all.length > 0 ? all : [[DEFAULT_HARNESS, project]];
 }

@@ -7,7 +7,6 @@ import { EXIT, Failure } from "../base/failure.ts";
 import { readText, writeAtomically } from "../base/files.ts";
 import { columns } from "../base/words.ts";
 import type { Gap } from "../guard/rules/status.ts";
-import { HARNESSES } from "../harness/index.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { switchedOff } from "../operation/schemas.ts";
 import { PROJECT_CONFIG } from "../project/config-paths.ts";
@@ -15,7 +14,7 @@ import { appendToConfig } from "../project/config-writing.ts";
 import type { Project } from "../project/project.ts";
 import { COMPONENTS } from "../registry/components.ts";
 import { allSections, reviewProject } from "../registry/settings.ts";
-import { componentsOf } from "./installed.ts";
+import { componentsOf, wiringsOf } from "./installed.ts";
 
 async function configSchema(): Promise<string> {
   const sections = Object.fromEntries((await allSections()).map(({ name, schema }) => [name, v.optional(schema)]));
@@ -26,13 +25,18 @@ async function configSchema(): Promise<string> {
 async function hookGaps(project: Project): Promise<Gap[]> {
   const fix = "Run `rutter install --components guards`.";
   const inspections = await Promise.all(
-    HARNESSES.map(async (harness) => ({ harness, installed: (await harness.installer()).inspect(project) })),
+    (await wiringsOf(project)).map(async ([harness, site]) => {
+      const installer = await harness.installer();
+      return { harness, events: installer.events, installed: installer.inspect(site) };
+    }),
   );
   const guarded = inspections.filter(({ installed }) => componentsOf(installed).includes("guards"));
   if (guarded.length === 0)
     return [{ problem: "No agent has the guard's hooks, so the rules meet only commits.", fix }];
-  return guarded.flatMap(({ harness, installed: { hooks, findings } }) => {
-    const missing = COMPONENTS.guards.events.filter((event) => !hooks.some((hook) => hook.event === event));
+  return guarded.flatMap(({ harness, events, installed: { hooks, findings } }) => {
+    const missing = COMPONENTS.guards.events.filter(
+      (event) => events?.includes(event) !== false && !hooks.some((hook) => hook.event === event),
+    );
     return [
       ...(missing.length > 0 ? [{ problem: `${harness.title} has no hook for ${missing.join(", ")}.`, fix }] : []),
       ...findings.filter(({ level }) => level === "fail").map(({ problem, fix: own }) => ({ problem, fix: own })),

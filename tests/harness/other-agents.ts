@@ -69,6 +69,8 @@ export async function codex(box, prompt, replies, sandbox = "danger-full-access"
   const config = existsSync(path) ? box.read(path) : "";
   if (!config.includes("trust_level"))
     box.write(path, `${config}\n[projects.${JSON.stringify(box.repo)}]\ntrust_level = "trusted"\n`);
+  // Its commands run in a login shell.
+  box.write(join(box.home, ".profile"), `export PATH="${box.env.PATH}"\n`);
   const flags = Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);
   await run(
     box,

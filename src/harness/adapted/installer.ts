@@ -159,7 +159,14 @@ export function installerFor(
     throw new Failure("install_refused", `${obstacles.join(".\n")}. --force would go ahead. Nothing was changed.`);
   }
 
-  function plan(site: Site, wiring: Wiring | undefined, withdraw: string[]): Plan {
+  /** An install goes on in the agent's file that it began in. */
+  function wiredAgent(site: Site): string | undefined {
+    const { files, hooksPath } = open(site);
+    return [...files.values()].find((file) => file.path !== hooksPath && hooksIn(file, name).length > 0)?.path;
+  }
+
+  function plan(site: Site, asked: Wiring | undefined, withdraw: string[]): Plan {
+    const wiring = asked && { ...asked, agent: asked.agent ?? wiredAgent(site) };
     const { record, files, hooksPath, serverPath } = open(site, wiring?.agent);
     const written = [...new Set([hooksPath, ...(!wiring || wiring.serves ? [serverPath] : [])])];
     const own = (paths: string[]): string[] =>

@@ -34,7 +34,6 @@ function edit(path: string, { command, approve, withdraw }: Server): FileEdit {
     command: command?.[0],
     args: command?.slice(1),
     env_vars: existing?.env_vars ?? VARIABLES,
-    required: true,
     tools,
   };
   const [head, tail] = block

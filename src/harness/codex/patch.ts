@@ -41,7 +41,7 @@ export function callsIn(patch: string): Fields[] {
   const [, ...parts] = patch
     .replaceAll("\r\n", "\n")
     .replace(/\n\*\*\* End Patch[^\n]*(?:\n[^+\- *@][^\n]*|\n)*$/, "")
-    .split(/^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)\n?/m);
+    .split(/^\*\*\* (Add|Update|Delete) File: (.+)\n?/m);
   return parts.flatMap((verb, at) =>
     at % 3 === 0
       ? callsFor(verb, (parts[at + 1] ?? "").trim(), (parts[at + 2] ?? "").replace(/\n$/, "").split("\n"))
