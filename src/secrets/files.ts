@@ -8,7 +8,7 @@ const SECRET_NAMES =
   ".envrc .dev.vars .netrc _netrc .pypirc .git-credentials .pgpass .my.cnf .vault-token .htpasswd .s3cfg .boto .credentials.json credentials.json credentials.tfrc.json client_secret.json application_default_credentials.json master.key kubeconfig terraform.tfstate secrets.json secrets.yml secrets.yaml secrets.toml";
 const KEY_ENDINGS = "pem key p12 pfx jks keystore ppk p8 kdbx";
 const HOME_SECRETS =
-  ".kube/config .docker/config.json .npmrc .yarnrc.yml .config/gh/hosts.yml .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .codex/auth.json";
+  ".kube/config .docker/config.json .npmrc .yarnrc.yml .config/gh/hosts.yml .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .codex/auth.json .gemini/oauth_creds.json";
 const HOME_SECRET_FOLDERS = [
   ".gnupg",
   ".azure",

@@ -36,7 +36,9 @@ describe.each([
     expect(box.git("status", "--porcelain")).toBe("");
     expect((await box.json(["install", "--components", "tasks"])).files).toEqual([]);
     const { checks } = await box.json(["doctor"]);
-    expect(checks.filter(({ level }) => level !== "ok")).toEqual([]);
+    expect(checks.filter(({ level }) => level !== "ok")).toMatchObject(
+      harness === "codex" ? [{ detail: expect.stringContaining("approved none") }] : [],
+    );
     expect(checks.find(({ name }) => name === "before-tool hook").detail).toContain("answered");
     expect((await box.json(["uninstall", "--components", "tasks"])).components).toEqual(["guards", "evidence"]);
     await box.json(["uninstall"]);
@@ -124,8 +126,10 @@ test("Cursor: flat answers; Claude Code's hook ignores its calls, and the user's
   });
   expect(await answer("cursor", { ...call, tool_input: { command: "ls" } })).toEqual({});
   expect(await answer("claude-code", { ...call, hook_event_name: "PreToolUse", tool_name: "Bash" })).toBeNull();
+  await box.json(["install", "--harness", "cursor", "--components", "tasks"]);
+  expect(await answer("cursor", call, "--scope", "user")).toMatchObject({ permission: "deny" });
   await box.json(["install", "--harness", "cursor", "--components", "guards"]);
-  expect(await answer("cursor", call, "--scope", "user")).toBeNull();
+  expect(await answer("cursor", call, "--scope", "user")).toEqual({});
 });
 
 test("an approval is for one exact call, and no agent can give it", async () => {
@@ -157,7 +161,7 @@ test("a patch comes to one call for each file, whatever its lines hold", () => {
         "*** Begin Patch",
         "*** Add File: a b.txt",
         ...added.map((one) => `+${one}`),
-        "*** Delete File: c",
+        "  *** Delete File: c",
         "*** Update File: d",
         "@@ near",
         " *** Add File: no",
@@ -180,4 +184,33 @@ test("the entry for an MCP-only host starts a server on this project", async () 
   const { command, args } = (await box.json(["mcp", "config", "vscode"])).servers.rutter;
   await using server = await box.mcp({ command, args });
   expect((await server.call("memory_list", {})).text).toContain(LESSON);
+});
+
+test("Codex: a patch in a shell call is a patch, unless a command follows it", async () => {
+  await using box = new Sandbox({ model: false });
+  box.write("sub/a.txt", "");
+  const patch = (file) =>
+    `cd sub && apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${file}\n+x\n*** End Patch\nEOF`;
+  const answer = async (command) =>
+    (await fire(box, "codex", { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command } })).stdout;
+  expect(await answer(patch("n.txt"))).toBe("");
+  expect(await answer(patch("../.codex/hooks.json"))).toContain("own-settings");
+  expect(await answer(`${patch("n.txt")}\n${DANGER.command}`)).toContain('"deny"');
+  expect(await answer("cat ~/.gemini/oauth_creds.json")).toContain("read-secrets");
+});
+
+test("the doctor fails hooks that are switched off, and Codex's later tables outlast an uninstall", async () => {
+  await using box = new Sandbox();
+  for (const harness of ["codex", "gemini-cli"])
+    await box.json(["install", "--harness", harness, "--components", "tasks"]);
+  const later = "\n[features]\nhooks = false\n";
+  box.write(
+    ".codex/config.toml",
+    `${box.read(".codex/config.toml")}[mcp_servers.rutter.tools.other]\napproval_mode = "prompt"\n${later}`,
+  );
+  box.write(`${box.home}/.gemini/settings.json`, '{"hooksConfig": {"disabled": ["rutter-BeforeTool"]}}');
+  const { checks } = JSON.parse((await box.run(["doctor", "--json"])).stdout);
+  expect(checks.filter(({ level }) => level === "fail").map(({ name }) => name)).toEqual(["codex", "gemini-cli"]);
+  await box.json(["uninstall"]);
+  expect(box.read(".codex/config.toml")).toBe(later);
 });

@@ -48,7 +48,7 @@ export const edits: Pack = {
         return {
           what: `This would write ${listed(paths, subject.surroundings)} through ${by}, where a wrong match or a bad quote goes unseen.`,
           advice:
-            "Read the file, then change it with Edit, or create it with Write. Scratch files can go under /tmp. If " +
+            "Read the file, then change or create it with your own file tool. Scratch files can go under /tmp. If " +
             `the shell really is the right tool, as for one rename across many files, end the command with the comment: ${OVERRIDE}`,
           paths,
         };

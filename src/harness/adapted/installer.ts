@@ -3,6 +3,7 @@ import { lstatSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { Failure } from "../../base/failure.ts";
 import { statIfThere } from "../../base/files.ts";
+import { homeDir } from "../../base/user-dirs.ts";
 import type { EventKind } from "../../operation/events.ts";
 import { plainCommands } from "../../shell/plain.ts";
 import { commandLine } from "../../shell/quoting.ts";
@@ -79,7 +80,10 @@ export function installerFor(
           .map(({ command }) => ({ event, command })),
       ),
       server: layout.text?.command(serverPath) ?? [...files.values()].map(serverIn).find(Boolean),
-      findings: [],
+      findings:
+        (found.length > 0 &&
+          layout.findings?.(folderAt(site), folderAt({ ...site, root: homeDir(), isUsers: true }))) ||
+        [],
     };
   }
 

@@ -1,6 +1,6 @@
 import type { EventKind } from "../../operation/events.ts";
 import type { FileEdit } from "../file-edit.ts";
-import type { Wiring } from "../harness.ts";
+import type { Finding, Wiring } from "../harness.ts";
 import type { JsonPath } from "../json-text.ts";
 import type { SettingsFile } from "../settings-file.ts";
 import type { Fields } from "./adapter.ts";
@@ -27,6 +27,8 @@ export interface Layout {
   serverArgs?: string[];
   /** The list of approved tools, and how it names one. */
   approvals?: { path: JsonPath; prefix: string };
+  /** Settings that switch the hooks off. */
+  findings?(folder: string, usersFolder: string): Finding[];
   notes(wiring: Wiring): string[];
   /** A payload of its own for the doctor, without the event's name. */
   sample(event: EventKind, probe: string): Fields;

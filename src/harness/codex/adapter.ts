@@ -1,6 +1,11 @@
+import { resolve } from "node:path";
 import { fs, statOf } from "../../shell/disk.ts";
 import { type Adapter, asJson, type Fields, fieldsIn, shellEnding, textIn } from "../adapted/adapter.ts";
 import { callsIn } from "./patch.ts";
+
+/** The one form that Codex applies itself. With anything after the patch, it is a command like any other. */
+const PATCH_IN_SHELL =
+  /^\s*(?:cd +(?:'([^']+)'|"([^"$`]+)"|([\w./-]+)) *&& *)?apply_patch +<< *['"]?\w+['"]? *\n\s*\*\*\* Begin Patch\n(?:(?!\n\*\*\* End Patch)[\s\S])*\n\*\*\* End Patch\s+\w+\s*$/;
 
 const TRANSCRIPT_TAIL = 8 * 1024 * 1024;
 
@@ -28,14 +33,12 @@ export const adapter: Adapter = {
     const common = { ...payload, prompt_id: payload.turn_id };
     const command = textIn(fieldsIn(payload.tool_input).command);
     const response = textIn(payload.tool_response);
-    if (tool === "apply_patch" || (tool === "Bash" && /^\s*apply_patch\s+<<[^\n]*\n\*\*\* Begin Patch/.test(command))) {
+    const [isPatch, ...folders] = (tool === "Bash" && PATCH_IN_SHELL.exec(command)) || [];
+    const calls = tool === "apply_patch" || isPatch ? callsIn(command) : [];
+    if (calls.length > 0) {
       if (event === "PostToolUse" && !response.includes("Success.")) return [];
-      return callsIn(command).map((call, at) => ({
-        ...common,
-        tool_response: {},
-        ...call,
-        tool_use_id: `${id}/${at}`,
-      }));
+      const cwd = resolve(textIn(payload.cwd), folders.find(Boolean) ?? ".");
+      return calls.map((call, at) => ({ ...common, cwd, tool_response: {}, ...call, tool_use_id: `${id}/${at}` }));
     }
     return [
       event === "PostToolUse" && tool === "Bash"

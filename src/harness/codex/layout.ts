@@ -1,53 +1,85 @@
 import { Failure } from "../../base/failure.ts";
 import { tomlTable } from "../../project/config-writing.ts";
 import { parseToml } from "../../project/toml.ts";
+import type { Fields } from "../adapted/adapter.ts";
 import type { Layout, Server } from "../adapted/layout.ts";
 import { EVENT_NAMES } from "../claude-code/names.ts";
 import { type FileEdit, readExactly } from "../file-edit.ts";
+import type { Finding } from "../harness.ts";
 
 const HEADING = "# Written by `rutter install`, which replaces it.";
-/** Up to its own last line and no further, since Codex appends its tables to this file. */
-const BLOCK = /(?:^|\r?\n)# Written by `rutter install`.*\r?\n\[mcp_servers\.rutter\]\r?\n(?:\w+ = .*\r?\n)*/;
+/** A table goes up to its last setting and no further, since Codex appends its own tables to this file. */
+const OWN_TABLES =
+  /(?:(?:^|\r?\n)# Written by `rutter install`.*\r?\n|(?<=\n))\[mcp_servers\.rutter[.\]].*\r?\n(?:[\w"-]+ *=.*(?:\r?\n|$))*/g;
 
 /** Codex gives a server hardly any variables but those named. */
 const VARIABLES = "XDG_CACHE_HOME XDG_CONFIG_HOME XDG_STATE_HOME HF_HUB_OFFLINE HF_ENDPOINT RUTTER_TRUST".split(" ");
 
-const serverIn = (path: string, text = ""): Record<string, unknown> | undefined =>
-  Object(Object(parseToml({ path, text: text.replace(/^\ufeff/, "") })).mcp_servers).rutter;
+const settingsIn = (path: string, text = readExactly(path) ?? ""): Fields =>
+  parseToml({ path, text: text.replace(/^\ufeff/, "") });
+
+const serverIn = (settings: Fields): Fields | undefined => Object(settings.mcp_servers).rutter;
 
 function edit(path: string, { command, approve, withdraw }: Server): FileEdit {
   const before = readExactly(path);
-  const existing = serverIn(path, before);
-  const block = BLOCK.exec(before ?? "");
-  if (command && existing && !block)
-    throw new Failure(
-      "install_refused",
-      `${path} has an MCP server named rutter that this install did not write. Remove it, then try again.`,
-    );
+  const existing = serverIn(settingsIn(path));
+  const isOurs = before?.includes(HEADING);
+  const refuse = (why: string): Failure =>
+    new Failure("install_refused", `${path} ${why}, then try again. Nothing was changed.`);
+  if (!command && !isOurs) return { path, before, after: before, changes: [] };
+  if (existing && !isOurs) throw refuse("has an MCP server named rutter that this install did not write. Remove it");
+  const { tools: given, env_vars = VARIABLES, ...kept } = existing ?? {};
   const tools = {
-    ...Object(existing?.tools),
     ...Object.fromEntries(approve.map((tool) => [tool, { approval_mode: "approve" }])),
+    ...Object(given),
   };
   for (const tool of withdraw) delete tools[tool];
-  const fields = {
-    ...existing,
-    command: command?.[0],
-    args: command?.slice(1),
-    env_vars: existing?.env_vars ?? VARIABLES,
-    tools,
-  };
-  const [head, tail] = block
-    ? [before?.slice(0, block.index) ?? "", before?.slice(block.index + block[0].length)]
-    : [before ?? "", ""];
-  const own = command ? `${head ? "\n" : ""}${HEADING}\n${tomlTable("mcp_servers.rutter", fields)}` : "";
-  const after = head + own.replaceAll("\n", head.includes("\r\n") ? "\r\n" : "\n") + tail;
-  serverIn(path, after);
-  return {
-    path,
-    before,
-    after: after || (block ? undefined : before),
-    changes: [command ? "set mcp_servers.rutter" : "remove mcp_servers.rutter"],
-  };
+  const tables = [
+    tomlTable("mcp_servers.rutter", { ...kept, command: command?.[0], args: command?.slice(1), env_vars }),
+    ...Object.keys(tools)
+      .sort()
+      .map((tool) => tomlTable(`mcp_servers.rutter.tools.${tool}`, tools[tool])),
+  ];
+  const rest = (before ?? "").replace(OWN_TABLES, "");
+  const own = `${rest ? "\n" : ""}${HEADING}\n${tables.join("")}`.replaceAll(
+    "\n",
+    rest.includes("\r\n") ? "\r\n" : "\n",
+  );
+  const after = command
+    ? before?.includes(own) && before.replace(own, "") === rest
+      ? before
+      : rest + own
+    : rest || undefined;
+  try {
+    settingsIn(path, after ?? "");
+  } catch {
+    throw refuse(
+      "gives its MCP servers in a form that Rutter cannot edit. Give each a [mcp_servers.NAME] table with a setting on each line",
+    );
+  }
+  return { path, before, after, changes: [command ? "set mcp_servers.rutter" : "remove mcp_servers.rutter"] };
+}
+
+/** Whether an approval's hash is current is known only to Codex. */
+function findings(folder: string, usersFolder: string): Finding[] {
+  const [users = {}, own = {}] = [usersFolder, folder].map((one) => settingsIn(`${one}/config.toml`));
+  const approvals = Object.entries(Object(Object(users.hooks).state) as Record<string, Fields>).filter(([key]) =>
+    key.startsWith(`${folder}/hooks.json:`),
+  );
+  if ((Object(own.features).hooks ?? Object(users.features).hooks) === false)
+    return [
+      {
+        level: "fail",
+        problem: "Codex's hooks feature is switched off.",
+        fix: "Remove hooks = false from [features] in its config.toml.",
+      },
+    ];
+  const problem = approvals.some(([, { enabled }]) => enabled === false)
+    ? "A hook in that file is disabled in Codex."
+    : approvals.length === 0 && "Codex has approved none of these hooks, so it skips them.";
+  return problem
+    ? [{ level: "warn", problem, fix: "Start Codex here, trust the folder, and approve them under /hooks." }]
+    : [];
 }
 
 export const layout: Layout = {
@@ -69,10 +101,11 @@ export const layout: Layout = {
     edit,
     command(path) {
       const text = readExactly(path);
-      const { command, args } = Object(BLOCK.test(text ?? "") && serverIn(path, text));
+      const { command, args } = Object(text?.includes(HEADING) && serverIn(settingsIn(path, text)));
       return Array.isArray(args) ? [command, ...args] : undefined;
     },
   },
+  findings,
   notes: () => [
     "Codex skips these hooks without a word until you trust this folder in it, and approve them under /hooks. Adding a component or moving the binary needs that approval again; an upgrade does not.",
   ],

@@ -38,13 +38,14 @@ function callsFor(verb: string, path: string, body: string[]): Fields[] {
 }
 
 export function callsIn(patch: string): Fields[] {
-  const [, ...parts] = patch
-    .replaceAll("\r\n", "\n")
-    .replace(/\n\*\*\* End Patch[^\n]*(?:\n[^+\- *@][^\n]*|\n)*$/, "")
-    .split(/^\*\*\* (Add|Update|Delete) File: (.+)\n?/m);
-  return parts.flatMap((verb, at) =>
-    at % 3 === 0
-      ? callsFor(verb, (parts[at + 1] ?? "").trim(), (parts[at + 2] ?? "").replace(/\n$/, "").split("\n"))
-      : [],
-  );
+  const files: [verb: string, path: string, body: string[]][] = [];
+  for (const line of patch.split(/\r?\n/)) {
+    // Codex takes an indented heading too, except where the space makes it a line of context.
+    const heading = files.at(-1)?.[0] === "Update" && line.startsWith(" ") ? line : line.trim();
+    const [, verb, path] = /^\*\*\* (Add|Update|Delete) File: (.+)/.exec(heading) ?? [];
+    if (heading.startsWith("*** End Patch")) break;
+    if (verb && path) files.push([verb, path.trim(), []]);
+    else files.at(-1)?.[2].push(line);
+  }
+  return files.flatMap((file) => callsFor(...file));
 }

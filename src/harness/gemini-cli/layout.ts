@@ -1,4 +1,5 @@
 import type { Layout } from "../adapted/layout.ts";
+import { SettingsFile } from "../settings-file.ts";
 
 export const layout: Layout = {
   allowsComments: true,
@@ -20,6 +21,23 @@ export const layout: Layout = {
   ],
   serverFile: "settings.json",
   approvals: { path: ["tools", "allowed"], prefix: "mcp_rutter_" },
+  findings(folder, usersFolder) {
+    const layers = [folder, usersFolder].map((one) => new SettingsFile(`${one}/settings.json`, "Gemini CLI", {}, true));
+    const isOff =
+      layers.map((file) => file.get(["hooksConfig", "enabled"])).find((value) => value !== undefined) === false;
+    const isDisabled = layers.some((file) =>
+      file.list(["hooksConfig", "disabled"]).some((name) => String(name).startsWith("rutter-")),
+    );
+    return isOff || isDisabled
+      ? [
+          {
+            level: "fail",
+            problem: "hooksConfig in Gemini CLI's settings switches Rutter's hooks off.",
+            fix: "Remove that setting.",
+          },
+        ]
+      : [];
+  },
   notes: () => ["Gemini CLI runs a project's hooks only once you have trusted its folder."],
   sample: (_event, probe) => ({ prompt: probe, tool_name: "run_shell_command", tool_input: { command: probe } }),
 };
