@@ -1,5 +1,22 @@
+function leadsHere(path: string): boolean {
+  try {
+    return process.getBuiltinModule("node:fs").realpathSync(path) === process.execPath;
+  } catch {
+    return false;
+  }
+}
+
+/** Homebrew deletes a version's folder when it upgrades, and keeps `opt/NAME` pointing at the current one. */
+function homebrewLink(): string | undefined {
+  if (!process.execPath.includes("/Cellar/")) return undefined;
+  const link = process.execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\/bin\//, "/opt/$1/bin/");
+  return leadsHere(link) ? link : undefined;
+}
+
+const HOMEBREW_LINK = homebrewLink();
+
 /** Read as the process starts: once an upgrade has replaced the file, the system gives another path. */
-export const EXECUTABLE = process.execPath;
+export const EXECUTABLE = HOMEBREW_LINK ?? process.execPath;
 
 /** Detached, and in no folder of the user's, so that it holds neither a terminal nor a worktree. */
 export function spawnDetached(role: string, args: string[], env = process.env): Bun.Subprocess | undefined {
@@ -21,8 +38,7 @@ export function spawnDetached(role: string, args: string[], env = process.env): 
 
 /** The name on PATH where that is this binary, since a link there outlasts an upgrade that moves the file. */
 export function stableExecutable(): string {
+  if (HOMEBREW_LINK) return HOMEBREW_LINK;
   const onPath = Bun.which("rutter");
-  return onPath?.startsWith("/") && process.getBuiltinModule("node:fs").realpathSync(onPath) === process.execPath
-    ? onPath
-    : process.execPath;
+  return onPath?.startsWith("/") && leadsHere(onPath) ? onPath : process.execPath;
 }

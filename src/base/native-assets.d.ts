@@ -5,6 +5,8 @@ export interface NativeLibrary {
   embeddedAt: string;
 }
 
+/** Only on macOS, whose own SQLite loads no extensions. */
+export const sqlite: NativeLibrary | undefined;
 export const onnxRuntime: NativeLibrary;
 export const sqliteVec: NativeLibrary;
 export const astGrep: NativeLibrary;

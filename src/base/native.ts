@@ -1,4 +1,5 @@
 // Native libraries are embedded in the binary, and can be loaded only from a file of their own.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { NativeLibrary } from "#native";
 import { statIfThere, writeAtomically } from "./files.ts";
@@ -13,7 +14,16 @@ export async function unpack(library: NativeLibrary): Promise<void> {
 }
 
 /** For a hook, which has no time to hash megabytes: the folder is named by the digest, and the size must agree. */
+const isUnpacked = (library: NativeLibrary): boolean =>
+  statIfThere(cachedPath(library))?.size === Bun.file(library.embeddedAt).size;
+
 export async function unpacked(library: NativeLibrary): Promise<string> {
-  if (statIfThere(cachedPath(library))?.size !== Bun.file(library.embeddedAt).size) await unpack(library);
+  if (!isUnpacked(library)) await unpack(library);
+  return cachedPath(library);
+}
+
+/** For a module that needs the library as it loads, and so cannot wait. */
+export function unpackedNow(library: NativeLibrary): string {
+  if (!isUnpacked(library)) writeAtomically(cachedPath(library), readFileSync(library.embeddedAt), 0o755);
   return cachedPath(library);
 }

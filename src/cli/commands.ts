@@ -43,7 +43,10 @@ const isCommand = ({ tier, mode }: Operation): boolean => tier !== "internal" &&
 export async function allCommands(): Promise<Operation[]> {
   const { FIRST, LAST } = await import("./own-commands.ts");
   const operations = (await loadFeatures()).flatMap((feature) => feature.operations);
-  return [...FIRST, ...operations.filter(isCommand), ...LAST];
+  const { completionsOf } = await import("./completions.ts");
+  const commands = [...FIRST, ...operations.filter(isCommand), ...LAST];
+  commands.push(completionsOf(commands, wordsOf));
+  return commands;
 }
 
 /** At least those that start with this word. */

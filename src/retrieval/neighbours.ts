@@ -1,6 +1,6 @@
 // Vectors are stored in ordinary tables, which any process can erase from without loading an extension.
 // The nearest-neighbour table is sqlite-vec's, in memory, over sign bits alone.
-import { Database } from "bun:sqlite";
+import { Database } from "../store/sqlite.ts";
 import type { ReadyModel } from "./model-files.ts";
 import { signBits } from "./vector-math.ts";
 

@@ -1,8 +1,9 @@
-import { constants, Database } from "bun:sqlite";
+import { constants } from "bun:sqlite";
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf, Failure } from "../base/failure.ts";
 import { fileIdentity, statIfThere } from "../base/files.ts";
+import { Database } from "./sqlite.ts";
 
 export interface DatabaseOptions {
   /** Append only: a released entry is never edited. */

@@ -1,6 +1,6 @@
-import { Database } from "bun:sqlite";
 import { statIfThere } from "../base/files.ts";
 import { isBusy } from "./database.ts";
+import { Database } from "./sqlite.ts";
 
 // A connection that is garbage collected would let go of its lock.
 const held = new Set<Database>();

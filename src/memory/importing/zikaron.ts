@@ -1,10 +1,10 @@
-import { Database } from "bun:sqlite";
 import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { Failure, messageOf } from "../../base/failure.ts";
 import { signatureOf, statIfThere } from "../../base/files.ts";
 import { isWithin } from "../../shell/paths.ts";
+import { Database } from "../../store/sqlite.ts";
 import { newId } from "../record.ts";
 import type { Foreign } from "./foreign.ts";
 

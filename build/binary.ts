@@ -1,0 +1,38 @@
+import { mkdirSync, readFileSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { sha256 } from "../src/base/digest.ts";
+import { ROOT, run } from "./run.ts";
+
+function sourceDigest(): string {
+  const files = [...new Bun.Glob("src/**").scanSync(ROOT), "package-lock.json"].sort();
+  return sha256(Buffer.concat(files.map((file) => readFileSync(join(ROOT, file))))).slice(0, 12);
+}
+
+/** Compiles `rutter` into the folder, and returns its path. */
+export async function compileBinary(outputDir: string, version: string, moreFlags: string[] = []): Promise<string> {
+  mkdirSync(outputDir, { recursive: true });
+  // Built aside and renamed, so that a hook which fires meanwhile never meets half a binary.
+  const unfinished = join(outputDir, `.rutter-${process.pid}`);
+  await run([
+    process.execPath,
+    "build",
+    "src/main.ts",
+    "--compile",
+    "--bytecode",
+    // Leaves out the parts of Bun that are never called: a third of the file.
+    "--trim",
+    "--format=esm",
+    "--splitting",
+    "--minify",
+    // The folder that the binary runs in must not be able to reconfigure it.
+    "--no-compile-autoload-bunfig",
+    "--no-compile-autoload-dotenv",
+    `--define=RUTTER_VERSION=${JSON.stringify(version)}`,
+    `--define=RUTTER_SOURCE_DIGEST=${JSON.stringify(sourceDigest())}`,
+    `--outfile=${unfinished}`,
+    ...moreFlags,
+  ]);
+  const binary = join(outputDir, "rutter");
+  renameSync(unfinished, binary);
+  return binary;
+}
