@@ -4,7 +4,7 @@ import { sha256 } from "../src/base/digest.ts";
 import { ROOT, run } from "./run.ts";
 
 function sourceDigest(): string {
-  const files = [...new Bun.Glob("src/**").scanSync(ROOT), "package-lock.json"].sort();
+  const files = ["src/**", "package*.json"].flatMap((glob) => [...new Bun.Glob(glob).scanSync(ROOT)]).sort();
   return sha256(Buffer.concat(files.map((file) => readFileSync(join(ROOT, file))))).slice(0, 12);
 }
 
@@ -21,6 +21,8 @@ export async function compileBinary(outputDir: string, version: string, moreFlag
     "--bytecode",
     // Leaves out the parts of Bun that are never called: a third of the file.
     "--trim",
+    // Every message is in English, and the other locales would be 5 MB of each archive.
+    "--trim-locales=en",
     "--format=esm",
     "--splitting",
     "--minify",

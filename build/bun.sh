@@ -3,14 +3,19 @@
 set -eu
 cd "$(dirname "$0")/.."
 
+# npm leaves the lockfile out of a packed copy, which then goes by the exact versions in package.json.
+pins=package-lock.json verb=ci
+[ -f "$pins" ] || pins=package.json verb=install
+
 installed=node_modules/.installed-lock.json
-if ! cmp -s package-lock.json "$installed"; then
+if ! cmp -s "$pins" "$installed"; then
   if command -v npm >/dev/null 2>&1; then
-    npm ci --ignore-scripts --include=dev --include=optional --no-audit --no-fund >&2
+    # Under `npm install --global`, the place to install to would be inherited.
+    npm "$verb" --global=false --prefix "$PWD" --no-save --ignore-scripts --include=dev --include=optional --no-audit --no-fund >&2
   else
     bun install --ignore-scripts --no-save >&2
   fi
-  cp package-lock.json "$installed"
+  cp "$pins" "$installed"
 fi
 
 # A package manager may fetch the builds for several C libraries; one of them runs here.

@@ -44,7 +44,7 @@ export async function buildArchive(target: Target, version: string, outputDir: s
   // Without the variable, Apple's tar adds a file of attributes beside each one.
   const env = { ...process.env, COPYFILE_DISABLE: "1" };
   const tar = await run(["tar", "--numeric-owner", "-cf", "-", "rutter", "LICENSE", NOTICES_FILE], work, env);
-  const packed = Bun.gzipSync(tar, { library: "libdeflate", level: 7 });
+  const packed = Bun.gzipSync(tar, { library: "libdeflate", level: 9 });
   const file = `rutter-${version}-${name}.tar.gz`;
   if (packed.length >= MOST_BYTES)
     throw new Error(`${file} is ${packed.length} bytes, and must stay under ${MOST_BYTES}.`);

@@ -1,11 +1,12 @@
 // Every connection is made with this module's `Database`, since the library can be chosen only before the first.
 import { Database } from "bun:sqlite";
-import { sqlite } from "#native";
-import { unpackedNow } from "../base/native.ts";
 
-if (process.platform === "darwin" && sqlite) {
+if (process.platform === "darwin") {
   try {
-    Database.setCustomSQLite(unpackedNow(sqlite));
+    // Required here, so that the other builds load neither module.
+    const { sqlite }: typeof import("#native") = require("#native");
+    const { unpackedNow }: typeof import("../base/native.ts") = require("../base/native.ts");
+    if (sqlite) Database.setCustomSQLite(unpackedNow(sqlite));
   } catch {
     // A sandbox may forbid writing the cache. Apple's SQLite does everything but load sqlite-vec.
   }
