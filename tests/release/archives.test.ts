@@ -22,34 +22,44 @@ async function librariesOf(name) {
   return platform === "darwin" ? [...paths, await pinnedSqlite()] : paths;
 }
 
-test.each(TARGET_NAMES)("the %s archive is listed, small, has notices, and holds only its own libraries", async (name) => {
-  await using box = new Sandbox({ git: false });
-  const archive = join(RELEASE, archiveName(name));
-  const digest = sha256(readFileSync(archive));
-  expect(box.read(join(RELEASE, "SHA256SUMS"))).toContain(`${digest}  ${archiveName(name)}\n`);
-  expect(box.read(join(RELEASE, "rutter.rb"))).toContain(
-    `url "${BASE_URL}/v${version}/${archiveName(name)}"\n      sha256 "${digest}"`,
-  );
-  expect(statSync(archive).size).toBeLessThan(70e6);
+test.each(TARGET_NAMES)(
+  "the %s archive is listed, small, has notices, and holds only its own libraries",
+  async (name) => {
+    await using box = new Sandbox({ git: false });
+    const archive = join(RELEASE, archiveName(name));
+    const digest = sha256(readFileSync(archive));
+    expect(box.read(join(RELEASE, "SHA256SUMS"))).toContain(`${digest}  ${archiveName(name)}\n`);
+    expect(box.read(join(RELEASE, "rutter.rb"))).toContain(
+      `url "${BASE_URL}/v${version}/${archiveName(name)}"\n      sha256 "${digest}"`,
+    );
+    expect(statSync(archive).size).toBeLessThan(70e6);
 
-  const binary = readFileSync(await unpackInto(box.repo, name));
-  for (const part of ["JavaScriptCore", "onnxruntime-node", `sqlite-vec-${name}`, "valibot", "Permission is hereby granted"]) {
-    expect(box.read("THIRD-PARTY-NOTICES.txt")).toContain(part);
-  }
-  for (const owner of TARGET_NAMES) {
-    for (const path of await librariesOf(owner)) {
-      const isHeld = binary.includes(readFileSync(path).subarray(0, 8192));
-      expect({ path, isHeld }).toEqual({ path, isHeld: owner === name });
+    const binary = readFileSync(await unpackInto(box.repo, name));
+    for (const part of [
+      "JavaScriptCore",
+      "onnxruntime-node",
+      `sqlite-vec-${name}`,
+      "valibot",
+      "Permission is hereby granted",
+    ]) {
+      expect(box.read("THIRD-PARTY-NOTICES.txt")).toContain(part);
     }
-  }
-});
+    for (const owner of TARGET_NAMES) {
+      for (const path of await librariesOf(owner)) {
+        const isHeld = binary.includes(readFileSync(path).subarray(0, 8192));
+        expect({ path, isHeld }).toEqual({ path, isHeld: owner === name });
+      }
+    }
+  },
+);
 
 test.skipIf(!Bun.which("ruby"))("the formula is valid Ruby", async () => {
   expect(await runProcess(["ruby", "-wc", join(RELEASE, "rutter.rb")], {})).toMatchObject({ code: 0, stderr: "" });
 });
 
 test("an address that a shell or Ruby would interpret is refused", () => {
-  for (const url of ["https://host.test/it's", 'https://host.test/#{x}"', "host.test"]) expect(() => checkedUrl(url)).toThrow();
+  for (const url of ["https://host.test/it's", 'https://host.test/#{x}"', "host.test"])
+    expect(() => checkedUrl(url)).toThrow();
 });
 
 test("hooks keep working when Homebrew moves the binary", async () => {
@@ -75,7 +85,9 @@ test.skipIf(process.platform !== "linux" || !TARGET_NAMES.includes("darwin-arm64
     await using box = new Sandbox({ git: false, model: false });
     const entry = box.write("entry.ts", `import { Database } from "${ROOT}/src/store/sqlite.ts"; new Database();`);
     const flags = ["--compile", "--bytecode", "--format=esm", "--splitting", "--conditions=rutter-darwin-arm64"];
-    await box.run(["build", entry, ...flags, '--define=process.platform="darwin"', "--outfile=as-mac"], { binary: process.execPath });
+    await box.run(["build", entry, ...flags, '--define=process.platform="darwin"', "--outfile=as-mac"], {
+      binary: process.execPath,
+    });
     expect(await box.run([], { binary: box.path("as-mac") })).toMatchObject({ code: 0 });
     const [unpacked] = new Bun.Glob("**/libsqlite3*").scanSync({ cwd: box.home, dot: true, absolute: true });
     expect(sha256(readFileSync(unpacked))).toBe(sha256(readFileSync(await pinnedSqlite())));

@@ -8,20 +8,24 @@ const GIT_URL = Bun.pathToFileURL(ROOT).href;
 
 /** With the person's own environment, which says where packages come from. */
 async function succeeds(command, cwd) {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_config_(ignore_scripts|local_prefix)$/.test(name)));
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_config_(ignore_scripts|local_prefix)$/.test(name)),
+  );
   const { code, stdout, stderr } = await runProcess(command, { cwd, env });
   if (code !== 0) throw new Error(stderr);
   return stdout.trim();
 }
 
 const npmInstall = (box, ...args) => succeeds(["npm", "install", "--global", "--prefix", box.home, ...args], box.base);
-const packed = async (box) => join(box.base, await succeeds(["npm", "pack", "--silent", "--pack-destination", box.base], ROOT));
+const packed = async (box) =>
+  join(box.base, await succeeds(["npm", "pack", "--silent", "--pack-destination", box.base], ROOT));
 
 const WAYS = {
   "npm pack": async (box) => npmInstall(box, await packed(box)),
   "npm pack, with scripts off": async (box) => npmInstall(box, "--ignore-scripts", await packed(box)),
   "a git URL by npm": (box) => npmInstall(box, `git+${GIT_URL}`),
-  "a git URL by install.sh": (box) => succeeds(["sh", join(ROOT, "install.sh"), "--git", GIT_URL, "--prefix", box.home], box.base),
+  "a git URL by install.sh": (box) =>
+    succeeds(["sh", join(ROOT, "install.sh"), "--git", GIT_URL, "--prefix", box.home], box.base),
 };
 
 test.each(Object.keys(WAYS))("installed from %s, it does the main job", async (way) => {

@@ -30,14 +30,21 @@ test("piped from curl it installs, explains PATH, does the main job, and uninsta
   await using box = new Sandbox();
   const line = `curl -fsSL ${BASE_URL}/v${version}/install.sh | sh`;
   const { code, stderr } = await box.run(["-c", line], { binary: "/bin/sh", env: { SHELL: "/bin/zsh" } });
-  expect({ code, stderr }).toMatchObject({ code: 0, stderr: expect.stringContaining(`export PATH="${binOf(box)}:$PATH"`) });
+  expect({ code, stderr }).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining(`export PATH="${binOf(box)}:$PATH"`),
+  });
   for (const role of Object.keys(ROLES)) expect(readlinkSync(join(binOf(box), `rutter-${role}`))).toBe("rutter");
   expect(box.read(join(box.home, ".local/share/zsh/site-functions/_rutter"))).toStartWith("#compdef rutter");
   await doesMainJob(box, join(binOf(box), "rutter"));
 
   box.write(join(binOf(box), "rutter-mine"), "not Rutter's");
   expect(await piped(box, ["--uninstall"])).toMatchObject({ code: 0 });
-  expect([...new Bun.Glob("**").scanSync({ cwd: join(box.home, ".local"), onlyFiles: true })].filter((file) => /^(bin|share)\//.test(file))).toEqual(["bin/rutter-mine"]);
+  expect(
+    [...new Bun.Glob("**").scanSync({ cwd: join(box.home, ".local"), onlyFiles: true })].filter((file) =>
+      /^(bin|share)\//.test(file),
+    ),
+  ).toEqual(["bin/rutter-mine"]);
   expect(readdirSync(binOf(box))).toEqual(["rutter-mine"]);
 });
 
@@ -50,7 +57,11 @@ test("hooks that fire during an upgrade all answer", async () => {
   const before = statSync(join(prefix, "bin/rutter")).ino;
 
   const upgrade = piped(box, args);
-  const payload = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "git push --force origin main" } };
+  const payload = {
+    hook_event_name: "PreToolUse",
+    tool_name: "Bash",
+    tool_input: { command: "git push --force origin main" },
+  };
   let fired = 0;
   for (; Bun.peek.status(upgrade) === "pending"; fired++) {
     const { output } = await box.hook(payload, { binary: join(prefix, "bin/rutter-guard") });
@@ -79,7 +90,10 @@ test("a binary that does not run here changes nothing", async () => {
   await using box = withOldBinary();
   const archive = await new Bun.Archive({ rutter: "#!/bin/sh\nexit 126\n" }, { compress: "gzip" }).bytes();
   const url = servedWith({ [archiveName()]: archive, SHA256SUMS: `${sha256(archive)}  ${archiveName()}\n` });
-  expect(await piped(box, ["--base-url", url])).toMatchObject({ code: 1, stderr: expect.stringContaining("does not run") });
+  expect(await piped(box, ["--base-url", url])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("does not run"),
+  });
   expectUntouched(box);
 });
 
@@ -119,14 +133,21 @@ test.each([
   await using box = new Sandbox({ git: false });
   const programs = join(box.base, "programs");
   mkdirSync(programs);
-  const scripts = { uname: `[ "$1" = -s ] && echo ${system} || echo ${machine}`, sysctl: `echo ${appleSilicon}`, ldd: `echo ${libc}` };
-  for (const [name, body] of Object.entries(scripts)) writeFileSync(join(programs, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  const scripts = {
+    uname: `[ "$1" = -s ] && echo ${system} || echo ${machine}`,
+    sysctl: `echo ${appleSilicon}`,
+    ldd: `echo ${libc}`,
+  };
+  for (const [name, body] of Object.entries(scripts))
+    writeFileSync(join(programs, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
   const env = { PATH: `${programs}:${box.env.PATH}`, RUTTER_BASE_URL: servedWith({ SHA256SUMS: "\n" }) };
   expect((await piped(box, [], { env })).stderr).toContain(said);
 });
 
 test("in a checkout it builds from source", async () => {
   await using box = new Sandbox({ git: false });
-  expect(await runProcess(["sh", join(ROOT, "install.sh"), "--prefix", "here"], { cwd: box.repo })).toMatchObject({ code: 0 });
+  expect(await runProcess(["sh", join(ROOT, "install.sh"), "--prefix", "here"], { cwd: box.repo })).toMatchObject({
+    code: 0,
+  });
   expect((await box.run(["--version"], { binary: box.path("here/bin/rutter") })).stdout).toBe(`rutter ${version}\n`);
 });

@@ -1,7 +1,8 @@
 // A real release, built once for a test run and served on loopback.
+
+import { expect } from "bun:test";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "bun:test";
 import { version } from "../../package.json";
 import { ROOT, runProcess } from "../support/sandbox.ts";
 
@@ -37,7 +38,11 @@ export function servedWith(files) {
 let building: Promise<void> | undefined;
 
 /** All three targets where the macOS build's SQLite can be fetched, and otherwise those that need none. */
-export const TARGET_NAMES = ["linux-x64", "linux-arm64", ...(Bun.which("micromamba") ? ["darwin-arm64"] : [])];
+export const TARGET_NAMES = [
+  "linux-x64",
+  "linux-arm64",
+  ...(Bun.which("micromamba") || HOST === "darwin-arm64" ? ["darwin-arm64"] : []),
+];
 
 export function builtRelease() {
   const flags = ["--output", output, "--base-url", BASE_URL, ...TARGET_NAMES.map((name) => `--target=${name}`)];
