@@ -11,7 +11,7 @@ installed=node_modules/.installed-lock.json
 if ! cmp -s "$pins" "$installed"; then
   if command -v npm >/dev/null 2>&1; then
     # Under `npm install --global`, the place to install to would be inherited.
-    npm "$verb" --global=false --prefix "$PWD" --no-save --ignore-scripts --include=dev --include=optional --no-audit --no-fund >&2
+    npm "$verb" --prefer-offline --global=false --prefix "$PWD" --no-save --ignore-scripts --include=dev --include=optional --no-audit --no-fund >&2
   else
     bun install --ignore-scripts --no-save >&2
   fi

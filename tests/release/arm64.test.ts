@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Sandbox, until } from "../support/sandbox.ts";
 import { builtRelease, unpackInto } from "./served-release.ts";
@@ -15,11 +15,23 @@ pass = "log(1)"
 block = "print(1)"
 `;
 
+/** qemu looks here first for every file. Without an Arm /proc/cpuinfo, ONNX Runtime crashes as it loads. */
+function armRoot(box) {
+  const root = join(box.base, "root");
+  const cores = readdirSync("/sys/devices/system/cpu").flatMap((name) => /^cpu(\d+)$/.exec(name)?.[1] ?? []);
+  const facts =
+    "Features\t: fp asimd\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3";
+  box.write(join(root, "proc/cpuinfo"), cores.map((core) => `processor\t: ${core}\n${facts}\n\n`).join(""));
+  symlinkSync(join(LIBRARIES, "lib"), join(root, "lib"));
+  return root;
+}
+
 test.skipIf(!QEMU || !existsSync(LIBRARIES))(
   "under qemu, the arm64 binary guards, matches syntax, and finds a lesson by meaning",
   async () => {
     await builtRelease();
-    await using box = new Sandbox({ env: { QEMU_LD_PREFIX: LIBRARIES } });
+    await using box = new Sandbox();
+    box.env.QEMU_LD_PREFIX = armRoot(box);
     const binary = await unpackInto(join(box.base, "arm64"), "linux-arm64");
     const rutter = (args, stdin) => box.run([binary, ...args], { binary: QEMU, stdin });
 
@@ -37,9 +49,10 @@ test.skipIf(!QEMU || !existsSync(LIBRARIES))(
     const gist = "The car will not start on cold mornings";
     expect(await rutter(["memory", "remember", gist, "Replace the battery."])).toMatchObject({ code: 0 });
     const finds = async () =>
+      service.signalCode ||
       (await rutter(["memory", "search", "automobile engine dead during winter"])).stdout.includes(gist);
-    await until(finds, "a search with no word in common finds the lesson", 90_000);
-    expect(service.exitCode).toBeNull();
+    await until(finds, "a search with no word in common finds the lesson", 60_000);
+    expect([service.exitCode, service.signalCode]).toEqual([null, null]);
     await rutter(["service", "stop"]);
 
     box.write(".rutter/config.toml", RULE);
