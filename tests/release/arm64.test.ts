@@ -32,6 +32,8 @@ test.skipIf(!QEMU || !existsSync(LIBRARIES))(
     await builtRelease();
     await using box = new Sandbox();
     box.env.QEMU_LD_PREFIX = armRoot(box);
+    // The processor that the file describes. With qemu's emulation of SME, the model gives wrong vectors.
+    box.env.QEMU_CPU = "cortex-a72";
     const binary = await unpackInto(join(box.base, "arm64"), "linux-arm64");
     const rutter = (args, stdin) => box.run([binary, ...args], { binary: QEMU, stdin });
 
