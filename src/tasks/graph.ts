@@ -32,8 +32,12 @@ export const subtasksOf = (store: TaskStore, { id }: Task): Task[] => store.task
 
 export const isOver = ({ state }: Task): boolean => state === "integrated" || state === "cancelled";
 
-/** Those whose scope no other task may claim: the claimed, and for one more lease, work that waits to be merged. */
-export const reserving = (store: TaskStore): Task[] => store.tasks("expires_at > 0 AND expires_at > ?", Date.now());
+/**
+ * Those whose scope no other task may claim: the claimed, and for one more lease, work that waits to be merged.
+ * A lease that runs out in the middle of a change counts until the next one has expired it.
+ */
+export const reserving = (store: TaskStore): Task[] =>
+  store.tasks("expires_at > 0 AND (state = 'active' OR expires_at > ?)", Date.now());
 
 export const rivalOf = (task: Task, reserved: Task[]): Task | undefined =>
   reserved.find(({ id, globs }) => id !== task.id && overlap(task.globs, globs));

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { fits } from "../../src/changes/scope.ts";
-import { createTask, editTask, finish, IS_READY } from "../../src/tasks/graph.ts";
+import { createTask, editTask, finish, IS_READY, refuseOverlap } from "../../src/tasks/graph.ts";
 import { globsOfScope, overlap } from "../../src/tasks/scopes.ts";
 import { TaskStore } from "../../src/tasks/store.ts";
 import { holds } from "../support/property.ts";
@@ -76,3 +76,13 @@ test.each([
   ["src/*", "src/api/a.ts"],
   ["app/[...slug].tsx", "app/[...slug].tsx"],
 ])("%s covers %s", (scope, path) => expect(fits(path, globsOfScope([scope], NOWHERE))).toBe(true));
+
+test("a lease that has run out holds its scope until it is recorded as expired", () => {
+  const store = new TaskStore({ stateDir: NOWHERE });
+  const [first, second] = ["a", "b"].map((id) =>
+    createTask(store, { id, scope: ["src/"] }, { actor: "terminal", root: NOWHERE }),
+  );
+  store.set("task", first, { state: "active", expires_at: Date.now() - 1 });
+  expect(() => refuseOverlap(store, second)).toThrow("overlaps");
+  store.close();
+});
