@@ -1,7 +1,7 @@
 // Records a tool call in a line or two, and says whether it needs any more than that.
 import { sizeOf } from "../base/stat.ts";
 import { sessionOf } from "../operation/actors.ts";
-import type { Glance } from "../operation/events.ts";
+import { callBeganAt, type Glance } from "../operation/events.ts";
 import { configPaths } from "../project/config-paths.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { onlyLooks } from "../shell/looking.ts";
@@ -12,8 +12,6 @@ import { noteTurn } from "./turns.ts";
 
 const USUAL_WORDS = ["test", "jest", "mocha", "lint", "tsc", "ruff", "mypy", "pyright", "go vet", "check", "npm t"];
 const PLACING = ["pull", "merge", "rebase", "checkout", "switch", "stash", "reset"];
-/** From a call's end until its hook has started. */
-const HOOK_DELAY_MS = 250;
 
 export async function watchedWords(project: Project): Promise<string[]> {
   return sizeOf(watchedPath(project)) > 0 ? (await Bun.file(watchedPath(project)).text()).split("\n") : [];
@@ -47,8 +45,7 @@ export async function concerns(
     if (command === undefined) return false;
     // Files that git places are nobody's edits.
     const isGits = commands?.every(([program, verb = ""]) => program === "git" && PLACING.includes(verb));
-    if (mayWrite && !isGits)
-      noteTurn(project, actor, { from: Date.now() - (durationMs ?? 1000) - HOOK_DELAY_MS, to: Date.now() });
+    if (mayWrite && !isGits) noteTurn(project, actor, { from: callBeganAt(durationMs), to: Date.now() });
     return sizeOf(startedPath(project, actor, callId ?? command)) > 0;
   } catch {
     // With no writable state there is nothing to record.

@@ -9,7 +9,7 @@ import type { EventOf, Outcome } from "../operation/events.ts";
 import { inert } from "../operation/frame.ts";
 import { logFailure } from "../project/log.ts";
 import { type Project, worktreeAt } from "../project/project.ts";
-import { realOf, statOf } from "../shell/disk.ts";
+import { changedAt, realOf, statOf } from "../shell/disk.ts";
 import { Evidence } from "./checks/standing.ts";
 import { lineOf } from "./checks/wording.ts";
 import { Workspace } from "./checks/workspace.ts";
@@ -38,7 +38,6 @@ function editsIn(notes: TurnNote[], project: Project, tree: Tree): string[] {
   const { root } = project;
   const named = notes.flatMap(({ path, cwd = root }) => (path ? realOf(resolve(cwd, path), true) : []));
   const spans = notes.flatMap(({ from, to }) => (from && to ? { from, to } : []));
-  const changedAt = (path: string): number => statOf(path)?.ctimeMs ?? changedAt(resolve(path, ".."));
   const wasInACall = (time: number): boolean => spans.some(({ from, to }) => time >= from && time <= to);
   const since = spans[0] ? tree.changedSince({ head: headAt(project, spans[0].from, tree), dirty: {} }) : [];
   const own = named.flatMap((path) => (path.startsWith(`${root}/`) ? path.slice(root.length + 1) : []));

@@ -93,3 +93,9 @@ export interface Outcome {
 /** Whether a shell command may run Rutter itself, which must then be able to tell who called. */
 export const mayRunRutter = (action: ToolAction | undefined): boolean =>
   action?.kind === "shell" && action.command.includes("rutter") && /rutter["']? +[a-z-]/.test(action.command);
+
+/** From a call's end until its hook has started. */
+const HOOK_DELAY_MS = 250;
+
+/** In the hook after a shell call: about when that began. */
+export const callBeganAt = (durationMs = 1000): number => Date.now() - durationMs - HOOK_DELAY_MS;

@@ -52,3 +52,6 @@ export function realOf(path: string, throughLast: boolean): string {
   while (!fs().existsSync(existing)) existing = dirname(existing);
   return existing === "/" ? path : fs().realpathSync(existing) + path.slice(existing.length);
 }
+
+/** A file that is gone changed when the nearest folder that is left did. */
+export const changedAt = (path: string): number => statOf(path)?.ctimeMs ?? changedAt(dirname(path));

@@ -46,3 +46,7 @@ export function onlyLooks(program: string, args: string[]): boolean {
       : arg !== "-delete" && !arg.startsWith("-ok") && !arg.startsWith("-fp"),
   );
 }
+
+/** Whether a search chooses the files that a command acts on, so that its paths say only where to look. */
+export const searchesForFiles = (runs: { program: string }[]): boolean =>
+  runs.some(({ program }) => isAmong(program, "find fd xargs"));

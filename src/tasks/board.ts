@@ -1,7 +1,9 @@
 // What the hook around every tool call must know, in one small file, so that it need not open the store.
+
 import { sizeOf } from "../base/stat.ts";
 import { sessionOf } from "../operation/actors.ts";
 import type { Project } from "../project/project.ts";
+import { fs } from "../shell/disk.ts";
 
 export interface Lease {
   id: string;
@@ -40,9 +42,7 @@ export const boardPath = (project: Project): string => `${tasksDir(project)}/boa
 /** Undefined when there is no claim, waiting message or loop. */
 export async function readBoard(project: Project): Promise<Board | undefined> {
   if (sizeOf(boardPath(project)) === 0) return undefined;
-  return (
-    JSON.parse(process.getBuiltinModule("node:fs").readFileSync(boardPath(project), "utf8") || "null") ?? undefined
-  );
+  return JSON.parse(fs().readFileSync(boardPath(project), "utf8") || "null") ?? undefined;
 }
 
 /** Its own; failing those, the ones open to its worktree; failing those, a subagent has its parent's. */

@@ -49,13 +49,8 @@ async function judge(event: HookEvent, standing: Standing, context: Context): Pr
   const { trespassesOf, wordsFor } = await import("./trespasses.ts");
   let found = await trespassesOf(action, event, standing, context.project);
   // The store has the last word on a refusal.
-  if (found.length > 0)
-    found = await trespassesOf(
-      action,
-      event,
-      await fromStore(event.cwd, context).catch(() => standing),
-      context.project,
-    );
+  const stored = found.length > 0 ? await fromStore(event.cwd, context).catch(() => standing) : standing;
+  if (!Bun.deepEquals(stored, standing)) found = await trespassesOf(action, event, stored, context.project);
   return found[0] && { stop: { decision: "deny", reason: inert(`Rutter: not yours to change.\n${wordsFor(found)}`) } };
 }
 

@@ -1,21 +1,19 @@
 // What a tool call would change, or did, that is not its caller's to change.
+
 import { listed } from "../base/words.ts";
 import { filesUnder } from "../changes/from-git.ts";
 import { effectsOf, surroundingsOf } from "../operation/effects.ts";
-import type { EventOf, ToolAction } from "../operation/events.ts";
+import { callBeganAt, type EventOf, type ToolAction } from "../operation/events.ts";
 import { fieldsOf, git } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
-import { kindOf, realOf, statOf } from "../shell/disk.ts";
+import { changedAt, kindOf, realOf } from "../shell/disk.ts";
 import { type Effects, UNKNOWN } from "../shell/effects.ts";
-import { absolute, asGlob, fixedPart, hasWildcard, isDevice, isWithin } from "../shell/paths.ts";
-import { isAmong } from "../shell/table.ts";
+import { searchesForFiles } from "../shell/looking.ts";
+import { asGlob, fixedPart, hasWildcard, isDevice, isWithin } from "../shell/paths.ts";
 import type { Standing } from "./lookout.ts";
 import { othersThan, type Spot, spotOf, type Trespass, trespassAt } from "./ownership.ts";
 import { sweptBy, worktreesRemovedBy } from "./sweeps.ts";
 import { uncommittedIn } from "./worktrees.ts";
-
-/** From a call's end until its hook has started. */
-const HOOK_DELAY_MS = 250;
 
 /** The files that a folder or glob stands for. */
 async function spotsIn(pattern: string, recursive: boolean, project: Project): Promise<Spot[]> {
@@ -41,7 +39,7 @@ async function sweptUp({ runs, deletes }: Effects, { held, live }: Standing, pro
       apart.map(({ workspace }) => workspace),
     ),
   );
-  const isSearch = runs.some(({ program }) => isAmong(program, "find fd xargs"));
+  const isSearch = searchesForFiles(runs);
   const takes = (folder: string): boolean =>
     removed.includes(folder) ||
     deletes.some(
@@ -95,7 +93,7 @@ export async function trespassesOf(
 ): Promise<Trespass[]> {
   const { held, live } = standing;
   const effects = effectsOf(action, surroundingsOf(event, project));
-  const isSearch = effects.runs.some(({ program }) => isAmong(program, "find fd xargs"));
+  const isSearch = searchesForFiles(effects.runs);
   const spots: Spot[] = [];
   for (const effect of [...effects.writes, ...effects.deletes]) {
     if (effect.remote || effect.path.includes(UNKNOWN) || isDevice(effect.path)) continue;
@@ -124,8 +122,7 @@ export async function trespassesOf(
 
 /** After a command whose writes could not be told. In a shared checkout they could be anyone's, so it says nothing there. */
 export function straysAfter(durationMs: number | undefined, { held, live }: Standing): Trespass[] {
-  const since = Date.now() - (durationMs ?? 1000) - HOOK_DELAY_MS;
-  const changedAt = (path: string): number => statOf(path)?.ctimeMs ?? changedAt(absolute("..", path));
+  const since = callBeganAt(durationMs);
   const roots = new Set(held.filter(({ isolated }) => isolated).map(({ workspace }) => workspace));
   return [...roots]
     .filter((root) => kindOf(root) && othersThan(held, live).every((lease) => lease.workspace !== root))

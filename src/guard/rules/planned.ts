@@ -8,6 +8,7 @@ import { fieldsOf } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
 import { fs, kindOf, realOf } from "../../shell/disk.ts";
 import { type Delete, type Effects, UNKNOWN, type Write } from "../../shell/effects.ts";
+import { searchesForFiles } from "../../shell/looking.ts";
 import { hasWildcard, isUnresolved } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
 import { look, pathspecsOf } from "../repository.ts";
@@ -117,7 +118,7 @@ export function plannedChanges(action: ToolAction | undefined, effects: Effects,
     const change = changeAt(path, project);
     changes.push(action?.kind === "write" ? byFileTool(change, action.change) : byShell(change, own, effects));
   }
-  const isFound = effects.runs.some(({ program }) => isAmong(program, "find fd xargs"));
+  const isFound = searchesForFiles(effects.runs);
   const deleted = effects.deletes
     .filter(({ remote, replacedBy }) => !remote && !replacedBy)
     .flatMap((one) => filesTakenBy(one, project, isFound));

@@ -1,7 +1,9 @@
 // Claude Code's payload is the common form, since the others copy it more or less closely. Each of them has an
 // adapter, which turns its own payloads into that form, and an outcome into its own output.
+
 import { shortHash } from "../../base/short-hash.ts";
 import type { EventKind, Outcome } from "../../operation/events.ts";
+import { commandLine } from "../../shell/quoting.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -49,3 +51,9 @@ export const asJson = (fields: Fields): Reply => {
   const stdout = JSON.stringify(fields);
   return stdout === "{}" ? {} : { stdout };
 };
+
+/** A call that is judged as the shell command that it comes to. */
+export const asShell = (...words: string[]): Fields => ({
+  tool_name: "Bash",
+  tool_input: { command: commandLine(words) },
+});

@@ -1,8 +1,7 @@
 // One installer for every harness whose hooks are shell lines in a JSON file.
-import { lstatSync, realpathSync } from "node:fs";
+
 import { dirname, join, relative } from "node:path";
 import { Failure } from "../../base/failure.ts";
-import { statIfThere } from "../../base/files.ts";
 import { homeDir } from "../../base/user-dirs.ts";
 import type { EventKind } from "../../operation/events.ts";
 import { plainCommands } from "../../shell/plain.ts";
@@ -12,6 +11,7 @@ import type { Harness, Installed, Installer, Plan, Site, Wiring } from "../harne
 import { InstallRecord } from "../install-record.ts";
 import type { JsonPath } from "../json-text.ts";
 import { ignoring, notIgnoring, refuseIfCommittable } from "../keep-out-of-git.ts";
+import { linksOnTheWay, rivalsAmong } from "../obstacles.ts";
 import { ownArgs, secondsFor } from "../own-command.ts";
 import type { SettingsFile } from "../settings-file.ts";
 import type { Layout, Server } from "./layout.ts";
@@ -110,7 +110,7 @@ export function installerFor(
       file.set(["version"], layout.version);
       file.original.version = "added";
     }
-    for (const [list, entry] of wanted.values()) if (list.length > 0) file.append(list, entry);
+    for (const [list, entry] of wanted.values()) file.append(list, entry);
     if (had.length > 0 && file.original.version && file.get(["hooks"]) === undefined) file.remove(["version"]);
   }
 
@@ -144,14 +144,8 @@ export function installerFor(
 
   function refuseObstacles(site: Site, wiring: Wiring, paths: string[], server: SettingsFile | undefined): string[] {
     const { hooks, server: command } = inspect(site);
-    const rivals = [...new Set([...hooks.map((hook) => hook.command[0]), command?.[0]])].filter(
-      (path) => path && statIfThere(path) && realpathSync(path) !== realpathSync(wiring.executable),
-    );
-    const links = site.isUsers
-      ? []
-      : [...new Set(paths.flatMap((path) => [dirname(path), path]))].filter((step) =>
-          lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink(),
-        );
+    const rivals = rivalsAmong([...hooks.map((hook) => hook.command[0]), command?.[0]], wiring.executable);
+    const links = site.isUsers ? [] : [...new Set(paths.flatMap(linksOnTheWay))];
     const obstacles = [
       ...links.map((link) => `${link} is a symbolic link`),
       ...rivals.map((path) => `Rutter is already installed here from ${path}`),

@@ -1,12 +1,11 @@
-import { lstatSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { Failure } from "../../base/failure.ts";
-import { statIfThere } from "../../base/files.ts";
 import type { Subagent } from "../../operation/component.ts";
 import type { EventKind, ToolKind } from "../../operation/events.ts";
 import type { Plan, Site, Wiring } from "../harness.ts";
 import { InstallRecord } from "../install-record.ts";
 import { ignoring, notIgnoring, refuseIfCommittable } from "../keep-out-of-git.ts";
+import { linksOnTheWay, rivalsAmong } from "../obstacles.ts";
 import { secondsFor } from "../own-command.ts";
 import type { SettingsFile } from "../settings-file.ts";
 import {
@@ -93,9 +92,6 @@ function wireServer(userState: SettingsFile, project: Site, { executable, compon
   for (const [key, value] of Object.entries(entry)) userState.set([...path, key], value);
 }
 
-const linksOnTheWay = (path: string): string[] =>
-  [dirname(path), path].filter((step) => lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink());
-
 /** What only `--force` may override, each with what forcing it does. */
 function obstacles(
   project: Site,
@@ -105,10 +101,7 @@ function obstacles(
 ): [string, string][] {
   const server = userState.get(serverEntry(project));
   const programs = [...ourHooks(settings).map(({ command }) => command[0]), ourCommand(server)?.[0]];
-  // An install whose binary is gone has nothing left to protect.
-  const rivals = [...new Set(programs)].filter(
-    (path) => path && statIfThere(path) && realpathSync(path) !== realpathSync(executable),
-  );
+  const rivals = rivalsAmong(programs, executable);
   const found: [string, string][] = [
     ...(project.isUsers ? [] : linksOnTheWay(settings.path)).map((link): [string, string] => [
       `${link} is a symbolic link`,

@@ -1,11 +1,5 @@
 // Codex edits by patch. Each file in one is the call that another harness's file tool would make.
-import { commandLine } from "../../shell/quoting.ts";
-import type { Fields } from "../adapted/adapter.ts";
-
-const removal = (path: string): Fields => ({
-  tool_name: "Bash",
-  tool_input: { command: commandLine(["rm", "--", path]) },
-});
+import { asShell, type Fields } from "../adapted/adapter.ts";
 
 const side = (lines: string[], left: string): string =>
   lines
@@ -14,7 +8,7 @@ const side = (lines: string[], left: string): string =>
     .join("\n");
 
 function callsFor(verb: string, path: string, body: string[]): Fields[] {
-  if (verb === "Delete") return [removal(path)];
+  if (verb === "Delete") return [asShell("rm", "--", path)];
   const lines = body.filter((line) => !line.startsWith("***"));
   if (verb === "Add")
     return [
@@ -32,9 +26,7 @@ function callsFor(verb: string, path: string, body: string[]): Fields[] {
   const edits = hunks.map((hunk) => ({ old_string: side(hunk, "+"), new_string: side(hunk, "-") }));
   const target = body[0]?.match(/^\*\*\* Move to: (.+)/)?.[1]?.trim();
   const edit = { tool_name: "MultiEdit", tool_input: { file_path: target ?? path, edits } };
-  return target
-    ? [{ tool_name: "Bash", tool_input: { command: commandLine(["mv", "--", path, target]) } }, edit]
-    : [edit];
+  return target ? [asShell("mv", "--", path, target), edit] : [edit];
 }
 
 export function callsIn(patch: string): Fields[] {

@@ -1,6 +1,14 @@
 // Built from Cursor's documents.
-import { commandLine } from "../../shell/quoting.ts";
-import { type Adapter, asJson, callIdFor, type Fields, fieldsIn, shellEnding, textIn } from "../adapted/adapter.ts";
+import {
+  type Adapter,
+  asJson,
+  asShell,
+  callIdFor,
+  type Fields,
+  fieldsIn,
+  shellEnding,
+  textIn,
+} from "../adapted/adapter.ts";
 
 const EVENTS = new Map([
   ["sessionStart", "SessionStart"],
@@ -20,8 +28,7 @@ function callOf(tool: string, input: Fields): Fields {
   const file_path = input.file_path ?? input.path;
   const [, own] = RUTTER_TOOL.exec(tool) ?? [];
   if (own) return { tool_name: `mcp__rutter__${own}`, tool_input: input, tool_use_id: callIdFor(own, input) };
-  if (tool === "Delete")
-    return { tool_name: "Bash", tool_input: { command: commandLine(["rm", "--", textIn(file_path)]) } };
+  if (tool === "Delete") return asShell("rm", "--", textIn(file_path));
   if (tool === "Shell")
     return {
       tool_name: "Bash",

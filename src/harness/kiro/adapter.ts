@@ -1,6 +1,14 @@
 // Built from Kiro's documents, for both V2's names and V3's.
-import { commandLine } from "../../shell/quoting.ts";
-import { type Adapter, asJson, callIdFor, type Fields, fieldsIn, shellEnding, textIn } from "../adapted/adapter.ts";
+import {
+  type Adapter,
+  asJson,
+  asShell,
+  callIdFor,
+  type Fields,
+  fieldsIn,
+  shellEnding,
+  textIn,
+} from "../adapted/adapter.ts";
 
 const EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"];
 
@@ -30,7 +38,7 @@ function callsOf(tool: string, input: Fields): Fields[] {
         ? as("Write", { file_path, content })
         : as("Edit", { file_path, old_string: from, new_string: to });
     case "delete_file":
-      return as("Bash", { command: commandLine(["rm", "--", textIn(file_path)]) });
+      return [asShell("rm", "--", textIn(file_path))];
     default:
       return as(tool, input);
   }
