@@ -10,6 +10,7 @@ const LAYERS = [
   ["cli"],
   ["demo"],
   ["hook", "mcp", "service", "setup"],
+  ["backup"],
   ["registry"],
   ["harness"],
   FEATURES,

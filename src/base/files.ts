@@ -2,6 +2,7 @@ import {
   appendFileSync,
   chmodSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -11,6 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import { sha256OfFile } from "./digest.ts";
 import { codeOf, Failure, tooLarge } from "./failure.ts";
 
 const TEXT_FILE_LIMIT = 1024 * 1024;
@@ -41,6 +43,12 @@ export function statIfThere(path: string): Stats | undefined {
   }
 }
 
+export const digestAt = (path: string): string | undefined =>
+  statIfThere(path)?.isFile() ? sha256OfFile(path) : undefined;
+
+/** None where there is no such folder. */
+export const namesIn = (folder: string): string[] => (statIfThere(folder)?.isDirectory() ? readdirSync(folder) : []);
+
 /** Differs once the path names another file or none. Birth time tells apart files that reuse an inode. */
 export function fileIdentity(path: string): string | undefined {
   const stats = statIfThere(path);
@@ -60,7 +68,8 @@ export function writeAtomically(named: string, data: string | Uint8Array, mode =
   const existing = statIfThere(named);
   const path = existing ? realpathSync(named) : named;
   mkdirSync(dirname(path), { recursive: true });
-  const unfinished = `${path}.${process.pid}.tmp`;
+  // Not the process id, which another container gives out too.
+  const unfinished = `${path}.${Math.random().toString(36).slice(2)}.tmp`;
   try {
     writeFileSync(unfinished, data, { mode: existing ? 0o600 : mode, flush });
     if (existing) chmodSync(unfinished, existing.mode);

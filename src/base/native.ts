@@ -1,29 +1,42 @@
 // Native libraries are embedded in the binary, and can be loaded only from a file of their own.
-import { readFileSync } from "node:fs";
+import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { NativeLibrary } from "#native";
-import { statIfThere, writeAtomically } from "./files.ts";
+import { digestAt, statIfThere, writeAtomically } from "./files.ts";
 import { userCacheDir } from "./user-dirs.ts";
 
 export function cachedPath(library: NativeLibrary): string {
   return join(userCacheDir(), "native", library.sha256.slice(0, 16), library.name);
 }
 
-export async function unpack(library: NativeLibrary): Promise<void> {
-  writeAtomically(cachedPath(library), await Bun.file(library.embeddedAt).bytes(), 0o755);
+/** Any write moves a file's time on from this. */
+const UNPACKED_AT = new Date("2020-01-01T00:00:00Z");
+
+function unpack(library: NativeLibrary): void {
+  writeAtomically(cachedPath(library), readFileSync(library.embeddedAt), 0o755);
+  utimesSync(cachedPath(library), UNPACKED_AT, UNPACKED_AT);
 }
 
-/** For a hook, which has no time to hash megabytes: the folder is named by the digest, and the size must agree. */
-const isUnpacked = (library: NativeLibrary): boolean =>
-  statIfThere(cachedPath(library))?.size === Bun.file(library.embeddedAt).size;
-
-export async function unpacked(library: NativeLibrary): Promise<string> {
-  if (!isUnpacked(library)) await unpack(library);
+/** For a hook, which has no time to hash megabytes: the folder is named by the digest, and the size and time must agree. */
+export function unpacked(library: NativeLibrary): string {
+  const stats = statIfThere(cachedPath(library));
+  if (stats?.size !== Bun.file(library.embeddedAt).size || stats.mtimeMs !== UNPACKED_AT.getTime()) mend(library);
   return cachedPath(library);
 }
 
-/** For a module that needs the library as it loads, and so cannot wait. */
-export function unpackedNow(library: NativeLibrary): string {
-  if (!isUnpacked(library)) writeAtomically(cachedPath(library), readFileSync(library.embeddedAt), 0o755);
-  return cachedPath(library);
+export const isIntact = (library: NativeLibrary): boolean => digestAt(cachedPath(library)) === library.sha256;
+
+/** A sound copy in a cache that cannot be written is used as it is. */
+function mend(library: NativeLibrary): void {
+  try {
+    unpack(library);
+  } catch (error) {
+    if (!isIntact(library)) throw error;
+  }
+}
+
+export function unpackUnlessIntact(library: NativeLibrary): boolean {
+  if (isIntact(library)) return false;
+  unpack(library);
+  return true;
 }

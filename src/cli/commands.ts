@@ -3,6 +3,7 @@ import { loadFeatures } from "../registry/components.ts";
 
 /** What each noun is for, in the help. */
 export const NOUNS: Record<string, string> = {
+  backup: "Copy all that cannot be rebuilt, and list the copies.",
   memory: "Record, find and tend the project's lessons.",
   knowledge: "Search folders of documents and code, which keep themselves indexed.",
   guard: "See how commands are judged. With no verb, it is the hook around tool calls.",

@@ -24,7 +24,7 @@ export async function play(): Promise<string[]> {
     if (Bun.which("git")) git(root, ["init", "--quiet"]);
     else mkdirSync(join(root, ".rutter"));
     // The person's own agent settings stay out of it. Only the model's cache is shared.
-    const place = placeAt(root, { CLAUDE_CONFIG_DIR: join(root, "home") });
+    const place = placeAt(root, { CLAUDE_CONFIG_DIR: join(root, "home"), RUTTER_NO_UPKEEP: "1" });
     const stage = new Stage(place, await DEFAULT_HARNESS.installer());
     for (const scene of SCENES) await scene(stage);
     stage.say("That was the real binary, in a repository that is now deleted. In your own, run `rutter install`.");

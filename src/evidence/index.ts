@@ -8,11 +8,12 @@ import { startSpooling } from "../store/spool.ts";
 import { BUNDLE_COMMANDS } from "./bundle-commands.ts";
 import { CHECK_COMMANDS } from "./checks/commands.ts";
 import { trustItemOf, Workspace } from "./checks/workspace.ts";
+import { dropLostClaims } from "./claims/claims.ts";
 import { CLAIM_COMMANDS } from "./claims/commands.ts";
 import { EVENT_COMMANDS } from "./events.ts";
 import { guide } from "./guide.ts";
 import { LEDGER_COMMANDS } from "./ledger/commands.ts";
-import { ledgerOf } from "./ledger/ledger.ts";
+import { LEDGER_STORE, ledgerOf } from "./ledger/ledger.ts";
 import { allDamage } from "./ledger/verify.ts";
 import { preflight } from "./preflight.ts";
 import { report } from "./report/command.ts";
@@ -20,6 +21,8 @@ import { SESSION_COMMANDS } from "./session-commands.ts";
 import { CHECKS_SECTION, CLAIMS_SECTION } from "./settings.ts";
 
 export { checkMerge, checkNames, unmetChecks } from "./for-tasks.ts";
+
+const RECOVERY = "recovery";
 
 export const feature: Feature = {
   name: "evidence",
@@ -35,6 +38,20 @@ export const feature: Feature = {
     guide,
   ],
   sections: [CHECKS_SECTION, CLAIMS_SECTION],
+  store: LEDGER_STORE,
+  scratch: [
+    { folder: "evidence/started", days: 1, megabytes: 64 },
+    { folder: "evidence/coverage", days: 30, megabytes: 256 },
+    ...["turns", "prompted", "claims"].map((name) => ({ folder: `evidence/${name}`, days: 30 })),
+  ],
+  tidy: (context) => void ledgerOf(context).catchUp(),
+  republish: dropLostClaims,
+  afterLoss(context) {
+    const ledger = ledgerOf(context);
+    // With no note of its end it also records a break, so that no pass from before the loss counts.
+    if (ledger.last())
+      ledger.append([{ kind: "erasure", actor: context.actor, subject: RECOVERY, facts: { seqs: [] } }]);
+  },
   prepare: ({ project }) => startSpooling(project),
   hasState: ({ stateDir }) => sizeOf(`${stateDir}/ledger.head`) + sizeOf(`${stateDir}/ledger.db`) > 0,
 
@@ -48,15 +65,16 @@ export const feature: Feature = {
 
   async verify(context) {
     const ledger = ledgerOf(context);
-    const [damage] = allDamage(ledger);
+    const recoveredAt = ledger.about("erasure", RECOVERY, 1)[0]?.seq ?? 0;
+    const damage = allDamage(ledger).find(({ seq }) => seq > recoveredAt);
     if (damage)
       throw new Failure(
         "ledger_damaged",
-        `${damage.detail} Run \`rutter ledger verify\`; to start afresh, move ledger.db and ledger.head out of ${context.project.stateDir}.`,
+        `${damage.detail} Run \`rutter ledger verify\`, and \`rutter restore --only evidence\` to go back to a backup. To start afresh, move ledger.db and ledger.head out of ${context.project.stateDir}.`,
       );
     const checks = (await Workspace.of(context.project)).checks();
     return {
-      summary: `${counted(checks.length, "check")}; the ledger's ${counted(ledger.last()?.seq ?? 0, "entry", "entries")} verify`,
+      summary: `${counted(checks.length, "check")}; the ledger is sound, with ${counted((ledger.last()?.seq ?? 0) - recoveredAt, "entry", "entries")}${recoveredAt ? " since its recovery" : ""}`,
       probes: { "session-start": "" },
     };
   },

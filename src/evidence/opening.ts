@@ -1,4 +1,3 @@
-import { readdirSync, rmSync } from "node:fs";
 import { statIfThere, writeAtomically } from "../base/files.ts";
 import { ageOf, startOf } from "../base/words.ts";
 import type { Context } from "../operation/context.ts";
@@ -6,33 +5,21 @@ import type { EventOf, Outcome } from "../operation/events.ts";
 import { frame } from "../operation/frame.ts";
 import { Config } from "../project/config.ts";
 import { redact } from "../secrets/credentials.ts";
-import { statOf } from "../shell/disk.ts";
 import { spool } from "../store/spool.ts";
 import { Evidence } from "./checks/standing.ts";
 import { Workspace } from "./checks/workspace.ts";
 import { ownClaim, recentClaims, sealClaim, statusOf } from "./claims/claims.ts";
 import { ledgerOf } from "./ledger/ledger.ts";
-import { evidenceDir, promptedPath } from "./places.ts";
+import { promptedPath } from "./places.ts";
 import { CHECKS_SECTION, CLAIMS_SECTION } from "./settings.ts";
 import { watchCommands } from "./watching.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-const KEPT_DAYS = { started: 1, turns: 30, prompted: 30, claims: 30 };
 const CLAIM_OFFERED_MS = 14 * DAY_MS;
 
 const PROTOCOL =
   "Rutter records the checks that you run. After your last edit, run `rutter check --changed`: a run that is piped, filtered " +
   "or in the background verifies nothing. Before fixing a bug, lock a claim whose falsifier fails until the fix works.";
-
-function sweep({ project }: Context): void {
-  for (const [name, days] of Object.entries(KEPT_DAYS)) {
-    const folder = `${evidenceDir(project)}/${name}`;
-    for (const file of statIfThere(folder) ? readdirSync(folder) : []) {
-      if (Date.now() - (statOf(`${folder}/${file}`)?.mtimeMs ?? 0) > days * DAY_MS)
-        rmSync(`${folder}/${file}`, { force: true });
-    }
-  }
-}
 
 /** This session's own, or the latest that an earlier one left open on this commit. */
 function openClaimLine(context: Context): string | undefined {
@@ -57,7 +44,6 @@ export function atSessionStart({ cause }: EventOf<"session-start">, context: Con
       project,
       Object.values(new Config(project).read(CHECKS_SECTION)).flatMap(({ run }) => run ?? []),
     );
-    sweep(context);
     ledgerOf(context).catchUp();
   }
   return { context: frame("evidence", [PROTOCOL, openClaimLine(context)].filter(Boolean).join("\n")) };

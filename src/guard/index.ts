@@ -16,6 +16,15 @@ export const feature: Feature = {
   name: "guards",
   operations: [explainCommand, showLog, approve, ...RULE_COMMANDS, ...UNDO_COMMANDS, scanCommand],
   sections: [GUARD_SECTION, ...RULE_SECTIONS, SCAN_SECTION],
+  store: { name: "guards", nouns: ["undone write", "undone writes"], folder: "rules/undo" },
+  scratch: [
+    { folder: "approvals", days: 1 },
+    { folder: "rules/sessions", days: 30, megabytes: 64 },
+    { folder: "rules/books", days: 365, megabytes: 64 },
+    { folder: "rules/calls", days: 1, megabytes: 256 },
+    { folder: "rules/copies", days: 2, megabytes: 512 },
+  ],
+  rebuild: async ({ project }) => (await import("./rules/rebuild.ts")).forgetCompiled(project),
 
   async review({ project }) {
     const { guardrails, packProblems } = await rulebookOf(project);

@@ -85,6 +85,11 @@ async function outcomesOf(call: HookCall, place: Place): Promise<{ event?: HookE
       (await import("../project/log.ts")).logFailure(context.project, `hook ${event.kind}`, step.reason);
     else if (step.value) outcomes.push(step.value);
   }
+  if (["session-start", "turn-end", "session-end"].includes(event.kind))
+    (await import("../store/upkeep-link.ts")).startUpkeep(
+      context.project,
+      event.kind === "session-end" ? undefined : "session",
+    );
   return { event, outcomes };
 }
 

@@ -23,7 +23,7 @@ export function holdBack(project: Project, actor: string, text: string): void {
 
 /** By a rename, so that of two hooks that run together only one has it. */
 export function takeHeldBack(project: Project, actor: string): string {
-  const taken = `${pathOf(project, actor)}.${process.pid}`;
+  const taken = `${pathOf(project, actor)}.${Math.random()}`;
   try {
     fs().renameSync(pathOf(project, actor), taken);
     const text = fs().readFileSync(taken, "utf8");

@@ -1,4 +1,5 @@
 // Which knowledge bases there are: those added here, which are private, over those that the config declares.
+
 import type { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { Failure } from "../base/failure.ts";
@@ -6,7 +7,9 @@ import { statIfThere } from "../base/files.ts";
 import type { Context } from "../operation/context.ts";
 import { Config } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
-import { type DatabaseOptions, openDatabase, transact } from "../store/database.ts";
+import { transact } from "../store/database.ts";
+import type { DatabaseStore } from "../store/durable.ts";
+import { openDatabase } from "../store/open.ts";
 import { type Definition, KNOWLEDGE_SECTION } from "./definition.ts";
 
 export interface Corpus {
@@ -15,18 +18,21 @@ export interface Corpus {
   definition: Definition;
 }
 
-const OPTIONS: DatabaseOptions = {
-  migrations: ["CREATE TABLE corpus (name TEXT PRIMARY KEY, definition TEXT NOT NULL) STRICT"],
-  durable: true,
-  patienceMs: 5000,
+export const KNOWLEDGE_STORE: DatabaseStore = {
+  name: "knowledge",
+  nouns: ["knowledge base", "knowledge bases"],
+  database: {
+    file: "knowledge.db",
+    migrations: ["CREATE TABLE corpus (name TEXT PRIMARY KEY, definition TEXT NOT NULL) STRICT"],
+    patienceMs: 5000,
+    counted: "corpus",
+  },
 };
 
-const storePath = (project: Project): string => join(project.stateDir, "knowledge.db");
-
-const openStore = (project: Project): Database => openDatabase(storePath(project), OPTIONS);
+const openStore = (project: Project): Database => openDatabase(project, KNOWLEDGE_STORE);
 
 function addedHere({ project, resources }: Context): [string, Definition][] {
-  if (!statIfThere(storePath(project))) return [];
+  if (!statIfThere(join(project.stateDir, KNOWLEDGE_STORE.database.file))) return [];
   const rows = resources.use(openStore).query("SELECT name, definition FROM corpus").values() as [string, string][];
   return rows.map(([name, definition]) => [name, JSON.parse(definition)]);
 }

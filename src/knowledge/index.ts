@@ -2,7 +2,7 @@ import { Failure } from "../base/failure.ts";
 import { counted } from "../base/words.ts";
 import type { Feature } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
-import { allCorpora } from "./corpora.ts";
+import { allCorpora, KNOWLEDGE_STORE } from "./corpora.ts";
 import { KNOWLEDGE_SECTION } from "./definition.ts";
 import type { Outline } from "./formats/outline.ts";
 import { OPERATIONS } from "./operations.ts";
@@ -11,6 +11,15 @@ export const feature: Feature = {
   name: "knowledge",
   operations: OPERATIONS,
   sections: [KNOWLEDGE_SECTION],
+  store: KNOWLEDGE_STORE,
+  scratch: [{ folder: "knowledge/markers", days: 1 }],
+  async rebuild(context) {
+    const corpora = allCorpora(context);
+    if (corpora.length === 0) return undefined;
+    const wasDamaged = (await import("./knowledge-index.ts")).discardIfDamaged(context);
+    await (await import("./refresh.ts")).refresh(context, corpora, { full: true });
+    return wasDamaged ? "Its index was damaged, and is being built again." : undefined;
+  },
   jobs: {
     knowledge: async (context) => (await import("./indexer.ts")).build(context),
     "knowledge-second": async (context) => (await import("./indexer.ts")).assist(context),

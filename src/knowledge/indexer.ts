@@ -7,9 +7,9 @@ import { logFailure } from "../project/log.ts";
 import { type Embedder, loadEmbedder } from "../retrieval/embedder.ts";
 import { prepareModel } from "../retrieval/model-files.ts";
 import { chosenModel } from "../retrieval/model-settings.ts";
-import { anyDatabaseReplaced } from "../store/database.ts";
 import { explain } from "../store/explain.ts";
 import { isHeld, tryLock } from "../store/lock.ts";
+import { mustGiveWay } from "../store/open.ts";
 import { allCorpora } from "./corpora.ts";
 import { vectorLockPath } from "./indexer-link.ts";
 import { type KnowledgeIndex, openIndex, withIndex } from "./knowledge-index.ts";
@@ -56,7 +56,7 @@ async function embedFrom(
   embedder: Embedder,
   goOn = (): boolean => true,
 ): Promise<void> {
-  while (goOn() && !anyDatabaseReplaced() && (await embedSome(index, embedder, BATCH, end)));
+  while (goOn() && !mustGiveWay() && (await embedSome(index, embedder, BATCH, end)));
 }
 
 const threadsEach = (): number => (availableParallelism() >= 4 ? 2 : 1);
@@ -94,7 +94,7 @@ export function build(context: Context): Promise<void> {
         logFailure(context.project, "knowledge vectors", error);
         return index.setNote("text_only", { reason: explain(error).message, at: Date.now() });
       }
-      if (anyDatabaseReplaced()) return;
+      if (mustGiveWay()) return;
       dropUnusedVectors(index);
     } while (waitingCount(index, 1) > 0);
   });

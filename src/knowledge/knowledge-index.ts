@@ -6,7 +6,8 @@ import type { Context } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
 import { ensureState } from "../project/state.ts";
 import { TextIndex } from "../retrieval/text-index.ts";
-import { discardDatabase, isDamage, openDatabase, scalar, transact } from "../store/database.ts";
+import { isDamage, scalar, transact } from "../store/database.ts";
+import { discardDatabase, isDamaged, openDatabase } from "../store/open.ts";
 import { INDEX_TABLES } from "./index-tables.ts";
 
 interface Notes {
@@ -49,12 +50,17 @@ export class KnowledgeIndex {
 }
 
 const indexDir = (project: Project): string => join(project.stateDir, "knowledge");
-const indexPath = (project: Project): string => join(indexDir(project), "index.db");
+const INDEX = { database: { file: "knowledge/index.db", migrations: ["SELECT 1"], patienceMs: 5000 } };
+
+function discardIndex({ project, resources }: Context): void {
+  resources.release(openIndex);
+  discardDatabase(join(project.stateDir, INDEX.database.file));
+}
 
 export function openIndex(project: Project): KnowledgeIndex {
   ensureState(project);
   mkdirSync(indexDir(project), { recursive: true, mode: 0o700 });
-  const db = openDatabase(indexPath(project), { migrations: ["SELECT 1"], durable: false, patienceMs: 5000 });
+  const db = openDatabase(project, INDEX);
   try {
     // A power cut may then lose the last files read, which are read again, but cannot damage the rest.
     db.run("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000; PRAGMA secure_delete = FAST");
@@ -73,8 +79,14 @@ export async function withIndex<T>(context: Context, work: (index: KnowledgeInde
   } catch (error) {
     // The service ends when it sees the file replaced, so its caller does this.
     if (context.surface === "service" || !(isDamage(error) || codeOf(error) === "store_too_new")) throw error;
-    context.resources.release(openIndex);
-    discardDatabase(indexPath(context.project));
+    discardIndex(context);
     return work(context.resources.use(openIndex));
   }
+}
+
+/** Looks all through it. One that is sound keeps its vectors, which take long to make. */
+export function discardIfDamaged(context: Context): boolean {
+  const isSpoilt = isDamaged(context.project, INDEX) || !context.resources.use(openIndex).text.isSound();
+  if (isSpoilt) discardIndex(context);
+  return isSpoilt;
 }

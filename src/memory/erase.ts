@@ -6,10 +6,12 @@ import { counted } from "../base/words.ts";
 import { confirmation } from "../operation/context.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { switchedOff } from "../operation/schemas.ts";
-import { scalar } from "../store/database.ts";
+import { type Reach, reachText } from "../store/backups/erasing.ts";
+import { rewriteWhole, scalar } from "../store/database.ts";
 import { explain } from "../store/explain.ts";
 import { publishAnchors } from "./anchors/table.ts";
 import { clearSpill } from "./consolidation/spill.ts";
+import { eraseFromCopies, inCopies } from "./erase-copies.ts";
 import { mustFind } from "./lookup.ts";
 import { ID_HELP, IdSchema, type Memory } from "./record.ts";
 import { Shelf } from "./shelf.ts";
@@ -40,15 +42,12 @@ function deleteRows({ store, context }: Shelf, memory: Memory, author: string): 
   store.db.query("INSERT INTO unfinished_erasure VALUES (?)").run(memory.id);
 }
 
-/** Deleted bytes stay in free pages and in the log until both files are written afresh. */
-function scrub({ db }: MemoryStore): void {
+function scrub({ store: { db }, context }: Shelf, id: string): Reach {
   try {
-    const upTo = scalar<number>(db, "SELECT max(rowid) FROM unfinished_erasure") ?? 0;
-    db.run("VACUUM");
-    if (scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)") !== 0) {
-      throw new Failure("store_busy", "Another process is still reading the store.");
-    }
-    db.query("DELETE FROM unfinished_erasure WHERE rowid <= ?").run(upTo);
+    const reach = eraseFromCopies(context.project, id);
+    if (!rewriteWhole(db)) throw new Failure("store_busy", "Another process is still reading the store.");
+    db.query("DELETE FROM unfinished_erasure WHERE id = ?").run(id);
+    return reach;
   } catch (error) {
     throw new Failure(
       "erase_unfinished",
@@ -71,25 +70,25 @@ export const erase = defineOperation({
   run({ id, confirm }, context) {
     const shelf = new Shelf(context);
     const { store } = shelf;
+    const onlyInCopies = shelf.find(id) ? undefined : inCopies(context.project, id);
     if (!confirm) {
-      const memory = mustFind(shelf, id);
+      const memory = onlyInCopies ?? mustFind(shelf, id);
       return { id: memory.id, erased: false as const, gist: memory.gist, versions: memory.version };
     }
     store.db.run("PRAGMA secure_delete = ON");
     const erasedId = store.write(() => {
-      const begun = unfinishedErasure(store, id);
+      const begun = unfinishedErasure(store, id) ?? onlyInCopies?.id;
       if (begun && !shelf.find(id)) return begun;
       const memory = mustFind(shelf, id);
       deleteRows(shelf, memory, context.actor);
       publishAnchors(shelf);
       return memory.id;
     });
-    scrub(store);
-    return { id: erasedId, erased: true as const };
+    return { id: erasedId, erased: true as const, ...scrub(shelf, erasedId) };
   },
   render(result, context) {
     if (result.erased)
-      return `Erased [${result.id}] and its history. Exports, transcripts and, if it was shared, git may still hold copies.`;
+      return `Erased [${result.id}] and its history${reachText(result)} Exports, backups that you wrote elsewhere, transcripts and, if it was shared, git may still hold copies.`;
     return (
       `This would destroy [${result.id}] and its ${counted(result.versions, "version")} for good: ${result.gist}\n` +
       `Nothing was erased. To go ahead, pass ${confirmation(context)}.`

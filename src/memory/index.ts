@@ -7,19 +7,22 @@ import type { Context } from "../operation/context.ts";
 import { Config } from "../project/config.ts";
 import { bestEffort } from "../project/log.ts";
 import { isWithin } from "../shell/paths.ts";
-import { scalar } from "../store/database.ts";
-import { type Anchor, allAnchors, anchorsOf, isAnchoredAt } from "./anchors/table.ts";
+import { openDatabase } from "../store/open.ts";
+import { type Anchor, allAnchors, anchorsOf, isAnchoredAt, publishAnchors } from "./anchors/table.ts";
 import { amend, retire } from "./changes.ts";
 import { CONSOLIDATION } from "./consolidation/operations.ts";
+import { SPILL_FOLDER } from "./consolidation/spill.ts";
 import { erase, unfinishedErasure } from "./erase.ts";
 import { exportAll } from "./export.ts";
 import { importAll } from "./import.ts";
 import { INSIGHT } from "./insight.ts";
 import { mustFind } from "./lookup.ts";
+import { AFTER_LOSS, mendIndex } from "./mending.ts";
 import { writePolicy } from "./policy.ts";
 import { fetch, history, list, search } from "./reads.ts";
 import { type Memory, STATES, TIERS } from "./record.ts";
 import { remember, similar } from "./remember.ts";
+import { MEMORY_STORE } from "./schema.ts";
 import { MEMORY_SECTION } from "./settings.ts";
 import { Shelf } from "./shelf.ts";
 import { openMemory } from "./store.ts";
@@ -47,7 +50,7 @@ export function lessonOf(id: string, context: Context): Lesson {
 /** The live memories that are anchored to any of these paths, or to something in them. */
 export function lessonsAbout(paths: string[], context: Context): Pick<Memory, "id" | "gist">[] {
   if (
-    !statIfThere(join(context.project.stateDir, "memory.db")) &&
+    !statIfThere(join(context.project.stateDir, MEMORY_STORE.database.file)) &&
     !statIfThere(join(context.project.root, TEAM_FOLDER))
   )
     return [];
@@ -82,6 +85,15 @@ export const feature: Feature = {
     ...CONSOLIDATION,
   ],
   sections: [MEMORY_SECTION],
+  store: MEMORY_STORE,
+  scratch: [{ folder: SPILL_FOLDER, days: 1 }],
+  rebuild: async (context) => mendIndex(context),
+  republish: (context) => publishAnchors(new Shelf(context)),
+  afterLoss({ project }) {
+    // Not as a store, which would first index the rows as they are.
+    using db = openDatabase(project, MEMORY_STORE);
+    db.run(AFTER_LOSS);
+  },
   subagents: async () => [(await import("./consolidation/subagent.ts")).CONSOLIDATOR],
   index: ({ resources }) => resources.use(openMemory).index,
 
@@ -99,8 +111,8 @@ export const feature: Feature = {
 
   async verify({ project, resources }) {
     const store = resources.use(openMemory);
-    const verdict = scalar<string>(store.db, "PRAGMA quick_check(1)");
-    if (verdict !== "ok") throw Object.assign(new Error(verdict), { code: "SQLITE_CORRUPT" });
+    if (!store.index.isSound())
+      throw new Failure("index_damaged", "Its text index is damaged. Run `rutter doctor --fix`.");
     const unfinished = unfinishedErasure(store);
     if (unfinished) {
       throw new Failure("erase_unfinished", `An erase was cut short. Run \`rutter memory erase ${unfinished} --yes\`.`);

@@ -1,11 +1,11 @@
 import type { Database } from "bun:sqlite";
-import { join } from "node:path";
 import { codeOf } from "../base/failure.ts";
 import type { Project } from "../project/project.ts";
 import { type IndexedDocument, TextIndex } from "../retrieval/text-index.ts";
-import { openDatabase, scalar, snapshot, transact } from "../store/database.ts";
-import { MIGRATIONS } from "./migrations.ts";
+import { scalar, snapshot, transact } from "../store/database.ts";
+import { openDatabase } from "../store/open.ts";
 import type { Memory, Summary, Version } from "./record.ts";
+import { MEMORY_STORE } from "./schema.ts";
 
 const VERSION_FIELDS = [
   "version",
@@ -186,7 +186,4 @@ export class MemoryStore {
   }
 }
 
-export function openMemory(project: Project): MemoryStore {
-  const options = { migrations: MIGRATIONS, durable: true, patienceMs: 5000 };
-  return new MemoryStore(openDatabase(join(project.stateDir, "memory.db"), options));
-}
+export const openMemory = (project: Project): MemoryStore => new MemoryStore(openDatabase(project, MEMORY_STORE));

@@ -1,6 +1,8 @@
 import type { Review, Section } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import type { TextIndex } from "../retrieval/text-index.ts";
+import type { DurableStore } from "../store/durable.ts";
+import type { Scratch } from "../store/scratch.ts";
 import type { Context } from "./context.ts";
 import type { EventKind, HookEvent, Outcome } from "./events.ts";
 import type { Operation } from "./operation.ts";
@@ -33,6 +35,17 @@ export interface Feature {
   name: string;
   operations: Operation[];
   sections: Section[];
+  store: DurableStore;
+  /** Its folders in the state that the upkeep trims. */
+  scratch?: Scratch[];
+  /** Before a backup: takes in what waits outside its store, and drops what has run out. */
+  tidy?(context: Context): void;
+  /** Builds again what it derives from its store or from files, and says what it found wrong. */
+  rebuild?(context: Context): Promise<string | undefined>;
+  /** Once its store has been replaced: writes again the small files that hooks read in its place. */
+  republish?(context: Context): void;
+  /** Makes a store that has lost rows agree with itself. */
+  afterLoss?(context: Context): void;
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */
   review?(context: Pick<Context, "project" | "resources">): Promise<Review>;
   /** Whether it has stored anything here, which the doctor then checks whether or not it is installed. */

@@ -1,5 +1,5 @@
-import { readdirSync, rmSync } from "node:fs";
-import { readText, statIfThere, writeAtomically } from "../base/files.ts";
+import { rmSync } from "node:fs";
+import { namesIn, readText, writeAtomically } from "../base/files.ts";
 import { shortHash } from "../base/short-hash.ts";
 import { bestEffort } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
@@ -42,7 +42,7 @@ export function shellCaller(
 ): Pick<Context, "actor" | "agent" | "model" | "isUnsure"> {
   const folder = notesDir(project, session);
   const notes = bestEffort(project, "shell caller", () =>
-    (statIfThere(folder) ? readdirSync(folder) : [])
+    namesIn(folder)
       .filter(
         (name) => Date.now() - Bun.file(`${folder}/${name}`).lastModified < NOTE_KEPT_MS && !name.endsWith(".tmp"),
       )

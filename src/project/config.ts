@@ -10,6 +10,7 @@ import { isTrusted, type TrustItem } from "./trust.ts";
 const SECTION_NAMES = [
   "embedding",
   "service",
+  "backup",
   "memory",
   "knowledge",
   "guard",

@@ -13,6 +13,13 @@ export const SERVICE_SECTION: Section<{ idle_timeout: number }> = {
   schema: v.strictObject({ idle_timeout: v.optional(wholeNumber(1, 86_400), 1800) }),
 };
 
+export const BACKUP_SECTION: Section<{ keep_days: number }> = {
+  name: "backup",
+  schema: v.strictObject({ keep_days: v.optional(wholeNumber(0, 365), 7) }),
+  // Fewer could lose data, and more could fill the user's disk or copy what they chose not to.
+  needsTrust: (withIt, withoutIt) => withIt.keep_days !== withoutIt.keep_days,
+};
+
 export interface ProjectReview {
   /** A broken config. Commands and tools stop at it; hooks go on without the broken part. */
   errors: string[];
@@ -22,7 +29,12 @@ export interface ProjectReview {
 }
 
 export async function allSections(): Promise<Section[]> {
-  return [EMBEDDING_SECTION, SERVICE_SECTION, ...(await loadFeatures()).flatMap((feature) => feature.sections)];
+  return [
+    EMBEDDING_SECTION,
+    SERVICE_SECTION,
+    BACKUP_SECTION,
+    ...(await loadFeatures()).flatMap((feature) => feature.sections),
+  ];
 }
 
 const reviewConfig = async (project: Project): Promise<Review> => new Config(project).review(await allSections());

@@ -21,6 +21,10 @@ export const VECTOR_TABLES = {
 // Passage ids only grow, so those above the newest vector are exactly the ones still to be embedded.
 const WAITING = "FROM passage WHERE id > (SELECT coalesce(max(passage), 0) FROM passage_vector WHERE model = ?1)";
 
+/** True of a passage that has lost its vector, and so would never be given one. */
+export const PASSED_OVER = `id <= (SELECT coalesce(max(passage), 0) FROM passage_vector)
+  AND NOT EXISTS (SELECT 1 FROM passage_vector JOIN passage_tokens USING (id) WHERE passage = passage.id)`;
+
 interface Waiting {
   id: number;
   title: string;

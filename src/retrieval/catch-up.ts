@@ -2,8 +2,8 @@ import type { Database } from "bun:sqlite";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { Project } from "../project/project.ts";
-import { anyDatabaseReplaced } from "../store/database.ts";
 import { tryLock } from "../store/lock.ts";
+import { mustGiveWay } from "../store/open.ts";
 import { Backlog } from "./backlog.ts";
 import { type Embedder, loadEmbedder } from "./embedder.ts";
 import { type OnProgress, prepareModel } from "./model-files.ts";
@@ -19,7 +19,7 @@ export async function catchUp(project: Project, databases: Database[], onProgres
     const total = backlog.size(model.id);
     let lock: Disposable | undefined;
     try {
-      for (let left = total; left > 0 && !anyDatabaseReplaced(); left = backlog.size(model.id)) {
+      for (let left = total; left > 0 && !mustGiveWay(); left = backlog.size(model.id)) {
         onProgress?.("Embedding", total - left, total);
         lock ??= tryLock(join(project.stateDir, "indexer.lock"));
         if (lock) {

@@ -1,10 +1,10 @@
 // The files that embedding needs on disk: the model's, and the native libraries unpacked from the binary.
 import { join } from "node:path";
 import { onnxRuntime, sqliteVec } from "#native";
-import { sha256, sha256OfFile } from "../base/digest.ts";
+import { sha256 } from "../base/digest.ts";
 import { Failure } from "../base/failure.ts";
-import { statIfThere, writeAtomically } from "../base/files.ts";
-import { cachedPath, unpack } from "../base/native.ts";
+import { digestAt, writeAtomically } from "../base/files.ts";
+import { cachedPath, isIntact, unpackUnlessIntact } from "../base/native.ts";
 import { userCacheDir } from "../base/user-dirs.ts";
 import { download } from "./download.ts";
 import type { ModelChoice } from "./model-settings.ts";
@@ -17,24 +17,18 @@ export interface ReadyModel extends ModelChoice {
 
 export type OnProgress = (label: string, done: number, total: number) => void;
 
-async function digestAt(path: string): Promise<string | undefined> {
-  return statIfThere(path)?.isFile() ? sha256OfFile(path) : undefined;
-}
-
 /** The model, or undefined while `prepareModel` has something to fetch, unpack or replace. */
-export async function readyModel(choice: ModelChoice): Promise<ReadyModel | undefined> {
+export function readyModel(choice: ModelChoice): ReadyModel | undefined {
   const digests: string[] = [];
   for (const file of Object.values(choice.profile.files)) {
-    const digest = await digestAt(join(choice.dir, file.path));
+    const digest = digestAt(join(choice.dir, file.path));
     if (choice.isUsers && !digest) {
       throw new Failure("model_unavailable", `${choice.dir} has no ${file.path}. Add it, or correct \`model_dir\`.`);
     }
     if (!digest || (!choice.isUsers && digest !== file.sha256)) return undefined;
     digests.push(digest);
   }
-  for (const library of [onnxRuntime, sqliteVec]) {
-    if ((await digestAt(cachedPath(library))) !== library.sha256) return undefined;
-  }
+  if (![onnxRuntime, sqliteVec].every(isIntact)) return undefined;
   return {
     ...choice,
     id: sha256([choice.name, ...digests].join(" ")).slice(0, 12),
@@ -43,7 +37,7 @@ export async function readyModel(choice: ModelChoice): Promise<ReadyModel | unde
 }
 
 export async function prepareModel(choice: ModelChoice, onProgress?: OnProgress): Promise<ReadyModel> {
-  const already = await readyModel(choice);
+  const already = readyModel(choice);
   if (already) return already;
 
   const files = choice.isUsers ? [] : Object.values(choice.profile.files);
@@ -52,16 +46,14 @@ export async function prepareModel(choice: ModelChoice, onProgress?: OnProgress)
   let done = 0;
   for (const file of files) {
     const path = join(choice.dir, file.path);
-    if ((await digestAt(path)) !== file.sha256) {
+    if (digestAt(path) !== file.sha256) {
       writeAtomically(path, await download(choice.profile, file, (bytes) => onProgress?.(label, done + bytes, total)));
     }
     done += file.bytes;
   }
-  for (const library of [onnxRuntime, sqliteVec]) {
-    if ((await digestAt(cachedPath(library))) !== library.sha256) await unpack(library);
-  }
+  for (const library of [onnxRuntime, sqliteVec]) unpackUnlessIntact(library);
 
-  const ready = await readyModel(choice);
+  const ready = readyModel(choice);
   if (ready) return ready;
   throw new Failure("model_unavailable", `Files in ${userCacheDir()} changed as they were written. Try again.`);
 }

@@ -1,6 +1,6 @@
 import type { Database } from "bun:sqlite";
-import { scalar, transact } from "../store/database.ts";
-import { VECTOR_TABLES } from "./backlog.ts";
+import { isDamage, scalar, transact } from "../store/database.ts";
+import { PASSED_OVER, VECTOR_TABLES } from "./backlog.ts";
 import { splitPassages } from "./passages.ts";
 import { indexTermsOf } from "./terms.ts";
 
@@ -58,6 +58,11 @@ export type Scope = string | undefined;
 export const archiveScope = (withArchived: boolean): Scope =>
   withArchived ? undefined : "found NOT IN (SELECT id FROM passage WHERE archived)";
 
+function passagesOf({ title, body }: IndexedDocument): PassageText[] {
+  const titleTerms = indexTermsOf(title);
+  return splitPassages(body).map((passage) => ({ title, body: passage, titleTerms, bodyTerms: indexTermsOf(passage) }));
+}
+
 /** The derived tables that live beside a feature's own, and the full-text side of searching them. */
 export class TextIndex {
   private readonly tables: Tables;
@@ -73,12 +78,9 @@ export class TextIndex {
   }
 
   /** Call inside the transaction that changes the document, so that the two never disagree. */
-  put({ owner, title, body, archived }: IndexedDocument): void {
-    this.remove(owner);
-    const titleTerms = indexTermsOf(title);
-    for (const passage of splitPassages(body)) {
-      this.add(owner, { title, body: passage, titleTerms, bodyTerms: indexTermsOf(passage) }, archived);
-    }
+  put(document: IndexedDocument): void {
+    this.remove(document.owner);
+    for (const passage of passagesOf(document)) this.add(document.owner, passage, document.archived);
   }
 
   /** Returns the passage's id. Ids only grow. */
@@ -116,6 +118,34 @@ export class TextIndex {
         this.db.run(`DROP TABLE IF EXISTS "${name}"`);
       for (const sql of Object.values(this.tables)) this.db.run(sql);
       for (const document of this.allDocuments()) this.put(document);
+    });
+  }
+
+  /** Whether FTS5 agrees with the passages. */
+  isSound(): boolean {
+    try {
+      this.db.run("INSERT INTO passage_text (passage_text, rank) VALUES ('integrity-check', 1)");
+      return true;
+    } catch (error) {
+      if (isDamage(error)) return false;
+      throw error;
+    }
+  }
+
+  /** Leaves it as a rebuild would, but keeps the vectors of passages that are right. Returns how many documents were not. */
+  mend(): number {
+    const stored = this.db.query(`SELECT title, body, title_terms AS titleTerms, body_terms AS bodyTerms FROM passage
+      WHERE owner = ? AND archived = ? AND NOT (${PASSED_OVER}) ORDER BY id`);
+    return transact(this.db, () => {
+      const wasSound = this.isSound();
+      this.forgetRemoved();
+      const documents = [...this.allDocuments()];
+      const wrong = documents.filter((one) => !Bun.deepEquals(stored.all(one.owner, one.archived), passagesOf(one)));
+      for (const document of wrong) this.put(document);
+      const strays = this.db
+        .query("DELETE FROM passage WHERE owner NOT IN (SELECT value FROM json_each(?)) RETURNING owner")
+        .values(JSON.stringify(documents.map(({ owner }) => owner)));
+      return wasSound ? wrong.length + new Set(strays.flat()).size : documents.length;
     });
   }
 

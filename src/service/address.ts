@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { EXECUTABLE } from "../base/executable.ts";
 import { statLater } from "../base/stat.ts";
 import type { Project } from "../project/project.ts";
@@ -6,7 +5,8 @@ import type { Project } from "../project/project.ts";
 /** Fixed, since a harness gives its hooks and its servers different environments; and short, as sockets need. */
 export const socketDir = (): string => `/tmp/rutter-${process.getuid?.()}`;
 
-export const lockPath = (project: Project): string => join(project.stateDir, "service.lock");
+/** Beside the socket: a container that shares the state but not /tmp cannot reach this service, and needs its own. */
+export const lockPath = (socket: string): string => socket.replace(/sock$/, "lock");
 
 /** Named after the state folder itself, whichever path leads to it. Undefined when there is no such folder. */
 export async function socketPath(project: Project): Promise<string | undefined> {

@@ -1,14 +1,17 @@
 import { Failure } from "../base/failure.ts";
 import type { Project } from "../project/project.ts";
 import { isHeld } from "../store/lock.ts";
-import { lockPath } from "./address.ts";
+import { lockPath, socketPath } from "./address.ts";
 import { post, request, statusOf } from "./client.ts";
 import type { ServiceStatus } from "./protocol.ts";
 
 const START_LIMIT_MS = 30_000;
 const STOP_LIMIT_MS = 10_000;
 
-const isAlive = (project: Project): boolean => isHeld(lockPath(project), 20);
+async function isAlive(project: Project): Promise<boolean> {
+  const socket = await socketPath(project);
+  return socket !== undefined && isHeld(lockPath(socket), 20);
+}
 
 function stuck({ mainRoot }: Project): Failure {
   const command = `rutter-service --project ${mainRoot}`;
@@ -17,7 +20,7 @@ function stuck({ mainRoot }: Project): Failure {
 
 export async function currentStatus(project: Project): Promise<ServiceStatus | { running: false }> {
   const reply = await post(project, "/status", {}, 5000);
-  if (reply === "failed" && isAlive(project)) throw stuck(project);
+  if (reply === "failed" && (await isAlive(project))) throw stuck(project);
   return typeof reply === "string" ? { running: false } : (reply.result as ServiceStatus);
 }
 
@@ -25,7 +28,7 @@ export async function currentStatus(project: Project): Promise<ServiceStatus | {
 export async function stopService(project: Project): Promise<boolean> {
   const giveUpAt = Date.now() + STOP_LIMIT_MS;
   let wasRunning = false;
-  while (isAlive(project)) {
+  while (await isAlive(project)) {
     wasRunning = true;
     if (Date.now() > giveUpAt) throw stuck(project);
     await post(project, "/stop", {}, 1000);

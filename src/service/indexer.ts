@@ -15,6 +15,7 @@ export async function main(args: string[]): Promise<void> {
     using resources = new Resources(project);
     const context: Context = { project, resources, actor: "indexer", surface: "indexer" };
     const name = flagValue(args, "job") ?? "vectors";
+    if (name === "upkeep") return await (await import("../backup/upkeep.ts")).keepUp(context);
     const features = name === "model" ? [] : await loadFeatures();
     const job = features.find(({ jobs = {} }) => Object.hasOwn(jobs, name))?.jobs?.[name];
     if (job) return await job(context);

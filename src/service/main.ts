@@ -12,8 +12,8 @@ import { statusOf } from "./client.ts";
 const TAKEOVER_LIMIT_MS = 3000;
 
 /** False when another service has the job. One that is starting or ending holds the lock without answering. */
-async function claim(project: Project): Promise<boolean> {
-  for (const giveUpAt = Date.now() + TAKEOVER_LIMIT_MS; !tryLock(lockPath(project)); await Bun.sleep(20)) {
+async function claim(project: Project, socket: string): Promise<boolean> {
+  for (const giveUpAt = Date.now() + TAKEOVER_LIMIT_MS; !tryLock(lockPath(socket)); await Bun.sleep(20)) {
     if ((await statusOf(project))?.build === buildId() || Date.now() > giveUpAt) return false;
   }
   return true;
@@ -29,7 +29,7 @@ export async function main(args: string[]): Promise<void> {
     if (!(await isSocketDirPrivate())) {
       throw new Failure("socket_not_private", `${socketDir()} is not a private folder of yours. Remove it.`);
     }
-    if (await claim(project)) await (await import("./server.ts")).serve(project, socket);
+    if (await claim(project, socket)) await (await import("./server.ts")).serve(project, socket);
   } catch (error) {
     if (project) logFailure(project, "service start", error);
     console.error(explain(error, project?.stateDir).message);

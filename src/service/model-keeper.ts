@@ -63,7 +63,7 @@ export class ModelKeeper {
   async load(): Promise<void> {
     this.stamp = stampOf(this.choice);
     try {
-      const model = await readyModel(this.choice);
+      const model = readyModel(this.choice);
       // A short prompt gains nothing from a second thread.
       if (model) this.embedder = await loadEmbedder(model, 1);
     } catch (error) {

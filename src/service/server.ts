@@ -10,7 +10,9 @@ import { logFailure } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
 import { loadFeatures } from "../registry/components.ts";
 import { SERVICE_SECTION } from "../registry/settings.ts";
-import { anyDatabaseReplaced, requireWritable } from "../store/database.ts";
+import { requireWritable } from "../store/database.ts";
+import { anyDatabaseReplaced } from "../store/open.ts";
+import { isStateWanted } from "../store/presence.ts";
 import { executableMark, lockPath } from "./address.ts";
 import { ModelKeeper } from "./model-keeper.ts";
 import { RETIRING, type ServiceStatus, type WorkRequest } from "./protocol.ts";
@@ -21,7 +23,7 @@ const DELIVERY_MS = 30;
 
 /** Call with the service lock held. */
 export async function serve(project: Project, socket: string): Promise<void> {
-  const lockIdentity = fileIdentity(lockPath(project));
+  const lockIdentity = fileIdentity(lockPath(socket));
   const executable = await executableMark();
   const features = await loadFeatures();
   const operations = features.flatMap((feature) => feature.operations);
@@ -37,7 +39,7 @@ export async function serve(project: Project, socket: string): Promise<void> {
   let isEnding = false;
 
   function haveFilesMoved(): boolean {
-    const isOwnFile = fileIdentity(socket) === socketIdentity && fileIdentity(lockPath(project)) === lockIdentity;
+    const isOwnFile = fileIdentity(socket) === socketIdentity && fileIdentity(lockPath(socket)) === lockIdentity;
     return !isOwnFile || anyDatabaseReplaced();
   }
 
@@ -49,6 +51,7 @@ export async function serve(project: Project, socket: string): Promise<void> {
       // Long enough for the reply that announced this to go out.
       await Promise.all([keeper.stop(), Bun.sleep(5)]);
       base.resources[Symbol.dispose]();
+      if (fileIdentity(lockPath(socket)) === lockIdentity) rmSync(lockPath(socket));
     } finally {
       process.exit(0);
     }
@@ -99,7 +102,7 @@ export async function serve(project: Project, socket: string): Promise<void> {
     try {
       const idleLimit = new Config(project).read(SERVICE_SECTION).idle_timeout * 1000;
       const isIdle = !keeper.isWorking && Date.now() - lastCallAt > idleLimit;
-      if (isIdle || haveFilesMoved() || keeper.isOutdated()) void end();
+      if (isIdle || haveFilesMoved() || isStateWanted() || keeper.isOutdated()) void end();
       else void keeper.keepUp();
       if (collectedAfter !== lastCallAt && Date.now() - lastCallAt > TICK_MS) {
         collectedAfter = lastCallAt;

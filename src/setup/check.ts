@@ -2,7 +2,7 @@ import { explain } from "../store/explain.ts";
 
 export interface Check {
   name: string;
-  level: "ok" | "warn" | "fail";
+  level: "ok" | "fixed" | "warn" | "fail";
   detail: string;
   fix?: string;
 }

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { columns } from "../base/words.ts";
 import { HARNESSES } from "../harness/index.ts";
 import { defineOperation } from "../operation/operation.ts";
 import { switchedOff } from "../operation/schemas.ts";
@@ -20,12 +21,16 @@ const WIRING_HELP = {
   print_only: "Show the changes, and make none",
 };
 
-function renderInitialised({ state_dir, model, text_only }: Partial<Initialised>): string[] {
-  if (!state_dir) return [];
+function renderInitialised({ state_dir, model, text_only, backup }: Partial<Initialised>): string[] {
   const modelLine = text_only
     ? `Lessons are matched by their words alone for now. ${text_only}`
     : `Model: ${model}, ready.`;
-  return [`Store: ${state_dir}`, modelLine];
+  return [
+    ...(state_dir ? [`Store: ${state_dir}`, modelLine] : []),
+    ...(backup
+      ? [backup.restored ? "The backup is restored." : `${backup.text} To bring that here, run \`rutter restore\`.`]
+      : []),
+  ];
 }
 
 function renderPreview({ files, notes }: Wired): string {
@@ -40,7 +45,10 @@ const init = defineOperation({
   summary: "Create the project's store and fetch the model. Safe to repeat.",
   tier: "shell",
   input: v.strictObject({}),
-  run: async (_input, context) => (await import("./init.ts")).initialise(context),
+  async run(_input, context) {
+    const { initialise, offerBackup } = await import("./init.ts");
+    return { ...(await initialise(context)), backup: await offerBackup(context) };
+  },
   render: (result) => renderInitialised(result).join("\n"),
 });
 
@@ -133,16 +141,19 @@ const doctor = defineOperation({
   name: "doctor",
   summary: "Check the store, the model and the service, and fire the installed hooks and MCP server.",
   tier: "shell",
-  input: v.strictObject({}),
+  input: v.strictObject({ fix: switchedOff }),
+  cli: { help: { fix: "First repair the wiring, rebuild the indexes, and recover a damaged database, which is kept" } },
   ignoresConfig: true,
-  run: async (_input, context) => ({ checks: await (await import("./doctor.ts")).diagnose(context) }),
+  async run({ fix }, context) {
+    const repairs = fix ? await (await import("./repair.ts")).repair(context) : [];
+    return { checks: [...repairs, ...(await (await import("./doctor.ts")).diagnose(context))] };
+  },
   render({ checks }) {
-    const width = Math.max(...checks.map(({ name }) => name.length));
-    const lines = checks.flatMap(({ level, name, detail, fix }) => [
-      `${(level === "fail" ? "FAIL" : level).padEnd(4)}  ${name.padEnd(width)}  ${detail}`,
-      ...(fix ? [`${" ".repeat(width + 8)}Fix: ${fix}`] : []),
+    const rows = checks.flatMap(({ level, name, detail, fix }) => [
+      [level === "fail" ? "FAIL" : level.padEnd(4), name, detail],
+      ...(fix ? [["", "", `Fix: ${fix}`]] : []),
     ]);
-    return lines.join("\n");
+    return columns(rows).join("\n");
   },
   fellShort: hasFailed,
 });

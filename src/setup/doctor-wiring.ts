@@ -11,7 +11,7 @@ import { type Check, check, failed, passed, type Verdict } from "./check.ts";
 import { connectServer, fireHook, placeAt } from "./fire.ts";
 import { componentsOf } from "./installed.ts";
 
-const REINSTALL = "Run `rutter install`.";
+const REINSTALL = "Run `rutter doctor --fix`.";
 
 /** A settings file can come with a clone, so the only program that the doctor runs from one is this binary. */
 function whyNotRun([program = ""]: string[]): Verdict | undefined {
@@ -68,7 +68,7 @@ export async function checkWiring(harness: Harness, site: Site, project: Project
         name: harness.name,
         level: "warn",
         detail: `Rutter is not installed for ${harness.title} here.`,
-        fix: REINSTALL,
+        fix: "Run `rutter install`.",
       },
     ];
   }

@@ -1,24 +1,27 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { join } from "node:path";
+import { isRoutine, offerFor } from "../backup/offer.ts";
 import { readText, statIfThere } from "../base/files.ts";
-import { counted } from "../base/words.ts";
+import { ageOf, counted } from "../base/words.ts";
 import type { Harness, Site } from "../harness/harness.ts";
 import type { Probes } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
+import { Config } from "../project/config.ts";
 import { git } from "../project/git.ts";
 import { logPath } from "../project/log.ts";
 import { LOOSE_STATE, type Project } from "../project/project.ts";
 import { hasState } from "../project/state.ts";
 import { COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
-import { reviewProject } from "../registry/settings.ts";
+import { BACKUP_SECTION, reviewProject } from "../registry/settings.ts";
 import { prepareModel } from "../retrieval/model-files.ts";
 import { chosenModel } from "../retrieval/model-settings.ts";
 import { startService } from "../service/control.ts";
+import { backupsOf } from "../store/backups/catalogue.ts";
+import { isDamaged } from "../store/open.ts";
+import { DAY_MS } from "../store/scratch.ts";
 import { type Check, check, failed, passed, type Verdict, warned } from "./check.ts";
 import { checkWiring } from "./doctor-wiring.ts";
 import { componentsOf, wiringsOf } from "./installed.ts";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 async function checkConfig(context: Context): Promise<Verdict[]> {
   const { errors, warnings } = await reviewProject(context);
@@ -35,7 +38,7 @@ function checkState(project: Project): Verdict[] {
   accessSync(stateDir, constants.W_OK);
   const verdicts = [
     statSync(stateDir).mode & 0o077
-      ? failed(`Other users can enter ${stateDir}.`, "Run `chmod 700` on it.")
+      ? failed(`Other users can enter ${stateDir}.`, "Run `rutter doctor --fix`.")
       : passed(stateDir),
   ];
   const listStrays = ["ls-files", "--others", "-z", "--", `:(glob)**/${LOOSE_STATE}/memory.db`];
@@ -68,6 +71,14 @@ async function checkService(project: Project): Promise<Verdict> {
   return passed(
     `process ${pid}, model and sqlite-vec loaded${backlog ? `, ${counted(backlog, "passage")} to embed` : ""}`,
   );
+}
+
+async function checkBackups(project: Project): Promise<Verdict> {
+  const offer = await offerFor(project);
+  if (offer) return warned(offer.text, "Run `rutter restore` if you want it here.");
+  const newest = backupsOf(project).find((backup) => backup.isOwn && isRoutine(backup));
+  if (newest) return passed(`the newest was made ${ageOf(newest.at)}`);
+  return passed(new Config(project).read(BACKUP_SECTION).keep_days > 0 ? "none yet" : "daily copies are switched off");
 }
 
 function checkLog(project: Project): Verdict[] {
@@ -104,12 +115,19 @@ export async function diagnose(context: Context): Promise<Check[]> {
   const installed = await loadFeatures(components);
   for (const feature of (await loadFeatures()).filter((one) => installed.includes(one) || one.hasState?.(project))) {
     const isSound = await run(feature.name, async () => {
+      const { database } = feature.store;
+      if (database && isDamaged(project, { ...feature.store, database }))
+        return failed(
+          `${database.file} is damaged, and was left as it is.`,
+          "Run `rutter doctor --fix`, which keeps it and recovers what it can.",
+        );
       const { summary, probes: own } = await feature.verify(context);
       if (installed.includes(feature)) Object.assign(probes, own);
       return passed(summary);
     });
     areSound &&= isSound;
   }
+  if (areSound) await run("backups", () => checkBackups(project));
   if (wantsService && (await run("model", () => checkModel(context))) && areSound)
     await run("service", () => checkService(project));
   for (const [harness, site] of wirings) {

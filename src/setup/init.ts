@@ -1,3 +1,4 @@
+import { type Offer, offerFor } from "../backup/offer.ts";
 import type { Context } from "../operation/context.ts";
 import { ensureState } from "../project/state.ts";
 import { type ComponentName, loadFeatures } from "../registry/components.ts";
@@ -10,6 +11,7 @@ export interface Initialised {
   model: string;
   /** Why there is no model, if there is none. */
   text_only: string | null;
+  backup?: Offer & { restored: boolean };
 }
 
 export async function createStores(context: Context, components?: ComponentName[]): Promise<void> {
@@ -32,4 +34,18 @@ export async function initialise(context: Context): Promise<Initialised> {
     (error) => explain(error).message,
   );
   return { state_dir: context.project.stateDir, model: chosenModel(context.project).name, text_only };
+}
+
+/** A person at a terminal is asked. Anyone else is told the command, as is a person who has something here to lose. */
+export async function offerBackup(context: Context): Promise<Initialised["backup"]> {
+  const offer = await offerFor(context.project);
+  if (!offer) return undefined;
+  const mayAsk = process.stdin.isTTY && process.stdout.isTTY && !context.wantsJson;
+  if (!mayAsk || !/^y/i.test(prompt(`${offer.text} Restore it here?`, "yes") ?? ""))
+    return { ...offer, restored: false };
+  const { restored } = await (await import("../backup/restore.ts")).restore(
+    { backup: offer.path, yes: false },
+    context,
+  );
+  return { ...offer, restored };
 }

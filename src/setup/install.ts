@@ -17,7 +17,7 @@ import {
   probeToolOf,
 } from "../registry/components.ts";
 import { stopService } from "../service/control.ts";
-import { createStores, type Initialised, initialise } from "./init.ts";
+import { createStores, type Initialised, initialise, offerBackup } from "./init.ts";
 import { componentsOf, harnessesWiredAt } from "./installed.ts";
 import { harnessesFor, userSite } from "./sites.ts";
 
@@ -130,7 +130,18 @@ export async function install(request: InstallRequest, context: Context): Promis
   const hasProject = !request.user || context.project.commonDir !== undefined;
   if (hasProject) await createStores(context, result.components);
   for (const harness of harnesses) applyEdits(changing((await planFor(harness, site, request))[0]));
-  return hasProject && searches(result.components) ? { ...result, ...(await initialise(context)) } : result;
+  if (!hasProject) return result;
+  const initialised = searches(result.components) ? await initialise(context) : {};
+  return { ...result, ...initialised, backup: await offerBackup(context) };
+}
+
+/** The edits that bring back whatever an install of these components lacks. Tools are approved no further than they are. */
+export async function rewire(harness: Harness, site: Site): Promise<FileEdit[]> {
+  const installer = await harness.installer();
+  const components = componentsOf(installer.inspect(site));
+  if (components.length === 0) return [];
+  const wiring = { ...(await wiringFor(components, site)), approve: [], withdraw: [], force: false };
+  return changing(installer.planInstall(site, { ...wiring, executable: stableExecutable() }));
 }
 
 async function removeFrom(harness: Harness, site: Site, request: Request): Promise<Wired> {

@@ -1,16 +1,26 @@
 import type { Database } from "bun:sqlite";
-import { type DatabaseOptions, discardDatabase, isDamage, openDatabase, transact } from "./database.ts";
+import { join } from "node:path";
+import type { Project } from "../project/project.ts";
+import { isDamage, transact } from "./database.ts";
+import { type DatabaseOptions, discardDatabase, isDamaged, openDatabase } from "./open.ts";
 
 /** A database whose loss costs little: it opens when first used, never holds up a hook, and starts afresh if damaged. */
 export class ExpendableStore {
   private db: Database | undefined;
-  private readonly options: DatabaseOptions;
+  private readonly database: DatabaseOptions;
 
   constructor(
-    private readonly path: string,
+    private readonly project: Project,
+    file: string,
     migrations: readonly string[],
   ) {
-    this.options = { migrations, durable: false, patienceMs: 250 };
+    this.database = { file, migrations, patienceMs: 250 };
+  }
+
+  /** Gives its file's name if that was damaged, and is now gone. */
+  mend(): string | undefined {
+    this.close();
+    return isDamaged(this.project, { database: this.database }) ? this.discard() : undefined;
   }
 
   close(): void {
@@ -24,7 +34,7 @@ export class ExpendableStore {
 
   protected use<T>(work: (db: Database) => T): T {
     const attempt = (): T => {
-      this.db ??= openDatabase(this.path, this.options);
+      this.db ??= openDatabase(this.project, { database: this.database });
       return work(this.db);
     };
     try {
@@ -32,8 +42,13 @@ export class ExpendableStore {
     } catch (error) {
       this.close();
       if (!isDamage(error)) throw error;
-      discardDatabase(this.path);
+      this.discard();
       return attempt();
     }
+  }
+
+  private discard(): string {
+    discardDatabase(join(this.project.stateDir, this.database.file));
+    return this.database.file;
   }
 }

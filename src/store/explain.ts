@@ -10,8 +10,7 @@ export function explain(error: unknown, stateDir = "Rutter's state folder"): Fai
   if (isDamage(error)) {
     return new Failure(
       "store_damaged",
-      `The database in ${stateDir} is damaged, and was left as it is. Copy that folder, then restore it from a ` +
-        "backup, or move it aside and import an export.",
+      `A database in ${stateDir} is damaged, and was left as it is. Run \`rutter doctor --fix\`, which keeps it and recovers what it can.`,
     );
   }
   if (isBusy(error)) return new Failure("store_busy", "Another process is holding the store. Try again.");

@@ -1,9 +1,9 @@
-import { join } from "node:path";
 import type { Project } from "../project/project.ts";
 import { scalar } from "./database.ts";
 import { ExpendableStore } from "./expendable.ts";
 
 const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
+const MOST_KEPT = 100_000;
 
 const MIGRATIONS = [
   `CREATE TABLE mark (
@@ -56,8 +56,10 @@ export class Marks extends ExpendableStore {
   }
 
   dropOld(): void {
-    this.write((db) => db.query("DELETE FROM mark WHERE at < ?").run(Date.now() - KEPT_FOR_MS));
+    const oldestKept = `SELECT at FROM mark ORDER BY at DESC LIMIT 1 OFFSET ${MOST_KEPT}`;
+    const sql = `DELETE FROM mark WHERE at <= max(?, coalesce((${oldestKept}), 0))`;
+    this.write((db) => db.query(sql).run(Date.now() - KEPT_FOR_MS));
   }
 }
 
-export const openMarks = (project: Project): Marks => new Marks(join(project.stateDir, "sessions.db"), MIGRATIONS);
+export const openMarks = (project: Project): Marks => new Marks(project, "sessions.db", MIGRATIONS);

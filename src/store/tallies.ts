@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Project } from "../project/project.ts";
 import { ExpendableStore } from "./expendable.ts";
 
@@ -42,4 +41,4 @@ export class Tallies extends ExpendableStore {
   }
 }
 
-export const openTallies = (project: Project): Tallies => new Tallies(join(project.stateDir, "usage.db"), MIGRATIONS);
+export const openTallies = (project: Project): Tallies => new Tallies(project, "usage.db", MIGRATIONS);

@@ -1,26 +1,42 @@
-import { Failure } from "../base/failure.ts";
 import { sizeOf } from "../base/stat.ts";
 import { counted } from "../base/words.ts";
 import type { Feature } from "../operation/component.ts";
+import { DAY_MS } from "../store/scratch.ts";
+import { boardPath } from "./board.ts";
 import { TASK_COMMANDS } from "./commands.ts";
 import { CONTROL_COMMANDS } from "./control.ts";
 import { currentStore } from "./expiry.ts";
 import { LOOP_COMMANDS } from "./loops.ts";
 import { QUEUE_COMMANDS } from "./queue/commands.ts";
-import { storePath, writableStore } from "./store.ts";
+import { storeOf, storePath, TASK_STORE, writableStore } from "./store.ts";
+
+/** Once it is delivered. */
+const MESSAGE_KEPT_MS = 30 * DAY_MS;
 
 export const feature: Feature = {
   name: "tasks",
   operations: [...TASK_COMMANDS, ...QUEUE_COMMANDS, ...CONTROL_COMMANDS, ...LOOP_COMMANDS],
   sections: [],
+  store: TASK_STORE,
+  tidy(context) {
+    const store = currentStore(context);
+    store.change(() => store.run("DELETE FROM message WHERE delivered_at < ?", Date.now() - MESSAGE_KEPT_MS));
+  },
+  republish(context) {
+    if (sizeOf(storePath(context.project)) + sizeOf(boardPath(context.project)) > 0) currentStore(context);
+  },
+  afterLoss: (context) =>
+    void storeOf(context).db.run(`
+      DELETE FROM task WHERE NOT json_valid(scopes) OR NOT json_valid(globs);
+      DELETE FROM dependency WHERE task NOT IN (SELECT id FROM task) OR needs NOT IN (SELECT id FROM task);
+      DELETE FROM integration WHERE task NOT IN (SELECT id FROM task);
+      UPDATE task SET parent = NULL WHERE parent NOT IN (SELECT id FROM task)`),
   prepare: (context) => void writableStore(context),
   hasState: (project) => sizeOf(storePath(project)) > 0,
   subagents: async () => (await import("./roles.ts")).ROLES,
 
   async verify(context) {
     const store = currentStore(context);
-    const [verdict] = store.column("PRAGMA quick_check(1)");
-    if (verdict !== "ok") throw new Failure("store_damaged", `${storePath(context.project)} is damaged: ${verdict}`);
     const [count] = store.column("SELECT count(*) FROM task");
     const { leases } = store.board();
     return { summary: `${counted(Number(count), "task")}, ${leases.length} claimed`, probes: {} };

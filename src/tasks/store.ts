@@ -2,9 +2,11 @@ import type { Database, SQLQueryBindings } from "bun:sqlite";
 import { Failure } from "../base/failure.ts";
 import { readText, writeAtomically } from "../base/files.ts";
 import type { Context } from "../operation/context.ts";
+import { writable } from "../operation/writable.ts";
 import type { Project } from "../project/project.ts";
-import { ensureState } from "../project/state.ts";
-import { openDatabase, transact } from "../store/database.ts";
+import { transact } from "../store/database.ts";
+import type { DatabaseStore } from "../store/durable.ts";
+import { openDatabase } from "../store/open.ts";
 import { type Board, boardPath, type Lease } from "./board.ts";
 
 const MIGRATIONS = [
@@ -49,6 +51,13 @@ const MIGRATIONS = [
    )`,
 ];
 
+export const TASK_STORE: DatabaseStore = {
+  name: "tasks",
+  nouns: ["task", "tasks"],
+  onlyGrows: true,
+  database: { file: "tasks.db", migrations: MIGRATIONS, patienceMs: 8000, counted: "task" },
+};
+
 export const STATES = ["pending", "active", "completed", "integrating", "integrated", "cancelled"] as const;
 
 /** Its lease's fields are those of its last claim. */
@@ -71,13 +80,13 @@ export interface Task extends Lease {
 
 type Row = Omit<Task, "scopes" | "globs"> & { scopes: string; globs: string };
 
-export const storePath = ({ stateDir }: Project): string => `${stateDir}/tasks.db`;
+export const storePath = ({ stateDir }: Project): string => `${stateDir}/${TASK_STORE.database.file}`;
 
 export class TaskStore {
   readonly db: Database;
 
   constructor(readonly project: Project) {
-    this.db = openDatabase(storePath(project), { migrations: MIGRATIONS, durable: true, patienceMs: 8000 });
+    this.db = openDatabase(project, TASK_STORE);
   }
 
   close(): void {
@@ -175,8 +184,4 @@ export type Place = Pick<Context, "project" | "resources">;
 /** With no state folder it is empty, so that a read creates nothing. */
 export const storeOf = ({ resources }: Place): TaskStore => resources.use(openStore);
 
-export function writableStore(place: Place): TaskStore {
-  ensureState(place.project);
-  if (storeOf(place).db.filename === ":memory:") place.resources.release(openStore);
-  return storeOf(place);
-}
+export const writableStore = (place: Place): TaskStore => writable(place, openStore);

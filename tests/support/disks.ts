@@ -6,6 +6,6 @@ export const canMount =
 export const DISKS = {
   "read-only": 'mount --bind "$STATE" "$STATE"; mount -o remount,ro,bind "$STATE"; exec "$@"',
   // What the command leaves on the full disk is copied back, to see that it is whole.
-  full: `exec 3<"$STATE"; mount -t tmpfs -o size=1m,mode=700 none "$STATE"; cp /proc/self/fd/3/* "$STATE"
-    cat /dev/zero >"$STATE/.filler" 2>/dev/null || :; code=0; "$@" || code=$?; cp "$STATE"/* /proc/self/fd/3/; exit $code`,
+  full: `exec 3<"$STATE"; mount -t tmpfs -o size=1m,mode=700 none "$STATE"; cp -r /proc/self/fd/3/* "$STATE"
+    cat /dev/zero >"$STATE/.filler" 2>/dev/null || :; code=0; "$@" || code=$?; cp -r "$STATE"/* /proc/self/fd/3/; exit $code`,
 };

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { Failure } from "../../base/failure.ts";
-import { writeAtomically } from "../../base/files.ts";
+import { namesIn, readText, writeAtomically } from "../../base/files.ts";
 import type { Scope } from "../../changes/scope.ts";
 import { textAt } from "../../changes/texts.ts";
 import type { Snapshot } from "../../changes/tree.ts";
@@ -128,4 +129,13 @@ export function sealClaim(
 export function closeClaim(context: Context, claim: Claim): void {
   if (ownClaim({ ...context, actor: claim.actor })?.subject === claim.subject)
     rmSync(claimPath(context.project, claim.actor), { force: true });
+}
+
+/** Hooks must not hold an agent to the scope of a claim that the ledger no longer has. */
+export function dropLostClaims(context: Context): void {
+  const folder = dirname(claimPath(context.project, ""));
+  for (const name of namesIn(folder)) {
+    const [scope] = Bun.JSONL.parseChunk(readText(`${folder}/${name}`) ?? "").values as OpenScope[];
+    if (ledgerOf(context).about("claim", scope?.id ?? "", 1).length === 0) rmSync(`${folder}/${name}`, { force: true });
+  }
 }

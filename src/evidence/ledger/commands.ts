@@ -4,7 +4,8 @@ import { wholeNumber } from "../../base/issues.ts";
 import { ageOf, columns, counted } from "../../base/words.ts";
 import { defineOperation } from "../../operation/operation.ts";
 import { switchedOff } from "../../operation/schemas.ts";
-import { erasable, eraseTexts } from "./erase.ts";
+import { reachText } from "../../store/backups/erasing.ts";
+import { erasable, eraseTexts, unwanted } from "./erase.ts";
 import { type Entry, KINDS, ledgerOf } from "./ledger.ts";
 import { type Group, RUNS_FOR_A_RATE, statsOf } from "./stats.ts";
 import { allDamage } from "./verify.ts";
@@ -141,14 +142,16 @@ const erase = defineOperation({
   ignoresConfig: true,
   run({ entries, text, yes }, context) {
     if (entries.length === 0 && !text) throw usageFailure("Give the entries' numbers, or --text.");
-    const seqs = erasable(entries.map(Number), text?.trim(), context);
-    if (yes) eraseTexts(seqs, context);
-    return { entries: seqs, erased: yes };
+    const which = unwanted(entries.map(Number), text?.trim(), context);
+    const seqs = erasable(ledgerOf(context).db, which);
+    return { entries: seqs, erased: yes, ...(yes ? eraseTexts(which, context) : { backups: 0, unreached: [] }) };
   },
-  render: ({ entries, erased }) =>
-    entries.length === 0
-      ? "No entry has such a text."
-      : `${erased ? "Erased" : "With --yes, this would erase"} the text of ${entries.length === 1 ? "entry" : "entries"} ${entries.join(", ")}.${erased ? " Reports and bundles that you made earlier may still hold it." : ""}`,
+  render({ entries, erased, ...reach }) {
+    const which = `the text of ${entries.length === 1 ? "entry" : "entries"} ${entries.join(", ")}`;
+    if (entries.length + reach.backups === 0) return `No entry has such a text${reachText(reach)}`;
+    if (!erased) return `With --yes, this would erase ${which}, here and in the backups.`;
+    return `Erased ${entries.length > 0 ? which : "that text"}${reachText(reach)} Reports, bundles and backups that you wrote elsewhere may still hold it.`;
+  },
   fellShort: ({ erased }) => !erased,
 });
 

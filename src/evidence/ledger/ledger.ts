@@ -1,15 +1,19 @@
 // Entries are only ever added. Each one's hash covers the one before it, its facts, and a salted digest of its text.
 // The text lies apart, so that it can be erased and the chain still holds.
+
 import type { Database } from "bun:sqlite";
 import { sha256 } from "../../base/digest.ts";
 import { readText, writeAtomically } from "../../base/files.ts";
 import { shortHash } from "../../base/short-hash.ts";
 import { sessionOf } from "../../operation/actors.ts";
 import type { Context } from "../../operation/context.ts";
+import { writable } from "../../operation/writable.ts";
 import { bestEffort } from "../../project/log.ts";
 import type { Project } from "../../project/project.ts";
-import { ensureState, hasState } from "../../project/state.ts";
-import { openDatabase, transact } from "../../store/database.ts";
+import { hasState } from "../../project/state.ts";
+import { transact } from "../../store/database.ts";
+import type { DatabaseStore } from "../../store/durable.ts";
+import { openDatabase } from "../../store/open.ts";
 import { takeSpooled } from "./spooled.ts";
 
 const MIGRATIONS = [
@@ -24,6 +28,14 @@ const MIGRATIONS = [
    CREATE TABLE entry_text (seq INTEGER PRIMARY KEY, salt TEXT NOT NULL, body TEXT NOT NULL);
    CREATE TABLE spool_progress (file TEXT PRIMARY KEY, bytes INTEGER NOT NULL)`,
 ];
+
+export const LEDGER_STORE: DatabaseStore = {
+  name: "evidence",
+  nouns: ["ledger entry", "ledger entries"],
+  onlyGrows: true,
+  database: { file: "ledger.db", migrations: MIGRATIONS, patienceMs: 8000, counted: "entry" },
+  companions: ["ledger.head"],
+};
 
 export const KINDS = [
   "run",
@@ -84,17 +96,35 @@ export const entryOf = <Facts>(row: Row): Entry<Facts> => ({
 export const worktreeId = ({ root, mainRoot, gitDir, commonDir }: Project): string =>
   gitDir === commonDir || root === mainRoot ? "main" : shortHash(root);
 
+export const lastIn = (db: Database): Head | undefined =>
+  db.query<Head, []>("SELECT seq, hash FROM entry ORDER BY seq DESC LIMIT 1").get() ?? undefined;
+
+export function insertAfter(head: Head, entry: NewEntry, db: Database): Head {
+  const { kind, actor, at = Date.now(), session = sessionOf(actor), subject = "", facts, text } = entry;
+  const [salt, body] = text ? [crypto.randomUUID(), JSON.stringify(text)] : [];
+  const names = { actor: actor.toWellFormed(), session: session.toWellFormed(), subject: subject.toWellFormed() };
+  const row = {
+    seq: head.seq + 1,
+    at,
+    kind,
+    ...names,
+    facts: JSON.stringify(facts),
+    text_digest: body ? sha256(salt + body) : "",
+    before: head.hash,
+  };
+  const hash = hashOf(row);
+  db.query("INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(...Object.values(row), hash);
+  if (salt && body) db.query("REPLACE INTO entry_text VALUES (?, ?, ?)").run(row.seq, salt, body);
+  return { seq: row.seq, hash };
+}
+
 export class Ledger {
   readonly db: Database;
   private readonly headPath: string;
 
   constructor(readonly project: Project) {
     this.headPath = `${project.stateDir}/ledger.head`;
-    this.db = openDatabase(`${project.stateDir}/ledger.db`, {
-      migrations: MIGRATIONS,
-      durable: true,
-      patienceMs: 8000,
-    });
+    this.db = openDatabase(project, LEDGER_STORE);
   }
 
   close(): void {
@@ -108,7 +138,7 @@ export class Ledger {
   }
 
   last(): Head | undefined {
-    return this.db.query<Head, []>("SELECT seq, hash FROM entry ORDER BY seq DESC LIMIT 1").get() ?? undefined;
+    return lastIn(this.db);
   }
 
   /** `make` runs under the write lock, so what it reads still holds. What hooks have spooled goes in first. */
@@ -120,30 +150,9 @@ export class Ledger {
       if (!anchor && !last) this.setAnchor(head);
       // After a truncation the numbers go on from where they were, so that the gap stays to be seen.
       head = anchor && anchor.seq >= (last?.seq ?? 0) ? anchor : (last ?? head);
-      const add = ({
-        kind,
-        actor,
-        at = Date.now(),
-        session = sessionOf(actor),
-        subject = "",
-        facts,
-        text,
-      }: NewEntry): number => {
-        const [salt, body] = text ? [crypto.randomUUID(), JSON.stringify(text)] : [];
-        const names = { actor: actor.toWellFormed(), session: session.toWellFormed(), subject: subject.toWellFormed() };
-        const row = {
-          seq: head.seq + 1,
-          at,
-          kind,
-          ...names,
-          facts: JSON.stringify(facts),
-          text_digest: body ? sha256(salt + body) : "",
-          before: head.hash,
-        };
-        head = { seq: row.seq, hash: hashOf(row) };
-        db.query("INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(...Object.values(row), head.hash);
-        if (salt && body) db.query("REPLACE INTO entry_text VALUES (?, ?, ?)").run(row.seq, salt, body);
-        return row.seq;
+      const add = (entry: NewEntry): number => {
+        head = insertAfter(head, entry, db);
+        return head.seq;
       };
       const lost: NewEntry[] =
         last && !anchor ? [{ kind: "erasure", actor: "unknown", facts: { seqs: [], lostAnchor: true } }] : [];
@@ -192,11 +201,4 @@ type Place = Pick<Context, "project" | "resources">;
 
 export const ledgerOf = ({ resources }: Place): Ledger => resources.use(openLedger);
 
-export function writableLedger(place: Place): Ledger {
-  // One that was opened with no state to open is in memory.
-  if (!hasState(place.project) || ledgerOf(place).db.filename === ":memory:") {
-    ensureState(place.project);
-    place.resources.release(openLedger);
-  }
-  return ledgerOf(place);
-}
+export const writableLedger = (place: Place): Ledger => writable(place, openLedger);

@@ -1,5 +1,6 @@
+import { rmSync } from "node:fs";
 import * as v from "valibot";
-import { readText, statIfThere, writeAtomically } from "../../base/files.ts";
+import { namesIn, readText, statIfThere, writeAtomically } from "../../base/files.ts";
 import { shortHash } from "../../base/short-hash.ts";
 import { buildId } from "../../base/version.ts";
 import { PROJECT_CONFIG } from "../../project/config-paths.ts";
@@ -59,4 +60,9 @@ export function rebuild(project: Project, cachePath: string): Loaded {
     writeAtomically(cachePath, `${JSON.stringify(heading)}\n${JSON.stringify(book)}\n`, 0o600, false);
   });
   return { lookout: heading.lookout, book: () => book };
+}
+
+export function forgetCompiled(project: Project): undefined {
+  const folder = `${rulesDir(project)}/books`;
+  for (const name of namesIn(folder)) if (!name.endsWith(".good.json")) rmSync(`${folder}/${name}`, { force: true });
 }

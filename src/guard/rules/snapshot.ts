@@ -5,14 +5,13 @@ import {
   copyFileSync,
   lstatSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   rmSync,
   type Stats,
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { settledSignature, signatureOf, statIfThere } from "../../base/files.ts";
+import { namesIn, settledSignature, signatureOf, statIfThere } from "../../base/files.ts";
 import { once } from "../../base/once.ts";
 import { shortHash } from "../../base/short-hash.ts";
 import { sizeOf } from "../../base/stat.ts";
@@ -145,7 +144,7 @@ export function manifestIn(dir: string): Manifest | undefined {
 
 export function openSnapshots(project: Project): { dir: string; manifest: Manifest | undefined }[] {
   const folder = `${rulesDir(project)}/calls`;
-  return (statIfThere(folder) ? readdirSync(folder) : []).map((name) => ({
+  return namesIn(folder).map((name) => ({
     dir: `${folder}/${name}`,
     manifest: manifestIn(`${folder}/${name}`),
   }));
@@ -224,7 +223,7 @@ export function sweepSnapshots(project: Project): void {
     if (Date.now() - (statOf(dir)?.mtimeMs ?? 0) > 24 * HOUR_MS) discard(dir);
     else for (const file of Object.values(manifest?.files ?? {})) wanted.add(file?.copy);
   }
-  for (const name of statIfThere(copiesDir(project)) ? readdirSync(copiesDir(project)) : []) {
+  for (const name of namesIn(copiesDir(project))) {
     const path = `${copiesDir(project)}/${name}`;
     if (!wanted.has(name) && Date.now() - (statOf(path)?.ctimeMs ?? 0) > HOUR_MS) rmSync(path, { force: true });
   }

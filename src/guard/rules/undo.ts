@@ -6,7 +6,6 @@ import {
   cpSync,
   linkSync,
   mkdirSync,
-  readdirSync,
   renameSync,
   rmSync,
   type Stats,
@@ -14,7 +13,7 @@ import {
 import { dirname } from "node:path";
 import * as v from "valibot";
 import { codeOf } from "../../base/failure.ts";
-import { readText, statIfThere, writeAtomically } from "../../base/files.ts";
+import { namesIn, readText, writeAtomically } from "../../base/files.ts";
 import type { Project } from "../../project/project.ts";
 import { statOf } from "../../shell/disk.ts";
 import { rulesDir } from "./places.ts";
@@ -39,8 +38,7 @@ export const keptFile = (project: Project, id: string): string | undefined =>
 /** Newest first. */
 export function undoEntries(project: Project): UndoEntry[] {
   const schema = v.pipe(v.string(), v.parseJson(), EntrySchema);
-  const ids = statIfThere(entryDir(project, "")) ? readdirSync(entryDir(project, "")) : [];
-  return ids
+  return namesIn(entryDir(project, ""))
     .flatMap((id) => {
       const { success, output } = v.safeParse(schema, readText(`${entryDir(project, id)}/entry.json`));
       return success ? [output] : [];

@@ -13,7 +13,7 @@ import { Shelf } from "../shelf.ts";
 import { noteShown } from "../usage.ts";
 import { handoffFor } from "./handoff.ts";
 import { pushToSubagent } from "./push.ts";
-import { NO_AUTHORITY, notYetShown, shownAt, startSession } from "./shown.ts";
+import { forgetShown, NO_AUTHORITY, notYetShown, shownAt } from "./shown.ts";
 
 /** In characters, for pins and decisions together. */
 const BUDGET = 2400;
@@ -57,7 +57,8 @@ function openers(context: Context, shelf: Shelf, drifts: Drifts, room: number): 
 export async function opening(event: EventOf<"session-start" | "subagent-start">, context: Context): Promise<Outcome> {
   const { project } = context;
   const policy = frame("policy", writePolicy(project).text);
-  if (event.kind === "session-start") startSession(context, event.cause === "compacted" || event.cause === "cleared");
+  if (event.kind === "session-start" && (event.cause === "compacted" || event.cause === "cleared"))
+    forgetShown(context);
   const handoff =
     event.kind === "session-start" ? bestEffort(project, "handoff", () => handoffFor(event.cause, context)) : undefined;
   const parts = [policy, handoff].filter((part) => part !== undefined);

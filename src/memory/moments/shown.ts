@@ -54,9 +54,9 @@ export function shownAt(
   return { context: text };
 }
 
-export function startSession({ project, resources, actor }: Context, forgot: boolean): void {
+/** After a compaction, or a clear. */
+export function forgetShown({ project, resources, actor }: Context): void {
   bestEffort(project, "session marks", () => {
-    if (forgot) for (const depth of ["shown", "shown-whole"]) resources.use(openMarks).clear(actor, depth);
-    resources.use(openMarks).dropOld();
+    for (const depth of ["shown", "shown-whole"]) resources.use(openMarks).clear(actor, depth);
   });
 }

@@ -1,6 +1,7 @@
 import type { NapiConfig } from "@ast-grep/napi";
 import { astGrep as addon, goGrammar, pythonGrammar, rustGrammar } from "#native";
 import { unpacked } from "../../../base/native.ts";
+import { once } from "../../../base/once.ts";
 import type { OptionsOf } from "../format.ts";
 import { languageOf } from "../languages.ts";
 import type { Check } from "../model.ts";
@@ -10,26 +11,25 @@ type AstGrep = typeof import("@ast-grep/napi");
 
 const GRAMMARS = { python: pythonGrammar, go: goGrammar, rust: rustGrammar };
 
-async function load(): Promise<AstGrep> {
+function load(): AstGrep {
   const module = { exports: {} as AstGrep };
-  process.dlopen(module, await unpacked(addon));
+  process.dlopen(module, unpacked(addon));
   // All at once, since it takes only the first registration.
-  const languages = Object.entries(GRAMMARS).map(async ([name, grammar]) => [
+  const languages = Object.entries(GRAMMARS).map(([name, grammar]) => [
     name,
-    { libraryPath: await unpacked(grammar), extensions: [], languageSymbol: `tree_sitter_${name}`, expandoChar: "µ" },
+    { libraryPath: unpacked(grammar), extensions: [], languageSymbol: `tree_sitter_${name}`, expandoChar: "µ" },
   ]);
-  module.exports.registerDynamicLanguage(Object.fromEntries(await Promise.all(languages)));
+  module.exports.registerDynamicLanguage(Object.fromEntries(languages));
   return module.exports;
 }
 
-let loading: Promise<AstGrep> | undefined;
+const loaded = once(load);
 
 export const astGrep: Check<OptionsOf<"ast-grep">> = async ({ options }, own) => {
   const languageFor = (path: string): string | undefined => options.language ?? languageOf(path);
   const parsable = own.filter(({ path, exists }) => exists && languageFor(path));
   if (parsable.length === 0) return [];
-  loading ??= load();
-  const { parse } = await loading;
+  const { parse } = loaded();
   const patterns = options.pattern.length > 0 && { any: options.pattern.map((pattern) => ({ pattern })) };
   const config = {
     rule: { all: [patterns, options.rule].filter(Boolean) },

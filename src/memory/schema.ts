@@ -1,8 +1,10 @@
+import type { DatabaseStore } from "../store/durable.ts";
+
 const KIND_AND_ANCHORS = ["kind TEXT NOT NULL DEFAULT 'lesson'", "pinned INTEGER NOT NULL DEFAULT 0"].concat(
   ["files", "commands"].map((name) => `${name} TEXT NOT NULL DEFAULT '[]'`),
 );
 
-export const MIGRATIONS = [
+const MIGRATIONS = [
   `CREATE TABLE memory (
        seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, key TEXT, created_at TEXT NOT NULL,
        version INTEGER NOT NULL, tier TEXT NOT NULL, state TEXT NOT NULL, superseded_by TEXT, reason TEXT,
@@ -47,3 +49,10 @@ export const MIGRATIONS = [
      changes TEXT NOT NULL, is_undone INTEGER NOT NULL DEFAULT 0
    ) STRICT`,
 ];
+
+export const MEMORY_STORE: DatabaseStore = {
+  name: "memory",
+  nouns: ["memory", "memories"],
+  onlyGrows: true,
+  database: { file: "memory.db", migrations: MIGRATIONS, patienceMs: 5000, counted: "memory" },
+};

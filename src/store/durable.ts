@@ -1,0 +1,21 @@
+import type { DatabaseOptions } from "./open.ts";
+
+export const STORE_NAMES = ["memory", "knowledge", "guards", "evidence", "tasks"] as const;
+export type StoreName = (typeof STORE_NAMES)[number];
+
+/** What a feature keeps that cannot be rebuilt, and that a backup therefore holds. Paths start at the state folder. */
+export interface DurableStore {
+  name: StoreName;
+  /** What it holds, for one and for several. */
+  nouns: [string, string];
+  /** Nothing but an erase takes from it, so one that has become empty has been lost. */
+  onlyGrows?: boolean;
+  /** Its tables whose names start with `passage` are derived. `counted` has a row for each thing that it holds. */
+  database?: DatabaseOptions & { counted: string };
+  /** Files that may lag behind the database but never lead it, and so are copied before it. */
+  companions?: string[];
+  /** Has a folder for each thing that it holds, and these never change. */
+  folder?: string;
+}
+
+export type DatabaseStore = DurableStore & Required<Pick<DurableStore, "database">>;

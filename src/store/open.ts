@@ -1,0 +1,144 @@
+import { constants } from "bun:sqlite";
+import { rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Failure } from "../base/failure.ts";
+import { fileIdentity, statIfThere } from "../base/files.ts";
+import type { Project } from "../project/project.ts";
+import { isBusy, isDamage, scalar, transact, uriWithoutWriting, whyReadOnly } from "./database.ts";
+import type { DatabaseStore } from "./durable.ts";
+import { bePresent, isStateWanted } from "./presence.ts";
+import { Database } from "./sqlite.ts";
+
+export interface DatabaseOptions {
+  /** From the state folder. */
+  file: string;
+  /** Append only: a released entry is never edited. */
+  migrations: readonly string[];
+  /** How long to wait for another writer. */
+  patienceMs: number;
+}
+
+/** A durable store's commits survive a power cut, and it is backed up before it is migrated. */
+type Opened = DatabaseStore | { name?: undefined; database: DatabaseOptions };
+
+/** Keeps this process present in the state until it is closed. */
+class StateDatabase extends Database {
+  presence: Disposable | undefined;
+
+  override close(throwOnError?: boolean): void {
+    try {
+      super.close(throwOnError);
+    } finally {
+      this.presence?.[Symbol.dispose]();
+    }
+  }
+
+  override [Symbol.dispose](): void {
+    this.close();
+  }
+}
+
+// The default is 20, which a search alone would cycle through, compiling each statement afresh.
+Database.MAX_QUERY_CACHE_SIZE = 200;
+
+const openFiles = new Map<string, string | undefined>();
+
+function formatVersion(db: Database, path: string, { migrations }: DatabaseOptions): number {
+  const version = scalar<number>(db, "PRAGMA user_version") ?? 0;
+  if (version <= migrations.length) return version;
+  throw new Failure(
+    "store_too_new",
+    `${path} was written by a newer Rutter (format ${version}; this one reads up to ${migrations.length}). ` +
+      "Upgrade Rutter. Nothing was changed.",
+  );
+}
+
+/** The switch needs a lock that SQLite does not wait for, and first runs often start together. */
+function switchToWal(db: Database, patienceMs: number): void {
+  const deadline = Date.now() + patienceMs;
+  for (;;) {
+    try {
+      db.run("PRAGMA journal_mode = WAL");
+      return;
+    } catch (error) {
+      if (!isBusy(error) || Date.now() > deadline) throw error;
+      Bun.sleepSync(5);
+    }
+  }
+}
+
+function prepare(db: StateDatabase, project: Project, store: Opened): StateDatabase {
+  const { database } = store;
+  const { file, migrations, patienceMs } = database;
+  const currentFormat = (): number => formatVersion(db, join(project.stateDir, file), database);
+  try {
+    db.run(`PRAGMA busy_timeout = ${patienceMs}`);
+    const isCurrent = currentFormat() === migrations.length;
+    db.run(`PRAGMA synchronous = ${store.name ? "FULL" : "OFF"}; PRAGMA fullfsync = ON`);
+    if (isCurrent) return db;
+    switchToWal(db, patienceMs);
+    transact(db, () => {
+      // Read again under the write lock: another process may have migrated meanwhile.
+      const format = currentFormat();
+      if (store.name && format > 0 && format < migrations.length)
+        (require("./backups/write.ts") as typeof import("./backups/write.ts")).backUpBeforeMigrating(project, store);
+      for (const sql of migrations.slice(format)) db.run(sql);
+      db.run(`PRAGMA user_version = ${migrations.length}`);
+    });
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+function openFile(path: string, project: Project, store: Opened): StateDatabase {
+  if (!statIfThere(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 });
+  openFiles.set(path, fileIdentity(path));
+  try {
+    return prepare(new StateDatabase(path), project, store);
+  } catch (error) {
+    const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
+    const db = prepare(new StateDatabase(uriWithoutWriting(path, error), flags), project, store);
+    whyReadOnly.set(db, error);
+    return db;
+  }
+}
+
+/** Where the folder does not exist the database is empty and in memory, so that a read creates nothing. */
+export function openDatabase(project: Project, store: Opened): Database {
+  const path = join(project.stateDir, store.database.file);
+  if (!statIfThere(dirname(path))) return prepare(new StateDatabase(":memory:"), project, store);
+  const presence = bePresent(project.stateDir, store.database.patienceMs);
+  try {
+    return Object.assign(openFile(path, project, store), { presence });
+  } catch (error) {
+    presence[Symbol.dispose]();
+    throw error;
+  }
+}
+
+/** Only for a database that can be done without, or built again. */
+export function discardDatabase(path: string, suffixes = ["-wal", "-shm", ""]): void {
+  for (const suffix of suffixes) rmSync(path + suffix, { force: true });
+}
+
+/** Reads the whole file. A text index that merely disagrees with its table is no damage, since it can be built again. */
+export function isDamaged(project: Project, store: Opened): boolean {
+  if (!statIfThere(join(project.stateDir, store.database.file))) return false;
+  try {
+    using db = openDatabase(project, store);
+    return (db.query("PRAGMA integrity_check").values().flat() as string[]).some((line) => !/^ok$|fts5/i.test(line));
+  } catch (error) {
+    if (isDamage(error)) return true;
+    throw error;
+  }
+}
+
+/** Whether a database that this process opened has since been deleted, moved or replaced. */
+export function anyDatabaseReplaced(): boolean {
+  return [...openFiles].some(([path, identity]) => fileIdentity(path) !== identity);
+}
+
+/** For a process that stays long, which should then close its databases and end. */
+export const mustGiveWay = (): boolean => anyDatabaseReplaced() || isStateWanted();

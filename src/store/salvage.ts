@@ -1,0 +1,66 @@
+// Reads what can still be read of a damaged database.
+import { isDamage, scalar } from "./database.ts";
+import type { DatabaseStore } from "./durable.ts";
+import { Database } from "./sqlite.ts";
+import { openDraft, tablesOf } from "./tables.ts";
+
+const LAST_ROWID = 2 ** 40;
+/** The stride over a bad stretch grows by this much, which is also the most that it overshoots by. */
+const STRIDE_GROWTH = 1.02;
+
+type Cell = string | number | Uint8Array | null;
+
+/** Returns whether no row was lost. */
+function copyRows(source: Database, target: Database, table: string): boolean {
+  const columns = target.query("SELECT name FROM pragma_table_info(?)").values(table).flat();
+  const insert = target.query(`INSERT OR IGNORE INTO "${table}" VALUES (${columns.map(() => "?").join()})`);
+  const hasRowids = !scalar(target, "SELECT wr FROM pragma_table_list WHERE name = ?", table);
+  const sql = hasRowids
+    ? `SELECT rowid AS row_number, * FROM "${table}" WHERE rowid >= ? ORDER BY rowid`
+    : `SELECT ? AS row_number, * FROM "${table}" NOT INDEXED`;
+  let isWhole = true;
+  for (let next = 0, misses = 0; next < LAST_ROWID; next += Math.round(STRIDE_GROWTH ** misses++)) {
+    try {
+      using rows = source.prepare<Record<string, Cell>, [number]>(sql);
+      for (const { row_number, ...row } of rows.iterate(next)) {
+        const isInOrder = Number(row_number) >= next;
+        if (hasRowids && isInOrder) [next, misses] = [Number(row_number) + 1, 0];
+        isWhole = insert.run(...Object.values(row)).changes === 1 && isInOrder && isWhole;
+      }
+      break;
+    } catch (error) {
+      if (/^SQLITE_(FULL|IOERR)/.test(Object(error).code)) throw error;
+      isWhole = false;
+      if (!hasRowids) break;
+    }
+  }
+  return isWhole;
+}
+
+/** Returns the tables that lost rows, or undefined when nothing of it can be read. It may write to `from`. */
+export function salvage(from: string, to: string, { database }: DatabaseStore): string[] | undefined {
+  using source = new Database(from);
+  let format: number;
+  try {
+    // This also has SQLite read a file that is shorter than its header says.
+    source.run("PRAGMA writable_schema = ON");
+    format = tablesOf(source).length && (scalar<number>(source, "PRAGMA user_version") ?? 0);
+  } catch (error) {
+    if (isDamage(error)) return undefined;
+    throw error;
+  }
+  if (format < 1 || format > database.migrations.length) return undefined;
+  using target = openDraft(to);
+  return target.transaction(() => {
+    for (const sql of database.migrations.slice(0, format)) target.run(sql);
+    target.run(`PRAGMA user_version = ${format}`);
+    return tablesOf(target).filter((table) => !copyRows(source, target, table));
+  })();
+}
+
+/** Adds the rows that `db` lacks from a database of the same format. */
+export function fillFrom(path: string, db: Database, tables: string[]): void {
+  db.run("ATTACH ? AS earlier", [path]);
+  for (const table of tables) db.run(`INSERT OR IGNORE INTO main."${table}" SELECT * FROM earlier."${table}"`);
+  db.run("DETACH earlier");
+}

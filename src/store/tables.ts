@@ -1,0 +1,58 @@
+// Copies what cannot be rebuilt from one database file to another, leaving the derived tables and free pages behind.
+import { constants } from "bun:sqlite";
+import { scalar, uriWithoutWriting } from "./database.ts";
+import { stillPresent } from "./presence.ts";
+import { Database } from "./sqlite.ts";
+
+interface SchemaRow {
+  type: string;
+  name: string;
+  sql: string;
+}
+
+const durableSchema = (db: Database, schema: string): SchemaRow[] =>
+  db
+    .query<SchemaRow, []>(
+      `SELECT type, name, sql FROM ${schema}.sqlite_schema
+       WHERE sql NOT NULL AND tbl_name NOT GLOB 'passage*' AND name NOT GLOB 'sqlite_*' ORDER BY rowid`,
+    )
+    .all();
+
+export const tablesOf = (db: Database): string[] =>
+  durableSchema(db, "main").flatMap(({ type, name }) => (type === "table" ? name : []));
+
+/** For a file that no other process knows of yet. Its writer syncs it when it is whole. */
+export function openDraft(path: string): Database {
+  const flags = constants.SQLITE_OPEN_READWRITE | constants.SQLITE_OPEN_CREATE | constants.SQLITE_OPEN_URI;
+  const db = new Database(path, flags);
+  db.run("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA busy_timeout = 8000");
+  return db;
+}
+
+function copyAttached(target: Database): number {
+  const schema = durableSchema(target, "source");
+  for (const { name, sql } of schema.filter(({ type }) => type === "table")) {
+    target.run(sql);
+    target.run(`INSERT INTO main."${name}" SELECT * FROM source."${name}" NOT INDEXED`);
+    stillPresent();
+  }
+  // Built afresh, rather than copied from indexes that may be damaged.
+  for (const { sql } of schema.filter(({ type }) => type !== "table")) target.run(sql);
+  if (scalar(target, "SELECT 1 FROM main.sqlite_schema WHERE name = 'sqlite_sequence'")) {
+    target.run("DELETE FROM main.sqlite_sequence");
+    target.run("INSERT INTO main.sqlite_sequence SELECT * FROM source.sqlite_sequence WHERE name NOT GLOB 'passage*'");
+  }
+  const format = scalar<number>(target, "PRAGMA source.user_version") ?? 0;
+  target.run(`PRAGMA main.user_version = ${format}`);
+  return format;
+}
+
+/** From one moment of the source, whatever others write meanwhile. Returns its format. */
+export function copyTables(source: string, target: Database): number {
+  try {
+    target.query("ATTACH ? AS source").run(source);
+  } catch (error) {
+    target.query("ATTACH ? AS source").run(uriWithoutWriting(source, error));
+  }
+  return target.transaction(() => copyAttached(target)).deferred();
+}
