@@ -1,4 +1,5 @@
 import { chooseRole } from "./roles.ts";
 
 const { load, args } = chooseRole(process.argv0, process.argv.slice(2));
-await (await load()).main(args);
+// Not awaited, or the process would outlive its last event.
+void load().then((role) => role.main(args));

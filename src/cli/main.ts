@@ -102,6 +102,8 @@ async function dispatch(args: string[]): Promise<number> {
 }
 
 export async function main(args: string[]): Promise<void> {
+  // Should it ever end without an answer.
+  process.exitCode = EXIT.unobserved;
   try {
     process.exit(await dispatch(args));
   } catch (error) {

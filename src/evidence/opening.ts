@@ -4,6 +4,7 @@ import type { Context } from "../operation/context.ts";
 import type { EventOf, Outcome } from "../operation/events.ts";
 import { frame } from "../operation/frame.ts";
 import { Config } from "../project/config.ts";
+import { bestEffort } from "../project/log.ts";
 import { redact } from "../secrets/credentials.ts";
 import { spool } from "../store/spool.ts";
 import { Evidence } from "./checks/standing.ts";
@@ -37,15 +38,16 @@ function openClaimLine(context: Context): string | undefined {
 
 export function atSessionStart({ cause }: EventOf<"session-start">, context: Context): Outcome {
   const { project, actor, model, isTrial } = context;
-  if (!isTrial) {
-    if (cause !== "compacted")
-      spool(project, { kind: "session", actor, facts: { phase: "start", cause, agent: actor.split(":")[0], model } });
-    watchCommands(
-      project,
-      Object.values(new Config(project).read(CHECKS_SECTION)).flatMap(({ run }) => run ?? []),
-    );
-    ledgerOf(context).catchUp();
-  }
+  if (!isTrial)
+    bestEffort(project, "session start", () => {
+      if (cause !== "compacted")
+        spool(project, { kind: "session", actor, facts: { phase: "start", cause, agent: actor.split(":")[0], model } });
+      watchCommands(
+        project,
+        Object.values(new Config(project).read(CHECKS_SECTION)).flatMap(({ run }) => run ?? []),
+      );
+      ledgerOf(context).catchUp();
+    });
   return { context: frame("evidence", [PROTOCOL, openClaimLine(context)].filter(Boolean).join("\n")) };
 }
 

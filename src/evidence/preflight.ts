@@ -127,7 +127,7 @@ export const preflight = defineOperation({
       ...section(
         "Past failures",
         failures.flatMap(({ command, at, times, error, fixed_by }) => [
-          `${command} (${ageOf(at)}${times > 1 ? `, ${times} times` : ""}): ${error}`,
+          `${command} (${ageOf(at)}${times > 1 ? `, ${times} times` : ""})${error ? `: ${error}` : ""}`,
           `  ${fixOf(fixed_by)}`,
         ]),
       ),

@@ -1,4 +1,5 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { JsonSchema } from "@valibot/to-json-schema";
 import { usageFailure } from "../base/failure.ts";
 import type { Harness } from "../harness/harness.ts";
 import { callerOf } from "../operation/callers.ts";
@@ -21,14 +22,28 @@ export interface Session {
   allows: { write: boolean; execute: boolean; reach?: boolean };
 }
 
+/** Every word costs an agent tokens in every session. A limit that it will hardly meet is told when it does. */
+function spare(schema: JsonSchema): JsonSchema {
+  const { pattern: _pattern, maxLength: _maxLength, minItems: _minItems, maxItems: _maxItems, ...rest } = schema;
+  const isRemote = (rest.maximum ?? Number.POSITIVE_INFINITY) > 1000;
+  const isPlain = rest.default === false || rest.default === 0 || Array.isArray(rest.default);
+  return {
+    ...rest,
+    ...(rest.items && { items: spare(rest.items as JsonSchema) }),
+    ...(isRemote && { minimum: undefined, maximum: undefined }),
+    ...(isPlain && { default: undefined }),
+  };
+}
+
 export function describeTool(operation: Operation): Tool {
   const schema = inputSchemaOf(operation);
   const { tier, paged, cli } = operation;
-  for (const field of cli?.only ?? []) delete schema.properties[field];
+  const offered = Object.entries(schema.properties).filter(([field]) => !cli?.only?.includes(field));
+  const properties = Object.fromEntries(offered.map(([field, its]) => [field, spare(its)]));
   return {
     name: operation.name,
     description: operation.summary,
-    inputSchema: { ...schema, properties: { ...schema.properties, ...(paged && { skip: { type: "integer" } }) } },
+    inputSchema: { ...schema, properties: { ...properties, ...(paged && { skip: { type: "integer" } }) } },
     annotations: tier === "read" ? { readOnlyHint: true } : { destructiveHint: tier === "destroy" },
   };
 }

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { onnxRuntime, sqliteVec } from "#native";
 import { sha256 } from "../base/digest.ts";
-import { Failure } from "../base/failure.ts";
+import { Failure, messageOf } from "../base/failure.ts";
 import { digestAt, writeAtomically } from "../base/files.ts";
 import { cachedPath, isIntact, unpackUnlessIntact } from "../base/native.ts";
 import { userCacheDir } from "../base/user-dirs.ts";
@@ -46,8 +46,15 @@ export async function prepareModel(choice: ModelChoice, onProgress?: OnProgress)
   let done = 0;
   for (const file of files) {
     const path = join(choice.dir, file.path);
-    if (digestAt(path) !== file.sha256) {
-      writeAtomically(path, await download(choice.profile, file, (bytes) => onProgress?.(label, done + bytes, total)));
+    const digest = digestAt(path);
+    if (digest !== file.sha256) {
+      const fetching = download(choice.profile, file, (bytes) => onProgress?.(label, done + bytes, total));
+      writeAtomically(
+        path,
+        await fetching.catch((error) => {
+          throw digest ? new Failure("model_unavailable", `${path} is damaged. ${messageOf(error)}`) : error;
+        }),
+      );
     }
     done += file.bytes;
   }

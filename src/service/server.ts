@@ -51,7 +51,6 @@ export async function serve(project: Project, socket: string): Promise<void> {
       // Long enough for the reply that announced this to go out.
       await Promise.all([keeper.stop(), Bun.sleep(5)]);
       base.resources[Symbol.dispose]();
-      if (fileIdentity(lockPath(socket)) === lockIdentity) rmSync(lockPath(socket));
     } finally {
       process.exit(0);
     }

@@ -1,9 +1,13 @@
 // Reads what can still be read of a damaged database.
+import { truncateSync, writeFileSync } from "node:fs";
+import { codeOf } from "../base/failure.ts";
+import { sizeOf } from "../base/stat.ts";
 import { isDamage, scalar } from "./database.ts";
 import type { DatabaseStore } from "./durable.ts";
 import { Database } from "./sqlite.ts";
 import { openDraft, tablesOf } from "./tables.ts";
 
+const [PAGE_BYTES, HEADER_BYTES, PAGE_COUNT_AT] = [4096, 100, 28];
 const LAST_ROWID = 2 ** 40;
 /** The stride over a bad stretch grows by this much, which is also the most that it overshoots by. */
 const STRIDE_GROWTH = 1.02;
@@ -29,7 +33,7 @@ function copyRows(source: Database, target: Database, table: string): boolean {
       }
       break;
     } catch (error) {
-      if (/^SQLITE_(FULL|IOERR)/.test(Object(error).code)) throw error;
+      if (/^SQLITE_(FULL|IOERR)/.test(codeOf(error))) throw error;
       isWhole = false;
       if (!hasRowids) break;
     }
@@ -37,19 +41,33 @@ function copyRows(source: Database, target: Database, table: string): boolean {
   return isWhole;
 }
 
-/** Returns the tables that lost rows, or undefined when nothing of it can be read. It may write to `from`. */
-export function salvage(from: string, to: string, { database }: DatabaseStore): string[] | undefined {
-  using source = new Database(from);
-  let format: number;
+function formatOf(path: string): number {
   try {
-    // This also has SQLite read a file that is shorter than its header says.
-    source.run("PRAGMA writable_schema = ON");
-    format = tablesOf(source).length && (scalar<number>(source, "PRAGMA user_version") ?? 0);
+    using db = new Database(path);
+    return tablesOf(db).length && (scalar<number>(db, "PRAGMA user_version") ?? 0);
   } catch (error) {
-    if (isDamage(error)) return undefined;
+    if (isDamage(error) || codeOf(error) === "SQLITE_ERROR") return 0;
     throw error;
   }
+}
+
+/** SQLite reads nothing of a file that is shorter than its header says, or whose header is spoilt. */
+function renewHeader(path: string, format: number): void {
+  using model = new Database(":memory:");
+  model.run(`CREATE TABLE any (thing); PRAGMA user_version = ${format}`);
+  const header = model.serialize().subarray(0, HEADER_BYTES);
+  // With no count of pages it goes by the file's size.
+  header.writeUInt32BE(0, PAGE_COUNT_AT);
+  truncateSync(path, sizeOf(path) - (sizeOf(path) % PAGE_BYTES));
+  writeFileSync(path, header, { flag: "r+" });
+}
+
+/** Returns the tables that lost rows, or undefined when nothing of it can be read. It may write to `from`. */
+export function salvage(from: string, to: string, { database }: DatabaseStore): string[] | undefined {
+  if (formatOf(from) === 0) renewHeader(from, database.migrations.length);
+  const format = formatOf(from);
   if (format < 1 || format > database.migrations.length) return undefined;
+  using source = new Database(from);
   using target = openDraft(to);
   return target.transaction(() => {
     for (const sql of database.migrations.slice(0, format)) target.run(sql);

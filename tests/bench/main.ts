@@ -1,4 +1,5 @@
-// npm run bench -- [speed] [quality] [moments] [guard] [rules] [evidence] [tasks] [knowledge] [scale] [fit] [--data DIR] [--sets LIST] [--memories N] [--no-peers]
+// npm run bench -- [speed] [quality] [moments] [guard] [rules] [evidence] [tasks] [knowledge] [scale] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--no-peers]
+
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { primeModelCache } from "../support/sandbox.ts";
@@ -11,6 +12,7 @@ import { memorySpeed } from "./memory-speed.ts";
 import { rulesBench } from "./rules.ts";
 import { memorySets } from "./sets.ts";
 import { tasksBench } from "./tasks.ts";
+import { wholeBench } from "./whole.ts";
 import { installZikaron } from "./zikaron.ts";
 
 const { values, positionals } = parseArgs({
@@ -35,20 +37,21 @@ const PARTS = {
   evidence: () => evidenceBench(options),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
+  whole: wholeBench,
   fit: async () => (await import("./fit.ts")).printCalibrations(sets),
 };
 
 const chosen =
   positionals.length > 0
     ? positionals
-    : ["speed", "quality", "moments", "guard", "rules", "evidence", "tasks", "knowledge", "scale"];
+    : ["speed", "quality", "moments", "guard", "rules", "evidence", "tasks", "knowledge", "scale", "whole"];
 const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Object.keys(PARTS).join(", ")}.`);
 
 await primeModelCache();
 if (
   options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "rules", "evidence", "tasks", "scale"].includes(part))
+  chosen.some((part) => !["fit", "moments", "rules", "evidence", "tasks", "scale", "whole"].includes(part))
 ) {
   await installZikaron();
   console.log(

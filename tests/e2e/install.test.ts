@@ -190,7 +190,7 @@ describe("install and uninstall", () => {
     await using box = new Sandbox({ model: false });
     await otherBinary(box);
     rmSync(join(box.base, "other"));
-    expect((await box.run(["doctor"])).stdout).toMatch(/other does not exist\.\n\s+Fix: Run `rutter install`/);
+    expect((await box.run(["doctor"])).stdout).toMatch(/other does not exist\.\n\s+Fix: Run `rutter doctor --fix`/);
     await box.json(["install"]);
     expect(contents(box).join()).not.toContain("/other");
   });

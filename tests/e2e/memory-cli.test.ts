@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CURRENCY, DATABASE, DEPLOY, GITHUB_TOKEN, LESSONS, PARAPHRASE } from "../support/lessons.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -210,7 +210,7 @@ describe("erase", () => {
     await box.json(["memory", "amend", id, "--gist", "The wombatqux account is special."]);
     expect((await box.search("quokkaphrase"))[0].id).toBe(id);
     const holders = () =>
-      readdirSync(box.state).filter((file) =>
+      [...new Bun.Glob("**").scanSync(box.state)].filter((file) =>
         /zanzibar|quokka|wombat/.test(readFileSync(join(box.state, file), "latin1")),
       );
 

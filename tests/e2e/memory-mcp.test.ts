@@ -93,7 +93,8 @@ test("discovery and malformed lines get errors, and the server ends with its inp
   expect([code, replies]).toEqual([0, { "server-discover-probe-1": -32601, null: -32700, 5: -32600, 0: "rutter" }]);
 });
 
-test("the tools and the policy together stay under 1,500 tokens", async () => {
+test("the tools and the policy together stay under 1,500 tokens, and with every component under 4,000", async () => {
   await using box = new Sandbox({ model: false });
   expect(await standingTokens(box)).toBeLessThan(1500);
+  expect(await standingTokens(box, "all")).toBeLessThan(4000);
 });

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { copyFileSync, existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ABOUT_DATABASE, DATABASE, LESSONS, PARAPHRASE } from "../support/lessons.ts";
-import { BINARY, ROOT, runProcess, Sandbox, until } from "../support/sandbox.ts";
+import { BINARY, nextVersion, Sandbox, until } from "../support/sandbox.ts";
 
 const status = (box, options) => box.json(["service", "status"], options);
 const ended = (box) => until(() => box.processes().length === 0, "the service has ended");
@@ -63,12 +63,12 @@ test("an upgrade replaces it, and an MCP server from before the upgrade uses the
   await using box = new Sandbox();
   const [binary, next] = [join(box.base, "rutter"), join(box.base, "next")];
   copyFileSync(BINARY, binary);
-  await runProcess([process.execPath, "build/compile.ts", next, "99.0.0"], { cwd: ROOT });
+  copyFileSync(await nextVersion(), next);
   await box.import(LESSONS);
   const old = await box.json(["service", "start"], { binary });
   await using mcp = await box.mcp({ command: binary, args: ["mcp"] });
 
-  renameSync(join(next, "rutter"), binary);
+  renameSync(next, binary);
   expect(await box.push(ABOUT_DATABASE, {}, { binary, args: ["hook"] })).toContain(DATABASE.gist);
   await until(async () => (await status(box)).version === "99.0.0", "the new service runs");
   const { pid } = await status(box);

@@ -55,7 +55,7 @@ test("a secret that got through is erased from the disk, and the chain and the e
     (await box.ask(["ledger", "erase", "--text", "open sesame"])).code,
     everyByte(box).includes("open sesame"),
   ]).toEqual([1, true]);
-  expect(await box.json(["ledger", "erase", "--text", "-", "--yes"], { stdin: "open sesame\n" })).toEqual({
+  expect(await box.json(["ledger", "erase", "--text", "-", "--yes"], { stdin: "open sesame\n" })).toMatchObject({
     entries: [1],
     erased: true,
   });

@@ -214,3 +214,11 @@ test("the doctor fails hooks that are switched off, and Codex's later tables out
   await box.json(["uninstall"]);
   expect(box.read(".codex/config.toml")).toBe(later);
 });
+
+test("a server that a person starts ends when its input does", async () => {
+  await using box = new Sandbox();
+  const { code, stdout } = await box.run(["mcp", "serve"], {
+    stdin: '{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n',
+  });
+  expect([code, stdout]).toEqual([0, expect.stringContaining("memory_search")]);
+});

@@ -1,9 +1,11 @@
 // A throwaway home and repository, and ways to drive the compiled binary in them.
+
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { once } from "../../src/base/once.ts";
 
 export const ROOT = resolve(import.meta.dir, "../..");
 export const DIST = join(ROOT, "dist");
@@ -27,8 +29,8 @@ export async function until(condition, what, limitMs = 20_000) {
 }
 
 export class Sandbox {
-  /** With `model: false` the cache is empty. Either way nothing is fetched. */
-  constructor({ model = true, git = true, name = "repo", env = {}, under = tmpdir() } = {}) {
+  /** With `model: false` the cache is empty. Either way nothing is fetched. Only with `upkeep` is a daily copy started, which would race with a test that edits the state. */
+  constructor({ model = true, upkeep = false, git = true, name = "repo", env = {}, under = tmpdir() } = {}) {
     this.base = realpathSync(mkdtempSync(join(under, "rutter-test-")));
     this.home = join(this.base, "home");
     this.repo = join(this.base, name);
@@ -38,6 +40,7 @@ export class Sandbox {
       HOME: this.home,
       HF_HUB_OFFLINE: "1",
       ...(model && { XDG_CACHE_HOME: MODEL_CACHE }),
+      ...(!upkeep && { RUTTER_NO_UPKEEP: "1" }),
       ...env,
     };
     for (const dir of [this.home, this.repo]) mkdirSync(dir);
@@ -158,3 +161,10 @@ export async function primeModelCache() {
   const { text_only } = JSON.parse(stdout);
   if (text_only !== null) throw new Error(`The tests need the real model. ${text_only ?? stderr}`);
 }
+
+/** A build of the same source that calls itself 99.0.0. */
+export const nextVersion = once(async () => {
+  const folder = join(ROOT, ".cache/next-version");
+  await runProcess([process.execPath, "build/compile.ts", folder, "99.0.0"], { cwd: ROOT });
+  return join(folder, "rutter");
+});

@@ -1,17 +1,19 @@
 import { Tiktoken } from "js-tiktoken/lite";
 import ranks from "js-tiktoken/ranks/o200k_base";
 
-/** What a session pays before its first prompt: the noun's tools and, for memory, the policy. */
+/** What a session pays before its first prompt: the noun's tools and, for memory or for all, the opening text. */
 export async function standingTokens(box, noun = "memory") {
-  await using mcp = await box.mcp();
+  const args = noun === "all" ? ["--components", "all"] : [];
+  await using mcp = await box.mcp({ args });
   const { tools } = await mcp.client.listTools();
-  const { context } = await box.hook({ hook_event_name: "SessionStart", source: "startup" });
+  const { context } = await box.hook({ hook_event_name: "SessionStart", source: "startup" }, { args });
   const definitions = tools
-    .filter(({ name }) => name.startsWith(noun))
+    .filter(({ name }) => noun === "all" || name.startsWith(noun))
     .map(({ name, description, inputSchema }) => ({
       name: `mcp__rutter__${name}`,
       description,
       input_schema: inputSchema,
     }));
-  return new Tiktoken(ranks).encode(JSON.stringify(definitions) + (noun === "memory" ? context : "")).length;
+  return new Tiktoken(ranks).encode(JSON.stringify(definitions) + (["memory", "all"].includes(noun) ? context : ""))
+    .length;
 }

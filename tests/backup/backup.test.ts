@@ -1,0 +1,220 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join } from "node:path";
+import fc from "fast-check";
+import { outdated } from "../../src/backup/daily.ts";
+import { judged } from "../support/guarded-project.ts";
+import { holds } from "../support/property.ts";
+import { until } from "../support/sandbox.ts";
+import { ALL, WholeProject } from "../support/whole-project.ts";
+
+const DAY = 86_400_000;
+const listed = async (box) => (await box.json(["backup", "list"])).backups;
+const upkeep = (box) => box.run(["indexer", "--job", "upkeep"]);
+
+test("a restore previews, goes back in every store, and can itself be undone", async () => {
+  await using box = await WholeProject.stocked();
+  box.write(join(box.state, "rules/undo/abcd1234/kept"), "bytes that were taken out");
+  const before = await box.contents();
+  const { path } = await box.json(["backup"]);
+  expect([path.startsWith(box.backups), statSync(path).mode & 0o777]).toEqual([true, 0o700]);
+
+  await box.remember("A later lesson.");
+  await box.json(["check", "--", "true"]);
+  await box.json(["task", "claim", "first"]);
+  await box.json(["knowledge", "remove", "docs", "--yes"]);
+  rmSync(join(box.state, "rules/undo"), { recursive: true });
+  const later = await box.contents();
+  expect(await box.run(["restore"])).toMatchObject({ code: 1, stdout: expect.stringContaining("Nothing was changed") });
+  expect(await box.contents()).toEqual(later);
+
+  const { previous } = await box.json(["restore", "--yes"]);
+  expect(await box.contents()).toEqual(before);
+  expect(box.read(join(box.state, "rules/undo/abcd1234/kept"))).toBe("bytes that were taken out");
+  expect(box.read(join(box.state, "tasks/board.json"))).toBe("");
+  expect((await box.search("postgres"))[0].key).toBe("database");
+  expect(await box.json(["ledger", "verify"])).toMatchObject({ sound: true });
+
+  await box.json(["restore", basename(previous), "--only", "Memory", "--yes"]);
+  expect(await box.contents()).toEqual({ ...before, memories: later.memories });
+  expect((await judged(box, "rutter restore --yes")).decision).toBe("ask");
+});
+
+test("a backup that a person names can be moved, stays out of git, and is refused whole if damaged or too new", async () => {
+  await using box = await WholeProject.stocked();
+  const before = await box.contents();
+  await box.json(["backup", "my copy é"]);
+  expect(box.git("status", "--porcelain")).toBe("");
+  expect((await box.run(["backup", "my copy é"])).stderr).toContain("exists already");
+  const moved = join(box.base, "moved");
+  renameSync(box.path("my copy é"), moved);
+  await box.remember("A later lesson.");
+  const later = await box.contents();
+
+  for (const [file, spoil, message] of [
+    ["tasks.db", (bytes) => bytes.with(-50, bytes.at(-50) ^ 1), "tasks.db is not as it was written"],
+    ["backup.json", (bytes) => bytes.subarray(0, 40), "backup.json is not as it was written"],
+    ["backup.json", (bytes) => `${bytes}`.replace('"format": 1', '"format": 9'), "newer Rutter"],
+    ["backup.json", (bytes) => `${bytes}`.replace('"format": 2', '"format": 99'), "newer Rutter"],
+    ["backup.json", (bytes) => `${bytes}`.replace('"tasks.db"', '"../tasks.db"'), "is damaged"],
+  ]) {
+    const bytes = readFileSync(join(moved, file));
+    writeFileSync(join(moved, file), spoil(bytes));
+    expect(await box.run(["restore", moved, "--yes"])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(message),
+    });
+    writeFileSync(join(moved, file), bytes);
+  }
+  expect((await box.run(["restore", "docs"])).stderr).toContain("is no backup");
+  expect(await box.contents()).toEqual(later);
+  await box.json(["restore", moved, "--yes"]);
+  expect(await box.contents()).toEqual(before);
+});
+
+test("the daily copy is made unasked, and a new clone is offered it, but no other repository", async () => {
+  await using box = new WholeProject({ upkeep: true });
+  box.git("remote", "add", "origin", "git@example.com:shop/app.git");
+  await box.remember("The first lesson.");
+  await until(async () => (await listed(box))[0]?.holds === "1 memory", "there is a daily copy");
+  await box.remember("The second lesson.");
+  await box.hook({ hook_event_name: "SessionEnd" }, { args: ALL });
+  await until(async () => (await listed(box))[0]?.holds.startsWith("2 memories"), "the copy is renewed");
+  await box.settled();
+  expect(await listed(box)).toMatchObject([{ reason: "daily", this_clone: true }]);
+  expect((await box.json(["init"])).backup).toBeUndefined();
+
+  box.reclone();
+  expect((await box.run(["init"])).stdout).toMatch(/another clone .* holds 2 memories.*`rutter restore`/);
+  // It lacks the first commit, and is known by its origin.
+  box.reclone("--depth", "1");
+  expect((await box.json(["init"])).backup).toBeUndefined();
+  box.git("remote", "set-url", "origin", "https://me:token@Example.com/shop/app");
+  expect((await box.json(["install", "--components", "guards"])).backup).toMatchObject({ restored: false });
+  await box.json(["restore"]);
+  expect((await box.search("second lesson"))[0].gist).toBe("The second lesson.");
+  expect((await box.json(["init"])).backup).toBeUndefined();
+});
+
+test("a cloned config cannot switch the daily copy off, and the user's can", async () => {
+  await using box = await WholeProject.stocked({ settings: "[backup]\nkeep_days = 0\n" });
+  await upkeep(box);
+  expect(existsSync(box.backups)).toBe(false);
+  rmSync(join(box.home, ".config"), { recursive: true });
+  box.write(".rutter/config.toml", "[backup]\nkeep_days = 0\n");
+  await upkeep(box);
+  expect(await listed(box)).toHaveLength(1);
+});
+
+test("rotation keeps a bounded number, the newest, and the fullest of each store", () => {
+  const copy = fc.record({ hours: fc.nat(24 * 40), memory: fc.nat(5), tasks: fc.nat(5) });
+  holds(
+    fc.property(fc.array(copy, { minLength: 1, maxLength: 60 }), fc.integer({ min: 1, max: 7 }), (copies, days) => {
+      const all = copies
+        .toSorted((a, b) => b.hours - a.hours)
+        .map(({ hours, memory, tasks }) => ({
+          at: new Date(hours * 3_600_000).toISOString(),
+          stores: { memory: { count: memory }, tasks: { count: tasks } },
+        }));
+      const dropped = outdated(all, days);
+      const kept = all.filter((one) => !dropped.includes(one));
+      const most = (some) =>
+        ["memory", "tasks"].map((name) => Math.max(...some.map(({ stores }) => stores[name].count)));
+      const daysOf = (some) => [...new Set(some.map(({ at }) => new Date(at).toDateString()))].slice(0, days);
+      expect([kept[0], most(kept), daysOf(kept)]).toEqual([all[0], most(all), daysOf(all)]);
+      expect(kept.length).toBeLessThanOrEqual(days + 2);
+    }),
+  );
+});
+
+test("a store that was deleted does not rotate its last copy away, and the doctor offers that", async () => {
+  await using box = await WholeProject.stocked();
+  await upkeep(box);
+  rmSync(join(box.state, "memory.db"));
+  await box.json(["check", "--", "true"]);
+  await upkeep(box);
+  expect((await box.run(["doctor"])).stdout).toMatch(/warn +backups +A backup of this clone.* 3 memories/);
+  await box.json(["restore", "--only", "memory"]);
+  expect(await box.contents()).toMatchObject({ memories: { length: 3 }, runs: { length: 2 } });
+});
+
+test("an erase reaches every copy, of this clone and of others, and they still restore", async () => {
+  await using box = await WholeProject.stocked();
+  const id = await box.remember("The zebrafinch lesson.", "The quokka is its secret.");
+  const onlyInCopies = await box.remember("The pangolin lesson.");
+  await box.json(["check", "--", "echo", "axolotl output"]);
+  await upkeep(box);
+  await box.json(["backup"]);
+  rmSync(box.state, { recursive: true });
+  await box.json(["restore"]);
+  await box.json(["restore", "--yes"]);
+  box.sql("memory.db", `DELETE FROM memory WHERE id = '${onlyInCopies}'`);
+  await box.run(["doctor", "--fix"]);
+
+  expect(await box.json(["memory", "erase", id, "--yes"])).toMatchObject({ backups: 3, unreached: [] });
+  expect(await box.json(["memory", "erase", onlyInCopies, "--yes"])).toMatchObject({ backups: 3 });
+  expect(await box.json(["ledger", "erase", "--text", "axolotl", "--yes"])).toMatchObject({ backups: 3 });
+  await box.settled();
+  expect(["zebrafinch", "quokka", "pangolin", "axolotl"].flatMap((word) => box.filesHolding(word))).toEqual([]);
+  for (const { path } of await listed(box)) {
+    await box.json(["restore", path, "--yes"]);
+    expect((await box.json(["memory", "list"])).total).toBe(3);
+    expect(await box.json(["ledger", "verify"])).toMatchObject({ sound: true });
+  }
+});
+
+test("the upkeep bounds what sessions leave, in age and in size, and keeps what is in use", async () => {
+  await using box = await WholeProject.stocked();
+  const leave = (file, ageMs, content = "x") => {
+    const time = new Date(Date.now() - ageMs);
+    utimesSync(box.write(join(box.state, file), content), time, time);
+  };
+  const folders = [
+    "approvals",
+    "held-back",
+    "callers/codex",
+    "rules/sessions",
+    "evidence/turns",
+    "evidence/started",
+    "spill",
+  ];
+  for (const folder of folders)
+    for (const [name, age] of [
+      ["old", 31 * DAY],
+      ["new", 0],
+    ])
+      leave(`${folder}/${name}`, age);
+  for (let at = 1; at <= 20; at++) leave(`held-back/big-${at}`, at * 3_600_000, Buffer.alloc(1024 * 1024));
+  leave("anchors.words.abc.tmp", 2 * DAY);
+  mkdirSync(join(box.state, "backups/killed.unfinished"), { recursive: true });
+  await box.json(["control", "message", "--session", "a", "Delivered long ago"]);
+  await box.json(["control", "message", "--session", "b", "Still waiting"]);
+  box.sql("tasks.db", "UPDATE message SET at = 1, delivered_at = iif(id = 1, 1, NULL)");
+  await box.hook({ hook_event_name: "UserPromptSubmit", prompt: "a first request to note" });
+  {
+    using db = new Database(join(box.state, "sessions.db"));
+    db.run(`WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < 101000)
+      INSERT INTO mark SELECT i, 'shown', '', '', ${Date.now() - DAY} - i FROM n`);
+  }
+
+  await upkeep(box);
+  for (const folder of folders)
+    expect(readdirSync(join(box.state, folder)).filter((name) => !name.startsWith("big"))).toEqual(["new"]);
+  expect([15, 16].map((at) => existsSync(join(box.state, `held-back/big-${at}`)))).toEqual([true, false]);
+  expect(
+    ["anchors.words.abc.tmp", "backups/killed.unfinished"].filter((file) => existsSync(join(box.state, file))),
+  ).toEqual([]);
+  expect(box.sql("tasks.db", "SELECT text FROM message")).toEqual([["Still waiting"]]);
+  expect(box.sql("sessions.db", "SELECT count(*) FROM mark")).toEqual([[100_000]]);
+});
