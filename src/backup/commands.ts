@@ -66,7 +66,7 @@ export function renderRestored({ restored, backup: { path, at }, stores, previou
   if (!restored) {
     const rows = stores.map(({ name, now, holds }) => [
       `  ${name}`,
-      now === null ? "damaged" : now.toLocaleString("en"),
+      now === null ? "unreadable" : now.toLocaleString("en"),
       holds,
     ]);
     return [

@@ -18,7 +18,7 @@ import { countIn, countText, durableStores, featuresHolding } from "./stores.ts"
 export interface Restored {
   restored: boolean;
   backup: Pick<Backup, "path" | "at" | "project">;
-  /** `now` is null for a damaged store. */
+  /** `now` is null for a store that cannot be read. */
   stores: { name: StoreName; now: number | null; in_backup: number; holds: string }[];
   /** The backup of what was replaced. */
   previous?: string;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { codeOf } from "../base/failure.ts";
 import { namesIn, statIfThere } from "../base/files.ts";
 import { counted } from "../base/words.ts";
 import type { Feature } from "../operation/component.ts";
@@ -14,7 +15,7 @@ export const durableStores = async (): Promise<DurableStore[]> => (await loadFea
 export const featuresHolding = async (names: StoreName[]): Promise<Feature[]> =>
   (await loadFeatures()).filter(({ store }) => names.includes(store.name));
 
-/** How many things it holds now, or null when it is damaged. */
+/** How many things it holds now, or null when it is damaged or of a later format. */
 export function countIn(project: Project, store: DurableStore): number | null {
   const { database, folder = "" } = store;
   if (!database) return namesIn(join(project.stateDir, folder)).length;
@@ -23,7 +24,7 @@ export function countIn(project: Project, store: DurableStore): number | null {
     using db = openDatabase(project, { ...store, database });
     return scalar<number>(db, `SELECT count(*) FROM ${database.counted}`) ?? 0;
   } catch (error) {
-    if (isDamage(error)) return null;
+    if (isDamage(error) || codeOf(error) === "store_too_new") return null;
     throw error;
   }
 }

@@ -100,7 +100,7 @@ async function occasional(call, box, tag) {
   await call("bundle_create", { output_dir: box.path(`../${tag}`) });
   for (const name of ["bundle_inspect", "bundle_import"]) await call(name, { dir: box.path(`../${tag}`) });
   await call("bundle_diff", { old: box.path(`../${tag}`), new: box.path(`../${tag}`) });
-  await call("task_create", { id: tag, scope: ["made/"] });
+  await call("task_create", { id: tag, scope: [`made/${tag}.txt`] });
   await call("task_claim", { id: tag, worktree: true }, "task_claim --worktree");
   const work = box.write(`.worktrees/${tag}/made/${tag}.txt`, "Work\n");
   box.git("-C", box.path(`.worktrees/${tag}`), "add", work);
@@ -118,7 +118,6 @@ async function occasional(call, box, tag) {
   await enqueue();
   await call("task_integrate_run");
   await call("task_integrate_pass", { item: item + 1, evidence: "Seen" });
-  await call("task_cancel", { id: tag }, "task_cancel, with a worktree");
   await call("undo_drop", { all: true });
   for (const name of ["check_init", "trust", "uninstall"]) await call(name, { print_only: true });
   for (const name of [

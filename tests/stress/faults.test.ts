@@ -183,6 +183,7 @@ test("two versions at once", async () => {
   await until(() => box.processes("service").length === 1, "one service is left");
 
   // The later one has migrated a store. The rest still works.
+  await box.json(["backup"]);
   box.sql("tasks.db", "PRAGMA user_version = 99");
   await expectWholeTurn(box);
   expect((await box.run(["task", "list"])).stderr).toContain("newer Rutter");
@@ -191,4 +192,9 @@ test("two versions at once", async () => {
     [["first"]],
     false,
   ]);
+  const { previous } = await box.json(["restore", "--only", "tasks", "--yes"]);
+  expect([
+    (await box.contents()).tasks.length,
+    JSON.parse(box.read(`${previous}/backup.json`)).stores.tasks.format,
+  ]).toEqual([1, 99]);
 });
