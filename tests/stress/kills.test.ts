@@ -63,8 +63,8 @@ test("no acknowledged write is lost, every backup is whole, and no process is le
       "corpus",
       (mark) => {
         for (let at = 0; at < 6; at++)
-          box.write(`notes/${mark}/${at}.md`, `# Note ${at}\n\n${mark} explains step ${at}.\n`);
-        return run(["knowledge", "add", mark, "--path", `notes/${mark}`, "--description", "Notes"]);
+          box.write(`../notes/${mark}/${at}.md`, `# Note ${at}\n\n${mark} explains step ${at}.\n`);
+        return run(["knowledge", "add", mark, "--path", `../notes/${mark}`, "--description", "Notes"]);
       },
     ],
   ];

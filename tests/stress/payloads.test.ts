@@ -15,8 +15,8 @@ import { report, sized } from "./size.ts";
 const COUNT = sized(300, 100_000);
 const BATCH = sized(150, 500);
 const HANG_MS = 10_000;
-/** A hook survives its own bugs, and logs them under these names. */
-const BUG = / (TypeError|RangeError|ReferenceError|Error|unknown|ERR_\w+|SQLITE_(?!BUSY)\w+)$/;
+/** A hook survives its own bugs, and logs them under these names. A `cwd` with a NUL in it is none. */
+const BUG = /(?<!input(?= ERR_INVALID_ARG_VALUE)) (TypeError|RangeError|ReferenceError|Error|unknown|ERR_\w+|SQLITE_(?!BUSY)\w+)$/;
 
 const FIXTURES = join(import.meta.dir, "../fixtures/claude-code");
 const known = [...(await casesIn("sample")), ...(await casesIn("more"))].map(({ command }) => command);
@@ -144,7 +144,7 @@ test("no payload crashes or hangs a hook, or is answered with anything but its h
       faults.push({ harness, code, stderr, text: text.slice(0, 2000) });
   }
 
-  for (let done = 0; done < COUNT && faults.length === 0; done += BATCH) {
+  for (let done = 0; done < COUNT && faults.length < 10; done += BATCH) {
     const batch = fc.sample(generator, { seed: SEED + done, numRuns: BATCH });
     await Promise.all(
       [1, 2, 3].map(async () => {
