@@ -17,18 +17,18 @@ const dailiesIn = (folder: string): Backup[] =>
   newestFirst(backupsIn(folder)).filter(({ reason }) => reason === "daily");
 
 /**
- * Keeps the last copy of each of the last days that have one. It also keeps the copy that holds the most of each
- * store, so that a store which was emptied or damaged unnoticed does not rotate its own good copies away.
+ * Keeps the last copy of each of the last days that have one. It also keeps the last copy of every store that there has
+ * been, so that one which was deleted or damaged unnoticed does not have its good copies rotated away.
  */
 export function outdated(dailies: Backup[], days: number): Backup[] {
   const lastOfEachDay = [...Map.groupBy(dailies, ({ at }) => new Date(at).toDateString()).values()].map(
     ([last]) => last,
   );
-  const fullest = STORE_NAMES.map((name) => {
-    const most = Math.max(1, ...dailies.map(({ stores }) => stores[name]?.count ?? 0));
-    return dailies.find(({ stores }) => stores[name]?.count === most);
+  const lastOfEachStore = STORE_NAMES.flatMap((name) => {
+    const holding = dailies.filter(({ stores }) => stores[name]?.count);
+    return [...Map.groupBy(holding, ({ stores }) => stores[name]?.identity).values()].map(([last]) => last);
   });
-  return dailies.filter((backup) => ![...lastOfEachDay.slice(0, days), ...fullest].includes(backup));
+  return dailies.filter((backup) => ![...lastOfEachDay.slice(0, days), ...lastOfEachStore].includes(backup));
 }
 
 function changedAt({ stateDir }: Project, { database, folder }: DurableStore): number {

@@ -1,4 +1,5 @@
 // A damaged database is set aside whole. In its place go the rows that can still be read, and for the rest a backup's.
+
 import { basename, join } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { ageOf } from "../base/words.ts";
@@ -11,15 +12,16 @@ import { isDamaged, openDatabase } from "../store/open.ts";
 import { beAlone } from "../store/presence.ts";
 import { fillFrom, salvage } from "../store/salvage.ts";
 import { tablesOf } from "../store/tables.ts";
+import { lossesAmong } from "./offer.ts";
+import { restore } from "./restore.ts";
 import { copyAsItIs, setAside } from "./set-aside.ts";
 import { Staging } from "./staging.ts";
 import { countIn, countText } from "./stores.ts";
 
-/** The newest of this clone's own that is sound. */
-function fillFromBackup(context: Context, store: DatabaseStore, into: Staging, tables?: string[]): Backup | undefined {
-  const own = backupsOf(context.project).filter(({ isOwn, reason }) => isOwn && reason !== "before-restore");
-  for (const backup of own.filter(({ stores }) => stores[store.name]?.count)) {
-    using earlier = new Staging(context);
+/** From the first that is sound. */
+function fillFromBackup(own: Backup[], store: DatabaseStore, into: Staging, tables?: string[]): Backup | undefined {
+  for (const backup of own) {
+    using earlier = new Staging(into.context);
     try {
       earlier.load(backup, store);
     } catch (error) {
@@ -46,11 +48,22 @@ export function recover(feature: Feature, context: Context): string | undefined 
   using working = new Staging(context);
   using staging = new Staging(context);
   copyAsItIs(store, folder, working.dir);
-  const lost = salvage(join(working.dir, database.file), join(staging.dir, database.file), store);
+  const { lost, held } = salvage(join(working.dir, database.file), join(staging.dir, database.file), store) ?? {};
   const isWhole = lost?.length === 0;
-  const backup = isWhole ? undefined : fillFromBackup(context, store, staging, lost);
-  staging.finish(feature, isWhole ? undefined : feature.afterLoss);
-  const holds = countText(countIn(staging.context.project, store) ?? 0, store);
+  const own = backupsOf(project).filter(
+    (one) => one.isOwn && one.reason !== "before-restore" && one.stores[store.name]?.count,
+  );
+  const backup = isWhole ? undefined : fillFromBackup(own, store, staging, lost);
+  {
+    // It is still the store that those are backups of.
+    using db = openDatabase(staging.context.project, store);
+    db.run(`PRAGMA application_id = ${Math.trunc(own[0]?.stores[store.name]?.identity ?? 0)}`);
+  }
+  const note = isWhole ? undefined : feature.afterLoss?.(staging.context);
+  staging.finish(feature);
+  const count = countIn(staging.context.project, store) ?? 0;
+  const holds =
+    countText(count, store) + (held && held > count ? `, of the ${held.toLocaleString("en")} that it had` : "");
   staging.install(isWhole ? { ...store, companions: [] } : store);
   feature.republish?.(context);
   resources[Symbol.dispose]();
@@ -63,5 +76,14 @@ export function recover(feature: Feature, context: Context): string | undefined 
       : filled
         ? `None of it could be read, so ${filled}, took its place: ${holds}. What was written since is missing.`
         : "None of it could be read, and there is no backup, so it starts empty.";
-  return `${database.file} was damaged, and is kept as it was in ${folder}. ${outcome}`;
+  return `${database.file} was damaged, and is kept as it was in ${folder}. ${outcome}${note ? ` ${note}` : ""}`;
+}
+
+/** A store that was deleted, and has had nothing written to it since, comes back from its backup. */
+export async function refill({ store }: Feature, context: Context): Promise<string | undefined> {
+  const [loss] = lossesAmong(context.project, backupsOf(context.project), [store]);
+  if (loss?.now !== 0) return undefined;
+  const { path, at } = loss.backup;
+  const { stores } = await restore({ backup: path, only: [store.name], yes: true }, context);
+  return `${store.database?.file} was deleted or emptied, so the backup ${basename(path)}, made ${ageOf(at)}, took its place: ${stores[0]?.holds}.`;
 }

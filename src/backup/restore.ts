@@ -1,16 +1,18 @@
+import { rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { Failure } from "../base/failure.ts";
-import { statIfThere } from "../base/files.ts";
+import { statIfThere, writeAtomically } from "../base/files.ts";
 import type { Context } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
 import { ensureState } from "../project/state.ts";
+import { commandLine } from "../shell/quoting.ts";
 import { backupsOf, lockBackups } from "../store/backups/catalogue.ts";
 import { dropUnfinished } from "../store/backups/erasing.ts";
 import { type Backup, readBackup } from "../store/backups/manifest.ts";
 import { backupName, copyFolder, ownBackupsDir, writeBackup } from "../store/backups/write.ts";
 import type { DurableStore, StoreName } from "../store/durable.ts";
 import { beAlone } from "../store/presence.ts";
-import { isRoutine, worthRestoring } from "./offer.ts";
+import { fromAnotherClone, isRoutine, lossesAmong } from "./offer.ts";
 import { setAside } from "./set-aside.ts";
 import { Staging } from "./staging.ts";
 import { countIn, countText, durableStores, featuresHolding } from "./stores.ts";
@@ -25,13 +27,22 @@ export interface Restored {
   set_aside: string[];
 }
 
+/** While the stores are replaced one by one, it holds the command that would finish that. */
+export const unfinishedRestorePath = ({ stateDir }: Project): string => join(stateDir, "restoring");
+
 function choose(project: Project, named: string | undefined, stores: DurableStore[]): Backup {
   if (named && statIfThere(named)) return readBackup(resolve(named));
   const all = backupsOf(project);
   const routine = all.filter((one) => isRoutine(one) && stores.some(({ name }) => one.stores[name]));
   const found = named
     ? all.filter(({ path }) => basename(path).startsWith(named))
-    : [worthRestoring(project, all, stores) ?? routine.find(({ isOwn }) => isOwn) ?? routine[0] ?? []].flat();
+    : [
+        lossesAmong(project, all, stores)[0]?.backup ??
+          fromAnotherClone(project, all, stores) ??
+          routine.find(({ isOwn }) => isOwn) ??
+          routine[0] ??
+          [],
+      ].flat();
   if (found[0] && found.length === 1) return found[0];
   const problem = !named
     ? "This repository has no backup. Name the folder of one."
@@ -86,11 +97,17 @@ export async function restore(
         .filter(({ name }) => previous.damaged.includes(name))
         .map((store) => setAside(project, store));
     }
+    writeAtomically(
+      unfinishedRestorePath(project),
+      commandLine(["rutter", "restore", backup.path, ...(only?.map((name) => `--only=${name}`) ?? []), "--yes"]),
+      0o600,
+    );
     for (const store of stores) {
       staging.install(store);
       if (store.folder) copyFolder(store.folder, backup.path, project.stateDir);
     }
   }
   for (const feature of features) feature.republish?.(context);
+  rmSync(unfinishedRestorePath(project));
   return { ...result, restored: true };
 }

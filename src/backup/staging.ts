@@ -48,9 +48,8 @@ export class Staging implements Disposable {
   }
 
   /** Builds the text index here, so that the live store is not held up by that. */
-  finish({ store, index }: Feature, mend?: (context: Context) => void): void {
+  finish({ store, index }: Feature): void {
     const { database } = store;
-    mend?.(this.context);
     index?.(this.context);
     this.context.resources[Symbol.dispose]();
     if (!database || !statIfThere(join(this.dir, database.file))) return;

@@ -6,28 +6,32 @@ import type { Feature } from "../operation/component.ts";
 import type { Project } from "../project/project.ts";
 import { loadFeatures } from "../registry/components.ts";
 import type { Manifest } from "../store/backups/manifest.ts";
-import { isDamage, scalar } from "../store/database.ts";
+import { isDamage } from "../store/database.ts";
 import type { DurableStore, StoreName } from "../store/durable.ts";
 import { openDatabase } from "../store/open.ts";
+import { type Holding, holdingIn, NOTHING } from "../store/tables.ts";
 
 export const durableStores = async (): Promise<DurableStore[]> => (await loadFeatures()).map(({ store }) => store);
 
 export const featuresHolding = async (names: StoreName[]): Promise<Feature[]> =>
   (await loadFeatures()).filter(({ store }) => names.includes(store.name));
 
-/** How many things it holds now, or null when it is damaged or of a later format. */
-export function countIn(project: Project, store: DurableStore): number | null {
+/** Undefined when it is damaged, or of a later format. */
+export function holdingOf(project: Project, store: DurableStore): Holding | undefined {
   const { database, folder = "" } = store;
-  if (!database) return namesIn(join(project.stateDir, folder)).length;
-  if (!statIfThere(join(project.stateDir, database.file))) return 0;
+  if (!database) return { ...NOTHING, count: namesIn(join(project.stateDir, folder)).length };
+  if (!statIfThere(join(project.stateDir, database.file))) return NOTHING;
   try {
     using db = openDatabase(project, { ...store, database });
-    return scalar<number>(db, `SELECT count(*) FROM ${database.counted}`) ?? 0;
+    return holdingIn(db, database);
   } catch (error) {
-    if (isDamage(error) || codeOf(error) === "store_too_new") return null;
+    if (isDamage(error) || codeOf(error) === "store_too_new") return undefined;
     throw error;
   }
 }
+
+export const countIn = (project: Project, store: DurableStore): number | null =>
+  holdingOf(project, store)?.count ?? null;
 
 export const countText = (count: number, { nouns }: DurableStore): string => counted(count, ...nouns);
 

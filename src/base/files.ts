@@ -26,6 +26,10 @@ export function readText(path: string, { limit = TEXT_FILE_LIMIT, keepBom = fals
   return decodeText(readFileSync(path), path, keepBom);
 }
 
+/** For Rutter's own files, which no person can be asked to save again. Damage reads as text that means nothing. */
+export const readOwn = (path: string): string | undefined =>
+  statIfThere(path)?.isFile() ? readFileSync(path, "utf8") : undefined;
+
 export function decodeText(bytes: Uint8Array, source: string, keepBom = false): string {
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepBom }).decode(bytes);
@@ -87,6 +91,6 @@ export function appendBounded(path: string, line: string, limit: number): void {
 
 /** What `appendBounded` has kept of a file of JSON lines, newest first. A line that a full disk cut short is passed over. */
 export function boundedLines(path: string): unknown[] {
-  const lines = [`${path}.1`, path].flatMap((file) => readText(file)?.split("\n") ?? []);
+  const lines = [`${path}.1`, path].flatMap((file) => readOwn(file)?.split("\n") ?? []);
   return lines.flatMap((line) => Bun.JSONL.parseChunk(line).values).reverse();
 }

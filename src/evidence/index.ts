@@ -48,9 +48,10 @@ export const feature: Feature = {
   republish: dropLostClaims,
   afterLoss(context) {
     const ledger = ledgerOf(context);
-    // With no note of its end it also records a break, so that no pass from before the loss counts.
-    if (ledger.last())
-      ledger.append([{ kind: "erasure", actor: context.actor, subject: RECOVERY, facts: { seqs: [] } }]);
+    if (!ledger.last()) return undefined;
+    // With no note of its end it also records a break.
+    ledger.append([{ kind: "erasure", actor: context.actor, subject: RECOVERY, facts: { seqs: [] } }]);
+    return "No pass from before now counts, so run the checks again.";
   },
   prepare: ({ project }) => startSpooling(project),
   hasState: ({ stateDir }) => sizeOf(`${stateDir}/ledger.head`) + sizeOf(`${stateDir}/ledger.db`) > 0,
@@ -70,7 +71,7 @@ export const feature: Feature = {
     if (damage)
       throw new Failure(
         "ledger_damaged",
-        `${damage.detail} Run \`rutter ledger verify\`, and \`rutter restore --only evidence\` to go back to a backup. To start afresh, move ledger.db and ledger.head out of ${context.project.stateDir}.`,
+        `${damage.detail} Run \`rutter ledger verify\`, and go back to a backup with \`rutter restore NAME --only evidence\`. To start afresh, move ledger.db and ledger.head out of ${context.project.stateDir}.`,
       );
     const checks = (await Workspace.of(context.project)).checks();
     return {

@@ -1,7 +1,7 @@
 // Records the checks and tests that an agent runs by itself.
 import { rmSync } from "node:fs";
 import { join, relative } from "node:path";
-import { readText, writeAtomically } from "../base/files.ts";
+import { readOwn, writeAtomically } from "../base/files.ts";
 import type { Snapshot } from "../changes/tree.ts";
 import type { Context } from "../operation/context.ts";
 import type { EventOf } from "../operation/events.ts";
@@ -74,7 +74,7 @@ export async function beforeRun(command: string, event: EventOf<"before-tool">, 
 
 export async function afterRun(event: EventOf<"after-shell" | "shell-failed">, launched: Context): Promise<void> {
   const path = startedPath(launched.project, launched.actor, event.callId ?? event.command);
-  const text = readText(path, { limit: 64 * 1024 * 1024 });
+  const text = readOwn(path);
   if (!text) return;
   rmSync(path, { force: true });
   const { root, at, snapshot, runs }: Started = JSON.parse(text);

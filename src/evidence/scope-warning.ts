@@ -1,4 +1,4 @@
-import { readText } from "../base/files.ts";
+import { readOwn } from "../base/files.ts";
 import { covers } from "../changes/scope.ts";
 import type { Context } from "../operation/context.ts";
 import { effectsOf, surroundingsOf } from "../operation/effects.ts";
@@ -18,7 +18,7 @@ export function scopeWarning(
 ): Outcome | undefined {
   const path = openClaimPath(project, actor);
   if (!path) return undefined;
-  const { id, root, scope, paths }: OpenScope = JSON.parse(readText(path) ?? "");
+  const { id, root, scope, paths }: OpenScope = JSON.parse(readOwn(path) ?? "");
   const { writes, deletes } = effectsOf(action, surroundingsOf(event, project));
   const own = [...writes, ...deletes].filter(({ remote }) => !remote).map((effect) => realOf(effect.path, false));
   const outside = new Set(

@@ -1,7 +1,7 @@
 // An agent's session is its harness's. A person or a CI job opens one by hand, for a worktree.
 import { rmSync } from "node:fs";
 import { Failure } from "../base/failure.ts";
-import { readText, writeAtomically } from "../base/files.ts";
+import { readOwn, writeAtomically } from "../base/files.ts";
 import { shortHash } from "../base/short-hash.ts";
 import { sessionOf, TERMINAL_ACTOR } from "../operation/actors.ts";
 import type { Context } from "../operation/context.ts";
@@ -18,7 +18,7 @@ const pathOf = ({ project, actor }: Context): string =>
   `${project.stateDir}/evidence/sessions/${shortHash(sessionOf(actor), project.root)}.json`;
 
 const opened = (context: Context): OpenSession | undefined =>
-  Bun.JSONL.parseChunk(readText(pathOf(context)) ?? "").values[0] as OpenSession | undefined;
+  Bun.JSONL.parseChunk(readOwn(pathOf(context)) ?? "").values[0] as OpenSession | undefined;
 
 export const currentSession = (context: Context): OpenSession => opened(context) ?? { id: sessionOf(context.actor) };
 

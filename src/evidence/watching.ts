@@ -1,4 +1,4 @@
-import { readText, writeAtomically } from "../base/files.ts";
+import { readOwn, writeAtomically } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
 import { watchedPath } from "./places.ts";
 
@@ -6,7 +6,7 @@ const WORDS_KEPT = 200;
 
 /** Has the hook look out for these commands, each by its longest word, as it does for test runners. */
 export function watchCommands(project: Project, commands: string[]): void {
-  const before = readText(watchedPath(project))?.split("\n").filter(Boolean) ?? [];
+  const before = readOwn(watchedPath(project))?.split("\n").filter(Boolean) ?? [];
   const words = commands.flatMap((command) => command.match(/[\w-]+/g)?.sort((a, b) => b.length - a.length)[0] ?? []);
   if (words.some((word) => !before.includes(word)))
     writeAtomically(

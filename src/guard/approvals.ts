@@ -3,7 +3,7 @@ import { mkdirSync, renameSync, rmSync, unlinkSync } from "node:fs";
 import * as v from "valibot";
 import { sha256 } from "../base/digest.ts";
 import { EXIT, Failure } from "../base/failure.ts";
-import { readText, statIfThere, writeAtomically } from "../base/files.ts";
+import { readOwn, statIfThere, writeAtomically } from "../base/files.ts";
 import { TERMINAL_ACTOR } from "../operation/actors.ts";
 import type { Glance, Outcome } from "../operation/events.ts";
 import { defineOperation } from "../operation/operation.ts";
@@ -63,7 +63,7 @@ export const approve = defineOperation({
     if (actor !== TERMINAL_ACTOR)
       throw new Failure("needs_person", "Only a person can approve a call, in their own terminal.", EXIT.needsPerson);
     const asked = pathOf(project, id, "asked");
-    const call = isFresh(asked) ? readText(asked) : void rmSync(asked, { force: true });
+    const call = isFresh(asked) ? readOwn(asked) : void rmSync(asked, { force: true });
     if (!call)
       throw new Failure(
         "not_found",

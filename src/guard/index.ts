@@ -7,6 +7,7 @@ import { RULE_COMMANDS } from "./rules/commands.ts";
 import { RULE_SECTIONS } from "./rules/format.ts";
 import { rulebookOf } from "./rules/rulebook.ts";
 import { waitingItem } from "./rules/trusted.ts";
+import { UNDO_STORE } from "./rules/undo.ts";
 import { UNDO_COMMANDS } from "./rules/undo-commands.ts";
 import { scanCommand } from "./scan/command.ts";
 import { SCAN_SECTION } from "./scan/settings.ts";
@@ -16,7 +17,7 @@ export const feature: Feature = {
   name: "guards",
   operations: [explainCommand, showLog, approve, ...RULE_COMMANDS, ...UNDO_COMMANDS, scanCommand],
   sections: [GUARD_SECTION, ...RULE_SECTIONS, SCAN_SECTION],
-  store: { name: "guards", nouns: ["undone write", "undone writes"], folder: "rules/undo" },
+  store: UNDO_STORE,
   scratch: [
     { folder: "approvals", days: 1 },
     { folder: "rules/sessions", days: 30, megabytes: 64 },

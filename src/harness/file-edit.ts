@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { Failure } from "../base/failure.ts";
-import { readText, writeAtomically } from "../base/files.ts";
+import { readOwn, readText, writeAtomically } from "../base/files.ts";
 
 /** Undefined stands for no file. */
 export interface FileEdit {
@@ -11,6 +11,8 @@ export interface FileEdit {
   /** What changes, a line each, quoting none of the user's own settings. Empty for Rutter's own records. */
   changes: string[];
   mode?: number;
+  /** A file in the state, which may be damaged. */
+  isOwn?: boolean;
   /** How many folders above it to remove too, if deleting the file empties them. */
   ownsFolders?: number;
 }
@@ -42,7 +44,7 @@ export function applyEdits(edits: FileEdit[]): void {
   const applied: FileEdit[] = [];
   try {
     for (const edit of edits) {
-      if (readExactly(edit.path) !== edit.before) {
+      if ((edit.isOwn ? readOwn : readExactly)(edit.path) !== edit.before) {
         throw new Failure(
           "file_changed",
           `Another program changed ${edit.path} just now. Nothing was changed; try again.`,

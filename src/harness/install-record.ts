@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import * as v from "valibot";
+import { readOwn } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
-import { type FileEdit, readExactly } from "./file-edit.ts";
+import type { FileEdit } from "./file-edit.ts";
 import { type Before, SettingsFile } from "./settings-file.ts";
 
 const RecordSchema = v.fallback(
@@ -22,7 +23,7 @@ export class InstallRecord {
     private readonly allowsComments = false,
   ) {
     this.path = join(project.stateDir, `install-${harness}.json`);
-    this.before = readExactly(this.path);
+    this.before = readOwn(this.path);
     this.files = v.parse(RecordSchema, this.before);
   }
 
@@ -41,6 +42,6 @@ export class InstallRecord {
   }
 
   deleted(): FileEdit {
-    return { path: this.path, before: this.before, after: undefined, changes: [], mode: 0o600 };
+    return { path: this.path, before: this.before, after: undefined, changes: [], mode: 0o600, isOwn: true };
   }
 }

@@ -66,7 +66,7 @@ async function outcomesOf(call: HookCall, place: Place): Promise<{ event?: HookE
     agent,
     model,
     surface: "hook",
-    isTrial: process.env.RUTTER_TRIAL === "1",
+    isTrial: call.isTrial,
   };
   const components = componentsIn(call.components);
 

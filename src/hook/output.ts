@@ -23,7 +23,7 @@ export async function outputFor(
   const isSearch =
     names.includes("memory") && (event === "prompt" || event === "shell-failed" || action?.kind === "delegate");
   const project = await findProject(dir || cwd);
-  const call: HookCall = { harness: harness.name, components, payload };
+  const call: HookCall = { harness: harness.name, components, payload, isTrial: process.env.RUTTER_TRIAL === "1" };
   const others = isSearch ? names.filter((name) => name !== "memory") : [];
   const concernsOthers = async (): Promise<boolean> =>
     (others.includes("evidence") && (await (await import("../evidence/lookout.ts")).mayLockOnPrompt(project, actor))) ||

@@ -7,7 +7,6 @@ import type { Context } from "../operation/context.ts";
 import { Config } from "../project/config.ts";
 import { bestEffort } from "../project/log.ts";
 import { isWithin } from "../shell/paths.ts";
-import { openDatabase } from "../store/open.ts";
 import { type Anchor, allAnchors, anchorsOf, isAnchoredAt, publishAnchors } from "./anchors/table.ts";
 import { amend, retire } from "./changes.ts";
 import { CONSOLIDATION } from "./consolidation/operations.ts";
@@ -17,7 +16,7 @@ import { exportAll } from "./export.ts";
 import { importAll } from "./import.ts";
 import { INSIGHT } from "./insight.ts";
 import { mustFind } from "./lookup.ts";
-import { AFTER_LOSS, mendIndex } from "./mending.ts";
+import { afterLoss, mendIndex } from "./mending.ts";
 import { writePolicy } from "./policy.ts";
 import { fetch, history, list, search } from "./reads.ts";
 import { type Memory, STATES, TIERS } from "./record.ts";
@@ -89,11 +88,7 @@ export const feature: Feature = {
   scratch: [{ folder: SPILL_FOLDER, days: 1 }],
   rebuild: async (context) => mendIndex(context),
   republish: (context) => publishAnchors(new Shelf(context)),
-  afterLoss({ project }) {
-    // Not as a store, which would first index the rows as they are.
-    using db = openDatabase(project, MEMORY_STORE);
-    db.run(AFTER_LOSS);
-  },
+  afterLoss,
   subagents: async () => [(await import("./consolidation/subagent.ts")).CONSOLIDATOR],
   index: ({ resources }) => resources.use(openMemory).index,
 

@@ -53,6 +53,5 @@ const MIGRATIONS = [
 export const MEMORY_STORE: DatabaseStore = {
   name: "memory",
   nouns: ["memory", "memories"],
-  onlyGrows: true,
   database: { file: "memory.db", migrations: MIGRATIONS, patienceMs: 5000, counted: "memory" },
 };

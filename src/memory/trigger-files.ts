@@ -1,12 +1,11 @@
 import { rmSync } from "node:fs";
-import { readText, writeAtomically } from "../base/files.ts";
+import { readOwn, writeAtomically } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
 import { hasState } from "../project/state.ts";
 import { type TriggerList, triggerPath } from "./triggers.ts";
 
 export const lineOf = (words: string[]): string => `\n${words.join(" ")} `;
-const published = (project: Project, list: TriggerList): string =>
-  readText(triggerPath(project, list), { limit: Number.POSITIVE_INFINITY }) ?? "";
+const published = (project: Project, list: TriggerList): string => readOwn(triggerPath(project, list)) ?? "";
 
 export const isPublished = (project: Project, list: TriggerList, words: string[]): boolean =>
   published(project, list).includes(`${lineOf(words)}\n`);

@@ -44,8 +44,8 @@ export interface Feature {
   rebuild?(context: Context): Promise<string | undefined>;
   /** Once its store has been replaced: writes again the small files that hooks read in its place. */
   republish?(context: Context): void;
-  /** Makes a store that has lost rows agree with itself. */
-  afterLoss?(context: Context): void;
+  /** Makes a store that has lost rows agree with itself, and says what a person should look at. */
+  afterLoss?(context: Context): string | undefined;
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */
   review?(context: Pick<Context, "project" | "resources">): Promise<Review>;
   /** Whether it has stored anything here, which the doctor then checks whether or not it is installed. */

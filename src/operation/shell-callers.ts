@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { namesIn, readText, writeAtomically } from "../base/files.ts";
+import { namesIn, readOwn, writeAtomically } from "../base/files.ts";
 import { shortHash } from "../base/short-hash.ts";
 import { bestEffort } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
@@ -46,7 +46,7 @@ export function shellCaller(
       .filter(
         (name) => Date.now() - Bun.file(`${folder}/${name}`).lastModified < NOTE_KEPT_MS && !name.endsWith(".tmp"),
       )
-      .map((name): ShellNote => JSON.parse(readText(`${folder}/${name}`) ?? "null"))
+      .map((name): ShellNote => JSON.parse(readOwn(`${folder}/${name}`) ?? "null"))
       .filter((note) => note && (!session.includes(":") || sessionOf(note.actor) === session)),
   );
   const words = args.filter((arg) => /^[\w./-]+$/.test(arg));

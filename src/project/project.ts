@@ -26,7 +26,10 @@ async function gitDirsAt(folder: string): Promise<{ gitDir: string; commonDir: s
   const pointer = join(gitDir, "commondir");
   if (await statLater(pointer)) return { gitDir, commonDir: resolve(gitDir, (await Bun.file(pointer).text()).trim()) };
   if (await statLater(join(gitDir, "HEAD"))) return { gitDir, commonDir: gitDir };
-  throw new Failure("broken_worktree", `${dotGit} points to no repository. Run \`git worktree repair\`.`);
+  throw new Failure(
+    "broken_worktree",
+    `${dotGit} points to no repository. In the main checkout, run \`git worktree repair\` with this folder's path.`,
+  );
 }
 
 async function realFolder(dir: string): Promise<string> {

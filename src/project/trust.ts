@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../base/digest.ts";
-import { readText, writeAtomically } from "../base/files.ts";
+import { readOwn, writeAtomically } from "../base/files.ts";
 import { userStateDir } from "../base/user-dirs.ts";
 import type { Project } from "./project.ts";
 
@@ -20,7 +20,7 @@ export function trustFile(project: Project): string {
 }
 
 function trustedDigests(project: Project): string[] {
-  return readText(trustFile(project))?.split("\n").filter(Boolean) ?? [];
+  return readOwn(trustFile(project))?.split("\n").filter(Boolean) ?? [];
 }
 
 export function isTrusted(project: Project, item: TrustItem): boolean {

@@ -7,6 +7,8 @@ export interface HookCall {
   components: string;
   /** As the harness sent it, or undefined where that was too large to read. */
   payload: unknown;
+  /** The doctor is firing it. */
+  isTrial: boolean;
   /** What the components that must run in the hook's own process have said. */
   earlier?: Outcome[];
 }

@@ -28,7 +28,7 @@ function renderInitialised({ state_dir, model, text_only, backup }: Partial<Init
   return [
     ...(state_dir ? [`Store: ${state_dir}`, modelLine] : []),
     ...(backup
-      ? [backup.restored ? "The backup is restored." : `${backup.text} To bring that here, run \`rutter restore\`.`]
+      ? [backup.restored ? "The backup is restored." : `${backup.text} To bring that back, run \`${backup.command}\`.`]
       : []),
   ];
 }

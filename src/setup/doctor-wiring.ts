@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { readText, statIfThere } from "../base/files.ts";
+import { readOwn, statIfThere } from "../base/files.ts";
 import { counted } from "../base/words.ts";
 import type { Harness, Installed, Installer, Site } from "../harness/harness.ts";
 import type { Probes } from "../operation/component.ts";
@@ -30,7 +30,7 @@ function checkHook(
   command: string[],
   probe: string | undefined,
 ): Verdict {
-  const hookFailures = (): string[] => readText(logPath(project))?.match(/ hook .*/g) ?? [];
+  const hookFailures = (): string[] => readOwn(logPath(project))?.match(/ hook .*/g) ?? [];
   const before = hookFailures().length;
   const payload = installer.samplePayload(event, project.root, probe ?? "");
   const { succeeded, output, ms } = fireHook(command, payload, placeAt(project.root, { RUTTER_TRIAL: "1" }));

@@ -1,25 +1,23 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { join } from "node:path";
-import { isRoutine, offerFor } from "../backup/offer.ts";
-import { readText, statIfThere } from "../base/files.ts";
-import { ageOf, counted } from "../base/words.ts";
+import { readOwn, statIfThere } from "../base/files.ts";
+import { counted } from "../base/words.ts";
 import type { Harness, Site } from "../harness/harness.ts";
 import type { Probes } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
-import { Config } from "../project/config.ts";
 import { git } from "../project/git.ts";
 import { logPath } from "../project/log.ts";
 import { LOOSE_STATE, type Project } from "../project/project.ts";
 import { hasState } from "../project/state.ts";
 import { COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
-import { BACKUP_SECTION, reviewProject } from "../registry/settings.ts";
+import { reviewProject } from "../registry/settings.ts";
 import { prepareModel } from "../retrieval/model-files.ts";
 import { chosenModel } from "../retrieval/model-settings.ts";
 import { startService } from "../service/control.ts";
-import { backupsOf } from "../store/backups/catalogue.ts";
 import { isDamaged } from "../store/open.ts";
 import { DAY_MS } from "../store/scratch.ts";
 import { type Check, check, failed, passed, type Verdict, warned } from "./check.ts";
+import { checkBackups } from "./doctor-backups.ts";
 import { checkWiring } from "./doctor-wiring.ts";
 import { componentsOf, wiringsOf } from "./installed.ts";
 
@@ -73,17 +71,9 @@ async function checkService(project: Project): Promise<Verdict> {
   );
 }
 
-async function checkBackups(project: Project): Promise<Verdict> {
-  const offer = await offerFor(project);
-  if (offer) return warned(offer.text, "Run `rutter restore` if you want it here.");
-  const newest = backupsOf(project).find((backup) => backup.isOwn && isRoutine(backup));
-  if (newest) return passed(`the newest was made ${ageOf(newest.at)}`);
-  return passed(new Config(project).read(BACKUP_SECTION).keep_days > 0 ? "none yet" : "daily copies are switched off");
-}
-
 function checkLog(project: Project): Verdict[] {
   const since = new Date(Date.now() - DAY_MS).toISOString();
-  const recent = (readText(logPath(project)) ?? "").split("\n").filter((line) => line > since);
+  const recent = (readOwn(logPath(project)) ?? "").split("\n").filter((line) => /^\d/.test(line) && line > since);
   if (recent.length === 0) return [];
   const detail = `${counted(recent.length, "failure")} logged in the last day, the latest: ${recent.at(-1)}`;
   return [warned(detail, `If the checks above pass, it has cleared. The rest are in ${logPath(project)}.`)];
@@ -127,7 +117,7 @@ export async function diagnose(context: Context): Promise<Check[]> {
     });
     areSound &&= isSound;
   }
-  if (areSound) await run("backups", () => checkBackups(project));
+  if (hasState(project)) await run("backups", () => checkBackups(project));
   if (wantsService && (await run("model", () => checkModel(context))) && areSound)
     await run("service", () => checkService(project));
   for (const [harness, site] of wirings) {

@@ -1,4 +1,4 @@
-import { type Offer, offerFor } from "../backup/offer.ts";
+import { type Offer, offersFor } from "../backup/offer.ts";
 import type { Context } from "../operation/context.ts";
 import { ensureState } from "../project/state.ts";
 import { type ComponentName, loadFeatures } from "../registry/components.ts";
@@ -38,9 +38,9 @@ export async function initialise(context: Context): Promise<Initialised> {
 
 /** A person at a terminal is asked. Anyone else is told the command, as is a person who has something here to lose. */
 export async function offerBackup(context: Context): Promise<Initialised["backup"]> {
-  const offer = await offerFor(context.project);
+  const [offer] = await offersFor(context.project);
   if (!offer) return undefined;
-  const mayAsk = process.stdin.isTTY && process.stdout.isTTY && !context.wantsJson;
+  const mayAsk = offer.is_free && process.stdin.isTTY && process.stdout.isTTY && !context.wantsJson;
   if (!mayAsk || !/^y/i.test(prompt(`${offer.text} Restore it here?`, "yes") ?? ""))
     return { ...offer, restored: false };
   const { restored } = await (await import("../backup/restore.ts")).restore(

@@ -18,7 +18,7 @@ import {
 } from "../registry/components.ts";
 import { stopService } from "../service/control.ts";
 import { createStores, type Initialised, initialise, offerBackup } from "./init.ts";
-import { componentsOf, harnessesWiredAt } from "./installed.ts";
+import { componentsOf, harnessesWiredAt, noteComponents, notedComponents } from "./installed.ts";
 import { harnessesFor, userSite } from "./sites.ts";
 
 export interface Wired {
@@ -129,7 +129,11 @@ export async function install(request: InstallRequest, context: Context): Promis
   if (request.print_only) return result;
   const hasProject = !request.user || context.project.commonDir !== undefined;
   if (hasProject) await createStores(context, result.components);
-  for (const harness of harnesses) applyEdits(changing((await planFor(harness, site, request))[0]));
+  for (const harness of harnesses) {
+    const [plan, components] = await planFor(harness, site, request);
+    applyEdits(changing(plan));
+    noteComponents(site, harness, components);
+  }
   if (!hasProject) return result;
   const initialised = searches(result.components) ? await initialise(context) : {};
   return { ...result, ...initialised, backup: await offerBackup(context) };
@@ -138,7 +142,8 @@ export async function install(request: InstallRequest, context: Context): Promis
 /** The edits that bring back whatever an install of these components lacks. Tools are approved no further than they are. */
 export async function rewire(harness: Harness, site: Site): Promise<FileEdit[]> {
   const installer = await harness.installer();
-  const components = componentsOf(installer.inspect(site));
+  const wired = componentsOf(installer.inspect(site));
+  const components = wired.length > 0 ? wired : notedComponents(site, harness);
   if (components.length === 0) return [];
   const wiring = { ...(await wiringFor(components, site)), approve: [], withdraw: [], force: false };
   return changing(installer.planInstall(site, { ...wiring, executable: stableExecutable() }));
@@ -157,7 +162,10 @@ async function removeFrom(harness: Harness, site: Site, request: Request): Promi
     staying.length > 0
       ? { ...installer.planInstall(site, wiring, await subagentsOf(leaving)), notes: [] }
       : installer.planUninstall(site, withdraw, site.isUsers ? [] : await subagentsOf(COMPONENT_NAMES));
-  if (!request.print_only) applyEdits(changing(plan));
+  if (!request.print_only) {
+    applyEdits(changing(plan));
+    noteComponents(site, harness, staying);
+  }
   return report(harness, plan, request, staying);
 }
 

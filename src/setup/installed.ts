@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { readOwn, writeAtomically } from "../base/files.ts";
 import { flagValue } from "../base/role-flags.ts";
 import { sizeOf } from "../base/stat.ts";
 import type { Harness, Installed, Site } from "../harness/harness.ts";
@@ -6,7 +8,18 @@ import type { Project } from "../project/project.ts";
 import { type ComponentName, componentsIn } from "../registry/components.ts";
 import { userSite } from "./sites.ts";
 
-/** The settings files are the one record of what is installed. */
+const notePath = ({ stateDir }: Site, { name }: Harness): string => `${stateDir}/install-${name}.components`;
+
+/** What the last install or uninstall left. It counts only where the settings have lost every trace of that. */
+export const notedComponents = (site: Site, harness: Harness): ComponentName[] =>
+  componentsIn(readOwn(notePath(site, harness)) ?? "");
+
+export function noteComponents(site: Site, harness: Harness, components: ComponentName[]): void {
+  if (components.length > 0) writeAtomically(notePath(site, harness), components.join(), 0o600);
+  else rmSync(notePath(site, harness), { force: true });
+}
+
+/** The settings files say what is installed. */
 export function componentsOf({ hooks, server = [] }: Installed): ComponentName[] {
   const commands = [...hooks.map(({ command }) => command), server];
   return componentsIn(commands.map((command) => flagValue(command, "components")).join(","));
@@ -18,7 +31,7 @@ export async function harnessesWiredAt(site: Site): Promise<Harness[]> {
   for (const harness of HARNESSES) {
     const installer = await harness.installer();
     try {
-      if (componentsOf(installer.inspect(site)).length > 0) wired.push(harness);
+      if (componentsOf(installer.inspect(site)).length + notedComponents(site, harness).length > 0) wired.push(harness);
     } catch {
       if (sizeOf(`${site.stateDir}/install-${harness.name}.json`) > 0) wired.push(harness);
     }

@@ -1,7 +1,7 @@
 // What `rutter doctor --fix` mends before it checks.
 import { chmodSync, statSync } from "node:fs";
 import * as libraries from "#native";
-import { recover } from "../backup/recover.ts";
+import { recover, refill } from "../backup/recover.ts";
 import { statIfThere } from "../base/files.ts";
 import { cachedPath, unpackUnlessIntact } from "../base/native.ts";
 import { applyEdits } from "../harness/file-edit.ts";
@@ -57,7 +57,7 @@ export async function repair(context: Context): Promise<Check[]> {
   await mend("state", () => mendState(context));
   for (const feature of await loadFeatures()) {
     await mend(feature.name, async () => {
-      const recovered = recover(feature, context);
+      const recovered = recover(feature, context) ?? (await refill(feature, context));
       const rebuilt = await feature.rebuild?.(context);
       feature.republish?.(context);
       return fixed(recovered, rebuilt);

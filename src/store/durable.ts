@@ -8,8 +8,6 @@ export interface DurableStore {
   name: StoreName;
   /** What it holds, for one and for several. */
   nouns: [string, string];
-  /** Nothing but an erase takes from it, so one that has become empty has been lost. */
-  onlyGrows?: boolean;
   /** Its tables whose names start with `passage` are derived. `counted` has a row for each thing that it holds. */
   database?: DatabaseOptions & { counted: string };
   /** Files that may lag behind the database but never lead it, and so are copied before it. */

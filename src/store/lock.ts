@@ -1,5 +1,6 @@
+import { truncateSync } from "node:fs";
 import { statIfThere } from "../base/files.ts";
-import { isBusy } from "./database.ts";
+import { isBusy, isDamage } from "./database.ts";
 import { Database } from "./sqlite.ts";
 
 // A connection that is garbage collected would let go of its lock.
@@ -13,7 +14,10 @@ export function tryLock(path: string, patienceMs = 20): Disposable | undefined {
   } catch (error) {
     db.close();
     if (isBusy(error)) return undefined;
-    throw error;
+    if (!isDamage(error)) throw error;
+    // The file itself is always empty, so nobody can be holding this one.
+    truncateSync(path);
+    return tryLock(path, patienceMs);
   }
   held.add(db);
   return {

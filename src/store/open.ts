@@ -84,6 +84,8 @@ function prepare(db: StateDatabase, project: Project, store: Opened): StateDatab
         (require("./backups/write.ts") as typeof import("./backups/write.ts")).backUpBeforeMigrating(project, store);
       for (const sql of migrations.slice(format)) db.run(sql);
       db.run(`PRAGMA user_version = ${migrations.length}`);
+      // Copies and restores carry it along, so a store that was deleted and made again can be told from its backups.
+      if (format === 0) db.run(`PRAGMA application_id = ${crypto.getRandomValues(new Int32Array(1))[0]}`);
     });
     return db;
   } catch (error) {
@@ -94,6 +96,8 @@ function prepare(db: StateDatabase, project: Project, store: Opened): StateDatab
 
 function openFile(path: string, project: Project, store: Opened): StateDatabase {
   if (!statIfThere(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 });
+  else if (!statIfThere(path)?.isFile())
+    throw new Failure("not_a_file", `${path} is not a file. Move it away, then run \`rutter doctor --fix\`.`);
   openFiles.set(path, fileIdentity(path));
   try {
     return prepare(new StateDatabase(path), project, store);

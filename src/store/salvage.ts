@@ -62,8 +62,23 @@ function renewHeader(path: string, format: number): void {
   writeFileSync(path, header, { flag: "r+" });
 }
 
-/** Returns the tables that lost rows, or undefined when nothing of it can be read. It may write to `from`. */
-export function salvage(from: string, to: string, { database }: DatabaseStore): string[] | undefined {
+export interface Salvaged {
+  /** The tables that lost rows. */
+  lost: string[];
+  /** How many things it held, if an index still says. */
+  held: number | undefined;
+}
+
+function countOf(db: Database, table: string): number | undefined {
+  try {
+    return scalar<number>(db, `SELECT count(*) FROM ${table}`);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined when nothing of it can be read. It may write to `from`. */
+export function salvage(from: string, to: string, { database }: DatabaseStore): Salvaged | undefined {
   if (formatOf(from) === 0) renewHeader(from, database.migrations.length);
   const format = formatOf(from);
   if (format < 1 || format > database.migrations.length) return undefined;
@@ -72,7 +87,10 @@ export function salvage(from: string, to: string, { database }: DatabaseStore): 
   return target.transaction(() => {
     for (const sql of database.migrations.slice(0, format)) target.run(sql);
     target.run(`PRAGMA user_version = ${format}`);
-    return tablesOf(target).filter((table) => !copyRows(source, target, table));
+    return {
+      lost: tablesOf(target).filter((table) => !copyRows(source, target, table)),
+      held: countOf(source, database.counted),
+    };
   })();
 }
 

@@ -1,6 +1,8 @@
 // Copies what cannot be rebuilt from one database file to another, leaving the derived tables and free pages behind.
+
 import { constants } from "bun:sqlite";
 import { scalar, uriWithoutWriting } from "./database.ts";
+import type { DatabaseStore } from "./durable.ts";
 import { stillPresent } from "./presence.ts";
 import { Database } from "./sqlite.ts";
 
@@ -29,7 +31,7 @@ export function openDraft(path: string): Database {
   return db;
 }
 
-function copyAttached(target: Database): number {
+function copyAttached(target: Database): void {
   const schema = durableSchema(target, "source");
   for (const { name, sql } of schema.filter(({ type }) => type === "table")) {
     target.run(sql);
@@ -42,17 +44,32 @@ function copyAttached(target: Database): number {
     target.run("DELETE FROM main.sqlite_sequence");
     target.run("INSERT INTO main.sqlite_sequence SELECT * FROM source.sqlite_sequence WHERE name NOT GLOB 'passage*'");
   }
-  const format = scalar<number>(target, "PRAGMA source.user_version") ?? 0;
-  target.run(`PRAGMA main.user_version = ${format}`);
-  return format;
+  for (const name of ["user_version", "application_id"])
+    target.run(`PRAGMA main.${name} = ${scalar<number>(target, `PRAGMA source.${name}`)}`);
 }
 
-/** From one moment of the source, whatever others write meanwhile. Returns its format. */
-export function copyTables(source: string, target: Database): number {
+/** From one moment of the source, whatever others write meanwhile. */
+export function copyTables(source: string, target: Database): void {
   try {
     target.query("ATTACH ? AS source").run(source);
   } catch (error) {
     target.query("ATTACH ? AS source").run(uriWithoutWriting(source, error));
   }
-  return target.transaction(() => copyAttached(target)).deferred();
+  target.transaction(() => copyAttached(target)).deferred();
+}
+
+export interface Holding {
+  /** Of things, as its store names them. */
+  count: number;
+  format: number;
+  identity: number;
+}
+
+export const NOTHING: Holding = { count: 0, format: 0, identity: 0 };
+
+export function holdingIn(db: Database, { counted }: DatabaseStore["database"]): Holding {
+  const [format = 0, identity = 0] = ["user_version", "application_id"].map((name) =>
+    scalar<number>(db, `PRAGMA main.${name}`),
+  );
+  return { count: format && (scalar<number>(db, `SELECT count(*) FROM main.${counted}`) ?? 0), format, identity };
 }

@@ -1,3 +1,4 @@
+import { Failure } from "../base/failure.ts";
 import { sizeOf } from "../base/stat.ts";
 import { counted } from "../base/words.ts";
 import type { Feature } from "../operation/component.ts";
@@ -7,6 +8,7 @@ import { TASK_COMMANDS } from "./commands.ts";
 import { CONTROL_COMMANDS } from "./control.ts";
 import { currentStore } from "./expiry.ts";
 import { LOOP_COMMANDS } from "./loops.ts";
+import { followMove, misplacedTasks } from "./moving.ts";
 import { QUEUE_COMMANDS } from "./queue/commands.ts";
 import { storeOf, storePath, TASK_STORE, writableStore } from "./store.ts";
 
@@ -22,8 +24,11 @@ export const feature: Feature = {
     const store = currentStore(context);
     store.change(() => store.run("DELETE FROM message WHERE delivered_at < ?", Date.now() - MESSAGE_KEPT_MS));
   },
+  rebuild: async (context) => (sizeOf(storePath(context.project)) > 0 ? followMove(context) : undefined),
   republish(context) {
-    if (sizeOf(storePath(context.project)) + sizeOf(boardPath(context.project)) > 0) currentStore(context);
+    if (sizeOf(storePath(context.project)) + sizeOf(boardPath(context.project)) === 0) return;
+    followMove(context);
+    currentStore(context);
   },
   afterLoss: (context) =>
     void storeOf(context).db.run(`
@@ -37,6 +42,12 @@ export const feature: Feature = {
 
   async verify(context) {
     const store = currentStore(context);
+    const moved = misplacedTasks(context).find(({ workspace }) => workspace)?.task;
+    if (moved)
+      throw new Failure(
+        "project_moved",
+        `The project has moved since ${moved.id} was claimed. Run \`rutter doctor --fix\`.`,
+      );
     const [count] = store.column("SELECT count(*) FROM task");
     const { leases } = store.board();
     return { summary: `${counted(Number(count), "task")}, ${leases.length} claimed`, probes: {} };

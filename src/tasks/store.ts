@@ -1,6 +1,6 @@
 import type { Database, SQLQueryBindings } from "bun:sqlite";
 import { Failure } from "../base/failure.ts";
-import { readText, writeAtomically } from "../base/files.ts";
+import { readOwn, writeAtomically } from "../base/files.ts";
 import type { Context } from "../operation/context.ts";
 import { writable } from "../operation/writable.ts";
 import type { Project } from "../project/project.ts";
@@ -54,7 +54,6 @@ const MIGRATIONS = [
 export const TASK_STORE: DatabaseStore = {
   name: "tasks",
   nouns: ["task", "tasks"],
-  onlyGrows: true,
   database: { file: "tasks.db", migrations: MIGRATIONS, patienceMs: 8000, counted: "task" },
 };
 
@@ -162,7 +161,7 @@ export class TaskStore {
 
   /** As after a writer that was killed between the board and its commit. */
   isBoardBehind(): boolean {
-    return this.boardText() !== (readText(boardPath(this.project)) ?? "");
+    return this.boardText() !== (readOwn(boardPath(this.project)) ?? "");
   }
 
   private boardText(): string {
@@ -172,8 +171,7 @@ export class TaskStore {
 
   private publish(): void {
     const text = this.boardText();
-    if (text !== (readText(boardPath(this.project)) ?? ""))
-      writeAtomically(boardPath(this.project), text, 0o600, false);
+    if (text !== (readOwn(boardPath(this.project)) ?? "")) writeAtomically(boardPath(this.project), text, 0o600, false);
   }
 }
 

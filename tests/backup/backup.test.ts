@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -99,6 +100,7 @@ test("the daily copy is made unasked, and a new clone is offered it, but no othe
   expect((await box.run(["init"])).stdout).toMatch(/another clone .* holds 2 memories.*`rutter restore`/);
   // It lacks the first commit, and is known by its origin.
   box.reclone("--depth", "1");
+  box.git("remote", "set-url", "origin", "git@example.com:shop/other.git");
   expect((await box.json(["init"])).backup).toBeUndefined();
   box.git("remote", "set-url", "origin", "https://me:token@Example.com/shop/app");
   expect((await box.json(["install", "--components", "guards"])).backup).toMatchObject({ restored: false });
@@ -117,36 +119,51 @@ test("a cloned config cannot switch the daily copy off, and the user's can", asy
   expect(await listed(box)).toHaveLength(1);
 });
 
-test("rotation keeps a bounded number, the newest, and the fullest of each store", () => {
-  const copy = fc.record({ hours: fc.nat(24 * 40), memory: fc.nat(5), tasks: fc.nat(5) });
+test("rotation keeps a bounded number, the newest, and the last copy of every store that there has been", () => {
+  const copy = fc.record({ hours: fc.nat(24 * 40), count: fc.nat(3), identity: fc.nat(2) });
   holds(
     fc.property(fc.array(copy, { minLength: 1, maxLength: 60 }), fc.integer({ min: 1, max: 7 }), (copies, days) => {
       const all = copies
         .toSorted((a, b) => b.hours - a.hours)
-        .map(({ hours, memory, tasks }) => ({
-          at: new Date(hours * 3_600_000).toISOString(),
-          stores: { memory: { count: memory }, tasks: { count: tasks } },
-        }));
+        .map(({ hours, ...memory }) => ({ at: new Date(hours * 3_600_000).toISOString(), stores: { memory } }));
       const dropped = outdated(all, days);
       const kept = all.filter((one) => !dropped.includes(one));
-      const most = (some) =>
-        ["memory", "tasks"].map((name) => Math.max(...some.map(({ stores }) => stores[name].count)));
+      const lasts = (some) =>
+        [0, 1, 2].map((id) => some.find(({ stores: { memory } }) => memory.count && memory.identity === id));
       const daysOf = (some) => [...new Set(some.map(({ at }) => new Date(at).toDateString()))].slice(0, days);
-      expect([kept[0], most(kept), daysOf(kept)]).toEqual([all[0], most(all), daysOf(all)]);
-      expect(kept.length).toBeLessThanOrEqual(days + 2);
+      expect([kept[0], lasts(kept), daysOf(kept)]).toEqual([all[0], lasts(all), daysOf(all)]);
+      expect(kept.length).toBeLessThanOrEqual(days + 3);
     }),
   );
 });
 
-test("a store that was deleted does not rotate its last copy away, and the doctor offers that", async () => {
+test("a deleted store keeps its last copy however its successor grows, and the doctor names it or brings it back", async () => {
   await using box = await WholeProject.stocked();
+  const before = await box.contents();
   await upkeep(box);
-  rmSync(join(box.state, "memory.db"));
-  await box.json(["check", "--", "true"]);
+  for (const file of ["memory.db", "knowledge.db"]) rmSync(join(box.state, file));
+  await box.import(["a", "b", "c", "d"].map((gist) => ({ gist, content: "Written since." })));
   await upkeep(box);
-  expect((await box.run(["doctor"])).stdout).toMatch(/warn +backups +A backup of this clone.* 3 memories/);
-  await box.json(["restore", "--only", "memory"]);
-  expect(await box.contents()).toMatchObject({ memories: { length: 3 }, runs: { length: 2 } });
+  const { stdout } = await box.run(["doctor", "--fix"]);
+  expect(stdout).toMatch(/fixed +knowledge +knowledge.db was deleted/);
+  const [, command] = /memory.db has been deleted.* 3 memories[^`]*`rutter (restore \S+ --only memory)`/.exec(stdout);
+  await box.json([...command.split(" "), "--yes"]);
+  expect(await box.contents()).toEqual(before);
+  expect((await box.run(["doctor"])).stdout).toMatch(/ok +backups/);
+});
+
+test("a project from the same template is no clone, nor is a copy of a project the project", async () => {
+  await using box = await WholeProject.stocked();
+  box.git("remote", "add", "origin", "git@example.com:shop/app.git");
+  await box.json(["backup"]);
+  cpSync(box.repo, `${box.repo}-copy`, { recursive: true });
+  expect((await box.json(["backup", "list"], { cwd: `${box.repo}-copy` })).backups).toMatchObject([
+    { this_clone: false },
+  ]);
+  box.reclone();
+  expect(await listed(box)).toHaveLength(1);
+  box.git("remote", "set-url", "origin", "git@example.com:bank/app.git");
+  expect(await listed(box)).toEqual([]);
 });
 
 test("an erase reaches every copy, of this clone and of others, and they still restore", async () => {
@@ -154,6 +171,9 @@ test("an erase reaches every copy, of this clone and of others, and they still r
   const id = await box.remember("The zebrafinch lesson.", "The quokka is its secret.");
   const onlyInCopies = await box.remember("The pangolin lesson.");
   await box.json(["check", "--", "echo", "axolotl output"]);
+  const entry = { id: "abcd1234", at: "2027-01-01T00:00:00Z", actor: "a", root: box.repo, path: "a", why: "" };
+  box.write(join(box.state, "rules/undo/abcd1234/entry.json"), JSON.stringify(entry));
+  box.write(join(box.state, "rules/undo/abcd1234/kept"), "narwhal");
   await upkeep(box);
   await box.json(["backup"]);
   rmSync(box.state, { recursive: true });
@@ -165,8 +185,11 @@ test("an erase reaches every copy, of this clone and of others, and they still r
   expect(await box.json(["memory", "erase", id, "--yes"])).toMatchObject({ backups: 3, unreached: [] });
   expect(await box.json(["memory", "erase", onlyInCopies, "--yes"])).toMatchObject({ backups: 3 });
   expect(await box.json(["ledger", "erase", "--text", "axolotl", "--yes"])).toMatchObject({ backups: 3 });
+  await box.json(["undo", "drop", "--all"]);
   await box.settled();
-  expect(["zebrafinch", "quokka", "pangolin", "axolotl"].flatMap((word) => box.filesHolding(word))).toEqual([]);
+  expect(["zebrafinch", "narwhal", "quokka", "pangolin", "axolotl"].flatMap((word) => box.filesHolding(word))).toEqual(
+    [],
+  );
   for (const { path } of await listed(box)) {
     await box.json(["restore", path, "--yes"]);
     expect((await box.json(["memory", "list"])).total).toBe(3);

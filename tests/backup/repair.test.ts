@@ -7,7 +7,7 @@ import fc from "fast-check";
 import { salvage } from "../../src/store/salvage.ts";
 import { holds } from "../support/property.ts";
 import { BINARY } from "../support/sandbox.ts";
-import { DATABASES, WholeProject } from "../support/whole-project.ts";
+import { ALL, DATABASES, WholeProject } from "../support/whole-project.ts";
 
 const PAGE = 4096;
 const GARBAGE = "Not a database. ".repeat(500);
@@ -84,7 +84,7 @@ test("a bad page among the memories costs only what no backup has", async () => 
   box.sql("memory.db", "VACUUM");
   const spoilt = spoilPage(box, "memory.db", (bytes) => bytes.indexOf("Lesson 100, again."));
 
-  expect(await fix(box)).toMatch(/taken from the backup .* 300 memories/);
+  expect(await fix(box)).toMatch(/taken from the backup .* 300 memories.*look them over: \[\w{8}\]\.$/);
   expect(setAside(box, "memory.db")).toEqual([spoilt]);
   await box.json(["memory", "fetch", id]);
   await box.json(["memory", "amend", id, "--gist", "Lesson 100, once more."]);
@@ -110,7 +110,7 @@ test("salvage invents no row, owns up to any loss, and loses little more than th
       const spoilt = how === "cut" ? bytes.subarray(0, page * PAGE) : bytes.fill(how, page * PAGE, (page + 1) * PAGE);
       writeFileSync(from, spoilt);
       rmSync(to, { force: true });
-      expect(salvage(from, to, store)).toEqual(["t"]);
+      expect(salvage(from, to, store).lost).toEqual(["t"]);
       using db = new Database(to);
       const rows = db.query("SELECT id, body FROM t").all();
       expect(rows.filter(({ id, body }) => body !== bodyOf(id))).toEqual([]);
@@ -155,4 +155,30 @@ test("wiring is repaired with the same components, no new approvals, and the use
     true,
     undefined,
   ]);
+});
+
+test("garbage in any small file of the state is mended, as is a harness's deleted settings file", async () => {
+  await using box = await WholeProject.stocked();
+  await box.json(["install", "--harness", "gemini-cli", ...ALL]);
+  await box.json(["task", "claim", "first"]);
+  await box.json(["memory", "remember", "An anchored lesson.", "See it.", "--file", "src/app.ts"]);
+  await box.turn();
+  await box.json(["backup"]);
+  await box.json(["service", "stop"]);
+  const before = await box.contents();
+  for (const file of new Bun.Glob("**").scanSync(box.state))
+    if (!/\.db|\.components$|^ledger.head$/.test(file)) box.write(join(box.state, file), Buffer.alloc(300, 0xfe));
+  rmSync(box.path(".gemini/settings.json"));
+  expect(await fix(box)).toContain(".gemini/settings.json");
+  expect(await box.contents()).toEqual(before);
+  expect((await box.turn()).stops).toEqual(["deny"]);
+});
+
+test("the doctor's trial of the prompt hook keeps no memory's text", async () => {
+  await using box = new WholeProject({ model: true });
+  await box.json(["install"]);
+  const id = await box.remember("The zebrafinch account fails.", "It is a quokka.");
+  await box.json(["doctor"]);
+  await box.json(["memory", "erase", id, "--yes"]);
+  expect(box.filesHolding("zebrafinch")).toEqual([]);
 });

@@ -145,7 +145,8 @@ test("a deleted socket, a moved project, and paths with spaces and other letters
   await using box = await WholeProject.stocked({ model: true, name: "mon dépôt 项目 #1 100%" });
   box.env.XDG_STATE_HOME = join(box.base, "état privé ?");
   await box.json(["install", ...ALL]);
-  const before = await box.contents();
+  await box.json(["task", "claim", "first", "--worktree"]);
+  const { memories } = await box.contents();
   await box.json(["backup"]);
   rmSync((await box.json(["service", "start"])).socket);
   await expectWholeTurn(box);
@@ -159,10 +160,17 @@ test("a deleted socket, a moved project, and paths with spaces and other letters
   expect((await box.run(["knowledge", "search", "signing key"])).stdout).toContain("docs/runbook.md");
   // Claude Code keeps its servers by the project's path.
   expect(await box.run(["doctor"])).toMatchObject({ code: 1, stdout: expect.stringContaining("rutter doctor --fix") });
-  await box.json(["doctor", "--fix"]);
-  expect(await box.contents()).toEqual(before);
-  await box.json(["restore", "--yes"]);
-  expect(await box.contents()).toEqual(before);
+  const worktree = join(moved, ".worktrees/first");
+  for (const args of [
+    ["doctor", "--fix"],
+    ["restore", "--yes"],
+  ]) {
+    await box.json(args);
+    expect(await box.contents({ cwd: worktree })).toMatchObject({
+      memories,
+      tasks: [{ state: "active", workspace: worktree }],
+    });
+  }
 });
 
 test("two versions at once", async () => {

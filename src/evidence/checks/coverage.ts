@@ -1,6 +1,6 @@
 // The lines that a check's latest run never reached. It can be had again by running the check, so it is no part of the ledger.
 import { isAbsolute, join, relative } from "node:path";
-import { readText, writeAtomically } from "../../base/files.ts";
+import { readOwn, writeAtomically } from "../../base/files.ts";
 import { shortHash } from "../../base/short-hash.ts";
 import { textAt } from "../../changes/texts.ts";
 import type { Project } from "../../project/project.ts";
@@ -49,6 +49,6 @@ export function keepCoverage(target: Target, seq: number, startedAt: number, pro
 }
 
 export function coverageOf(target: Target, seq: number, project: Project): Missed | undefined {
-  const [kept] = Bun.JSONL.parseChunk(readText(pathOf(project, target), { limit: 256 * 1024 * 1024 }) ?? "").values;
+  const [kept] = Bun.JSONL.parseChunk(readOwn(pathOf(project, target)) ?? "").values;
   return Object(kept).seq === seq ? Object(kept).missed : undefined;
 }

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import * as v from "valibot";
 import { EXIT, Failure } from "../../base/failure.ts";
-import { readText, writeAtomically } from "../../base/files.ts";
+import { readOwn, writeAtomically } from "../../base/files.ts";
 import { once } from "../../base/once.ts";
 import { shortHash } from "../../base/short-hash.ts";
 import { fits, type Scope } from "../../changes/scope.ts";
@@ -49,7 +49,7 @@ const reportsPath = (project: Project): string => `${evidenceDir(project)}/writt
 
 /** A report in the worktree must not make the evidence that it tells of stale. */
 export function noteWritten(project: Project, path: string): void {
-  const [own, before] = [posix.relative(project.root, realOf(path, true)), readText(reportsPath(project)) ?? ""];
+  const [own, before] = [posix.relative(project.root, realOf(path, true)), readOwn(reportsPath(project)) ?? ""];
   if (own.startsWith("..") || before.split("\n").includes(own)) return;
   bestEffort(project, "written reports", () => {
     ensureState(project);
@@ -79,7 +79,7 @@ export class Workspace {
   static async of(project: Project): Promise<Workspace> {
     const config = soundConfig(project);
     const outputs = outputGlobs(Object.values(config.read(CHECKS_SECTION)));
-    const reports = new Set(readText(reportsPath(project))?.split("\n"));
+    const reports = new Set(readOwn(reportsPath(project))?.split("\n"));
     const isOutput = (path: string): boolean =>
       fits(path, outputs) || reports.has(path) || reports.has(posix.dirname(path));
     // A file that goes while git reads it fails that look, and not the next.

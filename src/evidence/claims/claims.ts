@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { Failure } from "../../base/failure.ts";
-import { namesIn, readText, writeAtomically } from "../../base/files.ts";
+import { namesIn, readOwn, writeAtomically } from "../../base/files.ts";
 import type { Scope } from "../../changes/scope.ts";
 import { textAt } from "../../changes/texts.ts";
 import type { Snapshot } from "../../changes/tree.ts";
@@ -135,7 +135,7 @@ export function closeClaim(context: Context, claim: Claim): void {
 export function dropLostClaims(context: Context): void {
   const folder = dirname(claimPath(context.project, ""));
   for (const name of namesIn(folder)) {
-    const [scope] = Bun.JSONL.parseChunk(readText(`${folder}/${name}`) ?? "").values as OpenScope[];
+    const [scope] = Bun.JSONL.parseChunk(readOwn(`${folder}/${name}`) ?? "").values as OpenScope[];
     if (ledgerOf(context).about("claim", scope?.id ?? "", 1).length === 0) rmSync(`${folder}/${name}`, { force: true });
   }
 }

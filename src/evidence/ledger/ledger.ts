@@ -3,7 +3,7 @@
 
 import type { Database } from "bun:sqlite";
 import { sha256 } from "../../base/digest.ts";
-import { readText, writeAtomically } from "../../base/files.ts";
+import { readOwn, writeAtomically } from "../../base/files.ts";
 import { shortHash } from "../../base/short-hash.ts";
 import { sessionOf } from "../../operation/actors.ts";
 import type { Context } from "../../operation/context.ts";
@@ -32,7 +32,6 @@ const MIGRATIONS = [
 export const LEDGER_STORE: DatabaseStore = {
   name: "evidence",
   nouns: ["ledger entry", "ledger entries"],
-  onlyGrows: true,
   database: { file: "ledger.db", migrations: MIGRATIONS, patienceMs: 8000, counted: "entry" },
   companions: ["ledger.head"],
 };
@@ -133,7 +132,7 @@ export class Ledger {
 
   /** The last entry as a file beside the database has it, by which a database that was cut short is known. */
   anchor(): Head | undefined {
-    const [, seq, hash = ""] = /^(\d+) (\w*)$/m.exec(readText(this.headPath) ?? "") ?? [];
+    const [, seq, hash = ""] = /^(\d+) (\w*)$/m.exec(readOwn(this.headPath) ?? "") ?? [];
     return seq === undefined ? undefined : { seq: Number(seq), hash };
   }
 

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import * as v from "valibot";
-import { namesIn, readText, statIfThere, writeAtomically } from "../../base/files.ts";
+import { namesIn, readOwn, readText, statIfThere, writeAtomically } from "../../base/files.ts";
 import { shortHash } from "../../base/short-hash.ts";
 import { buildId } from "../../base/version.ts";
 import { PROJECT_CONFIG } from "../../project/config-paths.ts";
@@ -15,13 +15,12 @@ import { rulesDir } from "./places.ts";
 import type { Heading, Loaded } from "./rulebook.ts";
 
 const TextsSchema = v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.string()));
-const COPY_LIMIT = 64 * 1024 * 1024;
 
 /** The texts are kept rather than the rules, so that they outlast an upgrade. */
 const lastGoodPath = (project: Project): string => `${rulesDir(project)}/books/${shortHash(project.root)}.good.json`;
 
 function lastGood(project: Project): Rulebook | undefined {
-  const { success, output } = v.safeParse(TextsSchema, readText(lastGoodPath(project), { limit: COPY_LIMIT }));
+  const { success, output } = v.safeParse(TextsSchema, readOwn(lastGoodPath(project)));
   return success ? compile(declarationsOf(project, (path) => output[path])) : undefined;
 }
 
@@ -37,7 +36,7 @@ export function rebuild(project: Project, cachePath: string): Loaded {
       throw error;
     }
   };
-  const trust = shortHash(readText(trustFile(project)) ?? "");
+  const trust = shortHash(readOwn(trustFile(project)) ?? "");
   const current = compile(declarationsOf(project, read));
   const { problems, packProblems } = current;
   const book =

@@ -6,8 +6,9 @@ import { defineOperation } from "../../operation/operation.ts";
 import { switchedOff } from "../../operation/schemas.ts";
 import type { Project } from "../../project/project.ts";
 import { statOf } from "../../shell/disk.ts";
+import { dropFromCopies } from "../../store/backups/erasing.ts";
 import { discard } from "./snapshot.ts";
-import { entryDir, keptFile, swap, type UndoEntry, undoEntries } from "./undo.ts";
+import { entryDir, keptFile, swap, UNDO_STORE, type UndoEntry, undoEntries } from "./undo.ts";
 
 const BY_ID = { positionals: ["id"], help: { id: "As `rutter undo list` gives it" } };
 
@@ -88,14 +89,18 @@ const restore = defineOperation({
 
 const drop = defineOperation({
   name: "undo_drop",
-  summary: "Delete kept bytes for good, such as a secret that was refused.",
+  summary: "Delete kept bytes for good, here and in the backups, such as a secret that was refused.",
   tier: "shell",
   input: v.strictObject({ ids: v.optional(v.array(v.string()), []), all: switchedOff }),
   cli: { positionals: ["ids"], help: { ids: BY_ID.help.id, all: "Everything that is kept" } },
   ignoresConfig: true,
   run({ ids, all }, { project }) {
     const dropped = (all ? undoEntries(project) : ids.map((id) => mustFind(project, id))).map(({ id }) => id);
+    // The copies first, so that it can be repeated if they fail; and again, for one that was made meanwhile.
+    const dropCopies = (): void => dropFromCopies(project, UNDO_STORE, (id) => dropped.includes(id));
+    dropCopies();
     for (const id of dropped) discard(entryDir(project, id));
+    dropCopies();
     return { dropped };
   },
   render: ({ dropped }) =>

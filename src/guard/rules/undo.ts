@@ -1,4 +1,5 @@
 // Puts a file back without ever writing over bytes: what is there is moved aside whole, and kept.
+
 import {
   chmodSync,
   constants,
@@ -13,9 +14,10 @@ import {
 import { dirname } from "node:path";
 import * as v from "valibot";
 import { codeOf } from "../../base/failure.ts";
-import { namesIn, readText, writeAtomically } from "../../base/files.ts";
+import { namesIn, readOwn, writeAtomically } from "../../base/files.ts";
 import type { Project } from "../../project/project.ts";
 import { statOf } from "../../shell/disk.ts";
+import type { DurableStore } from "../../store/durable.ts";
 import { rulesDir } from "./places.ts";
 import { discard } from "./snapshot.ts";
 
@@ -29,6 +31,12 @@ const EntrySchema = v.object({
 });
 export type UndoEntry = v.InferOutput<typeof EntrySchema>;
 
+export const UNDO_STORE: DurableStore = {
+  name: "guards",
+  nouns: ["undone write", "undone writes"],
+  folder: "rules/undo",
+};
+
 export const entryDir = (project: Project, id: string): string => `${rulesDir(project)}/undo/${id}`;
 
 /** The file that was taken out of the worktree. There is none where a deletion was undone. */
@@ -40,7 +48,7 @@ export function undoEntries(project: Project): UndoEntry[] {
   const schema = v.pipe(v.string(), v.parseJson(), EntrySchema);
   return namesIn(entryDir(project, ""))
     .flatMap((id) => {
-      const { success, output } = v.safeParse(schema, readText(`${entryDir(project, id)}/entry.json`));
+      const { success, output } = v.safeParse(schema, readOwn(`${entryDir(project, id)}/entry.json`));
       return success ? [output] : [];
     })
     .sort((a, b) => b.at.localeCompare(a.at));

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { sha256 } from "../../base/digest.ts";
 import { Failure } from "../../base/failure.ts";
-import { namesIn, readText, writeAtomically } from "../../base/files.ts";
+import { namesIn, readOwn, statIfThere, writeAtomically } from "../../base/files.ts";
 import { userStateDir } from "../../base/user-dirs.ts";
 import { git, SLOW } from "../../project/git.ts";
 import { bestEffort } from "../../project/log.ts";
@@ -22,13 +22,15 @@ const NoteSchema = v.fallback(
 export const userBackupsDir = (): string => join(userStateDir(), "backups");
 
 /** The same over SSH and HTTPS, with or without credentials. */
-const plainAddress = (url: string): string =>
-  url
-    .trim()
-    .replace(/^(?:\w[\w+]*:\/\/)?(?:[^/]*@)?/, "")
-    .replace(/:(?:\d+\/)?/, "/")
-    .replace(/(?:\.git)?\/*$/, "")
-    .toLowerCase();
+const addressDigest = (url: string): string =>
+  sha256(
+    url
+      .trim()
+      .replace(/^(?:\w[\w+]*:\/\/)?(?:[^/]*@)?/, "")
+      .replace(/:(?:\d+\/)?/, "/")
+      .replace(/\/*(?:\.git)?\/*$/, "")
+      .toLowerCase(),
+  );
 
 /** The first commit is noted, since finding it walks the whole history. */
 export function lineageOf(project: Project): Lineage {
@@ -36,13 +38,13 @@ export function lineageOf(project: Project): Lineage {
     (project.commonDir && bestEffort(project, "lineage", () => git(project.root, args, SLOW).stdout.trim())) ||
     undefined;
   const path = join(project.stateDir, "clone.json");
-  const before = readText(path);
-  const note: { clone: string; first_commit?: string } = v.parse(NoteSchema, before);
+  const before = readOwn(path);
+  const note: Lineage = v.parse(NoteSchema, before);
   note.first_commit ??= ask("rev-list", "--ignore-missing", "--first-parent", "--max-parents=0", "HEAD", "--");
   const text = JSON.stringify(note);
   if (text !== before && hasState(project)) bestEffort(project, "lineage", () => writeAtomically(path, text, 0o600));
   const origin = ask("config", "--get", "remote.origin.url");
-  return { clone: note.clone, marks: [note.first_commit ?? [], origin ? sha256(plainAddress(origin)) : []].flat() };
+  return { ...note, origin: origin && addressDigest(origin) };
 }
 
 /** A copied project has its original's id, and must not rotate its copies away. */
@@ -59,23 +61,34 @@ export function backupsIn(folder: string): Backup[] {
   });
 }
 
-export const newestFirst = (backups: Backup[]): Backup[] => backups.toSorted((a, b) => b.at.localeCompare(a.at));
+export const newestFirst = <Some extends Backup>(backups: Some[]): Some[] =>
+  backups.toSorted((a, b) => b.at.localeCompare(a.at));
 
 export const seriesDirs = (): string[] => namesIn(userBackupsDir()).map((name) => join(userBackupsDir(), name));
 
 export type Found = Backup & { isOwn: boolean };
 
+/** Two projects that began from one template share a first commit, but not an origin. */
+function isKin({ lineage: other, project: path }: Backup, own: Lineage, { mainRoot }: Project): boolean {
+  if (other?.clone === own.clone || own.origin === addressDigest(path) || other?.origin === addressDigest(mainRoot))
+    return true;
+  if (other?.origin && own.origin) return other.origin === own.origin;
+  return other?.first_commit ? other.first_commit === own.first_commit : path === mainRoot;
+}
+
 /** Newest first. */
 export function backupsOf(project: Project): Found[] {
-  const outside = seriesDirs().flatMap(backupsIn);
-  const own = outside.length > 0 ? lineageOf(project) : undefined;
-  const isKin = ({ lineage, project: path }: Backup): boolean =>
-    lineage?.clone === own?.clone ||
-    (lineage?.marks.length ? lineage.marks.some((mark) => own?.marks.includes(mark)) : path === project.mainRoot);
-  return newestFirst([...backupsIn(ownBackupsDir(project)), ...outside.filter(isKin)]).map((backup) => ({
-    ...backup,
-    isOwn: !outside.includes(backup) || backup.lineage?.clone === own?.clone,
-  }));
+  const inside = backupsIn(ownBackupsDir(project)).map((backup) => ({ ...backup, isOwn: true }));
+  const all = seriesDirs().flatMap(backupsIn);
+  if (all.length === 0) return newestFirst(inside);
+  const own = lineageOf(project);
+  // With the same id elsewhere, this project has moved from there, unless that one is still there.
+  const isOwn = ({ lineage, project: path }: Backup): boolean =>
+    lineage?.clone === own.clone && (path === project.mainRoot || !statIfThere(path));
+  const outside = all
+    .filter((backup) => isKin(backup, own, project))
+    .map((backup) => ({ ...backup, isOwn: isOwn(backup) }));
+  return newestFirst([...inside, ...outside]);
 }
 
 /** Held to write, rotate, restore or erase, so that a copy which was begun before an erase cannot outlast it. */

@@ -1,16 +1,18 @@
 // An erase reaches every copy that Rutter keeps by itself.
 
 import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { namesIn } from "../../base/files.ts";
+import { basename, dirname, join } from "node:path";
+import { namesIn, statIfThere } from "../../base/files.ts";
 import { counted } from "../../base/words.ts";
 import type { Project } from "../../project/project.ts";
 import { hasState } from "../../project/state.ts";
-import { scalar } from "../database.ts";
-import type { DatabaseStore } from "../durable.ts";
+import { isDamage } from "../database.ts";
+import type { DatabaseStore, DurableStore } from "../durable.ts";
+import { explain } from "../explain.ts";
 import { Database } from "../sqlite.ts";
+import { holdingIn } from "../tables.ts";
 import { backupsOf, lineageOf, lockBackups, seriesDir } from "./catalogue.ts";
-import { type Backup, writeManifest } from "./manifest.ts";
+import { type Backup, type Part, writeManifest } from "./manifest.ts";
 import { ownBackupsDir, sealedFiles, UNFINISHED } from "./write.ts";
 
 export const setAsideDir = ({ stateDir }: Project): string => join(stateDir, "damaged");
@@ -48,27 +50,46 @@ export function askCopies<Answer>(project: Project, store: DatabaseStore, ask: (
   });
 }
 
-const copiesOf = (project: Project, { name }: DatabaseStore): Backup[] =>
+const copiesOf = (project: Project, { name }: DurableStore): Backup[] =>
   backupsOf(project)
-    .filter(({ stores }) => stores[name]?.format)
+    .filter(({ stores }) => Object.keys(stores[name]?.files ?? {}).length > 0)
     .map(({ isOwn: _, ...backup }) => backup);
 
+const notePart = (backup: Backup, { name }: DurableStore, change: Partial<Part>): void =>
+  writeManifest({ ...backup, stores: { ...backup.stores, [name]: { ...backup.stores[name], ...change } } });
+
 function eraseFrom(backup: Backup, store: DatabaseStore, eraser: CopyEraser): boolean {
-  const { name, database } = store;
-  const { format = 0, count = 0, files = {} } = backup.stores[name] ?? {};
-  using db = new Database(join(backup.path, database.file), { readwrite: true });
+  const { files = {} } = backup.stores[store.name] ?? {};
+  using db = new Database(join(backup.path, store.database.file), { readwrite: true });
   db.run("PRAGMA busy_timeout = 8000; PRAGMA secure_delete = ON");
   const wasCutShort = Object.values(files).includes(null);
   if (!wasCutShort && !eraser.holds(db)) return false;
-  const note = (count: number, files: Record<string, string | null>): void =>
-    writeManifest({ ...backup, stores: { ...backup.stores, [name]: { format, count, files } } });
-  note(count, Object.fromEntries(Object.keys(files).map((file) => [file, null])));
+  notePart(backup, store, { files: Object.fromEntries(Object.keys(files).map((file) => [file, null])) });
   db.transaction(() => eraser.erase(db)).immediate();
   db.run("VACUUM");
-  const left = scalar<number>(db, `SELECT count(*) FROM ${database.counted}`) ?? 0;
+  const { count } = holdingIn(db, store.database);
   db.close();
-  note(left, sealedFiles(backup.path, store));
+  notePart(backup, store, { count, files: sealedFiles(backup.path, store) });
   return true;
+}
+
+/** For a store that is a folder of things. */
+export function dropFromCopies(project: Project, store: DurableStore, isUnwanted: (name: string) => boolean): void {
+  using _lock = hasState(project) ? lockBackups(project) : undefined;
+  dropUnfinished(project);
+  for (const backup of copiesOf(project, store)) {
+    const folder = join(backup.path, store.folder ?? "");
+    const names = namesIn(folder);
+    if (!names.some(isUnwanted)) continue;
+    const files = Object.entries(backup.stores[store.name]?.files ?? {}).filter(
+      ([file]) => !isUnwanted(basename(dirname(file))),
+    );
+    notePart(backup, store, {
+      count: names.filter((name) => !isUnwanted(name)).length,
+      files: Object.fromEntries(files),
+    });
+    for (const name of names.filter(isUnwanted)) rmSync(join(folder, name), { recursive: true });
+  }
 }
 
 export function eraseInCopies(project: Project, store: DatabaseStore, eraser: CopyEraser): Reach {
@@ -80,7 +101,8 @@ export function eraseInCopies(project: Project, store: DatabaseStore, eraser: Co
   for (const backup of copiesOf(project, store)) {
     try {
       reach.backups += Number(eraseFrom(backup, store, eraser));
-    } catch {
+    } catch (error) {
+      if (!isDamage(error) && statIfThere(join(backup.path, file))) throw explain(error, backup.path);
       reach.unreached.push(backup.path);
     }
   }
@@ -90,4 +112,4 @@ export function eraseInCopies(project: Project, store: DatabaseStore, eraser: Co
 /** Ends the sentence that says what was erased. */
 export const reachText = ({ backups, unreached }: Reach): string =>
   `${backups > 0 ? `, here and in ${counted(backups, "backup")}` : ""}.` +
-  unreached.map((path) => ` ${path} cannot be edited and may still hold it: delete that folder.`).join("");
+  unreached.map((path) => ` ${path} is damaged, and may still hold it: delete that folder.`).join("");

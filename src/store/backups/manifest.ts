@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { Failure } from "../../base/failure.ts";
-import { readText, writeAtomically } from "../../base/files.ts";
+import { readOwn, writeAtomically } from "../../base/files.ts";
 import { STORE_NAMES } from "../durable.ts";
 
 export const MANIFEST = "backup.json";
@@ -17,6 +17,7 @@ const PartSchema = v.object({
   count: v.number(),
   /** Of its database; 0 for none. */
   format: v.number(),
+  identity: v.number(),
   /** Each file's SHA-256. It is null while an erase rewrites the file. */
   files: v.record(InsidePath, v.nullable(v.string())),
 });
@@ -24,8 +25,9 @@ const PartSchema = v.object({
 export const LineageSchema = v.object({
   /** Random, and kept in the state. */
   clone: v.string(),
-  /** What clones of one repository share: its first commit, and a digest of its origin's address. */
-  marks: v.array(v.string()),
+  first_commit: v.optional(v.string()),
+  /** A digest of its address. */
+  origin: v.optional(v.string()),
 });
 
 const ManifestSchema = v.object({
@@ -44,7 +46,7 @@ export type Manifest = v.InferOutput<typeof ManifestSchema>;
 export type Backup = Manifest & { path: string };
 
 export function readBackup(path: string): Backup {
-  const text = readText(join(path, MANIFEST), { limit: 64 * 1024 * 1024 });
+  const text = readOwn(join(path, MANIFEST));
   if (text === undefined)
     throw new Failure(
       "not_a_backup",

@@ -14,10 +14,10 @@ import { basename, dirname, join } from "node:path";
 import { sha256OfFile } from "../../base/digest.ts";
 import { namesIn, statIfThere } from "../../base/files.ts";
 import type { Project } from "../../project/project.ts";
-import { isDamage, scalar } from "../database.ts";
+import { isDamage } from "../database.ts";
 import type { DurableStore, StoreName } from "../durable.ts";
 import { bePresent } from "../presence.ts";
-import { copyTables, openDraft } from "../tables.ts";
+import { copyTables, holdingIn, NOTHING, openDraft } from "../tables.ts";
 import { BACKUP_FORMAT, type Backup, type Part, writeManifest } from "./manifest.ts";
 
 export const UNFINISHED = ".unfinished";
@@ -69,21 +69,21 @@ export function copyFolder(folder: string, from: string, to: string): void {
 
 function copyStore({ stateDir }: Project, store: DurableStore, target: string): Part {
   const { database, companions = [], folder } = store;
-  let [count, format] = [0, 0];
+  let holding = NOTHING;
   for (const name of companions)
     if (statIfThere(join(stateDir, name))) cpSync(join(stateDir, name), join(target, name));
   if (database && statIfThere(join(stateDir, database.file))?.size) {
     using _presence = bePresent(stateDir, database.patienceMs);
     using copy = openDraft(join(target, database.file));
     chmodSync(copy.filename, 0o600);
-    format = copyTables(join(stateDir, database.file), copy);
-    count = format && (scalar<number>(copy, `SELECT count(*) FROM ${database.counted}`) ?? 0);
+    copyTables(join(stateDir, database.file), copy);
+    holding = holdingIn(copy, database);
   }
   if (folder) {
     copyFolder(folder, stateDir, target);
-    count = namesIn(join(target, folder)).length;
+    holding = { ...NOTHING, count: namesIn(join(target, folder)).length };
   }
-  return { count, format, files: sealedFiles(target, store) };
+  return { ...holding, files: sealedFiles(target, store) };
 }
 
 export type Written = Backup & { damaged: StoreName[] };
@@ -94,10 +94,11 @@ export function writeBackup(
   stores: DurableStore[],
   { path, reason, lineage }: Pick<Backup, "path" | "reason" | "lineage">,
 ): Written {
-  const draft = join(dirname(path), `.${basename(path)}.${crypto.randomUUID().slice(0, 8)}${UNFINISHED}`);
+  const draft = join(dirname(path), `.${basename(path)}${UNFINISHED}`);
   const at = new Date().toISOString();
   const backup: Backup = { format: BACKUP_FORMAT, at, reason, project: project.mainRoot, lineage, stores: {}, path };
   const damaged: StoreName[] = [];
+  rmSync(draft, { recursive: true, force: true });
   mkdirSync(draft, { recursive: true, mode: 0o700 });
   try {
     // Last to first, so that the ledger has every entry that the tasks refer to.
