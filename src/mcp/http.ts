@@ -1,9 +1,8 @@
-import { timingSafeEqual } from "node:crypto";
 import { BlockList, isIP } from "node:net";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
-import { sha256 } from "../base/digest.ts";
-import { codeOf, Failure, usageFailure } from "../base/failure.ts";
+import { usageFailure } from "../base/failure.ts";
 import { readText, writeAtomically } from "../base/files.ts";
+import { bearsToken, cannotListen, isFromOtherPage, newToken } from "../base/http.ts";
 import type { Project } from "../project/project.ts";
 import { ensureState } from "../project/state.ts";
 import type { ComponentName } from "../registry/components.ts";
@@ -44,8 +43,7 @@ function tokenOf(project: Project): { token: string; source: string } {
   if (given) return { token: given, source: "RUTTER_MCP_TOKEN" };
   const path = `${project.stateDir}/mcp-token`;
   ensureState(project);
-  if ((readText(path)?.trim().length ?? 0) < SHORTEST_TOKEN)
-    writeAtomically(path, `${crypto.getRandomValues(new Uint8Array(32)).toHex()}\n`, 0o600);
+  if ((readText(path)?.trim().length ?? 0) < SHORTEST_TOKEN) writeAtomically(path, `${newToken()}\n`, 0o600);
   return { token: readText(path)?.trim() as string, source: path };
 }
 
@@ -58,14 +56,11 @@ export async function serveHttp(
   requirePrivate(hostname);
   const { token, source } = tokenOf(await session.project());
   const tools = await toolsOf(components);
-  const isBearer = (header: string | null): boolean =>
-    timingSafeEqual(Buffer.from(sha256(header?.replace(/^bearer +/i, "") ?? "")), Buffer.from(sha256(token)));
 
   async function answer(request: Request, caller: string): Promise<Response> {
     const own = { ...session, actor: `http:${caller.replaceAll(":", "_")}` };
-    // Only a web page sends an origin.
-    if (request.headers.has("origin")) return new Response("Requests from web pages are refused.\n", { status: 403 });
-    if (!isBearer(request.headers.get("authorization"))) {
+    if (isFromOtherPage(request)) return new Response("Requests from web pages are refused.\n", { status: 403 });
+    if (!bearsToken(request, token)) {
       await logAccess(own, { tool: "-", tier: "-", outcome: "no token", ms: 0 });
       return new Response("Send the token as `Authorization: Bearer TOKEN`.\n", {
         status: 401,
@@ -90,9 +85,6 @@ export async function serveHttp(
     });
     return `Serving ${url}mcp. The bearer token is in ${source}.`;
   } catch (error) {
-    throw new Failure(
-      "cannot_listen",
-      `Cannot listen on ${hostname} port ${port} (${codeOf(error)}). Choose another with --port or --bind-ip.`,
-    );
+    throw cannotListen(hostname, port, error, "--port or --bind-ip");
   }
 }
