@@ -1,5 +1,4 @@
 import { Failure } from "../base/failure.ts";
-import { sizeOf } from "../base/stat.ts";
 import { counted } from "../base/words.ts";
 import type { Feature } from "../operation/component.ts";
 import { Config } from "../project/config.ts";
@@ -12,7 +11,7 @@ import { CLAIM_COMMANDS } from "./claims/commands.ts";
 import { EVENT_COMMANDS } from "./events.ts";
 import { guide } from "./guide.ts";
 import { LEDGER_COMMANDS } from "./ledger/commands.ts";
-import { ledgerOf } from "./ledger/ledger.ts";
+import { hasLedger, ledgerOf } from "./ledger/ledger.ts";
 import { allDamage } from "./ledger/verify.ts";
 import { preflight } from "./preflight.ts";
 import { report } from "./report/command.ts";
@@ -35,8 +34,9 @@ export const feature: Feature = {
     guide,
   ],
   sections: [CHECKS_SECTION, CLAIMS_SECTION],
+  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
   prepare: ({ project }) => startSpooling(project),
-  hasState: ({ stateDir }) => sizeOf(`${stateDir}/ledger.head`) + sizeOf(`${stateDir}/ledger.db`) > 0,
+  hasState: hasLedger,
 
   async review({ project }) {
     const own = new Config(project).entries(CHECKS_SECTION).filter(({ isProject, value }) => isProject && value.run);

@@ -1,5 +1,5 @@
 // Where a harness cannot ask, an ask is a denial that a person can lift for that exact call, once.
-import { mkdirSync, renameSync, rmSync, unlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync, unlinkSync } from "node:fs";
 import * as v from "valibot";
 import { sha256 } from "../base/digest.ts";
 import { EXIT, Failure } from "../base/failure.ts";
@@ -18,6 +18,15 @@ const pathOf = ({ stateDir }: Project, id: string, state: "asked" | "approved"):
   `${stateDir}/approvals/${id}.${state}`;
 
 const isFresh = (path: string): boolean => Date.now() - (statIfThere(path)?.ctimeMs ?? 0) < VALID_MS;
+
+/** The calls that a person could approve now. */
+export function waitingApprovals(project: Project): { id: string; call: string }[] {
+  const folder = `${project.stateDir}/approvals`;
+  return (statIfThere(folder) ? readdirSync(folder) : [])
+    .flatMap((name) => /^(\w+)\.asked$/.exec(name)?.[1] ?? [])
+    .filter((id) => isFresh(pathOf(project, id, "asked")))
+    .map((id) => ({ id, call: readText(pathOf(project, id, "asked")) ?? "" }));
+}
 
 /** Undefined when the call was approved, which uses the approval up. */
 export function inPlaceOfAsking(project: Project, calls: Glance[], reason: string): Outcome["stop"] {

@@ -7,7 +7,7 @@ import { DOWNLOADED, UNKNOWN } from "../shell/effects.ts";
 import { isWithin } from "../shell/paths.ts";
 import { reviewOf, subjectOf, verdictFor } from "./before-tool.ts";
 import { hitsOn } from "./judge.ts";
-import { entriesOf } from "./log.ts";
+import { entriesOf, LOGGED } from "./log.ts";
 
 const legible = (text: string): string => text.replaceAll(DOWNLOADED, "<download>").replaceAll(UNKNOWN, "<unknown>");
 
@@ -81,10 +81,22 @@ export const showLog = defineOperation({
   name: "guard_log",
   summary: "List the guard's recent decisions and overrides, newest first.",
   tier: "shell",
-  input: v.strictObject({ limit: v.optional(wholeNumber(1, 10_000), 20) }),
-  cli: { help: { limit: "How many" } },
+  input: v.strictObject({
+    limit: v.optional(wholeNumber(1, 10_000), 20),
+    decision: v.optional(v.picklist(LOGGED)),
+    match: v.optional(v.string()),
+  }),
+  cli: { help: { limit: "How many", decision: "Only these", match: "Only those whose call or rule holds this text" } },
   ignoresConfig: true,
-  run: ({ limit }, { project }) => ({ entries: entriesOf(project).slice(0, limit) }),
+  run({ limit, decision, match = "" }, { project }) {
+    const wanted = match.toLowerCase();
+    const entries = entriesOf(project).filter(
+      (entry) =>
+        (decision ?? entry.decision) === entry.decision &&
+        [entry.call, ...entry.rules].some((text) => text.toLowerCase().includes(wanted)),
+    );
+    return { entries: entries.slice(0, limit), total: entries.length };
+  },
   render: ({ entries }) =>
     entries
       .map(

@@ -5,20 +5,23 @@ import { PACKS } from "./packs/index.ts";
 import { levelOf } from "./rule.ts";
 import { RULE_COMMANDS } from "./rules/commands.ts";
 import { RULE_SECTIONS } from "./rules/format.ts";
+import { rulebookFor } from "./rules/looking.ts";
 import { rulebookOf } from "./rules/rulebook.ts";
 import { waitingItem } from "./rules/trusted.ts";
 import { UNDO_COMMANDS } from "./rules/undo-commands.ts";
 import { scanCommand } from "./scan/command.ts";
 import { SCAN_SECTION } from "./scan/settings.ts";
 import { GUARD_SECTION } from "./settings.ts";
+import { showStats } from "./stats.ts";
 
 export const feature: Feature = {
   name: "guards",
-  operations: [explainCommand, showLog, approve, ...RULE_COMMANDS, ...UNDO_COMMANDS, scanCommand],
+  operations: [explainCommand, showLog, showStats, approve, ...RULE_COMMANDS, ...UNDO_COMMANDS, scanCommand],
   sections: [GUARD_SECTION, ...RULE_SECTIONS, SCAN_SECTION],
+  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
 
-  async review({ project }) {
-    const { guardrails, packProblems } = await rulebookOf(project);
+  async review({ project, isLooking }) {
+    const { guardrails, packProblems } = await rulebookFor({ project, isLooking });
     return { problems: packProblems, untrusted: guardrails.flatMap((rule) => waitingItem(rule, project) ?? []) };
   },
 

@@ -12,6 +12,9 @@ import type { Verdict } from "./verdict.ts";
 const FILE_LIMIT = 512 * 1024;
 const CALL_LIMIT = 600;
 
+/** Strictest first. A call that passes is not logged. */
+export const LOGGED = ["deny", "ask", "overridden", "warn"] as const;
+
 const EntrySchema = v.object({
   at: v.string(),
   actor: v.string(),

@@ -121,6 +121,17 @@ async function tendVectors({ embedder, project }: Context, index: KnowledgeIndex
   }
 }
 
+/** As it was last read. Nothing is read or started. */
+export function lastStanding({ project }: Context, index: KnowledgeIndex, corpus: Corpus): Standing {
+  const view = new View(index, project.root, corpus.definition);
+  const standing = { ...corpus, view, remaining: view.progress().remaining };
+  try {
+    return { ...standing, root: openRoot(project, corpus.definition.path) };
+  } catch (error) {
+    return { ...standing, root: undefined, failure: explain(error, project.stateDir) };
+  }
+}
+
 /** Takes in what has changed, and waits up to `patienceMs` for an indexer that has more to read. */
 export async function freshen(
   context: Context,

@@ -11,6 +11,7 @@ export const feature: Feature = {
   name: "knowledge",
   operations: OPERATIONS,
   sections: [KNOWLEDGE_SECTION],
+  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
   jobs: {
     knowledge: async (context) => (await import("./indexer.ts")).build(context),
     "knowledge-second": async (context) => (await import("./indexer.ts")).assist(context),

@@ -1,12 +1,13 @@
-import type { Database } from "bun:sqlite";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../base/failure.ts";
+import { statIfThere } from "../base/files.ts";
 import type { Context } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
 import { ensureState } from "../project/state.ts";
 import { TextIndex } from "../retrieval/text-index.ts";
 import { discardDatabase, isDamage, openDatabase, scalar, transact } from "../store/database.ts";
+import { Database } from "../store/sqlite.ts";
 import { INDEX_TABLES } from "./index-tables.ts";
 
 interface Notes {
@@ -65,6 +66,12 @@ export function openIndex(project: Project): KnowledgeIndex {
     throw error;
   }
 }
+
+/** For a look before anything is indexed. It is empty, and in memory. */
+const openBlank = (project: Project): KnowledgeIndex => new KnowledgeIndex(new Database(":memory:"), indexDir(project));
+
+export const indexAsItIs = ({ project, resources }: Context): KnowledgeIndex =>
+  resources.use(statIfThere(indexPath(project)) ? openIndex : openBlank);
 
 /** A damaged index is thrown away, and `work` runs again on an empty one. */
 export async function withIndex<T>(context: Context, work: (index: KnowledgeIndex) => Promise<T>): Promise<T> {

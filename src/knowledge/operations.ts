@@ -37,7 +37,7 @@ const eachBy =
   ({ knowledge_bases }: { knowledge_bases: Status[] }, context: Context): string =>
     knowledge_bases.map(render).join("\n") || noneYet(context);
 
-const search = defineOperation({
+export const search = defineOperation({
   name: "knowledge_search",
   summary:
     "Search the project's indexed documents and code by meaning, exact phrase or identifier. " +
@@ -47,22 +47,25 @@ const search = defineOperation({
     query: QuerySchema,
     knowledge_bases: v.optional(v.array(NameSchema)),
     limit: v.optional(wholeNumber(1, 100), 5),
+    no_record: switchedOff,
   }),
   cli: {
     positionals: ["query"],
     stdin: "query",
     flags: { knowledge_bases: "knowledge-base" },
+    only: ["no_record"],
     help: {
+      no_record: "Leave it out of the counts of searches",
       query: "A question, a phrase or an identifier",
       knowledge_bases: "Only this one; repeatable",
       limit: "How many results",
     },
   },
   prefersService: true,
-  async run({ query, knowledge_bases = [], limit }, context): Promise<Answer> {
+  async run({ query, knowledge_bases = [], limit, no_record }, context): Promise<Answer> {
     const corpora = corporaNamed(context, knowledge_bases);
     if (corpora.length === 0) return { results: [], knowledge_bases: [], ranked_by: "text" };
-    return (await import("./search.ts")).search(context, corpora, query, limit);
+    return (await import("./search.ts")).search({ ...context, isLooking: no_record }, corpora, query, limit);
   },
   render: renderAnswer,
 });
@@ -76,7 +79,7 @@ const list = defineOperation({
   render: eachBy(renderLine),
 });
 
-const status = defineOperation({
+export const status = defineOperation({
   name: "knowledge_status",
   summary: "Show a knowledge base's filters, progress and skipped files.",
   tier: "read",

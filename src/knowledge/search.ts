@@ -59,7 +59,7 @@ export function search(context: Context, corpora: Corpus[], query: string, limit
       found = await attempt(context, index, corpora, query, limit, PATIENCE_MS / 4);
     }
     const { results, standings, hasModel } = found;
-    tally(context, corpora, results);
+    if (!context.isLooking) tally(context, corpora, results);
     return { results, knowledge_bases: standings.map(conditionOf), ranked_by: hasModel ? "text and meaning" : "text" };
   });
 }

@@ -1,12 +1,13 @@
 import type { Context } from "../operation/context.ts";
 import { bestEffort } from "../project/log.ts";
+import { hasState } from "../project/state.ts";
 import { isHeld } from "../store/lock.ts";
 import { openTallies } from "../store/tallies.ts";
 import type { Corpus } from "./corpora.ts";
 import type { Definition, GitMode } from "./definition.ts";
-import { freshen, type Standing } from "./freshness.ts";
+import { freshen, lastStanding, type Standing } from "./freshness.ts";
 import { vectorLockPath } from "./indexer-link.ts";
-import { withIndex } from "./knowledge-index.ts";
+import { indexAsItIs, withIndex } from "./knowledge-index.ts";
 import { noteSkip, SKIP_REASONS, type SkipReason } from "./reading/skips.ts";
 import { ROOT_MISSING, rootPath } from "./root.ts";
 import { waitingIn } from "./vectors.ts";
@@ -110,6 +111,8 @@ export function statusOf(context: Context, standing: Standing): Status {
 /** Takes in changes first, and starts a build that was cut short again. */
 export async function currentStatus(context: Context, corpora: Corpus[]): Promise<Status[]> {
   if (corpora.length === 0) return [];
+  if (context.isLooking && !hasState(context.project))
+    return corpora.map((corpus) => statusOf(context, lastStanding(context, indexAsItIs(context), corpus)));
   return withIndex(context, async (index) => {
     const standings = await freshen(context, index, corpora, PATIENCE_MS);
     return standings.map((standing) => statusOf(context, standing));

@@ -17,11 +17,13 @@ import { importAll } from "./import.ts";
 import { INSIGHT } from "./insight.ts";
 import { mustFind } from "./lookup.ts";
 import { writePolicy } from "./policy.ts";
+import { listPushes } from "./pushes.ts";
 import { fetch, history, list, search } from "./reads.ts";
 import { type Memory, STATES, TIERS } from "./record.ts";
 import { remember, similar } from "./remember.ts";
 import { MEMORY_SECTION } from "./settings.ts";
-import { Shelf } from "./shelf.ts";
+import { mayHaveMemories, Shelf } from "./shelf.ts";
+import { show } from "./show.ts";
 import { openMemory } from "./store.ts";
 import { pinItem, TEAM_FOLDER } from "./team/notes.ts";
 import { TENDING } from "./tending.ts";
@@ -46,11 +48,7 @@ export function lessonOf(id: string, context: Context): Lesson {
 
 /** The live memories that are anchored to any of these paths, or to something in them. */
 export function lessonsAbout(paths: string[], context: Context): Pick<Memory, "id" | "gist">[] {
-  if (
-    !statIfThere(join(context.project.stateDir, "memory.db")) &&
-    !statIfThere(join(context.project.root, TEAM_FOLDER))
-  )
-    return [];
+  if (!mayHaveMemories(context.project)) return [];
   const shelf = new Shelf(context);
   const isAbout = (pattern: string, kind: Anchor["kind"]): boolean =>
     kind !== "command" &&
@@ -79,9 +77,12 @@ export const feature: Feature = {
     similar,
     ...TENDING,
     ...INSIGHT,
+    show,
+    listPushes,
     ...CONSOLIDATION,
   ],
   sections: [MEMORY_SECTION],
+  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
   subagents: async () => [(await import("./consolidation/subagent.ts")).CONSOLIDATOR],
   index: ({ resources }) => resources.use(openMemory).index,
 

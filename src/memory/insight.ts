@@ -67,7 +67,7 @@ const stats = defineOperation({
   },
 });
 
-const why = defineOperation({
+export const why = defineOperation({
   name: "memory_why",
   summary: "Show why each memory would or would not be pushed for a prompt. Nothing is marked or counted.",
   tier: "shell",

@@ -124,11 +124,14 @@ export const list = defineOperation({
     state: v.optional(v.picklist([...STATES, "all"]), "live"),
     tier: v.optional(v.picklist(TIERS)),
     kind: v.optional(v.picklist(KINDS)),
+    pinned: switchedOff,
     limit: v.optional(wholeNumber(1, 1000), 20),
     offset: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0),
   }),
   cli: {
+    only: ["pinned"],
     help: {
+      pinned: "Only those that are pinned",
       state: "Which to list",
       tier: "Only this tier",
       kind: "Only this kind",
@@ -136,11 +139,11 @@ export const list = defineOperation({
       offset: "How many to pass over",
     },
   },
-  run({ state, tier, kind, limit, offset }, context) {
+  run({ state, tier, kind, pinned, limit, offset }, context) {
     const shelf = new Shelf(context);
     const drifts = new Drifts(shelf);
     const filter = { states: state === "all" ? STATES : [state], tiers: tier ? [tier] : TIERS, kind };
-    const { memories, total } = shelf.page(filter, limit, offset);
+    const { memories, total } = pinned ? shelf.pins(filter, limit, offset) : shelf.page(filter, limit, offset);
     const results = memories.map((memory): Marked<Summary> & { rationale?: string } => ({
       ...drifts.mark(summaryOf(memory)),
       ...(kind === "decision" && { rationale: memory.content }),

@@ -1,14 +1,26 @@
 import { Failure } from "../base/failure.ts";
+import { statIfThere } from "../base/files.ts";
 import type { Context } from "../operation/context.ts";
+import type { Project } from "../project/project.ts";
 import { isTrusted } from "../project/trust.ts";
+import { scalar } from "../store/database.ts";
 import type { Memory, Summary } from "./record.ts";
 import { type Filter, type MemoryStore, openMemory } from "./store.ts";
-import { noteWith, pinItem, type TeamNote } from "./team/notes.ts";
+import { noteWith, pinItem, TEAM_FOLDER, type TeamNote } from "./team/notes.ts";
 import { syncTeam, type TeamView } from "./team/sync.ts";
 
 const SHORTEST_ID_PREFIX = 4;
 
 const sameText = (a: Memory, b: Memory): boolean => a.gist === b.gist && a.content === b.content;
+
+const passes = ({ state, tier, kind }: Memory, filter: Filter): boolean =>
+  filter.states.includes(state) && filter.tiers.includes(tier) && (filter.kind ?? kind) === kind;
+
+const lastChangedFirst = (a: Memory, b: Memory): number => b.updated_at.localeCompare(a.updated_at);
+
+/** Told without opening the store, which would make its file. */
+export const mayHaveMemories = ({ root, stateDir }: Project): boolean =>
+  [`${stateDir}/memory.db`, `${root}/${TEAM_FOLDER}`].some((path) => statIfThere(path));
 
 /** The memories as one worktree has them: the private ones, with its shared files laid over them. */
 export class Shelf {
@@ -73,16 +85,26 @@ export class Shelf {
   /** Last changed first. */
   page(filter: Filter, limit: number, offset = 0): { memories: Memory[]; total: number } {
     const overlaid = [...this.team.files.keys(), ...this.team.withdrawn];
-    const shared = overlaid
-      .flatMap((id) => this.get(id) ?? [])
-      .filter(
-        ({ state, tier, kind }) =>
-          filter.states.includes(state) && filter.tiers.includes(tier) && (filter.kind ?? kind) === kind,
-      );
+    const shared = overlaid.flatMap((id) => this.get(id) ?? []).filter((memory) => passes(memory, filter));
     const memories = [...this.store.page(filter, offset + limit, overlaid), ...shared]
-      .sort((a, b) => b.updated_at.localeCompare(a.updated_at))
+      .sort(lastChangedFirst)
       .slice(offset, offset + limit);
     return { memories, total: this.store.count(filter, overlaid) + shared.length };
+  }
+
+  /** From the index alone, which a count by any filter cannot be. */
+  liveCount(): number {
+    const own = scalar<number>(this.store.db, "SELECT count(*) FROM memory WHERE state = 'live'") ?? 0;
+    const overlaid = [...this.team.files.keys(), ...this.team.withdrawn];
+    const liveBy = (source: Shelf | MemoryStore): number =>
+      overlaid.filter((id) => source.get(id)?.state === "live").length;
+    return own - liveBy(this.store) + liveBy(this);
+  }
+
+  /** A page of the live pins alone. */
+  pins(filter: Filter, limit: number, offset = 0): { memories: Memory[]; total: number } {
+    const pins = this.openers().filter((memory) => memory.pinned && passes(memory, filter));
+    return { memories: pins.sort(lastChangedFirst).slice(offset, offset + limit), total: pins.length };
   }
 
   /** The live pins and decisions. */

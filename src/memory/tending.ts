@@ -29,7 +29,7 @@ function mustBeLive(memory: Memory): Memory {
   );
 }
 
-const review = defineOperation({
+export const review = defineOperation({
   name: "memory_review",
   summary: "List the memories whose files have changed or gone.",
   tier: "read",
@@ -56,7 +56,7 @@ const review = defineOperation({
   },
 });
 
-const confirm = defineOperation({
+export const confirm = defineOperation({
   name: "memory_confirm",
   summary: "Clear a memory's stale mark, once you have checked that it still holds.",
   tier: "write",
@@ -79,7 +79,7 @@ const confirm = defineOperation({
   },
 });
 
-const pin = defineOperation({
+export const pin = defineOperation({
   name: "memory_pin",
   summary: "Have a memory open every session.",
   tier: "shell",
@@ -100,7 +100,7 @@ const pin = defineOperation({
     `[${id}] is ${pinned ? "pinned, and opens every session" : "not pinned"}.${shared ? ` ${shared} says so too.` : ""}`,
 });
 
-const shareOne = defineOperation({
+export const shareOne = defineOperation({
   name: "memory_share",
   summary: "Write a memory to a file under .rutter/memories/, for the team to review and pull.",
   tier: "shell",
@@ -132,7 +132,7 @@ const shareOne = defineOperation({
       : `[${id}] is already shared in ${path}.`,
 });
 
-const restore = defineOperation({
+export const restore = defineOperation({
   name: "memory_restore",
   summary: "Make an earlier version of a memory its current one, as a new version.",
   tier: "shell",

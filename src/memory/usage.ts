@@ -1,6 +1,7 @@
 import type { Context } from "../operation/context.ts";
 import { bestEffort } from "../project/log.ts";
 import { type Counts, openTallies } from "../store/tallies.ts";
+import { logPush, type ShownPart } from "./push-log.ts";
 
 export const BY_MEMORY = "memory";
 export const BY_MOMENT = "memory-moment";
@@ -12,8 +13,8 @@ export type Moment = (typeof MOMENTS)[number];
 /** Near enough for English and code, and the same for every model. */
 const tokensIn = (text: string): number => Math.ceil(text.length / 4);
 
-function tally({ project, resources, isTrial }: Context, kind: string, entries: [string, Counts][]): void {
-  if (!isTrial) bestEffort(project, "memory counts", () => resources.use(openTallies).add(kind, entries));
+function tally({ project, resources, isTrial, isLooking }: Context, kind: string, entries: [string, Counts][]): void {
+  if (!isTrial && !isLooking) bestEffort(project, "memory counts", () => resources.use(openTallies).add(kind, entries));
 }
 
 export function noteFetched(context: Context, memories: { id: string }[]): void {
@@ -25,12 +26,8 @@ export function noteFetched(context: Context, memories: { id: string }[]): void 
 }
 
 /** `text` is all that the model is given, and `parts` are the memories in it. */
-export function noteShown(
-  context: Context,
-  moment: Moment,
-  text: string,
-  parts: { id: string; text: string }[] = [],
-): void {
+export function noteShown(context: Context, moment: Moment, text: string, parts: ShownPart[] = []): void {
+  logPush(context, moment, parts);
   tally(context, BY_MOMENT, [[moment, { times: 1, tokens: tokensIn(text) }]]);
   tally(
     context,

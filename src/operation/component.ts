@@ -4,6 +4,7 @@ import type { TextIndex } from "../retrieval/text-index.ts";
 import type { Context } from "./context.ts";
 import type { EventKind, HookEvent, Outcome } from "./events.ts";
 import type { Operation } from "./operation.ts";
+import type { Overview } from "./overview.ts";
 
 export type HookHandler = (event: HookEvent, context: Context) => Promise<Outcome | undefined>;
 
@@ -34,7 +35,9 @@ export interface Feature {
   operations: Operation[];
   sections: Section[];
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */
-  review?(context: Pick<Context, "project" | "resources">): Promise<Review>;
+  review?(context: Pick<Context, "project" | "resources" | "isLooking">): Promise<Review>;
+  /** Its part of `rutter status`. It must be quick however much is stored, and must start nothing. */
+  overview(context: Context): Promise<Overview>;
   /** Whether it has stored anything here, which the doctor then checks whether or not it is installed. */
   hasState?(project: Project): boolean;
   /** Makes its place in the state, at an install. */

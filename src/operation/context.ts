@@ -57,6 +57,8 @@ export interface Context {
   shownUpTo?: number;
   /** The doctor is firing this hook, so nothing about it is worth keeping. */
   isTrial?: boolean;
+  /** A person is only looking, so no state is begun, and no count, mark or lease moves. */
+  isLooking?: boolean;
   /** On the command line: the result will be printed as JSON, so nothing else may go to standard output. */
   wantsJson?: boolean;
   /** Over MCP: whether the project's trusted commands may be run. */

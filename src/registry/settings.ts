@@ -27,7 +27,9 @@ export async function allSections(): Promise<Section[]> {
 
 const reviewConfig = async (project: Project): Promise<Review> => new Config(project).review(await allSections());
 
-export async function reviewProject(context: Pick<Context, "project" | "resources">): Promise<ProjectReview> {
+export async function reviewProject(
+  context: Pick<Context, "project" | "resources" | "isLooking">,
+): Promise<ProjectReview> {
   const config = await reviewConfig(context.project);
   const files = (await Promise.all((await loadFeatures()).map((feature) => feature.review?.(context) ?? []))).flat();
   const untrusted = [config, ...files].flatMap((review) => review.untrusted);

@@ -120,7 +120,7 @@ const ready = defineCommand({
     (overlapping > 0 ? `\n${counted(overlapping, "more waits", "more wait")} for a scope that is taken.` : ""),
 });
 
-const show = defineCommand({
+export const show = defineCommand({
   name: "task_show",
   summary: "Show a task with its plan, notes, subtasks and history, and if asked its diff.",
   tier: "read",

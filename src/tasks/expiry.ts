@@ -9,7 +9,8 @@ import { type Place, storeOf, type Task, type TaskStore, writableStore } from ".
 
 export const integratorLock = ({ project }: Pick<Place, "project">): string => `${tasksDir(project)}/integrator.lock`;
 
-const lapsedTasks = (store: TaskStore): Task[] => store.tasks("state = 'active' AND +expires_at <= ?", Date.now());
+export const lapsedTasks = (store: TaskStore): Task[] =>
+  store.tasks("state = 'active' AND +expires_at <= ?", Date.now());
 
 /** An item that is being run has no lease. Its process holds a lock, which the kernel frees however that ends. */
 const lapsedItems = (store: TaskStore): Item[] =>
@@ -42,6 +43,7 @@ export function change<Result>(place: Place, work: (store: TaskStore) => Result)
 
 export function currentStore(place: Place): TaskStore {
   const store = storeOf(place);
+  if (place.isLooking) return store;
   bestEffort(place.project, "task expiry", () => {
     if (isBehind(store) || store.isBoardBehind()) store.change(() => expire(store));
   });

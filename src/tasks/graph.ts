@@ -30,6 +30,9 @@ export const waitsFor = (store: TaskStore, { id }: Task): string[] =>
 
 export const subtasksOf = (store: TaskStore, { id }: Task): Task[] => store.tasks("parent = ? ORDER BY seq", id);
 
+export const isPlan = (store: TaskStore, { id }: Task): boolean =>
+  store.column(`SELECT 1 FROM task WHERE id = ? AND EXISTS (${PARTS})`, id).length > 0;
+
 export const isOver = ({ state }: Task): boolean => state === "integrated" || state === "cancelled";
 
 /**

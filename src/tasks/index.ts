@@ -6,13 +6,15 @@ import { TASK_COMMANDS } from "./commands.ts";
 import { CONTROL_COMMANDS } from "./control.ts";
 import { currentStore } from "./expiry.ts";
 import { LOOP_COMMANDS } from "./loops.ts";
+import { taskGraph } from "./picture.ts";
 import { QUEUE_COMMANDS } from "./queue/commands.ts";
 import { storePath, writableStore } from "./store.ts";
 
 export const feature: Feature = {
   name: "tasks",
-  operations: [...TASK_COMMANDS, ...QUEUE_COMMANDS, ...CONTROL_COMMANDS, ...LOOP_COMMANDS],
+  operations: [...TASK_COMMANDS, taskGraph, ...QUEUE_COMMANDS, ...CONTROL_COMMANDS, ...LOOP_COMMANDS],
   sections: [],
+  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
   prepare: (context) => void writableStore(context),
   hasState: (project) => sizeOf(storePath(project)) > 0,
   subagents: async () => (await import("./roles.ts")).ROLES,

@@ -170,7 +170,7 @@ export class TaskStore {
 
 const openStore = (project: Project): TaskStore => new TaskStore(project);
 
-export type Place = Pick<Context, "project" | "resources">;
+export type Place = Pick<Context, "project" | "resources" | "isLooking">;
 
 /** With no state folder it is empty, so that a read creates nothing. */
 export const storeOf = ({ resources }: Place): TaskStore => resources.use(openStore);

@@ -5,6 +5,7 @@ import { columns, printable } from "../../base/words.ts";
 import type { Context } from "../../operation/context.ts";
 import { defineOperation } from "../../operation/operation.ts";
 import { switchedOff } from "../../operation/schemas.ts";
+import { checkHistory } from "./history.ts";
 import { type CheckResult, chosen, runChecks, runCommand } from "./run-checks.ts";
 import { Evidence, exitOf, overall, type State } from "./standing.ts";
 import { closingOf, lineOf, withOutput } from "./wording.ts";
@@ -131,4 +132,4 @@ const init = defineOperation({
   exitCode: ({ added, kept }) => (added.length + kept > 0 ? EXIT.done : EXIT.unobserved),
 });
 
-export const CHECK_COMMANDS = [check, run, status, init];
+export const CHECK_COMMANDS = [check, run, status, checkHistory, init];

@@ -38,6 +38,8 @@ export function overall(states: { outcome: State }[]): State {
 export const exitOf = (outcome: State): number =>
   outcome === "passed" ? EXIT.done : outcome === "failed" ? EXIT.failed : EXIT.unobserved;
 
+export const DAMAGED = "The ledger is damaged.";
+
 export class Evidence {
   readonly ledger: Ledger;
   private readonly soundness: Soundness;
@@ -52,7 +54,7 @@ export class Evidence {
 
   doubtAbout(seq: number): string | undefined {
     const doubt = this.soundness.doubtAbout(seq);
-    return doubt && `The ledger is damaged. ${doubt}`;
+    return doubt && `${DAMAGED} ${doubt}`;
   }
 
   of(target: Pick<Target, "name" | "key" | "scope" | "command">): Standing {

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { usageFailure } from "../../base/failure.ts";
+import { Failure, usageFailure } from "../../base/failure.ts";
 import { wholeNumber } from "../../base/issues.ts";
 import { ageOf, columns, counted } from "../../base/words.ts";
 import { defineOperation } from "../../operation/operation.ts";
@@ -83,6 +83,30 @@ const log = defineOperation({
     ).join("\n") || "The ledger has no such entry.",
 });
 
+export const showEntry = defineOperation({
+  name: "ledger_show",
+  summary: "Show one entry with its text, such as the output of a run.",
+  tier: "shell",
+  input: v.strictObject({ entry: wholeNumber(1, Number.MAX_SAFE_INTEGER) }),
+  cli: { positionals: ["entry"], help: { entry: "Its number" } },
+  ignoresConfig: true,
+  run({ entry: seq }, context) {
+    const ledger = ledgerOf(context);
+    const [entry] = ledger.entries<Entry["facts"]>("seq = ?", [seq]);
+    if (!entry) throw new Failure("not_found", `The ledger has no entry ${seq}. \`rutter ledger log\` lists them.`);
+    return { ...entry, text: ledger.textOf<Record<string, unknown>>(entry) ?? null };
+  },
+  render: (entry) =>
+    [
+      `${entry.seq}: ${entry.kind} ${gistOf(entry, entry.text)}`,
+      `By ${entry.actor}, ${ageOf(new Date(entry.at).toISOString())}.`,
+      entry.text?.reason,
+      entry.text?.output,
+    ]
+      .filter(Boolean)
+      .join("\n"),
+});
+
 const stats = defineOperation({
   name: "ledger_stats",
   summary: "Give pass rates by check, agent and model, and name flaky checks.",
@@ -152,4 +176,4 @@ const erase = defineOperation({
   fellShort: ({ erased }) => !erased,
 });
 
-export const LEDGER_COMMANDS = [verify, log, stats, erase];
+export const LEDGER_COMMANDS = [verify, log, showEntry, stats, erase];

@@ -4,6 +4,7 @@ import type { Database } from "bun:sqlite";
 import { sha256 } from "../../base/digest.ts";
 import { readText, writeAtomically } from "../../base/files.ts";
 import { shortHash } from "../../base/short-hash.ts";
+import { sizeOf } from "../../base/stat.ts";
 import { sessionOf } from "../../operation/actors.ts";
 import type { Context } from "../../operation/context.ts";
 import { bestEffort } from "../../project/log.ts";
@@ -185,6 +186,9 @@ export class Ledger {
     writeAtomically(this.headPath, `${seq} ${hash}\n`, 0o600, seq === 0);
   }
 }
+
+export const hasLedger = ({ stateDir }: Project): boolean =>
+  sizeOf(`${stateDir}/ledger.head`) + sizeOf(`${stateDir}/ledger.db`) > 0;
 
 const openLedger = (project: Project): Ledger => new Ledger(project);
 

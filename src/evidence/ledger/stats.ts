@@ -16,20 +16,25 @@ export interface Group {
   repairs: number;
 }
 
-function groupOf(name: string, runs: RunFacts[]): Group {
-  const count = (outcome: RunFacts["outcome"]): number => runs.filter((run) => run.outcome === outcome).length;
-  const [passed, failed] = [count("passed"), count("failed")];
+/** For each state of the files that a check both passed and failed on, its runs there. */
+export function flakyStates(runs: RunFacts[]): RunFacts[][] {
   const states = Map.groupBy(
     runs.filter(({ outcome }) => outcome !== "unobserved"),
     ({ key, digest }) => key + digest,
   );
+  return [...states.values()].filter((own) => own.some(({ outcome }) => outcome !== own[0]?.outcome));
+}
+
+function groupOf(name: string, runs: RunFacts[]): Group {
+  const count = (outcome: RunFacts["outcome"]): number => runs.filter((run) => run.outcome === outcome).length;
+  const [passed, failed] = [count("passed"), count("failed")];
   return {
     name,
     passed,
     failed,
     unobserved: count("unobserved"),
     pass_rate: passed + failed >= RUNS_FOR_A_RATE ? passed / (passed + failed) : null,
-    flaky: [...states.values()].filter((own) => own.some(({ outcome }) => outcome !== own[0]?.outcome)).length,
+    flaky: flakyStates(runs).length,
     repairs: runs.filter(({ repairs }) => repairs).length,
   };
 }

@@ -163,7 +163,7 @@ export async function xray(ref: string | undefined, context: Context, given?: Ev
   const { tree } = workspace;
   const base = { ...named, commit: named.commit ?? tree.head };
   const evidence = given ?? new Evidence(workspace, context);
-  evidence.ledger.catchUp();
+  if (!context.isLooking) evidence.ledger.catchUp();
   const changes = tree.changedSince({ head: base.commit, dirty: {} });
   const checks = workspace.checks().map((target) => ({ target, standing: evidence.of(target) }));
   const isUnchecked = ({ path }: Change): boolean => !checks.some(({ target }) => speaksFor(target, path));

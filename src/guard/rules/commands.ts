@@ -101,7 +101,7 @@ const test = defineOperation({
         : EXIT.done,
 });
 
-const stats = defineOperation({
+export const stats = defineOperation({
   name: "rules_stats",
   summary: "Show how often each rule has fired, which fire again and again, and which look dead.",
   tier: "shell",

@@ -2,8 +2,8 @@ import { EXIT, Failure } from "../../base/failure.ts";
 import { counted } from "../../base/words.ts";
 import type { Project } from "../../project/project.ts";
 import { redact } from "../../secrets/credentials.ts";
+import { rulebookFor } from "./looking.ts";
 import type { Breach, Guardrail, Rulebook } from "./model.ts";
-import { rulebookOf } from "./rulebook.ts";
 import { sentenceOf } from "./wording.ts";
 
 export const EXIT_CODES = {
@@ -30,8 +30,8 @@ export interface Report {
   }[];
 }
 
-export async function soundRulebook(project: Project): Promise<Rulebook> {
-  const book = await rulebookOf(project);
+export async function soundRulebook(project: Project, isLooking = false): Promise<Rulebook> {
+  const book = await rulebookFor({ project, isLooking });
   if (book.problems.length === 0) return book;
   throw new Failure("bad_config", `${book.problems.join("\n")}\nCorrect the config, then try again.`, EXIT.unobserved);
 }

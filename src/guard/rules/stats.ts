@@ -23,8 +23,8 @@ export interface RuleStats {
 const isAboutFiles = (entry: Guardrail | Breadcrumb): boolean =>
   entry.on.length > 0 && !("check" in entry && (entry.check === "blocked-paths" || entry.check === "protected-path"));
 
-export async function ruleStats({ project, resources }: Context): Promise<RuleStats[]> {
-  const { guardrails, breadcrumbs } = await soundRulebook(project);
+export async function ruleStats({ project, resources, isLooking }: Context): Promise<RuleStats[]> {
+  const { guardrails, breadcrumbs } = await soundRulebook(project, isLooking);
   const counts = resources.use(openTallies).bySubject(TALLY);
   const files = project.commonDir ? filesUnder(project.root) : undefined;
   return [...guardrails, ...breadcrumbs]

@@ -17,7 +17,7 @@ function mustFind(project: Project, id: string): UndoEntry {
   throw new Failure("not_found", `Nothing is kept under ${id.slice(0, 40)}. \`rutter undo list\` gives the ids.`);
 }
 
-const list = defineOperation({
+export const list = defineOperation({
   name: "undo_list",
   summary: "List the shell writes that were undone, newest first. Their bytes are kept until you drop them.",
   tier: "shell",
@@ -41,7 +41,7 @@ const list = defineOperation({
     ).join("\n") || "Nothing has been undone.",
 });
 
-const show = defineOperation({
+export const show = defineOperation({
   name: "undo_show",
   summary: "Print what a file held when it was put back.",
   tier: "shell",

@@ -4,6 +4,7 @@ import { type Recalled, recall } from "../recall.ts";
 import { type Summary, TIERS } from "../record.ts";
 import { stateOf } from "../render.ts";
 import { chosenForFailure, errorLines, failureQuery, judgedForFailure } from "./failure-match.ts";
+import { evidenceOf } from "./match-evidence.ts";
 import { chosenForPrompt, liveAmong, pushLimit, recallUnasked } from "./push.ts";
 
 /** A store of up to this many is explained in full. */
@@ -17,25 +18,6 @@ interface Explained {
   score: number | null;
   reason: string;
   evidence: string;
-}
-
-function evidenceOf({
-  signals: { tokenMatch, titleCosine, passageCosine, identifiers, wordPairs, bm25 },
-}: Recalled): string {
-  const measures = {
-    "word likeness": tokenMatch,
-    "gist cosine": titleCosine,
-    "text cosine": passageCosine,
-    BM25: tokenMatch === undefined ? bm25 : undefined,
-  };
-  const parts = Object.entries(measures).flatMap(([name, value]) =>
-    value === undefined ? [] : `${name} ${value.toFixed(2)}`,
-  );
-  return [
-    ...parts,
-    ...(identifiers > 0 ? ["an identifier matches"] : []),
-    ...(wordPairs > 0 ? [`word pairs ${Math.round(Math.expm1(wordPairs))}`] : []),
-  ].join(", ");
 }
 
 /** Takes the hook's own steps, and gives the reason for each outcome. */

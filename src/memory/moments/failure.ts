@@ -3,6 +3,7 @@ import type { EventOf, Outcome } from "../../operation/events.ts";
 import { renderBrief } from "../render.ts";
 import { noteFailure } from "./capture.ts";
 import { chosenForFailure, errorLines, failureQuery } from "./failure-match.ts";
+import { matchOf } from "./match-evidence.ts";
 import { pushLimit, recallUnasked } from "./push.ts";
 import { NO_AUTHORITY, notYetShown, shownAt } from "./shown.ts";
 
@@ -22,6 +23,10 @@ export async function recallOnFailure(event: EventOf<"shell-failed">, context: C
   const fresh = notYetShown(context, chosen, "shown-whole");
   if (fresh.length === 0) return undefined;
   const drifts = new (await import("../anchors/drift.ts")).Drifts(shelf);
-  const parts = fresh.map((memory) => ({ id: memory.id, text: renderBrief(drifts.mark(memory), CONTENT_ROOM) }));
+  const parts = fresh.map((memory) => ({
+    id: memory.id,
+    text: renderBrief(drifts.mark(memory), CONTENT_ROOM),
+    cause: matchOf(recollection.found, memory.id),
+  }));
   return shownAt(context, "failure", `Notes from earlier work that match this failure. ${NO_AUTHORITY}`, parts);
 }

@@ -1,12 +1,12 @@
 // What a session was doing, kept for after its compaction and for the next session on its branch.
 import { lstatSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { readText } from "../../base/files.ts";
 import { ageOf, counted } from "../../base/words.ts";
 import { sessionOf } from "../../operation/actors.ts";
 import type { Context } from "../../operation/context.ts";
 import type { EventOf } from "../../operation/events.ts";
 import { frame } from "../../operation/frame.ts";
+import { checkedOutBranch } from "../../project/branch.ts";
 import { git } from "../../project/git.ts";
 import { bestEffort } from "../../project/log.ts";
 import type { Project } from "../../project/project.ts";
@@ -35,9 +35,7 @@ export interface Handoff {
 }
 
 /** A detached head, or no git, is known by its worktree. */
-function branchOf({ gitDir, root }: Project): string {
-  return /^ref: refs\/heads\/(.+)/.exec((gitDir && readText(join(gitDir, "HEAD"))) || "")?.[1] ?? root;
-}
+const branchOf = (project: Project): string => checkedOutBranch(project) ?? project.root;
 
 /** What a shell wrote leaves no other trace. */
 function changedSince({ root, gitDir }: Project, since: number): string[] {

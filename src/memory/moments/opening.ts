@@ -7,6 +7,7 @@ import { Drifts } from "../anchors/drift.ts";
 import { publishAnchors } from "../anchors/table.ts";
 import { dueNotice } from "../consolidation/due.ts";
 import { writePolicy } from "../policy.ts";
+import type { ShownPart } from "../push-log.ts";
 import type { Marked, Memory } from "../record.ts";
 import { renderBrief, renderLine } from "../render.ts";
 import { Shelf } from "../shelf.ts";
@@ -29,12 +30,12 @@ function openers(context: Context, shelf: Shelf, drifts: Drifts, room: number): 
   const all = shelf.openers().sort((a, b) => rankOf(a) - rankOf(b) || b.updated_at.localeCompare(a.updated_at));
   const preamble = `This project's pinned notes and decisions. ${NO_AUTHORITY}`;
   let left = Math.min(BUDGET, room) - preamble.length - 120;
-  const fitting: { memory: Marked<Memory>; id: string; text: string }[] = [];
+  const fitting: (ShownPart & { memory: Marked<Memory> })[] = [];
   for (const memory of all.values().map((one) => drifts.mark(one))) {
     const text = inert(renderLine(memory));
     if (text.length + 1 > left) break;
     left -= text.length + 1;
-    fitting.push({ memory, id: memory.id, text });
+    fitting.push({ memory, id: memory.id, text, cause: { pinned: memory.pinned } });
   }
   for (const part of fitting) {
     const text = inert(renderBrief(part.memory, CONTENT_ROOM));

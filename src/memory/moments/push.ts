@@ -10,6 +10,7 @@ import type { Summary } from "../record.ts";
 import { renderLine } from "../render.ts";
 import { MEMORY_SECTION } from "../settings.ts";
 import type { Shelf } from "../shelf.ts";
+import { matchOf } from "./match-evidence.ts";
 import { NO_AUTHORITY, notYetShown, shownAt } from "./shown.ts";
 
 const PREAMBLE = `Notes from earlier work in this project. ${NO_AUTHORITY} A headline omits conditions: memory_fetch the ids that bear on the task before you act.`;
@@ -38,19 +39,25 @@ async function gistsAt(
   moment: "prompt" | "subagent",
   shelf: Shelf,
   memories: Summary[],
+  hits: Recalled[] = [],
 ): Promise<Outcome> {
   const fresh = notYetShown(context, memories, "shown");
   if (fresh.length === 0) return {};
   const drifts = new (await import("../anchors/drift.ts")).Drifts(shelf);
-  const parts = fresh.map((memory, at) => ({ id: memory.id, text: `${at + 1}. ${renderLine(drifts.mark(memory))}` }));
+  const parts = fresh.map((memory, at) => ({
+    id: memory.id,
+    text: `${at + 1}. ${renderLine(drifts.mark(memory))}`,
+    cause: matchOf(hits, memory.id),
+  }));
   return shownAt(context, moment, PREAMBLE, parts);
 }
 
 /** The gists to show beside a prompt. */
 export async function push(text: string, context: Context): Promise<Outcome> {
   const recollection = await recallUnasked(context, text);
-  const chosen = chosenForPrompt(context, recollection).map(({ memory }) => memory);
-  return gistsAt(context, "prompt", recollection.shelf, chosen);
+  const chosen = chosenForPrompt(context, recollection);
+  const memories = chosen.map(({ memory }) => memory);
+  return gistsAt(context, "prompt", recollection.shelf, memories, chosen);
 }
 
 /** A subagent's start does not say what its task is, so the push is chosen when it is called for, and kept. */

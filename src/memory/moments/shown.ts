@@ -3,6 +3,7 @@ import type { Outcome } from "../../operation/events.ts";
 import { frame } from "../../operation/frame.ts";
 import { bestEffort } from "../../project/log.ts";
 import { openMarks } from "../../store/marks.ts";
+import type { ShownPart } from "../push-log.ts";
 import type { Summary } from "../record.ts";
 import { type Moment, noteShown } from "../usage.ts";
 
@@ -41,13 +42,7 @@ export function notYetShown<T extends Summary>(
 }
 
 /** Frames memories for the model, and counts what that costs. */
-export function shownAt(
-  context: Context,
-  moment: Moment,
-  preamble: string,
-  parts: { id: string; text: string }[],
-  closing = "",
-): Outcome {
+export function shownAt(context: Context, moment: Moment, preamble: string, parts: ShownPart[], closing = ""): Outcome {
   if (parts.length === 0) return {};
   const text = frame("memories", [preamble, ...parts.map((part) => part.text), closing].join("\n").trimEnd());
   noteShown(context, moment, text, parts);

@@ -9,6 +9,7 @@ import { absolute, isWithin, nameOf } from "../../shell/paths.ts";
 import { isAmong } from "../../shell/table.ts";
 import { Drifts } from "../anchors/drift.ts";
 import { type Anchor, allAnchors, isAnchoredAt } from "../anchors/table.ts";
+import { anchorKey } from "../push-log.ts";
 import { renderBrief } from "../render.ts";
 import { Shelf } from "../shelf.ts";
 import { pushLimit } from "./push.ts";
@@ -79,6 +80,7 @@ export async function onTouch(action: ToolAction, place: ToolPlace, launched: Co
   const parts = notYetShown(context, [...unseen.take(SHOWN_AT_ONCE)], "shown-whole").map((memory) => ({
     id: memory.id,
     text: renderBrief(drifts.mark(memory), CONTENT_ROOM),
+    cause: { anchor: anchorKey(touched.find(({ id }) => id === memory.id)?.paths ?? []) },
   }));
   return shownAt(context, "anchor", `Notes from earlier work on what this call touches. ${NO_AUTHORITY}`, parts);
 }

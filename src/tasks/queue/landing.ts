@@ -21,6 +21,7 @@ export const dropMergeRef = ({ mainRoot }: Project, item: Item): void =>
 /** The store, with the verified items that someone has merged since marked so. */
 export function landedStore(place: Place): TaskStore {
   const store = currentStore(place);
+  if (place.isLooking) return store;
   for (const item of itemsWhere(store, "state = 'verified'"))
     bestEffort(place.project, "task landing", () => {
       if (!hasLanded(place.project, item)) return;

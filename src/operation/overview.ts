@@ -1,0 +1,43 @@
+// What a feature says of itself in `rutter status`, and on the dashboard's first page.
+
+export interface Figure {
+  label: string;
+  value: number;
+  tone?: "good" | "warn" | "bad" | "busy";
+}
+
+/** Something that waits for a person. */
+export interface Need {
+  /** Stable, for programs. */
+  kind: string;
+  /** The id of the one thing that it is about. */
+  subject?: string;
+  text: string;
+  command: string;
+  /** Work is held up, or something is broken. */
+  isUrgent?: boolean;
+}
+
+export interface Overview {
+  /** One line of about 60 characters. */
+  summary: string;
+  /** Only while it is not in use: the command to begin with. */
+  begin?: string;
+  needs?: Need[];
+  figures?: Figure[];
+  /** How often something happened on each of the last days, oldest first. */
+  trend?: { label: string; days: { day: string; count: number }[] };
+  /** The parts of a whole. */
+  shares?: { label: string; parts: Figure[] };
+}
+
+export const TREND_DAYS = 14;
+
+export const totalOf = (figures: Figure[]): number => figures.reduce((sum, { value }) => sum + value, 0);
+
+/** Such as "2 passed, 1 failed". Those at zero are left out. */
+export const inWords = (figures: Figure[]): string =>
+  figures
+    .filter(({ value }) => value > 0)
+    .map(({ label, value }) => `${value.toLocaleString("en")} ${label}`)
+    .join(", ");
