@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../src/base/digest.ts";
+import { bundlePage } from "./page.ts";
 import { ROOT, run } from "./run.ts";
 
 function sourceDigest(): string {
@@ -11,6 +12,7 @@ function sourceDigest(): string {
 /** Compiles `rutter` into the folder, and returns its path. */
 export async function compileBinary(outputDir: string, version: string, moreFlags: string[] = []): Promise<string> {
   mkdirSync(outputDir, { recursive: true });
+  await bundlePage();
   // Built aside and renamed, so that a hook which fires meanwhile never meets half a binary.
   const unfinished = join(outputDir, `.rutter-${process.pid}`);
   await run([

@@ -8,7 +8,8 @@ const FEATURES = ["memory", "knowledge", "guard", "evidence", "tasks"];
 const LAYERS = [
   ["main.ts", "roles.ts"],
   ["cli"],
-  ["demo"],
+  ["demo", "dashboard"],
+  ["status"],
   ["hook", "mcp", "service", "setup"],
   ["registry"],
   ["harness"],
@@ -34,7 +35,7 @@ function problemWith(file: string, target: string): string | undefined {
 }
 
 export function layerProblems(sourceDir: string): string[] {
-  return [...new Bun.Glob("**/*.ts").scanSync(sourceDir)].flatMap((file) =>
+  return [...new Bun.Glob("**/*.{ts,tsx}").scanSync(sourceDir)].flatMap((file) =>
     // Not the transpiler's scan, which leaves out imports of types.
     [...readFileSync(join(sourceDir, file), "utf8").matchAll(/(?:from |import\(?|require\()\s*"(\.[^"]+)"/g)].flatMap(
       ([, specifier = ""]) => {

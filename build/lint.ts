@@ -6,5 +6,10 @@ function passes(...command: string[]): boolean {
 
 const problems = layerProblems("src");
 for (const problem of problems) console.error(problem);
-const results = [problems.length === 0, passes("biome", "ci", "--error-on-warnings"), passes("tsc")];
+const results = [
+  problems.length === 0,
+  passes("biome", "ci", "--error-on-warnings"),
+  passes("tsc"),
+  passes("tsc", "--project", "src/dashboard/page"),
+];
 process.exit(results.every(Boolean) ? 0 : 1);

@@ -5,6 +5,7 @@ import { compileBinary } from "../binary.ts";
 import { pinnedSqlite } from "../mac-sqlite.ts";
 import { nativeSources, writeNativeAssets } from "../native-assets.ts";
 import { packageDir } from "../packages.ts";
+import { PAGE_METAFILE } from "../page.ts";
 import { ROOT, run } from "../run.ts";
 import { nameOf, type Target } from "../targets.ts";
 import { bundledPackages, NOTICES_FILE, renderNotices } from "./notices.ts";
@@ -37,7 +38,10 @@ export async function buildArchive(target: Target, version: string, outputDir: s
   const natives = await Promise.all(Object.values(nativeSources(target)).map(([each]) => packageDir(each)));
   await Bun.write(
     join(work, NOTICES_FILE),
-    await renderNotices([...(await bundledPackages(metafile)), ...natives], isMac),
+    await renderNotices(
+      [...(await bundledPackages(metafile)), ...(await bundledPackages(PAGE_METAFILE)), ...natives],
+      isMac,
+    ),
   );
   copyFileSync(join(ROOT, "LICENSE"), join(work, "LICENSE"));
 

@@ -31,6 +31,7 @@ export const ROLE_HELP: Record<string, string> = {
 
 /** The commands that must start quickest, whose own code alone is loaded. */
 const QUICK: Record<string, () => Promise<Operation[]>> = {
+  status: async () => [(await import("../status/command.ts")).status],
   check: async () => (await import("../evidence/checks/commands.ts")).CHECK_COMMANDS,
   report: async () => [(await import("../evidence/report/command.ts")).report],
   claim: async () => (await import("../evidence/claims/commands.ts")).CLAIM_COMMANDS,

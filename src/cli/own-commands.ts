@@ -1,4 +1,5 @@
 // The commands that belong to no feature, as the help lists them before and after those that do.
+import { dashboard } from "../dashboard/command.ts";
 import { demo } from "../demo/command.ts";
 import { policyCheck } from "../hook/policy-command.ts";
 import { MCP_COMMANDS } from "../mcp/commands.ts";
@@ -6,6 +7,7 @@ import type { Operation } from "../operation/operation.ts";
 import { SERVICE_COMMANDS } from "../service/commands.ts";
 import { SETUP_COMMANDS } from "../setup/commands.ts";
 import { RULE_SETUP_COMMANDS } from "../setup/rule-commands.ts";
+import { status } from "../status/command.ts";
 
-export const FIRST: Operation[] = [...SETUP_COMMANDS, ...RULE_SETUP_COMMANDS];
+export const FIRST: Operation[] = [status, dashboard, ...SETUP_COMMANDS, ...RULE_SETUP_COMMANDS];
 export const LAST: Operation[] = [policyCheck, ...MCP_COMMANDS, ...SERVICE_COMMANDS, demo];

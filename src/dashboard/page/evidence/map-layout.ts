@@ -1,0 +1,57 @@
+import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
+import type { ReportedFile } from "../../../evidence/report/xray.ts";
+
+export interface Piece {
+  /** A folder's ends in a slash. */
+  path: string;
+  file?: ReportedFile;
+  children?: Piece[];
+}
+
+export type Placed = HierarchyRectangularNode<Piece>;
+
+export const HEADING = 22;
+
+const MOST_FOLDERS = 16;
+const DEEPEST = 12;
+const WIDENING = 2;
+
+/** As deep as leaves few enough folders to read. */
+function byFolder(files: ReportedFile[], folder: string): Piece[] {
+  const groupsAt = (depth: number): Map<string, ReportedFile[]> =>
+    Map.groupBy(files, ({ path }) =>
+      path
+        .slice(folder.length)
+        .split("/")
+        .slice(0, -1)
+        .slice(0, depth)
+        .reduce((above, name) => `${above}${name}/`, folder),
+    );
+  let depth = 1;
+  while (depth < DEEPEST && groupsAt(depth + 1).size <= MOST_FOLDERS) depth++;
+  return [...groupsAt(depth)].map(([path, own]) => ({
+    path,
+    children: own.map((file) => ({ path: file.path, file })),
+  }));
+}
+
+export const hasHeading = ({ x0, x1, y0, y1 }: Placed): boolean => y1 - y0 > 2 * HEADING && x1 - x0 > 40;
+
+/** The folders, each with its files. All files weigh the same, and keep their places when their states change. */
+export function layOut(files: ReportedFile[], folder: string, width: number, height: number): Placed[] {
+  const root = hierarchy<Piece>({ path: folder, children: byFolder(files, folder) })
+    .count()
+    .sort((a, b) => (b.value ?? 0) - (a.value ?? 0) || a.data.path.localeCompare(b.data.path));
+  const gap = files.length > 200 ? 1 : 3;
+  const layout = treemap<Piece>()
+    .size([width, height])
+    // Wide tiles suit names.
+    .tile((node, x0, y0, x1, y1) => {
+      treemapSquarify.ratio(1)(node, x0 / WIDENING, y0, x1 / WIDENING, y1);
+      for (const child of node.children ?? []) [child.x0, child.x1] = [child.x0 * WIDENING, child.x1 * WIDENING];
+    })
+    .paddingInner(({ depth }) => (depth === 0 ? 4 * gap : gap))
+    .paddingTop((node) => (node.depth === 1 && hasHeading(node) ? HEADING : 0))
+    .round(true);
+  return layout(root).children ?? [];
+}

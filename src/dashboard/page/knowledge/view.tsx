@@ -1,0 +1,50 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { PACE, useCall } from "../core/use-call.ts";
+import { PURPOSES } from "../overview/purposes.ts";
+import { Empty } from "../parts/empty.tsx";
+import { Page } from "../parts/layout.tsx";
+import { Loaded } from "../parts/loaded.tsx";
+import { SearchBox, useQuery } from "../parts/search-box.tsx";
+import { Corpus } from "./corpus.tsx";
+import { Results } from "./results.tsx";
+
+export function KnowledgeView(): JSX.Element {
+  const query = useQuery();
+  const [isBuilding, setIsBuilding] = useState(false);
+  const answer = useCall("knowledge_status", {}, isBuilding ? PACE.live : PACE.steady);
+  const bases = answer.data?.knowledge_bases ?? [];
+  useEffect(() => setIsBuilding(bases.some(({ state }) => state === "indexing")), [bases]);
+  return (
+    <Page
+      title="Knowledge"
+      lead={PURPOSES.knowledge}
+      aside={bases.length > 0 && <SearchBox label="Search documents and code" />}
+    >
+      <Loaded answer={answer}>
+        {() =>
+          bases.length === 0 ? (
+            <div class="card">
+              <Empty
+                icon="knowledge"
+                title="No knowledge bases yet"
+                commands={['rutter knowledge add docs --path docs --description "Design notes"']}
+              >
+                A knowledge base is a folder of documents or code that agents search by meaning, phrase or identifier.
+                It follows its files by itself.
+              </Empty>
+            </div>
+          ) : query ? (
+            <Results query={query} names={bases.map(({ name }) => name)} />
+          ) : (
+            <div class="tiles wide">
+              {bases.map((base) => (
+                <Corpus key={base.name} base={base} />
+              ))}
+            </div>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
