@@ -26,6 +26,7 @@ export async function call(operation: Operation, body: string, starter: Context)
   const { actor, agent, model } = starter;
   // The service would make the state.
   const service = hasState(project) ? linkTo(project) : undefined;
+  // A change to a memory is made all the same. What it reads on the way is not counted as use.
   const context: Context = { project, resources, actor, agent, model, service, surface: "cli", isLooking: true };
   return await perform(operation, input, context);
 }

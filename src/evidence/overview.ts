@@ -50,14 +50,12 @@ export async function overviewOf(context: Context): Promise<Overview> {
     { label: "stale", value: having("stale").length, tone: "warn" },
     { label: "unobserved", value: having("unobserved").length },
   ];
-  const parts = [
-    ...figures,
-    { label: "not verified lately", value: checks.filter(({ reason }) => reason === TOO_FAR_BACK).length },
-  ];
+  const unverified = checks.filter(({ reason }) => reason === TOO_FAR_BACK).length;
+  if (unverified > 0) figures.push({ label: "passed long ago, unverified", value: unverified });
   return {
-    summary: `${counted(checks.length, "check")}: ${inWords(parts)}`,
+    summary: `${counted(checks.length, "check")}: ${inWords(figures)}`,
     needs,
     figures,
-    shares: { label: "Checks, on the files as they are", parts },
+    shares: { label: "Checks, on the files as they are", parts: figures },
   };
 }

@@ -3,12 +3,12 @@ import { counted } from "../base/words.ts";
 import type { Context } from "../operation/context.ts";
 import { type Figure, inWords, type Need, type Overview, TREND_DAYS } from "../operation/overview.ts";
 import { Drifts } from "./anchors/drift.ts";
-import { DUE_FROM, journalSize, SKILL_NAME } from "./consolidation/due.ts";
+import { DUE_FROM, isDue, SKILL_NAME } from "./consolidation/due.ts";
 import { pushesOf } from "./push-log.ts";
 import { mayHaveMemories, Shelf } from "./shelf.ts";
 
 /** Each one means reading a file. `memory review` goes through them all. */
-const ANCHORS_CHECKED = 200;
+const ANCHORS_CHECKED = 300;
 
 const UNUSED: Overview = { summary: "No memories yet.", begin: "rutter memory remember --help" };
 
@@ -34,7 +34,7 @@ export function overviewOf(context: Context): Overview {
   const { stale, isPartial } = staleAmongLatest(shelf);
   const figures: Figure[] = [
     { label: "live", value: live },
-    { label: isPartial ? "stale among the latest" : "stale", value: stale, tone: "warn" },
+    { label: isPartial ? "stale (sample)" : "stale", value: stale, tone: "warn" },
     { label: "pinned", value: shelf.openers().filter(({ pinned }) => pinned).length },
     { label: "shared", value: shelf.team.files.size },
   ];
@@ -43,7 +43,7 @@ export function overviewOf(context: Context): Overview {
     const text = `${isPartial ? "At least " : ""}${counted(stale, "memory is", "memories are")} about files that have changed.`;
     needs.push({ kind: "stale", text, command: "rutter memory review" });
   }
-  if (journalSize(shelf, DUE_FROM) === DUE_FROM) {
+  if (isDue(shelf)) {
     const text = `The journal holds ${DUE_FROM} memories or more. Have your agent consolidate them.`;
     needs.push({ kind: "consolidation", text, command: `/${SKILL_NAME}` });
   }
@@ -51,5 +51,10 @@ export function overviewOf(context: Context): Overview {
     day,
     count: events.reduce((sum, { memories }) => sum + memories.length, 0),
   }));
-  return { summary: inWords(figures), needs, figures, trend: { label: "Pushed to agents", days } };
+  return {
+    summary: inWords(figures) + (isPartial && stale === 0 ? "; none stale in a sample" : ""),
+    needs,
+    figures,
+    trend: { label: "Pushed to agents", days },
+  };
 }

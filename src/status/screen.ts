@@ -17,7 +17,7 @@ function needRows(needs: Status["needs"], room: number): string[] {
   const shown = needs.slice(0, Math.floor((room - 1) / ROWS_A_NEED));
   const rest = needs.length - shown.length;
   return [
-    `${counted(needs.length, "thing needs", "things need")} you${rest > 0 ? ` (--json and the dashboard give the last ${rest})` : ""}:`,
+    `${counted(needs.length, "thing needs", "things need")} you${rest > 0 ? ` (${shown.length} shown; --json gives all)` : ""}:`,
     ...shown.flatMap(({ text, command, isUrgent }) => [`${isUrgent ? "!" : "-"} ${text}`, `    ${command}`]),
   ];
 }

@@ -35,7 +35,7 @@ export async function setupOverview(context: Context): Promise<Overview> {
   // The warnings about what is untrusted come last.
   if (warnings[0] && warnings.length > untrusted.length)
     needs.push({ kind: "skipped", text: fromRoot(warnings[0]), command: "rutter doctor" });
-  return installs.length > 0
-    ? { summary: installs.join("; "), needs }
-    : { summary: "Not installed for any agent.", begin: "rutter install", needs };
+  if (installs.length === 0)
+    needs.push({ kind: "uninstalled", text: "No agent here has Rutter's hooks and tools.", command: "rutter install" });
+  return { summary: installs.join("; ") || "Not installed.", needs };
 }

@@ -10,12 +10,14 @@ export const SKILL_NAME = "rutter-consolidate";
 /** Decisions, pins and shared memories are a person's own words, and are left as they are. */
 export const CONSOLIDATED = "state = 'live' AND kind = 'lesson' AND NOT pinned AND id NOT IN (SELECT id FROM shared)";
 
-export const journalSize = ({ store }: Shelf, countUpTo = -1): number =>
-  scalar<number>(
-    store.db,
-    `SELECT count(*) FROM (SELECT 1 FROM memory WHERE tier = 'journal' AND ${CONSOLIDATED} LIMIT ?)`,
-    countUpTo,
-  ) ?? 0;
+export const journalSize = ({ store }: Shelf): number =>
+  scalar<number>(store.db, `SELECT count(*) FROM memory WHERE tier = 'journal' AND ${CONSOLIDATED}`) ?? 0;
+
+/** In this order it goes by an index, and ends early. */
+export function isDue({ store }: Shelf): boolean {
+  const sql = `SELECT 1 FROM memory WHERE tier = 'journal' AND ${CONSOLIDATED} ORDER BY updated_at DESC LIMIT 1 OFFSET ?`;
+  return scalar(store.db, sql, DUE_FROM - 1) !== undefined;
+}
 
 /** At most once a day. */
 export function dueNotice(shelf: Shelf, { project, resources, isTrial }: Context): string | undefined {

@@ -60,7 +60,7 @@ function Check({ history: { name, command, runs }, standing }: { history: Histor
   return (
     <li class="row check">
       <div class="meta">
-        <a class="name" data-row="opens" {...(last && opener(runId(last.seq)))}>
+        <a class="name" data-row="opens" tabIndex={0} {...(last && opener(runId(last.seq)))}>
           {name ?? command}
         </a>
         {standing && <Badge tone={TONES[standing.outcome]}>{standing.outcome}</Badge>}

@@ -46,9 +46,9 @@ function Tile({
           {name}
         </text>
       )}
-      {name && height >= 42 && (
+      {name && height >= 42 && width >= 60 && (
         <text x={x0 + 8} y={y0 + 33} class="state">
-          {fitted(file.state, width - 10, "start")}
+          {file.state}
         </text>
       )}
     </a>

@@ -6,7 +6,7 @@ import { Empty } from "../parts/empty.tsx";
 import { Card } from "../parts/layout.tsx";
 import { useChosenFiles } from "./chosen-files.ts";
 import { FileMap } from "./file-map.tsx";
-import { MEANINGS, TONES } from "./tones.ts";
+import { flagsOf, MEANINGS, TONES } from "./tones.ts";
 
 /** More would be too small to point at. */
 const TILES = 1200;
@@ -77,7 +77,9 @@ export function XrayCard({ xray }: { xray: Xray }): JSX.Element {
         <p class="quiet small">
           {files.length > TILES &&
             `The ${grouped(TILES)} of ${grouped(files.length)} files that most need review. Choose a folder or a state for the rest. `}
-          A corner mark is a further reason to look. This is evidence, not proof: a weak test passes too.
+          {files.some((file) => flagsOf(file).length > 0) &&
+            "A corner mark means weakened tests, untested lines, or a change outside its claim. "}
+          This is evidence, not proof: a weak test passes too.
         </p>
       </div>
     </Card>

@@ -52,13 +52,11 @@ export function OverTime(): JSX.Element | null {
       >
         <div class="card-body">
           <Ranking
-            rows={rules
-              .slice(0, RULES_SHOWN)
-              .map((counts) => ({
-                name: counts.rule,
-                parts: figuresOf(counts),
-                href: linkWith({ q: counts.rule, page: undefined }),
-              }))}
+            rows={rules.slice(0, RULES_SHOWN).map((counts) => ({
+              name: counts.rule,
+              parts: figuresOf(counts),
+              href: linkWith({ q: counts.rule, page: undefined }),
+            }))}
           />
           {rules.length === 0 && <p class="quiet">None fired in this time.</p>}
         </div>

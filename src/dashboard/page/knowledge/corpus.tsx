@@ -52,7 +52,7 @@ function Progress({ base }: { base: Status }): JSX.Element {
   return (
     <div class="steps">
       <Step label="Files read" done={files_indexed} total={files_indexed + files_remaining} />
-      <Step label="Passages embedded" done={Math.max(0, chunks - chunks_without_vectors)} total={chunks} />
+      <Step label="Embedded" done={Math.max(0, chunks - chunks_without_vectors)} total={chunks} />
     </div>
   );
 }

@@ -67,8 +67,8 @@ export function MemoryDetail({ id }: { id: string }): JSX.Element {
               <Traits memory={memory} />
             </div>
             {draft ? <Editor memory={memory} draft={draft} /> : <Reading memory={memory} />}
-            <PushesOfOne id={memory.id} />
             <History memory={memory} />
+            <PushesOfOne id={memory.id} />
           </>
         );
       }}

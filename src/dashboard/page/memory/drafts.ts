@@ -23,6 +23,11 @@ export function setDraft(id: string, draft: Draft | undefined): void {
   keep("sessionStorage", DRAFTS, JSON.stringify(drafts.value));
 }
 
+/** An editor that is left with nothing typed does not open again. */
+export function dropIfBlank(id: string): void {
+  if (drafts.value[id]?.length === 0) setDraft(id, undefined);
+}
+
 /** The fields that someone else has changed too, and not to the same text. */
 export const clashesIn = (draft: Draft, current: Version): Draft =>
   draft.filter(({ field, base, text }) => ![base, text].includes(textOf(current, field)));

@@ -8,7 +8,7 @@ import { Difference } from "../parts/difference.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { Prose } from "../parts/prose.tsx";
 import { announce } from "../parts/toast.tsx";
-import { clashesIn, type Draft, setDraft } from "./drafts.ts";
+import { clashesIn, type Draft, dropIfBlank, setDraft } from "./drafts.ts";
 import { FIELDS, type Field, LABELS, textOf } from "./fields.ts";
 import { saveDraft } from "./saving.ts";
 
@@ -31,6 +31,7 @@ export function Editor({ memory, draft }: { memory: Memory; draft: Draft }): JSX
   // One that comes back with a draft leaves the focus in the list.
   useLayoutEffect(() => {
     if (draft.length === 0) form.current?.querySelector("textarea")?.focus();
+    return () => dropIfBlank(id);
   }, []);
 
   function type(field: Field, text: string): void {

@@ -79,7 +79,7 @@ function Rows({ memories }: { memories: Marked<Summary>[] }): JSX.Element {
             <code>{memory.id}</code>
             <Ago at={memory.updated_at} />
             <Traits memory={memory} />
-            {drafts[memory.id] && <Badge tone="warn">unsaved edit</Badge>}
+            {!!drafts[memory.id]?.length && <Badge tone="warn">unsaved edit</Badge>}
           </span>
         </Row>
       ))}

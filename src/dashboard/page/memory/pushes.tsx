@@ -8,10 +8,11 @@ import { Empty } from "../parts/empty.tsx";
 import { Card, Row, Section } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { PAGE_SIZE, Pager, useOffset } from "../parts/pager.tsx";
+import { Score } from "./score.tsx";
 
 type Push = OutputOf<"memory_pushes">["pushes"][number];
 
-const LISTED_FOR_ONE = 5;
+const LISTED_FOR_ONE = 4;
 const TONES: Record<string, Tone> = { prompt: "busy", subagent: "busy", failure: "bad", anchor: "good" };
 
 const keyOf = ({ at, actor, id }: Push): string => `${at} ${actor} ${id}`;
@@ -21,13 +22,8 @@ function Why({ push: { moment, reason, score, evidence, actor, at } }: { push: P
     <span class="meta">
       <Badge tone={TONES[moment]}>{moment}</Badge>
       <span class="reason">{reason}</span>
-      {score !== null && (
-        <span>
-          score {score.toFixed(1)}
-          {evidence && ` (${evidence})`}
-        </span>
-      )}
-      <span>{shortActor(actor)}</span>
+      <Score score={score} evidence={evidence} />
+      <span class="last">{shortActor(actor)}</span>
       <Ago at={at} />
     </span>
   );

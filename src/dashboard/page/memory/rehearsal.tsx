@@ -6,6 +6,7 @@ import { Empty } from "../parts/empty.tsx";
 import { Card, Row } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { useQuery } from "../parts/search-box.tsx";
+import { Score } from "./score.tsx";
 
 function Verdicts({ text }: { text: string }): JSX.Element {
   return (
@@ -19,12 +20,7 @@ function Verdicts({ text }: { text: string }): JSX.Element {
                 <span class="meta">
                   <Badge tone={pushed ? "good" : "plain"}>{pushed ? "pushed" : "not pushed"}</Badge>
                   <span class="reason">{reason}</span>
-                  {score !== null && (
-                    <span>
-                      score {score.toFixed(1)}
-                      {evidence && ` (${evidence})`}
-                    </span>
-                  )}
+                  <Score score={score} evidence={evidence} />
                 </span>
               </Row>
             ))}

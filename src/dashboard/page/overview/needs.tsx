@@ -22,6 +22,7 @@ export function Needs({ needs }: Pick<Status, "needs">): JSX.Element {
             <span class="part">{part}</span>
             <a
               data-row
+              tabIndex={0}
               href={
                 hasView(part) ? linkTo(part, PLACES[kind] ?? { id: part === "tasks" ? subject : undefined }) : undefined
               }

@@ -2,12 +2,15 @@ import type { JSX } from "preact";
 import type { Figure } from "../../../operation/overview.ts";
 import { grouped } from "../core/words.ts";
 
+const SHORT = new Intl.NumberFormat("en", { notation: "compact" });
+
 export function Figures({ figures }: { figures: Figure[] }): JSX.Element {
   return (
     <ul class="figures">
       {figures.map(({ label, value, tone = "plain" }) => (
         <li key={label} class={value === 0 ? "zero" : tone}>
-          <strong>{grouped(value)}</strong> <span>{label}</span>
+          <strong title={grouped(value)}>{value < 10_000 ? grouped(value) : SHORT.format(value)}</strong>{" "}
+          <span>{label}</span>
         </li>
       ))}
     </ul>

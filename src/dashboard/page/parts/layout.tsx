@@ -49,6 +49,14 @@ export function Split({
   // A panel that closes with the focus in it hands that back to the row that opened it.
   useLayoutEffect(() => {
     const opener = document.querySelector<HTMLElement>("[data-row][aria-current]");
+    const opened = document.querySelector<HTMLElement>(".panel");
+    if (opened?.previousElementSibling?.checkVisibility() === false) {
+      opened.focus({ preventScroll: true });
+      scrollTo(0, 0);
+    } else if (document.activeElement?.matches("[data-row]")) {
+      // The rest has just made room for the panel.
+      document.activeElement.scrollIntoView({ block: "nearest", inline: "nearest" });
+    }
     return () =>
       queueMicrotask(
         () => document.activeElement === document.body && !document.querySelector(".panel") && opener?.focus(),
@@ -58,7 +66,7 @@ export function Split({
     <div class={id ? "split open" : "split"}>
       <div class="stack">{children}</div>
       {id && (
-        <aside class="panel card" key={id} aria-label="Details">
+        <aside class="panel card" key={id} tabIndex={-1} aria-label="Details">
           <a class="close" href={linkWith({ id: undefined })} data-key="Escape" aria-label="Close" title="Close (Esc)">
             <Icon name="close" />
           </a>
