@@ -67,12 +67,6 @@ export function openIndex(project: Project): KnowledgeIndex {
   }
 }
 
-/** For a look before anything is indexed. It is empty, and in memory. */
-const openBlank = (project: Project): KnowledgeIndex => new KnowledgeIndex(new Database(":memory:"), indexDir(project));
-
-export const indexAsItIs = ({ project, resources }: Context): KnowledgeIndex =>
-  resources.use(statIfThere(indexPath(project)) ? openIndex : openBlank);
-
 /** A damaged index is thrown away, and `work` runs again on an empty one. */
 export async function withIndex<T>(context: Context, work: (index: KnowledgeIndex) => Promise<T>): Promise<T> {
   try {
@@ -85,3 +79,9 @@ export async function withIndex<T>(context: Context, work: (index: KnowledgeInde
     return work(context.resources.use(openIndex));
   }
 }
+
+const openBlank = (project: Project): KnowledgeIndex => new KnowledgeIndex(new Database(":memory:"), indexDir(project));
+
+/** Where there is no index yet, `work` gets an empty one in memory, and none is begun. */
+export const withIndexIfAny = <T>(context: Context, work: (index: KnowledgeIndex) => Promise<T>): Promise<T> =>
+  statIfThere(indexPath(context.project)) ? withIndex(context, work) : work(context.resources.use(openBlank));

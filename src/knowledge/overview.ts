@@ -3,15 +3,17 @@ import type { Context } from "../operation/context.ts";
 import type { Need, Overview } from "../operation/overview.ts";
 import { allCorpora } from "./corpora.ts";
 import { lastStanding } from "./freshness.ts";
-import { indexAsItIs } from "./knowledge-index.ts";
+import { withIndexIfAny } from "./knowledge-index.ts";
 import { conditionOf } from "./status.ts";
 
-export function overviewOf(context: Context): Overview {
+export async function overviewOf(context: Context): Promise<Overview> {
   const corpora = allCorpora(context);
   if (corpora.length === 0) return { summary: "No knowledge bases.", begin: "rutter knowledge add --help" };
-  const bases = corpora
-    .map((corpus) => lastStanding(context, indexAsItIs(context), corpus))
-    .map((standing) => ({ ...conditionOf(standing), ...standing.view.totals() }));
+  const bases = await withIndexIfAny(context, async (index) =>
+    corpora
+      .map((corpus) => lastStanding(context, index, corpus))
+      .map((standing) => ({ ...conditionOf(standing), ...standing.view.totals() })),
+  );
   const total = (name: "files" | "chunks"): number => bases.reduce((sum, base) => sum + base[name], 0);
   const unfinished = bases.filter(({ state }) => state === "indexing").length;
   const needs = bases.flatMap(({ name, problem }): Need[] =>

@@ -7,7 +7,7 @@ import type { Corpus } from "./corpora.ts";
 import type { Definition, GitMode } from "./definition.ts";
 import { freshen, lastStanding, type Standing } from "./freshness.ts";
 import { vectorLockPath } from "./indexer-link.ts";
-import { indexAsItIs, withIndex } from "./knowledge-index.ts";
+import { withIndex, withIndexIfAny } from "./knowledge-index.ts";
 import { noteSkip, SKIP_REASONS, type SkipReason } from "./reading/skips.ts";
 import { ROOT_MISSING, rootPath } from "./root.ts";
 import { waitingIn } from "./vectors.ts";
@@ -112,7 +112,9 @@ export function statusOf(context: Context, standing: Standing): Status {
 export async function currentStatus(context: Context, corpora: Corpus[]): Promise<Status[]> {
   if (corpora.length === 0) return [];
   if (context.isLooking && !hasState(context.project))
-    return corpora.map((corpus) => statusOf(context, lastStanding(context, indexAsItIs(context), corpus)));
+    return withIndexIfAny(context, async (index) =>
+      corpora.map((corpus) => statusOf(context, lastStanding(context, index, corpus))),
+    );
   return withIndex(context, async (index) => {
     const standings = await freshen(context, index, corpora, PATIENCE_MS);
     return standings.map((standing) => statusOf(context, standing));

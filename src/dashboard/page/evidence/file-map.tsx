@@ -8,7 +8,7 @@ import { HEADING, hasHeading, layOut, type Placed } from "./map-layout.ts";
 import { flagsOf, TONES } from "./tones.ts";
 
 const CHARACTER_WIDTH = 7.3;
-const AREA_OF_A_TILE = 11_000;
+const AREA_OF_A_TILE = 12_000;
 const [LOWEST, TALLEST] = [110, 400];
 
 /** Undefined where too little of it would fit to help. */
@@ -32,7 +32,7 @@ function Tile({
 }): JSX.Element {
   const [width, height, flags] = [x1 - x0, y1 - y0, flagsOf(file)];
   const name =
-    height >= 24 &&
+    height >= 22 &&
     fitted(file.path.slice(within.length), width - 14, file.path.includes("/", within.length) ? "end" : "start");
   const mark = Math.min(11, width / 2, height / 2);
   return (
@@ -42,12 +42,12 @@ function Tile({
       <rect x={x0} y={y0} width={width} height={height} rx={name ? 5 : 2} />
       {flags.length > 0 && <path d={`M${x1 - mark - 2} ${y0 + 2}h${mark}v${mark}z`} />}
       {name && (
-        <text x={x0 + 8} y={y0 + 17} class={file.change}>
+        <text x={x0 + 8} y={y0 + 16} class={file.change}>
           {name}
         </text>
       )}
-      {name && height >= 42 && width >= 60 && (
-        <text x={x0 + 8} y={y0 + 33} class="state">
+      {name && height >= 40 && width >= 60 && (
+        <text x={x0 + 8} y={y0 + 32} class="state">
           {file.state}
         </text>
       )}

@@ -5,6 +5,7 @@ export interface Piece {
   /** A folder's ends in a slash. */
   path: string;
   file?: ReportedFile;
+  weight?: number;
   children?: Piece[];
 }
 
@@ -31,16 +32,18 @@ function byFolder(files: ReportedFile[], folder: string): Piece[] {
   while (depth < DEEPEST && groupsAt(depth + 1).size <= MOST_FOLDERS) depth++;
   return [...groupsAt(depth)].map(([path, own]) => ({
     path,
-    children: own.map((file) => ({ path: file.path, file })),
+    children: own.map((file) => ({ path: file.path, file, weight: 1 + 1 / own.length })),
   }));
 }
 
-export const hasHeading = ({ x0, x1, y0, y1 }: Placed): boolean => y1 - y0 > 2 * HEADING && x1 - x0 > 40;
+const hasRoomForHeading = ({ x0, x1, y0, y1 }: Placed): boolean => y1 - y0 > 2.2 * HEADING && x1 - x0 > 40;
 
-/** The folders, each with its files. All files weigh the same, and keep their places when their states change. */
+export const hasHeading = (group: Placed): boolean => group.leaves().every(({ y0 }) => y0 - group.y0 > HEADING / 2);
+
+/** The folders, each with its files. A folder weighs one more than its files, for its heading. States move no tile. */
 export function layOut(files: ReportedFile[], folder: string, width: number, height: number): Placed[] {
   const root = hierarchy<Piece>({ path: folder, children: byFolder(files, folder) })
-    .count()
+    .sum(({ weight = 0 }) => weight)
     .sort((a, b) => (b.value ?? 0) - (a.value ?? 0) || a.data.path.localeCompare(b.data.path));
   const gap = files.length > 200 ? 1 : 3;
   const layout = treemap<Piece>()
@@ -51,7 +54,7 @@ export function layOut(files: ReportedFile[], folder: string, width: number, hei
       for (const child of node.children ?? []) [child.x0, child.x1] = [child.x0 * WIDENING, child.x1 * WIDENING];
     })
     .paddingInner(({ depth }) => (depth === 0 ? 4 * gap : gap))
-    .paddingTop((node) => (node.depth === 1 && hasHeading(node) ? HEADING : 0))
+    .paddingTop((node) => (node.depth === 1 && hasRoomForHeading(node) ? HEADING : 0))
     .round(true);
   return layout(root).children ?? [];
 }

@@ -23,8 +23,10 @@ function Why({ push: { moment, reason, score, evidence, actor, at } }: { push: P
       <Badge tone={TONES[moment]}>{moment}</Badge>
       <span class="reason">{reason}</span>
       <Score score={score} evidence={evidence} />
-      <span class="last">{shortActor(actor)}</span>
-      <Ago at={at} />
+      <span class="last" title={actor}>
+        <span class="spare">{shortActor(actor)}, </span>
+        <Ago at={at} />
+      </span>
     </span>
   );
 }

@@ -6,7 +6,7 @@ export function Score({ score, evidence }: { score: number | null; evidence: str
   return (
     <span title={evidence ?? undefined}>
       score {score.toFixed(1)}
-      {evidence && <span class="measures"> ({evidence})</span>}
+      {evidence && <span class="spare"> ({evidence})</span>}
     </span>
   );
 }
