@@ -40,6 +40,7 @@ test.each(TARGET_NAMES)(
       "onnxruntime-node",
       `sqlite-vec-${name}`,
       "valibot",
+      "preact",
       "Permission is hereby granted",
     ]) {
       expect(box.read("THIRD-PARTY-NOTICES.txt")).toContain(part);
