@@ -9,23 +9,20 @@ import { hasState } from "../project/state.ts";
 
 const FILE_LIMIT = 128 * 1024;
 
-const CAUSE = {
-  score: v.optional(v.number()),
-  evidence: v.optional(v.string()),
+export interface Cause {
+  score?: number;
+  evidence?: string;
   /** An `anchorKey`. */
-  anchor: v.optional(v.string()),
-  pinned: v.optional(v.boolean()),
-};
+  anchor?: string;
+  pinned?: boolean;
+}
 
-const PushSchema = v.object({
-  at: v.string(),
-  actor: v.string(),
-  moment: v.string(),
-  memories: v.array(v.object({ id: v.string(), ...CAUSE })),
-});
-
-export type Push = v.InferOutput<typeof PushSchema>;
-export type Cause = Omit<Push["memories"][number], "id">;
+export interface Push {
+  at: string;
+  actor: string;
+  moment: string;
+  memories: ({ id: string } & Cause)[];
+}
 
 /** One memory in what a model is given. */
 export interface ShownPart {
@@ -48,6 +45,16 @@ export function logPush({ project, actor, isTrial }: Context, moment: string, pa
   });
 }
 
-/** Newest first. */
-export const pushesOf = (project: Project): Push[] =>
-  boundedLines(pathOf(project)).filter((line) => v.is(PushSchema, line));
+/** Newest first. The schema is built here, since hooks load this file only to write. */
+export function pushesOf(project: Project): Push[] {
+  const text = v.optional(v.string());
+  const shown = v.object({
+    id: v.string(),
+    score: v.optional(v.number()),
+    evidence: text,
+    anchor: text,
+    pinned: v.optional(v.boolean()),
+  });
+  const schema = v.object({ at: v.string(), actor: v.string(), moment: v.string(), memories: v.array(shown) });
+  return boundedLines(pathOf(project)).filter((line) => v.is(schema, line));
+}
