@@ -8,6 +8,8 @@ import { HEADING, hasHeading, layOut, type Placed } from "./map-layout.ts";
 import { flagsOf, TONES } from "./tones.ts";
 
 const CHARACTER_WIDTH = 7.3;
+/** With this many, few tiles hold a name, and colour must say it all. */
+const CROWDED_FROM = 400;
 const AREA_OF_A_TILE = 12_000;
 const [LOWEST, TALLEST] = [110, 400];
 
@@ -32,17 +34,17 @@ function Tile({
 }): JSX.Element {
   const [width, height, flags] = [x1 - x0, y1 - y0, flagsOf(file)];
   const name =
-    height >= 22 &&
+    height >= 16 &&
     fitted(file.path.slice(within.length), width - 14, file.path.includes("/", within.length) ? "end" : "start");
   const mark = Math.min(11, width / 2, height / 2);
   return (
     // The list beneath has the same links, for the keyboard.
-    <a class={`map-tile ${TONES[file.state]} ${name ? "" : "tiny"}`} tabindex={-1} {...link}>
+    <a class={`map-tile ${TONES[file.state]}`} tabindex={-1} {...link}>
       <title>{[`${file.path}: ${file.state}`, ...flags].join(", ")}</title>
       <rect x={x0} y={y0} width={width} height={height} rx={name ? 5 : 2} />
       {flags.length > 0 && <path d={`M${x1 - mark - 2} ${y0 + 2}h${mark}v${mark}z`} />}
       {name && (
-        <text x={x0 + 8} y={y0 + 16} class={file.change}>
+        <text x={x0 + 8} y={y0 + Math.min(16, height / 2 + 4)} class={file.change}>
           {name}
         </text>
       )}
@@ -62,7 +64,7 @@ export function FileMap({ files, folder }: { files: ReportedFile[]; folder: stri
   return (
     <div ref={box}>
       <svg
-        class="file-map"
+        class={files.length > CROWDED_FROM ? "file-map crowded" : "file-map"}
         height={height}
         aria-label="The changed files by folder. The list of files gives the same in text."
       >
