@@ -189,16 +189,16 @@ test("keys: views, rows, the panel, help and the theme", async () => {
 });
 
 test("a live view follows other processes, keeps the focus, and rests while hidden", async () => {
-  await tab.go("tasks");
-  await tab.locator(".node", { hasText: "node-22" }).focus();
-  await shop.as("s9", "task", "claim", "a11y");
-  await tab.sees("active", ".node:has-text('a11y')");
-  expect(await focusedText()).toContain("node-22");
-
   const watched = await openTab(browser, server);
   await watched.clock.install();
   await watched.goto(server.url);
-  await watched.sees("Needs you");
+  await watched.getByRole("link", { name: "Tasks" }).first().click();
+  await watched.locator(".node", { hasText: "node-22" }).focus();
+  await shop.as("s9", "task", "claim", "a11y");
+  await watched.clock.fastForward(3000);
+  await watched.sees("active", ".node:has-text('a11y')");
+  await watched.sees("node-22", ".node:focus");
+
   const setHidden = (value) =>
     watched.evaluate((isHidden) => {
       Object.defineProperty(document, "hidden", { value: isHidden, configurable: true });
@@ -212,7 +212,7 @@ test("a live view follows other processes, keeps the focus, and rests while hidd
   });
   await watched.clock.fastForward(600_000);
   expect(await calls.jsonValue()).toEqual([]);
-  await Promise.all([watched.waitForRequest("**/api/status"), setHidden(false)]);
+  await Promise.all([watched.waitForRequest("**/api/task_graph"), setHidden(false)]);
   await watched.context().close();
 });
 

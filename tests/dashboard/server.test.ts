@@ -80,7 +80,7 @@ describe("one run", async () => {
   });
 });
 
-test("with the default port taken it finds another, each run has its own token, and Ctrl-C ends it", async () => {
+test.concurrent("with the default port taken it finds another, each run has its own token, and Ctrl-C ends it", async () => {
   await using box = new Sandbox({ model: false });
   await using first = await startDashboard(box, []);
   await using second = await startDashboard(box, []);
@@ -89,7 +89,7 @@ test("with the default port taken it finds another, each run has its own token, 
   expect([await second.stop(), await second.child.stderr.text()]).toEqual([0, ""]);
 });
 
-test("--open hands the browser a code that works once, and never the token", async () => {
+test.concurrent("--open hands the browser a code that works once, and never the token", async () => {
   await using box = new Sandbox({ model: false });
   await using server = await startOpening(box);
   const { opened } = server;
@@ -101,7 +101,7 @@ test("--open hands the browser a code that works once, and never the token", asy
   expect((await server.request("token", {}, bearer)).status).toBe(401);
 });
 
-test.each([true, false])("looking at a project with a config makes no state (git: %p)", async (git) => {
+test.concurrent.each([true, false])("looking at a project with a config makes no state (git: %p)", async (git) => {
   await using box = new Sandbox({ model: false, git });
   box.write(".rutter/config.toml", `${NO_CONSOLE}\n[knowledge.docs]\npath = "docs"\ndescription = "Notes"\n`);
   box.write(".rutter/memories/tax.md", "# Round tax per line\n\nFinance reconciles by line.\n");
@@ -123,7 +123,7 @@ test.each([true, false])("looking at a project with a config makes no state (git
   expect((await server.call("rules_stats")).rules).toEqual([]);
 });
 
-test("it sees a store that was replaced, and writes as the actor that started it", async () => {
+test.concurrent("it sees a store that was replaced, and writes as the actor that started it", async () => {
   await using box = new Sandbox({ model: false });
   const id = await box.remember("First lesson");
   const db = new Database(`${box.state}/memory.db`);

@@ -114,8 +114,7 @@ export class Shop extends TeamProject {
   }
 
   async liveIn({ checkRounds = 1 } = {}) {
-    await this.planWork();
-    await this.learn();
+    await Promise.all([this.planWork(), this.learn()]);
     await this.changeFiles(checkRounds);
     await this.haveWriteUndone();
     await Promise.all([this.beReminded("3fa85f64"), this.beStopped("e4d909c2")]);

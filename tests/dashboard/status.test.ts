@@ -11,7 +11,7 @@ import { MINUTE, TeamProject } from "../support/team-project.ts";
 const summaries = ({ parts }) => Object.fromEntries(parts.map(({ name, summary }) => [name, summary]));
 const commands = ({ needs }) => needs.map(({ command }) => command);
 
-test("an empty project is told how to begin, and gets no state", async () => {
+test.concurrent("an empty project is told how to begin, and gets no state", async () => {
   await using box = new Sandbox({ model: false });
   const { code, stdout } = await box.run(["status"]);
   expect([code, existsSync(box.state)]).toEqual([0, false]);
@@ -21,7 +21,7 @@ test("an empty project is told how to begin, and gets no state", async () => {
   expect((await box.run(["status"])).stdout).toMatch(/Nothing needs you\..*setup {6}Claude Code: guards/s);
 });
 
-test("it fits one screen whatever is stored, and control characters are only shown", () => {
+test.concurrent("it fits one screen whatever is stored, and control characters are only shown", () => {
   const text = `\x1b[2J line\nbreak ${"幅".repeat(200)}`;
   const parts = "a b c d e f g".split(" ").map((name) => ({ name, summary: text }));
   const screen = screenOf({
@@ -35,7 +35,7 @@ test("it fits one screen whatever is stored, and control characters are only sho
   expect(screen).toContain("30 things need you (5 shown");
 });
 
-test("a damaged store or a broken config comes first, and blanks nothing else", async () => {
+test.concurrent("a damaged store or a broken config comes first, and blanks nothing else", async () => {
   await using box = new TeamProject();
   await box.create("api");
   box.write(`${box.state}/memory.db`, "not a database ".repeat(500));
@@ -48,7 +48,7 @@ test("a damaged store or a broken config comes first, and blanks nothing else", 
   expect(summaries(status)).toMatchObject({ memory: "Cannot be read.", tasks: "1 pending" });
 });
 
-test("a check counts as passed only on the files as they are, and on a chain that was verified", async () => {
+test.concurrent("a check counts as passed only on the files as they are, and on a chain that was verified", async () => {
   await using box = new CheckedProject();
   const evidence = async () => summaries(await box.json(["status"])).evidence;
   await box.run(["check"]);
@@ -65,7 +65,7 @@ test("a check counts as passed only on the files as they are, and on a chain tha
   expect((await box.run(["ledger", "show", "3003"])).stdout).toContain("Expected: 3");
 });
 
-test("a lease that ran out is reported, and left for a command to expire", async () => {
+test.concurrent("a lease that ran out is reported, and left for a command to expire", async () => {
   await using box = new TeamProject();
   await box.start("s1", "api", "api");
   await box.age(31 * MINUTE);
@@ -76,7 +76,7 @@ test("a lease that ran out is reported, and left for a command to expire", async
   expect(await box.stateOf("api")).toBe("pending");
 });
 
-test("a call that waits for approval gives the command that approves it", async () => {
+test.concurrent("a call that waits for approval gives the command that approves it", async () => {
   await using box = new Sandbox({ model: false });
   const call = toolCall(box.repo, "Bash", { command: "terraform destroy" });
   await box.hook(call, { binary: `${BINARY}-guard`, args: ["--harness", "codex"] });
@@ -87,7 +87,7 @@ test("a call that waits for approval gives the command that approves it", async 
   expect((await box.run(["guard", "stats"])).stdout).toMatch(/cloud +0 +1 +0 +0/);
 });
 
-test("status starts no service, and the log of pushes holds no text", async () => {
+test.concurrent("status starts no service, and the log of pushes holds no text", async () => {
   await using box = new Sandbox({ model: false });
   box.write("src/tax.ts", "round();\n");
   const { id } = await box.json([
