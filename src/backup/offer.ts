@@ -12,6 +12,8 @@ const MISSED_FOR_MS = 30 * DAY_MS;
 
 export const isRoutine = ({ reason }: Found): boolean => reason === "daily" || reason === "manual";
 
+export const newestOwn = (backups: Found[]): Found | undefined => backups.find((one) => one.isOwn && isRoutine(one));
+
 export interface Loss {
   store: DurableStore;
   backup: Found;

@@ -12,7 +12,7 @@ import { type Backup, readBackup } from "../store/backups/manifest.ts";
 import { backupName, copyFolder, ownBackupsDir, writeBackup } from "../store/backups/write.ts";
 import type { DurableStore, StoreName } from "../store/durable.ts";
 import { beAlone } from "../store/presence.ts";
-import { fromAnotherClone, isRoutine, lossesAmong } from "./offer.ts";
+import { fromAnotherClone, isRoutine, lossesAmong, newestOwn } from "./offer.ts";
 import { setAside } from "./set-aside.ts";
 import { Staging } from "./staging.ts";
 import { countIn, countText, durableStores, featuresHolding } from "./stores.ts";
@@ -39,7 +39,7 @@ function choose(project: Project, named: string | undefined, stores: DurableStor
     : [
         lossesAmong(project, all, stores)[0]?.backup ??
           fromAnotherClone(project, all, stores) ??
-          routine.find(({ isOwn }) => isOwn) ??
+          newestOwn(routine) ??
           routine[0] ??
           [],
       ].flat();

@@ -20,6 +20,7 @@ export const feature: Feature = {
     await (await import("./refresh.ts")).refresh(context, corpora, { full: true });
     return wasDamaged ? "Its index was damaged, and is being built again." : undefined;
   },
+  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
   jobs: {
     knowledge: async (context) => (await import("./indexer.ts")).build(context),
     "knowledge-second": async (context) => (await import("./indexer.ts")).assist(context),

@@ -1,13 +1,14 @@
-import type { Database } from "bun:sqlite";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../base/failure.ts";
+import { statIfThere } from "../base/files.ts";
 import type { Context } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
 import { ensureState } from "../project/state.ts";
 import { TextIndex } from "../retrieval/text-index.ts";
 import { isDamage, scalar, transact } from "../store/database.ts";
 import { discardDatabase, isDamaged, openDatabase } from "../store/open.ts";
+import { Database } from "../store/sqlite.ts";
 import { INDEX_TABLES } from "./index-tables.ts";
 
 interface Notes {
@@ -90,3 +91,11 @@ export function discardIfDamaged(context: Context): boolean {
   if (isSpoilt) discardIndex(context);
   return isSpoilt;
 }
+
+const openBlank = (project: Project): KnowledgeIndex => new KnowledgeIndex(new Database(":memory:"), indexDir(project));
+
+/** Where there is no index yet, `work` gets an empty one in memory, and none is begun. */
+export const withIndexIfAny = <T>(context: Context, work: (index: KnowledgeIndex) => Promise<T>): Promise<T> =>
+  statIfThere(join(context.project.stateDir, INDEX.database.file))
+    ? withIndex(context, work)
+    : work(context.resources.use(openBlank));

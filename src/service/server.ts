@@ -129,7 +129,7 @@ export async function serve(project: Project, socket: string): Promise<void> {
     },
     error(error) {
       // The caller then runs the operation itself, and reports the error in its own way.
-      logFailure(project, "service call", error);
+      if (!(error instanceof Failure)) logFailure(project, "service call", error);
       return new Response(null, { status: 500 });
     },
   });

@@ -1,5 +1,5 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
-import { isRoutine, offersFor } from "../backup/offer.ts";
+import { newestOwn, offersFor } from "../backup/offer.ts";
 import { unfinishedRestorePath } from "../backup/restore.ts";
 import { codeOf } from "../base/failure.ts";
 import { readOwn } from "../base/files.ts";
@@ -38,7 +38,7 @@ export async function checkBackups(project: Project): Promise<Verdict[]> {
       warned(text, `If you want it, run \`${command}\`.`),
     ),
   ];
-  const newest = backups.find((backup) => backup.isOwn && isRoutine(backup));
+  const newest = newestOwn(backups);
   const standing = newest
     ? `the newest was made ${ageOf(newest.at)}`
     : isDaily

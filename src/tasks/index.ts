@@ -9,6 +9,7 @@ import { CONTROL_COMMANDS } from "./control.ts";
 import { currentStore } from "./expiry.ts";
 import { LOOP_COMMANDS } from "./loops.ts";
 import { followMove, misplacedTasks } from "./moving.ts";
+import { taskGraph } from "./picture.ts";
 import { QUEUE_COMMANDS } from "./queue/commands.ts";
 import { storeOf, storePath, TASK_STORE, writableStore } from "./store.ts";
 
@@ -17,7 +18,7 @@ const MESSAGE_KEPT_MS = 30 * DAY_MS;
 
 export const feature: Feature = {
   name: "tasks",
-  operations: [...TASK_COMMANDS, ...QUEUE_COMMANDS, ...CONTROL_COMMANDS, ...LOOP_COMMANDS],
+  operations: [...TASK_COMMANDS, taskGraph, ...QUEUE_COMMANDS, ...CONTROL_COMMANDS, ...LOOP_COMMANDS],
   sections: [],
   store: TASK_STORE,
   tidy(context) {
@@ -36,6 +37,7 @@ export const feature: Feature = {
       DELETE FROM dependency WHERE task NOT IN (SELECT id FROM task) OR needs NOT IN (SELECT id FROM task);
       DELETE FROM integration WHERE task NOT IN (SELECT id FROM task);
       UPDATE task SET parent = NULL WHERE parent NOT IN (SELECT id FROM task)`),
+  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
   prepare: (context) => void writableStore(context),
   hasState: (project) => sizeOf(storePath(project)) > 0,
   subagents: async () => (await import("./roles.ts")).ROLES,
