@@ -27,7 +27,8 @@ export const NOUNS: Record<string, string> = {
 /** The roles that a harness or the service runs. They are no operations, so their help is here. */
 export const ROLE_HELP: Record<string, string> = {
   hook: "Answer a harness's event, given on standard input. Takes --harness NAME and --components LIST.",
-  indexer: "Read knowledge bases, or embed what waits for a vector, then end. Rutter starts it when needed.",
+  indexer:
+    "Read knowledge bases, embed what waits for a vector, or make the daily copy, then end. Rutter starts it when needed.",
 };
 
 /** The commands that must start quickest, whose own code alone is loaded. */

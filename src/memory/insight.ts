@@ -4,7 +4,6 @@ import { ageOf, counted } from "../base/words.ts";
 import { defineOperation, type Operation } from "../operation/operation.ts";
 import { QuerySchema, switchedOff } from "../operation/schemas.ts";
 import { openTallies } from "../store/tallies.ts";
-import { TIERS } from "./record.ts";
 import { Shelf } from "./shelf.ts";
 import { BY_MEMORY, BY_MOMENT, MOMENTS } from "./usage.ts";
 
@@ -18,7 +17,7 @@ const stats = defineOperation({
   run(_input, context) {
     const tallies = context.resources.use(openTallies);
     const [byMemory, byMoment] = [tallies.bySubject(BY_MEMORY), tallies.bySubject(BY_MOMENT)];
-    const live = new Shelf(context).page({ states: ["live"], tiers: TIERS }, 10_000_000).memories;
+    const live = new Shelf(context).gists();
     const memories = live.map(({ id, gist }) => ({ id, gist, pushed: 0, fetched: 0, tokens: 0, ...byMemory.get(id) }));
     const moments = MOMENTS.map((moment) => ({ moment, times: 0, tokens: 0, ...byMoment.get(moment) }));
     const total = (name: string): number => byMemory.values().reduce((sum, counts) => sum + (counts[name] ?? 0), 0);
@@ -29,7 +28,7 @@ const stats = defineOperation({
       never_used: memories.filter(({ pushed, fetched }) => pushed + fetched === 0).length,
       tokens: moments.reduce((sum, { tokens }) => sum + tokens, 0),
       moments,
-      memories: memories.reverse().sort((a, b) => b.tokens - a.tokens),
+      memories: memories.sort((a, b) => b.tokens - a.tokens),
     };
   },
   render({ live, pushed, fetched, never_used, tokens, moments, memories }) {

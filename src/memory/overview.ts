@@ -5,6 +5,7 @@ import { type Figure, inWords, type Need, type Overview, TREND_DAYS } from "../o
 import { Drifts } from "./anchors/drift.ts";
 import { DUE_FROM, isDue, SKILL_NAME } from "./consolidation/due.ts";
 import { pushesOf } from "./push-log.ts";
+import { TIERS } from "./record.ts";
 import { mayHaveMemories, Shelf } from "./shelf.ts";
 
 /** Each one means reading a file. `memory review` goes through them all. */
@@ -29,7 +30,7 @@ function staleAmongLatest(shelf: Shelf): { stale: number; isPartial: boolean } {
 export function overviewOf(context: Context): Overview {
   if (!mayHaveMemories(context.project)) return UNUSED;
   const shelf = new Shelf(context);
-  const live = shelf.liveCount();
+  const live = shelf.page({ states: ["live"], tiers: TIERS }, 0).total;
   if (live === 0) return UNUSED;
   const { stale, isPartial } = staleAmongLatest(shelf);
   const figures: Figure[] = [

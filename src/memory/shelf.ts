@@ -3,7 +3,6 @@ import { statIfThere } from "../base/files.ts";
 import type { Context } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
 import { isTrusted } from "../project/trust.ts";
-import { scalar } from "../store/database.ts";
 import type { Memory, Summary } from "./record.ts";
 import { type Filter, type MemoryStore, openMemory } from "./store.ts";
 import { noteWith, pinItem, TEAM_FOLDER, type TeamNote } from "./team/notes.ts";
@@ -16,7 +15,8 @@ const sameText = (a: Memory, b: Memory): boolean => a.gist === b.gist && a.conte
 const passes = ({ state, tier, kind }: Memory, filter: Filter): boolean =>
   filter.states.includes(state) && filter.tiers.includes(tier) && (filter.kind ?? kind) === kind;
 
-const lastChangedFirst = (a: Memory, b: Memory): number => b.updated_at.localeCompare(a.updated_at);
+const lastChangedFirst = (a: Memory, b: Memory): number =>
+  Number(b.updated_at > a.updated_at) - Number(b.updated_at < a.updated_at);
 
 /** Told without opening the store, which would make its file. */
 export const mayHaveMemories = ({ root, stateDir }: Project): boolean =>
@@ -92,13 +92,16 @@ export class Shelf {
     return { memories, total: this.store.count(filter, overlaid) + shared.length };
   }
 
-  /** From the index alone, which a count by any filter cannot be. */
-  liveCount(): number {
-    const own = scalar<number>(this.store.db, "SELECT count(*) FROM memory WHERE state = 'live'") ?? 0;
-    const overlaid = [...this.team.files.keys(), ...this.team.withdrawn];
-    const liveBy = (source: Shelf | MemoryStore): number =>
-      overlaid.filter((id) => source.get(id)?.state === "live").length;
-    return own - liveBy(this.store) + liveBy(this);
+  /** Of every live memory, least lately changed first. */
+  gists(): Pick<Memory, "id" | "gist">[] {
+    const sql = "SELECT id, gist, updated_at FROM memory NOT INDEXED WHERE state = 'live'";
+    const overlaid = new Set([...this.team.files.keys(), ...this.team.withdrawn]);
+    const own = this.store.db
+      .query<Memory, []>(sql)
+      .all()
+      .filter(({ id }) => !overlaid.has(id));
+    const shared = [...overlaid].flatMap((id) => this.get(id) ?? []).filter(({ state }) => state === "live");
+    return [...own, ...shared].sort((a, b) => lastChangedFirst(b, a));
   }
 
   /** A page of the live pins alone. */

@@ -32,15 +32,17 @@ export interface Filter {
   kind?: string;
 }
 
-const FILTERED = `FROM memory WHERE state IN (SELECT value FROM json_each(?1)) AND tier IN (SELECT value FROM json_each(?2))
-  AND (?3 IS NULL OR kind = ?3) AND (?4 = '[]' OR id NOT IN (SELECT value FROM json_each(?4)))`;
-
-const valuesFor = ({ states, tiers, kind }: Filter, except: string[]): (string | null)[] => [
-  JSON.stringify(states),
-  JSON.stringify(tiers),
-  kind ?? null,
-  JSON.stringify(except),
-];
+/** A column is named only when it is asked about, so that a plain count reads the index alone. */
+function filtered({ states, tiers, kind }: Filter, except: string[]): [sql: string, ...values: string[]] {
+  const lists = Object.entries({ "state IN": states, "tier IN": tiers, ...(kind && { "kind IN": [kind] }) });
+  const conditions = lists.map(([test, values]) => `${test} (${values.map(() => "?").join()})`);
+  const others = except.length > 0 ? [JSON.stringify(except)] : [];
+  return [
+    `FROM memory WHERE ${[...conditions, ...others.map(() => "seq NOT IN (SELECT seq FROM memory WHERE id IN (SELECT value FROM json_each(?)))")].join(" AND ")}`,
+    ...lists.flatMap(([, values]) => values),
+    ...others,
+  ];
+}
 
 const valuesOf = (version: Version): (string | number | boolean | null)[] =>
   VERSION_FIELDS.map((field) => version[field]).map((value) => (Array.isArray(value) ? JSON.stringify(value) : value));
@@ -100,12 +102,13 @@ export class MemoryStore {
 
   /** Last changed first. */
   page(filter: Filter, limit: number, except: string[] = []): Memory[] {
-    const sql = `SELECT ${COLUMNS} ${FILTERED} ORDER BY updated_at DESC, seq DESC LIMIT ?5`;
-    return this.rows(sql, ...valuesFor(filter, except), limit);
+    const [from, ...values] = filtered(filter, except);
+    return this.rows(`SELECT ${COLUMNS} ${from} ORDER BY updated_at DESC, seq DESC LIMIT ?`, ...values, limit);
   }
 
   count(filter: Filter, except: string[] = []): number {
-    return this.db.query(`SELECT count(*) ${FILTERED}`).values(...valuesFor(filter, except))[0]?.[0] as number;
+    const [from, ...values] = filtered(filter, except);
+    return scalar<number>(this.db, `SELECT count(*) ${from}`, ...values) ?? 0;
   }
 
   /** The memories that this one directly replaced. */

@@ -18,7 +18,10 @@ const UNMET = `
 
 const PARTS = "SELECT 1 FROM task part WHERE part.parent = task.id AND +part.state != 'cancelled'";
 
-export const IS_READY = `state = 'pending' AND NOT EXISTS (${PARTS}) AND NOT EXISTS (${UNMET})`;
+/** Most tasks are, which spares them the walk. */
+const IS_ALONE = "task.parent IS NULL AND NOT EXISTS (SELECT 1 FROM dependency WHERE dependency.task = task.id)";
+
+export const IS_READY = `state = 'pending' AND NOT EXISTS (${PARTS}) AND (${IS_ALONE} OR NOT EXISTS (${UNMET}))`;
 
 /** With those whose agent has ended. */
 export const IS_CLAIMABLE = `(${IS_READY} OR state = 'active' AND has_ended)`;

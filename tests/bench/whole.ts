@@ -33,6 +33,7 @@ async function everyday(call, box, tag, prompt) {
   await call("memory_fetch", { ids: [id] });
   await call("memory_amend", { id, content: `${prompt} More.` });
   for (const name of ["memory_history", "memory_confirm", "memory_pin", "rules_from-memory"]) await call(name, { id });
+  await call("memory_show", { id });
   await call("memory_restore", { id, version: 1 });
   await call("memory_fetch", { ids: [id] });
   await call("memory_retire", { id });
@@ -49,6 +50,7 @@ async function everyday(call, box, tag, prompt) {
   await call("claim_lock", { intent: "Change it", scope_path: ["src"], falsifiers: ["values"] });
   appendFileSync(box.path(FILE), `// ${tag}\n`);
   await call("check", { command: ["true"] });
+  await call("ledger_show", { entry: 1 });
   await call("preflight", { scope_path: [FILE] });
   for (const name of [
     "check_run",

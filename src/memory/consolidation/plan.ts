@@ -4,8 +4,6 @@ import type { Point, Space } from "./points.ts";
 
 const GROUP_LIMIT = 12;
 const MUTUAL_NEIGHBOURS = 5;
-/** Planning compares every pair. A longer journal takes several runs, oldest first. */
-const PLANNED_LIMIT = 5000;
 
 export interface PlannedGroup {
   /** The long-term memory that the members are about. */
@@ -54,7 +52,7 @@ function cliquesOf(points: Point[], floor: number): Point[][] {
 
 /** Oldest first. */
 export function planGroups({ points, relatedFrom }: Space): PlannedGroup[] {
-  const journal = points.filter(({ isJournal }) => isJournal).slice(0, PLANNED_LIMIT);
+  const journal = points.filter(({ isJournal }) => isJournal);
   const longTerm = points.filter(({ isJournal }) => !isJournal);
   const byAnchor = Map.groupBy(journal, (point) => closest(point, longTerm, relatedFrom, 1)[0]?.id ?? null);
   const order = new Map(journal.map((point, at) => [point, at]));

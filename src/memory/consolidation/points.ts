@@ -5,6 +5,8 @@ import { asInt8, pooled, signBits } from "../../retrieval/vector-math.ts";
 import type { Shelf } from "../shelf.ts";
 import { CONSOLIDATED } from "./due.ts";
 
+/** Planning compares every pair. A longer journal takes several runs, oldest first. */
+const PLANNED_LIMIT = 5000;
 const WORD_DIMENSIONS = 512;
 const RELATED_BY_WORDS = 0.45;
 const VECTOR_PATIENCE_MS = 15_000;
@@ -33,12 +35,15 @@ function wordVector(terms: string): Float32Array {
   return vector;
 }
 
+const ofTier = (tier: string, limit: number): string =>
+  `SELECT * FROM (SELECT seq FROM memory WHERE tier = '${tier}' AND ${CONSOLIDATED} ORDER BY created_at, seq LIMIT ${limit})`;
+
 /** Each by its gist and first passage. Unless all have a vector from one model, all go by their words. */
 export function spaceOf({ store, team, context }: Shelf): Space {
   const sql = `SELECT memory.id, tier, title_terms || ' ' || body_terms, whole, model FROM memory
     JOIN passage ON passage.id = (SELECT min(id) FROM passage WHERE owner = seq)
     LEFT JOIN passage_vector AS stored ON stored.id = (SELECT max(id) FROM passage_vector WHERE passage = passage.id)
-    WHERE memory.id IN (SELECT id FROM memory WHERE ${CONSOLIDATED}) ORDER BY created_at, seq`;
+    WHERE seq IN (${ofTier("journal", PLANNED_LIMIT)} UNION ALL ${ofTier("long_term", -1)}) ORDER BY created_at, seq`;
   type Row = [id: string, tier: string, terms: string, vector: Uint8Array | null, model: string | null];
   const rows = (store.db.query(sql).values() as Row[]).filter(([id]) => !team.files.has(id));
   const byWords = rows.some(([, , , vector, model]) => !vector || model !== rows[0]?.[4]);
