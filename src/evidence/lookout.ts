@@ -4,8 +4,7 @@ import { sessionOf } from "../operation/actors.ts";
 import { callBeganAt, type Glance } from "../operation/events.ts";
 import { configPaths } from "../project/config-paths.ts";
 import { findProject, type Project } from "../project/project.ts";
-import { onlyLooks } from "../shell/looking.ts";
-import { plainCommands } from "../shell/plain.ts";
+import { shortAndPlain, surelyOnlyLooks } from "../shell/looking.ts";
 import { spool } from "../store/spool.ts";
 import { claimPath, promptedPath, startedPath, watchedPath } from "./places.ts";
 import { noteTurn } from "./turns.ts";
@@ -27,11 +26,7 @@ export async function concerns(
   try {
     const project = await findProject(dir);
     const command = action?.kind === "shell" ? action.command : undefined;
-    const commands = command !== undefined && command.length < 4000 ? plainCommands(command) : undefined;
-    const mayWrite =
-      command === undefined
-        ? action?.kind === "write"
-        : !commands?.every(([program = "", ...args]) => onlyLooks(program, args));
+    const mayWrite = command === undefined ? action?.kind === "write" : !surelyOnlyLooks(command);
     if (event === "before-tool") {
       spool(project, { kind: "call", actor, facts: { tool }, digestOf: JSON.stringify(input) ?? "" });
       if (mayWrite && openClaimPath(project, actor)) return true;
@@ -44,7 +39,7 @@ export async function concerns(
     if (action?.kind === "write") noteTurn(project, actor, { path: action.path, cwd });
     if (command === undefined) return false;
     // Files that git places are nobody's edits.
-    const isGits = commands?.every(([program, verb = ""]) => program === "git" && PLACING.includes(verb));
+    const isGits = shortAndPlain(command)?.every(([program, verb = ""]) => program === "git" && PLACING.includes(verb));
     if (mayWrite && !isGits) noteTurn(project, actor, { from: callBeganAt(durationMs), to: Date.now() });
     return sizeOf(startedPath(project, actor, callId ?? command)) > 0;
   } catch {

@@ -73,3 +73,9 @@ export async function worktreeAt(launched: Project, folder: string): Promise<Pro
   const here = await findProject(folder).catch(() => launched);
   return here.stateDir === launched.stateDir ? here : launched;
 }
+
+/** A real path from a worktree's root. Undefined outside it, and in git's own folder or the state. */
+export function pathIn(root: string, real: string): string | undefined {
+  const path = `${real}/`.startsWith(`${root}/`) ? real.slice(root.length + 1) : undefined;
+  return path === undefined || /^(?:\.git|\.rutter\/state)(?:\/|$)/.test(path) ? undefined : path;
+}

@@ -1,3 +1,4 @@
+import { plainCommands } from "./plain.ts";
 import { isAmong } from "./table.ts";
 
 const READ_FILES = "cat nl head tail grep egrep fgrep rg cut uniq diff less tac comm column paste join rev od fold";
@@ -50,3 +51,12 @@ export function onlyLooks(program: string, args: string[]): boolean {
 /** Whether a search chooses the files that a command acts on, so that its paths say only where to look. */
 export const searchesForFiles = (runs: { program: string }[]): boolean =>
   runs.some(({ program }) => isAmong(program, "find fd xargs"));
+
+const PLAIN_LIMIT = 4000;
+
+/** Undefined for one that needs the parser, or is so long that splitting it would be no shortcut. */
+export const shortAndPlain = (command: string): string[][] | undefined =>
+  command.length < PLAIN_LIMIT ? plainCommands(command) : undefined;
+
+export const surelyOnlyLooks = (command: string): boolean =>
+  shortAndPlain(command)?.every(([program = "", ...args]) => onlyLooks(program, args)) === true;

@@ -5,8 +5,9 @@ import { inert } from "../operation/frame.ts";
 import { combined } from "../operation/outcomes.ts";
 import { logFailure } from "../project/log.ts";
 import { worktreeAt } from "../project/project.ts";
+import { surelyOnlyLooks } from "../shell/looking.ts";
 import { readBoard } from "./board.ts";
-import { type Standing, standingOf, surelyOnlyLooks } from "./lookout.ts";
+import { type Standing, standingOf } from "./lookout.ts";
 
 const NO_BOARD = { leases: [], mail: [], hasLoops: false };
 

@@ -3,8 +3,7 @@ import { resolve } from "node:path";
 import type { Glance } from "../operation/events.ts";
 import { findProject, type Project, worktreeAt } from "../project/project.ts";
 import { realOf } from "../shell/disk.ts";
-import { onlyLooks } from "../shell/looking.ts";
-import { plainCommands } from "../shell/plain.ts";
+import { surelyOnlyLooks } from "../shell/looking.ts";
 import { type Board, hasMail, heldBy, isDue, type Lease, liveLeases, readBoard, type Worker } from "./board.ts";
 import { spotOf, trespassAt } from "./ownership.ts";
 
@@ -35,11 +34,6 @@ export async function standingOf(
   const needsStore =
     hasMail(worker, board, held) || heldBy(worker, board.leases).some((lease) => isDue(lease) || isBack(lease));
   return { worker, live, held, needsStore };
-}
-
-export function surelyOnlyLooks(command: string): boolean {
-  const commands = command.length < 4000 ? plainCommands(command) : undefined;
-  return commands?.every(([program = "", ...args]) => onlyLooks(program, args)) === true;
 }
 
 export async function concerns(glance: Glance, dir: string): Promise<boolean> {

@@ -1,7 +1,7 @@
 // Who may change a file.
 import { dirname } from "node:path";
 import { fits } from "../changes/scope.ts";
-import { type Project, worktreeAt } from "../project/project.ts";
+import { type Project, pathIn, worktreeAt } from "../project/project.ts";
 import { kindOf } from "../shell/disk.ts";
 import type { Lease } from "./board.ts";
 
@@ -21,8 +21,8 @@ export async function spotOf(real: string, project: Project): Promise<Spot | und
   let folder = real;
   while (kindOf(folder) !== "folder" && folder !== dirname(folder)) folder = dirname(folder);
   const { root } = await worktreeAt(project, folder);
-  const path = `${real}/`.startsWith(`${root}/`) ? real.slice(root.length + 1) : undefined;
-  return path === undefined || /^(?:\.git|\.rutter\/state)(?:\/|$)/.test(path) ? undefined : { root, path };
+  const path = pathIn(root, real);
+  return path === undefined ? undefined : { root, path };
 }
 
 export const othersThan = (held: Lease[], live: Lease[]): Lease[] =>

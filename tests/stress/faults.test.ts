@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { cpSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { canMount, DISKS, UNSHARE } from "../support/disks.ts";
+import { APART, canMount, canSetApart, DISKS, UNSHARE } from "../support/disks.ts";
 import { judged, toolCall } from "../support/guarded-project.ts";
 import { DATABASE, PARAPHRASE } from "../support/lessons.ts";
 import { guardrail } from "../support/ruled-project.ts";
@@ -32,7 +32,7 @@ const mounted = (script, env) => (args) => ({
   args: [...UNSHARE, script, "sh", BINARY, ...args],
   env,
 });
-const runIn = (box, wrap, args) => box.run(wrap(args).args, wrap(args));
+const runIn = (box, wrap, args, options = wrap(args)) => box.run(options.args, options);
 const findsByMeaning = async (box) => expect((await box.search(PARAPHRASE))[0].key).toBe("currency");
 
 describe.skipIf(!canMount)("with real mounts", () => {
@@ -56,10 +56,14 @@ describe.skipIf(!canMount)("with real mounts", () => {
     expect(await box.contents()).toEqual(before);
   });
 
-  test("a container on another kernel takes turns with this one", async () => {
+  test.skipIf(!canSetApart)("a container on another kernel takes turns with this one", async () => {
     await using box = await WholeProject.stocked({ model: true });
-    const BOOT_ID = box.write("../boot_id", `${crypto.randomUUID()}\n`);
-    const there = mounted('mount --bind "$BOOT_ID" /proc/sys/kernel/random/boot_id; exec "$@"', { BOOT_ID });
+    // Each call is on a kernel of its own.
+    const there = (args) =>
+      mounted(`${APART}; mount --bind "$BOOT_ID" /proc/sys/kernel/random/boot_id; "$@"`, {
+        BOOT_ID: box.write(`../${crypto.randomUUID()}`, `${crypto.randomUUID()}\n`),
+        STATE: box.state,
+      })(args);
     const { pid } = await box.json(["service", "start"]);
     expect((await runIn(box, there, ["task", "create", "theirs"])).code).toBe(0);
     expect(box.processes("service")).not.toContain(pid);
@@ -68,7 +72,7 @@ describe.skipIf(!canMount)("with real mounts", () => {
       `${name}${at}`,
       await runIn(box, wrap, ["task", "create", `${name}${at}`]),
     ];
-    const length = sized(4, 40);
+    const length = sized(6, 40);
     const results = await Promise.all([
       ...Array.from({ length }, create(there, "a")),
       ...Array.from(
@@ -78,7 +82,8 @@ describe.skipIf(!canMount)("with real mounts", () => {
     ]);
     const ids = (await box.contents()).tasks.map(({ id }) => id);
     for (const [id, { code, stderr }] of results)
-      expect(code === 0 ? ids.includes(id) : stderr.includes("another container")).toBe(true);
+      expect(code === 0 ? ids : stderr).toContain(code === 0 ? id : "another container");
+    expect(box.sql("tasks.db", "PRAGMA integrity_check")).toEqual([["ok"]]);
 
     // One that was killed there cannot be asked after, whatever its id means here.
     const left = box.write(join(box.state, `in-use/1_0123abcd_1_${process.pid}_shared`), "");

@@ -5,15 +5,13 @@ import { sizeOf } from "../../base/stat.ts";
 import type { Glance, ToolAction } from "../../operation/events.ts";
 import { findProject, type Project, worktreeAt } from "../../project/project.ts";
 import { UNKNOWN } from "../../shell/effects.ts";
-import { onlyLooks } from "../../shell/looking.ts";
+import { shortAndPlain, surelyOnlyLooks } from "../../shell/looking.ts";
 import { nameOf } from "../../shell/paths.ts";
 import { plainCommands } from "../../shell/plain.ts";
 import { isQuiet } from "../quiet.ts";
 import type { Lookout } from "./model.ts";
 import { snapshotDir } from "./places.ts";
 import { loadRules } from "./rulebook.ts";
-
-const LENGTH_LIMIT = 4000;
 
 /** In small letters, a text that holds every word of what a quiet call runs and names. Undefined where none can be had cheaply. */
 function textOf(action: ToolAction | undefined, cwd: string, root: string, lookout: Lookout): string | undefined {
@@ -26,12 +24,14 @@ function textOf(action: ToolAction | undefined, cwd: string, root: string, looko
       action.path.startsWith(`${root}/`) ? action.path.slice(root.length) : `${folder} ${action.path}`
     ).toLowerCase();
   }
-  const commands =
-    action.kind === "shell" && action.command.length < LENGTH_LIMIT ? plainCommands(action.command) : undefined;
+  const commands = action.kind === "shell" ? shortAndPlain(action.command) : undefined;
   if (action.kind !== "shell" || !commands) return undefined;
   const words = commands.flat().join(" ");
-  const looks = commands.every(([program = "", ...args]) => onlyLooks(program, args));
-  if (words.includes(UNKNOWN) || (lookout.judgesFiles && !looks) || (lookout.blocksPaths && /[*?[]/.test(words)))
+  if (
+    words.includes(UNKNOWN) ||
+    (lookout.judgesFiles && !surelyOnlyLooks(action.command)) ||
+    (lookout.blocksPaths && /[*?[]/.test(words))
+  )
     return undefined;
   return `${folder} ${words} ${action.command}`.toLowerCase();
 }

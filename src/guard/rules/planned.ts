@@ -5,7 +5,7 @@ import type { Change } from "../../changes/change.ts";
 import { evenText, textAt } from "../../changes/texts.ts";
 import type { Replacement, ToolAction } from "../../operation/events.ts";
 import { fieldsOf } from "../../project/git.ts";
-import type { Project } from "../../project/project.ts";
+import { type Project, pathIn } from "../../project/project.ts";
 import { fs, kindOf, realOf } from "../../shell/disk.ts";
 import { type Delete, type Effects, UNKNOWN, type Write } from "../../shell/effects.ts";
 import { searchesForFiles } from "../../shell/looking.ts";
@@ -15,9 +15,7 @@ import { look, pathspecsOf } from "../repository.ts";
 
 /** From the worktree's root, with links followed. Undefined outside it, and in git's own folder. */
 export function ownPath(path: string, { root }: Project, throughLast: boolean): string | undefined {
-  const real = isUnresolved(path) ? "" : realOf(path, throughLast);
-  const own = real.startsWith(`${root}/`) ? real.slice(root.length + 1) : undefined;
-  return own === undefined || /^(?:\.git|\.rutter\/state)(?:\/|$)/.test(own) ? undefined : own;
+  return (!isUnresolved(path) && pathIn(root, realOf(path, throughLast))) || undefined;
 }
 
 /** A file tool finds its text whichever way the quotes are curled. */
