@@ -29,7 +29,7 @@ const serve = defineOperation({
       bind_ip: "One loopback or private address",
       port: "0 is any free one",
       allow_write: "Serve the tools that write",
-      allow_execute: "Serve the tools that run the project's trusted checks",
+      allow_execute: "Serve the tools that run the project's trusted checks, or that can read outside it",
       components: "Whose tools to serve",
     },
   },
@@ -83,7 +83,10 @@ const config = defineOperation({
     if (components.length === 0) throw usageFailure(`"${list}" names no component.`);
     const { key, file } = HOSTS[host];
     const args = ["mcp", "--components", components.join(), "--project", project.root];
-    if (!wantsJson) console.warn(`Add this to ${file}, and give the agent what \`rutter guide\` prints.`);
+    if (!wantsJson)
+      console.warn(
+        `Add this to ${file}${components.includes("evidence") ? ", and give the agent what `rutter guide` prints" : ""}.`,
+      );
     return { [key]: { rutter: { ...(host === "vscode" && { type: "stdio" }), command: stableExecutable(), args } } };
   },
   render: (entry) => JSON.stringify(entry, null, 2),

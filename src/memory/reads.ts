@@ -188,7 +188,7 @@ export const history = defineOperation({
     versions
       .map((entry) => {
         const when = `${entry.updated_at} (${ageOf(entry.updated_at)})`;
-        return `[${id}] version ${entry.version}, ${stateOf(entry)}, ${when}, by ${entry.author}\n${renderText(entry)}`;
+        return `[${id}] version ${entry.version}, ${stateOf(entry)}${entry.pinned ? ", pinned" : ""}, ${when}, by ${entry.author}\n${renderText(entry)}`;
       })
       .join("\n\n"),
 });

@@ -27,3 +27,8 @@ export function hasReceipt({ resources, actor }: Context, memory: Memory): boole
   marks.remove(actor, READ, "refused");
   return false;
 }
+
+/** For a new version with the same text. */
+export function carryReceipt(context: Context, from: Memory, to: Memory): void {
+  if (bestEffort(context.project, "receipt", () => hasReceipt(context, from))) grantReceipts(context, [to]);
+}

@@ -1,4 +1,5 @@
 // Keeping memories true and where they belong.
+
 import * as v from "valibot";
 import { Failure } from "../base/failure.ts";
 import { wholeNumber } from "../base/issues.ts";
@@ -11,6 +12,7 @@ import { grantTrust } from "../project/trust.ts";
 import { Drifts } from "./anchors/drift.ts";
 import { allAnchors, settleAnchors } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
+import { carryReceipt } from "./receipts.ts";
 import { ID_HELP, IdSchema, type Memory, summaryOf } from "./record.ts";
 import { renderDrifts, renderLine, stateOf } from "./render.ts";
 import { Shelf } from "./shelf.ts";
@@ -90,9 +92,10 @@ export const pin = defineOperation({
     const memory = shelf.store.write(() => {
       const current = mustBeLive(mustFind(shelf, id));
       const isAsAsked = current.pinned === !off && (shelf.note(current.id)?.memory.pinned ?? !off) === !off;
-      return isAsAsked
-        ? current
-        : revise(shelf, current, { pinned: !off, author: context.actor, updated_at: current.updated_at });
+      if (isAsAsked) return current;
+      const next = revise(shelf, current, { pinned: !off, author: context.actor, updated_at: current.updated_at });
+      carryReceipt(context, current, next);
+      return next;
     });
     return { id: memory.id, pinned: memory.pinned, shared: memory.shared };
   },

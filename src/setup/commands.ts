@@ -54,7 +54,7 @@ const init = defineOperation({
 
 const install = defineOperation({
   name: "install",
-  summary: "Wire Rutter into your agents, for this project or for all. Runs init too.",
+  summary: "Wire Rutter into your agents, for this project or for all. With memory, runs init too.",
   tier: "shell",
   input: v.strictObject({
     ...WIRING,

@@ -25,7 +25,12 @@ async function checkConfig(context: Context): Promise<Verdict[]> {
   const { errors, warnings } = await reviewProject(context);
   const verdicts = [
     ...errors.map((error) => failed(error, "Correct that setting, or remove it.")),
-    ...warnings.map((warning) => warned(warning, "Correct the file, or read it and run `rutter trust`.")),
+    ...warnings.map((warning) =>
+      warned(
+        warning,
+        warning.includes("`rutter trust`") ? "Read it with `rutter trust --print-only`." : "Correct that file.",
+      ),
+    ),
   ];
   return verdicts.length > 0 ? verdicts : [passed("valid")];
 }

@@ -259,3 +259,11 @@ describe("the command line", () => {
     );
   });
 });
+
+test("a pin keeps the receipt of whoever had read the memory, and shows in the history", async () => {
+  await using box = new Sandbox({ model: false });
+  const id = await box.remember("A lesson.");
+  await box.json(["memory", "pin", id]);
+  await box.json(["memory", "amend", id, "--content", "Better."]);
+  expect((await box.run(["memory", "history", id])).stdout).toContain("version 2, live, pinned");
+});

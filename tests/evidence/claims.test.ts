@@ -245,3 +245,11 @@ test("a deletion holds the turn, a folder of all the tests is a whole run, and a
   await box.shell("test -e absent && bun test");
   expect([await box.outcome("status"), await box.stop()]).toEqual(["passed 0", {}]);
 });
+
+test("a word that is neither a check nor a program is pointed out", async () => {
+  await using box = new CheckedProject();
+  const args = ["--intent", "Fix it", "--scope-path", "src", "--falsifier", "test", "--must-not-break", "typechek"];
+  expect((await box.ask(["claim", "validate", ...args])).warnings).toEqual([
+    expect.stringContaining("`typechek` is neither"),
+  ]);
+});

@@ -123,7 +123,7 @@ test("no payload crashes or hangs a hook, or is answered with anything but its h
   await box.json(["task", "claim", "first"]);
   const generator = calls(await samples(box.repo), box.repo);
   const [faults, log] = [[], join(box.state, "rutter.log")];
-  let slowest = 0;
+  let slowest = { ms: 0 };
 
   async function fire([harness, text]) {
     const args = [/tool_name|"command"/.test(text) ? "guard" : "hook", "--harness", harness, ...ALL];
@@ -137,7 +137,8 @@ test("no payload crashes or hangs a hook, or is answered with anything but its h
       killSignal: "SIGKILL",
     });
     const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
-    slowest = Math.max(slowest, performance.now() - startedAt);
+    const ms = Math.round(performance.now() - startedAt);
+    if (ms > slowest.ms) slowest = { ms, text };
     const isKiros = harness === "kiro" && (code === 2 ? stderr.startsWith("Rutter") : code === 0 && !stderr);
     const isJson = stdout === "" || Bun.JSONL.parseChunk(stdout).values.length === 1;
     const allows = harness !== "cursor" && /"(permissionDecision|decision)":"allow"/.test(stdout);
@@ -163,5 +164,5 @@ test("no payload crashes or hangs a hook, or is answered with anything but its h
   }
   expect(faults.slice(0, 10)).toEqual([]);
   expect(await box.json(["ledger", "verify"])).toMatchObject({ sound: true });
-  report(`${COUNT} payloads; the slowest took ${Math.round(slowest)} ms.`);
+  report(`${COUNT} payloads; the slowest took ${slowest.ms} ms: ${slowest.text.slice(0, 500)}`);
 });

@@ -116,7 +116,11 @@ export function warningsOn({ falsifiers, must_not_break, scope_path }: Spec, wor
     const { reading, settings } = workspace.resolve(text);
     return !settings.schema && (checksNothing(reading) || reading.hidesFailure);
   });
+  const unknown = [...falsifiers, ...must_not_break].filter(
+    (text) => /^[\w:-]+$/.test(text) && !workspace.checks().some(({ name }) => name === text) && !Bun.which(text),
+  );
   return [
+    ...unknown.map((word) => `\`${word}\` is neither a check nor a program. \`rutter check status\` names the checks.`),
     ...idle.map((command) => `The falsifier \`${command}\` cannot fail.`),
     must_not_break.length === 0 && "Nothing is named that must not break.",
     scope_path.some((path) => path === "." || path === "**") &&
