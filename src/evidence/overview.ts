@@ -11,6 +11,8 @@ import { hasLedger, ledgerOf } from "./ledger/ledger.ts";
 const ENTRIES_VERIFIED = 3000;
 const TOO_FAR_BACK = "It is too far back in the ledger to verify at a glance.";
 
+const FLAKY_WITHIN = 10;
+
 const UNUSED: Overview = { summary: "No check has been run.", begin: "rutter check" };
 
 class RecentEvidence extends Evidence {
@@ -30,7 +32,9 @@ export async function overviewOf(context: Context): Promise<Overview> {
     namesOf(checks.filter(({ outcome, reason }) => outcome === state && reason !== TOO_FAR_BACK));
   const failed = having("failed");
   const flaky = namesOf(
-    checks.filter(({ check }) => historyOf(context, subjectOf(project, check)).runs.some((run) => run.flaky)),
+    checks.filter(({ check }) =>
+      historyOf(context, subjectOf(project, check), FLAKY_WITHIN).runs.some((run) => run.flaky),
+    ),
   );
   const damage = checks.find(({ reason }) => reason?.startsWith(DAMAGED))?.reason;
 
@@ -41,7 +45,7 @@ export async function overviewOf(context: Context): Promise<Overview> {
     needs.push({ kind: "failed", text, command: "rutter check --changed", isUrgent: true });
   }
   if (flaky.length > 0) {
-    const text = `${listed(flaky)} both passed and failed on the same files.`;
+    const text = `${listed(flaky)} passed and failed on the same files in the last ${FLAKY_WITHIN} runs.`;
     needs.push({ kind: "flaky", text: `Flaky: ${text}`, command: "rutter check history" });
   }
   const figures: Figure[] = [

@@ -34,7 +34,11 @@ function shortened(call: string): string {
   return text.length <= CALL_LIMIT ? text : `${text.slice(0, CALL_LIMIT - 200)} … ${text.slice(-200)}`.toWellFormed();
 }
 
-export function record({ project, actor }: Context, call: string, { decision, shadow, rulings }: Verdict): void {
+export function record(
+  { project, actor }: Context,
+  call: string,
+  { decision, shadow, rulings }: Pick<Verdict, "decision" | "shadow"> & { rulings: { rule: string }[] },
+): void {
   const entry: Entry = {
     at: new Date().toISOString(),
     actor,

@@ -34,7 +34,7 @@ async function partOf({ name, overview }: Source, context: Context): Promise<Par
     const need = {
       kind: "unreadable",
       text: `Cannot read ${name}. ${message}`,
-      command: "rutter doctor",
+      command: code === "store_damaged" ? "rutter doctor --fix" : "rutter doctor",
       isUrgent: true,
     };
     // The setup line reports a broken config, once for all.

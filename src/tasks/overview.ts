@@ -3,7 +3,7 @@ import { counted, listed } from "../base/words.ts";
 import type { Context } from "../operation/context.ts";
 import { type Figure, inWords, type Need, type Overview } from "../operation/overview.ts";
 import { lapsedTasks } from "./expiry.ts";
-import { awaitsMerge, countsByState } from "./picture.ts";
+import { awaitsMerge, countsByState, strandedTasks } from "./picture.ts";
 import { itemsWhere } from "./queue/items.ts";
 import { storeOf, storePath, type TaskStore } from "./store.ts";
 
@@ -22,8 +22,14 @@ function needsIn(store: TaskStore): Need[] {
   };
   const returned = store.column("SELECT id FROM task WHERE state IN ('pending', 'active') AND blocker IS NOT NULL");
   about(returned, "returned", "did not integrate, and went back to be mended", undefined, true);
-  const lapsed = lapsedTasks(store).map(({ id }) => id);
+  const lastMove =
+    "SELECT event FROM history WHERE history.task = task.id AND event IN ('claimed', 'expired') ORDER BY seq DESC";
+  const expired = store.column(
+    `SELECT id FROM task WHERE state = 'pending' AND attempt > 0 AND (${lastMove}) = 'expired'`,
+  );
+  const lapsed = [...lapsedTasks(store).map(({ id }) => id), ...expired];
   about(lapsed, "lapsed", `outlived ${lapsed.length > 1 ? "their leases" : "its lease"}, with the work unfinished`);
+  about(strandedTasks(store), "stranded", "can never be ready, since a dependency was cancelled");
   const verified = itemsWhere(store, "state = 'verified' ORDER BY id DESC LIMIT ?", MERGES_CHECKED)
     .filter((item) => awaitsMerge(store, item))
     .map(({ task }) => task);

@@ -25,6 +25,11 @@ export function countsByState(store: TaskStore): Record<Task["state"], number> {
   return Object.fromEntries(counts);
 }
 
+/** Those that wait for a cancelled task, and so can never be ready. */
+export const strandedTasks = (store: TaskStore): string[] =>
+  store.column(`SELECT DISTINCT waiting.id FROM dependency JOIN task needed ON needed.id = needs JOIN task waiting ON waiting.id = task
+    WHERE needed.state = 'cancelled' AND waiting.state = 'pending'`);
+
 /** Verified work that someone has merged counts as integrated, though nobody has recorded that yet. */
 export const awaitsMerge = (store: TaskStore, item: Item): boolean =>
   item.state === "verified" && !hasLanded(store.project, item);
@@ -49,6 +54,7 @@ function chosen(store: TaskStore, match: string | undefined, limit: number): { t
 
 function pictureOf(store: TaskStore, match: string | undefined, limit: number) {
   const { tasks, matching } = chosen(store, match, limit);
+  const stranded = strandedTasks(store);
   const isLive = "state IN ('queued', 'active', 'verified')";
   const items = [
     ...itemsWhere(store, `${isLive} ${QUEUE_ORDER.replace("BY", "BY state = 'queued',")} LIMIT ?`, ITEMS_LISTED),
@@ -57,7 +63,11 @@ function pictureOf(store: TaskStore, match: string | undefined, limit: number) {
   return {
     counts: countsByState(store),
     matching,
-    tasks: tasks.map((task) => ({ ...taskView(store, task), is_plan: isPlan(store, task) })),
+    tasks: tasks.map((task) => ({
+      ...taskView(store, task),
+      is_plan: isPlan(store, task),
+      is_stranded: stranded.includes(task.id),
+    })),
     leases: store
       .tasks("state = 'active' ORDER BY expires_at LIMIT ?", ITEMS_LISTED)
       .map(({ id, title, owner, scopes, lease_ms, expires_at, has_ended }) => ({

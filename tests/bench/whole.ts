@@ -1,8 +1,10 @@
 // Times every hook event, command and tool with every component on.
+
 import { appendFileSync } from "node:fs";
 import { allCommands, wordsOf } from "../../src/cli/commands.ts";
 import { flagsOf } from "../../src/cli/flags.ts";
 import { isTool } from "../../src/operation/operation.ts";
+import { COMPONENT_NAMES } from "../../src/registry/components.ts";
 import { toolCall } from "../support/guarded-project.ts";
 import { BINARY, idsIn } from "../support/sandbox.ts";
 import { standingTokens } from "../support/tokens.ts";
@@ -12,6 +14,8 @@ import { median } from "./timing.ts";
 import { projectOf } from "./whole-projects.ts";
 
 const COMMANDS = new Map((await allCommands()).map((operation) => [operation.name, operation]));
+/** As an install writes it. */
+const INSTALLED = ["--components", COMPONENT_NAMES.join()];
 const FILE = "src/m1/f1.ts";
 
 /** They serve until stopped, use no project, or need what only a refusal or a consolidator leaves. */
@@ -203,7 +207,7 @@ export async function timesIn(box, prompts, parts = ["hook", "everyday", "occasi
 
   for (const prompt of parts.includes("hook") ? prompts.slice(0, 21) : [])
     for (const [job, payload] of Object.entries(hookCalls(box, newTag(), prompt)))
-      note(`hook ${job}`, msOf(box, [`${BINARY}-${payload.tool_name ? "guard" : "hook"}`, ...ALL], payload));
+      note(`hook ${job}`, msOf(box, [`${BINARY}-${payload.tool_name ? "guard" : "hook"}`, ...INSTALLED], payload));
   const played = [everyday, occasional].join();
   const plain = [...COMMANDS.keys()].filter(
     (name) =>

@@ -1,8 +1,10 @@
 // Real Chromium on the compiled binary. The tests share a project and a tab, for speed.
+
 import { Database } from "bun:sqlite";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import type { Browser } from "playwright-core";
+import { layOut } from "../../src/dashboard/page/evidence/map-layout.ts";
 import { launchBrowser, openTab, startDashboard, startOpening } from "../support/dashboard.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { Shop } from "./shop.ts";
@@ -107,7 +109,7 @@ describe("looking", () => {
 
   test("guards: decisions over time, overrides, dead rules and undone writes", async () => {
     await tab.go("guards");
-    await tab.getByRole("img", { name: /Decisions by day.*3 denied, 2 asked, 1 overridden, 1 warned\.$/ }).waitFor();
+    await tab.getByRole("img", { name: /Decisions by day.*4 denied, 2 asked, 1 overridden, 1 warned\.$/ }).waitFor();
     await link("force-push").click();
     await tab.lacks(".decision:has-text('terraform')");
     expect(await tab.texts(".decision code")).toEqual(["git push --force origin main"]);
@@ -275,7 +277,7 @@ describe("changing a memory", () => {
       expect.stringContaining("famous"),
     ]);
     await button("Save mine over that").click();
-    await tab.sees("Saved as version", ".toast");
+    await tab.lacks(".panel form");
     expect(shop.read(shared)).toContain("Mine.");
   });
 
@@ -378,4 +380,32 @@ test("an empty project says how to begin; a missing token, a stop and a restart 
   await blank.goto(second.opened);
   await blank.sees("No memories yet.");
   expect(blank.faults).toEqual([]);
+});
+
+test("a question is about the text that was seen, an erased memory leaves the screen, and its draft can be discarded", async () => {
+  const id = await shop.remember("A passing remark.", "As it was seen.");
+  await tab.go(`memory?id=${id}`);
+  await button("Share").click();
+  await shop.json(["memory", "amend", id, "--content", "Unseen text."]);
+  await button("Share").click();
+  await tab.sees("changed meanwhile", "dialog");
+  await tab.sees("Unseen text.", ".panel");
+  await button("Share").click();
+  expect((await stored(id)).shared).toBeUndefined();
+  await button("Cancel").click();
+
+  await button("Edit").click();
+  await tab.locator("[name=gist]").fill("Typed and unsaved.");
+  await shop.json(["memory", "erase", id, "--yes"]);
+  await tab.sees("Typed and unsaved.", ".panel pre");
+  expect(await tab.locator(".panel").textContent()).not.toContain("Unseen text.");
+  await button("Discard it").click();
+  await tab.lacks(".panel pre");
+  expect(await tab.evaluate(() => sessionStorage.drafts)).not.toContain(id);
+});
+
+test("a folder of one file can be seen beside one of hundreds", () => {
+  const files = ["src/pay.ts", ...Array.from({ length: 1200 }, (_, at) => `docs/${at}.md`)].map((path) => ({ path }));
+  const [{ x0, x1, y0, y1 }] = layOut(files, "", 1000, 400).at(-1).leaves();
+  expect(Math.min(x1 - x0, y1 - y0)).toBeGreaterThan(30);
 });

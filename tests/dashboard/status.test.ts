@@ -111,3 +111,16 @@ test.concurrent("status starts no service, and the log of pushes holds no text",
   await box.json(["memory", "erase", id, "--yes"]);
   expect((await box.json(["memory", "pushes"])).pushes).toMatchObject([{ id, gist: null }]);
 });
+
+test("a lapsed lease and a cancelled dependency need a person until they are dealt with", async () => {
+  await using box = new Sandbox({ model: false });
+  for (const args of [["a"], ["b"], ["c", "--depends-on", "b"]]) await box.json(["task", "create", ...args]);
+  await box.json(["task", "cancel", "b"]);
+  await box.json(["task", "claim", "a", "--lease-ms", "1000"]);
+  await Bun.sleep(1000);
+  await box.json(["task", "show", "a"]);
+  const subjects = async () => (await box.json(["status"])).needs.flatMap(({ subject }) => subject ?? []);
+  expect(await subjects()).toEqual(["a", "c"]);
+  await box.json(["task", "claim", "a"]);
+  expect(await subjects()).toEqual(["c"]);
+});

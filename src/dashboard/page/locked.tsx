@@ -24,7 +24,7 @@ export function Locked({ why }: { why: Why }): JSX.Element {
   return (
     <main class="locked">
       <div class="empty" role="alert">
-        <img src="/icon.svg" alt="" width="48" height="48" />
+        {why !== "stopped" && <img src="/icon.svg" alt="" width="48" height="48" />}
         <h1>{title}</h1>
         <p>{advice}</p>
         <Command text="rutter dashboard --open" />

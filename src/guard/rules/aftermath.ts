@@ -1,4 +1,5 @@
 // Judges what a shell call did to files, and puts back what it plainly should not have done.
+import { listed } from "../../base/words.ts";
 import type { Context } from "../../operation/context.ts";
 import type { Outcome } from "../../operation/events.ts";
 import { inert } from "../../operation/frame.ts";
@@ -129,6 +130,14 @@ export async function settle(
     : [];
   const undone = new Set(fates.filter(({ isUndone }) => isUndone).map(({ change }) => change));
   tallyHits(context, breaches);
+  if (undone.size > 0) {
+    const rulings = namesOf(breaches.filter(isRefusal)).map((rule) => ({ rule }));
+    const call = `Put back after a shell command: ${listed(
+      [...undone].map(({ path }) => path),
+      LISTED,
+    )}`;
+    (await import("../log.ts")).record(context, call, { decision: "deny", shadow: false, rulings });
+  }
   // The agent must hear of a file that was put back, whatever else fails.
   await remember({ changes: changes.filter((change) => !undone.has(change)), breaches }, manifest, context).catch(
     (error) => logFailure(context.project, "turn changes", error),

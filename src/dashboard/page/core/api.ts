@@ -1,3 +1,4 @@
+import { Failure } from "../../../base/failure.ts";
 import type { InputOf, Name, OutputOf } from "../../allowlist.ts";
 import { send } from "./connection.ts";
 import { Shared } from "./shared.ts";
@@ -12,7 +13,10 @@ export async function call<Called extends Name>(name: Called, input: InputOf<Cal
   if (!response) throw new Error("The dashboard's server cannot be reached.");
   if (response.ok) return response.json();
   const refusal = await response.json().catch(() => undefined);
-  throw new Error(refusal?.error.message ?? `The server answered ${response.status} ${response.statusText}.`);
+  throw new Failure(
+    refusal?.error.code,
+    refusal?.error.message ?? `The server answered ${response.status} ${response.statusText}.`,
+  );
 }
 
 export async function change<Called extends Name>(name: Called, input: InputOf<Called>): Promise<OutputOf<Called>> {

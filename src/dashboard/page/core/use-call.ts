@@ -1,11 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
-import { messageOf } from "../../../base/failure.ts";
+import { codeOf, messageOf } from "../../../base/failure.ts";
 import { call, changes, type InputOf, type Name, type OutputOf } from "./api.ts";
 import { connection } from "./connection.ts";
 import { useShared } from "./shared.ts";
 
 /** How often a view reads again while it can be seen. */
-export const PACE = { live: 1500, steady: 5000, once: Number.POSITIVE_INFINITY };
+export const PACE = { live: 1500, steady: 5000 };
 
 /** A slow call is repeated less often, so that it takes a tenth of the time at most. */
 const REST_FOR_EACH_MS = 10;
@@ -42,15 +42,15 @@ export function useCall<Called extends Name>(
       const startedAt = Date.now();
       const outcome = await call(name, JSON.parse(asked)).then(
         (data) => ({ data, error: undefined }),
-        (error) => ({ error: messageOf(error) }),
+        // What has been erased must leave the screen too.
+        (error) => ({ error: messageOf(error), ...(codeOf(error) === "not_found" && { data: undefined }) }),
       );
       if (signal.aborted) return;
       setLast((before) => {
         const next = { ...(before.asked === asked && before), asked, ...outcome };
         return JSON.stringify(next) === JSON.stringify(before) ? before : next;
       });
-      if (everyMs !== PACE.once)
-        timer = setTimeout(readWhenSeen, Math.max(everyMs, REST_FOR_EACH_MS * (Date.now() - startedAt)));
+      timer = setTimeout(readWhenSeen, Math.max(everyMs, REST_FOR_EACH_MS * (Date.now() - startedAt)));
     }
 
     void read();

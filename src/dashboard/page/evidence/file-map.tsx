@@ -16,9 +16,10 @@ const [LOWEST, TALLEST] = [110, 400];
 /** Undefined where too little of it would fit to help. */
 function fitted(text: string, width: number, keeps: "start" | "end"): string | undefined {
   const room = Math.floor(width / CHARACTER_WIDTH);
-  if (text.length <= room) return text;
+  const letters = [...text];
+  if (letters.length <= room) return text;
   if (room < 5) return undefined;
-  return keeps === "start" ? `${text.slice(0, room - 1)}…` : `…${text.slice(1 - room)}`;
+  return keeps === "start" ? `${letters.slice(0, room - 1).join("")}…` : `…${letters.slice(1 - room).join("")}`;
 }
 
 function Tile({
@@ -74,8 +75,8 @@ export function FileMap({ files, folder }: { files: ReportedFile[]; folder: stri
             return (
               <g key={path}>
                 {hasHeading(group) && (
-                  <a class="folder" href={linkWith({ folder: path, page: undefined })}>
-                    <title>{`Only ${path || "the root"}`}</title>
+                  <a class="folder" href={path === folder ? undefined : linkWith({ folder: path, page: undefined })}>
+                    <title>{path === folder ? "Directly in this folder" : `Only ${path}`}</title>
                     <text x={group.x0 + 1} y={group.y0 + HEADING - 8}>
                       {fitted(path.slice(folder.length) || "./", group.x1 - group.x0, "end")}
                     </text>

@@ -30,9 +30,12 @@ function byFolder(files: ReportedFile[], folder: string): Piece[] {
     );
   let depth = 1;
   while (depth < DEEPEST && groupsAt(depth + 1).size <= MOST_FOLDERS) depth++;
-  return [...groupsAt(depth)].map(([path, own]) => ({
+  const groups = groupsAt(depth);
+  // Room for its heading, and to be seen beside a folder of hundreds.
+  const extra = Math.max(1, files.length / (2 * Math.max(groups.size, MOST_FOLDERS / 2)));
+  return [...groups].map(([path, own]) => ({
     path,
-    children: own.map((file) => ({ path: file.path, file, weight: 1 + 1 / own.length })),
+    children: own.map((file) => ({ path: file.path, file, weight: 1 + extra / own.length })),
   }));
 }
 
@@ -40,7 +43,7 @@ const hasRoomForHeading = ({ x0, x1, y0, y1 }: Placed): boolean => y1 - y0 > 2.2
 
 export const hasHeading = (group: Placed): boolean => group.leaves().every(({ y0 }) => y0 - group.y0 > HEADING / 2);
 
-/** The folders, each with its files. A folder weighs one more than its files, for its heading. States move no tile. */
+/** The folders, each with its files. States move no tile. */
 export function layOut(files: ReportedFile[], folder: string, width: number, height: number): Placed[] {
   const root = hierarchy<Piece>({ path: folder, children: byFolder(files, folder) })
     .sum(({ weight = 0 }) => weight)

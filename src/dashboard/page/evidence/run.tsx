@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { RunFacts, RunText } from "../../../evidence/checks/runs.ts";
-import { PACE, useCall } from "../core/use-call.ts";
+import { useCall } from "../core/use-call.ts";
 import { duration, listed } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
 import { Badge } from "../parts/badge.tsx";
@@ -35,7 +35,14 @@ function Run({ at, facts, text }: { at: number; facts: RunFacts; text: RunText |
       />
       <Section title="The end of its output">
         {text?.output ? (
-          <Output text={text.output} />
+          // As a terminal would leave a progress line.
+          <Output
+            text={text.output
+              .replaceAll("\r\n", "\n")
+              .split("\n")
+              .map((line) => line.split("\r").findLast(Boolean))
+              .join("\n")}
+          />
         ) : (
           <p class="quiet">{text ? "It printed nothing." : "Its text has been erased."}</p>
         )}
@@ -46,7 +53,7 @@ function Run({ at, facts, text }: { at: number; facts: RunFacts; text: RunText |
 
 export function RunDetail({ seq }: { seq: number }): JSX.Element {
   return (
-    <Loaded answer={useCall("ledger_show", { entry: seq }, PACE.once)}>
+    <Loaded answer={useCall("ledger_show", { entry: seq })}>
       {({ kind, at, facts, text }) =>
         kind === "run" ? (
           <Run at={at} facts={facts as unknown as RunFacts} text={text as RunText | null} />

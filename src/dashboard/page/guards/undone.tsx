@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { PACE, useCall } from "../core/use-call.ts";
+import { useCall } from "../core/use-call.ts";
 import { holds, shortActor, size } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
 import { Command } from "../parts/command.tsx";
@@ -47,7 +47,7 @@ export function Undone(): JSX.Element {
 
 export function UndoneDetail({ id }: { id: string }): JSX.Element {
   return (
-    <Loaded answer={useCall("undo_show", { id }, PACE.once)}>
+    <Loaded answer={useCall("undo_show", { id })}>
       {({ id: own, path, why, actor, at, file, text }) => (
         <>
           <h2>

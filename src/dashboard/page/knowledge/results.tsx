@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Result } from "../../../knowledge/results.ts";
-import { PACE, useCall } from "../core/use-call.ts";
+import { useCall } from "../core/use-call.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Choices, useChoice } from "../parts/choices.tsx";
 import { Empty } from "../parts/empty.tsx";
@@ -42,11 +42,11 @@ function Found({ result, query }: { result: Result; query: string }): JSX.Elemen
 export function Results({ query, names }: { query: string; names: string[] }): JSX.Element {
   const options = Object.fromEntries([[EVERY, "All"], ...names.map((name) => [name, name])]);
   const base = useChoice("base", options);
-  const answer = useCall(
-    "knowledge_search",
-    { query, limit: FOUND_AT_MOST, knowledge_bases: base === EVERY ? [] : [base] },
-    PACE.once,
-  );
+  const answer = useCall("knowledge_search", {
+    query,
+    limit: FOUND_AT_MOST,
+    knowledge_bases: base === EVERY ? [] : [base],
+  });
   return (
     <>
       <div class="toolbar">

@@ -5,7 +5,7 @@ import { change } from "../core/api.ts";
 import { Question } from "../parts/dialog.tsx";
 import { announce, attempt } from "../parts/toast.tsx";
 import { setDraft } from "./drafts.ts";
-import { retire } from "./saving.ts";
+import { retire, share } from "./saving.ts";
 
 function Action({ label, shortcut, onClick }: { label: string; shortcut: string; onClick(): void }): JSX.Element {
   return (
@@ -23,8 +23,9 @@ function Action({ label, shortcut, onClick }: { label: string; shortcut: string;
 }
 
 export function Actions({ memory }: { memory: Marked<Memory> }): JSX.Element {
-  const { id, gist, pinned, shared, stale } = memory;
-  const [asking, setAsking] = useState<"share" | "retire">();
+  const { id, pinned, shared, stale } = memory;
+  // A question is about the memory as it was when it was put.
+  const [asking, setAsking] = useState<{ to: "share" | "retire"; seen: Memory }>();
   const [reason, setReason] = useState("");
   const onClose = (): void => setAsking(undefined);
 
@@ -34,33 +35,36 @@ export function Actions({ memory }: { memory: Marked<Memory> }): JSX.Element {
   };
   const pin = async (): Promise<string> =>
     (await change("memory_pin", { id, off: pinned })).pinned ? "Pinned: it opens every session." : "Unpinned.";
-  const share = async (): Promise<void> =>
-    announce(`Wrote ${(await change("memory_share", { id })).path}. Commit it for the team.`);
 
   return (
     <div class="actions">
       {stale.length > 0 && <Action label="Confirm" shortcut="c" onClick={() => attempt(confirm)} />}
       <Action label="Edit" shortcut="e" onClick={() => setDraft(id, [])} />
       <Action label={pinned ? "Unpin" : "Pin"} shortcut="p" onClick={() => attempt(pin)} />
-      {!shared && <Action label="Share" shortcut="s" onClick={() => setAsking("share")} />}
-      <Action label="Retire" shortcut="x" onClick={() => setAsking("retire")} />
-      {asking === "share" && (
-        <Question title="Share this memory?" verb="Share" onYes={share} onClose={onClose}>
-          <blockquote>{gist}</blockquote>
+      {!shared && <Action label="Share" shortcut="s" onClick={() => setAsking({ to: "share", seen: memory })} />}
+      <Action label="Retire" shortcut="x" onClick={() => setAsking({ to: "retire", seen: memory })} />
+      {asking?.to === "share" && (
+        <Question
+          title="Share this memory?"
+          verb="Share"
+          onYes={() => share(asking.seen).then(announce)}
+          onClose={onClose}
+        >
+          <blockquote>{asking.seen.gist}</blockquote>
           <p>
             It is written to a file under <code>.rutter/memories/</code>. Teammates have it once you commit that.
           </p>
         </Question>
       )}
-      {asking === "retire" && (
+      {asking?.to === "retire" && (
         <Question
           title="Retire this memory?"
           verb="Retire"
           isGrave
-          onYes={() => retire(memory, reason).then(announce)}
+          onYes={() => retire(asking.seen, reason).then(announce)}
           onClose={onClose}
         >
-          <blockquote>{gist}</blockquote>
+          <blockquote>{asking.seen.gist}</blockquote>
           <p>
             Agents will no longer be shown it. Its history is kept{shared ? ", and its shared file is deleted" : ""}.
           </p>

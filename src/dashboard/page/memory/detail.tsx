@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
 import type { OutputOf } from "../core/api.ts";
 import { linkWith } from "../core/route.ts";
 import { useCall } from "../core/use-call.ts";
@@ -7,8 +8,10 @@ import { Ago } from "../parts/ago.tsx";
 import { Facts } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { Notice } from "../parts/notice.tsx";
+import { Output } from "../parts/output.tsx";
+import { Prose } from "../parts/prose.tsx";
 import { Actions } from "./actions.tsx";
-import { useDrafts } from "./drafts.ts";
+import { type Draft, setDraft, useDrafts } from "./drafts.ts";
 import { Editor } from "./editor.tsx";
 import { History } from "./history.tsx";
 import { PushesOfOne } from "./pushes.tsx";
@@ -53,10 +56,34 @@ function Reading({ memory }: { memory: OutputOf<"memory_show"> }): JSX.Element {
   );
 }
 
+function Orphan({ id, draft, problem = "" }: { id: string; draft: Draft; problem?: string }): JSX.Element {
+  return (
+    <div class="loaded">
+      <Notice tone="bad">
+        <Prose text={`${problem} This tab still has what you typed.`} />
+      </Notice>
+      {draft.map(({ field, text }) => (
+        <Output key={field} text={text} />
+      ))}
+      <button type="button" class="button" onClick={() => setDraft(id, undefined)}>
+        Discard it
+      </button>
+    </div>
+  );
+}
+
 export function MemoryDetail({ id }: { id: string }): JSX.Element {
   const drafts = useDrafts();
+  const answer = useCall("memory_show", { id });
+  // An action may take away the button that had the focus.
+  useEffect(() => {
+    if (document.activeElement === document.body)
+      document.querySelector<HTMLElement>(".panel")?.focus({ preventScroll: true });
+  }, [answer.data, drafts]);
+  const orphan = answer.error && !answer.data ? drafts[id] : undefined;
+  if (orphan) return <Orphan id={id} draft={orphan} problem={answer.error} />;
   return (
-    <Loaded answer={useCall("memory_show", { id })}>
+    <Loaded answer={answer}>
       {(memory) => {
         const draft = drafts[memory.id];
         return (

@@ -50,7 +50,12 @@ export function History({ memory: { id, shared } }: { memory: Memory }): JSX.Ele
                         <strong>{capitalised(whatHappened(version, before))}</strong>
                         <span>version {version.version}</span>
                         <span>{shortActor(version.author)}</span>
-                        <Ago at={version.updated_at} />
+                        {/* A pin keeps the time of the text, and a team's file has only a date. */}
+                        {version.author === "team" ? (
+                          <span>{version.updated_at.slice(0, 10)}</span>
+                        ) : (
+                          version.updated_at !== before?.updated_at && <Ago at={version.updated_at} />
+                        )}
                         {age > 0 && !shared && version.state === "live" && (
                           <button
                             type="button"

@@ -1,13 +1,15 @@
 import type { JSX } from "preact";
 import type { Marked, Summary } from "../../../memory/record.ts";
 import type { InputOf } from "../core/api.ts";
-import { PACE, useCall } from "../core/use-call.ts";
+import { linkWith, useRoute } from "../core/route.ts";
+import { useCall } from "../core/use-call.ts";
 import { Ago } from "../parts/ago.tsx";
 import { Badge } from "../parts/badge.tsx";
 import { Choices, useChoice } from "../parts/choices.tsx";
 import { Empty } from "../parts/empty.tsx";
 import { Card, Row } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
+import { Notice } from "../parts/notice.tsx";
 import { PAGE_SIZE, Pager, pageOf, useOffset } from "../parts/pager.tsx";
 import { useQuery } from "../parts/search-box.tsx";
 import { useDrafts } from "./drafts.ts";
@@ -126,7 +128,7 @@ function Stale(): JSX.Element {
 }
 
 function Found({ query }: { query: string }): JSX.Element {
-  const answer = useCall("memory_search", { query, limit: FOUND_AT_MOST, include_retired: true }, PACE.once);
+  const answer = useCall("memory_search", { query, limit: FOUND_AT_MOST, include_retired: true });
   return (
     <Card
       title="Best matches"
@@ -155,9 +157,18 @@ function Found({ query }: { query: string }): JSX.Element {
 
 export function Memories(): JSX.Element {
   const [query, shown] = [useQuery(), useChoice("show", SHOWN)];
+  const unsaved = Object.entries(useDrafts()).flatMap(([id, draft]) => (draft.length > 0 ? id : []));
+  const { id: open } = useRoute().params;
   if (query) return <Found query={query} />;
   return (
     <Card title="Memories" aside={<Choices label="Which memories" look="chips" param="show" options={SHOWN} />}>
+      {unsaved
+        .filter((id) => id !== open)
+        .map((id) => (
+          <Notice key={id} tone="warn">
+            An edit of <a href={linkWith({ id })}>{id}</a> is not saved.
+          </Notice>
+        ))}
       {shown === "stale" ? <Stale /> : <Listing key={shown} name={shown} />}
     </Card>
   );

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { PACE, useCall } from "../core/use-call.ts";
+import { useCall } from "../core/use-call.ts";
 import { counted } from "../core/words.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Empty } from "../parts/empty.tsx";
@@ -10,7 +10,7 @@ import { Score } from "./score.tsx";
 
 function Verdicts({ text }: { text: string }): JSX.Element {
   return (
-    <Loaded answer={useCall("memory_why", { text }, PACE.once)}>
+    <Loaded answer={useCall("memory_why", { text })}>
       {({ results, others, ranked_by }) => (
         <>
           <ul class="rows">

@@ -23,8 +23,16 @@ export async function saveDraft(id: string, draft: Draft): Promise<string> {
   return `Saved as version ${saved.version}.${saved.shared ? ` Commit ${saved.shared} for the team.` : ""}`;
 }
 
+const fetchAsSeen = (seen: Memory): Promise<Memory> =>
+  fetchIf(seen.id, ({ gist, content }) => gist === seen.gist && content === seen.content);
+
+export async function share(seen: Memory): Promise<string> {
+  const { id } = await fetchAsSeen(seen);
+  return `Wrote ${(await change("memory_share", { id })).path}. Commit it for the team.`;
+}
+
 export async function retire(seen: Memory, reason: string): Promise<string> {
-  const { id, version } = await fetchIf(seen.id, ({ gist, content }) => gist === seen.gist && content === seen.content);
+  const { id, version } = await fetchAsSeen(seen);
   const retired = await change("memory_retire", { id, version, reason: reason.trim() || undefined });
   if ("conflict" in retired) throw new Error(CHANGED_MEANWHILE);
   return `Retired.${seen.shared ? ` ${seen.shared} is deleted: commit that for the team.` : ""}`;

@@ -9,9 +9,11 @@ import { type Node, standingOf } from "./standing.ts";
 
 function Box({ task, place }: { task: Node; place?: { x: number; y: number } }): JSX.Element {
   const { id, title, owner, waits_for, state, is_plan } = task;
-  const { tone, word } = standingOf(task, is_plan);
+  const { tone, word } = task.is_stranded ? { tone: "bad" as const, word: "stranded" } : standingOf(task, is_plan);
   const note =
-    waits_for.length > 0 ? `waits for ${listed(waits_for, 2)}` : state !== "integrated" && owner && shortActor(owner);
+    waits_for.length > 0
+      ? `waits for ${task.is_stranded ? "a cancelled task" : listed(waits_for, 2)}`
+      : state !== "integrated" && owner && shortActor(owner);
   return (
     <a
       class={`node ${tone} ${word === "waiting" || word === "plan" ? "later" : ""}`}
@@ -26,7 +28,9 @@ function Box({ task, place }: { task: Node; place?: { x: number; y: number } }):
         <code class="clip">{id}</code>
         <Badge tone={tone}>{word}</Badge>
       </span>
-      <span class="clip title">{title}</span>
+      <span class="clip title" dir="auto">
+        {title}
+      </span>
       <span class="clip quiet small">{note || task.scopes.join(", ")}</span>
     </a>
   );
