@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { statIfThere } from "../base/files.ts";
+import { sizeOf } from "../base/stat.ts";
 import { counted } from "../base/words.ts";
 import type { Feature } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
@@ -63,6 +64,11 @@ export function lessonsAbout(paths: string[], context: Context): Pick<Memory, "i
   );
 }
 
+function republish(context: Context): void {
+  const shelf = new Shelf(context);
+  shelf.store.write(() => publishAnchors(shelf));
+}
+
 export const feature: Feature = {
   name: "memory",
   operations: [
@@ -87,7 +93,9 @@ export const feature: Feature = {
   store: MEMORY_STORE,
   scratch: [{ folder: SPILL_FOLDER, days: 1 }],
   rebuild: async (context) => mendIndex(context),
-  republish: (context) => publishAnchors(new Shelf(context)),
+  hasState: ({ stateDir }) => sizeOf(`${stateDir}/${MEMORY_STORE.database.file}`) > 0,
+  tidy: republish,
+  republish,
   afterLoss,
   overview: async (context) => (await import("./overview.ts")).overviewOf(context),
   subagents: async () => [(await import("./consolidation/subagent.ts")).CONSOLIDATOR],

@@ -10,7 +10,7 @@ const published = (project: Project, list: TriggerList): string => readOwn(trigg
 export const isPublished = (project: Project, list: TriggerList, words: string[]): boolean =>
   published(project, list).includes(`${lineOf(words)}\n`);
 
-/** The files are derived, and every session start writes the anchors again, so nobody waits for the disk. */
+/** The files are derived, and the upkeep writes the anchors again, so nobody waits for the disk. */
 export function publishTriggers(project: Project, list: TriggerList, lines: string[][]): void {
   const path = triggerPath(project, list);
   const text = [...new Set(lines.map(lineOf))].join("");

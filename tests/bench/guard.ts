@@ -11,14 +11,14 @@ import { must, PEERS, program } from "./zikaron.ts";
 const TIMED_COMMANDS = 400;
 const LISTS = ["sample", "more", "held-out"];
 
-function safetyNet() {
+export function safetyNet() {
   const prefix = join(PEERS, "cc-safety-net");
   const binary = join(prefix, "node_modules/.bin/cc-safety-net");
   if (!existsSync(binary)) must("npm", "install", "--prefix", prefix, "--ignore-scripts", "cc-safety-net@2.4.5");
   return [binary, "hook", "--claude-code"];
 }
 
-function fire(box, argv, command) {
+export function fire(box, argv, command) {
   const stdin = Buffer.from(
     JSON.stringify(toolCall(box.repo, "Bash", { command }, { tool_use_id: "t", permission_mode: "default" })),
   );

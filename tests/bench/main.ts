@@ -37,7 +37,7 @@ const PARTS = {
   evidence: () => evidenceBench(options),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
-  whole: wholeBench,
+  whole: () => wholeBench(sets, { ...options, dataDir }),
   fit: async () => (await import("./fit.ts")).printCalibrations(sets),
 };
 
@@ -51,7 +51,7 @@ if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Objec
 await primeModelCache();
 if (
   options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "rules", "evidence", "tasks", "scale", "whole"].includes(part))
+  chosen.some((part) => !["fit", "moments", "rules", "evidence", "tasks", "scale"].includes(part))
 ) {
   await installZikaron();
   console.log(

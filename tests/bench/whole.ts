@@ -4,7 +4,6 @@ import { appendFileSync } from "node:fs";
 import { allCommands, wordsOf } from "../../src/cli/commands.ts";
 import { flagsOf } from "../../src/cli/flags.ts";
 import { isTool } from "../../src/operation/operation.ts";
-import { COMPONENT_NAMES } from "../../src/registry/components.ts";
 import { toolCall } from "../support/guarded-project.ts";
 import { BINARY, idsIn } from "../support/sandbox.ts";
 import { standingTokens } from "../support/tokens.ts";
@@ -12,10 +11,9 @@ import { ALL } from "../support/whole-project.ts";
 import { msOf } from "./rules.ts";
 import { median } from "./timing.ts";
 import { projectOf } from "./whole-projects.ts";
+import { INSTALLED, printRatios } from "./whole-ratios.ts";
 
 const COMMANDS = new Map((await allCommands()).map((operation) => [operation.name, operation]));
-/** As an install writes it. */
-const INSTALLED = ["--components", COMPONENT_NAMES.join()];
 const FILE = "src/m1/f1.ts";
 
 /** They serve until stopped, use no project, or need what only a refusal or a consolidator leaves. */
@@ -137,8 +135,12 @@ async function occasional(call, box, tag) {
     "service_start",
   ])
     await call(name);
-  await call("restore", { yes: true });
+}
+
+/** Last, since a restore leaves every memory to be embedded again. */
+async function rarely(call) {
   await call("doctor", { fix: true }, "doctor --fix");
+  await call("restore", { yes: true });
 }
 
 function hookCalls(box, session_id, prompt) {
@@ -182,7 +184,7 @@ function hookCalls(box, session_id, prompt) {
 }
 
 /** Times by job, such as `hook prompt`, `cli memory_search` and `mcp memory_search`. */
-export async function timesIn(box, prompts, parts = ["hook", "everyday", "occasional"]) {
+export async function timesIn(box, prompts) {
   const times = {};
   const note = (job, ms) => (times[job] = [...(times[job] ?? []), ms]);
   await box.json(["service", "start"]);
@@ -205,10 +207,10 @@ export async function timesIn(box, prompts, parts = ["hook", "everyday", "occasi
     };
   const newTag = () => `b${crypto.randomUUID().slice(0, 6)}`;
 
-  for (const prompt of parts.includes("hook") ? prompts.slice(0, 21) : [])
+  for (const prompt of prompts.slice(0, 21))
     for (const [job, payload] of Object.entries(hookCalls(box, newTag(), prompt)))
       note(`hook ${job}`, msOf(box, [`${BINARY}-${payload.tool_name ? "guard" : "hook"}`, ...INSTALLED], payload));
-  const played = [everyday, occasional].join();
+  const played = [everyday, occasional, rarely].join();
   const plain = [...COMMANDS.keys()].filter(
     (name) =>
       !UNTIMED.includes(name) &&
@@ -217,19 +219,25 @@ export async function timesIn(box, prompts, parts = ["hook", "everyday", "occasi
   );
   for (const way of ["cli", "mcp"]) {
     const call = callerOver(way);
-    for (const prompt of parts.includes("everyday") ? prompts.slice(30, 35) : []) {
+    for (const prompt of prompts.slice(30, 35)) {
       await everyday(call, box, newTag(), prompt);
       for (const name of plain) await call(name);
     }
-    if (parts.includes("occasional")) await occasional(call, box, newTag());
+    await occasional(call, box, newTag());
   }
+  await rarely(callerOver("cli"));
+  await box.json(["service", "stop"]);
   return times;
 }
 
-export async function wholeBench(sets) {
+export async function wholeBench(sets, { withPeer, dataDir }) {
   const prompts = sets[0].prompts.map(({ text }) => text);
   await using small = await projectOf(100, sets);
   await using large = await projectOf(100_000, sets);
+  for (const [name, box] of withPeer ? Object.entries({ new: small, large }) : []) {
+    console.log(`\nEvery component on, in the ${name} project: medians in ms, interleaved.`);
+    await printRatios(box, sets, dataDir);
+  }
   const [few, many] = [await timesIn(small, prompts), await timesIn(large, prompts)];
   const missed = [...COMMANDS.keys()].filter((name) => !few[`cli ${name}`] && !UNTIMED.includes(name));
   if (missed.length > 0) throw new Error(`These commands were not timed: ${missed.join(", ")}.`);

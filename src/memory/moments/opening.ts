@@ -1,3 +1,4 @@
+import { sizeOf } from "../../base/stat.ts";
 import { counted } from "../../base/words.ts";
 import type { Context } from "../../operation/context.ts";
 import type { EventOf, Outcome } from "../../operation/events.ts";
@@ -11,6 +12,7 @@ import type { ShownPart } from "../push-log.ts";
 import type { Marked, Memory } from "../record.ts";
 import { renderBrief, renderLine } from "../render.ts";
 import { Shelf } from "../shelf.ts";
+import { triggerPath } from "../triggers.ts";
 import { noteShown } from "../usage.ts";
 import { handoffFor } from "./handoff.ts";
 import { pushToSubagent } from "./push.ts";
@@ -73,7 +75,7 @@ export async function opening(event: EventOf<"session-start" | "subagent-start">
   if (event.kind === "subagent-start") parts.push((await pushToSubagent(event, shelf, context)).context ?? "");
   else {
     drifts.followRenames(RENAME_BUDGET_MS);
-    bestEffort(project, "anchors", () => publishAnchors(shelf));
+    if (!sizeOf(triggerPath(project, "anchors"))) bestEffort(project, "anchors", () => publishAnchors(shelf));
   }
   const isNew = event.kind === "session-start" && event.cause === "new";
   return { context: parts.filter(Boolean).join("\n"), notice: isNew ? dueNotice(shelf, context) : undefined };
