@@ -34,6 +34,8 @@ export const ROLE_HELP: Record<string, string> = {
 /** The commands that must start quickest, whose own code alone is loaded. */
 const QUICK: Record<string, () => Promise<Operation[]>> = {
   status: async () => [(await import("../status/command.ts")).status],
+  memory: async () => (await import("../memory/index.ts")).feature.operations,
+  knowledge: async () => (await import("../knowledge/index.ts")).feature.operations,
   check: async () => (await import("../evidence/checks/commands.ts")).CHECK_COMMANDS,
   report: async () => [(await import("../evidence/report/command.ts")).report],
   claim: async () => (await import("../evidence/claims/commands.ts")).CLAIM_COMMANDS,

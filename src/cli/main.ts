@@ -85,7 +85,7 @@ async function dispatch(args: string[]): Promise<number> {
   }
   const { words, project: named = "." } = skim(args.includes("--") ? args.slice(0, args.indexOf("--")) : args);
   if (words[0] === "help") return dispatch([...words.slice(1), "--help"]);
-  if (words[0] === "check" || words[0] === "report")
+  if ((words[0] === "check" && words[1] !== "history") || words[0] === "report")
     await Promise.all([import("../changes/listing.ts"), findProject(named)]).then(
       ([{ listAhead }, project]) => listAhead(project),
       () => {},
