@@ -1,4 +1,5 @@
-import { accessSync, constants, mkdirSync } from "node:fs";
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { newestOwn, offersFor } from "../backup/offer.ts";
 import { unfinishedRestorePath } from "../backup/restore.ts";
 import { codeOf } from "../base/failure.ts";
@@ -12,8 +13,9 @@ import { failed, passed, type Verdict, warned } from "./check.ts";
 
 function unwritable(folder: string): Verdict[] {
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    accessSync(folder, constants.W_OK);
+    let nearest = folder;
+    while (!existsSync(nearest)) nearest = dirname(nearest);
+    accessSync(`${nearest}/.`, constants.W_OK);
     return [];
   } catch (error) {
     return [

@@ -109,6 +109,13 @@ test("the daily copy is made unasked, and a new clone is offered it, but no othe
   expect((await box.json(["init"])).backup).toBeUndefined();
 });
 
+test("the doctor names a folder that can take no copy", async () => {
+  await using box = new WholeProject();
+  await box.json(["init"]);
+  const { code, stdout } = await box.run(["doctor"], { env: { XDG_STATE_HOME: box.path("src/app.ts") } });
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/FAIL +backups +No daily copy .*app\.ts/)]);
+});
+
 test("a cloned config cannot switch the daily copy off, and the user's can", async () => {
   await using box = await WholeProject.stocked({ settings: "[backup]\nkeep_days = 0\n" });
   await upkeep(box);
