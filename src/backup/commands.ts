@@ -95,7 +95,7 @@ const restore = defineOperation({
   cli: {
     positionals: ["backup"],
     help: {
-      backup: "Its folder, or its name or the start of that; by default, the newest",
+      backup: "Its folder, or its name or the start of that; by default, your last or the newest",
       only: `Just this store: ${STORE_NAMES.join(", ")}`,
       yes: "Replace what is there",
     },

@@ -37,10 +37,11 @@ export function lossesAmong(project: Project, backups: Found[], stores: DurableS
   });
 }
 
-/** Of each other clone's newest, the one with the most memories, if it has something that this clone has none of. */
+/** For a clone with no memories: of each other clone's newest, the one with the most, if it has anything that this one lacks. */
 export function fromAnotherClone(project: Project, backups: Found[], stores: DurableStore[]): Found | undefined {
   const others = backups.filter((backup) => !backup.isOwn && isRoutine(backup));
   const empty = others.length > 0 ? stores.filter((store) => holdingOf(project, store)?.count === 0) : [];
+  if (stores.some((store) => store.name === "memory" && !empty.includes(store))) return undefined;
   return [...Map.groupBy(others, ({ lineage, project: path }) => `${lineage?.clone} ${path}`).values()]
     .flatMap((own) => own.slice(0, 1))
     .filter(({ stores: parts }) => empty.some(({ name }) => parts[name]?.count))
@@ -65,12 +66,13 @@ export async function offersFor(project: Project, backups = backupsOf(project)):
   }));
   const other = losses.length > 0 ? undefined : fromAnotherClone(project, backups, stores);
   if (!other) return losses;
+  const is_free = stores.every((store) => holdingOf(project, store)?.count === 0);
   return [
     {
       path: other.path,
       text: `A backup of another clone of this repository (${other.project}), made ${ageOf(other.at)}, holds ${contentsOf(other, stores)}.`,
-      command: "rutter restore",
-      is_free: stores.every((store) => holdingOf(project, store)?.count === 0),
+      command: is_free ? "rutter restore" : `rutter restore ${basename(other.path)}`,
+      is_free,
     },
   ];
 }

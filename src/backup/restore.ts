@@ -6,12 +6,13 @@ import type { Context } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
 import { ensureState } from "../project/state.ts";
 import { commandLine } from "../shell/quoting.ts";
-import { backupsOf, lockBackups } from "../store/backups/catalogue.ts";
+import { backupsOf, type Found, lockBackups } from "../store/backups/catalogue.ts";
 import { dropUnfinished } from "../store/backups/erasing.ts";
 import { type Backup, readBackup } from "../store/backups/manifest.ts";
 import { backupName, copyFolder, ownBackupsDir, writeBackup } from "../store/backups/write.ts";
 import type { DurableStore, StoreName } from "../store/durable.ts";
 import { beAlone } from "../store/presence.ts";
+import { DAY_MS } from "../store/scratch.ts";
 import { fromAnotherClone, isRoutine, lossesAmong, newestOwn } from "./offer.ts";
 import { setAside } from "./set-aside.ts";
 import { Staging } from "./staging.ts";
@@ -30,19 +31,26 @@ export interface Restored {
 /** While the stores are replaced one by one, it holds the command that would finish that. */
 export const unfinishedRestorePath = ({ stateDir }: Project): string => join(stateDir, "restoring");
 
+function likeliest(project: Project, all: Found[], stores: DurableStore[]): Found | undefined {
+  const routine = all.filter((one) => isRoutine(one) && stores.some(({ name }) => one.stores[name]));
+  const newest = newestOwn(routine);
+  // A daily copy may have followed it within seconds, and hold the very changes that are to be undone.
+  const byHand = routine.find(
+    ({ isOwn, reason, at }) => isOwn && reason === "manual" && Date.parse(newest?.at ?? at) - Date.parse(at) < DAY_MS,
+  );
+  return (
+    lossesAmong(project, all, stores)[0]?.backup ??
+    byHand ??
+    fromAnotherClone(project, all, stores) ??
+    newest ??
+    routine[0]
+  );
+}
+
 function choose(project: Project, named: string | undefined, stores: DurableStore[]): Backup {
   if (named && statIfThere(named)) return readBackup(resolve(named));
   const all = backupsOf(project);
-  const routine = all.filter((one) => isRoutine(one) && stores.some(({ name }) => one.stores[name]));
-  const found = named
-    ? all.filter(({ path }) => basename(path).startsWith(named))
-    : [
-        lossesAmong(project, all, stores)[0]?.backup ??
-          fromAnotherClone(project, all, stores) ??
-          newestOwn(routine) ??
-          routine[0] ??
-          [],
-      ].flat();
+  const found = named ? all.filter(({ path }) => basename(path).startsWith(named)) : [likeliest(project, all, stores)];
   if (found[0] && found.length === 1) return found[0];
   const problem = !named
     ? "This repository has no backup. Name the folder of one."

@@ -36,6 +36,7 @@ test("a restore previews, goes back in every store, and can itself be undone", a
   await box.json(["task", "claim", "first"]);
   await box.json(["knowledge", "remove", "docs", "--yes"]);
   rmSync(join(box.state, "rules/undo"), { recursive: true });
+  await upkeep(box);
   const later = await box.contents();
   expect(await box.run(["restore"])).toMatchObject({ code: 1, stdout: expect.stringContaining("Nothing was changed") });
   expect(await box.contents()).toEqual(later);
@@ -202,6 +203,19 @@ test("an erase reaches every copy, of this clone and of others, and they still r
     expect((await box.json(["memory", "list"])).total).toBe(3);
     expect(await box.json(["ledger", "verify"])).toMatchObject({ sound: true });
   }
+});
+
+test("an erase names the damaged copies that it cannot edit, and another clone's backup is no default over one's own", async () => {
+  await using box = await WholeProject.stocked();
+  await box.json(["backup"]);
+  box.reclone();
+  const id = await box.remember("This clone's own.");
+  await upkeep(box);
+  expect(JSON.parse((await box.run(["restore", "--json"])).stdout).backup.path).toEndWith("daily");
+  const paths = [(await box.json(["backup"])).path, (await box.json(["backup"])).path];
+  writeFileSync(join(paths[0], "backup.json"), "{");
+  writeFileSync(join(paths[1], "memory.db"), "more", { flag: "a" });
+  expect(await box.json(["memory", "erase", id, "--yes"])).toMatchObject({ backups: 1, unreached: paths });
 });
 
 test("the upkeep bounds what sessions leave, in age and in size, and keeps what is in use", async () => {

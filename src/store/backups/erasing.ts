@@ -2,6 +2,7 @@
 
 import { rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { codeOf } from "../../base/failure.ts";
 import { namesIn, statIfThere } from "../../base/files.ts";
 import { counted } from "../../base/words.ts";
 import type { Project } from "../../project/project.ts";
@@ -12,7 +13,7 @@ import { explain } from "../explain.ts";
 import { Database } from "../sqlite.ts";
 import { holdingIn } from "../tables.ts";
 import { backupsOf, lineageOf, lockBackups, seriesDir } from "./catalogue.ts";
-import { type Backup, type Part, writeManifest } from "./manifest.ts";
+import { type Backup, damagedBackup, type Part, writeManifest } from "./manifest.ts";
 import { ownBackupsDir, sealedFiles, UNFINISHED } from "./write.ts";
 
 export const setAsideDir = ({ stateDir }: Project): string => join(stateDir, "damaged");
@@ -31,9 +32,11 @@ export interface Reach {
   unreached: string[];
 }
 
+const ownFolders = (project: Project): string[] => [ownBackupsDir(project), seriesDir(project, lineageOf(project))];
+
 /** What a killed backup or restore has left. Call with the backups locked. */
 export function dropUnfinished(project: Project): void {
-  for (const folder of [ownBackupsDir(project), seriesDir(project, lineageOf(project))])
+  for (const folder of ownFolders(project))
     for (const name of namesIn(folder).filter((one) => one.endsWith(UNFINISHED)))
       rmSync(join(folder, name), { recursive: true, force: true });
 }
@@ -64,6 +67,9 @@ function eraseFrom(backup: Backup, store: DatabaseStore, eraser: CopyEraser): bo
   db.run("PRAGMA busy_timeout = 8000; PRAGMA secure_delete = ON");
   const wasCutShort = Object.values(files).includes(null);
   if (!wasCutShort && !eraser.holds(db)) return false;
+  // New digests must not vouch for a copy that was damaged already.
+  if (!wasCutShort && !Bun.deepEquals(files, sealedFiles(backup.path, store)))
+    throw damagedBackup(backup.path, store.database.file);
   notePart(backup, store, { files: Object.fromEntries(Object.keys(files).map((file) => [file, null])) });
   db.transaction(() => eraser.erase(db)).immediate();
   db.run("VACUUM");
@@ -96,13 +102,18 @@ export function eraseInCopies(project: Project, store: DatabaseStore, eraser: Co
   using _lock = hasState(project) ? lockBackups(project) : undefined;
   dropUnfinished(project);
   const { file } = store.database;
-  const setAside = namesIn(setAsideDir(project)).map((name) => join(setAsideDir(project), name));
-  const reach: Reach = { backups: 0, unreached: setAside.filter((folder) => namesIn(folder).includes(file)) };
-  for (const backup of copiesOf(project, store)) {
+  const copies = copiesOf(project, store);
+  // With those whose manifest cannot be read.
+  const strays = [setAsideDir(project), ...ownFolders(project)]
+    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
+    .filter((folder) => namesIn(folder).includes(file) && !copies.some(({ path }) => path === folder));
+  const reach: Reach = { backups: 0, unreached: strays };
+  for (const backup of copies) {
     try {
       reach.backups += Number(eraseFrom(backup, store, eraser));
     } catch (error) {
-      if (!isDamage(error) && statIfThere(join(backup.path, file))) throw explain(error, backup.path);
+      if (!isDamage(error) && codeOf(error) !== "backup_damaged" && statIfThere(join(backup.path, file)))
+        throw explain(error, backup.path);
       reach.unreached.push(backup.path);
     }
   }
