@@ -21,11 +21,14 @@ export interface DatabaseOptions {
 /** A durable store's commits survive a power cut, and it is backed up before it is migrated. */
 type Opened = DatabaseStore | { name?: undefined; database: DatabaseOptions };
 
+const openDurables = new Set<Database>();
+
 /** Keeps this process present in the state until it is closed. */
 class StateDatabase extends Database {
   presence: Disposable | undefined;
 
   override close(throwOnError?: boolean): void {
+    openDurables.delete(this);
     try {
       super.close(throwOnError);
     } finally {
@@ -115,7 +118,9 @@ export function openDatabase(project: Project, store: Opened): Database {
   if (!statIfThere(dirname(path))) return prepare(new StateDatabase(":memory:"), project, store);
   const presence = bePresent(project.stateDir, store.database.patienceMs);
   try {
-    return Object.assign(openFile(path, project, store), { presence });
+    const db = Object.assign(openFile(path, project, store), { presence });
+    if (store.name) openDurables.add(db);
+    return db;
   } catch (error) {
     presence[Symbol.dispose]();
     throw error;
@@ -138,6 +143,9 @@ export function isDamaged(project: Project, store: Opened): boolean {
     throw error;
   }
 }
+
+/** To a durable store, through a connection that is still open. */
+export const hasWritten = (): boolean => openDurables.values().some((db) => scalar(db, "SELECT total_changes()"));
 
 /** Whether a database that this process opened has since been deleted, moved or replaced. */
 export function anyDatabaseReplaced(): boolean {

@@ -110,6 +110,15 @@ test("the daily copy is made unasked, and a new clone is offered it, but no othe
   expect((await box.json(["init"])).backup).toBeUndefined();
 });
 
+test.each([
+  [["task", "create", "a"], "1 task"],
+  [["check", "--", "true"], "1 ledger entry"],
+])("%j starts the daily copy too", async (args, holds) => {
+  await using box = new WholeProject({ upkeep: true });
+  await box.json(args);
+  expect(await until(async () => (await listed(box))[0], "there is a daily copy")).toMatchObject({ holds });
+});
+
 test("the doctor names a folder that can take no copy", async () => {
   await using box = new WholeProject();
   await box.json(["init"]);
