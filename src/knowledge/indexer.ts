@@ -45,7 +45,8 @@ async function readText({ project }: Context, view: View): Promise<void> {
 
 async function readAllText(context: Context, index: KnowledgeIndex): Promise<void> {
   const { root } = context.project;
-  for (const { definition } of allCorpora(context)) await readText(context, new View(index, root, definition));
+  for (const { definition } of allCorpora(context))
+    if (!mustGiveWay()) await readText(context, new View(index, root, definition));
   const wanted = allCorpora(context).map(({ definition }) => viewKey(definition));
   dropViews(index, (worktree, key) => worktree === root && !wanted.includes(key));
 }
@@ -82,6 +83,7 @@ async function embedAll({ project }: Context, index: KnowledgeIndex): Promise<vo
 export function build(context: Context): Promise<void> {
   return withIndex(context, async (index) => {
     await readAllText(context, index);
+    if (mustGiveWay()) return;
     setPriority(19);
     // One that finds the lock held leaves its chunks to the holder, who therefore looks again after letting go.
     do {

@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { usageFailure } from "../base/failure.ts";
 import { describeIssues } from "../base/issues.ts";
-import { hasWritten } from "../store/open.ts";
 import { startUpkeep } from "../store/upkeep-link.ts";
 import type { Context } from "./context.ts";
 
@@ -72,6 +71,7 @@ export async function perform<Input, Output>(
   const answer = operation.prefersService ? await context.service?.(operation.name, input, context.actor) : undefined;
   if (answer) return answer.result as Output;
   const output = await operation.run(input, context);
-  if (operation.tier !== "read" && hasWritten()) startUpkeep(context.project, operation.name.split("_")[0]);
+  if (operation.tier !== "read" && (await import("../store/open.ts")).hasWritten())
+    startUpkeep(context.project, operation.name.split("_")[0]);
   return output;
 }

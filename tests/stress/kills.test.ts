@@ -146,6 +146,8 @@ test("no acknowledged write is lost, every backup is whole, and no process is le
 
   expect(backups.length).toBeGreaterThan(0);
   for (const [path, before] of backups) expect(missingFrom(path, acknowledged.slice(0, before))).toEqual([]);
+  // At its low priority, the indexer that the doctor started may be slow to give way.
+  await box.settled();
   await box.json(["restore", backups.at(-1)[0], "--yes"]);
   expect(await box.json(["ledger", "verify"])).toMatchObject({ sound: true });
   report(
