@@ -11,8 +11,19 @@ export function requireWhole(script: ParsedScript): ParsedScript {
   return script;
 }
 
+/** The parser reads the rest of the text again at each level, so this is found out before it starts. */
+function isFarTooDeep(source: string): boolean {
+  let depth = 0;
+  for (const [mark] of source.matchAll(/[$<>]\(|\)/g)) {
+    depth = mark === ")" ? Math.max(0, depth - 1) : depth + 1;
+    if (depth > 2 * LIMITS.nesting) return true;
+  }
+  return false;
+}
+
 export function parseShell(source: string): ParsedScript {
   if (source.length > LIMITS.characters) throw new PastLimit("it is over a million characters long");
+  if (isFarTooDeep(source)) throw new PastLimit("it is nested too deeply");
   return requireWhole(parse(source));
 }
 

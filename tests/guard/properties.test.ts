@@ -100,3 +100,9 @@ test("a wrapper or a shell in between changes no effect", () => {
     ),
   );
 });
+
+test("substitutions that never close are refused unparsed, and many that do close are read", () => {
+  for (const opener of ["<(", ">(", "$("])
+    expect(effects(`${opener.repeat(3000)}ls${" case ".repeat(100_000)}`).incomplete).toBe("it is nested too deeply");
+  expect(effects(`echo ${"$(date) ".repeat(500)}`).incomplete).toBeUndefined();
+});
