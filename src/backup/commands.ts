@@ -61,7 +61,7 @@ const list = defineOperation({
     ).join("\n") || "There is no backup yet. `rutter backup` makes one now.",
 });
 
-export function renderRestored({ restored, backup: { path, at }, stores, previous, set_aside }: Restored): string {
+function renderRestored({ restored, backup: { path, at }, stores, previous, set_aside }: Restored): string {
   const source = `${path}, made ${ageOf(at)}`;
   if (!restored) {
     const rows = stores.map(({ name, now, holds }) => [

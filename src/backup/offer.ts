@@ -5,7 +5,7 @@ import type { Project } from "../project/project.ts";
 import { backupsOf, type Found } from "../store/backups/catalogue.ts";
 import type { DurableStore } from "../store/durable.ts";
 import { DAY_MS } from "../store/scratch.ts";
-import { contentsOf, countText, durableStores, holdingOf } from "./stores.ts";
+import { contentsOf, countIn, countText, durableStores, holdingOf } from "./stores.ts";
 
 /** After this, a store that was deleted is taken to be unwanted. */
 const MISSED_FOR_MS = 30 * DAY_MS;
@@ -40,7 +40,7 @@ export function lossesAmong(project: Project, backups: Found[], stores: DurableS
 /** For a clone with no memories: of each other clone's newest, the one with the most, if it has anything that this one lacks. */
 export function fromAnotherClone(project: Project, backups: Found[], stores: DurableStore[]): Found | undefined {
   const others = backups.filter((backup) => !backup.isOwn && isRoutine(backup));
-  const empty = others.length > 0 ? stores.filter((store) => holdingOf(project, store)?.count === 0) : [];
+  const empty = others.length > 0 ? stores.filter((store) => countIn(project, store) === 0) : [];
   if (stores.some((store) => store.name === "memory" && !empty.includes(store))) return undefined;
   return [...Map.groupBy(others, ({ lineage, project: path }) => `${lineage?.clone} ${path}`).values()]
     .flatMap((own) => own.slice(0, 1))
@@ -66,7 +66,7 @@ export async function offersFor(project: Project, backups = backupsOf(project)):
   }));
   const other = losses.length > 0 ? undefined : fromAnotherClone(project, backups, stores);
   if (!other) return losses;
-  const is_free = stores.every((store) => holdingOf(project, store)?.count === 0);
+  const is_free = stores.every((store) => countIn(project, store) === 0);
   return [
     {
       path: other.path,

@@ -7,7 +7,7 @@ import type { Feature } from "../operation/component.ts";
 import type { Context } from "../operation/context.ts";
 import { backupsOf, lockBackups } from "../store/backups/catalogue.ts";
 import type { Backup } from "../store/backups/manifest.ts";
-import type { DatabaseStore } from "../store/durable.ts";
+import { type DatabaseStore, hasDatabase } from "../store/durable.ts";
 import { isDamaged, openDatabase } from "../store/open.ts";
 import { beAlone } from "../store/presence.ts";
 import { fillFrom, salvage } from "../store/salvage.ts";
@@ -35,12 +35,12 @@ function fillFromBackup(own: Backup[], store: DatabaseStore, into: Staging, tabl
   return undefined;
 }
 
-/** Returns what it did, or undefined for a store that is sound. */
+/** Returns what it did, or undefined for a store that is sound. The feature must then republish. */
 export function recover(feature: Feature, context: Context): string | undefined {
   const { project, resources } = context;
-  const { database } = feature.store;
-  const store = database && { ...feature.store, database };
-  if (!store || !isDamaged(project, store)) return undefined;
+  const { store } = feature;
+  if (!hasDatabase(store) || !isDamaged(project, store)) return undefined;
+  const { database } = store;
   resources[Symbol.dispose]();
   using _lock = lockBackups(project);
   using _alone = beAlone(project.stateDir);
@@ -65,8 +65,6 @@ export function recover(feature: Feature, context: Context): string | undefined 
   const holds =
     countText(count, store) + (held && held > count ? `, of the ${held.toLocaleString("en")} that it had` : "");
   staging.install(isWhole ? { ...store, companions: [] } : store);
-  feature.republish?.(context);
-  resources[Symbol.dispose]();
 
   const filled = backup && `the backup ${basename(backup.path)}, made ${ageOf(backup.at)}`;
   const outcome = isWhole

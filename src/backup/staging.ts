@@ -8,7 +8,7 @@ import type { Feature } from "../operation/component.ts";
 import { type Context, Resources } from "../operation/context.ts";
 import { type Backup, damagedBackup } from "../store/backups/manifest.ts";
 import { ownBackupsDir, syncToDisk, UNFINISHED } from "../store/backups/write.ts";
-import type { DurableStore } from "../store/durable.ts";
+import { type DurableStore, hasDatabase } from "../store/durable.ts";
 import { discardDatabase, isDamaged, openDatabase } from "../store/open.ts";
 
 export class Staging implements Disposable {
@@ -43,17 +43,16 @@ export class Staging implements Disposable {
         chmodSync(join(this.dir, file), 0o600);
       }
     }
-    if (!database || !(database.file in files)) return;
-    if (isDamaged(this.context.project, { ...store, database })) throw damagedBackup(backup.path, database.file);
+    if (hasDatabase(store) && isDamaged(this.context.project, store))
+      throw damagedBackup(backup.path, store.database.file);
   }
 
   /** Builds the text index here, so that the live store is not held up by that. */
   finish({ store, index }: Feature): void {
-    const { database } = store;
     index?.(this.context);
     this.context.resources[Symbol.dispose]();
-    if (!database || !statIfThere(join(this.dir, database.file))) return;
-    using db = openDatabase(this.context.project, { ...store, database });
+    if (!hasDatabase(store) || !statIfThere(join(this.dir, store.database.file))) return;
+    using db = openDatabase(this.context.project, store);
     db.run("PRAGMA journal_mode = WAL; PRAGMA wal_checkpoint(TRUNCATE)");
   }
 

@@ -7,7 +7,7 @@ import type { Project } from "../project/project.ts";
 import { loadFeatures } from "../registry/components.ts";
 import type { Manifest } from "../store/backups/manifest.ts";
 import { isDamage } from "../store/database.ts";
-import type { DurableStore, StoreName } from "../store/durable.ts";
+import { type DurableStore, hasDatabase, type StoreName } from "../store/durable.ts";
 import { openDatabase } from "../store/open.ts";
 import { type Holding, holdingIn, NOTHING } from "../store/tables.ts";
 
@@ -18,11 +18,11 @@ export const featuresHolding = async (names: StoreName[]): Promise<Feature[]> =>
 
 /** Undefined when it is damaged, or of a later format. */
 export function holdingOf(project: Project, store: DurableStore): Holding | undefined {
-  const { database, folder = "" } = store;
-  if (!database) return { ...NOTHING, count: namesIn(join(project.stateDir, folder)).length };
+  if (!hasDatabase(store)) return { ...NOTHING, count: namesIn(join(project.stateDir, store.folder ?? "")).length };
+  const { database } = store;
   if (!statIfThere(join(project.stateDir, database.file))) return NOTHING;
   try {
-    using db = openDatabase(project, { ...store, database });
+    using db = openDatabase(project, store);
     return holdingIn(db, database);
   } catch (error) {
     if (isDamage(error) || codeOf(error) === "store_too_new") return undefined;

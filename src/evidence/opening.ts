@@ -6,6 +6,7 @@ import { frame } from "../operation/frame.ts";
 import { Config } from "../project/config.ts";
 import { bestEffort } from "../project/log.ts";
 import { redact } from "../secrets/credentials.ts";
+import { DAY_MS } from "../store/scratch.ts";
 import { spool } from "../store/spool.ts";
 import { Evidence } from "./checks/standing.ts";
 import { Workspace } from "./checks/workspace.ts";
@@ -15,7 +16,6 @@ import { promptedPath } from "./places.ts";
 import { CHECKS_SECTION, CLAIMS_SECTION } from "./settings.ts";
 import { watchCommands } from "./watching.ts";
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const CLAIM_OFFERED_MS = 14 * DAY_MS;
 
 const PROTOCOL =

@@ -64,7 +64,7 @@ export function lessonsAbout(paths: string[], context: Context): Pick<Memory, "i
   );
 }
 
-function republish(context: Context): void {
+function republish(context: Context): undefined {
   const shelf = new Shelf(context);
   shelf.store.write(() => publishAnchors(shelf));
 }

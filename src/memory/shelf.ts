@@ -4,6 +4,7 @@ import type { Context } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
 import { isTrusted } from "../project/trust.ts";
 import type { Memory, Summary } from "./record.ts";
+import { MEMORY_STORE } from "./schema.ts";
 import { type Filter, type MemoryStore, openMemory } from "./store.ts";
 import { noteWith, pinItem, TEAM_FOLDER, type TeamNote } from "./team/notes.ts";
 import { syncTeam, type TeamView } from "./team/sync.ts";
@@ -20,7 +21,7 @@ const lastChangedFirst = (a: Memory, b: Memory): number =>
 
 /** Told without opening the store, which would make its file. */
 export const mayHaveMemories = ({ root, stateDir }: Project): boolean =>
-  [`${stateDir}/memory.db`, `${root}/${TEAM_FOLDER}`].some((path) => statIfThere(path));
+  [`${stateDir}/${MEMORY_STORE.database.file}`, `${root}/${TEAM_FOLDER}`].some((path) => statIfThere(path));
 
 /** The memories as one worktree has them: the private ones, with its shared files laid over them. */
 export class Shelf {

@@ -34,14 +34,18 @@ export interface Filter {
 
 /** A column is named only when it is asked about, so that a plain count reads the index alone. */
 function filtered({ states, tiers, kind }: Filter, except: string[]): [sql: string, ...values: string[]] {
-  const lists = Object.entries({ "state IN": states, "tier IN": tiers, ...(kind && { "kind IN": [kind] }) });
-  const conditions = lists.map(([test, values]) => `${test} (${values.map(() => "?").join()})`);
-  const others = except.length > 0 ? [JSON.stringify(except)] : [];
-  return [
-    `FROM memory WHERE ${[...conditions, ...others.map(() => "seq NOT IN (SELECT seq FROM memory WHERE id IN (SELECT value FROM json_each(?)))")].join(" AND ")}`,
-    ...lists.flatMap(([, values]) => values),
-    ...others,
-  ];
+  const marks = (list: readonly string[]): string => list.map(() => "?").join();
+  const conditions = [`state IN (${marks(states)})`, `tier IN (${marks(tiers)})`];
+  const values = [...states, ...tiers];
+  if (kind) {
+    conditions.push("kind = ?");
+    values.push(kind);
+  }
+  if (except.length > 0) {
+    conditions.push("seq NOT IN (SELECT seq FROM memory WHERE id IN (SELECT value FROM json_each(?)))");
+    values.push(JSON.stringify(except));
+  }
+  return [`FROM memory WHERE ${conditions.join(" AND ")}`, ...values];
 }
 
 const valuesOf = (version: Version): (string | number | boolean | null)[] =>

@@ -43,8 +43,8 @@ export interface Feature {
   tidy?(context: Context): void;
   /** Builds again what it derives from its store or from files, and says what it found wrong. */
   rebuild?(context: Context): Promise<string | undefined>;
-  /** Once its store has been replaced: writes again the small files that hooks read in its place. */
-  republish?(context: Context): void;
+  /** Once its store has been replaced: writes again the small files that hooks read in its place, and says what else it had to change. */
+  republish?(context: Context): string | undefined;
   /** Makes a store that has lost rows agree with itself, and says what a person should look at. */
   afterLoss?(context: Context): string | undefined;
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */

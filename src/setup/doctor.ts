@@ -14,6 +14,7 @@ import { reviewProject } from "../registry/settings.ts";
 import { prepareModel } from "../retrieval/model-files.ts";
 import { chosenModel } from "../retrieval/model-settings.ts";
 import { startService } from "../service/control.ts";
+import { hasDatabase } from "../store/durable.ts";
 import { isDamaged } from "../store/open.ts";
 import { DAY_MS } from "../store/scratch.ts";
 import { type Check, check, failed, passed, type Verdict, warned } from "./check.ts";
@@ -110,10 +111,10 @@ export async function diagnose(context: Context): Promise<Check[]> {
   const installed = await loadFeatures(components);
   for (const feature of (await loadFeatures()).filter((one) => installed.includes(one) || one.hasState?.(project))) {
     const isSound = await run(feature.name, async () => {
-      const { database } = feature.store;
-      if (database && isDamaged(project, { ...feature.store, database }))
+      const { store } = feature;
+      if (hasDatabase(store) && isDamaged(project, store))
         return failed(
-          `${database.file} is damaged, and was left as it is.`,
+          `${store.database.file} is damaged, and was left as it is.`,
           "Run `rutter doctor --fix`, which keeps it and recovers what it can.",
         );
       const { summary, probes: own } = await feature.verify(context);

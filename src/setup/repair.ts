@@ -59,8 +59,7 @@ export async function repair(context: Context): Promise<Check[]> {
     await mend(feature.name, async () => {
       const recovered = recover(feature, context) ?? (await refill(feature, context));
       const rebuilt = await feature.rebuild?.(context);
-      feature.republish?.(context);
-      return fixed(recovered, rebuilt);
+      return fixed(recovered, rebuilt, feature.republish?.(context));
     });
   }
   return checks;

@@ -17,3 +17,5 @@ export interface DurableStore {
 }
 
 export type DatabaseStore = DurableStore & Required<Pick<DurableStore, "database">>;
+
+export const hasDatabase = (store: DurableStore): store is DatabaseStore => store.database !== undefined;

@@ -25,11 +25,11 @@ export const feature: Feature = {
     const store = currentStore(context);
     store.change(() => store.run("DELETE FROM message WHERE delivered_at < ?", Date.now() - MESSAGE_KEPT_MS));
   },
-  rebuild: async (context) => (sizeOf(storePath(context.project)) > 0 ? followMove(context) : undefined),
   republish(context) {
-    if (sizeOf(storePath(context.project)) + sizeOf(boardPath(context.project)) === 0) return;
-    followMove(context);
+    if (sizeOf(storePath(context.project)) + sizeOf(boardPath(context.project)) === 0) return undefined;
+    const moved = followMove(context);
     currentStore(context);
+    return moved;
   },
   afterLoss: (context) =>
     void storeOf(context).db.run(`

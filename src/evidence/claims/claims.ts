@@ -132,7 +132,7 @@ export function closeClaim(context: Context, claim: Claim): void {
 }
 
 /** Hooks must not hold an agent to the scope of a claim that the ledger no longer has. */
-export function dropLostClaims(context: Context): void {
+export function dropLostClaims(context: Context): undefined {
   const folder = dirname(claimPath(context.project, ""));
   for (const name of namesIn(folder)) {
     const [scope] = Bun.JSONL.parseChunk(readOwn(`${folder}/${name}`) ?? "").values as OpenScope[];

@@ -30,11 +30,13 @@ const MIGRATIONS = [
    CREATE TABLE spool_progress (file TEXT PRIMARY KEY, bytes INTEGER NOT NULL)`,
 ];
 
+const HEAD_FILE = "ledger.head";
+
 export const LEDGER_STORE: DatabaseStore = {
   name: "evidence",
   nouns: ["ledger entry", "ledger entries"],
   database: { file: "ledger.db", migrations: MIGRATIONS, patienceMs: 8000, counted: "entry" },
-  companions: ["ledger.head"],
+  companions: [HEAD_FILE],
 };
 
 export const KINDS = [
@@ -123,7 +125,7 @@ export class Ledger {
   private readonly headPath: string;
 
   constructor(readonly project: Project) {
-    this.headPath = `${project.stateDir}/ledger.head`;
+    this.headPath = `${project.stateDir}/${HEAD_FILE}`;
     this.db = openDatabase(project, LEDGER_STORE);
   }
 
@@ -196,7 +198,7 @@ export class Ledger {
 }
 
 export const hasLedger = ({ stateDir }: Project): boolean =>
-  sizeOf(`${stateDir}/ledger.head`) + sizeOf(`${stateDir}/ledger.db`) > 0;
+  sizeOf(`${stateDir}/${HEAD_FILE}`) + sizeOf(`${stateDir}/${LEDGER_STORE.database.file}`) > 0;
 
 const openLedger = (project: Project): Ledger => new Ledger(project);
 

@@ -18,7 +18,6 @@ import { namesIn, readOwn, writeAtomically } from "../../base/files.ts";
 import type { Project } from "../../project/project.ts";
 import { statOf } from "../../shell/disk.ts";
 import type { DurableStore } from "../../store/durable.ts";
-import { rulesDir } from "./places.ts";
 import { discard } from "./snapshot.ts";
 
 const EntrySchema = v.object({
@@ -37,7 +36,7 @@ export const UNDO_STORE: DurableStore = {
   folder: "rules/undo",
 };
 
-export const entryDir = (project: Project, id: string): string => `${rulesDir(project)}/undo/${id}`;
+export const entryDir = (project: Project, id: string): string => `${project.stateDir}/${UNDO_STORE.folder}/${id}`;
 
 /** The file that was taken out of the worktree. There is none where a deletion was undone. */
 export const keptFile = (project: Project, id: string): string | undefined =>
