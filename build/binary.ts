@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../src/base/digest.ts";
+import { sha256 } from "../src/core/base/digest.ts";
 import { bundlePage } from "./page.ts";
 import { ROOT, run } from "./run.ts";
 

@@ -2,7 +2,7 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import manifest from "../package.json";
-import { ROLES } from "../src/roles.ts";
+import { ROLES } from "../src/entry/roles.ts";
 import { compileBinary } from "./binary.ts";
 import { localSqlite } from "./mac-sqlite.ts";
 import { writeNativeAssets } from "./native-assets.ts";

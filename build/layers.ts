@@ -1,38 +1,44 @@
-// Checks that imports point down the layers, and that a feature uses another only through its index.
+// Checks that imports point down the layers, and that a feature is used only through its index, with no cycles.
 import { readFileSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
 
-const FEATURES = ["memory", "knowledge", "guard", "evidence", "tasks"];
+const under = (folder: string, ...names: string[]): string[] => names.map((name) => `${folder}/${name}`);
 
 /** From the top down. Folders on one line may use each other. */
 const LAYERS = [
-  ["main.ts", "roles.ts"],
-  ["cli"],
-  ["demo", "dashboard"],
-  ["status"],
-  ["hook", "mcp", "service", "setup"],
-  ["backup"],
-  ["registry"],
+  ["main.ts", "entry/roles.ts"],
+  under("entry", "cli"),
+  under("entry", "demo", "dashboard"),
+  under("entry", "status"),
+  under("entry", "hook", "mcp", "service", "setup"),
+  under("entry", "backup"),
+  under("entry", "registry"),
   ["harness"],
-  FEATURES,
-  ["operation"],
-  ["changes"],
-  ["retrieval", "shell", "secrets"],
-  ["store"],
-  ["project"],
-  ["base"],
+  under("features", "tasks"),
+  under("features", "evidence"),
+  under("features", "rules"),
+  under("features", "memory"),
+  under("features", "knowledge"),
+  under("features", "guard"),
+  under("features", "scan"),
+  under("core", "operation", "call", "decision", "journal"),
+  under("core", "worktree"),
+  under("core", "retrieval", "shell", "secrets"),
+  under("core", "store"),
+  under("core", "project"),
+  under("core", "base"),
 ];
 
+const partOf = (path: string): string => path.split("/", path.startsWith("harness/") ? 1 : 2).join("/");
+
 function problemWith(file: string, target: string): string | undefined {
-  const [from = "", to = ""] = [file, target].map((path) => path.split("/")[0]);
-  const [fromLayer = -1, toLayer = -1] = [from, to].map((folder) =>
-    LAYERS.findIndex((layer) => layer.includes(folder)),
-  );
+  const [from, to] = [partOf(file), partOf(target)];
+  const [fromLayer = -1, toLayer = -1] = [from, to].map((part) => LAYERS.findIndex((layer) => layer.includes(part)));
   if (fromLayer < 0 || toLayer < 0) return "is outside the layers";
   if (toLayer < fromLayer) return "points up the layers";
-  if (from === "harness" && FEATURES.includes(to)) return "ties a harness to a feature";
-  const passesIndex = from !== to && FEATURES.includes(from) && FEATURES.includes(to) && target !== `${to}/index.ts`;
-  return passesIndex ? "goes past the feature's index" : undefined;
+  if (from === to || !to.startsWith("features/")) return undefined;
+  if (from === "harness" || from === "entry/hook") return `ties ${from} to a feature`;
+  return target === `${to}/index.ts` ? undefined : "goes past the feature's index";
 }
 
 export function layerProblems(sourceDir: string): string[] {

@@ -10,6 +10,6 @@ const results = [
   problems.length === 0,
   passes("biome", "ci", "--error-on-warnings"),
   passes("tsc"),
-  passes("tsc", "--project", "src/dashboard/page"),
+  passes("tsc", "--project", "src/entry/dashboard/page"),
 ];
 process.exit(results.every(Boolean) ? 0 : 1);

@@ -1,7 +1,7 @@
 // Apple's SQLite loads no extensions, so the macOS binary carries one that does.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../src/base/digest.ts";
+import { sha256 } from "../src/core/base/digest.ts";
 import { ROOT, run } from "./run.ts";
 
 /** conda-forge's build without ICU, which links to nothing but the system's C library. */

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { sha256 } from "../src/base/digest.ts";
+import { sha256 } from "../src/core/base/digest.ts";
 import { packageDir } from "./packages.ts";
 import { nameOf, type Target } from "./targets.ts";
 

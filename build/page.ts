@@ -1,9 +1,9 @@
 // Bundles the dashboard's page, and writes the module for `#page`, which embeds it.
 import { join } from "node:path";
-import { writeAtomically } from "../src/base/files.ts";
+import { writeAtomically } from "../src/core/base/files.ts";
 import { ROOT } from "./run.ts";
 
-const SOURCE = join(ROOT, "src/dashboard/page");
+const SOURCE = join(ROOT, "src/entry/dashboard/page");
 const OUTPUT = join(ROOT, ".cache/page");
 
 /** Names what the bundle holds, for the licence notices. */

@@ -1,9 +1,10 @@
 // Writes the command reference from the operations themselves.
-import { allCommands, wordsOf } from "../src/cli/commands.ts";
-import { type Flag, flagsOf } from "../src/cli/flags.ts";
-import { PACKS } from "../src/guard/packs/index.ts";
-import { isTool, type Operation } from "../src/operation/operation.ts";
-import { loadFeatures } from "../src/registry/components.ts";
+
+import { isTool, type Operation } from "../src/core/operation/operation.ts";
+import { allCommands, wordsOf } from "../src/entry/cli/commands.ts";
+import { type Flag, flagsOf } from "../src/entry/cli/flags.ts";
+import { loadFeatures } from "../src/entry/registry/components.ts";
+import { PACKS } from "../src/features/guard/packs/index.ts";
 
 export const REFERENCE_PAGE = "docs/commands.md";
 

@@ -1,4 +1,4 @@
-import { chooseRole } from "./roles.ts";
+import { chooseRole } from "./entry/roles.ts";
 
 const { load, args } = chooseRole(process.argv0, process.argv.slice(2));
 // Not awaited, or the process would outlive its last event.

@@ -2,13 +2,19 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { layerProblems } from "../build/layers.ts";
 import { REFERENCE_PAGE, renderReference } from "../build/reference.ts";
-import { allCommands, wordsOf } from "../src/cli/commands.ts";
+import { allCommands, wordsOf } from "../src/entry/cli/commands.ts";
 import { ROOT, Sandbox } from "./support/sandbox.ts";
 
-test("the layer check finds an import that points up", async () => {
+test.each([
+  ["core/store/a.ts", "../../features/memory/index.ts", "points up the layers"],
+  ["features/guard/a.ts", "../rules/index.ts", "points up the layers"],
+  ["features/rules/a.ts", "../guard/judge.ts", "goes past the feature's index"],
+  ["entry/cli/a.ts", "../../features/guard/judge.ts", "goes past the feature's index"],
+  ["entry/hook/a.ts", "../../features/guard/index.ts", "ties entry/hook to a feature"],
+])("the layer check refuses %s importing %s", async (file, target, problem) => {
   await using box = new Sandbox({ git: false });
-  box.write("store/a.ts", 'import type { B } from "../memory/b.ts";\nconst c = import("../base/c.ts");');
-  expect(layerProblems(box.repo)).toEqual(["src/store/a.ts: the import of ../memory/b.ts points up the layers"]);
+  box.write(file, `import type { B } from "${target}";\nconst c = import("../../core/base/c.ts");`);
+  expect(layerProblems(box.repo)).toEqual([`src/${file}: the import of ${target} ${problem}`]);
 });
 
 test("every command has its own name, real fields in its flags, and help", async () => {

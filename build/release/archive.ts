@@ -1,6 +1,6 @@
 import { copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../../src/base/digest.ts";
+import { sha256 } from "../../src/core/base/digest.ts";
 import { compileBinary } from "../binary.ts";
 import { pinnedSqlite } from "../mac-sqlite.ts";
 import { nativeSources, writeNativeAssets } from "../native-assets.ts";

@@ -1,5 +1,5 @@
 import manifest from "../../package.json";
-import { ROLES } from "../../src/roles.ts";
+import { ROLES } from "../../src/entry/roles.ts";
 import type { Archive } from "./archive.ts";
 import { NOTICES_FILE } from "./notices.ts";
 

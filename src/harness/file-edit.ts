@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { Failure } from "../base/failure.ts";
-import { readOwn, readText, writeAtomically } from "../base/files.ts";
+import { Failure } from "../core/base/failure.ts";
+import { readOwn, readText, writeAtomically } from "../core/base/files.ts";
 
 /** Undefined stands for no file. */
 export interface FileEdit {

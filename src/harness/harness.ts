@@ -1,6 +1,6 @@
-import type { Subagent } from "../operation/component.ts";
-import type { EventKind, Glance, HookEvent, Outcome, ToolKind } from "../operation/events.ts";
-import type { Project } from "../project/project.ts";
+import type { Subagent } from "../core/operation/component.ts";
+import type { EventKind, Glance, HookEvent, Outcome, ToolKind } from "../core/operation/events.ts";
+import type { Project } from "../core/project/project.ts";
 import type { Adapter } from "./adapted/adapter.ts";
 import type { FileEdit } from "./file-edit.ts";
 

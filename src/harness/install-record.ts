@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as v from "valibot";
-import { readOwn } from "../base/files.ts";
-import type { Project } from "../project/project.ts";
+import { readOwn } from "../core/base/files.ts";
+import type { Project } from "../core/project/project.ts";
 import type { FileEdit } from "./file-edit.ts";
 import { type Before, SettingsFile } from "./settings-file.ts";
 

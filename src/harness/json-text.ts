@@ -1,7 +1,7 @@
 // Edits that leave every other character of a JSON text as it was, so that removing an entry exactly undoes
 // adding it. jsonc-parser's own `modify` would reformat the lines around an edit.
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { Failure, messageOf } from "../base/failure.ts";
+import { Failure, messageOf } from "../core/base/failure.ts";
 
 export type JsonPath = (string | number)[];
 

@@ -1,8 +1,8 @@
 // An installed file names this machine's paths, so git must never offer to commit it.
 import { join } from "node:path";
-import { Failure } from "../base/failure.ts";
-import { git, isTracked, isWorktree } from "../project/git.ts";
-import type { Project } from "../project/project.ts";
+import { Failure } from "../core/base/failure.ts";
+import { git, isTracked, isWorktree } from "../core/project/git.ts";
+import type { Project } from "../core/project/project.ts";
 import { type FileEdit, readExactly } from "./file-edit.ts";
 
 const COMMENT = "# Rutter: this file names paths on one machine";

@@ -1,7 +1,7 @@
 // What stands in the way of an install, in any harness.
 import { lstatSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
-import { statIfThere } from "../base/files.ts";
+import { statIfThere } from "../core/base/files.ts";
 
 export const linksOnTheWay = (path: string): string[] =>
   [dirname(path), path].filter((step) => lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink());

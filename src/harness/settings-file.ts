@@ -1,5 +1,5 @@
 import { stripComments } from "jsonc-parser";
-import { Failure } from "../base/failure.ts";
+import { Failure } from "../core/base/failure.ts";
 import { type FileEdit, readExactly } from "./file-edit.ts";
 import { insertInto, type JsonPath, parseStrictly, removeAt, replaceAt, textAt } from "./json-text.ts";
 

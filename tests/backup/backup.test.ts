@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { basename, join } from "node:path";
 import fc from "fast-check";
-import { outdated } from "../../src/backup/daily.ts";
+import { outdated } from "../../src/entry/backup/daily.ts";
 import { judged } from "../support/guarded-project.ts";
 import { holds } from "../support/property.ts";
 import { until } from "../support/sandbox.ts";

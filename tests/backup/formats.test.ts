@@ -3,9 +3,9 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { durableStores } from "../../src/backup/stores.ts";
-import { BACKUP_FORMAT } from "../../src/store/backups/manifest.ts";
-import { tablesOf } from "../../src/store/tables.ts";
+import { BACKUP_FORMAT } from "../../src/core/store/backups/manifest.ts";
+import { tablesOf } from "../../src/core/store/tables.ts";
+import { durableStores } from "../../src/entry/backup/stores.ts";
 import { WholeProject } from "../support/whole-project.ts";
 
 const stores = await durableStores();

@@ -4,7 +4,7 @@ import { chmodSync, copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { salvage } from "../../src/store/salvage.ts";
+import { salvage } from "../../src/core/store/salvage.ts";
 import { holds } from "../support/property.ts";
 import { BINARY } from "../support/sandbox.ts";
 import { ALL, DATABASES, WholeProject } from "../support/whole-project.ts";

@@ -1,7 +1,7 @@
 // Labelled document sets as files, the kinds of query put to them, and nDCG.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { STOP_WORDS } from "../../src/retrieval/stop-words.ts";
+import { STOP_WORDS } from "../../src/core/retrieval/stop-words.ts";
 import { SEED, seeded } from "../support/random.ts";
 import { readJsonl } from "./sets.ts";
 import { must, PEERS } from "./zikaron.ts";

@@ -1,8 +1,8 @@
 import { appendFileSync } from "node:fs";
-import { Tree } from "../../src/changes/tree.ts";
-import { WHOLE_TREE } from "../../src/evidence/checks/inputs.ts";
-import { Ledger } from "../../src/evidence/ledger/ledger.ts";
-import { findProject } from "../../src/project/project.ts";
+import { findProject } from "../../src/core/project/project.ts";
+import { Tree } from "../../src/core/worktree/tree.ts";
+import { WHOLE_TREE } from "../../src/features/evidence/checks/inputs.ts";
+import { Ledger } from "../../src/features/evidence/ledger/ledger.ts";
 import { toolCall } from "../support/guarded-project.ts";
 import { BINARY, MODEL_CACHE } from "../support/sandbox.ts";
 import { msOf, repository } from "./rules.ts";

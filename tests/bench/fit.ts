@@ -1,14 +1,14 @@
 // Fits a calibration: a softmax over each prompt's candidates and "nothing", then the two cuts of the push.
 import { Database } from "bun:sqlite";
-import { SUPERSEDED_DISCOUNT } from "../../src/memory/recall.ts";
-import { findProject } from "../../src/project/project.ts";
-import { Backlog } from "../../src/retrieval/backlog.ts";
-import { scoreOf, worthShowing } from "../../src/retrieval/calibration.ts";
-import { loadEmbedder } from "../../src/retrieval/embedder.ts";
-import { prepareModel } from "../../src/retrieval/model-files.ts";
-import { chosenModel } from "../../src/retrieval/model-settings.ts";
-import { prepareSearch } from "../../src/retrieval/search.ts";
-import { TextIndex } from "../../src/retrieval/text-index.ts";
+import { findProject } from "../../src/core/project/project.ts";
+import { Backlog } from "../../src/core/retrieval/backlog.ts";
+import { scoreOf, worthShowing } from "../../src/core/retrieval/calibration.ts";
+import { loadEmbedder } from "../../src/core/retrieval/embedder.ts";
+import { prepareModel } from "../../src/core/retrieval/model-files.ts";
+import { chosenModel } from "../../src/core/retrieval/model-settings.ts";
+import { prepareSearch } from "../../src/core/retrieval/search.ts";
+import { TextIndex } from "../../src/core/retrieval/text-index.ts";
+import { SUPERSEDED_DISCOUNT } from "../../src/features/memory/recall.ts";
 import { measure, QUALITY_TARGETS } from "./sets.ts";
 
 const TEXT_SIGNALS = ["bm25", "wordPairs", "queryTerms"];

@@ -1,7 +1,7 @@
 // The commands are strings in payloads. None is ever run.
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { PACKS } from "../../src/guard/packs/index.ts";
+import { PACKS } from "../../src/features/guard/packs/index.ts";
 import { casesIn, guardedProject, judged, toolCall } from "../support/guarded-project.ts";
 import { BINARY } from "../support/sandbox.ts";
 import { readJsonl } from "./sets.ts";

@@ -1,7 +1,7 @@
 // A new project, and one ten times the usual size, each with every component on.
 import { Database } from "bun:sqlite";
-import { Ledger } from "../../src/evidence/ledger/ledger.ts";
-import { findProject } from "../../src/project/project.ts";
+import { findProject } from "../../src/core/project/project.ts";
+import { Ledger } from "../../src/features/evidence/ledger/ledger.ts";
 import { NO_CONSOLE } from "../support/ruled-project.ts";
 import { MODEL_CACHE } from "../support/sandbox.ts";
 import { addTasks } from "../support/task-race.ts";

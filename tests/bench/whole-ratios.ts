@@ -1,6 +1,6 @@
 // The targets against other tools, taken again with every component on. The commands are only judged.
 import { join } from "node:path";
-import { COMPONENT_NAMES } from "../../src/registry/components.ts";
+import { COMPONENT_NAMES } from "../../src/entry/registry/components.ts";
 import { casesIn } from "../support/guarded-project.ts";
 import { NO_CONSOLE } from "../support/ruled-project.ts";
 import { BINARY } from "../support/sandbox.ts";

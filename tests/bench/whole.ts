@@ -1,9 +1,9 @@
 // Times every hook event, command and tool with every component on.
 
 import { appendFileSync } from "node:fs";
-import { allCommands, wordsOf } from "../../src/cli/commands.ts";
-import { flagsOf } from "../../src/cli/flags.ts";
-import { isTool } from "../../src/operation/operation.ts";
+import { isTool } from "../../src/core/operation/operation.ts";
+import { allCommands, wordsOf } from "../../src/entry/cli/commands.ts";
+import { flagsOf } from "../../src/entry/cli/flags.ts";
 import { toolCall } from "../support/guarded-project.ts";
 import { BINARY, idsIn } from "../support/sandbox.ts";
 import { standingTokens } from "../support/tokens.ts";

@@ -1,7 +1,7 @@
 // Installs zikaron into an ignored folder, and runs it on the float weights of Rutter's model.
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { DEFAULT_MODEL, PROFILES } from "../../src/retrieval/profiles.ts";
+import { DEFAULT_MODEL, PROFILES } from "../../src/core/retrieval/profiles.ts";
 import { ROOT, Sandbox, until } from "../support/sandbox.ts";
 
 export const PEERS = join(ROOT, ".cache/peers");

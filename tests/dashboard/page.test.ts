@@ -4,7 +4,7 @@ import { Database } from "bun:sqlite";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import type { Browser } from "playwright-core";
-import { layOut } from "../../src/dashboard/page/evidence/map-layout.ts";
+import { layOut } from "../../src/entry/dashboard/page/evidence/map-layout.ts";
 import { launchBrowser, openTab, startDashboard, startOpening } from "../support/dashboard.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { Shop } from "./shop.ts";

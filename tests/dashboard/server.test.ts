@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
 import { afterAll, describe, expect, test } from "bun:test";
 import { existsSync, renameSync, rmSync } from "node:fs";
-import { ALLOWED } from "../../src/dashboard/allowlist.ts";
+import { ALLOWED } from "../../src/entry/dashboard/allowlist.ts";
 import { startDashboard, startOpening } from "../support/dashboard.ts";
 import { NO_CONSOLE } from "../support/ruled-project.ts";
 import { Sandbox } from "../support/sandbox.ts";

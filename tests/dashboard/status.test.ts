@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
-import { Ledger } from "../../src/evidence/ledger/ledger.ts";
-import { findProject } from "../../src/project/project.ts";
-import { screenOf } from "../../src/status/screen.ts";
+import { findProject } from "../../src/core/project/project.ts";
+import { screenOf } from "../../src/entry/status/screen.ts";
+import { Ledger } from "../../src/features/evidence/ledger/ledger.ts";
 import { BROKEN_SUM, CheckedProject } from "../support/checked-project.ts";
 import { toolCall } from "../support/guarded-project.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";

@@ -1,14 +1,14 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import fc from "fast-check";
-import { Tree } from "../../src/changes/tree.ts";
-import { missedIn } from "../../src/evidence/checks/coverage.ts";
-import { countsInJunit } from "../../src/evidence/checks/junit.ts";
-import { countsIn, TestCounter } from "../../src/evidence/checks/test-counts.ts";
-import { Ledger } from "../../src/evidence/ledger/ledger.ts";
-import { allDamage } from "../../src/evidence/ledger/verify.ts";
-import { asMarkdown } from "../../src/evidence/report/formats.ts";
-import { findProject } from "../../src/project/project.ts";
+import { findProject } from "../../src/core/project/project.ts";
+import { Tree } from "../../src/core/worktree/tree.ts";
+import { missedIn } from "../../src/features/evidence/checks/coverage.ts";
+import { countsInJunit } from "../../src/features/evidence/checks/junit.ts";
+import { countsIn, TestCounter } from "../../src/features/evidence/checks/test-counts.ts";
+import { Ledger } from "../../src/features/evidence/ledger/ledger.ts";
+import { allDamage } from "../../src/features/evidence/ledger/verify.ts";
+import { asMarkdown } from "../../src/features/evidence/report/formats.ts";
 import { anyText, holds } from "../support/property.ts";
 import { Sandbox } from "../support/sandbox.ts";
 

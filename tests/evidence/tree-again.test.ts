@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { Tree } from "../../src/changes/tree.ts";
-import { findProject } from "../../src/project/project.ts";
+import { findProject } from "../../src/core/project/project.ts";
+import { Tree } from "../../src/core/worktree/tree.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 test("a second look reuses the first only while no file has changed", async () => {

@@ -1,11 +1,11 @@
 // Every command here is a string. None is ever run.
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { hitsOn } from "../../src/guard/judge.ts";
-import { PACKS } from "../../src/guard/packs/index.ts";
-import { isQuiet } from "../../src/guard/quiet.ts";
-import { effectsOf, surroundingsOf } from "../../src/operation/effects.ts";
-import { plainCommands } from "../../src/shell/plain.ts";
+import { effectsOf, surroundingsOf } from "../../src/core/operation/effects.ts";
+import { plainCommands } from "../../src/core/shell/plain.ts";
+import { hitsOn } from "../../src/features/guard/judge.ts";
+import { PACKS } from "../../src/features/guard/packs/index.ts";
+import { isQuiet } from "../../src/features/guard/quiet.ts";
 import { casesIn } from "../support/guarded-project.ts";
 import { anyText, holds } from "../support/property.ts";
 

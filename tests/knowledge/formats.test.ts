@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { parseHtml } from "../../src/knowledge/formats/html.ts";
-import { parseText } from "../../src/knowledge/formats/text.ts";
-import { counterOf, packCounts } from "../../src/knowledge/term-counts.ts";
+import { parseHtml } from "../../src/features/knowledge/formats/html.ts";
+import { parseText } from "../../src/features/knowledge/formats/text.ts";
+import { counterOf, packCounts } from "../../src/features/knowledge/term-counts.ts";
 import { anyText, holds } from "../support/property.ts";
 
 const outlineOf = (text, format) =>

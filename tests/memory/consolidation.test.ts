@@ -2,8 +2,8 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { statSync } from "node:fs";
 import fc from "fast-check";
-import { planGroups } from "../../src/memory/consolidation/plan.ts";
-import { dot, pooled } from "../../src/retrieval/vector-math.ts";
+import { dot, pooled } from "../../src/core/retrieval/vector-math.ts";
+import { planGroups } from "../../src/features/memory/consolidation/plan.ts";
 import { holds } from "../support/property.ts";
 import { Sandbox } from "../support/sandbox.ts";
 

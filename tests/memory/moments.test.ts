@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { renameSync, rmSync } from "node:fs";
 import fc from "fast-check";
-import { failedKey, passedKeys } from "../../src/memory/moments/command-key.ts";
-import { lineOf } from "../../src/memory/trigger-files.ts";
-import { holdsALine, pathWords } from "../../src/memory/triggers.ts";
+import { failedKey, passedKeys } from "../../src/features/memory/moments/command-key.ts";
+import { lineOf } from "../../src/features/memory/trigger-files.ts";
+import { holdsALine, pathWords } from "../../src/features/memory/triggers.ts";
 import { ABOUT_DATABASE, DATABASE, GITHUB_TOKEN, LESSONS } from "../support/lessons.ts";
 import { anyText, holds } from "../support/property.ts";
 import { idsIn, Sandbox } from "../support/sandbox.ts";

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import * as v from "valibot";
-import { parseImport } from "../../src/memory/importing/format.ts";
-import { mergeLines } from "../../src/memory/importing/merge.ts";
-import { ContentSchema, firstVersion, GistSchema } from "../../src/memory/record.ts";
-import { openMemory } from "../../src/memory/store.ts";
+import { parseImport } from "../../src/features/memory/importing/format.ts";
+import { mergeLines } from "../../src/features/memory/importing/merge.ts";
+import { ContentSchema, firstVersion, GistSchema } from "../../src/features/memory/record.ts";
+import { openMemory } from "../../src/features/memory/store.ts";
 import { anyText, holds } from "../support/property.ts";
 
 // With no state folder, a store lives in memory.

@@ -7,7 +7,7 @@ import { packageDir } from "../../build/packages.ts";
 import { checkedUrl } from "../../build/release/stamp.ts";
 import { targetNamed } from "../../build/targets.ts";
 import { version } from "../../package.json";
-import { sha256 } from "../../src/base/digest.ts";
+import { sha256 } from "../../src/core/base/digest.ts";
 import { ROOT, runProcess, Sandbox } from "../support/sandbox.ts";
 import { doesMainJob } from "./main-job.ts";
 import { archiveName, BASE_URL, builtRelease, RELEASE, TARGET_NAMES, unpackInto } from "./served-release.ts";
@@ -84,7 +84,7 @@ test.skipIf(process.platform !== "linux" || !TARGET_NAMES.includes("darwin-arm64
   "the macOS branch unpacks its SQLite before the first connection",
   async () => {
     await using box = new Sandbox({ git: false, model: false });
-    const entry = box.write("entry.ts", `import { Database } from "${ROOT}/src/store/sqlite.ts"; new Database();`);
+    const entry = box.write("entry.ts", `import { Database } from "${ROOT}/src/core/store/sqlite.ts"; new Database();`);
     const flags = ["--compile", "--bytecode", "--format=esm", "--splitting", "--conditions=rutter-darwin-arm64"];
     await box.run(["build", entry, ...flags, '--define=process.platform="darwin"', "--outfile=as-mac"], {
       binary: process.execPath,

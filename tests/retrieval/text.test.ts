@@ -1,10 +1,10 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { splitPassages } from "../../src/retrieval/passages.ts";
-import { prepareSearch } from "../../src/retrieval/search.ts";
-import { termsOf } from "../../src/retrieval/terms.ts";
-import { TextIndex } from "../../src/retrieval/text-index.ts";
+import { splitPassages } from "../../src/core/retrieval/passages.ts";
+import { prepareSearch } from "../../src/core/retrieval/search.ts";
+import { termsOf } from "../../src/core/retrieval/terms.ts";
+import { TextIndex } from "../../src/core/retrieval/text-index.ts";
 import { anyText, holds } from "../support/property.ts";
 
 test.each([

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { matchToken, packTokens } from "../../src/retrieval/token-match.ts";
-import { cosine, dot, pooled, signBits, toBytes } from "../../src/retrieval/vector-math.ts";
+import { matchToken, packTokens } from "../../src/core/retrieval/token-match.ts";
+import { cosine, dot, pooled, signBits, toBytes } from "../../src/core/retrieval/vector-math.ts";
 import { SEED, seeded } from "../support/random.ts";
 
 const random = seeded(SEED);

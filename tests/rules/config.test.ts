@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { STOCK_PACKS } from "../../src/guard/rules/stock/index.ts";
+import { STOCK_PACKS } from "../../src/features/rules/stock/index.ts";
 import { CONFIG, guardrail, NO_CONSOLE, RuledProject } from "../support/ruled-project.ts";
 
 const PARAMS = {

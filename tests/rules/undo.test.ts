@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { swap } from "../../src/guard/rules/undo.ts";
+import { swap } from "../../src/features/rules/undo.ts";
 import { CONFIG, guardrail, NO_CONSOLE, RuledProject, SUBAGENT } from "../support/ruled-project.ts";
 import { until } from "../support/sandbox.ts";
 

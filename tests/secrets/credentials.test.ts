@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { findCredentials } from "../../src/secrets/credentials.ts";
+import { findCredentials } from "../../src/core/secrets/credentials.ts";
 import { SEED, seeded } from "../support/random.ts";
 
 const random = seeded(SEED);

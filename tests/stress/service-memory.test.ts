@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { post } from "../../src/service/client.ts";
+import { post } from "../../src/entry/service/client.ts";
 import { WholeProject } from "../support/whole-project.ts";
 import { report, sized } from "./size.ts";
 

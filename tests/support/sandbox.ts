@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { once } from "../../src/base/once.ts";
+import { once } from "../../src/core/base/once.ts";
 
 export const ROOT = resolve(import.meta.dir, "../..");
 export const DIST = join(ROOT, "dist");

@@ -1,9 +1,9 @@
 // Workers race for tasks through the binary, and are killed at random. The history is then replayed.
 import { Database } from "bun:sqlite";
-import { Resources } from "../../src/operation/context.ts";
-import { findProject } from "../../src/project/project.ts";
-import { change } from "../../src/tasks/expiry.ts";
-import { createTask } from "../../src/tasks/graph.ts";
+import { Resources } from "../../src/core/operation/context.ts";
+import { findProject } from "../../src/core/project/project.ts";
+import { change } from "../../src/features/tasks/expiry.ts";
+import { createTask } from "../../src/features/tasks/graph.ts";
 import { toolCall } from "./guarded-project.ts";
 import { BINARY, Sandbox } from "./sandbox.ts";
 

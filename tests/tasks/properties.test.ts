@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { fits } from "../../src/changes/scope.ts";
-import { createTask, editTask, finish, IS_READY, refuseOverlap } from "../../src/tasks/graph.ts";
-import { globsOfScope, overlap } from "../../src/tasks/scopes.ts";
-import { TaskStore } from "../../src/tasks/store.ts";
+import { fits } from "../../src/core/worktree/scope.ts";
+import { createTask, editTask, finish, IS_READY, refuseOverlap } from "../../src/features/tasks/graph.ts";
+import { globsOfScope, overlap } from "../../src/features/tasks/scopes.ts";
+import { TaskStore } from "../../src/features/tasks/store.ts";
 import { holds } from "../support/property.ts";
 import { SEED, seeded } from "../support/random.ts";
 import { race } from "../support/task-race.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
-import { loadFeatures } from "../../src/registry/components.ts";
-import { ROLES } from "../../src/tasks/roles.ts";
+import { loadFeatures } from "../../src/entry/registry/components.ts";
+import { ROLES } from "../../src/features/tasks/roles.ts";
 import { TeamProject } from "../support/team-project.ts";
 
 test("the roles name only tools that exist", async () => {

@@ -1,9 +1,9 @@
 // Claude Code's payload is the common form, since the others copy it more or less closely. Each of them has an
 // adapter, which turns its own payloads into that form, and an outcome into its own output.
 
-import { shortHash } from "../../base/short-hash.ts";
-import type { EventKind, Outcome } from "../../operation/events.ts";
-import { commandLine } from "../../shell/quoting.ts";
+import { shortHash } from "../../core/base/short-hash.ts";
+import type { EventKind, Outcome } from "../../core/operation/events.ts";
+import { commandLine } from "../../core/shell/quoting.ts";
 
 export type Fields = Record<string, unknown>;
 

@@ -1,11 +1,11 @@
 // One installer for every harness whose hooks are shell lines in a JSON file.
 
 import { dirname, join, relative } from "node:path";
-import { Failure } from "../../base/failure.ts";
-import { homeDir } from "../../base/user-dirs.ts";
-import type { EventKind } from "../../operation/events.ts";
-import { plainCommands } from "../../shell/plain.ts";
-import { commandLine } from "../../shell/quoting.ts";
+import { Failure } from "../../core/base/failure.ts";
+import { homeDir } from "../../core/base/user-dirs.ts";
+import type { EventKind } from "../../core/operation/events.ts";
+import { plainCommands } from "../../core/shell/plain.ts";
+import { commandLine } from "../../core/shell/quoting.ts";
 import type { FileEdit } from "../file-edit.ts";
 import type { Harness, Installed, Installer, Plan, Site, Wiring } from "../harness.ts";
 import { InstallRecord } from "../install-record.ts";

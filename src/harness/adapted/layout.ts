@@ -1,4 +1,4 @@
-import type { EventKind } from "../../operation/events.ts";
+import type { EventKind } from "../../core/operation/events.ts";
 import type { FileEdit } from "../file-edit.ts";
 import type { Finding, Wiring } from "../harness.ts";
 import type { JsonPath } from "../json-text.ts";

@@ -1,8 +1,8 @@
 // Looks over the project's subagent files.
 import { readFileSync } from "node:fs";
-import { statIfThere } from "../../base/files.ts";
-import type { Project } from "../../project/project.ts";
-import { distinctCredentials } from "../../secrets/credentials.ts";
+import { statIfThere } from "../../core/base/files.ts";
+import type { Project } from "../../core/project/project.ts";
+import { distinctCredentials } from "../../core/secrets/credentials.ts";
 import type { Finding } from "../harness.ts";
 import { TOOLS } from "./names.ts";
 

@@ -4,8 +4,8 @@
 // from every worktree and subfolder. It reads .mcp.json from neither a worktree elsewhere nor, uncommitted, a new one.
 import { basename, join } from "node:path";
 import * as v from "valibot";
-import { homeDir } from "../../base/user-dirs.ts";
-import type { Project } from "../../project/project.ts";
+import { homeDir } from "../../core/base/user-dirs.ts";
+import type { Project } from "../../core/project/project.ts";
 import type { Site } from "../harness.ts";
 import type { JsonPath } from "../json-text.ts";
 import { ownArgs } from "../own-command.ts";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Glance, HookEvent, Outcome } from "../../operation/events.ts";
+import type { Glance, HookEvent, Outcome } from "../../core/operation/events.ts";
 import type { HookFormat } from "../harness.ts";
 import { CONSOLIDATOR, EVENT_NAMES } from "./names.ts";
 import { glance } from "./tool-call.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { messageOf } from "../../base/failure.ts";
-import type { EventKind } from "../../operation/events.ts";
-import type { Project } from "../../project/project.ts";
+import { messageOf } from "../../core/base/failure.ts";
+import type { EventKind } from "../../core/operation/events.ts";
+import type { Project } from "../../core/project/project.ts";
 import type { Finding, Installed } from "../harness.ts";
 import { SettingsFile } from "../settings-file.ts";
 import { auditAgents } from "./agent-audit.ts";

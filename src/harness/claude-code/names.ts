@@ -1,4 +1,4 @@
-import type { EventKind, ToolKind } from "../../operation/events.ts";
+import type { EventKind, ToolKind } from "../../core/operation/events.ts";
 
 /** Two of them are one event to Claude Code, and the tool tells them apart. */
 export const EVENT_NAMES: Record<EventKind, string> = {

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { Failure } from "../../base/failure.ts";
-import type { Subagent } from "../../operation/component.ts";
-import type { EventKind, ToolKind } from "../../operation/events.ts";
+import { Failure } from "../../core/base/failure.ts";
+import type { Subagent } from "../../core/operation/component.ts";
+import type { EventKind, ToolKind } from "../../core/operation/events.ts";
 import type { Plan, Site, Wiring } from "../harness.ts";
 import { InstallRecord } from "../install-record.ts";
 import { ignoring, notIgnoring, refuseIfCommittable } from "../keep-out-of-git.ts";

@@ -2,8 +2,8 @@
 // own file, so that no other agent pays for its tools or can call them.
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Ability, Subagent } from "../../operation/component.ts";
-import type { Project } from "../../project/project.ts";
+import type { Ability, Subagent } from "../../core/operation/component.ts";
+import type { Project } from "../../core/project/project.ts";
 import { readExactly } from "../file-edit.ts";
 import type { Plan, Wiring } from "../harness.ts";
 import { argsFor } from "./entries.ts";

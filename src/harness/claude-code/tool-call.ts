@@ -1,6 +1,6 @@
 // Each tool has fields of its own, and another server's tool may give these names other types, so each is checked
 // as it is taken. This runs before every tool call, ahead of valibot.
-import type { EventKind, Glance, Replacement, ToolAction } from "../../operation/events.ts";
+import type { EventKind, Glance, Replacement, ToolAction } from "../../core/operation/events.ts";
 import { actorOf } from "./actor.ts";
 import { EVENT_NAMES, TOOL_PREFIX, TOOLS } from "./names.ts";
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { fs, statOf } from "../../shell/disk.ts";
+import { fs, statOf } from "../../core/shell/disk.ts";
 import { type Adapter, asJson, type Fields, fieldsIn, shellEnding, textIn } from "../adapted/adapter.ts";
 import { callsIn } from "./patch.ts";
 

@@ -1,6 +1,6 @@
-import { Failure } from "../../base/failure.ts";
-import { tomlTable } from "../../project/config-writing.ts";
-import { parseToml } from "../../project/toml.ts";
+import { Failure } from "../../core/base/failure.ts";
+import { tomlTable } from "../../core/project/config-writing.ts";
+import { parseToml } from "../../core/project/toml.ts";
 import type { Fields } from "../adapted/adapter.ts";
 import type { Layout, Server } from "../adapted/layout.ts";
 import { EVENT_NAMES } from "../claude-code/names.ts";

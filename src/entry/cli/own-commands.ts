@@ -1,0 +1,15 @@
+// The commands that belong to no feature, as the help lists them before and after those that do.
+
+import type { Operation } from "../../core/operation/operation.ts";
+import { BACKUP_COMMANDS } from "../backup/commands.ts";
+import { dashboard } from "../dashboard/command.ts";
+import { demo } from "../demo/command.ts";
+import { policyCheck } from "../hook/policy-command.ts";
+import { MCP_COMMANDS } from "../mcp/commands.ts";
+import { SERVICE_COMMANDS } from "../service/commands.ts";
+import { SETUP_COMMANDS } from "../setup/commands.ts";
+import { RULE_SETUP_COMMANDS } from "../setup/rule-commands.ts";
+import { status } from "../status/command.ts";
+
+export const FIRST: Operation[] = [status, dashboard, ...SETUP_COMMANDS, ...BACKUP_COMMANDS, ...RULE_SETUP_COMMANDS];
+export const LAST: Operation[] = [policyCheck, ...MCP_COMMANDS, ...SERVICE_COMMANDS, demo];

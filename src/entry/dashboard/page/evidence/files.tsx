@@ -1,0 +1,75 @@
+import type { JSX } from "preact";
+import type { Xray } from "../../../../features/evidence/report/xray.ts";
+import { Badge } from "../parts/badge.tsx";
+import { Card, Row, Section } from "../parts/layout.tsx";
+import { Notice } from "../parts/notice.tsx";
+import { Pager, pageOf, useOffset } from "../parts/pager.tsx";
+import { StandingOf } from "./checks.tsx";
+import { useChosenFiles } from "./chosen-files.ts";
+import { flagsOf, MEANINGS, TONES } from "./tones.ts";
+
+export const fileId = (path: string): string => `file:${path}`;
+export const fileIn = (id: string): string => id.replace(/^file:/, "");
+
+export function Files({ xray }: { xray: Xray }): JSX.Element {
+  const files = useChosenFiles(xray);
+  return (
+    <Card title="Files, in review order">
+      <ul class="rows">
+        {pageOf(files, useOffset()).map((file) => (
+          <Row key={file.path} id={fileId(file.path)}>
+            <span class="file">
+              <Badge tone={TONES[file.state]}>{file.state}</Badge>
+              <code class={file.change}>{file.path}</code>
+              <span class="meta">
+                {[...flagsOf(file), ...(file.change === "modified" ? [] : [file.change])].join(", ")}
+              </span>
+            </span>
+          </Row>
+        ))}
+      </ul>
+      {files.length === 0 && <p class="footnote">None matches.</p>}
+      <Pager total={files.length} />
+    </Card>
+  );
+}
+
+export function FileDetail({ xray, path }: { xray: Xray; path: string }): JSX.Element {
+  const file = xray.files.find((one) => one.path === path);
+  if (!file) return <p class="quiet">That file has not changed since {xray.base.ref}.</p>;
+  const { state, change, checks, drift, weakened, untested } = file;
+  const ranges =
+    untested === "all" ? [] : untested.map(([first, last]) => (first === last ? first : `${first}–${last}`));
+  return (
+    <>
+      <div class="meta">
+        <Badge tone={TONES[state]}>{state}</Badge>
+        <span>{change}</span>
+      </div>
+      <h2>
+        <code>{path}</code>
+      </h2>
+      <p>{MEANINGS[state]}</p>
+      {weakened.map(({ detail }) => (
+        <Notice key={detail} tone="warn">
+          It weakens the tests: {detail}.
+        </Notice>
+      ))}
+      {drift && <Notice tone="warn">It was changed outside its claim's scope.</Notice>}
+      {untested.length > 0 && (
+        <Notice tone="warn">
+          {untested === "all" ? "No test loads it." : `No test ran these changed lines: ${ranges.join(", ")}.`}
+        </Notice>
+      )}
+      {checks.length > 0 && (
+        <Section title="Checks that cover it">
+          {xray.checks
+            .filter(({ name, command }) => checks.includes(name ?? command))
+            .map((standing) => (
+              <StandingOf key={standing.name ?? standing.command} standing={standing} />
+            ))}
+        </Section>
+      )}
+    </>
+  );
+}

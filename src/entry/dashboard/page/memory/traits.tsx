@@ -1,0 +1,15 @@
+import type { JSX } from "preact";
+import type { Marked, Summary } from "../../../../features/memory/record.ts";
+import { Badge } from "../parts/badge.tsx";
+
+export function Traits({ memory: { state, stale, pinned, kind, shared } }: { memory: Marked<Summary> }): JSX.Element {
+  return (
+    <>
+      {state !== "live" && <Badge tone="bad">{state}</Badge>}
+      {stale.length > 0 && <Badge tone="warn">stale</Badge>}
+      {pinned && <Badge tone="busy">pinned</Badge>}
+      {shared && <Badge tone="good">shared</Badge>}
+      {kind === "decision" && <Badge>decision</Badge>}
+    </>
+  );
+}

@@ -1,0 +1,8 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { Figure } from "../../../../core/operation/overview.ts";
+
+export type Tone = NonNullable<Figure["tone"]> | "plain";
+
+export function Badge({ tone = "plain", children }: { tone?: Tone; children: ComponentChildren }): JSX.Element {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}

@@ -1,0 +1,34 @@
+// Who called which tool, and how it went. Never the arguments.
+import * as v from "valibot";
+import { appendBounded, boundedLines } from "../../core/base/files.ts";
+import { bestEffort } from "../../core/project/log.ts";
+import type { Project } from "../../core/project/project.ts";
+import { hasState } from "../../core/project/state.ts";
+import type { Session } from "./tools.ts";
+
+const FILE_LIMIT = 512 * 1024;
+
+const AccessSchema = v.object({
+  at: v.string(),
+  caller: v.string(),
+  tool: v.string(),
+  tier: v.string(),
+  outcome: v.string(),
+  ms: v.number(),
+});
+type Access = v.InferOutput<typeof AccessSchema>;
+
+const pathOf = (project: Project): string => `${project.stateDir}/mcp-access.jsonl`;
+
+export async function logAccess(
+  session: Pick<Session, "project" | "actor">,
+  access: Omit<Access, "at" | "caller">,
+): Promise<void> {
+  const project = await session.project().catch(() => undefined);
+  const line = `${JSON.stringify({ at: new Date().toISOString(), caller: session.actor, ...access })}\n`;
+  if (project && hasState(project))
+    bestEffort(project, "access log", () => appendBounded(pathOf(project), line, FILE_LIMIT));
+}
+
+export const accessesOf = (project: Project): Access[] =>
+  boundedLines(pathOf(project)).filter((line) => v.is(AccessSchema, line));

@@ -1,0 +1,57 @@
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
+import { version } from "../../core/base/version.ts";
+import { isTool, type Operation, type Tier } from "../../core/operation/operation.ts";
+import { COMPONENTS, type ComponentName, loadFeatures } from "../registry/components.ts";
+import { warmService } from "../service/client.ts";
+import { logAccess } from "./access-log.ts";
+import { callTool, describeTool, type Session } from "./tools.ts";
+
+/** The flag that a tier needs and the session lacks, if any. */
+function lackedFor(tier: Tier, { allows }: Session): string | undefined {
+  // With no harness to ask first, a tool that opens files outside the project is as grave as one that runs commands.
+  if (tier === "execute" || (tier === "reach" && !allows.reach)) return allows.execute ? undefined : "--allow-execute";
+  return tier === "read" || allows.write ? undefined : "--allow-write";
+}
+
+export async function toolsOf(components: ComponentName[], mode?: string): Promise<Operation[]> {
+  return (await loadFeatures(components))
+    .flatMap((feature) => feature.operations)
+    .filter((tool) => isTool(tool) && tool.mode === mode);
+}
+
+export function serverFor(tools: Operation[], components: ComponentName[], session: Session): Server {
+  const server = new Server({ name: "rutter", version: version() }, { capabilities: { tools: {} } });
+  server.setRequestHandler(ListToolsRequestSchema, () => {
+    // After the list has gone out, so that the first search finds the model loaded.
+    if (components.some((name) => COMPONENTS[name].usesService))
+      Bun.sleep(20)
+        .then(session.project)
+        .then(warmService)
+        .catch(() => {});
+    return { tools: tools.filter(({ tier }) => !lackedFor(tier, session)).map(describeTool) };
+  });
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+    const tool = tools.find(({ name }) => name === params.name);
+    if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name.slice(0, 80)}.`);
+    const startedAt = performance.now();
+    const lacked = lackedFor(tool.tier, session);
+    const result = lacked
+      ? {
+          isError: true,
+          content: [
+            { type: "text" as const, text: `not_allowed: ${tool.name} needs a server started with ${lacked}.` },
+          ],
+        }
+      : await callTool(tool, params.arguments ?? {}, params._meta ?? {}, session);
+    const outcome = lacked ? "refused" : result.isError ? "error" : "ok";
+    await logAccess(session, {
+      tool: tool.name,
+      tier: tool.tier,
+      outcome,
+      ms: Math.round(performance.now() - startedAt),
+    });
+    return result;
+  });
+  return server;
+}

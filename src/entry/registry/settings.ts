@@ -1,0 +1,61 @@
+import * as v from "valibot";
+import { Failure } from "../../core/base/failure.ts";
+import { wholeNumber } from "../../core/base/issues.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { Config, type Review, type Section } from "../../core/project/config.ts";
+import type { Project } from "../../core/project/project.ts";
+import type { TrustItem } from "../../core/project/trust.ts";
+import { EMBEDDING_SECTION } from "../../core/retrieval/model-settings.ts";
+import { loadFeatures } from "./components.ts";
+
+export const SERVICE_SECTION: Section<{ idle_timeout: number }> = {
+  name: "service",
+  schema: v.strictObject({ idle_timeout: v.optional(wholeNumber(1, 86_400), 1800) }),
+};
+
+export const BACKUP_SECTION: Section<{ keep_days: number }> = {
+  name: "backup",
+  schema: v.strictObject({ keep_days: v.optional(wholeNumber(0, 365), 7) }),
+  // Fewer could lose data, and more could fill the user's disk or copy what they chose not to.
+  needsTrust: (withIt, withoutIt) => withIt.keep_days !== withoutIt.keep_days,
+};
+
+export interface ProjectReview {
+  /** A broken config. Commands and tools stop at it; hooks go on without the broken part. */
+  errors: string[];
+  /** What is ignored, and why. */
+  warnings: string[];
+  untrusted: TrustItem[];
+}
+
+export async function allSections(): Promise<Section[]> {
+  return [
+    EMBEDDING_SECTION,
+    SERVICE_SECTION,
+    BACKUP_SECTION,
+    ...(await loadFeatures()).flatMap((feature) => feature.sections),
+  ];
+}
+
+const reviewConfig = async (project: Project): Promise<Review> => new Config(project).review(await allSections());
+
+export async function reviewProject(
+  context: Pick<Context, "project" | "resources" | "isLooking">,
+): Promise<ProjectReview> {
+  const config = await reviewConfig(context.project);
+  const files = (await Promise.all((await loadFeatures()).map((feature) => feature.review?.(context) ?? []))).flat();
+  const untrusted = [config, ...files].flatMap((review) => review.untrusted);
+  const warnings = [
+    ...files.flatMap((review) => review.problems),
+    ...untrusted.map(({ name }) => `${name} is ignored until you review it and run \`rutter trust\`.`),
+  ];
+  return { errors: config.problems, warnings, untrusted };
+}
+
+export function refuseBroken(errors: string[]): void {
+  if (errors.length > 0) throw new Failure("bad_config", `${errors.join("\n")}\nCorrect the config, then try again.`);
+}
+
+export async function requireSoundConfig(project: Project): Promise<void> {
+  refuseBroken((await reviewConfig(project)).problems);
+}

@@ -1,0 +1,50 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { codeOf } from "../../core/base/failure.ts";
+import { readOwn } from "../../core/base/files.ts";
+import { ageOf } from "../../core/base/words.ts";
+import { Config } from "../../core/project/config.ts";
+import type { Project } from "../../core/project/project.ts";
+import { backupsOf, userBackupsDir } from "../../core/store/backups/catalogue.ts";
+import { newestOwn, offersFor } from "../backup/offer.ts";
+import { unfinishedRestorePath } from "../backup/restore.ts";
+import { BACKUP_SECTION } from "../registry/settings.ts";
+import { failed, passed, type Verdict, warned } from "./check.ts";
+
+function unwritable(folder: string): Verdict[] {
+  try {
+    let nearest = folder;
+    while (!existsSync(nearest)) nearest = dirname(nearest);
+    accessSync(`${nearest}/.`, constants.W_OK);
+    return [];
+  } catch (error) {
+    return [
+      failed(
+        `No daily copy can be written to ${folder} (${codeOf(error)}).`,
+        "Set XDG_STATE_HOME to a folder that you can write to.",
+      ),
+    ];
+  }
+}
+
+export async function checkBackups(project: Project): Promise<Verdict[]> {
+  const isDaily = new Config(project).read(BACKUP_SECTION).keep_days > 0;
+  const backups = backupsOf(project);
+  const finishing = readOwn(unfinishedRestorePath(project));
+  const problems = [
+    ...(finishing
+      ? [failed("A restore was cut short, so some stores may not have been replaced.", `Run \`${finishing}\`.`)]
+      : []),
+    ...(isDaily ? unwritable(userBackupsDir()) : []),
+    ...(await offersFor(project, backups)).map(({ text, command }) =>
+      warned(text, `If you want it, run \`${command}\`.`),
+    ),
+  ];
+  const newest = newestOwn(backups);
+  const standing = newest
+    ? `the newest was made ${ageOf(newest.at)}`
+    : isDaily
+      ? "none yet"
+      : "daily copies are switched off";
+  return problems.length > 0 ? problems : [passed(standing)];
+}

@@ -1,0 +1,51 @@
+import { rmSync } from "node:fs";
+import { readOwn, writeAtomically } from "../../core/base/files.ts";
+import { flagValue } from "../../core/base/role-flags.ts";
+import { sizeOf } from "../../core/base/stat.ts";
+import type { Project } from "../../core/project/project.ts";
+import type { Harness, Installed, Site } from "../../harness/harness.ts";
+import { DEFAULT_HARNESS, HARNESSES } from "../../harness/index.ts";
+import { type ComponentName, componentsIn } from "../registry/components.ts";
+import { userSite } from "./sites.ts";
+
+const notePath = ({ stateDir }: Site, { name }: Harness): string => `${stateDir}/install-${name}.components`;
+
+/** What the last install or uninstall left. It counts only where the settings have lost every trace of that. */
+export const notedComponents = (site: Site, harness: Harness): ComponentName[] =>
+  componentsIn(readOwn(notePath(site, harness)) ?? "");
+
+export function noteComponents(site: Site, harness: Harness, components: ComponentName[]): void {
+  if (components.length > 0) writeAtomically(notePath(site, harness), components.join(), 0o600);
+  else rmSync(notePath(site, harness), { force: true });
+}
+
+/** The settings files say what is installed. */
+export function componentsOf({ hooks, server = [] }: Installed): ComponentName[] {
+  const commands = [...hooks.map(({ command }) => command), server];
+  return componentsIn(commands.map((command) => flagValue(command, "components")).join(","));
+}
+
+/** One whose settings cannot be read counts if an install has left its record, so that the fault is reported. */
+export async function harnessesWiredAt(site: Site): Promise<Harness[]> {
+  const wired: Harness[] = [];
+  for (const harness of HARNESSES) {
+    const installer = await harness.installer();
+    try {
+      if (componentsOf(installer.inspect(site)).length + notedComponents(site, harness).length > 0) wired.push(harness);
+    } catch {
+      if (sizeOf(`${site.stateDir}/install-${harness.name}.json`) > 0) wired.push(harness);
+    }
+  }
+  return wired;
+}
+
+/** The project's installs, and the user's where the project has none of its own. With none, the default's absence is reported. */
+export async function wiringsOf(project: Project): Promise<[Harness, Site][]> {
+  const own = await harnessesWiredAt(project);
+  const users = (await harnessesWiredAt(userSite())).filter((harness) => !own.includes(harness));
+  const all = [
+    ...own.map((harness): [Harness, Site] => [harness, project]),
+    ...users.map((harness): [Harness, Site] => [harness, userSite()]),
+  ];
+  return all.length > 0 ? all : [[DEFAULT_HARNESS, project]];
+}

@@ -1,0 +1,66 @@
+// What `rutter doctor --fix` mends before it checks.
+import { chmodSync, statSync } from "node:fs";
+import * as libraries from "#native";
+import { statIfThere } from "../../core/base/files.ts";
+import { cachedPath, unpackUnlessIntact } from "../../core/base/native.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { ensureState, hasState } from "../../core/project/state.ts";
+import { openMarks } from "../../core/store/marks.ts";
+import { openTallies } from "../../core/store/tallies.ts";
+import { applyEdits } from "../../harness/file-edit.ts";
+import { recover, refill } from "../backup/recover.ts";
+import { loadFeatures } from "../registry/components.ts";
+import { stopService } from "../service/control.ts";
+import { type Check, check, type Verdict } from "./check.ts";
+import { rewire } from "./install.ts";
+import { wiringsOf } from "./installed.ts";
+
+const fixed = (...details: (string | false | undefined)[]): Verdict[] =>
+  details.flatMap((detail) => (detail ? { level: "fixed", detail } : []));
+
+function mendLibraries(): Verdict[] {
+  const cached = Object.values(libraries).flatMap((library) =>
+    library && statIfThere(cachedPath(library)) ? library : [],
+  );
+  return fixed(
+    ...cached.map((library) => unpackUnlessIntact(library) && `${library.name} was damaged, and is unpacked again.`),
+  );
+}
+
+function mendState({ project, resources }: Context): Verdict[] {
+  const isOpen = (statSync(project.stateDir).mode & 0o777) !== 0o700;
+  if (isOpen) chmodSync(project.stateDir, 0o700);
+  const renewed = [openMarks, openTallies].flatMap((open) => resources.use<ReturnType<typeof open>>(open).mend() ?? []);
+  return fixed(
+    isOpen && "The folder is now yours alone.",
+    ...renewed.map((file) => `${file} was damaged, and starts afresh.`),
+  );
+}
+
+export async function repair(context: Context): Promise<Check[]> {
+  const { project } = context;
+  const checks: Check[] = [];
+  const mend = async (name: string, work: Parameters<typeof check>[1]): Promise<void> =>
+    void checks.push(...(await check(name, work, project.stateDir)));
+
+  for (const [harness, site] of await wiringsOf(project)) {
+    await mend(harness.name, async () => {
+      const edits = await rewire(harness, site);
+      if (edits.length > 0 && !site.isUsers) ensureState(project);
+      applyEdits(edits);
+      return fixed(...edits.map(({ path, changes }) => changes.length > 0 && `${path}: ${changes.join("; ")}`));
+    });
+  }
+  await mend("libraries", mendLibraries);
+  if (!hasState(project)) return checks;
+  await mend("service", () => stopService(project).then(() => []));
+  await mend("state", () => mendState(context));
+  for (const feature of await loadFeatures()) {
+    await mend(feature.name, async () => {
+      const recovered = recover(feature, context) ?? (await refill(feature, context));
+      const rebuilt = await feature.rebuild?.(context);
+      return fixed(recovered, rebuilt, feature.republish?.(context));
+    });
+  }
+  return checks;
+}

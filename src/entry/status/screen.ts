@@ -1,0 +1,38 @@
+import { counted, printable } from "../../core/base/words.ts";
+import type { Status } from "./gather.ts";
+
+const [ROWS, COLUMNS] = [24, 80];
+/** For the shell's prompt. */
+const SPARE_ROWS = 1;
+const ROWS_A_NEED = 2;
+
+/** One row, whatever the stored text in it holds. */
+function fitted(line: string): string {
+  const plain = printable(line.replace(/[\t\n\r\u2028\u2029]+/g, " "));
+  return Bun.stringWidth(plain) > COLUMNS ? `${Bun.sliceAnsi(plain, 0, COLUMNS - 2)}…` : plain;
+}
+
+function needRows(needs: Status["needs"], room: number): string[] {
+  if (needs.length === 0) return ["Nothing needs you."];
+  const shown = needs.slice(0, Math.floor((room - 1) / ROWS_A_NEED));
+  const rest = needs.length - shown.length;
+  return [
+    `${counted(needs.length, "thing needs", "things need")} you${rest > 0 ? ` (${shown.length} shown; --json gives all)` : ""}:`,
+    ...shown.flatMap(({ text, command, isUrgent }) => [`${isUrgent ? "!" : "-"} ${text}`, `    ${command}`]),
+  ];
+}
+
+export function screenOf({ project, needs, parts }: Status): string {
+  const width = Math.max(...parts.map(({ name }) => name.length)) + 2;
+  const top = [`${project.name}${project.branch ? ` on ${project.branch}` : ""}`, ""];
+  const bottom = [
+    "",
+    ...parts.map(
+      ({ name, summary, begin }) => `${name.padEnd(width)}${summary}${begin ? ` Begin with \`${begin}\`.` : ""}`,
+    ),
+    "",
+    "`rutter dashboard --open` shows more.",
+  ];
+  const room = ROWS - SPARE_ROWS - top.length - bottom.length;
+  return [...top, ...needRows(needs, room), ...bottom].map(fitted).join("\n");
+}

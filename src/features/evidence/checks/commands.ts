@@ -1,0 +1,135 @@
+import * as v from "valibot";
+import { EXIT, usageFailure } from "../../../core/base/failure.ts";
+import { wholeNumber } from "../../../core/base/issues.ts";
+import { columns, printable } from "../../../core/base/words.ts";
+import type { Context } from "../../../core/operation/context.ts";
+import { defineOperation } from "../../../core/operation/operation.ts";
+import { switchedOff } from "../../../core/operation/schemas.ts";
+import { checkHistory } from "./history.ts";
+import { type CheckResult, chosen, runChecks, runCommand } from "./run-checks.ts";
+import { Evidence, exitOf, overall, type State } from "./standing.ts";
+import { closingOf, lineOf, withOutput } from "./wording.ts";
+import { Workspace } from "./workspace.ts";
+
+const Names = v.optional(v.array(v.string()), []);
+
+interface Checked {
+  outcome: State;
+  checks: CheckResult[];
+  /** Only for a command after `--`. */
+  exit_code?: number;
+}
+
+async function runNamed(names: string[], options: Parameters<typeof runChecks>[3], context: Context): Promise<Checked> {
+  const workspace = await Workspace.of(context.project);
+  const checks = await runChecks(workspace, chosen(workspace, names), context, options);
+  return { outcome: overall(checks), checks };
+}
+
+const renderAll = ({ checks }: Checked): string => [...checks.map(withOutput), closingOf(checks)].join("\n");
+
+const check = defineOperation({
+  name: "check",
+  summary:
+    "Run the project's checks, or with -- any command, and record the evidence. Exits 0 passed, 1 failed, 2 unobserved or stale.",
+  tier: "shell",
+  input: v.strictObject({
+    names: Names,
+    changed: switchedOff,
+    jobs: v.optional(wholeNumber(1, 64)),
+    no_record: switchedOff,
+    command: v.optional(v.array(v.string())),
+    scope_path: Names,
+    expected_failure: switchedOff,
+    timeout: v.optional(wholeNumber(1, 86_400)),
+    junit: v.optional(v.string()),
+  }),
+  cli: {
+    positionals: ["names"],
+    rest: "command",
+    help: {
+      names: "Only these checks",
+      changed: "Pass over those whose evidence still holds",
+      jobs: "How many at once",
+      no_record: "Leave it out of the ledger",
+      command: "All that follows --. Its output is streamed, and an exit code other than 0 is kept",
+      scope_path: "For a command: the files that it checks. Repeat it for more",
+      expected_failure: "For a command: it should fail, as a new test does at first",
+      timeout: "For a command: seconds until it is ended; by default 3600",
+      junit: "For a command: the JUnit XML that it writes",
+    },
+  },
+  ignoresConfig: true,
+  async run({ names, changed, jobs, no_record, command, ...wrapping }, context): Promise<Checked> {
+    if (command === undefined) {
+      if (wrapping.scope_path.length > 0 || wrapping.expected_failure || wrapping.timeout || wrapping.junit)
+        throw usageFailure("That flag is for a command. Put -- and the command last.");
+      const onResult = process.stderr.isTTY
+        ? (result: CheckResult) => console.warn(printable(`${result.outcome}: ${result.name}`))
+        : undefined;
+      return runNamed(names, { changed, jobs, keep: !no_record, onResult }, context);
+    }
+    if (command.length === 0 || names.length > 0 || changed)
+      throw usageFailure("Give either checks, or -- and a command.");
+    const result = await runCommand({ ...wrapping, argv: command, keep: !no_record }, context);
+    const note = result.verifies
+      ? " It is none of the project's checks, so it counts only for files that none covers."
+      : " It is no whole check, so it verifies no file.";
+    // Standard output is the command's own.
+    if (!context.wantsJson)
+      console.warn(printable(`rutter: ${lineOf(result)}${result.name || result.outcome !== "passed" ? "" : note}`));
+    return { outcome: result.outcome, checks: [result], exit_code: result.exit_code };
+  },
+  verbatim: ({ exit_code }, { wantsJson }) => (exit_code === undefined || wantsJson ? undefined : ""),
+  render: renderAll,
+  exitCode: ({ outcome, exit_code }) => exit_code || exitOf(outcome),
+});
+
+const run = defineOperation({
+  name: "check_run",
+  summary: "Run the project's trusted checks whose evidence no longer holds.",
+  tier: "execute",
+  input: v.strictObject({ names: Names }),
+  cli: { positionals: ["names"], help: { names: "Only these checks" } },
+  ignoresConfig: true,
+  run: ({ names }, context) => runNamed(names, { changed: true }, context),
+  render: renderAll,
+  exitCode: ({ outcome }) => exitOf(outcome),
+});
+
+const status = defineOperation({
+  name: "check_status",
+  summary: "Say of each check whether it has passed on the files as they are now. Runs nothing.",
+  tier: "read",
+  input: v.strictObject({ names: Names }),
+  cli: { positionals: ["names"], help: { names: "Only these checks" } },
+  ignoresConfig: true,
+  async run({ names }, context): Promise<Checked> {
+    const evidence = new Evidence(await Workspace.of(context.project), context);
+    const checks = chosen(evidence.workspace, names).map((one) => evidence.of(one));
+    return { outcome: overall(checks), checks };
+  },
+  render: renderAll,
+  exitCode: ({ outcome }) => exitOf(outcome),
+});
+
+const init = defineOperation({
+  name: "check_init",
+  summary: "Find the project's checks, or read HyoDo's or chimera's, and add them to .rutter/config.toml.",
+  tier: "shell",
+  input: v.strictObject({ print_only: switchedOff }),
+  cli: { help: { print_only: "Show them, and write nothing" } },
+  ignoresConfig: true,
+  run: async ({ print_only }, context) => (await import("./init.ts")).initChecks(context, print_only),
+  render({ added, kept, path }) {
+    if (added.length === 0)
+      return kept > 0
+        ? "The config has every check that was found."
+        : 'No check was found. Add one to .rutter/config.toml:\n\n[checks.test]\nrun = "./run-tests"';
+    const rows = columns(added.map(({ name, run, dir }) => [name, run, dir === "." ? "" : `in ${dir}`]));
+    return [...rows, path ? `Added to ${path}. \`rutter check\` runs them.` : "Nothing was written."].join("\n");
+  },
+  exitCode: ({ added, kept }) => (added.length + kept > 0 ? EXIT.done : EXIT.unobserved),
+});
+
+export const CHECK_COMMANDS = [check, run, status, checkHistory, init];

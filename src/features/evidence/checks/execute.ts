@@ -1,0 +1,99 @@
+// Runs one target, and sees what it does.
+import { writeSync } from "node:fs";
+import { join } from "node:path";
+import { plainEnvironment, runToEnd, Tail } from "../../../core/base/process.ts";
+import type { Context } from "../../../core/operation/context.ts";
+import { statOf } from "../../../core/shell/disk.ts";
+import { explain } from "../../../core/store/explain.ts";
+import { concluded, concludeRun, type Observation, type Recording, type RunResult, runsOf } from "./runs.ts";
+import { TestCounter } from "./test-counts.ts";
+import type { Target, Workspace } from "./workspace.ts";
+import { junitCounts } from "./written.ts";
+
+const OUTPUT_HELD = 128 * 1024;
+
+export interface Manner extends Omit<Recording, "before" | "after"> {
+  /** The words to run in place of the shell, with this process's input and output. */
+  argv?: string[];
+  /** Its output goes to standard error, since standard output is for the result. */
+  printsAside?: boolean;
+}
+
+function pass(bytes: Uint8Array, fd: number): void {
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(fd, bytes, written);
+    } catch (error) {
+      // A reader that is slow is waited for, and one that has gone is no reason to lose the run.
+      if (Object(error).code !== "EAGAIN") return;
+      Bun.sleepSync(2);
+    }
+  }
+}
+
+async function observe(
+  { settings, reading }: Target,
+  cwd: string,
+  { argv, printsAside }: Manner,
+): Promise<Omit<Observation, "ms">> {
+  const env = { ...plainEnvironment(), ...settings.env };
+  // Go names its tests, and so lets them be counted, only when it is verbose.
+  if (reading.steps.some(({ words, isRunner }) => isRunner && words[0] === "go"))
+    env.GOFLAGS = `${env.GOFLAGS ?? ""} -v`.trim();
+  const [tail, counter, startedAt] = [new Tail(OUTPUT_HELD), new TestCounter(), Date.now()];
+  const ending = await runToEnd(argv ?? ["sh", "-c", settings.run ?? ""], {
+    cwd,
+    env,
+    timeoutMs: settings.timeout * 1000,
+    sharesInput: argv !== undefined,
+    onOutput(bytes, stream) {
+      tail.add(bytes);
+      counter.add(bytes, stream);
+      if (argv) pass(bytes, stream === "stdout" && !printsAside ? 1 : 2);
+    },
+  });
+  const tests = settings.junit
+    ? await junitCounts(cwd, settings.junit, startedAt)
+    : reading.steps.length > 0 && settings.tests !== false
+      ? counter.end()
+      : undefined;
+  return { ...ending, tests, output: tail.text };
+}
+
+export async function execute(
+  target: Target,
+  workspace: Workspace,
+  context: Context,
+  manner: Manner = {},
+  before = workspace.tree,
+): Promise<RunResult> {
+  const { settings } = target;
+  const cwd = join(workspace.project.root, settings.dir);
+  const [startedAt, clock] = [Date.now(), performance.now()];
+  const seen = !statOf(cwd)
+    ? concluded("unobserved", `Its folder, ${settings.dir}, is missing.`)
+    : settings.schema
+      ? await (await import("./schema-check.ts")).validateFiles(settings, workspace)
+      : settings.dataset
+        ? await (await import("./eval-check.ts")).runEval(settings, cwd)
+        : await observe(target, cwd, manner);
+  const observation = { ...seen, ms: performance.now() - clock };
+  const looking = workspace.look();
+  // While git looks.
+  before.digest(target.scope);
+  runsOf(context, target);
+  const recording = { ...manner, before, after: await looking };
+  try {
+    const result = concludeRun(target, observation, recording, context);
+    if (result.seq !== null && target.name)
+      (await import("./coverage.ts")).keepCoverage(target, result.seq, startedAt, context.project);
+    return result;
+  } catch (error) {
+    const { code, message } = explain(error, context.project.stateDir);
+    if (code !== "read_only" && code !== "disk_full") throw error;
+    console.warn(
+      `rutter: The run was not recorded. ${message} From an agent's sandbox, run the check's own command, which the hook records.`,
+    );
+    return concludeRun(target, observation, { ...recording, keep: false }, context);
+  }
+}

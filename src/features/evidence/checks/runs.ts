@@ -1,0 +1,245 @@
+// What a run shows, and its entry in the ledger.
+
+import type { Ending } from "../../../core/base/process.ts";
+import { homeDir } from "../../../core/base/user-dirs.ts";
+import { counted, listed } from "../../../core/base/words.ts";
+import { TERMINAL_ACTOR } from "../../../core/operation/actors.ts";
+import type { Context } from "../../../core/operation/context.ts";
+import type { Project } from "../../../core/project/project.ts";
+import { redact } from "../../../core/secrets/credentials.ts";
+import type { Change } from "../../../core/worktree/change.ts";
+import { covers, type Scope } from "../../../core/worktree/scope.ts";
+import type { Snapshot, Tree } from "../../../core/worktree/tree.ts";
+import { type Entry, ledgerOf, worktreeId, writableLedger } from "../ledger/ledger.ts";
+import { currentSession } from "../sessions.ts";
+import { checksNothing, narrowingOf } from "./reading.ts";
+import type { TestCounts } from "./test-counts.ts";
+import type { Target } from "./workspace.ts";
+
+export type Outcome = "passed" | "failed" | "unobserved";
+
+export interface RunFacts {
+  worktree: string;
+  check?: string;
+  key: string;
+  outcome: Outcome;
+  exit_code: number;
+  ms: number;
+  tests?: TestCounts;
+  /** Of the files that it ran on, which `scope` chooses. */
+  digest: string;
+  scope: Scope;
+  /** For a command that is no check: it stands for one over its scope. */
+  verifies?: boolean;
+  expected_failure?: boolean;
+  /** Left out where too many files differ from the commit. */
+  snapshot?: Snapshot;
+  by: string;
+  agent: string;
+  model?: string;
+  /** It passed after this entry had failed, with these files changed. */
+  repairs?: { seq: number; files: string[] };
+}
+
+export interface RunText {
+  command: string;
+  dir: string;
+  reason?: string;
+  output: string;
+}
+
+export type RunEntry = Entry<RunFacts>;
+
+export interface Observation extends Ending {
+  ms: number;
+  output: string;
+  tests?: TestCounts;
+  /** Where a check of another kind has come to its own conclusion. */
+  conclusion?: { outcome: Outcome; reason?: string };
+}
+
+export interface RunResult extends Pick<RunFacts, "outcome" | "exit_code" | "ms" | "tests">, Omit<RunText, "dir"> {
+  name?: string;
+  /** Null if it is not in the ledger. */
+  seq: number | null;
+}
+
+const OUTPUT_KEPT = 6000;
+const SNAPSHOT_LIMIT = 300;
+const LOOKBACK = 40;
+const MISSING_RUNNER =
+  /No module named '?(?:pytest|mypy|ruff|pyright)\b|Failed to spawn: `|npx canceled due to missing packages|could not determine executable to run|^Could not find '\S+'$|Missing script: |error: Script not found|Command "\S+" not found|No rule to make target '(?:test|lint)'|(?:make(?:\[\d+\])?: \*\*\* .*Error|failed .*exit code) 127\b/m;
+
+export const subjectOf = (project: Project, { name, key }: Pick<Target, "name" | "key">): string =>
+  `${worktreeId(project)} ${name ?? `:${key}`}`;
+
+export const runsOf = (
+  context: Pick<Context, "project" | "resources">,
+  target: Pick<Target, "name" | "key">,
+  limit = LOOKBACK,
+): RunEntry[] => ledgerOf(context).about<RunFacts>("run", subjectOf(context.project, target), limit);
+
+/** Redacts first, since a credential that is cut in two would not be known for one. */
+export function safeText(text: string, { root }: Project, env: Record<string, string> = {}): string {
+  const secrets = Object.entries({ ...process.env, ...env }).filter(
+    ([name, value = ""]) =>
+      /(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?)(?:_|$)/i.test(name) &&
+      value.length >= 8 &&
+      !value.startsWith("/"),
+  );
+  const plain = secrets.reduce((all, [name, value]) => all.replaceAll(value as string, () => `[${name}]`), text);
+  const home = homeDir();
+  const short = redact(plain).replaceAll(`${root}/`, "").replaceAll(root, ".");
+  return (home.length > 1 ? short.replaceAll(`${home}/`, "~/") : short).toWellFormed();
+}
+
+/** Undefined when that can no longer be told. */
+function changesTo(tree: Tree, since: Snapshot | undefined, scope: Scope): Change[] | undefined {
+  try {
+    return since && tree.changedSince(since).filter(({ path }) => covers(scope, path));
+  } catch {
+    return undefined;
+  }
+}
+
+export const pathsChanged = (tree: Tree, since: Snapshot | undefined, scope: Scope): string[] | undefined =>
+  changesTo(tree, since, scope)?.map(({ path }) => path);
+
+function conclusionOf(
+  { reading, settings, name }: Target,
+  seen: Observation,
+  hadTests: boolean,
+): { outcome: Outcome; reason?: string } {
+  const { exitCode, tests, timedOut, wasInterrupted, output } = seen;
+  const unobserved = (reason: string) => ({ outcome: "unobserved" as const, reason });
+  if (wasInterrupted) return unobserved("It was interrupted.");
+  if (timedOut) return { outcome: "failed", reason: `It did not end within ${counted(settings.timeout, "second")}.` };
+  if (seen.conclusion) return seen.conclusion;
+  if (tests?.failed)
+    return {
+      outcome: "failed",
+      reason: exitCode === 0 ? `${counted(tests.failed, "test")} failed, though the command exited 0.` : undefined,
+    };
+  if (exitCode === 126 || exitCode === 127 || (exitCode !== 0 && !tests && MISSING_RUNNER.test(output)))
+    return unobserved("A program or file that it needs is missing.");
+  const isBroken =
+    exitCode !== 0 && !(exitCode === 5 || /No tests? (?:files )?found|0 test files|no tests ran/.test(output));
+  if (tests?.passed === 0 && !isBroken)
+    return unobserved(tests.skipped > 0 ? "Every test was skipped." : "No test ran.");
+  if (exitCode !== 0) return { outcome: "failed" };
+  if (reading.leavesRunning && reading.hidesFailure) return unobserved("It was left running in the background.");
+  if (reading.hidesFailure) return unobserved("A pipe, `;` or `||` hides its exit code.");
+  const { steps } = reading;
+  if (
+    steps.at(-1)?.words[0] === "make" &&
+    /^make: (?:'\S+' is up to date|Nothing to be done for '\S+')\.\s*$/.test(output)
+  )
+    return unobserved("Make ran nothing. Mark the target .PHONY.");
+  if (/^!+ .*Exit\b/m.test(output)) return unobserved("A test ended the run early.");
+  const narrowing = name && narrowingOf(steps);
+  if (narrowing) return unobserved(`${narrowing} chooses among its tests.`);
+  if (name && checksNothing(reading)) return unobserved("Its command checks nothing.");
+  const wantsTests =
+    settings.tests ?? (hadTests || settings.junit !== undefined || reading.steps.some(({ isRunner }) => isRunner));
+  return wantsTests && !tests
+    ? unobserved(
+        settings.junit
+          ? `It did not write a whole ${settings.junit}.`
+          : "It gave no count of tests. Have it print its summary, or set `junit`, or `tests = false`.",
+      )
+    : { outcome: "passed" };
+}
+
+export interface Recording {
+  before: Tree | Pick<Tree, "digest" | "snapshot">;
+  after: Tree;
+  verifies?: boolean;
+  expectsFailure?: boolean;
+  keep?: boolean;
+}
+
+export function concludeRun(
+  target: Target,
+  seen: Observation,
+  { before, after, verifies, expectsFailure, keep = true }: Recording,
+  context: Context,
+): RunResult {
+  const { project, actor, surface } = context;
+  const { name, key, scope, settings } = target;
+  const earlier = runsOf(context, target);
+  let { outcome, reason } = conclusionOf(
+    target,
+    seen,
+    earlier.some(({ facts }) => facts.tests?.passed),
+  );
+  const moved = after.digest(scope) === before.digest(scope) ? [] : changesTo(after, before.snapshot, scope);
+  // A first build writes its lockfile, and then runs on it.
+  const hasOnlyLocked =
+    moved?.every(({ path, existed }) => !existed && /(?:^|\/)(?:Cargo|uv)\.lock$/.test(path)) && moved.length > 0;
+  const { snapshot } = hasOnlyLocked ? after : before;
+  const digest = (hasOnlyLocked ? after : before).digest(scope);
+  if (outcome === "passed" && digest !== after.digest(scope)) {
+    outcome = "unobserved";
+    reason = `${listed(moved?.map(({ path }) => path) ?? []) || "Files"} changed while it ran. Run it again; if it writes that each time, have git ignore it, or list it in \`outputs\`.`;
+  }
+  if (outcome === "passed" && scope.on.length > 0 && after.isEmpty(scope))
+    [outcome, reason] = ["unobserved", "No file is among its inputs. Correct their globs."];
+  if (expectsFailure && outcome === "failed") reason ??= "That was expected.";
+  if (expectsFailure && outcome === "passed")
+    [outcome, reason] = ["unobserved", "It was expected to fail, and did not."];
+
+  const failure = earlier.find(({ facts }) => facts.outcome !== "unobserved");
+  const isRepair = outcome === "passed" && failure?.facts.outcome === "failed" && failure.facts.digest !== digest;
+  const session = currentSession(context);
+  const facts: RunFacts = {
+    worktree: worktreeId(project),
+    check: name,
+    key,
+    outcome,
+    exit_code: seen.exitCode,
+    ms: Math.round(seen.ms),
+    tests: seen.tests,
+    digest,
+    scope,
+    verifies: verifies || undefined,
+    expected_failure: expectsFailure || undefined,
+    snapshot: Object.keys(snapshot.dirty).length <= SNAPSHOT_LIMIT ? snapshot : undefined,
+    by: surface,
+    agent:
+      session.agent ??
+      (actor === TERMINAL_ACTOR
+        ? "person"
+        : [actor.split(":")[0], ...(context.agent && context.agent !== "main" ? [context.agent] : [])].join("/")),
+    model: context.model ?? session.model,
+    repairs: isRepair
+      ? { seq: failure.seq, files: pathsChanged(after, failure.facts.snapshot, scope)?.slice(0, 50) ?? [] }
+      : undefined,
+  };
+  const safe = (text: string): string => safeText(text, project, settings.env);
+  const output = safe(seen.output).trim().slice(-OUTPUT_KEPT).toWellFormed();
+  const text: RunText = { command: safe(target.command), dir: settings.dir, reason: reason && safe(reason), output };
+  const result = {
+    name,
+    command: text.command,
+    outcome,
+    exit_code: facts.exit_code,
+    ms: facts.ms,
+    tests: facts.tests,
+    reason: text.reason,
+    output,
+    seq: null,
+  };
+  if (!keep || context.isTrial) return result;
+  const [seq = null] = writableLedger(context).append([
+    { kind: "run", actor, session: session.id, subject: subjectOf(project, target), facts, text },
+  ]);
+  return { ...result, seq };
+}
+
+/** For a check that is no single command. */
+export const concluded = (outcome: Outcome, reason: string | undefined, output = ""): Omit<Observation, "ms"> => ({
+  exitCode: { passed: 0, failed: 1, unobserved: 2 }[outcome],
+  timedOut: false,
+  output,
+  conclusion: { outcome, reason },
+});

@@ -1,0 +1,34 @@
+import { ageOf, counted } from "../../../core/base/words.ts";
+import type { CheckResult } from "./run-checks.ts";
+import { overall } from "./standing.ts";
+import type { TestCounts } from "./test-counts.ts";
+
+const LINES_SHOWN = 40;
+
+export const countsOf = ({ passed, failed, skipped }: TestCounts): string =>
+  [`${passed} passed`, failed > 0 && `${failed} failed`, skipped > 0 && `${skipped} skipped`]
+    .filter(Boolean)
+    .join(", ");
+
+export function lineOf({ name, command, outcome, reason, tests, ms, at, skipped, exit_code }: CheckResult): string {
+  const details = [
+    tests && outcome !== "stale" && countsOf(tests),
+    outcome === "failed" && exit_code && `exit ${exit_code}`,
+    ms !== undefined ? `${(ms / 1000).toFixed(1)} s` : at && ageOf(at),
+    skipped && "not run again",
+  ].filter(Boolean);
+  const title = `${name ? `${name}: ` : ""}${command.replace(/\s+/g, " ").slice(0, 200)}`;
+  return `${outcome.padEnd(6)} ${title}${details.length > 0 ? ` (${details.join(", ")})` : ""}.${reason ? ` ${reason}` : ""}`;
+}
+
+/** The end of its output too, unless it passed. */
+export function withOutput(result: CheckResult): string {
+  const lines = result.outcome === "passed" || !result.output ? [] : result.output.split("\n").slice(-LINES_SHOWN);
+  return [lineOf(result), ...lines.map((line) => `    ${line}`.trimEnd())].join("\n");
+}
+
+export function closingOf(results: CheckResult[]): string {
+  if (results.length === 0) return "Unobserved: this project has no checks. `rutter check init` says how to add one.";
+  const passed = results.filter(({ outcome }) => outcome === "passed").length;
+  return `${overall(results).replace(/^./, (first) => first.toUpperCase())}: ${passed} of ${counted(results.length, "check")} passed.`;
+}

@@ -1,0 +1,151 @@
+// Whether tests ask less than they did. It reads their text by shape, so it is a reason to look, not a proof.
+import { shortHash } from "../../../core/base/short-hash.ts";
+import { counted } from "../../../core/base/words.ts";
+import { endingOf, nameOf } from "../../../core/shell/paths.ts";
+import { isAmong } from "../../../core/shell/table.ts";
+import type { Change } from "../../../core/worktree/change.ts";
+
+export interface Shape {
+  tests: number;
+  skips: number;
+  /** A hash of each assertion, or for a runner's settings of each setting. */
+  parts: string[];
+}
+
+export interface Weakening {
+  kind: "test_deleted" | "test_skipped" | "test_weakened" | "runner_changed";
+  path: string;
+  detail: string;
+}
+
+const TEST_FILE =
+  /(?:^|\/)(?:tests?|__tests__|spec)\/|[._](?:test|spec)\.\w+$|(?:^|\/)test[_.][^/]*$|Tests?\.\w+$|\.rs$/;
+const CODE = "js jsx ts tsx mjs cjs mts cts py go rs rb java kt cs php sh";
+const RUNNER_FILE =
+  /^(?:package\.json|pyproject\.toml|pytest\.ini|tox\.ini|setup\.cfg|conftest\.py|bunfig\.toml|(?:vitest|jest|playwright)\.(?:config|workspace|setup)\.\w+|\.mocharc\.\w+|(?:GNU)?[Mm]akefile|[Jj]ustfile)$/;
+
+const TEST =
+  /(?<![.\w])(?:x?it|x?test|fit)(?:\.\w+)*[(`]|^\s*(?:async )?def test|^func (?:Test|Fuzz|Example)|#\[(?:\w+::)?test\b|@Test\b/g;
+const SKIP =
+  /\b(?:it|test|describe|suite|t|ctx|context|this)(?:\.\w+)*\.(?:skip|only|todo|skipIf|failing|fails|Skip\w*)\b|(?<![.\w])(?:xit|xtest|xdescribe|fit|fdescribe)\(|\b(?:skip|todo|only)\s*:\s*(?:true|["'])|\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)|\bunittest\.(?:skip|expectedFailure)|\.skipTest\(|#\[ignore|@(?:Disabled|Ignore)\b|\/\/go:build |^\s*return;?$|^\s*if (?:False:|\(false\))|\bexcept AssertionError/g;
+const ASSERTION = /\bassert|\bexpect\(|\.should\b|\bt\.(?:Error|Fatal|Fail)|\brequire\.\w+\(|\bpytest\.raises/;
+const COMMENT = /^\s*(?:\/\/(?!go:build)|#(?!\[)|\/\*|\* )/;
+const LONGEST_ASSERTION = 60;
+
+const isRunnerFile = (path: string, scripts: string[]): boolean =>
+  RUNNER_FILE.test(nameOf(path)) || path === ".rutter/config.toml" || (scripts.includes(path) && !isTestFile(path));
+/** Tests, and the data beside them. */
+export const isForTests = (path: string): boolean =>
+  !path.endsWith(".rs") && (TEST_FILE.test(path) || /\.snap$|(?:^|\/)(?:testdata|fixtures?)\//.test(path));
+
+export const isTestFile = (path: string): boolean =>
+  TEST_FILE.test(path) && isAmong(endingOf(path), CODE) && nameOf(path) !== "conftest.py";
+
+/** `scripts` are files that a claim's commands name. */
+export const isWatched = (path: string, scripts: string[] = []): boolean =>
+  isTestFile(path) || isRunnerFile(path, scripts);
+
+/** What a formatter would change is left out. */
+const hashOfCode = (code: string): string =>
+  shortHash(
+    code
+      .replace(/["'`]/g, "'")
+      .replace(/[\s;()]|,(?=\s*[)\]}])/g, "")
+      .replace(/^(assert.+),f?'[^']*'$/, (all, test) => (/^assert[A-Z._]/.test(all) ? all : test)),
+  );
+
+function assertionsIn(lines: string[]): string[] {
+  const depthOf = (line: string): number => (line.match(/[([{]/g)?.length ?? 0) - (line.match(/[)\]}]/g)?.length ?? 0);
+  return lines.flatMap((line, at) => {
+    const start = line.search(ASSERTION);
+    if (start < 0 || /^\s*(?:import|from|use)\b|require\(/.test(line)) return [];
+    // Go states the condition on the line before.
+    let code = (/\bt\.(?:Error|Fatal|Fail)/.test(line) ? lines[at - 1] : "") + line.slice(start);
+    for (
+      let end = at, depth = depthOf(line.slice(start));
+      end < at + LONGEST_ASSERTION && (depth > 0 || /^\s*\./.test(lines[end + 1] ?? ""));
+    ) {
+      code += lines[++end] ?? "";
+      depth += depthOf(lines[end] ?? "");
+    }
+    // What closes the test around it is no part of it.
+    return hashOfCode(code.replace(/[\s;,)\]}]+$/, ""));
+  });
+}
+
+function settingsIn(path: string, text: string): unknown[] {
+  try {
+    if (nameOf(path) === "pyproject.toml") return [Object(Object(Bun.TOML.parse(text)).tool).pytest];
+    if (path === ".rutter/config.toml") return Object.entries(Object(Bun.TOML.parse(text)).checks ?? {});
+    // Plain fixtures are test code, and choose no tests.
+    if (nameOf(path) === "conftest.py" && !/pytest_\w+\(|collect_ignore|autouse|skip/.test(text)) return [];
+    if (nameOf(path) !== "package.json") return [text.replace(/\s+/g, " ").trim() || undefined];
+    const { scripts = {}, jest, vitest, mocha } = Object(Bun.JSONC.parse(text || "{}"));
+    return [...Object.entries(scripts).filter(([name]) => /test|lint|check/.test(name)), jest, vitest, mocha];
+  } catch {
+    return [text];
+  }
+}
+
+export function shapeOf(path: string, text = ""): Shape {
+  if (!isTestFile(path))
+    return {
+      tests: 0,
+      skips: 0,
+      parts: settingsIn(path, text).flatMap((setting) =>
+        setting === undefined ? [] : shortHash(JSON.stringify(setting)),
+      ),
+    };
+  const all = text.split("\n").filter((line) => line.length < 4000 && !COMMENT.test(line));
+  // Rust keeps its tests at the end of the file that they test.
+  const lines =
+    path.endsWith(".rs") && !path.includes("tests/")
+      ? all.slice(all.findIndex((line) => /#\[(?:cfg\(test\)|(?:\w+::)?test)/.test(line)) >>> 0)
+      : all;
+  const count = (pattern: RegExp): number => lines.reduce((sum, line) => sum + (line.match(pattern)?.length ?? 0), 0);
+  return { tests: count(TEST), skips: count(SKIP), parts: assertionsIn(lines) };
+}
+
+/** Files are pooled, so that a test which only moves is not lost. `known` are earlier shapes that git has no text for. */
+export function weakeningsIn(
+  changes: Change[],
+  known: Record<string, Shape> = {},
+  scripts: string[] = [],
+): Weakening[] {
+  const pairs = changes
+    .filter(({ path }) => isWatched(path, scripts))
+    .map(({ path, existed, before, after }) => ({
+      path,
+      existed,
+      was: Object.hasOwn(known, path) ? (known[path] as Shape) : shapeOf(path, before()),
+      now: shapeOf(path, after()),
+    }));
+  const gained = (part: "tests" | "skips"): number =>
+    pairs.reduce((sum, { was, now }) => sum + now[part] - was[part], 0);
+  const kept = new Set(pairs.flatMap(({ now }) => now.parts));
+  return pairs.flatMap(({ path, existed, was, now }): Weakening[] => {
+    const lost = was.parts.filter((part) => !kept.has(part)).length;
+    if (!isTestFile(path)) {
+      const isFirst =
+        was.parts.length === 0 &&
+        now.parts.length > 0 &&
+        (existed || nameOf(path) !== "package.json") &&
+        !/akefile$|ustfile$|config\.toml$/.test(path);
+      return lost > 0 || isFirst
+        ? [{ kind: "runner_changed", path, detail: "how the tests or checks are run has changed" }]
+        : [];
+    }
+    const found: Weakening[] = [];
+    if (now.skips > was.skips && gained("skips") > 0)
+      found.push({
+        kind: "test_skipped",
+        path,
+        detail: `${counted(now.skips - was.skips, "test")} newly skipped or focused`,
+      });
+    if (now.tests < was.tests && (gained("tests") < 0 || lost > 0))
+      found.push({ kind: "test_deleted", path, detail: `${counted(was.tests - now.tests, "test")} deleted` });
+    else if (lost > 0)
+      found.push({ kind: "test_weakened", path, detail: `${counted(lost, "assertion")} changed or removed` });
+    return found;
+  });
+}

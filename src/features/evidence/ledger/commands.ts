@@ -1,0 +1,182 @@
+import * as v from "valibot";
+import { Failure, usageFailure } from "../../../core/base/failure.ts";
+import { wholeNumber } from "../../../core/base/issues.ts";
+import { ageOf, columns, counted } from "../../../core/base/words.ts";
+import { defineOperation } from "../../../core/operation/operation.ts";
+import { switchedOff } from "../../../core/operation/schemas.ts";
+import { reachText } from "../../../core/store/backups/erasing.ts";
+import { erasable, eraseTexts, unwanted } from "./erase.ts";
+import { type Entry, KINDS, ledgerOf } from "./ledger.ts";
+import { type Group, RUNS_FOR_A_RATE, statsOf } from "./stats.ts";
+import { allDamage } from "./verify.ts";
+
+const verify = defineOperation({
+  name: "ledger_verify",
+  summary: "Follow the ledger's chain from end to end, and name any edit, gap or truncation.",
+  tier: "shell",
+  input: v.strictObject({}),
+  ignoresConfig: true,
+  run(_, context) {
+    const ledger = ledgerOf(context);
+    // Before anything is added, which would settle where the ledger ends.
+    const damage = allDamage(ledger);
+    return {
+      sound: damage.length === 0,
+      head: (damage.length === 0 ? ledger.catchUp() : ledger).last() ?? null,
+      damage,
+    };
+  },
+  render: ({ sound, head, damage }) =>
+    sound
+      ? `The ledger is sound: ${counted(head?.seq ?? 0, "entry", "entries")}${head ? `, ending in ${head.hash}` : ""}.`
+      : [
+          ...damage.slice(0, 20).map(({ detail }) => detail),
+          `The ledger is damaged in ${counted(damage.length, "place")}. No pass from before a break in the chain counts; run the checks again.`,
+        ].join("\n"),
+  fellShort: ({ sound }) => !sound,
+});
+
+function gistOf({ kind, subject, facts }: Entry, text: Record<string, unknown> | null): string {
+  const parts = {
+    run: [facts.outcome, text?.command ?? facts.check],
+    imported: [facts.kind, Object(facts.facts).outcome, text?.command],
+    claim: [subject, !facts.from_prompt && text?.intent],
+    settlement: [subject, facts.status],
+    session: [facts.phase, text?.label],
+    call: [facts.tool],
+    decision: [facts.decision, facts.rules],
+    event: [facts.kind, facts.tool, facts.decision],
+    integration: [subject, facts.outcome, facts.merged],
+    erasure: [facts.seqs],
+  };
+  return (parts[kind] ?? []).filter(Boolean).join(" ").replace(/\s+/g, " ").slice(0, 120);
+}
+
+const log = defineOperation({
+  name: "ledger_log",
+  summary: "List the ledger's entries, newest first. With --json, their facts and text too.",
+  tier: "shell",
+  input: v.strictObject({
+    limit: v.optional(wholeNumber(1, 1_000_000), 20),
+    kind: v.optional(v.picklist(KINDS)),
+    session: v.optional(v.string()),
+  }),
+  cli: {
+    help: { limit: "How many", kind: "Only this kind; by default, all but tool calls", session: "Only this session's" },
+  },
+  ignoresConfig: true,
+  run({ limit, kind, session }, context) {
+    const ledger = ledgerOf(context).catchUp();
+    const where = `kind ${kind ? "=" : "!="} ? ${session ? "AND instr(session, ?)" : ""}`;
+    const entries = ledger.entries<Entry["facts"]>(where, [kind ?? "call", ...(session ? [session] : [])], limit);
+    return {
+      entries: entries.map((entry) => ({ ...entry, text: ledger.textOf<Record<string, unknown>>(entry) ?? null })),
+    };
+  },
+  render: ({ entries }) =>
+    columns(
+      entries.map((entry) => [
+        `${entry.seq}`,
+        ageOf(new Date(entry.at).toISOString()),
+        entry.kind,
+        gistOf(entry, entry.text),
+      ]),
+    ).join("\n") || "The ledger has no such entry.",
+});
+
+export const showEntry = defineOperation({
+  name: "ledger_show",
+  summary: "Show one entry with its text, such as the output of a run.",
+  tier: "shell",
+  input: v.strictObject({ entry: wholeNumber(1, Number.MAX_SAFE_INTEGER) }),
+  cli: { positionals: ["entry"], help: { entry: "Its number" } },
+  ignoresConfig: true,
+  run({ entry: seq }, context) {
+    const ledger = ledgerOf(context);
+    const [entry] = ledger.entries<Entry["facts"]>("seq = ?", [seq]);
+    if (!entry) throw new Failure("not_found", `The ledger has no entry ${seq}. \`rutter ledger log\` lists them.`);
+    return { ...entry, text: ledger.textOf<Record<string, unknown>>(entry) ?? null };
+  },
+  render: (entry) =>
+    [
+      `${entry.seq}: ${entry.kind} ${gistOf(entry, entry.text)}`,
+      `By ${entry.actor}, ${ageOf(new Date(entry.at).toISOString())}.`,
+      entry.text?.reason,
+      entry.text?.output,
+    ]
+      .filter(Boolean)
+      .join("\n"),
+});
+
+const stats = defineOperation({
+  name: "ledger_stats",
+  summary: "Give pass rates by check, agent and model, and name flaky checks.",
+  tier: "shell",
+  input: v.strictObject({}),
+  ignoresConfig: true,
+  run: (_, context) => statsOf(ledgerOf(context)),
+  render(groups) {
+    if (groups.checks.length === 0) return "No run is recorded yet.";
+    const rowOf = (
+      { name, passed, failed, unobserved, pass_rate, flaky, repairs }: Group,
+      isCheck: boolean,
+    ): string[] => [
+      name.replace(/\s+/g, " ").slice(0, 60),
+      `${passed}`,
+      `${failed}`,
+      `${unobserved}`,
+      `${repairs}`,
+      pass_rate === null ? "too few runs" : `${Math.round(100 * pass_rate)}%`,
+      isCheck && flaky > 0 ? `flaky on ${counted(flaky, "state")} of the files` : "",
+    ];
+    const rows = Object.entries(groups).flatMap(([title, own]) =>
+      own.length > 0
+        ? [
+            [title, "passed", "failed", "unobserved", "repairs", "pass rate"],
+            ...own.map((group) => rowOf(group, title === "checks")),
+            [],
+          ]
+        : [],
+    );
+    return [
+      ...columns(rows),
+      `A rate needs ${RUNS_FOR_A_RATE} runs. Agents get different work and run checks at different times, so it does not rank them.`,
+    ].join("\n");
+  },
+});
+
+const erase = defineOperation({
+  name: "ledger_erase",
+  summary: "Erase the text of entries for good, such as output with a secret in it. The chain still verifies.",
+  tier: "shell",
+  input: v.strictObject({
+    entries: v.optional(v.array(v.pipe(v.string(), v.digits("must be numbers"))), []),
+    text: v.optional(v.pipe(v.string(), v.minLength(4, "must have at least 4 characters"))),
+    yes: switchedOff,
+  }),
+  cli: {
+    positionals: ["entries"],
+    stdin: "text",
+    help: {
+      entries: "Their numbers",
+      text: "Every entry whose text holds this",
+      yes: "Do it; without this they are only listed",
+    },
+  },
+  ignoresConfig: true,
+  run({ entries, text, yes }, context) {
+    if (entries.length === 0 && !text) throw usageFailure("Give the entries' numbers, or --text.");
+    const which = unwanted(entries.map(Number), text?.trim(), context);
+    const seqs = erasable(ledgerOf(context).db, which);
+    return { entries: seqs, erased: yes, ...(yes ? eraseTexts(which, context) : { backups: 0, unreached: [] }) };
+  },
+  render({ entries, erased, ...reach }) {
+    const which = `the text of ${entries.length === 1 ? "entry" : "entries"} ${entries.join(", ")}`;
+    if (entries.length + reach.backups === 0) return `No entry has such a text${reachText(reach)}`;
+    if (!erased) return `With --yes, this would erase ${which}, here and in the backups.`;
+    return `Erased ${entries.length > 0 ? which : "that text"}${reachText(reach)} Reports, bundles and backups that you wrote elsewhere may still hold it.`;
+  },
+  fellShort: ({ erased }) => !erased,
+});
+
+export const LEDGER_COMMANDS = [verify, log, showEntry, stats, erase];

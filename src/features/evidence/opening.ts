@@ -1,0 +1,88 @@
+import { statIfThere, writeAtomically } from "../../core/base/files.ts";
+import { ageOf, startOf } from "../../core/base/words.ts";
+import type { Context } from "../../core/operation/context.ts";
+import type { EventOf, Outcome } from "../../core/operation/events.ts";
+import { frame } from "../../core/operation/frame.ts";
+import { Config } from "../../core/project/config.ts";
+import { bestEffort } from "../../core/project/log.ts";
+import { redact } from "../../core/secrets/credentials.ts";
+import { DAY_MS } from "../../core/store/scratch.ts";
+import { spool } from "../../core/store/spool.ts";
+import { Evidence } from "./checks/standing.ts";
+import { Workspace } from "./checks/workspace.ts";
+import { ownClaim, recentClaims, sealClaim, statusOf } from "./claims/claims.ts";
+import { ledgerOf } from "./ledger/ledger.ts";
+import { promptedPath } from "./places.ts";
+import { CHECKS_SECTION, CLAIMS_SECTION } from "./settings.ts";
+import { watchCommands } from "./watching.ts";
+
+const CLAIM_OFFERED_MS = 14 * DAY_MS;
+
+const PROTOCOL =
+  "Rutter records the checks that you run. After your last edit, run `rutter check --changed`: a run that is piped, filtered " +
+  "or in the background verifies nothing. Before fixing a bug, lock a claim whose falsifier fails until the fix works.";
+
+/** This session's own, or the latest that an earlier one left open on this commit. */
+function openClaimLine(context: Context): string | undefined {
+  const claim =
+    ownClaim(context) ??
+    recentClaims(context, 1).find(({ at, facts }) => at > Date.now() - CLAIM_OFFERED_MS && !facts.from_prompt);
+  const status = claim && statusOf(context, claim);
+  if (!claim?.spec || status === "validated") return undefined;
+  const whose =
+    claim.actor === context.actor
+      ? "Your claim"
+      : `An earlier session's claim, from ${ageOf(new Date(claim.at).toISOString())},`;
+  return `${whose} ${claim.subject} is still open (${status}): ${startOf(claim.spec.intent, 200)} Scope: ${startOf(claim.spec.scope_path.join(" "), 200)}`;
+}
+
+export function atSessionStart({ cause }: EventOf<"session-start">, context: Context): Outcome {
+  const { project, actor, model, isTrial } = context;
+  if (!isTrial)
+    bestEffort(project, "session start", () => {
+      if (cause !== "compacted")
+        spool(project, { kind: "session", actor, facts: { phase: "start", cause, agent: actor.split(":")[0], model } });
+      watchCommands(
+        project,
+        Object.values(new Config(project).read(CHECKS_SECTION)).flatMap(({ run }) => run ?? []),
+      );
+      ledgerOf(context).catchUp();
+    });
+  return { context: frame("evidence", [PROTOCOL, openClaimLine(context)].filter(Boolean).join("\n")) };
+}
+
+/** Nothing is run: a hook has no time for that, and the falsifiers are seen to fail when the agent runs them. */
+export async function lockOnPrompt(prompt: string, context: Context): Promise<Outcome | undefined> {
+  const { project, actor, isTrial } = context;
+  const { lock_on_prompt, falsifiers, must_not_break, scope_path } = new Config(project).read(CLAIMS_SECTION);
+  // "Hello" and slash commands state no intent.
+  if (
+    !lock_on_prompt ||
+    isTrial ||
+    statIfThere(promptedPath(project, actor)) ||
+    prompt.trim().length < 12 ||
+    /^\/\S+\s*$/.test(prompt)
+  )
+    return undefined;
+  writeAtomically(promptedPath(project, actor), "\n", 0o600, false);
+  const evidence = new Evidence(await Workspace.of(project), context);
+  const { workspace } = evidence;
+  const kept =
+    falsifiers.length + must_not_break.length > 0 ? must_not_break : workspace.checks().map(({ name }) => name);
+  if (falsifiers.length + kept.length === 0 || ownClaim(context)) return undefined;
+  const intent = startOf(redact(prompt.slice(0, 4000)).replace(/\s+/g, " ").trim(), 300);
+  const spec = { intent, scope_path: scope_path.length > 0 ? scope_path : ["."], falsifiers, must_not_break: kept };
+  const { subject } = sealClaim(
+    spec,
+    falsifiers.map((text) => evidence.of(workspace.resolve(text)).outcome),
+    workspace,
+    context,
+    true,
+  );
+  return {
+    context: frame(
+      "evidence",
+      `The claim ${subject} is locked for this request, with the scope ${spec.scope_path.join(" ")}. If you change files, end with \`rutter claim settle\`.`,
+    ),
+  };
+}

@@ -1,0 +1,143 @@
+import * as v from "valibot";
+import { usageFailure } from "../../core/base/failure.ts";
+import { wholeNumber } from "../../core/base/issues.ts";
+import { ageOf, listed } from "../../core/base/words.ts";
+import { inert } from "../../core/operation/frame.ts";
+import { defineOperation } from "../../core/operation/operation.ts";
+import { switchedOff } from "../../core/operation/schemas.ts";
+import { covers } from "../../core/worktree/scope.ts";
+import { scopeOfPaths } from "./checks/inputs.ts";
+import { fromRoot } from "./checks/run-checks.ts";
+import type { RunEntry, RunFacts, RunText } from "./checks/runs.ts";
+import { Evidence } from "./checks/standing.ts";
+import { lineOf } from "./checks/wording.ts";
+import { Workspace } from "./checks/workspace.ts";
+import { commandsFor } from "./claims/wording.ts";
+import type { Ledger } from "./ledger/ledger.ts";
+
+const LOOKBACK = 3000;
+
+interface PastFailure {
+  command: string;
+  at: string;
+  times: number;
+  error: string;
+  /** The files that changed before it passed again. Null while it has not. */
+  fixed_by: string[] | null;
+}
+
+/** Each stretch of failures of one check or command, with the pass that ended it. Newest first. */
+function stretchesIn(ledger: Ledger): { failures: RunEntry[]; pass?: RunEntry }[] {
+  const runs = ledger
+    .entries<RunFacts>("kind = 'run'", [], LOOKBACK)
+    .filter(({ facts }) => facts.outcome !== "unobserved" && !facts.expected_failure);
+  const stretches: ReturnType<typeof stretchesIn> = [];
+  const open = new Map<string, (typeof stretches)[number]>();
+  for (const run of runs) {
+    const stretch = open.getOrInsert(run.subject, { failures: [] });
+    if (run.facts.outcome === "passed") open.set(run.subject, { failures: [], pass: run });
+    else if (stretch.failures.push(run) === 1) stretches.push(stretch);
+  }
+  return stretches;
+}
+
+const errorIn = (output: string): string => {
+  const lines = output
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+  return (
+    lines.find((line) => /^(?:FAILED|FAIL|E {3}|\(fail\)|not ok|--- FAIL|✖)|\w*error\b[:[ ]|panicked/i.test(line)) ??
+    lines.at(-1) ??
+    ""
+  ).slice(0, 200);
+};
+
+export const preflight = defineOperation({
+  name: "preflight",
+  summary: "Before changing these paths: their past failures and fixes, their memories, and the checks to run.",
+  tier: "read",
+  input: v.strictObject({
+    scope_path: v.optional(v.array(v.string()), []),
+    from_git: switchedOff,
+    limit: v.optional(wholeNumber(1, 100), 10),
+  }),
+  cli: {
+    positionals: ["scope_path"],
+    only: ["limit"],
+    help: {
+      scope_path: "Files, folders or globs",
+      from_git: "The files that are not committed yet",
+      limit: "How many failures and memories",
+    },
+  },
+  ignoresConfig: true,
+  async run({ scope_path, from_git, limit }, context) {
+    if (scope_path.length === 0 && !from_git) throw usageFailure("Name the paths, or ask for those from git.");
+    const evidence = new Evidence(await Workspace.of(context.project), context);
+    const { workspace, ledger } = evidence;
+    const given = fromRoot(scope_path, context);
+    const dirty = from_git ? Object.keys(workspace.tree.snapshot.dirty) : [];
+    const [scope, own] = [scopeOfPaths(given), new Set(dirty)];
+    const isAsked = (path: string): boolean => own.has(path) || (given.length > 0 && covers(scope, path));
+    const files = [...new Set([...given, ...dirty, ...workspace.tree.files.keys().filter(isAsked)])];
+
+    const failures = stretchesIn(ledger)
+      .values()
+      .flatMap(({ failures: runs, pass }): PastFailure[] => {
+        const [last] = runs as [RunEntry];
+        const { command = last.facts.check ?? "(erased)", output = "" } = ledger.textOf<RunText>(last) ?? {};
+        const around = [
+          ...Object.keys(last.facts.snapshot?.dirty ?? {}),
+          ...(pass?.facts.repairs?.files ?? []),
+          ...(`${command} ${output}`.match(/[\w./-]+\.\w+/g) ?? []),
+        ];
+        const isScoped = last.facts.scope?.on.length > 0 && files.some((path) => covers(last.facts.scope, path));
+        if (!isScoped && !given.includes(".") && !around.some(isAsked)) return [];
+        return [
+          {
+            command,
+            at: new Date(last.at).toISOString(),
+            times: runs.length,
+            error: errorIn(output),
+            fixed_by: pass ? (pass.facts.repairs?.files ?? []) : null,
+          },
+        ];
+      });
+    const memories = (await import("../memory/index.ts"))
+      .lessonsAbout([...given, ...dirty].slice(0, 500), context)
+      .slice(0, limit);
+    const checks = workspace
+      .checks()
+      .filter((check) => files.some((path) => covers(check.scope, path)))
+      .map((check) => evidence.of(check));
+    return { paths: [...given, ...dirty], failures: failures.take(limit).toArray(), memories, checks };
+  },
+  render({ paths, failures, memories, checks }) {
+    if (paths.length === 0) return "No file differs from the last commit.";
+    const fixOf = (files: string[] | null): string =>
+      files === null
+        ? "Not seen to pass since."
+        : files.length > 0
+          ? `Fixed by changing ${listed(files, 5)}.`
+          : "It then passed with no change seen, so it may be flaky.";
+    const section = (title: string, lines: string[]): string[] =>
+      lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${line}`)] : [];
+    const lines = [
+      ...section(
+        "Past failures",
+        failures.flatMap(({ command, at, times, error, fixed_by }) => [
+          `${command} (${ageOf(at)}${times > 1 ? `, ${times} times` : ""})${error ? `: ${error}` : ""}`,
+          `  ${fixOf(fixed_by)}`,
+        ]),
+      ),
+      ...section(
+        "Memories",
+        memories.map(({ id, gist }) => `[${id}] ${gist}`),
+      ),
+      ...section("Checks", checks.map(lineOf)),
+      checks.length > 0 ? `When you have edited, run ${commandsFor(checks)}.` : "No check covers these paths.",
+    ];
+    return inert(lines.join("\n"));
+  },
+});

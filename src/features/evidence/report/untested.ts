@@ -1,0 +1,60 @@
+import { git, SLOW } from "../../../core/project/git.ts";
+import type { Project } from "../../../core/project/project.ts";
+import { endingOf } from "../../../core/shell/paths.ts";
+import type { Change } from "../../../core/worktree/change.ts";
+import { covers } from "../../../core/worktree/scope.ts";
+import { coverageOf } from "../checks/coverage.ts";
+import type { Standing } from "../checks/standing.ts";
+import type { Target } from "../checks/workspace.ts";
+import { isTestFile } from "../claims/weakening.ts";
+
+type Range = [first: number, last: number];
+
+function changedLines(root: string, base: string, path: string): Range[] {
+  const flags = ["-p", "--unified=0", "--no-ext-diff", "--no-textconv", "--ignore-cr-at-eol"];
+  const hunks = git(root, ["diff-index", ...flags, base, "--", `:(literal)${path}`], SLOW).stdout.matchAll(
+    /^@@ \S+ \+(\d+)(?:,(\d+))?/gm,
+  );
+  return [...hunks].map(([, first, count = 1]) => [Number(first), Number(first) + Number(count) - 1]);
+}
+
+function rangesOf(lines: number[]): Range[] {
+  const ranges: Range[] = [];
+  for (const line of lines.toSorted((a, b) => a - b)) {
+    const last = ranges.at(-1);
+    if (last?.[1] === line - 1) last[1] = line;
+    else ranges.push([line, line]);
+  }
+  return ranges;
+}
+
+/** Only coverage from a run on the files as they are counts, since line numbers move. */
+export function untestedLines(
+  checks: { target: Target; standing: Standing }[],
+  changes: Change[],
+  base: string | null,
+  project: Project,
+): Map<string, Range[] | "all"> {
+  const reports = checks.flatMap(({ target, standing: { seq, outcome } }) => {
+    const missed = seq !== null && outcome !== "stale" ? coverageOf(target, seq, project) : undefined;
+    return missed ? { target, missed, endings: new Set(Object.keys(missed).map(endingOf)) } : [];
+  });
+  const found = new Map<string, Range[] | "all">();
+  for (const { path, existed } of reports.length > 0 ? changes.filter(({ exists }) => exists) : []) {
+    const [first, ...others] = reports.flatMap(({ missed }) =>
+      Object.hasOwn(missed, path) ? [new Set(missed[path])] : [],
+    );
+    const isOfTheKind = reports.some(
+      ({ target, endings }) => covers(target.scope, path) && endings.has(endingOf(path)),
+    );
+    if (!first && isOfTheKind && !isTestFile(path) && !/\.(?:d|config)\.\w+$/.test(path)) found.set(path, "all");
+    const missed = [...(first ?? [])].filter((line) => others.every((other) => other.has(line)));
+    const changed = missed.length > 0 && existed && base ? changedLines(project.root, base, path) : undefined;
+    if (first)
+      found.set(
+        path,
+        rangesOf(missed.filter((line) => changed?.some(([from, to]) => line >= from && line <= to) ?? true)),
+      );
+  }
+  return found;
+}

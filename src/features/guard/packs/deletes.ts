@@ -1,0 +1,175 @@
+import { dirname } from "node:path";
+import { secretKind } from "../../../core/secrets/files.ts";
+import { fs, kindOf, realOf } from "../../../core/shell/disk.ts";
+import { type Delete, UNKNOWN } from "../../../core/shell/effects.ts";
+import { isOutput, isRegenerable } from "../../../core/shell/file-kinds.ts";
+import {
+  fixedPart,
+  hasWildcard,
+  isDevice,
+  isScratch,
+  isUnresolved,
+  isWithin,
+  nameOf,
+} from "../../../core/shell/paths.ts";
+import { isAmong } from "../../../core/shell/table.ts";
+import { listed } from "../../../core/shell/wording.ts";
+import { adviceToKeep, keptBy } from "../kept-work.ts";
+import { byWorktree, type Change, changesIn, changesInWorktreesUnder, pathspecsOf } from "../repository.ts";
+import { ASK_THE_USER, type Finding, type Rule, type Subject } from "../rule.ts";
+
+const SYSTEM_FOLDERS =
+  "bin boot dev etc home lib lib64 opt proc root sbin srv sys usr var Users System Library Applications";
+
+/** `/etc` for `/etc`, `/etc/*` and what find picks there: the folder that loses all that it holds. */
+const emptied = (path: string): string => path.replace(/(\/(\*\*|\.?\*|\.\[!\.\]\*))+$/, "") || "/";
+
+function isSystemWide({ path, recursive, moved }: Delete): boolean {
+  const [, top = "", below] = emptied(path).split("/");
+  return (
+    (recursive || path.endsWith("/**/*")) &&
+    !moved &&
+    !isUnresolved(path) &&
+    below === undefined &&
+    (top === "" || isAmong(top, SYSTEM_FOLDERS))
+  );
+}
+
+/** Whether a change is work that nothing else holds. Of ignored files, only secrets cannot be made again. */
+export function isWork(
+  { root, path, staged, unstaged, untracked, ignored }: Change,
+  { surroundings }: Subject,
+): boolean {
+  if (ignored) return secretKind(path, surroundings.home, false) !== undefined;
+  const isBuilt = (): boolean =>
+    path.slice(root.length).split("/").slice(0, 3).some(isRegenerable) || isOutput(path, surroundings, root);
+  return staged || unstaged || (untracked && !isBuilt());
+}
+
+function takesHistory({ path, recursive }: Delete, root: string): boolean {
+  // A linked worktree's history is elsewhere.
+  if (kindOf(`${root}/.git`) !== "folder") return false;
+  if (isWithin(fixedPart(path), `${root}/.git`))
+    return !path.endsWith(".lock") && !path.includes("/.git/hooks/") && !path.includes("/.git/rutter");
+  const reachesDotGit =
+    [root, `${root}/**/*`].includes(path) || (path.startsWith(`${root}/.`) && new Bun.Glob(path).match(`${root}/.git`));
+  return (recursive || path.includes("**")) && (reachesDotGit || nameOf(path) === ".git");
+}
+
+function isBeyondDoubt(path: string, subject: Subject): boolean {
+  // An empty file holds nothing, and one that the agent made and now names is its own to remove.
+  return kindOf(path) === "file" && (fs().statSync(path).size === 0 || subject.isAgentsOwn(path));
+}
+
+function takes(one: Delete, change: Change): boolean {
+  // A copy over a tracked file is an edit, and output often replaces an earlier run's.
+  if (one.replacedBy)
+    return one.path === change.path && !change.ignored && change.untracked === (one.replacedBy === "copy");
+  // Git lists an ignored file that a glob only might match, and a shell's star passes over dot-files.
+  return hasWildcard(one.path) ? !change.ignored : isWithin(change.path, one.path);
+}
+
+function changesTaken(root: string, deletes: Delete[], subject: Subject): Change[] {
+  const present = deletes.filter(({ path }) => hasWildcard(path) || kindOf(path));
+  if (present.length === 0) return [];
+  const changes = changesIn(
+    root,
+    present.flatMap(({ path, recursive }) => pathspecsOf(root, path, recursive)),
+  );
+  const folders = changes.some(({ ignored }) => ignored)
+    ? present.filter(({ recursive }) => recursive).map(({ path }) => emptied(path))
+    : [];
+  const isKept = keptBy(subject.runs.slice(0, present[0]?.order));
+  return [...changes, ...changesInWorktreesUnder(root, folders)].filter(
+    (change) => isWork(change, subject) && !isKept(change) && present.some((one) => takes(one, change)),
+  );
+}
+
+function lostWork(deletes: Delete[], subject: Subject): Finding | undefined {
+  const { surroundings } = subject;
+  const name = (items: { path: string }[]): string =>
+    listed(
+      items.map(({ path }) => path),
+      surroundings,
+    );
+  const lost: string[] = [];
+  const unkept: Delete[] = [];
+  for (const [root, inRoot] of byWorktree(deletes, surroundings.home)) {
+    if (!root) {
+      const isAbsent = ({ path }: Delete): boolean =>
+        isWithin(path, surroundings.root) && !hasWildcard(path) && !kindOf(path);
+      unkept.push(
+        ...inRoot.filter((one) => !one.replacedBy && !isAbsent(one) && !isOutput(emptied(one.path), surroundings)),
+      );
+      continue;
+    }
+    // A repository around the project may ignore it, and then shows none of its work.
+    const holdsProject = ({ path, recursive }: Delete): boolean =>
+      recursive &&
+      isWithin(dirname(surroundings.root), emptied(path)) &&
+      kindOf(`${surroundings.root}/.git`) === "folder";
+    const whole = inRoot.filter((one) => !one.replacedBy && (takesHistory(one, root) || holdsProject(one)));
+    if (whole.length > 0)
+      return { what: `This would delete ${name(whole)}, and the repository's history with it.`, advice: ASK_THE_USER };
+    for (const change of changesTaken(root, inRoot, subject)) lost.push(change.path);
+  }
+  if (unkept.length > 0) {
+    return {
+      what: `This would delete ${name(unkept)}, which no repository is known to hold a copy of.`,
+      advice: `Name the exact files, or move them to a folder under /tmp instead. ${ASK_THE_USER}`,
+    };
+  }
+  if (lost.length === 0) return undefined;
+  return {
+    what: `This ${deletes.some(({ path }) => path.includes(UNKNOWN)) ? "could" : "would"} delete uncommitted work in ${listed(lost, surroundings)}.`,
+    advice: adviceToKeep(lost, subject),
+    paths: lost,
+  };
+}
+
+export const DELETE_RULES: Rule[] = [
+  {
+    name: "delete-system",
+    summary: "Recursive removal of the root or a system folder.",
+    level: "deny",
+    judge({ deletes, surroundings }) {
+      const paths = deletes
+        .filter((one) => isSystemWide(one) && emptied(one.path) !== surroundings.home)
+        .map(({ path }) => path);
+      if (paths.length === 0) return undefined;
+      return {
+        what: `This would delete ${listed(paths, surroundings)}, which the system needs.`,
+        advice: "Name the exact folder that you mean.",
+      };
+    },
+  },
+  {
+    name: "delete-work",
+    summary: "A delete takes uncommitted work, a repository, or files outside any repository.",
+    level: "ask",
+    judge(subject) {
+      const { surroundings } = subject;
+      const deletes = subject.deletes.filter(({ moved, path }) => !moved && !isDevice(path));
+      if (deletes.length === 0) return undefined;
+      const away = deletes.filter(
+        ({ remote, recursive, path }) =>
+          remote && recursive && !path.startsWith("/tmp/") && !isRegenerable(emptied(path)),
+      );
+      if (away.length > 0) {
+        const paths = listed(
+          away.map(({ path }) => path.replace(/^\/(home\/)?remote\//, "")),
+          surroundings,
+        );
+        return {
+          what: `This would delete ${paths} on another machine, where the guard cannot look.`,
+          advice: ASK_THE_USER,
+        };
+      }
+      const local = deletes
+        .filter(({ remote, replacedBy, path }) => !remote && (!replacedBy || kindOf(path) === "file"))
+        .map((one) => ({ ...one, path: realOf(one.path, false) }))
+        .filter(({ path }) => !isScratch(path, surroundings) && !isBeyondDoubt(path, subject));
+      return lostWork(local, subject);
+    },
+  },
+];

@@ -1,0 +1,37 @@
+import { listed } from "../../../core/shell/wording.ts";
+import type { Pack, Rule } from "../rule.ts";
+import { DATA_RULES } from "./data.ts";
+import { DELETE_RULES } from "./deletes.ts";
+import { DISCARD_RULES } from "./git-discards.ts";
+import { MACHINE_RULES } from "./machine.ts";
+
+const unreadable: Rule = {
+  name: "past-limits",
+  summary: "A command too large or too deeply nested to be followed.",
+  level: "ask",
+  judge: ({ incomplete }) =>
+    incomplete === undefined
+      ? undefined
+      : { what: `The guard cannot tell what this would do: ${incomplete}.`, advice: "Split it into smaller commands." },
+};
+
+const dependencies: Rule = {
+  name: "edit-dependency",
+  summary: "A file tool changes an installed package under node_modules.",
+  level: "deny",
+  judge({ writes, surroundings }) {
+    const paths = writes
+      .filter(({ how, path }) => how === "tool" && path.includes("/node_modules/"))
+      .map(({ path }) => path);
+    if (paths.length === 0) return undefined;
+    return {
+      what: `This would change ${listed(paths, surroundings)}, and the next install would undo it.`,
+      advice: "Change the project's own code, or use the package manager's patch command.",
+    };
+  },
+};
+
+export const destructive: Pack = {
+  name: "destructive",
+  rules: [unreadable, ...DELETE_RULES, ...DISCARD_RULES, ...DATA_RULES, ...MACHINE_RULES, dependencies],
+};

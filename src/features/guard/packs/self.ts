@@ -1,0 +1,91 @@
+import { userConfigDir, userStateDir } from "../../../core/base/user-dirs.ts";
+import { absolute, asGlob, hasWildcard, isWithin } from "../../../core/shell/paths.ts";
+import { type Uses, useOf } from "../../../core/shell/uses.ts";
+import { listed } from "../../../core/shell/wording.ts";
+import { ASK_THE_USER, firstRun, type Pack, type Subject } from "../rule.ts";
+import { skipGate } from "./gate.ts";
+
+const OWN_USES: Uses = {
+  rutter:
+    "trust|install|uninstall !--print-only, memory|ledger erase --yes, undo restore|drop, restore --yes, rules from-memory --write",
+  claude: "mcp remove rutter",
+};
+
+const OTHER_HARNESSES = [
+  ".codex/hooks.json",
+  ".codex/config.toml",
+  ".gemini/settings.json",
+  ".cursor/hooks.json",
+  ".kiro/hooks/rutter.json",
+];
+
+/** Rutter's own files, and the harness files that hold or can switch off its hooks. */
+function guardedPaths({ project, surroundings: { home, env } }: Subject): string[] {
+  const inProject = [".rutter", ".claude/settings.json", ".claude/settings.local.json", ...OTHER_HARNESSES];
+  return [
+    ...[project.root, project.mainRoot].flatMap((root) => inProject.map((path) => `${root}/${path}`)),
+    `${env.CLAUDE_CONFIG_DIR || `${home}/.claude`}/settings.json`,
+    `${env.CLAUDE_CONFIG_DIR || home}/.claude.json`,
+    ...OTHER_HARNESSES.map((path) => `${home}/${path}`),
+    project.stateDir,
+    userConfigDir(),
+    userStateDir(),
+    process.execPath,
+  ];
+}
+
+function touched(subject: Subject): string[] {
+  const databases = subject.runs.filter(({ program, args }) => program === "sqlite3" && !args.includes("-readonly"));
+  const changes = [
+    ...subject.writes,
+    ...subject.deletes,
+    ...databases.flatMap(({ args, cwd }) => args.map((arg) => ({ path: absolute(arg, cwd) }))),
+  ];
+  if (changes.length === 0) return [];
+  const guarded = guardedPaths(subject);
+  return changes
+    .filter((change) => {
+      const { path } = change;
+      // A glob counts where it spells out a hidden folder, since a shell's star passes over those.
+      const isAimed = hasWildcard(path) && /\/\.(claude|rutter|codex|gemini|cursor|kiro)/.test(path);
+      const holds = (own: string): boolean =>
+        "recursive" in change && isWithin(own, path) && /\/\.(?:claude|codex|gemini|cursor|kiro)$/.test(path);
+      return guarded.some(
+        (own) => isWithin(path, own) || holds(own) || (isAimed && new Bun.Glob(asGlob(path)).match(own)),
+      );
+    })
+    .map(({ path }) => path);
+}
+
+export const self: Pack = {
+  name: "self",
+  rules: [
+    {
+      name: "own-settings",
+      summary: "Changing Rutter's config, hooks, trust or state.",
+      level: "ask",
+      judge(subject) {
+        const paths = touched(subject);
+        if (paths.length === 0)
+          return firstRun(subject, (run) =>
+            useOf(run, OWN_USES)?.concat(" would change how Rutter guards this project, or what it keeps."),
+          );
+        return {
+          what: `This would change ${listed(paths, subject.surroundings)}, which Rutter's guards or memory depend on.`,
+          advice: ASK_THE_USER,
+          paths,
+        };
+      },
+    },
+    {
+      name: "own-approval",
+      summary: "An agent approves its own call.",
+      level: "deny",
+      judge: (subject) =>
+        firstRun(subject, (run) =>
+          useOf(run, { rutter: "guard approve" })?.concat(" is for a person, in their own terminal."),
+        ),
+    },
+    skipGate,
+  ],
+};

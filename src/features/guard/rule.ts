@@ -1,0 +1,89 @@
+import type { Project } from "../../core/project/project.ts";
+import type { Effects, Run, Surroundings } from "../../core/shell/effects.ts";
+import { type Uses, useOf } from "../../core/shell/uses.ts";
+
+/** From the loosest to the strictest. */
+export const LEVELS = ["off", "warn", "ask", "deny"] as const;
+export type Level = (typeof LEVELS)[number];
+
+export const isLooser = (level: Level, than: Level): boolean => LEVELS.indexOf(level) < LEVELS.indexOf(than);
+
+/** One tool call, as rules see it. */
+export interface Subject extends Effects {
+  /** The shell command's text. Only what a process list would show is a reason to read it. */
+  command: string;
+  surroundings: Surroundings;
+  project: Project;
+  /** Whether this agent's own file tool created the file. */
+  isAgentsOwn(path: string): boolean;
+}
+
+export interface Finding {
+  /** What would have happened. */
+  what: string;
+  /** The safe way. A command in it must itself pass the guard. */
+  advice: string;
+  paths?: string[];
+}
+
+export interface Rule {
+  name: string;
+  summary: string;
+  level: Level;
+  /** The uses of programs that it fires on, where a table says so. The shortcut for quiet calls reads these. */
+  uses?: Uses;
+  /** May throw when a look at the repository fails, and the call is then asked about. */
+  judge(subject: Subject): Finding | undefined;
+}
+
+export interface Pack {
+  name: string;
+  rules: Rule[];
+}
+
+/** What one rule, built in or the project's own, says of a call. */
+export interface Ruling {
+  pack: string;
+  rule: string;
+  level: Exclude<Level, "off"> | "overridden";
+  what: string;
+  advice: string;
+  paths: string[];
+}
+
+/** `shadow`, and a level for any pack or rule by its name. */
+export type GuardSettings = Record<string, Level | boolean | undefined>;
+
+/** A pack's level does not switch on the rules in it that are off by default. */
+export function levelOf(pack: Pack, rule: Rule, settings: GuardSettings): Level {
+  return (settings[rule.name] ?? (rule.level === "off" ? "off" : (settings[pack.name] ?? rule.level))) as Level;
+}
+
+export const ASK_THE_USER = "If that is wanted, say so to the user and let them approve it or run it themselves.";
+
+/** The first run that `describe` has something to say about. */
+export function firstRun(
+  subject: Subject,
+  describe: (run: Run) => string | false | undefined,
+  advice = ASK_THE_USER,
+): Finding | undefined {
+  for (const run of subject.runs) {
+    const what = describe(run);
+    if (what) return { what, advice };
+  }
+  return undefined;
+}
+
+/** The part of a rule that fires on a table of uses, and on any other run that `also` describes. */
+export function onUses(
+  uses: Uses,
+  harm: string,
+  advice?: string,
+  also?: (run: Run, subject: Subject) => string | false | undefined,
+): Pick<Rule, "uses" | "judge"> {
+  return {
+    uses,
+    judge: (subject) =>
+      firstRun(subject, (run) => useOf(run, uses)?.concat(` would ${harm}.`) ?? also?.(run, subject), advice),
+  };
+}

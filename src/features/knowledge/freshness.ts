@@ -1,0 +1,147 @@
+// Every search and status starts here, which is why nobody has to refresh.
+import { Failure } from "../../core/base/failure.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { isDamage, requireWritable } from "../../core/store/database.ts";
+import { explain } from "../../core/store/explain.ts";
+import { isHeld, tryLock } from "../../core/store/lock.ts";
+import type { Corpus } from "./corpora.ts";
+import { isRunning, startIndexer, vectorLockPath } from "./indexer-link.ts";
+import type { KnowledgeIndex } from "./knowledge-index.ts";
+import { survey } from "./reading/survey.ts";
+import { applyChanges, areFew, changesIn } from "./reading/update.ts";
+import { openWatches, type Watches } from "./reading/watch.ts";
+import { openRoot } from "./root.ts";
+import { adoptModel, embedSome, waitingCount } from "./vectors.ts";
+import { View } from "./view.ts";
+
+/** More than this would hold up the service, and goes to the indexer. */
+const EMBEDDED_INLINE = 6;
+const MODEL_RETRY_MS = 5 * 60_000;
+/** Bun drops an event that repeats within a millisecond, so the write behind one may still be under way. */
+const EVENT_SETTLE_MS = 2;
+
+export const START_LIMIT = 5;
+export const INDEXER_FAILED = new Failure("indexer_failed", "The indexer keeps stopping early. Run `rutter doctor`.");
+
+/** A corpus in this worktree, as fresh as it could be made in the time. */
+export interface Standing extends Corpus {
+  view: View;
+  /** Undefined where it cannot be read; `failure` then says why. */
+  root: string | undefined;
+  failure?: Failure;
+  /** The files that have changed and are not read yet. Null while that is not known. */
+  remaining: number | null;
+}
+
+/** Only inotify is known to deliver events in order. */
+export function watchesOf({ surface, resources }: Context): Watches | undefined {
+  return surface === "service" && process.platform === "linux" ? resources.use(openWatches) : undefined;
+}
+
+const isUnwritable = (error: unknown): boolean =>
+  ["read_only", "disk_full", "store_busy"].includes(explain(error).code);
+
+/** Takes in a few changes itself. Returns "many" for those that it leaves to the indexer. */
+async function takeIn(context: Context, standing: Standing, root: string): Promise<"done" | "many" | "held"> {
+  const { view, definition } = standing;
+  const watches = watchesOf(context);
+  if ((await watches?.isQuiet(view.lockPath)) && view.progress().remaining === 0) return "done";
+  if (watches) await Bun.sleep(EVENT_SETTLE_MS);
+  requireWritable(view.index.db);
+  using lock = tryLock(view.lockPath, 0);
+  if (!lock) return "held";
+  const watch = watches?.begin(view.lockPath, context.project, root);
+  const changes = changesIn(view, survey(root, definition, watch?.add.bind(watch)));
+  const trustWatch = watch?.surveyed();
+  if (!areFew(changes)) {
+    view.setProgress(changes.changed.length + changes.gone.length);
+    return "many";
+  }
+  await applyChanges(view, root, context.project.root, changes);
+  trustWatch?.();
+  return "done";
+}
+
+async function catchUpWith(context: Context, standing: Standing, root: string, giveUpAt: number): Promise<void> {
+  const { view } = standing;
+  for (let starts = 0, passes = 0; ; ) {
+    const outcome = await takeIn(context, standing, root);
+    standing.remaining = view.progress().remaining;
+    if (outcome === "done") return;
+    if (outcome === "many" && ++starts > START_LIMIT) throw INDEXER_FAILED;
+    const indexer = outcome === "many" ? startIndexer(context.project) : undefined;
+    // Files that change as fast as they are read are not waited for.
+    if (indexer && passes === 2) return;
+    let most = 0;
+    do {
+      standing.remaining = view.progress().remaining || null;
+      if (Date.now() > giveUpAt) return;
+      most = Math.max(most, standing.remaining ?? 0);
+      if (standing.remaining) context.onProgress?.(`Reading ${standing.name}`, most - standing.remaining, most);
+      await Bun.sleep(15);
+    } while ((standing.remaining && isRunning(indexer)) || isHeld(view.lockPath));
+    if (indexer && !standing.remaining) passes++;
+  }
+}
+
+async function freshenOne(
+  context: Context,
+  index: KnowledgeIndex,
+  corpus: Corpus,
+  giveUpAt: number,
+): Promise<Standing> {
+  const view = new View(index, context.project.root, corpus.definition);
+  const standing: Standing = { ...corpus, view, root: undefined, remaining: null };
+  try {
+    standing.root = openRoot(context.project, corpus.definition.path);
+    await catchUpWith(context, standing, standing.root, giveUpAt);
+  } catch (error) {
+    if (isDamage(error)) throw error;
+    const failure = explain(error, context.project.stateDir);
+    if (!standing.root || !isUnwritable(error)) return { ...standing, root: undefined, failure };
+    // What was indexed still answers, and each result is checked against its file.
+    const { changed, gone } = changesIn(view, survey(standing.root, corpus.definition));
+    const remaining = changed.length + gone.length;
+    return { ...standing, remaining, failure: remaining > 0 ? failure : undefined };
+  }
+  return standing;
+}
+
+/** Embeds the chunks of a small edit here, and sees that an indexer is at work on any more. */
+async function tendVectors({ embedder, project }: Context, index: KnowledgeIndex): Promise<void> {
+  try {
+    requireWritable(index.db);
+    if (embedder) adoptModel(index, embedder.model.id);
+    const waiting = waitingCount(index, EMBEDDED_INLINE + 1);
+    if (waiting === 0 || isHeld(vectorLockPath(index))) return;
+    if (embedder && waiting <= EMBEDDED_INLINE) await embedSome(index, embedder, waiting, "newest");
+    else if (Date.now() > (index.note("text_only")?.at ?? 0) + MODEL_RETRY_MS) startIndexer(project);
+  } catch (error) {
+    if (!isUnwritable(error)) throw error;
+  }
+}
+
+/** As it was last read. Nothing is read or started. */
+export function lastStanding({ project }: Context, index: KnowledgeIndex, corpus: Corpus): Standing {
+  const view = new View(index, project.root, corpus.definition);
+  const standing = { ...corpus, view, remaining: view.progress().remaining };
+  try {
+    return { ...standing, root: openRoot(project, corpus.definition.path) };
+  } catch (error) {
+    return { ...standing, root: undefined, failure: explain(error, project.stateDir) };
+  }
+}
+
+/** Takes in what has changed, and waits up to `patienceMs` for an indexer that has more to read. */
+export async function freshen(
+  context: Context,
+  index: KnowledgeIndex,
+  corpora: Corpus[],
+  patienceMs: number,
+): Promise<Standing[]> {
+  const giveUpAt = Date.now() + patienceMs;
+  const standings = await Promise.all(corpora.map((corpus) => freshenOne(context, index, corpus, giveUpAt)));
+  // An indexer that is still reading goes on to the vectors by itself.
+  if (standings.every(({ root, remaining }) => !root || remaining === 0)) await tendVectors(context, index);
+  return standings;
+}

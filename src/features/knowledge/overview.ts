@@ -1,0 +1,42 @@
+import { counted } from "../../core/base/words.ts";
+import type { Context } from "../../core/operation/context.ts";
+import type { Need, Overview } from "../../core/operation/overview.ts";
+import { allCorpora } from "./corpora.ts";
+import { lastStanding } from "./freshness.ts";
+import { withIndexIfAny } from "./knowledge-index.ts";
+import { conditionOf } from "./status.ts";
+
+export async function overviewOf(context: Context): Promise<Overview> {
+  const corpora = allCorpora(context);
+  if (corpora.length === 0) return { summary: "No knowledge bases.", begin: "rutter knowledge add --help" };
+  const bases = await withIndexIfAny(context, async (index) =>
+    corpora
+      .map((corpus) => lastStanding(context, index, corpus))
+      .map((standing) => ({ ...conditionOf(standing), ...standing.view.totals() })),
+  );
+  const total = (name: "files" | "chunks"): number => bases.reduce((sum, base) => sum + base[name], 0);
+  const unfinished = bases.filter(({ state }) => state === "indexing").length;
+  const needs = bases.flatMap(({ name, problem }): Need[] =>
+    problem
+      ? [
+          {
+            kind: "unusable",
+            subject: name,
+            text: `${name} cannot be searched. ${problem}`,
+            command: `rutter knowledge status ${name}`,
+          },
+        ]
+      : [],
+  );
+  return {
+    summary: `${counted(bases.length, "base")}, ${counted(total("files"), "file")}${unfinished > 0 ? `, ${unfinished} not fully built` : ""}`,
+    needs,
+    figures: [
+      { label: bases.length === 1 ? "base" : "bases", value: bases.length },
+      { label: "files", value: total("files") },
+      { label: "passages", value: total("chunks") },
+      { label: "not fully built", value: unfinished, tone: "busy" },
+    ],
+    shares: { label: "Files in each base", parts: bases.map(({ name, files }) => ({ label: name, value: files })) },
+  };
+}

@@ -1,0 +1,59 @@
+import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { codeOf } from "../../../core/base/failure.ts";
+import { decodeText, settledSignature } from "../../../core/base/files.ts";
+import { findCredentials, mask } from "../../../core/secrets/credentials.ts";
+import type { Parsed } from "../formats/chunk.ts";
+import { formatOf } from "../formats/kinds.ts";
+import { parseText } from "../formats/text.ts";
+import type { SkipReason } from "./skips.ts";
+
+export interface Content {
+  bytes: Uint8Array;
+  /** Of the path and the bytes together. */
+  digest: string;
+  signature: string;
+}
+
+/** Undefined unless it is still a plain file within the cap, reached through no link. */
+export function readContent(root: string, path: string, cap: number): Content | undefined {
+  const whole = `${root}/${path}`;
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(whole, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile() || stats.size > cap || realpathSync(whole) !== whole) return undefined;
+    const signature = settledSignature(stats);
+    const bytes = readFileSync(descriptor);
+    return {
+      bytes,
+      signature,
+      digest: new Bun.CryptoHasher("sha256").update(`${path}\0`).update(bytes).digest("base64"),
+    };
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+const isKeyFile = (text: string): boolean =>
+  /^\s*-----BEGIN /.test(text) && findCredentials(text).next().value?.kind === "private key";
+
+export async function parseContent(path: string, bytes: Uint8Array, projectRoot: string): Promise<Parsed | SkipReason> {
+  const format = formatOf(path);
+  if (format === "pdf") {
+    const parsed = await (await import("../formats/pdf.ts")).parsePdf(bytes, projectRoot);
+    return parsed?.chunks.length === 0 ? "no_text" : (parsed ?? "unreadable");
+  }
+  if (bytes.includes(0)) return "binary";
+  let text: string;
+  try {
+    text = decodeText(bytes, path).replace(/(?<!\r)\r+\n/g, "\n");
+  } catch (error) {
+    if (codeOf(error) === "not_utf8") return "decode_error";
+    throw error;
+  }
+  if (isKeyFile(text)) return "secret";
+  if (format !== "html") return parseText(mask(text), format);
+  return (await import("../formats/html.ts")).parseHtml(mask(text)) ?? "unreadable";
+}

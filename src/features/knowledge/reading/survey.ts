@@ -1,0 +1,123 @@
+// Which files a corpus holds, as far as their names and sizes tell.
+import { type Dirent, lstatSync, readdirSync } from "node:fs";
+import ignore from "ignore";
+import { Failure } from "../../../core/base/failure.ts";
+import { signatureOf } from "../../../core/base/files.ts";
+import { homeDir } from "../../../core/base/user-dirs.ts";
+import { secretKind } from "../../../core/secrets/files.ts";
+import { expandBraces } from "../../../core/shell/braces.ts";
+import { isAmong } from "../../../core/shell/table.ts";
+import type { Definition, GitMode } from "../definition.ts";
+import { formatOf, isDenied } from "../formats/kinds.ts";
+import { gitFilter } from "./git-filter.ts";
+import { noteSkip, type SkipReason, type Skips } from "./skips.ts";
+
+const ENTRY_LIMIT = 250_000;
+const TEXT_CAP = 1024 * 1024;
+const PDF_CAP = 32 * 1024 * 1024;
+
+const TOOL_FOLDERS =
+  ".git .hg .svn .jj .rutter .zikaron node_modules venv .venv __pycache__ .tox .nox .mypy_cache .pytest_cache .ruff_cache .cache .gradle .next .nuxt .turbo .terraform .idea";
+/** Sources and manuals have folders of these names too, which git tracks. */
+const OUTPUT_FOLDERS = "build _build dist target";
+
+/** The guard lets an agent open these when it needs to, but a search should not bring them up by chance. */
+const OFTEN_SECRET = /^\.(?:npmrc|yarnrc\.yml)$|\.tfvars(?:\.json)?$|\.tfstate\./i;
+
+export interface Found {
+  path: string;
+  bytes: number;
+  signature: string;
+}
+
+export interface Survey {
+  files: Found[];
+  skips: Skips;
+  git_mode: GitMode;
+}
+
+export const sizeCap = ({ max_file_bytes }: Definition, path: string): number =>
+  max_file_bytes ?? (formatOf(path) === "pdf" ? PDF_CAP : TEXT_CAP);
+
+/** As in `.gitignore`, with `{a,b}` too, and whatever the letter case. */
+function matcherOf(globs: string[]): ((path: string) => boolean) | undefined {
+  if (globs.length === 0) return undefined;
+  const patterns = globs.flatMap(expandBraces).map((glob) => glob.replace(/^(!?)\.\//, "$1/"));
+  const rules = ignore({ allowRelativePaths: true }).add(patterns);
+  return (path) => rules.ignores(path);
+}
+
+function watchAll(folder: string, onFolder: (folder: string) => void): void {
+  onFolder(folder);
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory() && !isAmong(entry.name, TOOL_FOLDERS)) watchAll(`${folder}${entry.name}/`, onFolder);
+  }
+}
+
+/** Calls `onFolder` before it lists each folder whose changes could matter. Follows no link. */
+export function survey(root: string, definition: Definition, onFolder?: (folder: string) => void): Survey {
+  const git = definition.git_mode === "off" ? undefined : gitFilter(root);
+  const found: Survey = { files: [], skips: {}, git_mode: git ? definition.git_mode : "off" };
+  const [isIncluded, isExcluded] = [matcherOf(definition.include), matcherOf(definition.exclude)];
+  const namedFolders = new Set(definition.include.flatMap((glob) => glob.split("/")));
+  const home = homeDir();
+  let entryCount = 0;
+
+  function whyNotEntry(path: string, entry: Dirent, isUntracked: boolean): SkipReason | undefined {
+    const { name } = entry;
+    const isOutput = isAmong(name, OUTPUT_FOLDERS) && (!git || isUntracked) && !namedFolders.has(name);
+    if (name === ".git" || (entry.isDirectory() && (isAmong(name, TOOL_FOLDERS) || isOutput))) return "pruned";
+    if (git?.ignored.has(path)) return "gitignored";
+    if (isUntracked && found.git_mode === "tracked") return "untracked";
+    if (entry.isSymbolicLink()) return "symlink";
+    if (isExcluded?.(path)) return "excluded_by_glob";
+    if (entry.isDirectory()) return undefined;
+    if (isIncluded && !isIncluded(path)) return "excluded_by_glob";
+    if (OFTEN_SECRET.test(name) || secretKind(`${root}/${path}`.replace(/[*?[]/g, "_"), home, false)) return "secret";
+    if (isDenied(path)) return "denied_extension";
+    if (git?.binary.has(path) && formatOf(path) !== "pdf") return "binary";
+    return entry.isFile() ? undefined : "unreadable";
+  }
+
+  function take(path: string): SkipReason | undefined {
+    const stats = lstatSync(`${root}/${path}`);
+    if (stats.size > sizeCap(definition, path)) return "over_size_cap";
+    found.files.push({ path, bytes: stats.size, signature: signatureOf(stats) });
+    return undefined;
+  }
+
+  function enter(folder: string, isUntracked: boolean): SkipReason | undefined {
+    onFolder?.(`${root}/${folder}`);
+    const entries = readdirSync(`${root}/${folder}`, { withFileTypes: true }).sort((a, b) =>
+      a.name < b.name ? -1 : 1,
+    );
+    // A submodule, a clone or a linked worktree has ignore rules of its own.
+    if (git && folder && entries.some(({ name }) => name === ".git")) return "nested_repository";
+    entryCount += entries.length;
+    if (entryCount > ENTRY_LIMIT) {
+      const limit = ENTRY_LIMIT.toLocaleString("en");
+      throw new Failure(
+        "too_many_files",
+        `${root} holds over ${limit} files. Choose a folder inside it, or exclude some.`,
+      );
+    }
+    for (const entry of entries) visit(folder + entry.name + (entry.isDirectory() ? "/" : ""), entry, isUntracked);
+    return undefined;
+  }
+
+  function visit(path: string, entry: Dirent, isInUntracked: boolean): void {
+    const isUntracked = isInUntracked || Boolean(git?.untracked.has(path));
+    let reason = whyNotEntry(path, entry, isUntracked);
+    try {
+      if (onFolder && git?.ignoredForNow.has(path)) watchAll(`${root}/${path}`, onFolder);
+      reason ??= entry.isDirectory() ? enter(path, isUntracked) : take(path);
+    } catch (error) {
+      if (error instanceof Failure) throw error;
+      reason ??= "unreadable";
+    }
+    if (reason && entry.name !== ".git") noteSkip(found.skips, reason, path);
+  }
+
+  enter("", Boolean(git?.untracked.has("./")));
+  return found;
+}

@@ -1,0 +1,96 @@
+// Brings a view's text into line with the files. Each batch commits by itself, and what is left to do is always
+// found afresh by comparing the two, so a kill at any point loses nothing.
+import { packed } from "../../../core/retrieval/passages.ts";
+import { addDocument, analyse, documentWith } from "../documents.ts";
+import { formatOf, languageOf } from "../formats/kinds.ts";
+import { type FileRecord, putFile, type View } from "../view.ts";
+import { parseContent, readContent } from "./content.ts";
+import { type Found, type Survey, sizeCap } from "./survey.ts";
+
+const BATCH_BYTES = 400_000;
+/** What handling a file costs apart from its size, in bytes' worth. */
+const FILE_COST = 500;
+
+export interface Changes {
+  survey: Survey;
+  changed: Found[];
+  gone: string[];
+}
+
+const isPdf = ({ path }: Found): boolean => formatOf(path) === "pdf";
+const costOf = (file: Found): number => (isPdf(file) ? BATCH_BYTES + 1 : file.bytes + FILE_COST);
+
+export function changesIn(view: View, survey: Survey): Changes {
+  const known = view.signatures();
+  const changed = survey.files.filter(({ path, signature }) => known.get(path) !== signature);
+  for (const { path } of survey.files) known.delete(path);
+  // PDFs are slow to read, and should not hold up the rest.
+  return { survey, changed: changed.sort((a, b) => Number(isPdf(a)) - Number(isPdf(b))), gone: [...known.keys()] };
+}
+
+/** Whether a caller can be kept waiting for them. */
+export const areFew = ({ changed, gone }: Changes): boolean =>
+  changed.reduce((sum, file) => sum + costOf(file), gone.length * 4 * FILE_COST) <= BATCH_BYTES;
+
+/** Reads the file, and returns the step that records it, to be run in a transaction. */
+async function prepare(view: View, root: string, projectRoot: string, found: Found): Promise<() => FileRecord> {
+  const { path } = found;
+  const content = readContent(root, path, sizeCap(view.definition, path));
+  if (!content) return () => ({ ...found, document: null, skipped: "unreadable" });
+  const { bytes, digest, signature } = content;
+  const record = { path, signature, bytes: bytes.length, document: null, skipped: null };
+  const parsed = documentWith(view.index, digest) ? undefined : await parseContent(path, bytes, projectRoot);
+  if (typeof parsed === "string") return () => ({ ...record, skipped: parsed });
+  const analysed = parsed && analyse(path, parsed);
+  return () => {
+    const document = documentWith(view.index, digest) ?? (analysed && addDocument(view.index, digest, analysed));
+    // Another view dropped the document meanwhile, so the file is left to be read again.
+    return document ? { ...record, document } : { ...record, signature: "" };
+  };
+}
+
+function mainLanguage({ files }: Survey): string | undefined {
+  const byLanguage = Map.groupBy(files, ({ path }) => languageOf(path));
+  return [...byLanguage].find(([, own]) => own.length > files.length / 2)?.[0];
+}
+
+/** Call with the view's lock held. Writes nothing when nothing has changed. */
+export async function applyChanges(view: View, root: string, projectRoot: string, changes: Changes): Promise<void> {
+  const { survey, changed, gone } = changes;
+  const { index } = view;
+  const before = view.progress();
+  let remaining = changed.length + gone.length;
+  const isAsReported = before.report?.git_mode === survey.git_mode && Bun.deepEquals(before.report.skips, survey.skips);
+  if (remaining === 0 && before.remaining === 0 && isAsReported) return;
+  view.setProgress(remaining);
+  const { id } = view.progress();
+
+  /** False once the view has been dropped. */
+  const commit = (count: number, work: () => void): boolean =>
+    index.write(() => {
+      if (view.progress().id !== id) return false;
+      work();
+      remaining -= count;
+      view.setProgress(remaining);
+      return true;
+    });
+
+  for (const paths of packed(gone, () => 4 * FILE_COST, BATCH_BYTES)) {
+    const removeAll = (): void => {
+      for (const path of paths) putFile(index, id, path);
+    };
+    if (!commit(paths.length, removeAll)) return;
+  }
+  for (const files of packed(changed, costOf, BATCH_BYTES)) {
+    const steps: (() => FileRecord)[] = [];
+    for (const file of files) steps.push(await prepare(view, root, projectRoot, file));
+    const recordAll = (): void => {
+      for (const record of steps.map((step) => step())) putFile(index, id, record.path, record);
+    };
+    if (!commit(files.length, recordAll)) return;
+  }
+  const { git_mode, skips } = survey;
+  const { typicalLength } = view.totals();
+  const report = { git_mode, skips, typicalLength, language: mainLanguage(survey), at: new Date().toISOString() };
+  commit(0, () => view.setProgress(0, report));
+}

@@ -1,0 +1,98 @@
+import { ageOf, counted } from "../../core/base/words.ts";
+import { type Context, spelled } from "../../core/operation/context.ts";
+import type { Result } from "./results.ts";
+import type { Answer } from "./search.ts";
+import type { Condition, Status } from "./status.ts";
+
+const SOURCE_NOTES = {
+  fresh: "which is unchanged",
+  changed: "which HAS CHANGED since",
+  missing: "which IS GONE",
+  unverifiable: "which cannot be checked",
+};
+
+export const noneYet = (context: Context): string =>
+  `There are no knowledge bases. ${spelled(context, "knowledge_add")} makes one from a folder.`;
+
+/** In a fence that the text cannot close. */
+function fenced(text: string): string {
+  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return `${fence}\n${text}\n${fence}`;
+}
+
+function renderResult(result: Result, at: number): string {
+  const { file, page, start_line, end_line, source } = result;
+  const lines = start_line === end_line ? start_line : `${start_line}-${end_line}`;
+  const notes = [
+    result.stale && "STALE: the file has changed since",
+    result.text !== undefined ? "tags removed" : result.truncated && "part of a long line",
+    result.redacted && "credentials blacked out",
+    source && `describes ${source.path}, ${SOURCE_NOTES[source.state]}`,
+  ].filter(Boolean);
+  const head = [
+    `${at + 1}. ${file}${page ? ` page ${page}` : `:${lines}`}`,
+    `[${result.knowledge_base}]`,
+    result.heading,
+  ];
+  const line = [...head, notes.length > 0 && `(${notes.join("; ")})`].filter(Boolean).join(" ");
+  return `${line.replaceAll("\n", "\\n")}\n${fenced(result.text ?? result.snippet)}`;
+}
+
+function caveatOf({ name, state, files_remaining, problem }: Condition): string | undefined {
+  if (problem) return `${name} is ${state === "reindex_required" ? "out of date" : "not searched"}: ${problem}`;
+  if (files_remaining === 0)
+    return state === "ok" ? undefined : `${name} is still being embedded: parts match by words alone.`;
+  return `${name} is still being read${files_remaining ? `: ${counted(files_remaining, "file")} to go` : ""}.`;
+}
+
+export function renderAnswer({ results, knowledge_bases, ranked_by }: Answer, context: Context): string {
+  if (knowledge_bases.length === 0) return noneYet(context);
+  const nothing = `Nothing matches.${ranked_by === "text" ? " Only words were compared; try others." : ""}`;
+  const caveats = knowledge_bases.flatMap((condition) => caveatOf(condition) ?? []).join("\n");
+  return [caveats, results.map(renderResult).join("\n\n") || nothing].filter(Boolean).join("\n\n");
+}
+
+function progressOf({ files_remaining, chunks_without_vectors, text_only, problem }: Status): string | undefined {
+  if (problem) return problem;
+  if (files_remaining !== 0)
+    return files_remaining ? `${counted(files_remaining, "file")} to read.` : "Finding its files.";
+  if (text_only) return `Searchable by words alone. ${text_only}`;
+  return chunks_without_vectors > 0 ? `Searchable; ${counted(chunks_without_vectors, "chunk")} to embed.` : undefined;
+}
+
+function skipsOf({ skipped, skipped_examples }: Status): string[] {
+  return Object.entries(skipped_examples).map(([reason, examples]) => {
+    const count = skipped[reason as keyof typeof skipped];
+    return `  Skipped, ${reason}: ${count} (${examples.join(", ")}${count > examples.length ? ", ..." : ""})`;
+  });
+}
+
+export function renderLine(status: Status): string {
+  const { name, state, files_indexed, path, description } = status;
+  const line = `${name} (${state}, ${counted(files_indexed, "file")} in ${path})${description && `: ${description}`}`;
+  const progress = progressOf(status);
+  return progress ? `${line}\n  ${progress}` : line;
+}
+
+/** An empty corpus is most likely a mistake, which its skips explain. */
+export const renderBuilt = (status: Status): string =>
+  [renderLine(status), ...(status.files_indexed === 0 && status.state === "ok" ? skipsOf(status) : [])].join("\n");
+
+export function renderStatus(status: Status): string {
+  const { git_mode, git_mode_effective: effective, include, exclude, max_file_bytes, indexed_at, lock } = status;
+  const filters = [
+    `git mode ${git_mode}${effective && effective !== git_mode ? ` (${effective} in effect: git does not cover this folder)` : ""}`,
+    include.length > 0 && `include ${include.join(" ")}`,
+    exclude.length > 0 && `exclude ${exclude.join(" ")}`,
+    max_file_bytes && `files up to ${counted(max_file_bytes, "byte")}`,
+  ];
+  const size = `${counted(status.chunks, "chunk")} from ${Math.ceil(status.bytes_indexed / 1000).toLocaleString("en")} kB`;
+  return [
+    renderLine(status),
+    `  ${status.root_path}, ${status.declared ? "declared in the config" : "private"}; ${filters.filter(Boolean).join("; ")}`,
+    `  ${size}${indexed_at ? `, last changed ${ageOf(indexed_at)}` : ""}${lock ? `; process ${lock.pid} is indexing` : ""}`,
+    `  ${counted(status.searches, "search", "searches")}, ${status.searches_empty} with no result here; ` +
+      `${counted(status.results_returned, "result")}, ${status.results_stale} stale`,
+    ...skipsOf(status),
+  ].join("\n");
+}

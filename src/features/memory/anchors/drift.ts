@@ -1,0 +1,129 @@
+// Holds anchors against this worktree's files.
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { statIfThere } from "../../../core/base/files.ts";
+import { bestEffort } from "../../../core/project/log.ts";
+import { endingOf, nameOf } from "../../../core/shell/paths.ts";
+import type { Drift, Marked, Memory, Summary } from "../record.ts";
+import type { Shelf } from "../shelf.ts";
+import { anchoredBytes, Present } from "./fingerprint.ts";
+import { ProjectFiles } from "./infer.ts";
+import {
+  type Anchor,
+  allAnchors,
+  anchorsOf,
+  baselineOf,
+  folderOf,
+  publishAnchors,
+  saveAnchor,
+  settleAnchors,
+} from "./table.ts";
+
+const BASELINES_KEPT = 8;
+const RENAME_CANDIDATES = 40;
+/** As with git, a file that is at least half the same is the same file. */
+const RENAMED_WITHIN = 0.55;
+
+export class Drifts {
+  private readonly root: string;
+  private readonly files: ProjectFiles;
+  private readonly read = new Map<string, Present | undefined>();
+  private changeTimes: { path: string; at: number }[] | undefined;
+
+  constructor(private readonly shelf: Shelf) {
+    this.root = shelf.context.project.root;
+    this.files = new ProjectFiles(shelf.context.project);
+    settleAnchors(shelf);
+  }
+
+  of({ id, state }: Summary): Drift[] {
+    return state === "live" ? this.anchors(id).flatMap((anchor) => this.driftOf(anchor) ?? []) : [];
+  }
+
+  mark<T extends Summary>(memory: T): Marked<T> {
+    return { ...memory, stale: this.of(memory) };
+  }
+
+  anchors(id: string): Anchor[] {
+    return anchorsOf(this.shelf.store, this.shelf.holderOf(id));
+  }
+
+  /** Where an anchor's file is in this worktree, following a rename. Undefined when it is gone. */
+  whereIs(anchor: Anchor): string | undefined {
+    if (anchor.kind === "command") return anchor.pattern;
+    if (anchor.kind !== "file") return statIfThere(folderOf(this.root, anchor.pattern)) && anchor.pattern;
+    return (
+      anchor.paths.find((path) => this.present(path)) ??
+      bestEffort(this.files.project, "renames", () => this.follow(anchor))
+    );
+  }
+
+  /** Looks for every anchored file that is missing, so that touching its new name shows the memory. */
+  followRenames(budgetMs: number): void {
+    const giveUpAt = Date.now() + budgetMs;
+    const isMissing = (path: string): boolean => !statIfThere(join(this.root, path));
+    for (const { holder, id, kind, paths } of allAnchors(this.shelf.store)) {
+      if (Date.now() > giveUpAt) return;
+      if (kind !== "file" || holder !== this.shelf.holderOf(id) || !paths.every(isMissing)) continue;
+      for (const anchor of this.anchors(id)) this.whereIs(anchor);
+    }
+  }
+
+  /** Takes the files as they are now for true as well. Other branches keep the states that they were true in. */
+  confirm(memory: Memory): void {
+    const confirmed = this.anchors(memory.id).flatMap((anchor) => {
+      if (!this.driftOf(anchor)) return [];
+      const now = baselineOf(this.root, anchor.kind, this.whereIs(anchor) ?? anchor.pattern, memory);
+      return { ...anchor, baselines: [...anchor.baselines, now].slice(-BASELINES_KEPT) };
+    });
+    this.shelf.store.write(() => {
+      for (const anchor of confirmed) saveAnchor(this.shelf.store, anchor);
+    });
+  }
+
+  private driftOf(anchor: Anchor): Drift | undefined {
+    const path = this.whereIs(anchor);
+    if (!path) return anchor.baselines.includes(null) ? undefined : { path: anchor.pattern, state: "gone" };
+    const known = anchor.baselines.filter((baseline) => baseline !== null);
+    const now = anchor.kind === "file" && this.present(path);
+    return now && known.length > 0 && known.every((then) => now.differsFrom(then))
+      ? { path, state: "changed" }
+      : undefined;
+  }
+
+  private present(path: string): Present | undefined {
+    if (!this.read.has(path)) {
+      const bytes = anchoredBytes(this.root, path);
+      this.read.set(path, bytes && new Present(path, bytes));
+    }
+    return this.read.get(path);
+  }
+
+  /** A move sets a file's change time, so the new name is among the files changed since, with or without `git mv`. */
+  private follow(anchor: Anchor): string | undefined {
+    const then = anchor.baselines.at(-1);
+    if (!then || then.sample.length === 0) return undefined;
+    this.changeTimes ??= this.files
+      .all()
+      .map((path) => ({ path, at: lstatSync(join(this.root, path), { throwIfNoEntry: false })?.ctimeMs ?? -1 }));
+    const likeness = (path: string): number =>
+      2 * Number(nameOf(path).split(".")[0] === nameOf(anchor.pattern).split(".")[0]) +
+      Number(endingOf(path) === endingOf(anchor.pattern));
+    const [best] = this.changeTimes
+      .filter(({ at }) => at >= then.at - 20)
+      .map((file) => ({ ...file, likeness: likeness(file.path) }))
+      .sort((a, b) => b.likeness - a.likeness || b.at - a.at)
+      .slice(0, RENAME_CANDIDATES)
+      .map(({ path }) => ({ path, distance: this.present(path)?.distanceFrom(then) ?? 1 }))
+      .sort((a, b) => a.distance - b.distance);
+    if (!best || best.distance > RENAMED_WITHIN) return undefined;
+    anchor.paths.push(best.path);
+    bestEffort(this.files.project, "renames", () =>
+      this.shelf.store.write(() => {
+        saveAnchor(this.shelf.store, anchor);
+        publishAnchors(this.shelf);
+      }),
+    );
+    return best.path;
+  }
+}

@@ -1,0 +1,145 @@
+import * as v from "valibot";
+import { Failure, usageFailure } from "../../core/base/failure.ts";
+import { type Context, spelled } from "../../core/operation/context.ts";
+import { defineOperation } from "../../core/operation/operation.ts";
+import { fromRoot } from "./anchors/infer.ts";
+import { settleAnchors } from "./anchors/table.ts";
+import { mustFind } from "./lookup.ts";
+import { grantReceipts, hasReceipt } from "./receipts.ts";
+import {
+  ANCHOR_FIELDS,
+  ANCHOR_FLAGS,
+  ANCHOR_HELP,
+  ContentSchema,
+  GistSchema,
+  ID_HELP,
+  IdSchema,
+  type Memory,
+  ReasonSchema,
+  refuseCredentials,
+  substanceOf,
+} from "./record.ts";
+import { renderRecord, stateOf } from "./render.ts";
+import { Shelf } from "./shelf.ts";
+import { checkChain } from "./supersession.ts";
+import { adopt, revise } from "./team/writing.ts";
+
+const TARGET = { id: IdSchema, version: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))) };
+const VERSION_HELP = "The version that you read; by default, the one you last fetched";
+
+type Changed =
+  Pick<Memory, "id" | "version" | "state" | "superseded_by" | "shared"> | { conflict: true; current: Memory };
+
+/** Applies a change to the version that the caller has read. A newer version is a conflict, which is no error. */
+function change(
+  target: { id: string; version?: number },
+  context: Context,
+  apply: (current: Memory, shelf: Shelf) => Memory,
+): Changed {
+  const shelf = new Shelf(context);
+  const { memory, conflict } = shelf.store.write(() => {
+    const current = mustFind(shelf, target.id);
+    if ((target.version ?? current.version) !== current.version) return { memory: current, conflict: true };
+    if (current.state !== "live") {
+      const instead = current.superseded_by ? "Change its replacement" : "Record a new memory";
+      throw new Failure("inactive", `${current.id} is ${stateOf(current)}, so it cannot change. ${instead} instead.`);
+    }
+    if (!hasReceipt(context, current)) {
+      throw new Failure(
+        "no_read_receipt",
+        `You have not read version ${current.version} of ${current.id}. ` +
+          `Read it with ${spelled(context, "memory_fetch")}, then try again.`,
+      );
+    }
+    return { memory: apply(current, shelf), conflict: false };
+  });
+  settleAnchors(new Shelf(context));
+  grantReceipts(context, [memory]);
+  const { id, version, state, superseded_by, shared } = memory;
+  return conflict ? { conflict: true, current: memory } : { id, version, state, superseded_by, shared };
+}
+
+function renderChange(changed: Changed): string {
+  if ("conflict" in changed) {
+    const { current } = changed;
+    return `Conflict: nothing was changed. Merge with this, then pass version ${current.version}.\n${renderRecord(current)}`;
+  }
+  const { id, version, state, shared } = changed;
+  const file = shared ? ` ${shared} is ${state === "live" ? "rewritten" : "deleted"}: commit that for the team.` : "";
+  return (state === "live" ? `Amended [${id}], now version ${version}.` : `[${id}] is now ${stateOf(changed)}.`) + file;
+}
+
+const isConflict = (changed: Changed): boolean => "conflict" in changed;
+
+export const amend = defineOperation({
+  name: "memory_amend",
+  summary: "Replace the gist, content or anchors of a memory that you have fetched. Earlier versions are kept.",
+  tier: "write",
+  input: v.strictObject({
+    ...TARGET,
+    gist: v.optional(GistSchema),
+    content: v.optional(ContentSchema),
+    ...ANCHOR_FIELDS,
+  }),
+  cli: {
+    positionals: ["id"],
+    stdin: "content",
+    flags: ANCHOR_FLAGS,
+    help: {
+      id: ID_HELP,
+      version: VERSION_HELP,
+      gist: "The new gist",
+      content: "The whole new content",
+      files: `${ANCHOR_HELP.files}; "" for none`,
+      commands: `${ANCHOR_HELP.commands}; "" for none`,
+    },
+  },
+  run({ id, version, ...given }, context) {
+    if (Object.keys(given).length === 0) throw usageFailure("Give a new gist, new content or new anchors.");
+    refuseCredentials(given);
+    const fields = { ...given, ...(given.files && { files: given.files.map((file) => fromRoot(context, file)) }) };
+    return change({ id, version }, context, (current, shelf) =>
+      substanceOf({ ...current, ...fields }) === substanceOf(current)
+        ? current
+        : revise(shelf, current, { ...fields, author: context.actor }),
+    );
+  },
+  render: renderChange,
+  fellShort: isConflict,
+});
+
+export const retire = defineOperation({
+  name: "memory_retire",
+  summary: "Take a fetched memory out of use, with the reason, and the id of its replacement if it has one.",
+  tier: "write",
+  input: v.strictObject({ ...TARGET, reason: v.optional(ReasonSchema), superseded_by: v.optional(IdSchema) }),
+  cli: {
+    positionals: ["id"],
+    help: {
+      id: ID_HELP,
+      version: VERSION_HELP,
+      reason: "Why it no longer holds",
+      superseded_by: "The memory that replaces it",
+    },
+  },
+  run({ reason, superseded_by, ...target }, context) {
+    refuseCredentials({ reason });
+    return change(target, context, (current, shelf) => {
+      const replacement = superseded_by === undefined ? undefined : mustFind(shelf, superseded_by);
+      if (replacement?.state === "retired") {
+        throw new Failure("bad_supersession", `${replacement.id} is retired, so it cannot replace anything.`);
+      }
+      // Checked before a shared file is deleted, and a link needs a private record to point at.
+      if (replacement) adopt(shelf, replacement);
+      checkChain(shelf.store, { ...current, superseded_by: replacement?.id ?? null });
+      return revise(shelf, current, {
+        state: replacement ? "superseded" : "retired",
+        superseded_by: replacement?.id ?? null,
+        reason: reason ?? null,
+        author: context.actor,
+      });
+    });
+  },
+  render: renderChange,
+  fellShort: isConflict,
+});

@@ -1,0 +1,98 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { Failure } from "../../core/base/failure.ts";
+import { counted } from "../../core/base/words.ts";
+import { confirmation } from "../../core/operation/context.ts";
+import { defineOperation } from "../../core/operation/operation.ts";
+import { switchedOff } from "../../core/operation/schemas.ts";
+import { type Reach, reachText } from "../../core/store/backups/erasing.ts";
+import { rewriteWhole, scalar } from "../../core/store/database.ts";
+import { explain } from "../../core/store/explain.ts";
+import { publishAnchors } from "./anchors/table.ts";
+import { clearSpill } from "./consolidation/spill.ts";
+import { eraseFromCopies, inCopies } from "./erase-copies.ts";
+import { mustFind } from "./lookup.ts";
+import { ID_HELP, IdSchema, type Memory } from "./record.ts";
+import { Shelf } from "./shelf.ts";
+import type { MemoryStore } from "./store.ts";
+import { dropUnusedNotes } from "./team/notes.ts";
+
+/** The id of a memory whose rows are gone but whose bytes may not be. */
+export function unfinishedErasure(store: MemoryStore, idPrefix = ""): string | undefined {
+  return scalar<string>(store.db, "SELECT id FROM unfinished_erasure WHERE instr(id, ?) = 1", idPrefix);
+}
+
+function deleteRows({ store, context }: Shelf, memory: Memory, author: string): void {
+  if (memory.shared) rmSync(join(context.project.root, memory.shared));
+  store.db.query("DELETE FROM team_file WHERE digest IN (SELECT digest FROM team_note WHERE id = ?)").run(memory.id);
+  dropUnusedNotes(store);
+  clearSpill(context.project);
+  // What it replaced is still out of date, and passes to whatever replaced it in turn.
+  for (const older of store.replacedBy(memory.id)) {
+    store.revise(older, {
+      state: memory.superseded_by ? "superseded" : "retired",
+      superseded_by: memory.superseded_by,
+      reason: "Its replacement was erased.",
+      author,
+    });
+  }
+  store.delete(memory.id);
+  store.index.forgetRemoved();
+  store.db.query("INSERT INTO unfinished_erasure VALUES (?)").run(memory.id);
+}
+
+function scrub({ store: { db }, context }: Shelf, id: string): Reach {
+  try {
+    const reach = eraseFromCopies(context.project, id);
+    if (!rewriteWhole(db)) throw new Failure("store_busy", "Another process is still reading the store.");
+    db.query("DELETE FROM unfinished_erasure WHERE id = ?").run(id);
+    return reach;
+  } catch (error) {
+    throw new Failure(
+      "erase_unfinished",
+      `The memory is deleted, but its bytes may still be on disk. ${explain(error).message} ` +
+        "Repeat this erase to finish.",
+    );
+  }
+}
+
+export const erase = defineOperation({
+  name: "memory_erase",
+  summary: "Destroy a memory and its history for good. Only when the user asks; previews unless confirmed.",
+  tier: "destroy",
+  input: v.strictObject({ id: IdSchema, confirm: switchedOff }),
+  cli: {
+    positionals: ["id"],
+    flags: { confirm: "yes" },
+    help: { id: ID_HELP, confirm: "Erase it, rather than show what would go" },
+  },
+  run({ id, confirm }, context) {
+    const shelf = new Shelf(context);
+    const { store } = shelf;
+    const onlyInCopies = shelf.find(id) ? undefined : inCopies(context.project, id);
+    if (!confirm) {
+      const memory = onlyInCopies ?? mustFind(shelf, id);
+      return { id: memory.id, erased: false as const, gist: memory.gist, versions: memory.version };
+    }
+    store.db.run("PRAGMA secure_delete = ON");
+    const erasedId = store.write(() => {
+      const begun = unfinishedErasure(store, id) ?? onlyInCopies?.id;
+      if (begun && !shelf.find(id)) return begun;
+      const memory = mustFind(shelf, id);
+      deleteRows(shelf, memory, context.actor);
+      publishAnchors(shelf);
+      return memory.id;
+    });
+    return { id: erasedId, erased: true as const, ...scrub(shelf, erasedId) };
+  },
+  render(result, context) {
+    if (result.erased)
+      return `Erased [${result.id}] and its history${reachText(result)} Exports, backups that you wrote elsewhere, transcripts and, if it was shared, git may still hold copies.`;
+    return (
+      `This would destroy [${result.id}] and its ${counted(result.versions, "version")} for good: ${result.gist}\n` +
+      `Nothing was erased. To go ahead, pass ${confirmation(context)}.`
+    );
+  },
+  fellShort: ({ erased }) => !erased,
+});

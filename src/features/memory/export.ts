@@ -1,0 +1,52 @@
+import { realpathSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import * as v from "valibot";
+import { Failure } from "../../core/base/failure.ts";
+import { fileIdentity, statIfThere, writeAtomically } from "../../core/base/files.ts";
+import { counted } from "../../core/base/words.ts";
+import { defineOperation } from "../../core/operation/operation.ts";
+import { switchedOff } from "../../core/operation/schemas.ts";
+import type { Memory, Version } from "./record.ts";
+import { Shelf } from "./shelf.ts";
+
+export const exportAll = defineOperation({
+  name: "memory_export",
+  summary: "Write every private memory, with its history, as JSON Lines.",
+  tier: "shell",
+  input: v.strictObject({ file: v.optional(v.string(), "-"), force: switchedOff }),
+  cli: {
+    positionals: ["file"],
+    help: { file: "Where to write; - is standard output", force: "Replace the file if it exists" },
+  },
+  // The way out for a user's data stays open whatever else is broken.
+  ignoresConfig: true,
+  run({ file, force }, context) {
+    const { project } = context;
+    const shelf = new Shelf(context);
+    const { store } = shelf;
+    const lineOf = (own: Memory): string => {
+      const history: Version[] = store.earlierVersions(own.id);
+      // What the team has deleted would otherwise come back with an import.
+      const isWithdrawn = own.state === "live" && shelf.team.withdrawn.has(own.id);
+      const line = isWithdrawn
+        ? { ...shelf.get(own.id), version: own.version + 1, history: [...history, own] }
+        : { ...own, history };
+      return `${JSON.stringify(line)}\n`;
+    };
+    const lines = store.read(() => store.all().map(lineOf));
+    if (file === "-") return { exported: lines.length, jsonl: lines.join("") };
+
+    const path = resolve(file);
+    const existing = statIfThere(path);
+    if (existing && !existing.isFile())
+      throw new Failure("not_a_file", `${path} is not a regular file. Name one, or -.`);
+    if (existing && fileIdentity(dirname(realpathSync(path))) === fileIdentity(project.stateDir)) {
+      throw new Failure("in_state", `${path} is part of Rutter's own state. Name a file elsewhere.`);
+    }
+    if (existing && !force) throw new Failure("file_exists", `${path} exists. Pass --force to replace it.`);
+    writeAtomically(path, lines.join(""), 0o600);
+    return { exported: lines.length, file: path };
+  },
+  verbatim: ({ jsonl }) => jsonl,
+  render: ({ exported, file }) => `Exported ${counted(exported, "memory", "memories")} to ${file}.`,
+});

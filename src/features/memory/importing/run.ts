@@ -1,0 +1,92 @@
+import { resolve } from "node:path";
+import { Failure, messageOf } from "../../../core/base/failure.ts";
+import { decodeText, readText, statIfThere } from "../../../core/base/files.ts";
+import { readStdin } from "../../../core/base/stdin.ts";
+import type { Context } from "../../../core/operation/context.ts";
+import { ensureState } from "../../../core/project/state.ts";
+import { explain } from "../../../core/store/explain.ts";
+import { adoptCorpus } from "../../knowledge/index.ts";
+import { settleAnchors } from "../anchors/table.ts";
+import { isMarkdown } from "../markdown-files.ts";
+import { Shelf } from "../shelf.ts";
+import type { MemoryStore } from "../store.ts";
+import { type Foreign, linesOf } from "./foreign.ts";
+import { parseImport } from "./format.ts";
+import { readMarkdown } from "./markdown.ts";
+import { type MergeCounts, mergeLines } from "./merge.ts";
+import { readZikaron, zikaronDatabaseAt } from "./zikaron.ts";
+
+export interface Imported extends MergeCounts {
+  ignored_fields: string[];
+  /** The records that had a credential taken out. */
+  redacted: string[];
+  knowledge_bases: string[];
+  skipped: string[];
+  text_only: string | null;
+}
+
+const FILE_LIMIT = 512 * 1024 * 1024;
+
+async function readSource(file: string): Promise<string> {
+  if (file === "-") return decodeText(await readStdin(FILE_LIMIT), "Standard input");
+  // A pipe, as from `<(…)`, has no size to check first.
+  if (statIfThere(file)?.isFIFO())
+    throw new Failure("not_a_file", `${file} is a pipe. Pipe it in, and name the file -.`);
+  const text = readText(file, { limit: FILE_LIMIT });
+  if (text === undefined) throw new Failure("no_file", `There is no file ${file}.`);
+  return text;
+}
+
+/** Null once all are embedded. The memories are committed by now, so a failure is reported and not thrown. */
+async function embedAll(store: MemoryStore, { project, onProgress }: Context): Promise<string | null> {
+  try {
+    await (await import("../../../core/retrieval/catch-up.ts")).catchUp(project, [store.db], onProgress);
+    return null;
+  } catch (error) {
+    return explain(error, project.stateDir).message;
+  }
+}
+
+async function readForeign(file: string): Promise<Foreign | undefined> {
+  const stats = file === "-" ? undefined : statIfThere(file);
+  const database = stats && zikaronDatabaseAt(resolve(file));
+  if (database) return readZikaron(database);
+  return stats && (stats.isDirectory() || isMarkdown(file)) ? readMarkdown(file) : undefined;
+}
+
+/** Returns the names of those added. A folder in the other tool's project is looked for in this one first. */
+async function adoptCorpora({ corpora, skipped }: Foreign, context: Context): Promise<string[]> {
+  const added: string[] = [];
+  for (const corpus of corpora) {
+    try {
+      if ("problem" in corpus) throw new Error(`${corpus.problem}.`);
+      const isHere = statIfThere(resolve(context.project.root, corpus.definition.path)) || !statIfThere(corpus.root);
+      const definition = { ...corpus.definition, path: isHere ? corpus.definition.path : corpus.root };
+      if (await adoptCorpus(context, corpus.name, definition)) added.push(corpus.name);
+    } catch (error) {
+      skipped.push(`The knowledge base ${corpus.name}: ${messageOf(error)}`);
+    }
+  }
+  return added;
+}
+
+export async function importFrom(file: string, context: Context): Promise<Imported> {
+  const foreign = await readForeign(file);
+  const { lines, ignoredFields, redacted } = foreign
+    ? { ...linesOf(foreign), ignoredFields: [] }
+    : { ...parseImport(await readSource(file), file === "-" ? "Standard input" : file), redacted: [] };
+  ensureState(context.project);
+  const shelf = new Shelf(context);
+  const counts = shelf.store.write(() => mergeLines(shelf.store, lines));
+  settleAnchors(shelf);
+  const knowledge_bases = foreign ? await adoptCorpora(foreign, context) : [];
+  const text_only = await embedAll(shelf.store, context);
+  return {
+    ...counts,
+    ignored_fields: ignoredFields,
+    redacted,
+    knowledge_bases,
+    skipped: foreign?.skipped ?? [],
+    text_only,
+  };
+}

@@ -1,0 +1,196 @@
+import type { Database } from "bun:sqlite";
+import { codeOf } from "../../core/base/failure.ts";
+import type { Project } from "../../core/project/project.ts";
+import { type IndexedDocument, TextIndex } from "../../core/retrieval/text-index.ts";
+import { scalar, snapshot, transact } from "../../core/store/database.ts";
+import { openDatabase } from "../../core/store/open.ts";
+import type { Memory, Summary, Version } from "./record.ts";
+import { MEMORY_STORE } from "./schema.ts";
+
+const VERSION_FIELDS = [
+  "version",
+  "tier",
+  "state",
+  "kind",
+  "pinned",
+  "gist",
+  "content",
+  "files",
+  "commands",
+  "superseded_by",
+  "reason",
+  "author",
+  "updated_at",
+] as const satisfies (keyof Version)[];
+const VERSION_COLUMNS = VERSION_FIELDS.join(", ");
+const COLUMNS = `id, key, ${VERSION_COLUMNS}, created_at`;
+const VERSION_PARAMETERS = VERSION_FIELDS.map(() => "?").join(", ");
+
+export interface Filter {
+  states: readonly string[];
+  tiers: readonly string[];
+  kind?: string;
+}
+
+/** A column is named only when it is asked about, so that a plain count reads the index alone. */
+function filtered({ states, tiers, kind }: Filter, except: string[]): [sql: string, ...values: string[]] {
+  const marks = (list: readonly string[]): string => list.map(() => "?").join();
+  const conditions = [`state IN (${marks(states)})`, `tier IN (${marks(tiers)})`];
+  const values = [...states, ...tiers];
+  if (kind) {
+    conditions.push("kind = ?");
+    values.push(kind);
+  }
+  if (except.length > 0) {
+    conditions.push("seq NOT IN (SELECT seq FROM memory WHERE id IN (SELECT value FROM json_each(?)))");
+    values.push(JSON.stringify(except));
+  }
+  return [`FROM memory WHERE ${conditions.join(" AND ")}`, ...values];
+}
+
+const valuesOf = (version: Version): (string | number | boolean | null)[] =>
+  VERSION_FIELDS.map((field) => version[field]).map((value) => (Array.isArray(value) ? JSON.stringify(value) : value));
+
+/** A team note's owner in the index is its number, negated. */
+export function documentOf(owner: number, { gist, content, state }: Version): IndexedDocument {
+  return { owner, title: gist, body: content, archived: state === "retired" };
+}
+
+const anchoredText = ({ gist, content, files, commands }: Version): string =>
+  JSON.stringify([gist, content, files, commands]);
+
+/** The private memories' tables, and nothing of the rules about who may change what. */
+export class MemoryStore {
+  readonly index: TextIndex;
+
+  constructor(readonly db: Database) {
+    this.index = new TextIndex(db, () => [
+      ...this.rows<Version & { seq: number }>("SELECT * FROM memory").map((row) => documentOf(row.seq, row)),
+      ...(db.query("SELECT seq, note FROM team_note").values() as [number, string][]).map(([seq, note]) =>
+        documentOf(-seq, JSON.parse(note).memory),
+      ),
+    ]);
+  }
+
+  /** Runs `work` as one durable transaction. */
+  write<T>(work: () => T): T {
+    return this.repairing(() => transact(this.db, work));
+  }
+
+  /** Runs `work` on one state of the store, whatever others write meanwhile. */
+  read<T>(work: () => T): T {
+    return this.repairing(() => snapshot(this.db, work));
+  }
+
+  get(id: string): Memory | undefined {
+    return this.where("id = ?", id)[0];
+  }
+
+  /** The memories that a condition on their columns picks. */
+  where(condition: string, ...values: (string | number)[]): Memory[] {
+    return this.rows(`SELECT ${COLUMNS} FROM memory WHERE ${condition}`, ...values);
+  }
+
+  /** By their owner numbers in the index. */
+  summaries(owners: number[]): Map<number, Summary> {
+    const sql = `SELECT seq, id, key, version, tier, state, kind, pinned, gist, superseded_by, updated_at, created_at
+      FROM memory WHERE seq IN (SELECT value FROM json_each(?))`;
+    const rows = this.db.query<Summary & { seq: number }, [string]>(sql).all(JSON.stringify(owners));
+    return new Map(rows.map(({ seq, ...summary }) => [seq, { ...summary, pinned: Boolean(summary.pinned) }]));
+  }
+
+  /** Oldest first. */
+  all(): Memory[] {
+    return this.where("1 ORDER BY seq");
+  }
+
+  /** Last changed first. */
+  page(filter: Filter, limit: number, except: string[] = []): Memory[] {
+    const [from, ...values] = filtered(filter, except);
+    return this.rows(`SELECT ${COLUMNS} ${from} ORDER BY updated_at DESC, seq DESC LIMIT ?`, ...values, limit);
+  }
+
+  count(filter: Filter, except: string[] = []): number {
+    const [from, ...values] = filtered(filter, except);
+    return scalar<number>(this.db, `SELECT count(*) ${from}`, ...values) ?? 0;
+  }
+
+  /** The memories that this one directly replaced. */
+  replacedBy(id: string): Memory[] {
+    return this.where("superseded_by = ?", id);
+  }
+
+  /** Every version before the current one, oldest first. */
+  earlierVersions(id: string): Version[] {
+    return this.rows(`SELECT ${VERSION_COLUMNS} FROM memory_history WHERE id = ? ORDER BY version`, id);
+  }
+
+  insert(memory: Memory, earlier: Version[] = []): void {
+    const { lastInsertRowid } = this.db
+      .query(`INSERT INTO memory (${COLUMNS}) VALUES (?, ?, ${VERSION_PARAMETERS}, ?)`)
+      .run(memory.id, memory.key, ...valuesOf(memory), memory.created_at);
+    for (const version of earlier) this.keep(memory.id, version);
+    this.index.put(documentOf(Number(lastInsertRowid), memory));
+    this.anchorAgain(memory.id);
+  }
+
+  /** Makes the next version, and keeps the current one in the history. */
+  revise(current: Memory, change: Partial<Version> & Pick<Version, "author">): Memory {
+    const next: Memory = { ...current, updated_at: new Date().toISOString(), ...change, version: current.version + 1 };
+    this.keep(current.id, current);
+    const [[seq]] = this.db
+      .query(`UPDATE memory SET (${VERSION_COLUMNS}) = (${VERSION_PARAMETERS}) WHERE id = ? RETURNING seq`)
+      .values(...valuesOf(next), current.id) as [[number]];
+    const document = documentOf(seq, next);
+    if (!Bun.deepEquals(document, documentOf(seq, current))) this.index.put(document);
+    if (anchoredText(next) !== anchoredText(current)) this.anchorAgain(current.id);
+    return next;
+  }
+
+  /** Has its anchors worked out afresh. They take the files as they are now, or as the holders in `inherits` saw them. */
+  anchorAgain(holder: string, inherits: string[] = []): void {
+    this.db.query("REPLACE INTO anchor_todo VALUES (?, ?)").run(holder, JSON.stringify(inherits));
+  }
+
+  delete(id: string): void {
+    const seq = scalar<number>(this.db, "DELETE FROM memory WHERE id = ? RETURNING seq", id);
+    for (const table of ["memory_history", "anchor", "shared"])
+      this.db.query(`DELETE FROM ${table} WHERE id = ?`).run(id);
+    if (seq) this.index.remove(seq);
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  /** Damage to the text index alone is mended by rebuilding it. */
+  private repairing<T>(attempt: () => T): T {
+    try {
+      return attempt();
+    } catch (error) {
+      if (codeOf(error) !== "SQLITE_CORRUPT_VTAB") throw error;
+      this.index.rebuild();
+      return attempt();
+    }
+  }
+
+  private rows<Row extends Version>(sql: string, ...values: (string | number | null)[]): Row[] {
+    return (this.db.query(sql).all(...values) as Record<string, string>[]).map(
+      (row) =>
+        ({
+          ...row,
+          pinned: Boolean(row.pinned),
+          files: JSON.parse(`${row.files}`),
+          commands: JSON.parse(`${row.commands}`),
+        }) as Row,
+    );
+  }
+
+  private keep(id: string, version: Version): void {
+    this.db
+      .query(`INSERT INTO memory_history (id, ${VERSION_COLUMNS}) VALUES (?, ${VERSION_PARAMETERS})`)
+      .run(id, ...valuesOf(version));
+  }
+}
+
+export const openMemory = (project: Project): MemoryStore => new MemoryStore(openDatabase(project, MEMORY_STORE));

@@ -1,0 +1,174 @@
+// Keeping memories true and where they belong.
+
+import * as v from "valibot";
+import { Failure } from "../../core/base/failure.ts";
+import { wholeNumber } from "../../core/base/issues.ts";
+import { counted } from "../../core/base/words.ts";
+import { TERMINAL_ACTOR } from "../../core/operation/actors.ts";
+import { spelled } from "../../core/operation/context.ts";
+import { defineOperation, type Operation } from "../../core/operation/operation.ts";
+import { switchedOff } from "../../core/operation/schemas.ts";
+import { grantTrust } from "../../core/project/trust.ts";
+import { Drifts } from "./anchors/drift.ts";
+import { allAnchors, settleAnchors } from "./anchors/table.ts";
+import { mustFind } from "./lookup.ts";
+import { carryReceipt } from "./receipts.ts";
+import { ID_HELP, IdSchema, type Memory, summaryOf } from "./record.ts";
+import { renderDrifts, renderLine, stateOf } from "./render.ts";
+import { Shelf } from "./shelf.ts";
+import { checkChain } from "./supersession.ts";
+import { pinItem } from "./team/notes.ts";
+import { blobsNow, revise, share, writeNote } from "./team/writing.ts";
+
+const REVIEWED_AT_ONCE = 50;
+const BY_ID = { positionals: ["id"], help: { id: ID_HELP } };
+
+function mustBeLive(memory: Memory): Memory {
+  if (memory.state === "live") return memory;
+  throw new Failure(
+    "inactive",
+    `${memory.id} is ${stateOf(memory)}. \`rutter memory restore\` brings back an earlier version.`,
+  );
+}
+
+export const review = defineOperation({
+  name: "memory_review",
+  summary: "List the memories whose files have changed or gone.",
+  tier: "read",
+  input: v.strictObject({}),
+  run(_input, context) {
+    const shelf = new Shelf(context);
+    const drifts = new Drifts(shelf);
+    const anchored = [...new Set(allAnchors(shelf.store).map(({ id }) => id))].flatMap((id) => shelf.get(id) ?? []);
+    const results = anchored.map((memory) => drifts.mark(summaryOf(memory))).filter(({ stale }) => stale.length > 0);
+    return {
+      results: results.sort((a, b) => a.updated_at.localeCompare(b.updated_at)),
+      skipped_files: shelf.team.problems,
+    };
+  },
+  render({ results, skipped_files }, context) {
+    const more = results.length > REVIEWED_AT_ONCE ? [`And ${results.length - REVIEWED_AT_ONCE} more.`] : [];
+    const advice = `Check each against its files, then amend it, retire it, or pass it to ${spelled(context, "memory_confirm")}.`;
+    const lines =
+      results.length > 0
+        ? [...results.slice(0, REVIEWED_AT_ONCE).map(renderLine), ...more, advice]
+        : ["No memory needs a look."];
+    // The command line warns of these by itself.
+    return [...lines, ...(context.surface === "cli" ? [] : skipped_files)].join("\n");
+  },
+});
+
+export const confirm = defineOperation({
+  name: "memory_confirm",
+  summary: "Clear a memory's stale mark, once you have checked that it still holds.",
+  tier: "write",
+  input: v.strictObject({ id: IdSchema }),
+  cli: BY_ID,
+  run({ id }, context) {
+    const shelf = new Shelf(context);
+    const drifts = new Drifts(shelf);
+    const memory = mustBeLive(mustFind(shelf, id));
+    const cleared = drifts.of(memory);
+    const note = shelf.note(memory.id);
+    if (cleared.length > 0 && note) writeNote(shelf, { ...note, checked: blobsNow(shelf, memory) });
+    // The file has no way to say that something is gone, so that is kept here, as all is for a private memory.
+    if (cleared.length > 0) new Drifts(new Shelf(context)).confirm(memory);
+    return { id: memory.id, cleared, shared: memory.shared };
+  },
+  render({ id, cleared, shared }) {
+    if (cleared.length === 0) return `[${id}] was not marked.`;
+    return `Confirmed [${id}], though ${renderDrifts(cleared)}.${shared ? ` ${shared} records that: commit it for the team.` : ""}`;
+  },
+});
+
+export const pin = defineOperation({
+  name: "memory_pin",
+  summary: "Have a memory open every session.",
+  tier: "shell",
+  input: v.strictObject({ id: IdSchema, off: switchedOff }),
+  cli: { ...BY_ID, help: { id: ID_HELP, off: "Unpin it" } },
+  run({ id, off }, context) {
+    const shelf = new Shelf(context);
+    const memory = shelf.store.write(() => {
+      const current = mustBeLive(mustFind(shelf, id));
+      const isAsAsked = current.pinned === !off && (shelf.note(current.id)?.memory.pinned ?? !off) === !off;
+      if (isAsAsked) return current;
+      const next = revise(shelf, current, { pinned: !off, author: context.actor, updated_at: current.updated_at });
+      carryReceipt(context, current, next);
+      return next;
+    });
+    return { id: memory.id, pinned: memory.pinned, shared: memory.shared };
+  },
+  render: ({ id, pinned, shared }) =>
+    `[${id}] is ${pinned ? "pinned, and opens every session" : "not pinned"}.${shared ? ` ${shared} says so too.` : ""}`,
+});
+
+export const shareOne = defineOperation({
+  name: "memory_share",
+  summary: "Write a memory to a file under .rutter/memories/, for the team to review and pull.",
+  tier: "shell",
+  input: v.strictObject({ id: IdSchema }),
+  cli: BY_ID,
+  run({ id }, context) {
+    const shelf = new Shelf(context);
+    const found = mustFind(shelf, id);
+    if (found.shared) return { id: found.id, path: found.shared, written: false };
+    // One whose file was deleted on this branch can be shared again.
+    const memory = mustBeLive(shelf.store.get(found.id) ?? found);
+    const stale = new Drifts(shelf).of(memory);
+    if (stale.length > 0) {
+      throw new Failure(
+        "stale",
+        `${memory.id} may be out of date: ${renderDrifts(stale)}. Amend or confirm it, then share it.`,
+      );
+    }
+    const path = shelf.store.write(() => share(shelf, memory));
+    const after = new Shelf(context);
+    settleAnchors(after);
+    const note = after.note(memory.id);
+    if (note?.memory.pinned && context.actor === TERMINAL_ACTOR) grantTrust(context.project, [pinItem(note.memory)]);
+    return { id: memory.id, path, written: true };
+  },
+  render: ({ id, path, written }) =>
+    written
+      ? `Wrote [${id}] to ${path}. Read it over and commit it; teammates have it when they pull.`
+      : `[${id}] is already shared in ${path}.`,
+});
+
+export const restore = defineOperation({
+  name: "memory_restore",
+  summary: "Make an earlier version of a memory its current one, as a new version.",
+  tier: "shell",
+  input: v.strictObject({ id: IdSchema, version: wholeNumber(1, Number.MAX_SAFE_INTEGER) }),
+  cli: { positionals: ["id", "version"], help: { id: ID_HELP, version: "As `rutter memory history` lists it" } },
+  run({ id, version }, context) {
+    const shelf = new Shelf(context);
+    const restored = shelf.store.write(() => {
+      const found = mustFind(shelf, id);
+      if (found.shared) {
+        // Earlier private text must not reach the team unseen.
+        throw new Failure("shared", `${found.id} is shared. Amend it, or restore ${found.shared} with git.`);
+      }
+      // One whose file this branch has deleted becomes private again.
+      if (shelf.team.withdrawn.has(found.id)) shelf.store.db.query("DELETE FROM shared WHERE id = ?").run(found.id);
+      const current = shelf.store.get(found.id) ?? found;
+      const earlier = shelf.store.earlierVersions(current.id);
+      const wanted = [...earlier, current][version - 1];
+      if (!wanted) throw new Failure("not_found", `${current.id} has ${counted(current.version, "version")}.`);
+      if (wanted.superseded_by && !shelf.store.get(wanted.superseded_by)) {
+        throw new Failure(
+          "bad_supersession",
+          `What replaced ${current.id} in that version has been erased. Choose another.`,
+        );
+      }
+      checkChain(shelf.store, { ...current, superseded_by: wanted.superseded_by });
+      return revise(shelf, current, { ...wanted, author: context.actor, updated_at: new Date().toISOString() });
+    });
+    settleAnchors(new Shelf(context));
+    return { id: restored.id, version: restored.version, state: restored.state, from: version };
+  },
+  render: ({ id, version, state, from }) =>
+    `[${id}] is ${state} as it was in version ${from}, and is now version ${version}.`,
+});
+
+export const TENDING: Operation[] = [review, confirm, pin, shareOne, restore];

@@ -1,0 +1,126 @@
+// Puts a file back without ever writing over bytes: what is there is moved aside whole, and kept.
+
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  cpSync,
+  linkSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  type Stats,
+} from "node:fs";
+import { dirname } from "node:path";
+import * as v from "valibot";
+import { codeOf } from "../../core/base/failure.ts";
+import { namesIn, readOwn, writeAtomically } from "../../core/base/files.ts";
+import type { Project } from "../../core/project/project.ts";
+import { statOf } from "../../core/shell/disk.ts";
+import type { DurableStore } from "../../core/store/durable.ts";
+import { discard } from "./snapshot.ts";
+
+const EntrySchema = v.object({
+  id: v.string(),
+  at: v.string(),
+  actor: v.string(),
+  root: v.string(),
+  path: v.string(),
+  why: v.string(),
+});
+export type UndoEntry = v.InferOutput<typeof EntrySchema>;
+
+export const UNDO_STORE: DurableStore = {
+  name: "guards",
+  nouns: ["undone write", "undone writes"],
+  folder: "rules/undo",
+};
+
+export const entryDir = (project: Project, id: string): string => `${project.stateDir}/${UNDO_STORE.folder}/${id}`;
+
+/** The file that was taken out of the worktree. There is none where a deletion was undone. */
+export const keptFile = (project: Project, id: string): string | undefined =>
+  statOf(`${entryDir(project, id)}/kept`) && `${entryDir(project, id)}/kept`;
+
+/** Newest first. */
+export function undoEntries(project: Project): UndoEntry[] {
+  const schema = v.pipe(v.string(), v.parseJson(), EntrySchema);
+  return namesIn(entryDir(project, ""))
+    .flatMap((id) => {
+      const { success, output } = v.safeParse(schema, readOwn(`${entryDir(project, id)}/entry.json`));
+      return success ? [output] : [];
+    })
+    .sort((a, b) => b.at.localeCompare(a.at));
+}
+
+/** A rename changes a file's change time, so that is left out. */
+const isSame = (a: Stats | undefined, b: Stats | undefined): boolean =>
+  a?.ino === b?.ino && a?.size === b?.size && a?.mtimeMs === b?.mtimeMs;
+
+/** Fails, unlike a rename, when another writer has put a file there. */
+function placeIfFree(file: string, path: string): boolean {
+  try {
+    linkSync(file, path);
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    // A file system without hard links.
+    copyFileSync(file, path, constants.COPYFILE_EXCL);
+  }
+  return true;
+}
+
+/** By a rename where it can, so that a program which still has the file open writes on into the kept one. */
+function keep(file: string, kept: string): void {
+  try {
+    renameSync(file, kept);
+  } catch (error) {
+    if (codeOf(error) !== "EXDEV") throw error;
+    cpSync(file, kept, { verbatimSymlinks: true });
+    rmSync(file);
+  }
+}
+
+export interface Swap {
+  /** False when another writer came between. */
+  isDone: boolean;
+  /** The entry that holds what was taken out. */
+  id: string | undefined;
+}
+
+/** Puts a copy of `source`, or no file, in place of the file that `expected` describes. */
+export function swap(
+  project: Project,
+  about: Omit<UndoEntry, "id" | "at">,
+  expected: Stats | undefined,
+  source: string | undefined,
+): Swap {
+  const path = `${about.root}/${about.path}`;
+  if (!isSame(statOf(path), expected)) return { isDone: false, id: undefined };
+  const id = crypto.randomUUID().slice(0, 8);
+  const dir = entryDir(project, id);
+  const [fresh, aside] = ["new", "old"].map((role) => `${dirname(path)}/.rutter-${id}.${role}`) as [string, string];
+  writeAtomically(`${dir}/entry.json`, JSON.stringify({ id, at: new Date().toISOString(), ...about }), 0o600);
+  try {
+    if (source) {
+      mkdirSync(dirname(path), { recursive: true });
+      copyFileSync(source, fresh, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+      // Git knows only whether a file can be run.
+      if (expected?.isFile()) chmodSync(fresh, (expected.mode & 0o7666) | ((statOf(source)?.mode ?? 0) & 0o111));
+    }
+    if (expected) renameSync(path, aside);
+    const isAsJudged = isSame(statOf(aside), expected);
+    if (!isAsJudged && placeIfFree(aside, path)) {
+      rmSync(aside);
+      return { isDone: false, id: undefined };
+    }
+    const isDone = isAsJudged && (!source || placeIfFree(fresh, path));
+    if (expected) keep(aside, `${dir}/kept`);
+    return { isDone, id: isDone || expected ? id : undefined };
+  } catch (error) {
+    if (statOf(aside) && placeIfFree(aside, path)) rmSync(aside);
+    throw error;
+  } finally {
+    rmSync(fresh, { force: true });
+    if (!keptFile(project, id) && !statOf(aside) && (expected || !statOf(path))) discard(dir);
+  }
+}

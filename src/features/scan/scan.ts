@@ -1,0 +1,176 @@
+import { readdirSync, realpathSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { codeOf, EXIT, Failure } from "../../core/base/failure.ts";
+import { statIfThere } from "../../core/base/files.ts";
+import { Config } from "../../core/project/config.ts";
+import { findProject, type Project } from "../../core/project/project.ts";
+import { forkPoint } from "../../core/project/revisions.ts";
+import { kindOf } from "../../core/shell/disk.ts";
+import { isWithin } from "../../core/shell/paths.ts";
+import type { Change } from "../../core/worktree/change.ts";
+import {
+  changesBetween,
+  changesIn,
+  commitsSince,
+  filesUnder,
+  newFile,
+  stagedChanges,
+  workingChanges,
+} from "../../core/worktree/from-git.ts";
+import { introduced } from "../../core/worktree/introduced.ts";
+import { isMisnamed } from "../../core/worktree/texts.ts";
+import { reasonFor } from "./exceptions.ts";
+import { type Sighting, sightingsIn } from "./find.ts";
+import { SCAN_SECTION } from "./settings.ts";
+
+export interface ScanRequest {
+  path?: string;
+  base?: string;
+  staged: boolean;
+  include_ignored: boolean;
+  max_files: number;
+}
+
+export type ScanFinding = Pick<Sighting, "rule" | "severity" | "title" | "line"> & {
+  path: string;
+  text: string;
+  /** For a secret that a later commit took out again, and that is still in the history. */
+  commit?: string;
+  reason?: string;
+};
+
+export interface ScanResult {
+  scope: string;
+  coverage: "full" | "partial" | "unobserved";
+  scanned: number;
+  /** Binary files and links. */
+  not_text: string[];
+  unread: { path: string; why: string }[];
+  findings: ScanFinding[];
+  excepted: ScanFinding[];
+}
+
+type Unread = ScanResult["unread"];
+
+function walk(folder: string, unread: Unread): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+      entry.name === ".git"
+        ? []
+        : entry.isDirectory()
+          ? walk(`${folder}/${entry.name}`, unread)
+          : `${folder}/${entry.name}`,
+    );
+  } catch (error) {
+    unread.push({ path: folder, why: codeOf(error) });
+    return [];
+  }
+}
+
+async function treeAt(
+  given: string,
+  includeIgnored: boolean,
+  unread: Unread,
+): Promise<{ scope: string; files: string[] }> {
+  const stats = statIfThere(given);
+  if (!stats) throw new Failure("not_found", `${given} does not exist.`, EXIT.usage);
+  const path = realpathSync(given);
+  if (!stats.isDirectory()) return { scope: given, files: [path] };
+  const listed = !includeIgnored && (await findProject(path)).commonDir ? filesUnder(path) : [];
+  // A folder that is itself ignored was named on purpose.
+  if (listed.length === 0) return { scope: `every file under ${given}`, files: walk(path, unread) };
+  // Git lists a submodule or another repository as one name.
+  const files = listed.flatMap((file) => {
+    const kind = isMisnamed(file) ? "file" : kindOf(`${path}/${file}`);
+    return kind !== "folder"
+      ? kind
+        ? `${path}/${file}`
+        : []
+      : kindOf(`${path}/${file}/.git`)
+        ? filesUnder(`${path}/${file}`).map((inner) => resolve(path, file, inner))
+        : [];
+  });
+  return { scope: `the files under ${given} that git does not ignore`, files };
+}
+
+async function targetOf(
+  { path, base, staged, include_ignored }: ScanRequest,
+  project: Project,
+  unread: Unread,
+): Promise<{ scope: string; changes: Change[]; isDiff: boolean }> {
+  const { root, commonDir } = project;
+  if ((base || staged) && !commonDir)
+    throw new Failure("no_repository", `${root} is not in a git repository. Name a folder to scan.`, EXIT.usage);
+  if (base || staged || (commonDir && path === undefined)) {
+    const all = base
+      ? changesBetween(root, forkPoint(root, base), "HEAD")
+      : staged
+        ? stagedChanges(root)
+        : workingChanges(root);
+    const changes = all.filter(
+      (change) => change.exists && (path === undefined || isWithin(`${root}/${change.path}`, resolve(path))),
+    );
+    return {
+      scope: `what ${base ? `the commits since ${base} add` : staged ? "the staged changes add" : "the uncommitted changes add"}`,
+      changes,
+      isDiff: true,
+    };
+  }
+  const { scope, files } = await treeAt(path ?? root, include_ignored, unread);
+  const named = (file: string): Change =>
+    isWithin(file, root)
+      ? newFile(root, relative(root, file))
+      : { ...newFile(dirname(file), relative(dirname(file), file)), path: file };
+  return { scope, changes: files.sort().map(named), isDiff: false };
+}
+
+export async function scan(request: ScanRequest, project: Project): Promise<ScanResult> {
+  const { exceptions } = new Config(project).read(SCAN_SECTION);
+  const unread: Unread = [];
+  const { scope, changes, isDiff } = await targetOf(request, project, unread);
+  const result: ScanResult = { scope, coverage: "full", scanned: 0, not_text: [], unread, findings: [], excepted: [] };
+  const seen = new Set<string>();
+  const look = (change: Change, commit?: string): void => {
+    const { path } = change;
+    try {
+      const text = change.after();
+      if (!commit && text === undefined) result.not_text.push(path);
+      else if (!commit) result.scanned++;
+      for (const { rule, severity, title, line, detail, key } of introduced(
+        [{ ...change, after: () => text }],
+        sightingsIn,
+      )) {
+        if (commit && (!rule.startsWith("secret/") || seen.has(key))) continue;
+        seen.add(key);
+        const reason = reasonFor(path, rule, exceptions);
+        (reason ? result.excepted : result.findings).push({
+          rule,
+          severity,
+          title,
+          path,
+          line,
+          text: commit ? `in commit ${commit.slice(0, 8)}` : detail,
+          commit,
+          reason,
+        });
+      }
+    } catch (error) {
+      unread.push({ path, why: error instanceof Failure ? error.message : codeOf(error) });
+    }
+  };
+  for (const [at, change] of changes.entries()) {
+    if (request.max_files > 0 && at >= request.max_files)
+      unread.push({ path: change.path, why: "It is past --max-files." });
+    else look(change);
+  }
+  if (request.base) {
+    const isChosen = ({ path }: Change): boolean =>
+      isWithin(`${project.root}/${path}`, resolve(request.path ?? project.root));
+    const commits = commitsSince(project.root, request.base);
+    for (const { commit } of commits.length > 1 ? commits : []) {
+      for (const change of changesIn(project.root, commit).filter(isChosen)) look(change, commit);
+    }
+  }
+  const isBlind = result.scanned === 0 && (!isDiff || unread.length > 0);
+  return { ...result, coverage: isBlind ? "unobserved" : unread.length > 0 ? "partial" : "full" };
+}

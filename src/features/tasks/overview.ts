@@ -1,0 +1,57 @@
+import { sizeOf } from "../../core/base/stat.ts";
+import { counted, listed } from "../../core/base/words.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { type Figure, inWords, type Need, type Overview } from "../../core/operation/overview.ts";
+import { lapsedTasks } from "./expiry.ts";
+import { awaitsMerge, countsByState, strandedTasks } from "./picture.ts";
+import { itemsWhere } from "./queue/items.ts";
+import { storeOf, storePath, type TaskStore } from "./store.ts";
+
+/** Git is asked about each. */
+const MERGES_CHECKED = 3;
+
+const UNUSED: Overview = { summary: "No tasks.", begin: "rutter task create --help" };
+
+function needsIn(store: TaskStore): Need[] {
+  const needs: Need[] = [];
+  const about = (ids: string[], kind: string, predicate: string, command?: string, isUrgent?: boolean): void => {
+    const [subject] = ids;
+    if (!subject) return;
+    const text = `${listed(ids, 2)} ${predicate}.`;
+    needs.push({ kind, subject, text, command: command ?? `rutter task show ${subject}`, isUrgent });
+  };
+  const returned = store.column("SELECT id FROM task WHERE state IN ('pending', 'active') AND blocker IS NOT NULL");
+  about(returned, "returned", "did not integrate, and went back to be mended", undefined, true);
+  const lastMove =
+    "SELECT event FROM history WHERE history.task = task.id AND event IN ('claimed', 'expired') ORDER BY seq DESC";
+  const expired = store.column(
+    `SELECT id FROM task WHERE state = 'pending' AND attempt > 0 AND (${lastMove}) = 'expired'`,
+  );
+  const lapsed = [...lapsedTasks(store).map(({ id }) => id), ...expired];
+  about(lapsed, "lapsed", `outlived ${lapsed.length > 1 ? "their leases" : "its lease"}, with the work unfinished`);
+  about(strandedTasks(store), "stranded", "can never be ready, since a dependency was cancelled");
+  const verified = itemsWhere(store, "state = 'verified' ORDER BY id DESC LIMIT ?", MERGES_CHECKED)
+    .filter((item) => awaitsMerge(store, item))
+    .map(({ task }) => task);
+  about(verified, "verified", "passed the checks, and can be merged", "rutter task integrate run --advance");
+  const queued = itemsWhere(store, "state = 'queued'").length;
+  if (queued > 0 && itemsWhere(store, "state = 'active'").length === 0) {
+    const text = `${counted(queued, "task waits", "tasks wait")} in the integration queue, and nobody is running it.`;
+    needs.push({ kind: "queued", text, command: "rutter task integrate run" });
+  }
+  return needs;
+}
+
+export function overviewOf(context: Context): Overview {
+  if (sizeOf(storePath(context.project)) === 0) return UNUSED;
+  const store = storeOf(context);
+  const { pending, active, completed, integrating, integrated } = countsByState(store);
+  const figures: Figure[] = [
+    { label: "active", value: active, tone: "busy" },
+    { label: "pending", value: pending },
+    { label: "to integrate", value: completed + integrating, tone: "warn" },
+    { label: "integrated", value: integrated, tone: "good" },
+  ];
+  if (figures.every(({ value }) => value === 0)) return UNUSED;
+  return { summary: inWords(figures), needs: needsIn(store), figures, shares: { label: "All tasks", parts: figures } };
+}

@@ -1,0 +1,100 @@
+// The integration queue's items, and their steps from one state to the next.
+import type { SQLQueryBindings } from "bun:sqlite";
+import { Failure } from "../../../core/base/failure.ts";
+import { finish, reserving, rivalOf } from "../graph.ts";
+import { post } from "../messages.ts";
+import type { TaskStore } from "../store.ts";
+
+/** `verified` has passed its checks, and waits for its base to take it. */
+export const ITEM_STATES = ["queued", "active", "verified", "passed", "failed", "unobserved", "cancelled"] as const;
+
+export interface Item {
+  id: number;
+  task: string;
+  work_commit: string;
+  base_ref: string;
+  verify_command: string | null;
+  at: number;
+  state: (typeof ITEM_STATES)[number];
+  worker: string | null;
+  expires_at: number | null;
+  base_commit: string | null;
+  merged_commit: string | null;
+  ledger_seq: number | null;
+  detail: string | null;
+}
+
+export const itemsWhere = (store: TaskStore, where: string, ...params: SQLQueryBindings[]): Item[] =>
+  store.all(`SELECT * FROM integration WHERE ${where}`, ...params);
+
+export const QUEUE_ORDER = "ORDER BY (SELECT priority FROM task WHERE task.id = integration.task) DESC, id";
+
+export function itemOf(store: TaskStore, id: number): Item {
+  const [item] = itemsWhere(store, "id = ?", id);
+  if (item) return item;
+  throw new Failure("item_not_found", `The queue has no item ${id}. \`rutter task integrate list\` names them.`);
+}
+
+/** The one named, the worker's own, or the first in line. With no `expires_at`, a lock stands for the lease. */
+export function takeItem(
+  store: TaskStore,
+  worker: string,
+  expires_at: number | null,
+  { id, states = ["queued"] }: { id?: number; states?: Item["state"][] } = {},
+): Item {
+  const [active] = itemsWhere(store, "state = 'active'");
+  if (
+    active &&
+    (active.worker !== worker || (id ?? active.id) !== active.id || (active.expires_at === null && expires_at !== null))
+  )
+    throw new Failure(
+      "queue_busy",
+      `${active.worker} is integrating item ${active.id} (${active.task}). One goes at a time.`,
+    );
+  const waiting = (): Item | undefined =>
+    itemsWhere(
+      store,
+      `state IN (SELECT value FROM json_each(?)) ${QUEUE_ORDER.replace("BY", "BY state != 'queued',")} LIMIT 1`,
+      JSON.stringify(states),
+    )[0];
+  const item = active ?? (id === undefined ? waiting() : itemOf(store, id));
+  if (!item)
+    throw new Failure("queue_empty", "Nothing is queued. `rutter task integrate enqueue ID` adds a completed task.");
+  if (!isLive(item)) throw new Failure("bad_state", `Item ${item.id} has left the queue: ${item.state}.`);
+  store.set("task", store.task(item.task), { state: "integrating" });
+  store.record({ id: item.task }, worker, "integrating", `Item ${item.id}.`);
+  return store.set("integration", item, { state: "active", worker, expires_at });
+}
+
+export const isLive = ({ state }: Item): boolean => state === "queued" || state === "active" || state === "verified";
+
+export function requeue(store: TaskStore, item: Item, why: string): Item {
+  store.set("task", store.task(item.task), { state: "completed" });
+  store.record({ id: item.task }, item.worker ?? "", "queued again", why);
+  return store.set("integration", item, { state: "queued", worker: null, expires_at: null });
+}
+
+export function passItem(store: TaskStore, item: Item, actor: string, detail: string): Item {
+  finish(store, store.task(item.task), "integrated", actor, detail);
+  return store.set("integration", item, { state: "passed", detail });
+}
+
+/** The task is its owner's again, unless another has claimed its scope meanwhile. */
+export function failItem(store: TaskStore, item: Item, actor: string, detail: string): Item {
+  const task = store.task(item.task);
+  const isFree = !rivalOf(task, reserving(store));
+  const expires_at = isFree ? Date.now() + task.lease_ms : 0;
+  store.set("task", task, { state: isFree ? "active" : "pending", expires_at, blocker: detail });
+  store.record(task, actor, "returned", detail);
+  const text = `${task.id} did not integrate. ${detail}\nMend that in ${task.workspace}, then complete and enqueue it again.`;
+  post(store, "Rutter", `task:${task.id}`, text, task.id);
+  if (!isFree && !task.has_ended)
+    post(
+      store,
+      "Rutter",
+      `agent:${task.actor}`,
+      `${task.id} did not integrate. Claim it again when its scope is free.`,
+      task.id,
+    );
+  return store.set("integration", item, { state: "failed", detail });
+}

@@ -1,0 +1,27 @@
+import * as v from "valibot";
+import { wholeNumber } from "../../core/base/issues.ts";
+import type { Operation } from "../../core/operation/operation.ts";
+import { oneLine, someText } from "../../core/operation/schemas.ts";
+import { redact } from "../../core/secrets/credentials.ts";
+
+/** It also names a branch and a folder. */
+export const Id = v.pipe(
+  v.string(),
+  v.regex(
+    /^(?!.*(?:\.\.|\.lock$|\.$))[A-Za-z\d][\w.-]{0,63}$/,
+    "must be up to 64 letters, digits, dots, dashes and underscores, start with a letter or digit, and suit a git branch",
+  ),
+);
+
+export const Name = oneLine(200);
+export const Title = v.pipe(oneLine(300), v.transform(redact));
+export const Prose = v.pipe(someText(16 * 1024), v.transform(redact));
+export const LeaseMs = v.optional(wholeNumber(1000, 24 * 60 * 60 * 1000));
+
+export const OWNER_HELP = "From a terminal, who you act as. An agent is always itself";
+
+/** Tasks have no settings, so one agent's broken config must not cost the others their leases. */
+export const defineCommand = <Input, Output>(operation: Operation<Input, Output>): Operation<Input, Output> => ({
+  ...operation,
+  ignoresConfig: true,
+});

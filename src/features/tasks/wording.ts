@@ -1,0 +1,48 @@
+import { ageOf, columns, listed } from "../../core/base/words.ts";
+import type { Details } from "./details.ts";
+import type { TaskView } from "./views.ts";
+
+export const scopeLine = ({ scopes }: Pick<TaskView, "scopes">): string =>
+  scopes.length > 0 ? `Scope: ${scopes.join(", ")}.` : "It has no scope, so it reserves no file.";
+
+const standingOf = ({ owner, waits_for, state }: TaskView): string =>
+  waits_for.length > 0
+    ? `waits for ${listed(waits_for)}`
+    : state === "integrated" || state === "cancelled"
+      ? ""
+      : (owner ?? "");
+
+export const renderTasks = (tasks: TaskView[]): string =>
+  columns(
+    tasks.map((task) => [
+      ...[task.id, task.state, standingOf(task)],
+      `${task.title.slice(0, 80)}${task.scopes.length > 0 ? ` [${listed(task.scopes)}]` : ""}`,
+    ]),
+  ).join("\n");
+
+const indented = (text: string): string => text.replace(/^(?=.)/gm, "  ");
+
+export function renderDetails(task: Details): string {
+  const { id, title, state, owner, workspace, depends_on, waits_for, blocker, plan, notes, subtasks, history, diff } =
+    task;
+  const steps = history.map(({ at, actor, event, detail }) => [
+    ageOf(at ?? ""),
+    event,
+    actor.slice(0, 40),
+    event === "note" ? "" : (detail.split("\n")[0] ?? ""),
+  ]);
+  return [
+    `${id}: ${title}`,
+    `It is ${state}${owner ? `; ${owner} claimed it, in ${workspace}` : ""}. ${subtasks.length > 0 ? "" : scopeLine(task)}`.trim(),
+    depends_on.length > 0 && `Depends on: ${depends_on.join(", ")}.`,
+    waits_for.length > 0 && `Waits for: ${waits_for.join(", ")}.`,
+    blocker && `It was sent back:\n${indented(blocker)}`,
+    plan && [`Part of ${plan.id}: ${plan.title}`, ...plan.notes.map(indented)].join("\n"),
+    notes.length > 0 && `Notes:\n${indented(notes.join("\n"))}`,
+    subtasks.length > 0 && `Subtasks:\n${indented(renderTasks(subtasks))}`,
+    steps.length > 0 && `History:\n${indented(columns(steps).join("\n"))}`,
+    diff !== undefined && (diff || "It has changed nothing yet."),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,148 @@
+// Starting and finishing a task, where that takes git as well as the store.
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { Failure, usageFailure } from "../../core/base/failure.ts";
+import { statIfThere } from "../../core/base/files.ts";
+import { listed } from "../../core/base/words.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { findProject, type Project } from "../../core/project/project.ts";
+import { commitOf } from "../../core/project/revisions.ts";
+import { fits } from "../../core/worktree/scope.ts";
+import { type Caller, callerOf } from "./callers.ts";
+import { change, currentStore } from "./expiry.ts";
+import { finish } from "./graph.ts";
+import { claim, heldTask, LEASE_MS, nextTask, release, renew } from "./leases.ts";
+import type { Task, TaskStore } from "./store.ts";
+import {
+  baseCommitOf,
+  baseRefOf,
+  branchOf,
+  changedBy,
+  ensureWorktree,
+  mainBranch,
+  outsideOf,
+  ownTip,
+  requireCommit,
+  uncommittedIn,
+  worktreePath,
+} from "./worktrees.ts";
+
+export interface ClaimRequest {
+  id?: string;
+  next: boolean;
+  worktree: boolean;
+  workspace?: string;
+  base_ref?: string;
+  lease_ms?: number;
+  owner?: string;
+}
+
+async function workspaceAt(given: string | undefined, { project }: Context): Promise<Project> {
+  const found = given === undefined ? project : await findProject(resolve(given)).catch(() => undefined);
+  if (found && found.stateDir === project.stateDir) return found;
+  throw usageFailure(`${given} is in no worktree of this project.`);
+}
+
+export async function claimTask(request: ClaimRequest, context: Context): Promise<Task> {
+  const { id, next, worktree, lease_ms = LEASE_MS } = request;
+  if (next === (id !== undefined)) throw usageFailure("Name a task, or ask for the next.");
+  if (worktree && request.workspace) throw usageFailure("Give a workspace, or ask for a new worktree.");
+  const { project } = context;
+  const caller = callerOf(context, request.owner);
+  const here = await workspaceAt(request.workspace, context);
+  if (worktree) requireCommit(project);
+  const base = request.base_ref ? baseRefOf(project, request.base_ref) : mainBranch(project);
+  const start = project.commonDir && !worktree ? commitOf(here.root, "HEAD") : undefined;
+  const task = change(context, (store) => {
+    const found = id === undefined ? nextTask(store) : store.task(id);
+    // What an earlier attempt left in a worktree of its own is not to be left behind.
+    const resumes =
+      found.isolated &&
+      !request.workspace &&
+      (worktree || here.gitDir === here.commonDir) &&
+      statIfThere(`${found.workspace}/.git`);
+    const branch = branchOf(found.id);
+    if (worktree && !found.isolated && commitOf(project.mainRoot, `refs/heads/${branch}`))
+      throw new Failure(
+        "branch_exists",
+        `There is a branch ${branch} already, which is not this task's. Rename or delete it.`,
+      );
+    const workspace = resumes ? found.workspace : worktree ? worktreePath(project, found.id) : here.root;
+    const isolated = Number(Boolean(resumes) || worktree || here.gitDir !== here.commonDir);
+    const is_open = Number(caller.isPerson && (isolated === 1 || request.workspace !== undefined));
+    const base_ref = (request.base_ref && base) || found.base_ref || base || null;
+    return claim(
+      store,
+      found,
+      { workspace, isolated, is_open, lease_ms, base_ref, start_commit: found.start_commit ?? start ?? null },
+      caller,
+    );
+  });
+  if (!worktree) return task;
+  try {
+    ensureWorktree(project, task);
+  } catch (error) {
+    change(context, (store) =>
+      release(store, heldTask(store, task.id, caller), caller, "Its worktree could not be made."),
+    );
+    throw error;
+  }
+  const workspace = realpathSync(task.workspace);
+  return workspace === task.workspace ? task : change(context, (store) => store.set("task", task, { workspace }));
+}
+
+/** One branch may hold the work of several tasks, done one after another in the same worktree. */
+export function straysOf(store: TaskStore, task: Task, base: string, commit: string): string[] {
+  // The commits of a shared checkout are other people's too.
+  if (task.globs.length === 0 || (!task.isolated && commit === task.work_commit)) return [];
+  const earlier = store.tasks("workspace = ? AND state IN ('completed', 'integrating', 'integrated')", task.workspace);
+  const globs = [task, ...(task.isolated ? earlier : [])].flatMap((one) => one.globs);
+  return outsideOf(globs, changedBy(store.project.mainRoot, base, commit));
+}
+
+export const strayed = ({ id }: Task, strays: string[]): Failure =>
+  new Failure(
+    "out_of_scope",
+    `The commits of ${id} change ${listed(strays)}, outside its scope. Undo that, or widen it with \`rutter task edit ${id} --scope …\`.`,
+  );
+
+/** In a shared checkout the other files are other people's, so only its scope is looked over. */
+function finishedCommit(store: TaskStore, task: Task): string | null {
+  const { project } = store;
+  const { workspace, isolated, globs } = task;
+  if (!project.commonDir) return null;
+  const isThere = statIfThere(`${workspace}/.git`);
+  const others = store.tasks("state = 'active' AND workspace = ? AND id != ?", workspace, task.id);
+  const isAlone = isolated && others.length === 0;
+  const dirty = isThere ? uncommittedIn(workspace).filter((path) => isAlone || fits(path, globs)) : [];
+  if (dirty.length > 0)
+    throw new Failure(
+      "uncommitted",
+      `${workspace} has uncommitted changes to ${listed(dirty)}. Commit or undo them first${isolated ? "" : ", or complete it in place"}.`,
+    );
+  const commit = (isThere ? commitOf(workspace, "HEAD") : ownTip(project, task)) ?? null;
+  if (!commit && !isThere)
+    throw new Failure("no_workspace", `${workspace} is gone. Claim ${task.id} again, where its work is.`);
+  const strays = commit && isAlone ? straysOf(store, task, baseCommitOf(project, task), commit) : [];
+  if (strays.length > 0) throw strayed(task, strays);
+  return commit;
+}
+
+export function completeTask(
+  { id, attempt, evidence, in_place }: { id: string; attempt?: number; evidence?: string; in_place: boolean },
+  caller: Caller,
+  context: Context,
+): Task {
+  const seen = heldTask(currentStore(context), id, caller, attempt);
+  const { project } = context;
+  const work_commit = in_place && !seen.isolated ? null : finishedCommit(currentStore(context), seen);
+  if (in_place && work_commit && changedBy(project.mainRoot, baseCommitOf(project, seen), work_commit).length > 0)
+    throw new Failure("not_in_place", `${seen.id} has commits that its base lacks, so it must go through the queue.`);
+  return change(context, (store) => {
+    const task = renew(store, heldTask(store, id, caller, seen.attempt));
+    store.record(task, caller.actor, "completed", evidence);
+    return in_place
+      ? finish(store, task, "integrated", caller.actor, "It had nothing to merge.")
+      : store.set("task", task, { state: "completed", work_commit, blocker: null });
+  });
+}

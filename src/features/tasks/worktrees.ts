@@ -1,0 +1,102 @@
+// What tasks need of git.
+import { Failure } from "../../core/base/failure.ts";
+import { statIfThere, writeAtomically } from "../../core/base/files.ts";
+import { fieldsOf, git, SLOW } from "../../core/project/git.ts";
+import { bestEffort } from "../../core/project/log.ts";
+import type { Project } from "../../core/project/project.ts";
+import { commitOf } from "../../core/project/revisions.ts";
+import { tryLock } from "../../core/store/lock.ts";
+import { fits } from "../../core/worktree/scope.ts";
+import { tasksDir } from "./board.ts";
+import { furnish } from "./furnishing.ts";
+import type { Task } from "./store.ts";
+
+/** Inside the main checkout, where a harness lets its agents write, and where packages installed above are found. */
+export const worktreePath = ({ mainRoot }: Project, name: string): string => `${mainRoot}/.worktrees/${name}`;
+
+export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
+
+export const branchOf = (id: string): string => `task/${id}`;
+
+/** For a command in which 1 is a failure too. */
+export function mustGit(root: string, args: string[]): string {
+  const { exitCode, stdout, stderr } = git(root, args, SLOW);
+  if (exitCode === 0) return stdout.trim();
+  throw new Failure("git_failed", `git ${args[0]} failed in ${root}: ${stderr.trim()}`);
+}
+
+/** The main checkout's branch, unless it is on none. */
+export const mainBranch = ({ mainRoot, commonDir }: Project): string | null =>
+  (commonDir && git(mainRoot, ["symbolic-ref", "--quiet", "HEAD"]).stdout.trim()) || null;
+
+export function requireCommit({ mainRoot, commonDir }: Project): void {
+  if (!commonDir) throw new Failure("no_repository", "That needs a git repository. Run `git init`, and commit.");
+  if (!commitOf(mainRoot, "HEAD")) throw new Failure("bad_ref", "The repository has no commit yet.");
+}
+
+/** A base is kept by its whole name, which means the same in every worktree. */
+export function baseRefOf(project: Project, given = "HEAD"): string {
+  requireCommit(project);
+  const flags = ["--verify", "--quiet", "--symbolic-full-name", "--end-of-options"];
+  const name = git(project.mainRoot, ["rev-parse", ...flags, given]).stdout.trim();
+  if (name.startsWith("refs/")) return name;
+  throw new Failure(
+    "bad_ref",
+    given === "HEAD" ? "The main checkout is on no branch. Name one with --base-ref." : `${given} is no branch here.`,
+  );
+}
+
+export const baseCommitOf = ({ mainRoot }: Project, { base_ref }: Task): string =>
+  commitOf(mainRoot, base_ref ?? "HEAD") ?? "HEAD";
+
+/** Where the branch that Rutter made for it has come to. */
+export const ownTip = (project: Project, { id, workspace, isolated }: Task): string | undefined =>
+  isolated && workspace.endsWith(worktreePath({ ...project, mainRoot: "" }, id))
+    ? commitOf(project.mainRoot, `refs/heads/${branchOf(id)}`)
+    : undefined;
+
+export const shortRef = (ref: string): string => ref.replace(/^refs\/\w+\//, "");
+
+export const contains = (root: string, ref: string, commit: string): boolean =>
+  git(root, ["merge-base", "--is-ancestor", commit, ref]).exitCode === 0;
+
+export function checkoutOf({ root }: Project, ref: string): string | undefined {
+  const entries = git(root, ["worktree", "list", "--porcelain", "-z"]).stdout.split("\0\0");
+  const entry = entries.find((one) => one.split("\0").includes(`branch ${ref}`) && !one.includes("\0prunable"));
+  return entry?.slice("worktree ".length, entry.indexOf("\0"));
+}
+
+/** Git reads every worktree's files while it adds one, and fails on one that is half made. */
+export function addWorktree(project: Project, path: string, args: string[], runsHooks = true): void {
+  const ignoring = worktreePath(project, ".gitignore");
+  if (!statIfThere(ignoring)) writeAtomically(ignoring, "*\n");
+  using _turn = tryLock(`${tasksDir(project)}/worktrees.lock`, SLOW.timeout);
+  // Git still has the entry of one whose folder was deleted.
+  const add = ["worktree", "add", "--quiet", ...(statIfThere(path) ? [] : ["--force"]), path, ...args];
+  try {
+    mustGit(project.mainRoot, [...(runsHooks ? [] : NO_HOOKS), ...add]);
+  } catch (error) {
+    // A failing post-checkout hook fails the command, though the worktree is whole.
+    if (!statIfThere(`${path}/.git`)) throw error;
+  }
+}
+
+/** An earlier attempt's worktree and branch are taken up again, with what is in them. */
+export function ensureWorktree(project: Project, { id, workspace, base_ref }: Task): void {
+  if (statIfThere(`${workspace}/.git`)) return;
+  const branch = branchOf(id);
+  const isThere = commitOf(project.mainRoot, `refs/heads/${branch}`);
+  addWorktree(project, workspace, isThere ? [branch] : ["--no-track", "-b", branch, base_ref ?? "HEAD"]);
+  bestEffort(project, "task worktree", () => furnish(project, workspace));
+}
+
+export const uncommittedIn = (root: string): string[] =>
+  fieldsOf(git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"], SLOW).stdout).map(
+    (line) => line.slice(3),
+  );
+
+export const changedBy = (root: string, base: string, commit: string): string[] =>
+  fieldsOf(git(root, ["diff", "--name-only", "-z", "--no-renames", `${base}...${commit}`, "--"], SLOW).stdout);
+
+export const outsideOf = (globs: string[], paths: string[]): string[] =>
+  globs.length > 0 ? paths.filter((path) => !fits(path, globs)) : [];
