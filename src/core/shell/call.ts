@@ -1,5 +1,6 @@
-import { type Delete, DOWNLOADED, joined, NOTHING, type Stream, UNKNOWN, type Write } from "./effects.ts";
-import { absolute, isWithin } from "./paths.ts";
+import { type Delete, DOWNLOADED, joined, NOTHING, printed, type Stream, UNKNOWN, type Write } from "./effects.ts";
+import type { Options } from "./options.ts";
+import { absolute, isDevice, isWithin } from "./paths.ts";
 import type { Scope } from "./scope.ts";
 
 /** The way back into the analysis, for programs that run other programs. */
@@ -13,6 +14,9 @@ export type Program = (call: Call) => Stream | undefined;
 
 /** One run of a program, or a redirection, and the means to record what it does. */
 export class Call {
+  /** It changes a file, or does something that cannot be followed. This overrules its row's `onlyReads`. */
+  mayWrite = false;
+
   constructor(
     readonly program: string,
     readonly args: string[],
@@ -58,6 +62,7 @@ export class Call {
     for (const operand of operands) {
       if (operand === "-" || operand === "") continue;
       const place = this.locate(operand);
+      this.mayWrite ||= !isDevice(place.path);
       this.effects.writes.push({
         ...place,
         how,
@@ -68,13 +73,26 @@ export class Call {
   }
 
   /** Puts a stream in files, as a redirection or tee does. */
-  pour(operands: string[], content: Stream, append: boolean): void {
+  pour(operands: string[], content: Stream, append: boolean): undefined {
     const HOW = { nothing: "copy", typed: "typed", file: "copy", program: "output" } as const;
-    if (content.origin === "nothing" && append) return;
+    // It would still make the file, and a builtin such as `set` prints more than the analysis tells.
+    if (content.origin === "nothing" && append) return this.write(operands, "output");
     // Emptying a file loses what deleting it would.
     if (content.origin === "nothing") this.remove(operands.filter((operand) => !operand.startsWith("/dev/")));
     else if (content.origin === "program" && !append) this.remove(operands, false, false, "output");
     this.write(operands, HOW[content.origin], content, append);
+  }
+
+  /** For options that name a file to be filled, as a redirection would fill it. */
+  outputTo(options: Options, names: string, content = printed(), append = false): void {
+    this.mayWrite ||= options.mayHide(names);
+    const files = options.values(names).filter((file) => file !== "-");
+    this.pour(files, content, append);
+  }
+
+  /** For options under which there is no telling what it writes. */
+  doubt(options: Options, names: string): void {
+    this.mayWrite ||= options.has(names) || options.mayHide(names);
   }
 
   remove(operands: string[], recursive = false, moved = false, replacedBy?: Delete["replacedBy"]): undefined {
@@ -84,6 +102,7 @@ export class Call {
       if (operand === "" || (place.remote && this.scope.disposable)) continue;
       const effect = { ...place, recursive, moved, replacedBy, order: runs.length };
       deletes.push(effect);
+      this.mayWrite ||= !isDevice(place.path);
       // Moving a thing and then deleting it deletes it.
       for (const [to, from] of moved || replacedBy ? [] : this.scope.trace.movedFrom) {
         this.scope.trace.step();
@@ -104,6 +123,7 @@ export class Call {
   }
 
   shell(source: string, change?: Partial<Scope>, input = this.input): Stream {
+    this.mayWrite ||= source.includes(UNKNOWN);
     if (this.runsDownload(source)) return NOTHING;
     return this.machine.shell(source, this.scope.child(change), input);
   }

@@ -35,6 +35,8 @@ export interface Run {
   remote: boolean;
   /** The whole command succeeds only if this ran and succeeded. Not so before a `;`, a pipe or an `||`. */
   decides: boolean;
+  /** By itself it is sure to leave what files hold as it is. Its redirections, and the runs it starts, are apart. */
+  onlyReads: boolean;
   /** It only starts the runs that follow it. */
   wraps?: boolean;
 }

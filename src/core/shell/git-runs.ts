@@ -1,5 +1,6 @@
-import type { Subject } from "../../features/guard/rule.ts";
+import type { Effects, Run } from "./effects.ts";
 import { gitCommand } from "./git-command.ts";
+import { verbPlacesFiles } from "./programs/git.ts";
 
 export interface GitRun {
   verb: string;
@@ -11,7 +12,7 @@ export interface GitRun {
   order: number;
 }
 
-export function gitRuns({ runs }: Pick<Subject, "runs">): GitRun[] {
+export function gitRuns({ runs }: Pick<Effects, "runs">): GitRun[] {
   const found: GitRun[] = [];
   for (const [order, run] of runs.entries()) {
     if (run.program === "git" && !run.args.includes("--help") && !run.args.includes("-h"))
@@ -19,3 +20,7 @@ export function gitRuns({ runs }: Pick<Subject, "runs">): GitRun[] {
   }
   return found;
 }
+
+/** Whether git itself would put files in the worktree, which are then nobody's edits. */
+export const placesFiles = (run: Run): boolean =>
+  gitRuns({ runs: [run] }).some(({ verb, args }) => verbPlacesFiles(verb, args));

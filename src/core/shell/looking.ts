@@ -48,10 +48,6 @@ export function onlyLooks(program: string, args: string[]): boolean {
   );
 }
 
-/** Whether a search chooses the files that a command acts on, so that its paths say only where to look. */
-export const searchesForFiles = (runs: { program: string }[]): boolean =>
-  runs.some(({ program }) => isAmong(program, "find fd xargs"));
-
 const PLAIN_LIMIT = 4000;
 
 /** Undefined for one that needs the parser, or is so long that splitting it would be no shortcut. */

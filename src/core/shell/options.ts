@@ -1,3 +1,5 @@
+import { UNKNOWN } from "./effects.ts";
+
 export interface OptionSyntax {
   /** Options that take a value, separated by spaces: "-e -f --expression". */
   valued?: string;
@@ -54,5 +56,19 @@ export class Options {
 
   has(names: string): boolean {
     return this.values(names).length > 0;
+  }
+
+  hasOnly(names: string): boolean {
+    return this.values(names).length === this.found.length;
+  }
+
+  /** Whether one of them could be there unseen: in a word that is not known, or with its long name cut short. */
+  mayHide(names: string): boolean {
+    const isCutShort = (name: string): boolean =>
+      name.startsWith("--") && names.includes(name) && !` ${names} `.includes(` ${name} `);
+    return (
+      this.found.some(([name]) => name.includes(UNKNOWN) || isCutShort(name)) ||
+      this.operands.slice(0, this.beforeDashes).some((operand) => operand.startsWith(UNKNOWN))
+    );
   }
 }

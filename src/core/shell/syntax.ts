@@ -1,5 +1,5 @@
 // The one place that knows the parser.
-import { forEachChild, type ParsedScript, parse, type SyntaxNode } from "unbash";
+import { forEachChild, type ParsedScript, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
 import { LIMITS, PastLimit } from "./effects.ts";
 
 export type * from "unbash";
@@ -25,6 +25,22 @@ export function parseShell(source: string): ParsedScript {
   if (source.length > LIMITS.characters) throw new PastLimit("it is over a million characters long");
   if (isFarTooDeep(source)) throw new PastLimit("it is nested too deeply");
   return requireWhole(parse(source));
+}
+
+const isLiteral = (part: WordPart): boolean =>
+  part.type === "DoubleQuoted"
+    ? part.parts.every(isLiteral)
+    : /^(?:Literal|SingleQuoted|AnsiCQuoted|Glob)$/.test(part.type);
+
+/** The words of a line that is one simple command, unquoted, with nothing to expand, assign or redirect. */
+export function wordsOfCommand(line: string): string[] | undefined {
+  if (isFarTooDeep(line)) return undefined;
+  const { commands, errors } = parse(line);
+  const { command, background } = commands[0] ?? {};
+  if (errors?.length || commands.length > 1 || background || command?.type !== "Command") return undefined;
+  const words = [...command.prefix, command.name, ...command.suffix];
+  const isPlain = (word?: SyntaxNode): word is Word => word?.type === "Word" && (word.parts ?? []).every(isLiteral);
+  return words.every(isPlain) ? words.map(({ value }) => value) : undefined;
 }
 
 /** Comments are not in the tree, so they are found in what lies between its words and heredocs. */

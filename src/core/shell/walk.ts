@@ -46,8 +46,7 @@ const machine: Machine = {
     scope.trace.step();
     deeper(scope);
     const program = nameOf(name);
-    const { runs } = scope.trace.effects;
-    const count = runs.push({
+    const run: Run = {
       program,
       args,
       cwd: program === "git" ? scope.realCwd() : scope.cwd,
@@ -55,11 +54,12 @@ const machine: Machine = {
       isShown: !scope.captured,
       remote: scope.remote,
       decides: !scope.masked && !scope.captured,
-    });
+      onlyReads: false,
+    };
+    scope.trace.effects.runs.push(run);
     const call = new Call(program, args, scope, input, machine);
     if (call.runsDownload(name)) return NOTHING;
-    const output = describe(call, name);
-    if (runs.length > count) (runs[count - 1] as Run).wraps = true;
+    const output = describe(call, run, name);
     // Whatever a program makes of a download, such as unpacking it, is still the download.
     return output ?? printed(input.text.includes(DOWNLOADED) ? DOWNLOADED : UNKNOWN);
   },

@@ -2,7 +2,7 @@
 
 import { tomlTable } from "../../core/project/config-writing.ts";
 import { nameOf } from "../../core/shell/paths.ts";
-import { plainCommands } from "../../core/shell/plain.ts";
+import { wordsOfCommand } from "../../core/shell/syntax.ts";
 import { isAnyOf } from "../../core/shell/uses.ts";
 import type { Lesson } from "../memory/index.ts";
 import { literally } from "./matching.ts";
@@ -49,10 +49,10 @@ export function draftFrom({ id, gist, content, files, commands }: Lesson): strin
   const others = [...text.matchAll(/`([^`\n]+)`/g)]
     .map(([, snippet]) => snippet as string)
     .filter((snippet) => !warned.some((one) => snippet.includes(one)));
-  const isAllowed = (snippet: string): boolean =>
-    snippet.includes(" ") &&
-    plainCommands(snippet)?.every(([program = "", ...args]) => !isAnyOf({ program: nameOf(program), args }, banned)) ===
-      true;
+  const isAllowed = (snippet: string): boolean => {
+    const [program = "", ...args] = wordsOfCommand(snippet) ?? [];
+    return args.length > 0 && !isAnyOf({ program: nameOf(program), args }, banned);
+  };
   const message = gist;
 
   const tables = [

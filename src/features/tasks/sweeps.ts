@@ -5,22 +5,19 @@ import type { Project } from "../../core/project/project.ts";
 import { kindOf, realOf } from "../../core/shell/disk.ts";
 import { type Run, UNKNOWN } from "../../core/shell/effects.ts";
 import { gitCommand } from "../../core/shell/git-command.ts";
-import { onlyLooks } from "../../core/shell/looking.ts";
 import { Options } from "../../core/shell/options.ts";
 import { absolute, asGlob, isWithin } from "../../core/shell/paths.ts";
+import { rowOf } from "../../core/shell/programs/index.ts";
 import { isAmong } from "../../core/shell/table.ts";
 import { filesUnder } from "../../core/worktree/from-git.ts";
 import { spotOf } from "./ownership.ts";
 import { uncommittedIn } from "./worktrees.ts";
 
-/** Each with the options or verbs that make it write, if it needs any. */
-const REWRITERS = new Map(
-  Object.entries({
-    ...{ touch: "", chmod: "", black: "", isort: "", rustfmt: "" },
-    ...{ prettier: "-w --write", biome: "--write --fix", eslint: "--fix", ruff: "format --fix" },
-    ...{ gofmt: "-w", goimports: "-w", shfmt: "-w", "clang-format": "-i" },
-  }),
-);
+function rewrites(program: string, args: string[]): boolean {
+  const needs = rowOf(program)?.rewrites;
+  const hasAny = (words: string): boolean => args.some((arg) => isAmong(arg, words));
+  return needs !== undefined && (needs === true || hasAny(needs)) && !hasAny("--check --check-only --diff");
+}
 
 const filesAt = (path: string): string[] =>
   kindOf(path) === "folder" ? filesUnder(path).map((file) => `${path}/${file}`) : [path];
@@ -67,14 +64,16 @@ function byFind({ args, cwd }: Run): string[] {
   const action = args.findIndex((arg) => isAmong(arg, "-delete -exec -execdir"));
   const first = args.findIndex((arg) => /^[-(!]/.test(arg));
   const tests = args.slice(first, action);
+  const [program = "", ...rest] = args.slice(action + 1);
   const writes =
     args[action] === "-delete" ||
-    isAmong(args[action + 1] ?? "", "rm mv sed perl") ||
-    REWRITERS.has(args[action + 1] ?? "");
+    isAmong(program, "rm mv perl") ||
+    (program === "sed" && rest.some((arg) => /^-.*i/i.test(arg))) ||
+    rewrites(program, rest);
   const isSimple = tests.every(
     (arg, at) => at % 2 === 1 || arg === "-name" || (arg === "-type" && tests[at + 1] === "f"),
   );
-  if (action < 0 || !writes || !isSimple || onlyLooks("find", args)) return [];
+  if (action < 0 || !writes || !isSimple) return [];
   const names = tests.filter((_, at) => tests[at - 1] === "-name").map((name) => new Bun.Glob(name));
   return (first > 0 ? args.slice(0, first) : ["."])
     .flatMap((folder) => filesAt(absolute(folder, cwd)))
@@ -82,9 +81,7 @@ function byFind({ args, cwd }: Run): string[] {
 }
 
 function byRewriter({ program, args, cwd }: Run): string[] {
-  const needs = REWRITERS.get(program);
-  if (needs === undefined || args.some((arg) => isAmong(arg, "--check --check-only --diff"))) return [];
-  if (needs && !args.some((arg) => isAmong(arg, needs))) return [];
+  if (!rewrites(program, args)) return [];
   const paths = args.filter((arg) => !arg.startsWith("-")).map((arg) => absolute(arg, cwd));
   return paths.filter((path) => program === "touch" || kindOf(path)).flatMap(filesAt);
 }

@@ -1,10 +1,11 @@
 // Programs that run a command on another machine or in a container.
-import type { Call, Program } from "../call.ts";
+
+import type { Call } from "../call.ts";
 import type { Stream } from "../effects.ts";
 import { Options } from "../options.ts";
 import { absolute } from "../paths.ts";
 import type { Scope } from "../scope.ts";
-import type { Table } from "../table.ts";
+import { type Programs, unless, verbs } from "./row.ts";
 import { transfer } from "./writers.ts";
 
 const away = (cwd = "/remote"): Partial<Scope> => ({
@@ -42,9 +43,17 @@ function container(call: Call): Stream | undefined {
   return call.run(argv, { ...away(options.value("-w --workdir")), mounts, disposable });
 }
 
-export const ELSEWHERE: Table<Program> = {
+export const ELSEWHERE: Programs = {
   ssh,
-  "docker podman nerdctl docker-compose": container,
-  "kubectl oc": (call) =>
-    call.args.includes("--") ? call.run(call.args.slice(call.args.indexOf("--") + 1), away()) : undefined,
+  "docker podman nerdctl docker-compose": {
+    follow: container,
+    onlyReads: verbs("(?:(?:compose|container|image|volume|network) )?(?:ps|ls|images|logs|inspect|version|info)"),
+  },
+  "kubectl oc": {
+    follow: (call) =>
+      call.args.includes("--")
+        ? call.run(call.args.slice(call.args.indexOf("--") + 1), away())
+        : unless("--profile --cache-dir --log-file")(call),
+    onlyReads: verbs("get|describe|logs|top|explain|version"),
+  },
 };

@@ -1,9 +1,10 @@
 // Programs that pick files and hand them on. What they would pick is a glob.
-import type { Call, Program } from "../call.ts";
+
+import type { Call } from "../call.ts";
 import { joined, NOTHING, printed, type Stream, UNKNOWN } from "../effects.ts";
 import { Options } from "../options.ts";
 import { asGlob, hasWildcard } from "../paths.ts";
-import type { Table } from "../table.ts";
+import { listing, type Programs, reading, starting } from "./row.ts";
 
 const isNegation = (arg: string | undefined): boolean => arg === "!" || arg === "-not";
 
@@ -51,6 +52,14 @@ function find(call: Call): Stream {
     : (roots.length > 0 ? roots : ["."]).flatMap((root) =>
         (names.length > 0 ? names : [anyName]).map((name) => root + between + name),
       );
+  const lists = expression.filter((_, at) => /^-f(?:print[0f]?|ls)$/.test(expression[at - 1] ?? ""));
+  call.pour(lists, printed(), false);
+  // An unknown word could be an action, unless it is a test's value.
+  call.mayWrite ||=
+    (picksNothing && (commands.length > 0 || expression.includes("-delete"))) ||
+    args.some(
+      (arg, at) => arg.startsWith(UNKNOWN) && !/^-(?:i?(?:name|path|regex)|newer\w*)$/.test(args[at - 1] ?? ""),
+    );
   if (expression.includes("-delete")) call.remove(found, names.length === 0 && settingOf("-type") !== "f");
   let output = commands.length > 0 ? NOTHING : printed(found.map((path) => `${path}\n`).join(""));
   for (const command of commands) output = joined(output, runForEach(call, command, found, "{}"));
@@ -62,6 +71,8 @@ function fd(call: Call): Stream {
   const options = new Options(execAt < 0 ? call.args : call.args.slice(0, execAt), {
     valued: "-e -t -d -E --extension --type --exclude",
   });
+  // In a cluster, or with its command attached, it is not followed.
+  call.doubt(options, "-x -X --exec --exec-batch");
   const [pattern = ".", ...roots] = options.operands;
   const stem = pattern === "." ? "*" : options.has("-g --glob") ? pattern : `*${pattern.replace(/[\\^$]/g, "")}*`;
   const endings = options.values("-e --extension").map((extension) => `.${extension}`);
@@ -99,21 +110,23 @@ function itemsOf({ text, origin }: Stream): string[] {
   return lines.flatMap((line) => (hasWildcard(asGlob(line)) || origin !== "typed" ? line : line.trim().split(/\s+/)));
 }
 
-export const FINDERS: Table<Program> = {
-  "find gfind": find,
-  "fd fdfind": fd,
-  xargs: (call) => {
-    const options = new Options(call.args, {
-      valued: "-I -J -n -P -L -d -s -E -a --max-args --max-procs",
-      attached: "i",
-      inOrder: true,
-    });
-    const list = options.value("-a");
-    const items = itemsOf(list ? call.read([list]) : call.input);
-    if (items.length === 0) return NOTHING;
-    const placeholder = options.has("-I -J -i --replace") ? options.value("-I -J -i --replace") || "{}" : undefined;
-    return handOn(call, options.operands.length > 0 ? options.operands : ["echo"], items, placeholder);
-  },
+function xargs(call: Call): Stream {
+  const options = new Options(call.args, {
+    valued: "-I -J -n -P -L -d -s -E -a --max-args --max-procs",
+    attached: "i",
+    inOrder: true,
+  });
+  const list = options.value("-a");
+  const items = itemsOf(list ? call.read([list]) : call.input);
+  if (items.length === 0) return NOTHING;
+  const placeholder = options.has("-I -J -i --replace") ? options.value("-I -J -i --replace") || "{}" : undefined;
+  return handOn(call, options.operands.length > 0 ? options.operands : ["echo"], items, placeholder);
+}
+
+export const FINDERS: Programs = {
+  "find gfind": { ...listing(find), picksFiles: true },
+  "fd fdfind": { ...reading(fd), picksFiles: true },
+  xargs: { ...starting(xargs), picksFiles: true },
   parallel: (call) => {
     const { operands } = new Options(call.args, { valued: "-j -n -N -P --jobs", inOrder: true });
     const listAt = operands.includes(":::") ? operands.indexOf(":::") : operands.length;

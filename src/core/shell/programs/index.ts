@@ -1,15 +1,22 @@
-import type { Call, Program } from "../call.ts";
-import type { Stream } from "../effects.ts";
-import { rowFor, type Table } from "../table.ts";
+import type { Call } from "../call.ts";
+import type { Run, Stream } from "../effects.ts";
+import { isAmong, rowFor } from "../table.ts";
 import { BUILTINS } from "./builtins.ts";
 import { READERS } from "./readers.ts";
+import type { Condition, Programs, Row } from "./row.ts";
 
 /** Each loads only once the ones before it have not known the program. */
-const TABLES: (() => Table<Program>)[] = [
+const TABLES: (() => Programs)[] = [
   () => BUILTINS,
   () => READERS,
   () => (require("./others.ts") as typeof import("./others.ts")).OTHERS,
 ];
+
+/** A program anywhere else, such as `scripts/test`, may share no more than its name with a row. */
+const INSTALLED = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
+/** Set by the command, these make a known program run unknown code. */
+const LOADS_CODE =
+  "PATH LD_PRELOAD BASH_ENV LESSOPEN RIPGREP_CONFIG_PATH GIT_EXTERNAL_DIFF GIT_SSH_COMMAND GOFLAGS".split(" ");
 
 /** `python3.12` is python, and `gsed` is sed. */
 function familyOf(program: string): string {
@@ -19,13 +26,36 @@ function familyOf(program: string): string {
   return stem === "python" || stem === "pypy" || stem === "perl" || stem === "ruby" || stem === "php" ? stem : program;
 }
 
-/** Records what the program does. `typedAs` is its name as written, which for a script is its path. */
-export function describe(call: Call, typedAs: string): Stream | undefined {
-  const family = familyOf(call.program);
+export function rowOf(program: string): Row | undefined {
+  const family = familyOf(program);
   for (const table of TABLES) {
-    const program = rowFor(table(), family);
-    if (program) return program(call);
+    const row = rowFor(table(), family);
+    if (row) return typeof row === "function" ? { follow: row } : row;
   }
-  if (!typedAs.includes("/")) return undefined;
-  return (require("./interpreters.ts") as typeof import("./interpreters.ts")).runExecutable(call, typedAs);
+  return undefined;
+}
+
+const holds = (condition: Condition | undefined, run: Run): boolean =>
+  typeof condition === "function" ? condition(run) : condition === true;
+
+export const showsNoContent = (run: Run): boolean => holds(rowOf(run.program)?.showsNoContent, run);
+
+export const searchesForFiles = (runs: Run[]): boolean => runs.some(({ program }) => rowOf(program)?.picksFiles);
+
+/** Records what the program does, and completes its run. `typedAs` is its name as written: for a script, its path. */
+export function describe(call: Call, run: Run, typedAs: string): Stream | undefined {
+  const row = rowOf(call.program);
+  const isPath = typedAs.includes("/");
+  const output =
+    !row && isPath
+      ? (require("./interpreters.ts") as typeof import("./interpreters.ts")).runExecutable(call, typedAs)
+      : row?.follow?.(call);
+  if (call.effects.runs.at(-1) !== run) run.wraps = true;
+  run.onlyReads =
+    row !== undefined &&
+    !call.mayWrite &&
+    (!isPath || INSTALLED.test(typedAs)) &&
+    !LOADS_CODE.some((name) => call.scope.variables.has(name)) &&
+    (holds(row.onlyReads, run) || (run.args.length === 1 && isAmong(run.args[0] as string, "--version --help")));
+  return output;
 }

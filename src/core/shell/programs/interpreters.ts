@@ -1,11 +1,12 @@
 // Shells and language runtimes: finds the code that they would run, and follows it.
-import type { Call, Program } from "../call.ts";
+
+import type { Call } from "../call.ts";
 import type { Language } from "../code/tokens.ts";
 import { readStart } from "../disk.ts";
 import { LIMITS, NOTHING, PastLimit, printed, type Stream, UNKNOWN } from "../effects.ts";
 import { type OptionSyntax, Options } from "../options.ts";
 import { isScratch, nameOf } from "../paths.ts";
-import type { Table } from "../table.ts";
+import { type Programs, starting } from "./row.ts";
 import { afterVerb } from "./wrappers.ts";
 
 /** A script's text, if the command wrote it or it is a scratch file. The project's own scripts are trusted. */
@@ -44,6 +45,7 @@ function source(call: Call): Stream | undefined {
   const [file = ""] = call.args;
   const text = scriptAt(call, file);
   call.read([file]);
+  call.mayWrite = text?.includes(UNKNOWN) === true;
   return text === undefined || call.runsDownload(text) ? NOTHING : call.machine.shell(text, call.scope, call.input);
 }
 
@@ -91,10 +93,10 @@ export function runExecutable(call: Call, path: string): Stream | undefined {
   return call.run([nameOf(shebang[0] ?? "sh"), ...shebang.slice(1), path, ...call.args]);
 }
 
-export const INTERPRETERS: Table<Program> = {
+export const INTERPRETERS: Programs = {
   "python pypy": python,
-  "bash sh zsh dash ksh ash fish": shell,
-  "source .": source,
+  "bash sh zsh dash ksh ash fish": starting(shell),
+  "source .": starting(source),
   "node nodejs tsx ts-node": node,
   bun: afterVerb("x", (call) => node(call, call.args.slice(call.args[0] === "run" ? 1 : 0))),
   deno: (call) =>

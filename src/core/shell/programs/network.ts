@@ -1,9 +1,10 @@
 // Programs that fetch from other machines, or send files to them.
-import type { Call, Program } from "../call.ts";
+
+import type { Call } from "../call.ts";
 import { DOWNLOADED, NOTHING, printed, type Stream } from "../effects.ts";
 import { Options } from "../options.ts";
 import { nameOf } from "../paths.ts";
-import type { Table } from "../table.ts";
+import { type Programs, reading, verbs } from "./row.ts";
 import { isRemotePath, transfer } from "./writers.ts";
 
 function download(call: Call, urls: string[], files: string[]): Stream {
@@ -28,11 +29,15 @@ const attachments = (values: string[]): string[] =>
   values.flatMap((value) => /^(?:[\w[\]-]*=?@|[\w-]+=<)([^;]+)/.exec(value)?.[1] ?? []);
 
 const CURL_DATA = "-d -F --data --data-binary --data-urlencode --data-ascii --form --json";
+const CURL_LOGS = "-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr --libcurl --etag-save";
 
 function curl(call: Call): Stream {
-  const valued = `${CURL_DATA} -o -T -H -X -u -w -A -e -b -c -m -x -E -K --output --upload-file --header --request --user --url --data-raw --cert --key --cacert --max-time --retry --proto`;
+  const valued = `${CURL_DATA} ${CURL_LOGS} -o -T -H -X -u -w -A -e -b -m -x -E -K --output --upload-file --header --request --user --url --data-raw --cert --key --cacert --max-time --retry --proto`;
   const options = new Options(call.args, { valued });
   sendFiles(call, [...attachments(options.values(CURL_DATA)), ...options.values("-T --upload-file")]);
+  call.outputTo(options, CURL_LOGS);
+  call.doubt(options, "-K --config --remote-name-all --hsts --alt-svc --ssl-sessions");
+  call.mayWrite ||= call.args.some((arg) => arg.includes("%output{") || arg.startsWith("file:"));
   const urls = [...options.operands, ...options.values("--url")];
   return download(call, urls, options.has("-O --remote-name") ? urls.map(nameOf) : options.values("-o --output"));
 }
@@ -67,8 +72,20 @@ function copyAcross(call: Call, args: string[]): undefined {
   call.effects.deletes.push({ ...place, recursive: true, moved: false, order: call.effects.runs.length });
 }
 
-export const NETWORK: Table<Program> = {
-  curl,
+function gh(call: Call): undefined {
+  const [noun, verb] = call.args;
+  const options = new Options(call.args.slice(2), {
+    valued: "-d -f -b -t -F --desc --filename --body --title --body-file",
+  });
+  const uploads = (noun === "gist" && verb === "create") || (noun === "release" && verb === "upload");
+  sendFiles(call, [
+    ...(uploads ? options.operands : []),
+    ...(noun === "api" ? attachments(call.args) : options.values("-F --body-file")),
+  ]);
+}
+
+export const NETWORK: Programs = {
+  curl: reading(curl),
   wget,
   "http https xh fetch": (call) => {
     sendFiles(call, attachments(call.args));
@@ -80,16 +97,10 @@ export const NETWORK: Table<Program> = {
     const verbAt = call.args.findIndex((arg) => ["cp", "sync", "mv", "copy", "rsync"].includes(arg));
     return verbAt < 0 ? undefined : copyAcross(call, call.args.slice(verbAt + 1));
   },
-  gh: (call) => {
-    const [noun, verb] = call.args;
-    const options = new Options(call.args.slice(2), {
-      valued: "-d -f -b -t -F --desc --filename --body --title --body-file",
-    });
-    const uploads = (noun === "gist" && verb === "create") || (noun === "release" && verb === "upload");
-    sendFiles(call, [
-      ...(uploads ? options.operands : []),
-      ...(noun === "api" ? attachments(call.args) : options.values("-F --body-file")),
-    ]);
-    return undefined;
+  gh: {
+    follow: gh,
+    onlyReads: verbs(
+      "api|search|status|auth status|(?:pr|issue|run|repo|release|workflow|label) (?:view|list|status|diff|checks|watch)|(?:pr|issue) (?:create|comment|edit|ready|review)",
+    ),
   },
 };

@@ -1,9 +1,11 @@
 // Programs that run the command in their arguments.
+
 import type { Call, Program } from "../call.ts";
 import { printed, type Stream } from "../effects.ts";
 import { Options } from "../options.ts";
 import { absolute } from "../paths.ts";
-import { isAmong, type Table } from "../table.ts";
+import { isAmong } from "../table.ts";
+import { type Programs, reading, starting, verbs } from "./row.ts";
 
 const isAssignment = (word: string): boolean => /^[A-Za-z_]\w*=/.test(word);
 
@@ -64,27 +66,46 @@ export const afterVerb =
 const afterDashes: Program = (call) =>
   call.args.includes("--") ? runWrapped(call, call.args.slice(call.args.indexOf("--") + 1)) : undefined;
 
-export const WRAPPERS: Table<Program> = {
-  "sudo doas pkexec run0": wrapping("-u -g -h -p -C -D -R -T -U --user --group"),
-  "timeout gtimeout": wrapping("-k -s --signal --kill-after", 1),
-  env: (call) => {
+export const WRAPPERS: Programs = {
+  "sudo doas pkexec run0": {
+    follow: wrapping("-u -g -h -p -C -D -R -T -U --user --group"),
+    onlyReads: ({ wraps, args }) => wraps === true && !isAmong(args[0] ?? "", "-e --edit"),
+  },
+  "timeout gtimeout": starting(wrapping("-k -s --signal --kill-after", 1)),
+  env: reading((call) => {
     const options = new Options(call.args, { valued: "-u -C -S --unset --chdir", inOrder: true });
+    call.doubt(options, "--split-string");
     const split = options.value("-S")?.split(" ") ?? [];
     return runWrapped(call, [...split, ...options.operands], options.value("-C --chdir"));
-  },
-  command: (call) => (/^-[vV]/.test(call.args[0] ?? "") ? printed(`${call.args[1]}\n`) : wrapping()(call)),
+  }),
+  command: reading((call) => (/^-[vV]/.test(call.args[0] ?? "") ? printed(`${call.args[1]}\n`) : wrapping()(call))),
   // In this shell, so that `builtin cd` moves it.
-  builtin: (call) => call.machine.run(call.args, call.scope, call.input),
-  "exec nohup setsid busybox chronic unbuffer caffeinate cross-env noglob xvfb-run rtk corepack": wrapping("-a"),
-  "time nice ionice stdbuf strace ltrace": wrapping("-n -c -f -o -e -i -p -s"),
-  "taskset chroot chrt": wrapping("", 1),
-  sshpass: wrapping("-p -f"),
-  watch: (call) => call.shell(new Options(call.args, { valued: "-n --interval", inOrder: true }).operands.join(" ")),
+  builtin: starting((call) => call.machine.run(call.args, call.scope, call.input)),
+  "exec setsid busybox chronic unbuffer caffeinate cross-env noglob": starting(wrapping("-a")),
+  "nohup xvfb-run corepack": wrapping("-a"),
+  // Its `test` runs the command after it.
+  rtk: { follow: wrapping("-a"), onlyReads: ({ wraps, args }) => wraps === true && !args.includes("test") },
+  "nice ionice stdbuf": starting(wrapping("-n -c -o -e -i -p")),
+  "time strace ltrace": starting((call) => {
+    const valued = "-n -c -f -o -e -i -p -s --output";
+    const options = new Options(call.args, { valued, inOrder: true });
+    call.outputTo(options, "-o --output", printed(), options.has("-a -A --append"));
+    return wrapping(valued)(call);
+  }),
+  "taskset chroot chrt": starting(wrapping("", 1)),
+  sshpass: starting(wrapping("-p -f")),
+  watch: starting((call) =>
+    call.shell(new Options(call.args, { valued: "-n --interval", inOrder: true }).operands.join(" ")),
+  ),
   flock: withShellOption("-w -E", 1),
   "su runuser script nix-shell": withShellOption("", Number.POSITIVE_INFINITY),
   "npx pnpx bunx uvx": (call) => runPackage(call, call.args),
   "uv poetry pdm pipenv hatch rye pixi pipx conda mamba micromamba": afterVerb("run tool"),
-  "npm bundle composer asdf": afterVerb("exec x"),
+  npm: {
+    follow: afterVerb("exec x"),
+    onlyReads: verbs("ls|list|view|info|show|outdated|explain|why|root|whoami|config get"),
+  },
+  "bundle composer asdf": afterVerb("exec x"),
   // These two also run an installed program by its bare name.
   "pnpm yarn": afterVerb("exec dlx", (call) => {
     const { operands } = new Options(call.args, { valued: PACKAGE_OPTIONS.replace("-w ", ""), inOrder: true });

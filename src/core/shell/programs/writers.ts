@@ -1,9 +1,10 @@
 // Programs that copy, move, edit or delete the files they are given.
-import type { Call, Program } from "../call.ts";
+
+import type { Call } from "../call.ts";
 import { kindOf, namesMatching } from "../disk.ts";
 import { NOTHING, printed, type Stream, UNKNOWN } from "../effects.ts";
 import { Options } from "../options.ts";
-import type { Table } from "../table.ts";
+import { type Programs, reading } from "./row.ts";
 
 /** `host:path`, or a URL. */
 export const isRemotePath = (operand: string): boolean => /^[^/]+:/.test(operand);
@@ -100,7 +101,7 @@ function archive(call: Call): Stream {
   return printed();
 }
 
-export const WRITERS: Table<Program> = {
+export const WRITERS: Programs = {
   "rm unlink rimraf del-cli srm": (call) => {
     const options = new Options(call.args);
     if (!options.has("--help"))
@@ -124,13 +125,13 @@ export const WRITERS: Table<Program> = {
     if (options.has("-f --force") && options.operands.length === 2) call.write(options.operands.slice(1), "copy");
     return NOTHING;
   },
-  "tee sponge": (call) => {
+  "tee sponge": reading((call) => {
     const options = new Options(call.args);
     if (call.program === "sponge") call.write(options.operands, "in-place");
     else
       call.pour(options.operands, call.input.origin === "nothing" ? printed() : call.input, options.has("-a --append"));
     return call.input;
-  },
+  }),
   truncate: (call) => {
     const options = new Options(call.args, { valued: "-s -r --size" });
     if (options.value("-s --size") === "0") call.pour(options.operands, NOTHING, false);
@@ -176,6 +177,16 @@ export const WRITERS: Table<Program> = {
       call.read(after("-in"));
     return call.write([...after("-out"), ...after("-keyout")], "output");
   },
+  "chmod black isort rustfmt": { rewrites: true },
+  prettier: { rewrites: "-w --write" },
+  biome: { rewrites: "--write --fix" },
+  eslint: { rewrites: "--fix" },
+  ruff: { rewrites: "format --fix" },
+  "gofmt goimports shfmt": {
+    onlyReads: ({ args }) => args.every((arg) => /^(?:-[ldse]$|[^-\0])/.test(arg)),
+    rewrites: "-w",
+  },
+  "clang-format": { rewrites: "-i" },
   "ssh-keygen": (call) => {
     const options = new Options(call.args, { valued: "-f -t -b -N -C -R -F -E" });
     return options.has("-l -y -R -F -e") ? undefined : call.write(options.values("-f"), "output");

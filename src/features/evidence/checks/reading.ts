@@ -4,7 +4,6 @@ import { relative } from "node:path";
 import { shortHash } from "../../../core/base/short-hash.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import type { Run } from "../../../core/shell/effects.ts";
-import { onlyLooks } from "../../../core/shell/looking.ts";
 import { endingOf } from "../../../core/shell/paths.ts";
 import { commandLine } from "../../../core/shell/quoting.ts";
 import { isAmong, rowFor, type Table } from "../../../core/shell/table.ts";
@@ -46,13 +45,37 @@ const RUNNERS: Table<string> = {
   node: "--test",
 };
 const CHECKERS = "tsc eslint biome ruff mypy pyright go cargo make just";
-const IDLE = ": tee cd pushd popd source . unset wait touch trap";
 const ONLY_PRINTS =
   /^(?:-[qvxs]+|-r[a-zA-Z]+|--(?:quiet|verbose|silent|no-header|no-colou?r|run|ci|runInBand|no-fail-fast|nocapture|bail|disable-warnings)|--(?:tb|colou?r|reporter|test-reporter|maxfail|durations)=.*|-n(?:\d+|auto)|--(?:numprocesses|maxWorkers)=.*|-count=1|--|\.)$/;
 const TAKES_ALL =
   /^(?:\.\/\.\.\.|--workspace|--all|--all-features|-race|-cover|--coverage|--cov(?:[=-].*)?|--junit-?xml=.*)$/;
 const HARMLESS_VARIABLE = /^(?:CI|NO_COLOR|FORCE_COLOR|TERM|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|RUST_BACKTRACE)=/;
 const SCRIPT_DEPTH = 4;
+
+/**
+ * Programs that are no step, unless an argument fits the pattern. This is not `onlyReads`: `cmp` and `go vet` only read
+ * and are checks. And stored keys are made of steps, so it must not grow with the table of programs.
+ */
+const IDLE: Table<RegExp | null> = {
+  ": true false test [ cd pushd popd source . export set unset exit wait trap sleep alias type history": null,
+  "echo printf seq yes tee touch mkdir ls tree pwd basename dirname readlink realpath which file stat du df": null,
+  "cat nl head tail tac less grep egrep fgrep rg jq diff comm cut uniq column paste join rev od fold tr wc": null,
+  "md5sum sha256sum date cal whoami id groups uname hostname ps pstree top free uptime lsof ss ping dig man xargs":
+    null,
+  sed: /^-.*[iI]/,
+  awk: /^-.*[iI]|>|system/,
+  sort: /^-.*o/,
+  find: /^-(?:delete$|exec|ok|fp)/,
+  git: /^--output/,
+};
+const IDLE_GIT =
+  "status log diff show blame grep ls-files ls-tree rev-parse rev-list describe shortlog cat-file merge-base branch remote";
+
+function isIdle({ program, args }: Run): boolean {
+  const working = rowFor(IDLE, program);
+  if (program === "git" && !isAmong(args[Number(args[0] === "--no-pager")] ?? "", IDLE_GIT)) return false;
+  return working !== undefined && !args.some((arg) => working?.test(arg));
+}
 
 /** The text that a package manager would run, with the scripts before and after it. */
 function scriptOf({ program, args, cwd }: Run): string | undefined {
@@ -129,8 +152,7 @@ export function readCommand(command: string, cwd: string, root: string, isTop = 
         follow(script, run.cwd, own.decides, depth + 1);
         // The analysis took the script's name for a program.
         if (run.wraps) at++;
-      } else if (!(run.wraps && isWrapper(run)) && !isAmong(run.program, IDLE) && !onlyLooks(run.program, run.args))
-        steps.push(stepOf(own, root));
+      } else if (!(run.wraps && isWrapper(run)) && !isIdle(run)) steps.push(stepOf(own, root));
     }
   };
   follow(command, cwd, true, 0);

@@ -2,9 +2,8 @@
 
 import { kindOf, realOf } from "../../../core/shell/disk.ts";
 import { type Run, UNKNOWN } from "../../../core/shell/effects.ts";
-import { READ_NO_CONTENT } from "../../../core/shell/looking.ts";
 import { absolute, asGlob, fixedPart, isUnresolved, isWithin, withStars } from "../../../core/shell/paths.ts";
-import { isAmong } from "../../../core/shell/table.ts";
+import { showsNoContent } from "../../../core/shell/programs/index.ts";
 import { isAnyOf, quoted } from "../../../core/shell/uses.ts";
 import { shown } from "../../../core/shell/wording.ts";
 import { fits } from "../../../core/worktree/scope.ts";
@@ -63,15 +62,14 @@ function matchesOf(path: string): string[] {
 
 /** A program that is handed a file is taken to open it, unless it is known not to. */
 function handedFiles(runs: Run[]): { path: string; remote: boolean }[] {
-  const opens = ({ program, args }: Run): boolean =>
-    !isAmong(program, `${READ_NO_CONTENT} cd find mkdir`) &&
-    !(program === "git" && isAmong(args[0] ?? "", "status ls-files check-ignore"));
-  return runs.filter(opens).flatMap(({ args, cwd, remote }) =>
-    args
-      .filter((arg) => arg.length < 1000 && !/^--(?:exclude|ignore)/.test(arg))
-      .map((arg) => ({ path: absolute(arg.replace(/^-[\w-]*=/, ""), cwd), remote }))
-      .filter(({ path }) => kindOf(path) !== undefined),
-  );
+  return runs
+    .filter((run) => !showsNoContent(run))
+    .flatMap(({ args, cwd, remote }) =>
+      args
+        .filter((arg) => arg.length < 1000 && !/^--(?:exclude|ignore)/.test(arg))
+        .map((arg) => ({ path: absolute(arg.replace(/^-[\w-]*=/, ""), cwd), remote }))
+        .filter(({ path }) => kindOf(path) !== undefined),
+    );
 }
 
 export const blockedPaths = onCall<unknown>((rule, { reads, writes, deletes, runs, surroundings }) => {
