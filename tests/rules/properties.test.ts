@@ -1,13 +1,12 @@
 import { afterAll, expect, test } from "bun:test";
 import fc from "fast-check";
+import { fits, globsOf } from "../../src/core/base/globs.ts";
 import { Lines } from "../../src/core/base/lines.ts";
 import { mayMatch } from "../../src/core/base/needles.ts";
 import { needlesOf, telling } from "../../src/core/base/regex-needles.ts";
 import { Sieve } from "../../src/core/base/sieve.ts";
 import { analyse } from "../../src/core/shell/walk.ts";
-import { globsOf } from "../../src/core/worktree/globs.ts";
 import { introduced } from "../../src/core/worktree/introduced.ts";
-import { fits } from "../../src/core/worktree/scope.ts";
 import { repeatsIn } from "../../src/features/rules/trail.ts";
 import { judged } from "../support/guarded-project.ts";
 import { anyText, holds } from "../support/property.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { fits } from "../../src/core/worktree/scope.ts";
+import { fits } from "../../src/core/base/globs.ts";
 import { createTask, editTask, finish, IS_READY, refuseOverlap } from "../../src/features/tasks/graph.ts";
 import { globsOfScope, overlap } from "../../src/features/tasks/scopes.ts";
 import { TaskStore } from "../../src/features/tasks/store.ts";

@@ -1,4 +1,5 @@
 // Which files hold secrets, going by their paths.
+import { fitsGlob } from "../base/globs.ts";
 import { asGlob, endingOf, hasWildcard, nameOf } from "../shell/paths.ts";
 import { isAmong } from "../shell/table.ts";
 
@@ -62,8 +63,7 @@ export function secretKind(path: string, home: string, recursive: boolean): Secr
   }
   if (isFolderOrInside(".aws")) return name === "config" ? undefined : "keys";
   // A glob that could be anything, such as `*` or `*.json`, does not aim at secrets.
-  const aims =
-    isWild && /^\.|^\*?\.?\w/.test(name) && TYPICAL_SECRETS.some((secret) => new Bun.Glob(asGlob(name)).match(secret));
+  const aims = isWild && /^\.|^\*?\.?\w/.test(name) && TYPICAL_SECRETS.some((secret) => fitsGlob(secret, asGlob(name)));
   if (aims || isSecretName(name)) return "secret";
   const isInVault = ["secrets", ".secrets", "secret", "credentials"].some((folder) => segments.at(-2) === folder);
   if (isInVault && !isWild && !isAmong(endingOf(name), `${CODE_ENDINGS} ${TEMPLATE_PARTS} gitkeep gitignore`))

@@ -2,6 +2,7 @@
 
 import type { Stats } from "node:fs";
 import { dirname } from "node:path";
+import { fitsGlob } from "../base/globs.ts";
 import { LIMITS } from "./effects.ts";
 import { asGlob, fixedPart, hasWildcard, isUnresolved, nameOf } from "./paths.ts";
 
@@ -39,8 +40,8 @@ export function namesMatching(path: string): string[] {
   if (!hasWildcard(name)) return [name];
   const folder = path.slice(0, -name.length);
   if (kindOf(folder) !== "folder") return [];
-  const glob = new Bun.Glob(asGlob(name));
-  const matches = (entry: string): boolean => glob.match(entry) && (name.startsWith(".") || !entry.startsWith("."));
+  const glob = asGlob(name);
+  const matches = (entry: string): boolean => fitsGlob(entry, glob) && (name.startsWith(".") || !entry.startsWith("."));
   return fs().readdirSync(folder).filter(matches).slice(0, 1000);
 }
 

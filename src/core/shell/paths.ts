@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { escapeRoutes, fitsGlob, ROUTE_NAMES } from "../base/globs.ts";
 import { DOWNLOADED, type Surroundings, UNKNOWN } from "./effects.ts";
 
 export const isUnresolved = (path: string): boolean => path.startsWith(UNKNOWN);
@@ -16,9 +17,6 @@ export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/")
 
 export const endingOf = (name: string): string => name.slice(name.lastIndexOf(".") + 1);
 
-/** A folder such as `[id]` or `[...slug]`, as web frameworks name them, is a name and no pattern. */
-const ROUTE_NAMES = /\[{1,2}(?:\.\.\.)?[A-Za-z_]{2}\w{0,60}\]{1,2}/g;
-
 export const hasWildcard = (path: string): boolean =>
   path.includes("*") ||
   path.includes("?") ||
@@ -28,8 +26,7 @@ export const hasWildcard = (path: string): boolean =>
 /** With each unknown stretch as a star. */
 export const withStars = (path: string): string => path.replaceAll(DOWNLOADED, UNKNOWN).replace(/\*?\0+/g, "*");
 
-export const asGlob = (path: string): string =>
-  withStars(path).replace(ROUTE_NAMES, (name) => name.replace(/[[\]]/g, "\\$&"));
+export const asGlob = (path: string): string => escapeRoutes(withStars(path));
 
 /** The deepest folder that holds whatever the path may match, or the path itself when it is exact. */
 export function fixedPart(path: string): string {
@@ -48,7 +45,7 @@ export function isScratch(path: string, { scratchDirs, root, home }: Surrounding
     const asDeep = kept.split("/").slice(0, path.split("/").length).join("/");
     if (
       isWithin(fixed, kept) ||
-      (fixed === path ? asDeep === path : !path.includes("**") && new Bun.Glob(asGlob(path)).match(asDeep))
+      (fixed === path ? asDeep === path : !path.includes("**") && fitsGlob(asDeep, asGlob(path)))
     )
       return false;
   }

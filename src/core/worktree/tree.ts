@@ -3,6 +3,7 @@
 import { fstatSync, readlinkSync } from "node:fs";
 import { sha256 } from "../base/digest.ts";
 import { settledSignature, signatureOf } from "../base/files.ts";
+import { covers, type Scope } from "../base/globs.ts";
 import { blobId } from "../project/blob.ts";
 import { fieldsOf, git, gitLater, SLOW } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
@@ -13,7 +14,6 @@ import { Blobs } from "./blobs.ts";
 import type { Change } from "./change.ts";
 import { leftoversIn } from "./leftovers.ts";
 import { type Listing, listingOf } from "./listing.ts";
-import { covers, type Scope } from "./scope.ts";
 import { isMisnamed, textAt } from "./texts.ts";
 
 /** A file's mode and blob id, or null for no file. */

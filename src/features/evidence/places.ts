@@ -1,8 +1,9 @@
 // Small files by which a hook tells, without opening the ledger, that it has nothing to do.
+
+import type { Scope } from "../../core/base/globs.ts";
 import { shortHash } from "../../core/base/short-hash.ts";
 import { sessionOf } from "../../core/operation/actors.ts";
 import type { Project } from "../../core/project/project.ts";
-import type { Scope } from "../../core/worktree/scope.ts";
 
 export interface OpenScope {
   id: string;

@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import { usageFailure } from "../../core/base/failure.ts";
+import { covers } from "../../core/base/globs.ts";
 import { wholeNumber } from "../../core/base/issues.ts";
 import { ageOf, listed } from "../../core/base/words.ts";
 import { inert } from "../../core/operation/frame.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
-import { covers } from "../../core/worktree/scope.ts";
 import { scopeOfPaths } from "./checks/inputs.ts";
 import { fromRoot } from "./checks/run-checks.ts";
 import type { RunEntry, RunFacts, RunText } from "./checks/runs.ts";

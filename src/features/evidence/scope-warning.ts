@@ -1,4 +1,5 @@
 import { readOwn } from "../../core/base/files.ts";
+import { covers } from "../../core/base/globs.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { effectsOf, surroundingsOf } from "../../core/operation/effects.ts";
 import type { EventOf, Outcome, ToolAction } from "../../core/operation/events.ts";
@@ -6,7 +7,6 @@ import { inert } from "../../core/operation/frame.ts";
 import { realOf } from "../../core/shell/disk.ts";
 import { isRegenerable } from "../../core/shell/file-kinds.ts";
 import { fixedPart, withStars } from "../../core/shell/paths.ts";
-import { covers } from "../../core/worktree/scope.ts";
 import { WHOLE_TREE } from "./checks/inputs.ts";
 import { openClaimPath } from "./lookout.ts";
 import type { OpenScope } from "./places.ts";

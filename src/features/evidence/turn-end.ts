@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { writeAtomically } from "../../core/base/files.ts";
+import { covers } from "../../core/base/globs.ts";
 import { listed } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
 import type { EventOf, Outcome } from "../../core/operation/events.ts";
@@ -8,7 +9,6 @@ import { inert } from "../../core/operation/frame.ts";
 import { logFailure } from "../../core/project/log.ts";
 import { type Project, worktreeAt } from "../../core/project/project.ts";
 import { changedAt, realOf, statOf } from "../../core/shell/disk.ts";
-import { covers } from "../../core/worktree/scope.ts";
 import type { Tree } from "../../core/worktree/tree.ts";
 import { Evidence } from "./checks/standing.ts";
 import { lineOf } from "./checks/wording.ts";

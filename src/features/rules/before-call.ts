@@ -1,3 +1,4 @@
+import { covers } from "../../core/base/globs.ts";
 import type { Context } from "../../core/operation/context.ts";
 import type { EventOf, ToolAction } from "../../core/operation/events.ts";
 import { isTracked } from "../../core/project/git.ts";
@@ -18,7 +19,6 @@ import {
 import { isAmong } from "../../core/shell/table.ts";
 import { isAnyOf } from "../../core/shell/uses.ts";
 import type { Change } from "../../core/worktree/change.ts";
-import { covers } from "../../core/worktree/scope.ts";
 import type { Subject } from "../guard/rule.ts";
 import { judge } from "./engine.ts";
 import { namesOf, recordCall, recorded } from "./history.ts";

@@ -1,11 +1,12 @@
 // From what is declared to what is judged by, with all the work that need not wait for a call.
+
+import { globsOf, scopeOf } from "../../core/base/globs.ts";
 import { ALWAYS, type Needles } from "../../core/base/needles.ts";
 import { both, needlesOf } from "../../core/base/regex-needles.ts";
 import { shortHash } from "../../core/base/short-hash.ts";
 import { homeDir } from "../../core/base/user-dirs.ts";
 import { expandBraces } from "../../core/shell/braces.ts";
 import { nameOf } from "../../core/shell/paths.ts";
-import { globsOf, scopeOf } from "../../core/worktree/globs.ts";
 import type { Declarations } from "./declarations.ts";
 import { type BreadcrumbSettings, type GuardrailSettings, KINDS, type OptionsOf, type Policy } from "./format.ts";
 import type { Breadcrumb, Guardrail, Lookout, Rulebook } from "./model.ts";

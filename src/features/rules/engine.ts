@@ -1,10 +1,10 @@
 // The one place where guardrails meet a scene, whether that is live, staged, recorded or an example.
 import { messageOf } from "../../core/base/failure.ts";
+import { covers } from "../../core/base/globs.ts";
 import { ALWAYS, mayMatch, type Needles } from "../../core/base/needles.ts";
 import { once } from "../../core/base/once.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Change } from "../../core/worktree/change.ts";
-import { covers } from "../../core/worktree/scope.ts";
 import { CHECKS } from "./checks/index.ts";
 import { isFor } from "./matching.ts";
 import type { Breach, Guardrail, Scene } from "./model.ts";

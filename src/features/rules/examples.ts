@@ -1,5 +1,6 @@
 // Runs each guardrail on its own examples, in a world made of nothing else.
 import { readText } from "../../core/base/files.ts";
+import { covers } from "../../core/base/globs.ts";
 import { effectsOf, surroundingsOf } from "../../core/operation/effects.ts";
 import type { Project } from "../../core/project/project.ts";
 import { placeOf } from "../../core/project/toml.ts";
@@ -7,7 +8,6 @@ import { expandBraces } from "../../core/shell/braces.ts";
 import { nameOf } from "../../core/shell/paths.ts";
 import { isAmong } from "../../core/shell/table.ts";
 import type { Change } from "../../core/worktree/change.ts";
-import { covers } from "../../core/worktree/scope.ts";
 import { evenText } from "../../core/worktree/texts.ts";
 import { guardrailOf } from "./compile.ts";
 import { declarationsOf } from "./declarations.ts";

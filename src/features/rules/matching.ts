@@ -1,6 +1,6 @@
 // Agents, tools and text against what a rule says of them.
 
-import { fits } from "../../core/worktree/scope.ts";
+import { fits } from "../../core/base/globs.ts";
 import { PERSON } from "./model.ts";
 
 /** A list of agent types, or of those that are left out, each behind a `!`. */

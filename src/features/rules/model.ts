@@ -1,10 +1,10 @@
 // A project's rules once they are read and checked, and what they are judged on.
 
+import type { Scope } from "../../core/base/globs.ts";
 import type { Needles } from "../../core/base/needles.ts";
 import type { TrustItem } from "../../core/project/trust.ts";
 import type { Effects, Surroundings } from "../../core/shell/effects.ts";
 import type { Change } from "../../core/worktree/change.ts";
-import type { Scope } from "../../core/worktree/scope.ts";
 import type { GuardSettings } from "../guard/rule.ts";
 import type { KindName } from "./format.ts";
 

@@ -12,6 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { namesIn, settledSignature, signatureOf, statIfThere } from "../../core/base/files.ts";
+import { covers, fits } from "../../core/base/globs.ts";
 import { once } from "../../core/base/once.ts";
 import { shortHash } from "../../core/base/short-hash.ts";
 import { sizeOf } from "../../core/base/stat.ts";
@@ -19,7 +20,6 @@ import { fieldsOf, git, gitLater } from "../../core/project/git.ts";
 import type { Project } from "../../core/project/project.ts";
 import { statOf } from "../../core/shell/disk.ts";
 import type { Change } from "../../core/worktree/change.ts";
-import { covers, fits } from "../../core/worktree/scope.ts";
 import { TEXT_LIMIT, textAt } from "../../core/worktree/texts.ts";
 import type { Guardrail } from "./model.ts";
 import { rulesDir } from "./places.ts";

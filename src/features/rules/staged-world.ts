@@ -1,10 +1,10 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { covers } from "../../core/base/globs.ts";
 import { fieldsOf, git } from "../../core/project/git.ts";
 import type { Project } from "../../core/project/project.ts";
 import { treeOf } from "../../core/worktree/from-git.ts";
-import { covers } from "../../core/worktree/scope.ts";
 import type { World } from "./model.ts";
 import type { Notes } from "./trail.ts";
 import { runIn, worldOf } from "./world.ts";

@@ -1,7 +1,7 @@
+import { covers } from "../../core/base/globs.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { openTallies } from "../../core/store/tallies.ts";
 import { filesUnder } from "../../core/worktree/from-git.ts";
-import { covers } from "../../core/worktree/scope.ts";
 import type { Breadcrumb, Guardrail } from "./model.ts";
 import { soundRulebook } from "./report.ts";
 import { TALLY } from "./tally.ts";

@@ -1,4 +1,4 @@
-import { fits } from "../../core/worktree/scope.ts";
+import { fits } from "../../core/base/globs.ts";
 
 /** With its paths as globs. */
 export interface Excepted {

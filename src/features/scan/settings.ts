@@ -1,8 +1,8 @@
 import * as v from "valibot";
+import { globsOf } from "../../core/base/globs.ts";
 import { listOf, tableOf } from "../../core/base/issues.ts";
 import { oneLine } from "../../core/operation/schemas.ts";
 import type { Section } from "../../core/project/config.ts";
-import { globsOf } from "../../core/worktree/globs.ts";
 import type { Excepted } from "./exceptions.ts";
 
 const Exception = tableOf({

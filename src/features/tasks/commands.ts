@@ -39,7 +39,7 @@ const FIELDS = {
   note: v.optional(Prose),
 };
 const FIELD_HELP = {
-  scope: "A path or glob that it may change, from the repository's root. Repeat it for more",
+  scope: "A path or glob that it may change, from the repository's root: **/*.ts for any depth. Repeat it for more",
   depends_on: "A task that must be integrated first. Repeat it for more",
   priority: "Higher goes first; by default 0",
   note: "What its owner should know",
@@ -55,7 +55,7 @@ const holding = (help: Record<string, string>, ...only: string[]): Operation["cl
 const create = defineCommand({
   name: "task_create",
   summary:
-    "Add a task. Its scope is the paths or globs that it may change. With a parent, it is a subtask of that plan.",
+    "Add a task. Its scope is the paths or globs that it may change, from the repository's root. With a parent, it is a subtask of that plan.",
   tier: "write",
   input: v.strictObject({ ...FIELDS, parent: v.optional(Id) }),
   cli: { positionals: ["id", "title"], stdin: "note", help: { ...FIELD_HELP, parent: "The plan that it is part of" } },

@@ -1,8 +1,8 @@
 // Who may change a file.
 import { dirname } from "node:path";
+import { fits } from "../../core/base/globs.ts";
 import { type Project, pathIn, worktreeAt } from "../../core/project/project.ts";
 import { kindOf } from "../../core/shell/disk.ts";
-import { fits } from "../../core/worktree/scope.ts";
 import type { Lease } from "./board.ts";
 
 export interface Spot {

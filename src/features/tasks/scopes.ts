@@ -1,6 +1,8 @@
 // A task's scope is globs from the repository's root. Two overlap if some path, made or not, could fit both.
+
 import { posix } from "node:path";
 import { usageFailure } from "../../core/base/failure.ts";
+import { anchored, escapeBrackets, fitsGlob, withContents } from "../../core/base/globs.ts";
 import { once } from "../../core/base/once.ts";
 import { kindOf } from "../../core/shell/disk.ts";
 
@@ -28,13 +30,13 @@ export function globsOfScope(given: string[], root: string): string[] {
       throw usageFailure(`"${text}" is no scope. Give a path or glob from the repository's root, or ** for all of it.`);
     const kind = kindOf(`${root}/${path}`);
     if (!kind && path.includes(",")) throw usageFailure(`"${text}" has a comma. Give each path as a scope of its own.`);
-    const glob = path
+    const glob = anchored(path, "root")
       .split("/")
-      .map((name) => (ROUTE_NAME.test(name) || (kind && name.includes("[")) ? name.replace(/[[\]]/g, "\\$&") : name))
+      .map((name) => (ROUTE_NAME.test(name) || (kind && name.includes("[")) ? escapeBrackets(name) : name))
       .join("/")
       .replace(/[{}]/g, "\\$&");
     if (/[\\/]$/.test(text) || kind === "folder") return [`${glob}/**`];
-    return kind || glob.endsWith("**") || /.\.[^.]+$/.test(posix.basename(path)) ? [glob] : [glob, `${glob}/**`];
+    return kind || /.\.[^.]+$/.test(posix.basename(path)) ? [glob] : withContents(glob);
   });
   if (globs.length > GLOB_LIMIT)
     throw usageFailure(`A scope may come to ${GLOB_LIMIT} patterns at most. Name a folder.`);
@@ -62,8 +64,9 @@ const printableAscii = once(() => Array.from({ length: 95 }, (_, at) => String.f
 function tokensAgree(x: string, y: string): boolean {
   if (x === y || x === "?" || y === "?") return true;
   if (!isClass(x) && !isClass(y)) return x.replace(/^\\/, "") === y.replace(/^\\/, "");
-  const [one, other] = [x, y].map((token) => new Bun.Glob(`_${token}`)) as [Bun.Glob, Bun.Glob];
-  return [...printableAscii(), ...x, ...y].some((char) => one.match(`_${char}`) && other.match(`_${char}`));
+  return [...printableAscii(), ...x, ...y].some(
+    (char) => fitsGlob(`_${char}`, `_${x}`) && fitsGlob(`_${char}`, `_${y}`),
+  );
 }
 
 const namesAgree = (x: string, y: string): boolean =>

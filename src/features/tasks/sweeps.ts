@@ -1,5 +1,7 @@
 // Commands that reach many files without naming each: git, find and formatters.
+
 import { basename } from "node:path";
+import { fitsGlob } from "../../core/base/globs.ts";
 import { fieldsOf, git } from "../../core/project/git.ts";
 import type { Project } from "../../core/project/project.ts";
 import { kindOf, realOf } from "../../core/shell/disk.ts";
@@ -47,7 +49,7 @@ async function byGit(run: Run, project: Project): Promise<string[]> {
   if (!root) return [];
   const targets = isWhole ? [root] : verb === "clean" && named.length === 0 ? [cwd] : named;
   const isHit = (path: string): boolean =>
-    targets.some((target) => isWithin(path, target) || new Bun.Glob(asGlob(target)).match(path));
+    targets.some((target) => isWithin(path, target) || fitsGlob(path, asGlob(target)));
   const untracked = new Set(fieldsOf(git(root, ["ls-files", "-z", "--others", "--exclude-standard"]).stdout));
   const takesUntracked =
     verb === "clean" ||
@@ -74,10 +76,10 @@ function byFind({ args, cwd }: Run): string[] {
     (arg, at) => at % 2 === 1 || arg === "-name" || (arg === "-type" && tests[at + 1] === "f"),
   );
   if (action < 0 || !writes || !isSimple) return [];
-  const names = tests.filter((_, at) => tests[at - 1] === "-name").map((name) => new Bun.Glob(name));
+  const names = tests.filter((_, at) => tests[at - 1] === "-name");
   return (first > 0 ? args.slice(0, first) : ["."])
     .flatMap((folder) => filesAt(absolute(folder, cwd)))
-    .filter((path) => names.every((name) => name.match(basename(path))));
+    .filter((path) => names.every((name) => fitsGlob(basename(path), name)));
 }
 
 function byRewriter({ program, args, cwd }: Run): string[] {

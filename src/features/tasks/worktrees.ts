@@ -1,12 +1,12 @@
 // What tasks need of git.
 import { Failure } from "../../core/base/failure.ts";
 import { statIfThere, writeAtomically } from "../../core/base/files.ts";
+import { fits } from "../../core/base/globs.ts";
 import { fieldsOf, git, SLOW } from "../../core/project/git.ts";
 import { bestEffort } from "../../core/project/log.ts";
 import type { Project } from "../../core/project/project.ts";
 import { commitOf } from "../../core/project/revisions.ts";
 import { tryLock } from "../../core/store/lock.ts";
-import { fits } from "../../core/worktree/scope.ts";
 import { tasksDir } from "./board.ts";
 import { furnish } from "./furnishing.ts";
 import type { Task } from "./store.ts";

@@ -1,8 +1,8 @@
 // What a subproject's checks rest on: its folder, the folders that it depends on, and the settings above it.
 import { readlinkSync } from "node:fs";
 import { posix } from "node:path";
-import { globsOf, scopeOf } from "../../../core/worktree/globs.ts";
-import type { Scope } from "../../../core/worktree/scope.ts";
+import type { Scope } from "../../../core/base/globs.ts";
+import { globsOf, scopeOf } from "../../../core/base/globs.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
 import type { CheckSettings } from "../settings.ts";
 import { dataAt } from "./detect.ts";

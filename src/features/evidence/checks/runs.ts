@@ -1,5 +1,6 @@
 // What a run shows, and its entry in the ledger.
 
+import { covers, type Scope } from "../../../core/base/globs.ts";
 import type { Ending } from "../../../core/base/process.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import { counted, listed } from "../../../core/base/words.ts";
@@ -8,7 +9,6 @@ import type { Context } from "../../../core/operation/context.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { redact } from "../../../core/secrets/credentials.ts";
 import type { Change } from "../../../core/worktree/change.ts";
-import { covers, type Scope } from "../../../core/worktree/scope.ts";
 import type { Snapshot, Tree } from "../../../core/worktree/tree.ts";
 import { type Entry, ledgerOf, worktreeId, writableLedger } from "../ledger/ledger.ts";
 import { currentSession } from "../sessions.ts";

@@ -1,7 +1,7 @@
 // Settles a claim from the evidence that there is. Nothing is run here.
 
+import { covers } from "../../../core/base/globs.ts";
 import type { Context } from "../../../core/operation/context.ts";
-import { covers } from "../../../core/worktree/scope.ts";
 import { WHOLE_TREE } from "../checks/inputs.ts";
 import { pathsChanged, runsOf } from "../checks/runs.ts";
 import type { Evidence, Standing } from "../checks/standing.ts";

@@ -1,8 +1,8 @@
+import { covers } from "../../../core/base/globs.ts";
 import { git, SLOW } from "../../../core/project/git.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { endingOf } from "../../../core/shell/paths.ts";
 import type { Change } from "../../../core/worktree/change.ts";
-import { covers } from "../../../core/worktree/scope.ts";
 import { coverageOf } from "../checks/coverage.ts";
 import type { Standing } from "../checks/standing.ts";
 import type { Target } from "../checks/workspace.ts";

@@ -2,11 +2,11 @@
 
 import { join } from "node:path";
 import { EXIT, Failure } from "../../../core/base/failure.ts";
+import { covers } from "../../../core/base/globs.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { git, gitLater, SLOW } from "../../../core/project/git.ts";
 import { forkPoint } from "../../../core/project/revisions.ts";
 import type { Change } from "../../../core/worktree/change.ts";
-import { covers } from "../../../core/worktree/scope.ts";
 import { WHOLE_TREE } from "../checks/inputs.ts";
 import { canRead, readCommand } from "../checks/reading.ts";
 import type { RunFacts, RunText } from "../checks/runs.ts";

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { fitsGlob } from "../../../core/base/globs.ts";
 import { secretKind } from "../../../core/secrets/files.ts";
 import { fs, kindOf, realOf } from "../../../core/shell/disk.ts";
 import { type Delete, UNKNOWN } from "../../../core/shell/effects.ts";
@@ -52,7 +53,7 @@ function takesHistory({ path, recursive }: Delete, root: string): boolean {
   if (isWithin(fixedPart(path), `${root}/.git`))
     return !path.endsWith(".lock") && !path.includes("/.git/hooks/") && !path.includes("/.git/rutter");
   const reachesDotGit =
-    [root, `${root}/**/*`].includes(path) || (path.startsWith(`${root}/.`) && new Bun.Glob(path).match(`${root}/.git`));
+    [root, `${root}/**/*`].includes(path) || (path.startsWith(`${root}/.`) && fitsGlob(`${root}/.git`, path));
   return (recursive || path.includes("**")) && (reachesDotGit || nameOf(path) === ".git");
 }
 

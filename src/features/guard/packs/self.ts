@@ -1,3 +1,4 @@
+import { fitsGlob } from "../../../core/base/globs.ts";
 import { userConfigDir, userStateDir } from "../../../core/base/user-dirs.ts";
 import { absolute, asGlob, hasWildcard, isWithin } from "../../../core/shell/paths.ts";
 import { type Uses, useOf } from "../../../core/shell/uses.ts";
@@ -50,9 +51,7 @@ function touched(subject: Subject): string[] {
       const isAimed = hasWildcard(path) && /\/\.(claude|rutter|codex|gemini|cursor|kiro)/.test(path);
       const holds = (own: string): boolean =>
         "recursive" in change && isWithin(own, path) && /\/\.(?:claude|codex|gemini|cursor|kiro)$/.test(path);
-      return guarded.some(
-        (own) => isWithin(path, own) || holds(own) || (isAimed && new Bun.Glob(asGlob(path)).match(own)),
-      );
+      return guarded.some((own) => isWithin(path, own) || holds(own) || (isAimed && fitsGlob(own, asGlob(path))));
     })
     .map(({ path }) => path);
 }

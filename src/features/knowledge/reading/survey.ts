@@ -1,8 +1,9 @@
 // Which files a corpus holds, as far as their names and sizes tell.
+
 import { type Dirent, lstatSync, readdirSync } from "node:fs";
-import ignore from "ignore";
 import { Failure } from "../../../core/base/failure.ts";
 import { signatureOf } from "../../../core/base/files.ts";
+import { listMatcherOf } from "../../../core/base/globs.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import { secretKind } from "../../../core/secrets/files.ts";
 import { expandBraces } from "../../../core/shell/braces.ts";
@@ -42,9 +43,8 @@ export const sizeCap = ({ max_file_bytes }: Definition, path: string): number =>
 /** As in `.gitignore`, with `{a,b}` too, and whatever the letter case. */
 function matcherOf(globs: string[]): ((path: string) => boolean) | undefined {
   if (globs.length === 0) return undefined;
-  const patterns = globs.flatMap(expandBraces).map((glob) => glob.replace(/^(!?)\.\//, "$1/"));
-  const rules = ignore({ allowRelativePaths: true }).add(patterns);
-  return (path) => rules.ignores(path);
+  const isListed = listMatcherOf(globs.flatMap(expandBraces).map((glob) => glob.trimEnd().toLowerCase()));
+  return (path) => isListed(path.toLowerCase());
 }
 
 function watchAll(folder: string, onFolder: (folder: string) => void): void {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { statIfThere } from "../../../core/base/files.ts";
+import { anchored, fitsGlob } from "../../../core/base/globs.ts";
 import { blobId } from "../../../core/project/blob.ts";
 import { git } from "../../../core/project/git.ts";
 import { bestEffort } from "../../../core/project/log.ts";
@@ -143,13 +144,11 @@ export function settleAnchors(shelf: Shelf): void {
 
 export function isAnchoredAt(kind: Anchor["kind"], pattern: string, touched: string): boolean {
   if (kind === "folder") return isWithin(touched, pattern);
-  if (kind === "glob") return new Bun.Glob(pattern.includes("/") ? asGlob(pattern) : `**/${pattern}`).match(touched);
+  if (kind === "glob")
+    return fitsGlob(touched, pattern.includes("/") ? asGlob(pattern) : anchored(pattern, "any-depth"));
   // `*` alone takes in every file, and aims at none.
   return (
     touched === pattern ||
-    (hasWildcard(touched) &&
-      !touched.includes("**") &&
-      nameOf(touched) !== "*" &&
-      new Bun.Glob(asGlob(touched)).match(pattern))
+    (hasWildcard(touched) && !touched.includes("**") && nameOf(touched) !== "*" && fitsGlob(pattern, asGlob(touched)))
   );
 }

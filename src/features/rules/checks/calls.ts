@@ -1,12 +1,12 @@
 // Checks on a tool call: its commands, and the policy.
 
+import { fits } from "../../../core/base/globs.ts";
 import { kindOf, realOf } from "../../../core/shell/disk.ts";
 import { type Run, UNKNOWN } from "../../../core/shell/effects.ts";
 import { absolute, asGlob, fixedPart, isUnresolved, isWithin, withStars } from "../../../core/shell/paths.ts";
 import { showsNoContent } from "../../../core/shell/programs/index.ts";
 import { isAnyOf, quoted } from "../../../core/shell/uses.ts";
 import { shown } from "../../../core/shell/wording.ts";
-import { fits } from "../../../core/worktree/scope.ts";
 import type { OptionsOf } from "../format.ts";
 import { isAmongTools, regexOf } from "../matching.ts";
 import type { Check, Fault, Guardrail, ToolCall } from "../model.ts";

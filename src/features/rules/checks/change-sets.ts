@@ -1,9 +1,9 @@
 // Checks on a commit or a turn as a whole.
 
+import { fits } from "../../../core/base/globs.ts";
 import { redact } from "../../../core/secrets/credentials.ts";
 import type { Change } from "../../../core/worktree/change.ts";
 import { excerpt, introduced } from "../../../core/worktree/introduced.ts";
-import { fits } from "../../../core/worktree/scope.ts";
 import type { OptionsOf } from "../format.ts";
 import { regexOf } from "../matching.ts";
 import { type Check, PERSON } from "../model.ts";

@@ -1,10 +1,10 @@
 // Checks on what a module imports and exports, and on its companion files.
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
+import { covers, fits } from "../../../core/base/globs.ts";
 import { endingOf } from "../../../core/shell/paths.ts";
 import { rowFor, type Table } from "../../../core/shell/table.ts";
 import { introduced, type Spot } from "../../../core/worktree/introduced.ts";
-import { covers, fits } from "../../../core/worktree/scope.ts";
 import type { OptionsOf } from "../format.ts";
 import type { Check, World } from "../model.ts";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { fits } from "../../../core/base/globs.ts";
 import type { Change } from "../../../core/worktree/change.ts";
-import { fits } from "../../../core/worktree/scope.ts";
 import type { OptionsOf } from "../format.ts";
 import { isFor } from "../matching.ts";
 import { type Check, type Fault, PERSON } from "../model.ts";
