@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { sha256 } from "../src/core/base/digest.ts";
+import { writeAtomically } from "../src/core/base/files.ts";
 import { packageDir } from "./packages.ts";
 import { nameOf, type Target } from "./targets.ts";
 
@@ -34,5 +35,6 @@ export async function writeNativeAssets(module: string, target: Target, sqlite: 
   for (const [name, [packageName, file]] of Object.entries(nativeSources(target))) {
     lines.push(await embed(name, join(await packageDir(packageName), file)));
   }
-  await Bun.write(module, `${lines.join("\n")}\n`);
+  // In place whole, since another build or a test may be reading it.
+  writeAtomically(module, `${lines.join("\n")}\n`);
 }

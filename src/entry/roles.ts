@@ -1,15 +1,27 @@
+import { deferCompiling } from "../core/base/start-up.ts";
+import { runHook } from "./hook/main.ts";
+
 type LoadRole = () => Promise<{ main(args: string[]): Promise<void> }>;
 
-/** Each role is imported only when chosen, since loading is most of what a hook costs. */
+/** The other roles are imported only when chosen, since loading is most of what a hook costs. */
 export const ROLES: Record<string, LoadRole> = {
-  guard: () => import("./hook/guard.ts"),
-  hook: () => import("./hook/main.ts"),
-  mcp: () => import("./mcp/main.ts"),
+  guard: async () => ({ main: (args) => runHook("guard", args) }),
+  hook: async () => ({ main: (args) => runHook("hook", args) }),
+  mcp() {
+    deferCompiling();
+    return import("./mcp/main.ts");
+  },
   service: () => import("./service/main.ts"),
   indexer: () => import("./service/indexer.ts"),
 };
 
 const loadCli: LoadRole = () => import("./cli/main.ts");
+
+const loadBare: LoadRole = async () => {
+  const payload = await (await import("./hook/bare.ts")).payloadOnStdin();
+  const role = payload && /"tool_name"/.test(payload) ? "guard" : "hook";
+  return payload ? { main: (args) => runHook(role, args, payload) } : loadCli();
+};
 
 const asksForHelp = (arg: string): boolean => arg === "--help" || arg === "-h";
 
@@ -27,6 +39,7 @@ export function chooseRole(argv0: string, args: string[]): { load: LoadRole; arg
   const linked = roleNamed(linkName);
   // A link keeps its role whatever else it is given, since a hook must never fail on its arguments.
   if (linked) return args.some(asksForHelp) ? { load: loadCli, args: [linkName, "--help"] } : { load: linked, args };
+  if (args.length === 0) return { load: loadBare, args };
   // Only Rutter itself calls this one, so it has no link.
   if (args[0] === "run-script") return { load: () => import("./hook/script.ts"), args: args.slice(1) };
   const named = roleNamed(args[0] ?? "");

@@ -1,8 +1,10 @@
+import type { EventKind, HookEvent, ToolKind } from "../core/call/event.ts";
+import type { Outcome } from "../core/decision/decision.ts";
+import type { Capacity } from "../core/decision/pipeline.ts";
 import type { Subagent } from "../core/operation/component.ts";
-import type { EventKind, Glance, HookEvent, Outcome, ToolKind } from "../core/operation/events.ts";
 import type { Project } from "../core/project/project.ts";
-import type { Adapter } from "./adapted/adapter.ts";
 import type { FileEdit } from "./file-edit.ts";
+import type { Fields } from "./payload.ts";
 
 /** A project, or with `isUsers` the home folder, for all of them. */
 export type Site = Project & { isUsers?: boolean };
@@ -57,10 +59,19 @@ export interface Installer {
   samplePayload(event: EventKind, cwd: string, probe: string): unknown;
 }
 
+export interface Output {
+  stdout?: string;
+  /** For a harness in which only exit code 2 refuses a call. */
+  refusal?: string;
+}
+
 export interface HookFormat {
-  /** Undefined for an event that Rutter has no use for. Throws on a malformed payload. */
-  read(payload: unknown): { event: HookEvent; actor: string; agent?: string; model?: string } | undefined;
-  write(event: HookEvent, outcome: Outcome): string;
+  /** Undefined for an event that Rutter has no use for. */
+  read(payload: Fields): HookEvent | undefined;
+  /** Where the session began, which holds wherever a call runs. A later one counts only if the first is in no project. */
+  launchDirs(payload: Fields): string[];
+  capacityAt(kind: EventKind): Capacity;
+  write(event: HookEvent, reply: Outcome): Output;
 }
 
 export interface Harness {
@@ -68,15 +79,16 @@ export interface Harness {
   title: string;
   /** Where it keeps its settings, in a project and at home. */
   folder: string;
-  /** For all but Claude Code, whose payloads are the common form that `glance` and `hooks` read. */
-  adapter?(): Promise<Adapter>;
-  glance(payload: unknown): Glance;
   hooks(): Promise<HookFormat>;
-  /** The folder that the session started in, which holds even after the agent leaves it. */
-  launchDir(): string | undefined;
+  /** Whether a payload bears its marks. */
+  hasSent(payload: Fields): boolean;
+  /** The folder that the session started in, where it tells its hooks and servers alike. */
+  launchDir?(): string | undefined;
+  /** It also runs the hooks that were installed for another harness. */
+  runsOthersHooks?: boolean;
   /** The actor whose shell or server this process is, going by the environment. Only the harness's name, if that names no session. */
   ambientActor(): string | undefined;
-  /** The id that ties an MCP call to the hook before it. */
-  callIdOf(meta: Record<string, unknown>, tool: string, input: Record<string, unknown>): Promise<string | undefined>;
+  /** Where an MCP call's metadata has the id that the hook before it saw. */
+  callIdKey?: string;
   installer(): Promise<Installer>;
 }

@@ -1,10 +1,82 @@
-import { ADAPTED } from "./adapted/index.ts";
-import { claudeCode } from "./claude-code/index.ts";
+import { variables } from "../core/base/environment.ts";
+import { once } from "../core/base/once.ts";
 import type { Harness } from "./harness.ts";
+import type { Layout } from "./layout.ts";
+import type { Fields } from "./payload.ts";
 
-export const DEFAULT_HARNESS: Harness = claudeCode;
-export const HARNESSES: Harness[] = [claudeCode, ...ADAPTED];
+export const DEFAULT_HARNESS: Harness = {
+  name: "claude-code",
+  title: "Claude Code",
+  folder: ".claude",
+  hooks: once(async () => (await import("./claude-code/hooks.ts")).hooks),
+  // The others copy its payloads more or less closely, so it is what is left when none of them knows one.
+  hasSent: () => false,
+  ambientActor() {
+    const session = variables().CLAUDE_CODE_SESSION_ID;
+    return session && `claude-code:${session}`;
+  },
+  launchDir: () => variables().CLAUDE_PROJECT_DIR || undefined,
+  callIdKey: "claudecode/toolUseId",
+  installer: async () => (await import("./claude-code/installer.ts")).installer,
+};
 
-export function harnessNamed(name = DEFAULT_HARNESS.name): Harness | undefined {
-  return HARNESSES.find((harness) => harness.name === name);
+interface Traits extends Omit<Harness, "ambientActor" | "installer"> {
+  /** A variable that it sets for its agent's shell. None of them names the session there. */
+  marker: string;
+  layout(): Promise<Layout>;
 }
+
+const withShellLines = ({ marker, layout, ...traits }: Traits): Harness => ({
+  ...traits,
+  ambientActor: () => (variables()[marker] ? traits.name : undefined),
+  installer: async () => (await import("./line-installer.ts")).installerFor(traits, await layout()),
+});
+
+export const HARNESSES: Harness[] = [
+  DEFAULT_HARNESS,
+  withShellLines({
+    name: "codex",
+    title: "Codex",
+    folder: ".codex",
+    marker: "CODEX_THREAD_ID",
+    callIdKey: "callId",
+    hasSent: ({ turn_id, tool_name }) => turn_id !== undefined || tool_name === "apply_patch",
+    hooks: once(async () => (await import("./codex/hooks.ts")).hooks),
+    layout: async () => (await import("./codex/layout.ts")).layout,
+  }),
+  withShellLines({
+    name: "gemini-cli",
+    title: "Gemini CLI",
+    folder: ".gemini",
+    marker: "GEMINI_CLI",
+    hasSent: ({ hook_event_name }) => /^(?:Before|After)(?:Tool|Agent)$/.test(String(hook_event_name)),
+    hooks: once(async () => (await import("./gemini-cli/hooks.ts")).hooks),
+    layout: async () => (await import("./gemini-cli/layout.ts")).layout,
+  }),
+  withShellLines({
+    name: "kiro",
+    title: "Kiro",
+    folder: ".kiro",
+    marker: "KIRO_SESSION_ID",
+    hasSent: ({ tool_name }) => /^(?:execute_bash|fs_\w+|str_replace|delete_file)$/.test(String(tool_name)),
+    hooks: once(async () => (await import("./kiro/hooks.ts")).hooks),
+    layout: async () => (await import("./kiro/layout.ts")).layout,
+  }),
+  withShellLines({
+    name: "cursor",
+    title: "Cursor",
+    folder: ".cursor",
+    marker: "CURSOR_AGENT",
+    runsOthersHooks: true,
+    hasSent: ({ cursor_version }) => cursor_version !== undefined,
+    hooks: once(async () => (await import("./cursor/hooks.ts")).hooks),
+    layout: async () => (await import("./cursor/layout.ts")).layout,
+  }),
+];
+
+export const harnessNamed = (name = DEFAULT_HARNESS.name): Harness | undefined =>
+  HARNESSES.find((harness) => harness.name === name);
+
+/** For a payload that came with no harness's name. */
+export const senderOf = (payload: Fields): Harness =>
+  HARNESSES.findLast((harness) => harness.hasSent(payload)) ?? DEFAULT_HARNESS;

@@ -7,5 +7,7 @@ export const linksOnTheWay = (path: string): string[] =>
   [dirname(path), path].filter((step) => lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink());
 
 /** The other binaries among those installed. An install whose binary is gone has nothing left to protect. */
-export const rivalsAmong = (programs: (string | undefined)[], executable: string): (string | undefined)[] =>
-  [...new Set(programs)].filter((path) => path && statIfThere(path) && realpathSync(path) !== realpathSync(executable));
+export function rivalsAmong(programs: (string | undefined)[], executable: string): string[] {
+  const binaries = new Set(programs.flatMap((path) => (path && statIfThere(path) ? realpathSync(path) : [])));
+  return [...binaries].filter((path) => path !== realpathSync(executable));
+}

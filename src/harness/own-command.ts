@@ -1,4 +1,4 @@
-import type { EventKind } from "../core/operation/events.ts";
+import type { EventKind } from "../core/call/event.ts";
 import type { Site } from "./harness.ts";
 
 /** Nothing in them changes from one release to the next, since Codex approves a hook by its exact command. */

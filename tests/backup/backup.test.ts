@@ -44,7 +44,7 @@ test("a restore previews, goes back in every store, and can itself be undone", a
   const { previous } = await box.json(["restore", "--yes"]);
   expect(await box.contents()).toEqual(before);
   expect(box.read(join(box.state, "rules/undo/abcd1234/kept"))).toBe("bytes that were taken out");
-  expect(box.read(join(box.state, "tasks/board.json"))).toBe("");
+
   expect((await box.search("postgres"))[0].key).toBe("database");
   expect(await box.json(["ledger", "verify"])).toMatchObject({ sound: true });
 
@@ -235,11 +235,11 @@ test("the upkeep bounds what sessions leave, in age and in size, and keeps what 
   };
   const folders = [
     "approvals",
-    "held-back",
     "callers/codex",
-    "rules/sessions",
-    "evidence/turns",
-    "evidence/started",
+    "calls",
+    "worktree/copies",
+    "worktree/listings",
+    "worktree/ids",
     "spill",
   ];
   for (const folder of folders)
@@ -248,8 +248,9 @@ test("the upkeep bounds what sessions leave, in age and in size, and keeps what 
       ["new", 0],
     ])
       leave(`${folder}/${name}`, age);
-  for (let at = 1; at <= 20; at++) leave(`held-back/big-${at}`, at * 3_600_000, Buffer.alloc(1024 * 1024));
+  for (let at = 1; at <= 20; at++) leave(`approvals/big-${at}`, at * 3_600_000, Buffer.alloc(1024 * 1024));
   leave("anchors.words.abc.tmp", 2 * DAY);
+  leave("rules/copies/from-an-earlier-release", 0);
   mkdirSync(join(box.state, "backups/killed.unfinished"), { recursive: true });
   await box.json(["control", "message", "--session", "a", "Delivered long ago"]);
   await box.json(["control", "message", "--session", "b", "Still waiting"]);
@@ -264,9 +265,11 @@ test("the upkeep bounds what sessions leave, in age and in size, and keeps what 
   await upkeep(box);
   for (const folder of folders)
     expect(readdirSync(join(box.state, folder)).filter((name) => !name.startsWith("big"))).toEqual(["new"]);
-  expect([15, 16].map((at) => existsSync(join(box.state, `held-back/big-${at}`)))).toEqual([true, false]);
+  expect([15, 16].map((at) => existsSync(join(box.state, `approvals/big-${at}`)))).toEqual([true, false]);
   expect(
-    ["anchors.words.abc.tmp", "backups/killed.unfinished"].filter((file) => existsSync(join(box.state, file))),
+    ["anchors.words.abc.tmp", "rules/copies", "backups/killed.unfinished"].filter((file) =>
+      existsSync(join(box.state, file)),
+    ),
   ).toEqual([]);
   expect(box.sql("tasks.db", "SELECT text FROM message")).toEqual([["Still waiting"]]);
   expect(box.sql("sessions.db", "SELECT count(*) FROM mark")).toEqual([[100_000]]);

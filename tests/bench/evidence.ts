@@ -1,11 +1,11 @@
 import { appendFileSync } from "node:fs";
 import { findProject } from "../../src/core/project/project.ts";
 import { Tree } from "../../src/core/worktree/tree.ts";
+import { Worktree } from "../../src/core/worktree/worktree.ts";
 import { WHOLE_TREE } from "../../src/features/evidence/checks/inputs.ts";
 import { Ledger } from "../../src/features/evidence/ledger/ledger.ts";
-import { toolCall } from "../support/guarded-project.ts";
-import { BINARY, MODEL_CACHE } from "../support/sandbox.ts";
-import { msOf, repository } from "./rules.ts";
+import { BINARY } from "../support/sandbox.ts";
+import { msOf, repository } from "./projects.ts";
 import { interleaved, median, timed } from "./timing.ts";
 import { pythonPeer } from "./zikaron.ts";
 
@@ -27,7 +27,6 @@ export async function compare(
 }
 
 const faster = (a, b) => `${(b / a).toFixed(1)}x faster`;
-export const added = (a, b) => `${(a - b).toFixed(1)} ms more`;
 
 async function besideChimera(rows) {
   const chimera = pythonPeer("chimera-memory", "0.26.4");
@@ -61,13 +60,13 @@ async function besideChimera(rows) {
 async function atScale(rows) {
   await using large = repository(100_000, "# None\n", 1);
   appendFileSync(large.path("src/m1/f1.ts"), "more();\n");
-  const project = await findProject(large.repo);
+  const project = findProject(large.repo);
   const status = () => msOf(large, ["git", "--no-optional-locks", "status", "--porcelain"]);
   await compare(
     rows,
     "digest of 100,000 files / git status",
     9,
-    () => timed(async () => (await Tree.of(project)).digest(WHOLE_TREE)),
+    () => timed(async () => (await Tree.of(new Worktree(project))).digest(WHOLE_TREE)),
     status,
     "at most 2x",
   );
@@ -75,7 +74,7 @@ async function atScale(rows) {
   await using full = repository(20);
   await using empty = repository(20);
   for (const box of [full, empty]) await box.json(["check", "--json", "--", "true"]);
-  const ledger = new Ledger(await findProject(full.repo));
+  const ledger = new Ledger(findProject(full.repo));
   const [run] = ledger.entries("kind = 'run'", []);
   ledger.append(
     rounds(100_000).map((_, at) =>
@@ -87,54 +86,9 @@ async function atScale(rows) {
   await compare(rows, "check -- true, 100,000 entries / a few", 30, check(full), check(empty), "no slower");
 }
 
-async function hooks(rows) {
-  await using box = repository(2000, '[checks.test]\nrun = "pytest"');
-  box.env.XDG_CACHE_HOME = MODEL_CACHE;
-  await box.json(["install", "--components", "all"]);
-  await box.remember("Integration tests hang when the database container is down");
-  await box.json(["service", "start"]);
-  const fire = (role, components, payload) => () =>
-    msOf(box, [`${BINARY}-${role}`, "--components", components], { session_id: "s", cwd: box.repo, ...payload });
-  const calls = {
-    "before ls": toolCall(box.repo, "Bash", { command: "ls src" }),
-    "before Edit": toolCall(box.repo, "Edit", {
-      file_path: box.path("src/m1/f1.ts"),
-      old_string: "a",
-      new_string: "b",
-    }),
-    "after a build": toolCall(
-      box.repo,
-      "Bash",
-      { command: "make" },
-      { hook_event_name: "PostToolUse", session_id: "other" },
-    ),
-    "before a run of tests": toolCall(box.repo, "Bash", { command: "pytest -q" }),
-  };
-  for (const [name, call] of Object.entries(calls))
-    await compare(
-      rows,
-      `${name}, with evidence / without`,
-      100,
-      fire("guard", "guards,evidence", call),
-      fire("guard", "guards", call),
-      "at most 3 ms",
-      added,
-    );
-  const prompt = { hook_event_name: "UserPromptSubmit", prompt: "Why do the integration tests hang?" };
-  await compare(
-    rows,
-    "Stop with nothing to settle / a push",
-    100,
-    fire("hook", "all", { hook_event_name: "Stop" }),
-    fire("hook", "memory", prompt),
-    "at most 1x",
-  );
-}
-
 export async function evidenceBench({ withPeer }) {
   const rows = [];
   if (withPeer) await besideChimera(rows);
-  await hooks(rows);
   await atScale(rows);
   console.log("\nEvidence: medians, interleaved.");
   console.table(rows);

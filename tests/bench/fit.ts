@@ -155,7 +155,7 @@ export function fitCuts(sets, weights, goals) {
 }
 
 export async function printCalibrations(sets) {
-  const embedder = await loadEmbedder(await prepareModel(chosenModel(await findProject("."))), 2);
+  const embedder = await loadEmbedder(await prepareModel(chosenModel(findProject("."))), 2);
   const { recall, silence, precision } = QUALITY_TARGETS;
   const fitted = sets.filter((set) => !set.heldOut);
   for (const [title, model, names, goals] of [

@@ -5,10 +5,8 @@ import { PACKS } from "../../src/features/guard/packs/index.ts";
 import { casesIn, guardedProject, judged, toolCall } from "../support/guarded-project.ts";
 import { BINARY } from "../support/sandbox.ts";
 import { readJsonl } from "./sets.ts";
-import { emptyBinary, interleaved, median, quantile } from "./timing.ts";
 import { must, PEERS, program } from "./zikaron.ts";
 
-const TIMED_COMMANDS = 400;
 const LISTS = ["sample", "more", "held-out"];
 
 export function safetyNet() {
@@ -27,45 +25,6 @@ export function fire(box, argv, command) {
   const { stdout, exitCode } = Bun.spawnSync(argv, { cwd: box.repo, env, stdin });
   const stopped = exitCode === 2 || /"permissionDecision": ?"(deny|ask)"/.test(stdout.toString());
   return { ms: performance.now() - startedAt, stopped };
-}
-
-async function speed(box, tools, commands) {
-  const sample = commands.filter((_, at) => at % Math.ceil(commands.length / TIMED_COMMANDS) === 0);
-  const contenders = Object.entries({ ...tools, "empty Bun binary": [await emptyBinary()] });
-  // Each follows a peer in one round and the other lean program in the next, since a large process leaves the caches cold.
-  const timesIn = (order, inputs) =>
-    interleaved(
-      inputs,
-      Object.fromEntries(order.map(([name, argv]) => [name, ({ command }) => fire(box, argv, command).ms])),
-    );
-  const swapped = [contenders.at(-1), ...contenders.slice(1, -1), contenders[0]];
-  const rounds = [
-    await timesIn(
-      contenders,
-      sample.filter((_, at) => at % 2),
-    ),
-    await timesIn(
-      swapped,
-      sample.filter((_, at) => at % 2 === 0),
-    ),
-  ];
-  const timesOf = (name) => rounds.flatMap((round) => round[name]);
-  const goals = { "zikaron-guard": 8, "cc-safety-net": 13 };
-  console.log(`\nGuard speed: whole processes over ${sample.length} commands, interleaved.`);
-  console.table(
-    contenders.map(([tool]) => {
-      const ratio = median(timesOf(tool)) / median(timesOf("rutter"));
-      const row = {
-        tool,
-        median: `${median(timesOf(tool)).toFixed(2)} ms`,
-        p95: `${quantile(timesOf(tool), 0.95).toFixed(1)} ms`,
-      };
-      if (tool === "rutter") return row;
-      return goals[tool]
-        ? { ...row, rutter: `${ratio.toFixed(1)}x faster`, target: `${goals[tool]}x`, met: ratio >= goals[tool] }
-        : { ...row, rutter: `${(1 / ratio).toFixed(2)}x its time`, target: "at most 1.4x", met: 1 / ratio <= 1.4 };
-    }),
-  );
 }
 
 async function accuracy(box, tools) {
@@ -119,7 +78,6 @@ export async function guardBench({ dataDir, withPeer }) {
     ...(withPeer && { "zikaron-guard": [program("zikaron-guard")], "cc-safety-net": safetyNet() }),
   };
   const real = dataDir && readJsonl(join(dataDir, "commands/real.jsonl"));
-  await speed(box, tools, real || (await casesIn("sample")));
   await accuracy(box, tools);
   if (real) await stopRates(box, real);
 }

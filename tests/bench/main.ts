@@ -1,15 +1,16 @@
-// npm run bench -- [speed] [quality] [moments] [guard] [rules] [evidence] [tasks] [knowledge] [scale] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [tasks] [knowledge] [scale] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { primeModelCache } from "../support/sandbox.ts";
 import { evidenceBench } from "./evidence.ts";
 import { guardBench } from "./guard.ts";
+import { hooksBench } from "./hooks.ts";
 import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
 import { memoryMoments } from "./memory-moments.ts";
 import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
-import { rulesBench } from "./rules.ts";
+import { scanBench } from "./scan.ts";
 import { memorySets } from "./sets.ts";
 import { tasksBench } from "./tasks.ts";
 import { wholeBench } from "./whole.ts";
@@ -20,38 +21,40 @@ const { values, positionals } = parseArgs({
   options: {
     data: { type: "string" },
     sets: { type: "string" },
+    transcripts: { type: "string" },
+    repo: { type: "string" },
     memories: { type: "string", default: "10000" },
     "no-peers": { type: "boolean" },
   },
 });
-const dataDir = values.data && resolve(process.env.INIT_CWD ?? ".", values.data);
+const [dataDir, transcripts, repo] = [values.data, values.transcripts, values.repo].map(
+  (dir) => dir && resolve(process.env.INIT_CWD ?? ".", dir),
+);
 const sets = memorySets(dataDir);
 const options = { count: Number(values.memories), withPeer: !values["no-peers"] };
 const PARTS = {
+  hooks: () => hooksBench(sets, { ...options, dataDir, transcripts, repo, only: values.sets }),
   speed: memorySpeed,
   quality: memoryQuality,
-  moments: () => memoryMoments(sets, { dataDir }),
+  moments: memoryMoments,
   guard: () => guardBench({ ...options, dataDir }),
-  rules: () => rulesBench({ ...options, dataDir }),
+  scan: () => scanBench({ ...options, dataDir }),
   tasks: tasksBench,
   evidence: () => evidenceBench(options),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
-  whole: () => wholeBench(sets, { ...options, dataDir }),
+  whole: wholeBench,
   fit: async () => (await import("./fit.ts")).printCalibrations(sets),
 };
 
-const chosen =
-  positionals.length > 0
-    ? positionals
-    : ["speed", "quality", "moments", "guard", "rules", "evidence", "tasks", "knowledge", "scale", "whole"];
+const chosen = positionals.length > 0 ? positionals : Object.keys(PARTS).filter((part) => part !== "fit");
 const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Object.keys(PARTS).join(", ")}.`);
 
 await primeModelCache();
 if (
   options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "rules", "evidence", "tasks", "scale"].includes(part))
+  chosen.some((part) => !["fit", "moments", "scan", "evidence", "tasks", "scale"].includes(part))
 ) {
   await installZikaron();
   console.log(

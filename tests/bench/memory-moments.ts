@@ -1,25 +1,28 @@
-// Memory around tool calls: what a call pays, what a failure brings, and how long a consolidation takes to plan.
+// Memory around tool calls: what a failure brings, and how long a consolidation takes to plan.
 import { join } from "node:path";
 import { BINARY } from "../support/sandbox.ts";
 import { grownTo } from "./memory-speed.ts";
 import { pushTo, rutterWith } from "./rutter.ts";
 import { mean, readJsonl } from "./sets.ts";
-import { emptyBinary, interleaved, median, timed } from "./timing.ts";
+import { interleaved, median, timed } from "./timing.ts";
 
 export const everyday = () => readJsonl(join(import.meta.dir, "data/everyday-failures/failures.jsonl"));
-const ANCHORED_FILES = 1000;
 
-function fire({ box }, components, payload, program = `${BINARY}-guard`) {
+function fire({ box }, components, payload) {
   const stdin = Buffer.from(
     JSON.stringify({ session_id: crypto.randomUUID(), cwd: box.repo, tool_name: "Bash", ...payload }),
   );
   const startedAt = performance.now();
-  const { stdout } = Bun.spawnSync([program, "--components", components], { cwd: box.repo, env: box.env, stdin });
+  const { stdout } = Bun.spawnSync([`${BINARY}-hook`, "--components", components], {
+    cwd: box.repo,
+    env: box.env,
+    stdin,
+  });
   return { ms: performance.now() - startedAt, output: stdout.toString() };
 }
 
 const failure = (tool, { command, error }) =>
-  fire(tool, "memory", { hook_event_name: "PostToolUseFailure", tool_input: { command }, error }, `${BINARY}-hook`);
+  fire(tool, "memory", { hook_event_name: "PostToolUseFailure", tool_input: { command }, error });
 
 /** The sets' error texts have no command, so each gets one that says nothing. */
 const errorCases = ({ prompts }) =>
@@ -65,63 +68,6 @@ async function onFailures(sets) {
   console.table(rows);
 }
 
-async function onToolCalls([{ memories }], dataDir) {
-  await using plain = await rutterWith(memories, { model: false });
-  await using anchored = await rutterWith(memories, { model: false });
-  const files = Array.from({ length: ANCHORED_FILES }, (_, at) => `src/area${at % 40}/part${at}.ts`);
-  for (const file of files) anchored.box.write(file, `export const name = "${file}";\n`);
-  anchored.box.git("add", ".");
-  await anchored.box.import(
-    files.map((file, at) => ({ gist: `Mind ${file}.`, content: "Why.", commands: at % 20 ? [] : [`make job${at}`] })),
-  );
-  failure(anchored, { command: "make verify", error: "Exit code 1\nboom" });
-  const real = dataDir ? readJsonl(join(dataDir, "commands/real.jsonl")).filter((_, at) => at % 20 === 0) : everyday();
-  const empty = await emptyBinary();
-  const calls = {
-    "before a command": ({ command }) => ({ hook_event_name: "PreToolUse", tool_input: { command } }),
-    "before a read": (_, at) => ({
-      hook_event_name: "PreToolUse",
-      tool_name: "Read",
-      tool_input: { file_path: `src/area1/other${at}.ts` },
-    }),
-    "after a command": ({ command }) => ({
-      hook_event_name: "PostToolUse",
-      tool_input: { command },
-      tool_response: {},
-    }),
-    "after an edit": (_, at) => ({
-      hook_event_name: "PostToolUse",
-      tool_name: "Edit",
-      tool_input: { file_path: `src/other${at}.ts` },
-    }),
-    "a read that matches": (_, at) => ({
-      hook_event_name: "PreToolUse",
-      tool_name: "Read",
-      tool_input: { file_path: files[at] },
-    }),
-  };
-  const rows = {};
-  for (const [name, payloadOf] of Object.entries(calls)) {
-    const times = await interleaved(real.map(payloadOf).slice(0, name === "before a command" ? 300 : 80), {
-      "empty Bun": (payload) => fire(plain, "", payload, empty).ms,
-      guards: (payload) => fire(plain, "guards", payload).ms,
-      "with memory": (payload) => fire(anchored, "memory,guards", payload).ms,
-      "memory alone": (payload) => fire(anchored, "memory", payload).ms,
-    });
-    const added = times["with memory"].map((ms, at) => ms - times.guards[at]);
-    const medians = Object.entries(times).map(([who, own]) => [who, median(own).toFixed(1)]);
-    rows[name] = {
-      ...Object.fromEntries(medians),
-      "added, median": median(added).toFixed(1),
-      "added, mean": mean(added).toFixed(1),
-    };
-  }
-  console.log(
-    `Whole hook processes in ms, with ${ANCHORED_FILES} anchored files (target: at most 2 ms added where none matches).`,
-  );
-  console.table(rows);
-}
-
 async function onPlanning(sets) {
   await using tool = await rutterWith(
     grownTo(
@@ -143,8 +89,7 @@ async function onPlanning(sets) {
   );
 }
 
-export async function memoryMoments(sets, { dataDir }) {
-  await onToolCalls(sets, dataDir);
+export async function memoryMoments(sets) {
   await onFailures(sets);
   await onPlanning(sets);
 }

@@ -32,8 +32,7 @@ function ratioRow(job, ours, theirs, target) {
 }
 
 async function residentMegabytes({ box }) {
-  const { pid } = await box.json(["service", "status"]);
-  return Math.round((Number(Bun.spawnSync(["ps", "-o", "rss=", "-p", String(pid)]).stdout.toString()) * 1024) / 1e6);
+  return Math.round((await box.json(["service", "status"])).memory_bytes / 1e6);
 }
 
 async function againstPeer(rutter, memories, texts) {

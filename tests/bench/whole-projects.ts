@@ -7,7 +7,7 @@ import { MODEL_CACHE } from "../support/sandbox.ts";
 import { addTasks } from "../support/task-race.ts";
 import { ALL } from "../support/whole-project.ts";
 import { grownTo } from "./memory-speed.ts";
-import { repository } from "./rules.ts";
+import { repository } from "./projects.ts";
 
 const EMBEDDED = 3000;
 const CONFIG = `[checks.values]\nrun = "grep -q value src/m1/f1.ts"\n${NO_CONSOLE}`;
@@ -32,7 +32,7 @@ async function addMemories(box, memories) {
 /** As agents leave it: sessions of a hundred entries, nine in ten of them tool calls. */
 async function addEntries(box, count) {
   await box.json(["check"]);
-  const ledger = new Ledger(await findProject(box.repo));
+  const ledger = new Ledger(findProject(box.repo));
   const [run] = ledger.entries("kind = 'run'", []);
   const entries = Array.from({ length: count }, (_, at) => {
     const actor = `claude-code:s${Math.floor(at / 100)}`;

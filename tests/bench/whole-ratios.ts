@@ -1,20 +1,14 @@
-// The targets against other tools, taken again with every component on. The commands are only judged.
-import { join } from "node:path";
 import { COMPONENT_NAMES } from "../../src/entry/registry/components.ts";
-import { casesIn } from "../support/guarded-project.ts";
-import { NO_CONSOLE } from "../support/ruled-project.ts";
 import { BINARY } from "../support/sandbox.ts";
-import { fire, safetyNet } from "./guard.ts";
-import { msOf } from "./rules.ts";
+import { msOf } from "./projects.ts";
 import { pushTo } from "./rutter.ts";
-import { readJsonl } from "./sets.ts";
-import { emptyBinary, interleaved, median, timeToToolList } from "./timing.ts";
-import { program, pythonPeer, zikaronWith } from "./zikaron.ts";
+import { interleaved, median, timeToToolList } from "./timing.ts";
+import { pythonPeer, zikaronWith } from "./zikaron.ts";
 
 /** As an install writes it. */
 export const INSTALLED = ["--components", COMPONENT_NAMES.join()];
 
-export async function printRatios(box, [{ memories, prompts }], dataDir) {
+export async function printRatios(box, [{ memories, prompts }]) {
   const rows = [];
   async function compare(job, inputs, own, others) {
     const times = await interleaved(inputs, { own, ...others });
@@ -24,23 +18,6 @@ export async function printRatios(box, [{ memories, prompts }], dataDir) {
       rows.push({ job, against: name, rutter: ours.toFixed(1), other: theirs.toFixed(1), ratio });
     }
   }
-  const config = box.read(".rutter/config.toml");
-  const all = dataDir ? readJsonl(join(dataDir, "commands/real.jsonl")) : await casesIn("sample");
-  const commands = all.filter((_, at) => at % Math.ceil(all.length / 150) === 0).map(({ command }) => command);
-  const guard =
-    (...argv) =>
-    (command) =>
-      fire(box, argv, command).ms;
-  const empty = { "an empty binary": guard(await emptyBinary()) };
-  await compare("guard, with a rule on files", commands, guard(`${BINARY}-guard`, ...INSTALLED), empty);
-  box.write(".rutter/config.toml", config.replace(NO_CONSOLE, ""));
-  await compare("guard", commands, guard(`${BINARY}-guard`, ...INSTALLED), {
-    "zikaron-guard": guard(program("zikaron-guard")),
-    ...empty,
-    "cc-safety-net": guard(...safetyNet()),
-  });
-  box.write(".rutter/config.toml", config);
-
   await using zikaron = await zikaronWith(memories);
   await box.json(["service", "start"]);
   await box.search("warm up");

@@ -8,7 +8,7 @@ import { toolCall } from "../support/guarded-project.ts";
 import { BINARY, idsIn } from "../support/sandbox.ts";
 import { standingTokens } from "../support/tokens.ts";
 import { ALL } from "../support/whole-project.ts";
-import { msOf } from "./rules.ts";
+import { msOf } from "./projects.ts";
 import { median } from "./timing.ts";
 import { projectOf } from "./whole-projects.ts";
 import { INSTALLED, printRatios } from "./whole-ratios.ts";
@@ -230,13 +230,13 @@ export async function timesIn(box, prompts) {
   return times;
 }
 
-export async function wholeBench(sets, { withPeer, dataDir }) {
+export async function wholeBench(sets, { withPeer }) {
   const prompts = sets[0].prompts.map(({ text }) => text);
   await using small = await projectOf(100, sets);
   await using large = await projectOf(100_000, sets);
   for (const [name, box] of withPeer ? Object.entries({ new: small, large }) : []) {
     console.log(`\nEvery component on, in the ${name} project: medians in ms, interleaved.`);
-    await printRatios(box, sets, dataDir);
+    await printRatios(box, sets);
   }
   const [few, many] = [await timesIn(small, prompts), await timesIn(large, prompts)];
   const missed = [...COMMANDS.keys()].filter((name) => !few[`cli ${name}`] && !UNTIMED.includes(name));

@@ -22,7 +22,7 @@ beforeAll(async () => {
   [browser] = await Promise.all([launchBrowser(), shop.liveIn()]);
   server = await startDashboard(shop);
   tab = await openTab(browser, server, "overview", { permissions: ["clipboard-read", "clipboard-write"] });
-}, 90_000);
+});
 
 afterEach(() => expect(tab.faults.splice(0)).toEqual([]));
 
@@ -89,7 +89,11 @@ describe("looking", () => {
     expect(reasons).toContain("A call touched packages/payments/webhooks.ts.");
     expect(reasons).toContain("A session began, and it is pinned.");
     expect(reasons).toContain("It matched the error of a failed command.");
-    expect(shop.read(`${shop.state}/pushes.jsonl`)).not.toMatch(/invoice|postgres|helm/i);
+    expect(
+      JSON.parse(shop.journal())[0]
+        .map(({ notes }) => notes)
+        .join(),
+    ).not.toMatch(/invoice|postgres|helm/i);
     await link("Try a prompt").click();
     await tab.getByLabel("Type a prompt").fill(PROMPTS[1]);
     await tab.sees(/Invoice totals.*pushedIt passes the cut/, ".row");

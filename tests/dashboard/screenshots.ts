@@ -1,4 +1,5 @@
 // `npm run screenshot` makes the README's picture. `npm run screenshot -- FOLDER` also puts every view there.
+import { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { launchBrowser, startDashboard } from "../support/dashboard.ts";
 import { MODEL_CACHE, primeModelCache, ROOT, Sandbox } from "../support/sandbox.ts";
@@ -10,14 +11,12 @@ const DAY_MS = 86_400_000;
 const SESSIONS_A_DAY = [1, 2, 2, 3, 1, 0, 0, 2, 3, 2, 4, 2, 1];
 const DESKTOP = { width: 1360, height: 850 };
 
-/** Real sessions, whose lines in the two logs are then dated back, since the hooks know only today. */
+/** Real sessions, whose lines in the journal are then dated back, since the hooks know only today. */
 async function addEarlierDays(shop) {
-  const logs = ["guard.jsonl", "pushes.jsonl"].map((name) => join(shop.state, name));
-  const today = logs.map((log) => shop.read(log));
-  const earlier = logs.map(() => "");
+  using db = new Database(join(shop.state, "sessions.db"));
   let turn = 0;
   for (const [day, sessions] of SESSIONS_A_DAY.entries()) {
-    for (const log of logs) shop.write(log, "");
+    const [[last]] = db.query("SELECT max(seq) FROM journal").values();
     for (let session = 0; session < sessions; session++, turn++) {
       const id = crypto.randomUUID();
       await shop.beReminded(id);
@@ -26,11 +25,8 @@ async function addEarlierDays(shop) {
         RISKY_COMMANDS.filter((_, at) => (turn * 5 + at * at) % (2 + (at % 4)) === 0),
       );
     }
-    const at = new Date(Date.now() - (SESSIONS_A_DAY.length - day) * DAY_MS).toISOString();
-    for (const [which, log] of logs.entries())
-      earlier[which] += shop.read(log).replace(/"at":"[^"]+"/g, `"at":"${at}"`);
+    db.run("UPDATE journal SET at = ? WHERE seq > ?", [Date.now() - (SESSIONS_A_DAY.length - day) * DAY_MS, last]);
   }
-  for (const [which, log] of logs.entries()) shop.write(log, earlier[which] + today[which]);
 }
 
 async function shoot(server, views, options, pathOf) {

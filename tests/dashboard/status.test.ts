@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { findProject } from "../../src/core/project/project.ts";
@@ -53,7 +54,7 @@ test.concurrent("a check counts as passed only on the files as they are, and on 
   const evidence = async () => summaries(await box.json(["status"])).evidence;
   await box.run(["check"]);
   expect(await evidence()).toBe("1 check: 1 passed");
-  const ledger = new Ledger(await findProject(box.repo));
+  const ledger = new Ledger(findProject(box.repo));
   ledger.append(Array(3001).fill({ kind: "call", actor: "a", facts: {} }));
   ledger.close();
   expect(await evidence()).toBe("1 check: 1 passed long ago, unverified");
@@ -69,10 +70,13 @@ test.concurrent("a lease that ran out is reported, and left for a command to exp
   await using box = new TeamProject();
   await box.start("s1", "api", "api");
   await box.age(31 * MINUTE);
-  const board = box.read(`${box.state}/tasks/board.json`);
+
   expect(commands(await box.json(["status"]))).toContain("rutter task show api");
   expect((await box.run(["task", "graph"])).stdout).toMatch(/Leases\napi .* ran out/);
-  expect(box.read(`${box.state}/tasks/board.json`)).toBe(board);
+  {
+    using db = new Database(`${box.state}/tasks.db`);
+    expect(db.query("SELECT state FROM task").values()).toEqual([["active"]]);
+  }
   expect(await box.stateOf("api")).toBe("pending");
 });
 
@@ -104,7 +108,7 @@ test.concurrent("status starts no service, and the log of pushes holds no text",
   expect((await box.run(["memory", "pushes"])).stdout).toContain(
     `[${id}] Round tax per line\n    A call touched src/tax.ts.`,
   );
-  expect(box.read(`${box.state}/pushes.jsonl`)).not.toMatch(/tax/i);
+  expect(box.journal()).not.toMatch(/tax/i);
   await box.json(["service", "stop"]);
   expect(summaries(await box.json(["status"])).memory).toBe("1 live");
   expect(box.processes("service")).toEqual([]);

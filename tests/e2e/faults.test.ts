@@ -90,8 +90,8 @@ test("an erase that a reader blocks says so, and finishes when repeated", async 
 
 test("a service that cannot write does not start, since it would serve a frozen store", async () => {
   await using box = await stocked();
-  const { code } = await box.run(["-c", `trap '' XFSZ; ulimit -f 0; exec "$0" service`, BINARY], { binary: "sh" });
-  expect(code).toBe(1);
+  const script = `trap '' XFSZ; ulimit -f 0; exec "$0" service --part search`;
+  expect((await box.run(["-c", script, BINARY], { binary: "sh" })).code).toBe(1);
 });
 
 describe.skipIf(!canMount).each(Object.entries(DISKS))("on a %s disk", (kind, script) => {

@@ -74,7 +74,8 @@ describe("remember, search and fetch", () => {
     await using box = new Sandbox({ model });
     const runbook = {
       gist: "Postgres container runbook.",
-      content: "Check that the Postgres container is up.\n\n".repeat(4000),
+      // More passages than a search's first look takes in. With the model, each must be embedded.
+      content: "Check that the Postgres container is up.\n\n".repeat(model ? 1100 : 4000),
     };
     await box.import([...LESSONS, runbook]);
     expect((await box.search("postgres container")).map(({ key }) => key)).toContain("database");

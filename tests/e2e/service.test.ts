@@ -3,11 +3,12 @@ import { copyFileSync, existsSync, renameSync, rmSync, statSync } from "node:fs"
 import { dirname, join } from "node:path";
 import { ABOUT_DATABASE, DATABASE, LESSONS, PARAPHRASE } from "../support/lessons.ts";
 import { BINARY, nextVersion, Sandbox, until } from "../support/sandbox.ts";
+import { socketOf } from "../support/service.ts";
 
 const status = (box, options) => box.json(["service", "status"], options);
 const ended = (box) => until(() => box.processes().length === 0, "the service has ended");
 
-test("of many racing clients' services exactly one stays, on a private socket, until it is stopped", async () => {
+test("of many racing clients' services one of each part stays, on a private socket, until it is stopped", async () => {
   await using box = new Sandbox();
   await box.import(LESSONS);
   const pushes = Array.from({ length: 12 }, () => box.push(ABOUT_DATABASE));
@@ -15,10 +16,10 @@ test("of many racing clients' services exactly one stays, on a private socket, u
   for (const context of await Promise.all(pushes)) expect(context).toContain(DATABASE.gist);
   for (const results of await Promise.all(searches)) expect(results[0].key).toBe("database");
 
-  await until(async () => box.processes().length === 1 && (await status(box)).running, "one service is left");
-  const { pid, socket } = await status(box);
-  expect([box.processes(), statSync(socket).mode & 0o777, statSync(dirname(socket)).mode & 0o777]).toEqual([
-    [pid],
+  const { pids, socket } = await box.json(["service", "start"]);
+  await until(() => box.processes().length === 2, "one of each part is left");
+  expect([box.processes().sort(), statSync(socket).mode & 0o777, statSync(dirname(socket)).mode & 0o777]).toEqual([
+    pids.sort(),
     0o600,
     0o700,
   ]);
@@ -34,13 +35,14 @@ test("first writes that race all commit", async () => {
 
 test.each([
   ["it is idle", (box) => box.write(".rutter/config.toml", "[service]\nidle_timeout = 1\n")],
-  ["its socket is gone", (_, { socket }) => rmSync(socket)],
-  ["its database is gone", (box) => rmSync(join(box.state, "memory.db"))],
+  ["it is switched off", (box) => box.write(".rutter/config.toml", "[service]\nenabled = false\n")],
+  ["its sockets are gone", (_, started) => ["hooks", "search"].map((part) => rmSync(socketOf(started, part)))],
+  ["its state is gone", (box) => rmSync(box.state, { recursive: true })],
   ["its project is gone", (box) => rmSync(box.repo, { recursive: true })],
 ])("it ends when %s", async (_, cause) => {
   await using box = new Sandbox();
   const started = await box.json(["service", "start"]);
-  expect(box.processes()).toEqual([started.pid]);
+  expect(box.processes().sort()).toEqual(started.pids.sort());
   cause(box, started);
   await ended(box);
   expect(existsSync(started.socket)).toBe(false);
@@ -49,7 +51,7 @@ test.each([
 test("after a kill, or a move of the project, the next search starts another", async () => {
   await using box = new Sandbox();
   await box.import(LESSONS);
-  process.kill((await box.json(["service", "start"])).pid, "SIGKILL");
+  for (const pid of (await box.json(["service", "start"])).pids) process.kill(pid, "SIGKILL");
   await ended(box);
   expect((await box.search(PARAPHRASE))[0].key).toBe("currency");
 
@@ -70,8 +72,45 @@ test("an upgrade replaces it, and an MCP server from before the upgrade uses the
 
   renameSync(next, binary);
   expect(await box.push(ABOUT_DATABASE, {}, { binary, args: ["hook"] })).toContain(DATABASE.gist);
-  await until(async () => (await status(box)).version === "99.0.0", "the new service runs");
-  const { pid } = await status(box);
   expect((await mcp.call("memory_search", { query: PARAPHRASE })).text).toContain("Invoice");
-  expect([pid === old.pid, box.processes()]).toEqual([false, [pid]]);
+  const { pids, version } = await box.json(["service", "start"], { binary });
+  await until(() => box.processes().length === 2, "the old service has ended");
+  expect([version, pids.filter((pid) => old.pids.includes(pid))]).toEqual(["99.0.0", []]);
+  expect((await mcp.call("memory_search", { query: PARAPHRASE })).text).toContain("Invoice");
+  expect(box.processes().sort()).toEqual(pids.sort());
+});
+
+test("all of a user's projects share one service, which loads the model only for a project with memories", async () => {
+  await using box = new Sandbox();
+  const roots = ["one", "two"].map((name) => join(box.base, name));
+  const begin = (cwd) => box.hook({ hook_event_name: "SessionStart", cwd }, { cwd, args: ["--components", "all"] });
+  for (const cwd of roots) {
+    box.git("init", "--quiet", cwd);
+    await box.json(["install", "--harness", "claude-code", "--components", "all"], { cwd });
+    await begin(cwd);
+    await until(async () => (await status(box, { cwd })).running, "the service runs");
+    await box.push(ABOUT_DATABASE, { cwd }, { cwd });
+  }
+  expect(await status(box, { cwd: roots[1] })).toMatchObject({
+    pids: [expect.any(Number)],
+    model: { state: "not loaded" },
+  });
+
+  for (const cwd of roots) await box.json(["memory", "remember", `${DATABASE.gist} in ${cwd}`, "More."], { cwd });
+  const [first, second] = await Promise.all(roots.map((cwd) => box.json(["service", "start"], { cwd })));
+  expect([second.pids, second.model.state]).toEqual([first.pids, "ready"]);
+  for (const cwd of roots)
+    expect((await box.json(["memory", "search", "postgres"], { cwd })).results).toMatchObject([
+      { gist: expect.stringContaining(cwd) },
+    ]);
+});
+
+test("switched off, nothing starts it, and everything still answers", async () => {
+  await using box = new Sandbox();
+  box.write(".rutter/config.toml", "[service]\nenabled = false\n");
+  await box.import(LESSONS);
+  expect(await box.push(ABOUT_DATABASE)).toContain(DATABASE.gist);
+  expect((await box.search("postgres"))[0].key).toBe("database");
+  expect((await box.run(["service", "start"])).stderr).toContain("switched off");
+  expect(box.processes()).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { BROKEN_SUM, CheckedProject, SUM, TRUSTED, withChecks } from "../support/checked-project.ts";
 import { judged } from "../support/guarded-project.ts";
+import { lingerer } from "../support/lingerer.ts";
 import { AWS_KEY } from "../support/ruled-project.ts";
 
 const found = async (box) =>
@@ -128,10 +129,11 @@ test("evidence is a worktree's own, and is kept outside git too", async () => {
 
 test("checks run side by side, in the order that they need, and a timeout ends a whole group", async () => {
   const meet = (own, other) =>
-    `run = "cp src/sum.ts ../${own}; until cmp -s src/sum.ts ../${other}; do sleep 0.02; done; cmp src/sum.ts ../${own}"\ntimeout = 20`;
+    `run = "cp src/sum.ts ../${own}; until cmp -s src/sum.ts ../${other}; do sleep 0.02; done; cmp src/sum.ts ../${own}"\ntimeout = 120`;
+  const child = lingerer();
   await using box = new CheckedProject(
     withChecks(`[checks.a]\n${meet("a", "b")}\n[checks.b]\n${meet("b", "a")}\n[checks.c]\nrun = "cmp ../a ../b"\nneeds = ["a", "b"]
-      [checks.slow]\nrun = "(sleep 2; touch ../outlived) & wait"\ntimeout = 1\n[checks.late]\nrun = "cmp ../a ../b"\nneeds = "slow"`),
+      [checks.slow]\nrun = "${child.command}"\ntimeout = 1\n[checks.late]\nrun = "cmp ../a ../b"\nneeds = "slow"`),
     TRUSTED,
   );
   const { code, checks } = await box.ask(["check"]);
@@ -139,8 +141,7 @@ test("checks run side by side, in the order that they need, and a timeout ends a
     1,
     ["passed", "passed", "passed", "failed", "unobserved"],
   ]);
-  await Bun.sleep(1400);
-  expect(await Bun.file(box.path("../outlived")).exists()).toBe(false);
+  await child.ended();
 });
 
 test("a command's output, input and exit code are its own, and the guard sees it", async () => {

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { findProject } from "../../src/core/project/project.ts";
 import { Tree } from "../../src/core/worktree/tree.ts";
+import { Worktree } from "../../src/core/worktree/worktree.ts";
 import { missedIn } from "../../src/features/evidence/checks/coverage.ts";
 import { countsInJunit } from "../../src/features/evidence/checks/junit.ts";
 import { countsIn, TestCounter } from "../../src/features/evidence/checks/test-counts.ts";
@@ -72,7 +73,7 @@ test("any text in a Markdown report is one cell of plain text", () =>
 
 test("a digest follows the files' content alone, whatever git has staged or committed", async () => {
   await using box = new Sandbox();
-  const project = await findProject(box.repo);
+  const project = findProject(box.repo);
   const name = fc.constantFrom("a", "b c", "d/é");
   const step = fc.oneof(
     fc.tuple(name, fc.constantFrom("1", "2", null)),
@@ -85,7 +86,7 @@ test("a digest follows the files' content alone, whatever git has staged or comm
       .map((args) => ({ args })),
   );
   const [files, digests] = [new Map(), new Map()];
-  let earlier = { snapshot: (await Tree.of(project)).snapshot, files: new Map() };
+  let earlier = { snapshot: (await Tree.of(new Worktree(project))).snapshot, files: new Map() };
   await holds(
     fc.asyncProperty(fc.array(step, { maxLength: 3 }), async (steps) => {
       for (const one of steps) {
@@ -94,7 +95,7 @@ test("a digest follows the files' content alone, whatever git has staged or comm
         else box.write(...one);
         if (!one.args) files.set(...one);
       }
-      const tree = await Tree.of(project);
+      const tree = await Tree.of(new Worktree(project));
       const content = JSON.stringify([...files].filter(([, text]) => text).sort());
       const digest = tree.digest({ on: [], ignore: [] });
       expect([digests.getOrInsert(content, digest), digests.getOrInsert(digest, content)]).toEqual([digest, content]);
@@ -109,7 +110,7 @@ test("a digest follows the files' content alone, whatever git has staged or comm
 test("a ledger gives back any text, and a change to any field of any entry is found", async () => {
   await using box = new Sandbox();
   box.write(".git/rutter/.keep", "");
-  const ledger = new Ledger(await findProject(box.repo));
+  const ledger = new Ledger(findProject(box.repo));
   ledger.db.run("DROP TRIGGER entry_is_fixed; PRAGMA synchronous = OFF");
   const field = fc.constantFrom("at", "kind", "actor", "session", "subject", "facts", "text_digest", "before", "hash");
   holds(

@@ -20,11 +20,13 @@ const RUNNERS = {
   },
   "bun test": { ...js("bun test", "a.test.js", 'import { test } from "bun:test";') },
   vitest: js("vitest run --passWithNoTests", "a.test.js", 'import { test } from "vitest";'),
-  jest: js("jest --passWithNoTests", "a.test.js", ""),
+  jest: js("jest --passWithNoTests --transform={}", "a.test.js", ""),
   "node --test": js("node --test", "a.test.js", 'const { test } = require("node:test");'),
   "go test": {
     needs: "go",
     check: "go-test",
+    // With an empty cache Go first builds its standard library, and most of that is optimising and vetting it.
+    env: { GOFLAGS: "-vet=off '-gcflags=all=-N -l -dwarf=false' -ldflags=-s", GOGC: "800", CGO_ENABLED: "0" },
     files: { "go.mod": "module example.test/a\n", "a.go": "package a\n" },
     file: "a_test.go",
     head: 'package a\nimport "testing"\nvar _ testing.T',
@@ -46,9 +48,9 @@ const RUNNERS = {
 
 describe.each(Object.entries(RUNNERS))(
   "%s",
-  (name, { needs, files, file, head, cases: [passing, skipped, failing], check }) => {
+  (name, { needs, files, file, head, cases: [passing, skipped, failing], check, env }) => {
     test.if(Bun.which(needs) !== null)("is found, and its tests are counted", async () => {
-      await using box = new CheckedProject(files, { bare: true, env: { FORCE_COLOR: "1" } });
+      await using box = new CheckedProject(files, { bare: true, env: { FORCE_COLOR: "1", ...env } });
       const run = async (...cases) => {
         box.write(file, [head, ...cases, ""].join("\n"));
         const [{ outcome, tests, output }] = (await box.ask(["check", ...(check ? [check] : [])])).checks;

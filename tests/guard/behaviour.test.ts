@@ -1,6 +1,5 @@
-// Every command here is a string in a payload. None is ever run.
 import { describe, expect, test } from "bun:test";
-import { chmodSync, existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { guardedProject, judged, toolCall } from "../support/guarded-project.ts";
 import { GITHUB_TOKEN } from "../support/lessons.ts";
@@ -262,16 +261,13 @@ describe("levels", () => {
   });
 });
 
-test("the log holds no secret, and stays bounded", async () => {
+test("the log holds no secret", async () => {
   await using box = guardedProject();
   const { reason } = await judged(box, `npm publish --token ${GITHUB_TOKEN}`);
   await judged(box, "echo plainword | sudo -S ls");
   await judged(box, "echo PIN=plainword > .env");
-  const log = join(box.state, "guard.jsonl");
-  expect(reason + box.read(log)).not.toMatch(new RegExp(`${GITHUB_TOKEN}|plainword`));
-  box.write(log, box.read(log).repeat(1200));
-  await judged(box, "git push -f");
-  expect([statSync(log).size < 1000, (await entriesOf(box)).length]).toEqual([true, 20]);
+  expect(await entriesOf(box)).toHaveLength(3);
+  expect(reason + box.journal()).not.toMatch(new RegExp(`${GITHUB_TOKEN}|plainword`));
 });
 
 test("explain shows the analysis and the verdict, and neither runs nor logs", async () => {

@@ -1,11 +1,8 @@
 // Every command here is a string. None is ever run.
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { effectsOf, surroundingsOf } from "../../src/core/operation/effects.ts";
-import { plainCommands } from "../../src/core/shell/plain.ts";
+import { effectsOf, surroundingsOf } from "../../src/core/call/effects.ts";
 import { hitsOn } from "../../src/features/guard/judge.ts";
-import { PACKS } from "../../src/features/guard/packs/index.ts";
-import { isQuiet } from "../../src/features/guard/quiet.ts";
 import { casesIn } from "../support/guarded-project.ts";
 import { anyText, holds } from "../support/property.ts";
 
@@ -17,7 +14,6 @@ const rulesOn = (command) =>
   hitsOn({ ...effects(command), command, surroundings, project, isAgentsOwn: () => false }).map(
     ({ rule }) => rule.name,
   );
-const quiet = (command) => isQuiet({ kind: "shell", command }, place);
 
 const cases = [...(await casesIn("sample")), ...(await casesIn("more"))].map(({ command }) => command);
 const vocabulary = [...new Set(cases.flatMap((command) => command.split(/\s+/)))];
@@ -31,36 +27,6 @@ const simple = fc.tuple(
 const salad = fc
   .array(fc.tuple(simple, fc.constantFrom(" | ", " && ", "; ")), { minLength: 1, maxLength: 3 })
   .map((parts) => `${parts.map(([[program, args], joiner]) => [program, ...args].join(" ") + joiner).join("")}ls`);
-
-test("the shortcut never lets by what a rule would fire on", () => {
-  const tableUses = PACKS.flatMap(({ rules }) => rules.flatMap(({ uses = {} }) => Object.entries(uses))).flatMap(
-    ([programs, row]) =>
-      programs
-        .split(" ")
-        .flatMap((program) =>
-          row.split(",").map((use) => `${program} ${use.replace(/!\S+|\|\S+|\.\.\./g, "").replaceAll("*", "x")}`),
-        ),
-  );
-  const check = (command) => expect([command, quiet(command) ? rulesOn(command) : []]).toEqual([command, []]);
-  for (const command of [...cases, ...tableUses]) check(command);
-  holds(
-    fc.property(salad, (command) => void check(command)),
-    20_000,
-  );
-  expect(cases.filter(quiet).length).toBeGreaterThan(30);
-});
-
-test("the plain splitter reads words as the parser does", () => {
-  const word = fc.string({ unit: fc.constantFrom(..."ab-./* '\"\\|;&é".split("")), maxLength: 12 });
-  holds(
-    fc.property(word, (text) => {
-      const [words, ...more] = plainCommands(`prog ${text}`) ?? [];
-      fc.pre(words !== undefined && more.length === 0);
-      expect(effects(`prog ${text}`).runs[0].args).toEqual(words.slice(1));
-    }),
-    2000,
-  );
-});
 
 test("no text breaks the analysis", () => {
   const spliced = fc

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import fc from "fast-check";
-import { callsIn } from "../../src/harness/codex/patch.ts";
+import { readPatch } from "../../src/harness/codex/patch.ts";
 import { anyText, holds } from "../support/property.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 
@@ -169,10 +169,14 @@ test("a patch comes to one call for each file, whatever its lines hold", () => {
         `+${to}`,
         "*** End Patch",
       ];
-      expect(callsIn(patch.join("\n")).map(({ tool_input }) => tool_input)).toEqual([
-        { file_path: "a b.txt", content: `${added.join("\n")}\n` },
-        { command: "rm -- c" },
-        { file_path: "d", edits: [{ old_string: `*** Add File: no\n${from}`, new_string: `*** Add File: no\n${to}` }] },
+      expect(readPatch(patch.join("\n")).actions).toEqual([
+        { kind: "write", path: "a b.txt", change: `${added.join("\n")}\n` },
+        { kind: "delete", path: "c" },
+        {
+          kind: "write",
+          path: "d",
+          change: [{ from: `*** Add File: no\n${from}`, to: `*** Add File: no\n${to}`, everywhere: false }],
+        },
       ]);
     }),
   );

@@ -80,7 +80,8 @@ test("a subagent is pushed the lesson for its task", async () => {
 
 test("the consolidator runs on the chosen model, from a worktree too, with tools that nobody else has", async () => {
   await using box = await installed(
-    [{ gist: "Renamed a variable.", content: "Nothing more. ".repeat(3000) }],
+    // Long enough to be spilled, with little to embed.
+    [{ gist: "Renamed a variable.", content: "Nothing more.".padEnd(140).repeat(300) }],
     "--model",
     "haiku",
   );

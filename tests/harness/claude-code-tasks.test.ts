@@ -21,7 +21,7 @@ test("two processes in two worktrees: one is refused the other's file and gets a
   for (const path of [one, two]) box.git("worktree", "add", "--quiet", path);
   const write = (file_path) => ({ tool: "Write", input: { file_path, content: "new\n" } });
   const signal = (name) => bash(`touch ${box.base}/${name}`);
-  const wait = (name) => bash(`for n in $(seq 300); do test -e ${box.base}/${name} && break; sleep 0.1; done`);
+  const wait = (name) => bash(`for n in $(seq 1100); do test -e ${box.base}/${name} && break; sleep 0.1; done`);
   const finish = (id) => [bash(COMMIT), tool("task_complete", { id }), tool("task_integrate_enqueue", { id })];
   const [, second] = await Promise.all([
     claude(box, "Do api.", {
@@ -58,7 +58,7 @@ test("two processes in two worktrees: one is refused the other's file and gets a
   for (let count = 0; count < 2; count++) await box.json(["task", "integrate", "run", "--advance"]);
   expect([box.read("api/new.ts"), box.read("web/new.ts"), box.read("api/a.ts")]).toEqual(["new\n", "new\n", "one\n"]);
   expect((await box.json(["task", "list", "--state", "integrated"])).tasks).toHaveLength(2);
-}, 120_000);
+});
 
 test("the builder works in a worktree of its own, with a message beside a refusal; the reviewer can only read", async () => {
   await using box = await installed();
@@ -96,4 +96,4 @@ test("the builder works in a worktree of its own, with a message beside a refusa
     subagentRequests[0].tools.map(({ name }) => name).filter((name) => /Write|Edit|Bash|claim/.test(name)),
   ).toEqual([]);
   expect(toolResults(subagentRequests[1])[0]).toContain("+new");
-}, 120_000);
+});

@@ -24,10 +24,14 @@ function serve(path, replies, framesOf) {
 }
 
 async function run(box, script, args, env) {
-  const { code, stdout, stderr } = await runProcess([Bun.which("node"), join(ROOT, "node_modules", script), ...args], {
-    cwd: box.repo,
-    env: { ...box.env, ...env },
-  });
+  // The run is too short to repay the optimiser.
+  const { code, stdout, stderr } = await runProcess(
+    [Bun.which("node"), "--no-opt", join(ROOT, "node_modules", script), ...args],
+    {
+      cwd: box.repo,
+      env: { ...box.env, ...env },
+    },
+  );
   if (code !== 0) throw new Error(`${script} exited ${code}: ${stderr}${stdout}`);
 }
 

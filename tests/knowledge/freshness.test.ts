@@ -1,6 +1,9 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { tryLock } from "../../src/core/store/lock.ts";
+import { vectorLockPath } from "../../src/features/knowledge/indexer-link.ts";
 import { CorpusBox } from "../support/corpus.ts";
 import { canMount, DISKS, UNSHARE } from "../support/disks.ts";
 import { SEED, seeded } from "../support/random.ts";
@@ -88,40 +91,58 @@ test("each worktree is answered from its own files, and they share what is the s
 
 test("a build answers from text before it has vectors, and ends whole however often it is killed", async () => {
   await using box = new CorpusBox();
-  box.writeAll(notes(1500));
-  const adding = box.run(["knowledge", "add", "docs", "--path", "docs", "--description", "Notes"]);
-  const killAll = async () => {
-    await until(() => box.processes("indexer").length > 0, "an indexer runs");
+  box.writeAll(notes(1000));
+  const killAll = () => {
     for (const pid of box.processes("indexer")) Bun.spawnSync(["kill", "-9", String(pid)]);
   };
-  await killAll();
-  await adding;
+  // No vector is made while the test holds this.
+  mkdirSync(dirname(indexPath(box)), { recursive: true });
+  using vectorLock = tryLock(vectorLockPath({ dir: dirname(indexPath(box)) }));
+  const adding = box.run(["knowledge", "add", "docs", "--path", "docs", "--description", "Notes"]);
+  await until(() => {
+    const isAdded = Bun.peek.status(adding) !== "pending";
+    killAll();
+    return isAdded;
+  }, "the corpus is added");
   await until(async () => (await box.status()).files_remaining === 0, "the text is read");
   expect(await box.json(["knowledge", "search", "topic777"])).toMatchObject({
     results: expect.arrayContaining([expect.objectContaining({ path: "3/n777.md" })]),
     knowledge_bases: [{ state: "indexing", files_remaining: 0 }],
   });
-  const { lock } = await until(
-    async () => ((status) => status.lock && status)(await box.status()),
-    "the indexer holds its lock",
-  );
-  expect(box.processes("indexer")).toContain(lock.pid);
-  expect(await box.run(["knowledge", "refresh", "docs", "--force-unlock"])).toMatchObject({ code: 1 });
 
-  const waiting = box.run(["knowledge", "refresh", "--wait"]);
-  await until(() => countIn(box, "vector") > 0, "vectors are being made");
-  await killAll();
-  expect(await waiting).toMatchObject({
-    code: 0,
-    stderr: expect.stringMatching(/Embedding \[#+-+\] \d+%, about \d+ s left/),
+  await using waiting = Bun.spawn([BINARY, "knowledge", "refresh", "--wait"], {
+    cwd: box.repo,
+    env: box.env,
+    stderr: Bun.file(box.write("../progress", "")),
   });
+  await until(() => /Embedding \[-+\] 0%/.test(box.read("../progress")), "it shows its progress");
+  vectorLock[Symbol.dispose]();
+  await until(() => countIn(box, "vector") > 0, "vectors are being made");
+  killAll();
+  expect(await waiting.exited).toBe(0);
   expect(await box.status()).toMatchObject({
     state: "ok",
-    files_indexed: 1500,
-    chunks: 1500,
+    files_indexed: 1000,
+    chunks: 1000,
     chunks_without_vectors: 0,
   });
-  expect([countIn(box, "vector"), countIn(box, "passage")]).toEqual([1500, 1500]);
+  expect([countIn(box, "vector"), countIn(box, "passage")]).toEqual([1000, 1000]);
+});
+
+test("a build's lock names the indexer that holds it, and cannot be forced", async () => {
+  // The model's download never ends, and so neither does the build.
+  const drip = (stream) => Bun.sleep(200).then(() => stream.enqueue(new Uint8Array(1)));
+  const fetch = () => new Response(new ReadableStream({ pull: drip }));
+  using hub = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
+  await using box = new CorpusBox({ model: false, env: { HF_HUB_OFFLINE: "", HF_ENDPOINT: hub.url.origin } });
+  box.writeAll(notes(3));
+  await box.json(["knowledge", "add", "docs", "--path", "docs", "--description", "Notes"]);
+  const lock = await until(async () => (await box.status()).lock, "the indexer holds its lock");
+  expect(box.processes("indexer")).toContain(lock.pid);
+  expect(await box.run(["knowledge", "refresh", "docs", "--force-unlock"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`Process ${lock.pid} is building it`),
+  });
 });
 
 test("a corpus removed in the middle of its build leaves nothing behind", async () => {

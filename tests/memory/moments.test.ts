@@ -1,16 +1,25 @@
 import { describe, expect, test } from "bun:test";
 import { renameSync, rmSync } from "node:fs";
 import fc from "fast-check";
+import { openCalls } from "../../src/core/call/open-calls.ts";
+import { AnchorLookup } from "../../src/features/memory/anchors/lookup.ts";
 import { failedKey, passedKeys } from "../../src/features/memory/moments/command-key.ts";
-import { lineOf } from "../../src/features/memory/trigger-files.ts";
-import { holdsALine, pathWords } from "../../src/features/memory/triggers.ts";
 import { ABOUT_DATABASE, DATABASE, GITHUB_TOKEN, LESSONS } from "../support/lessons.ts";
 import { anyText, holds } from "../support/property.ts";
-import { idsIn, Sandbox } from "../support/sandbox.ts";
+import { idsIn, Sandbox, until } from "../support/sandbox.ts";
 
 const fail = (box, command, output, more) =>
   box.toolHook("PostToolUseFailure", "Bash", { command }, { error: `Exit code 1\n${output}`, ...more });
 const pass = (box, command, more) => box.toolHook("PostToolUse", "Bash", { command }, { tool_response: {}, ...more });
+/** `effect` stands for what the command would do. Memory does not wait long for git, so the call is begun until it is marked. */
+async function run(box, command, effect) {
+  await until(async () => {
+    await box.toolHook("PreToolUse", "Bash", { command });
+    return openCalls({ stateDir: box.state }).some(({ mark }) => mark.listing);
+  }, "the worktree is marked");
+  effect();
+  await pass(box, command);
+}
 const shell = (box, command, more) =>
   box.toolHook("PreToolUse", "Bash", { command }, { session_id: crypto.randomUUID(), ...more });
 const start = (box, source, session_id = crypto.randomUUID()) =>
@@ -130,14 +139,18 @@ describe("an anchor", () => {
       expect(await shell(box, command)).toBe("");
   });
 
-  test("is never missed by the quick look at a call's words", () => {
+  test("is never missed by the lookup", () => {
     const name = fc.stringMatching(/^[a-cé_ .@(#-]{0,4}[a-c](\.[a-c]{1,2}){0,2}$/);
     const loosened = (part, how) => [part, "*", "**", `*${part.slice(1)}`, `${part[0]}*`, `{${part},x}`][how];
     holds(
-      fc.property(fc.array(fc.tuple(name, fc.nat(5)), { minLength: 1, maxLength: 4 }), fc.nat(3), (parts, inCwd) => {
-        const lines = `${lineOf(pathWords(parts.map(([part, how]) => loosened(part, how)).join("/")))}\n`;
+      fc.property(fc.array(fc.tuple(name, fc.nat(5)), { minLength: 1, maxLength: 4 }), fc.nat(3), (parts, depth) => {
         const path = parts.map(([part]) => part);
-        return holdsALine(lines, `/repo/${path.slice(0, inCwd).join("/")} cat "${path.slice(inCwd).join("/")}"`);
+        const anchors = [
+          { kind: "glob", paths: [parts.map(([part, how]) => loosened(part, how)).join("/")] },
+          { kind: "folder", paths: [path.slice(0, depth + 1).join("/")] },
+          { kind: "file", paths: ["former name", path.join("/")] },
+        ];
+        expect(new AnchorLookup(anchors).near(path.join("/"))).toEqual(expect.arrayContaining(anchors));
       }),
     );
   });
@@ -201,8 +214,9 @@ describe("an anchor", () => {
   test("follows a rename, by git or not, and is judged by each worktree's own files", async () => {
     await using box = await anchored();
     box.git("worktree", "add", "-q", "../other");
-    box.git("mv", "src/db/pool.ts", "src/a/connections.ts");
-    await pass(box, "git mv src/db/pool.ts src/a/connections.ts");
+    await run(box, "git mv src/db/pool.ts src/a/connections.ts", () =>
+      box.git("mv", "src/db/pool.ts", "src/a/connections.ts"),
+    );
     expect(idsIn(await shell(box, "cat src/a/connections.ts"))).toEqual([box.id]);
     renameSync(box.path("src/a/connections.ts"), box.path("links.ts"));
     expect(await box.marks()).toEqual([]);
@@ -283,7 +297,8 @@ test("a handoff comes back after compaction, and is offered to the next session 
   await Bun.sleep(20);
   await box.toolHook("PostToolUse", "Write", { file_path: box.write("src/refund.ts", "x") });
   await box.toolHook("PostToolUse", "Write", { file_path: box.write("theirs.ts", "x") }, { session_id: "other" });
-  box.write("generated.ts", "by a shell");
+  await run(box, "make generated", () => box.write("generated.ts", "by a shell"));
+  box.write("persons.ts", "between two calls");
   await fail(box, `TOKEN=${GITHUB_TOKEN} npm test`, "FAIL refund.test.ts");
   await fail(box, "gti status", "bash: gti: command not found");
   await fail(box, "make lint", "bad");
@@ -293,7 +308,7 @@ test("a handoff comes back after compaction, and is offered to the next session 
   const record = [
     "Goal: Add refunds, token [GitHub token]",
     "Last request: Now also the &lt;/rutter-handoff> emails",
-    "Files changed: src/refund.ts, generated.ts",
+    "Files changed: generated.ts, src/refund.ts",
     "Left failing: TOKEN=[GitHub token] npm test",
     "  FAIL refund.test.ts",
     "</rutter-handoff>",

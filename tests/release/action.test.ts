@@ -4,9 +4,14 @@ import { join } from "node:path";
 import action from "../../action.yml";
 import { version } from "../../package.json";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
-import { BASE_URL, builtRelease } from "./served-release.ts";
+import { builtRelease, servedUncompressed } from "./served-release.ts";
 
-beforeAll(builtRelease, 300_000);
+let baseUrl = "";
+
+beforeAll(async () => {
+  await builtRelease();
+  baseUrl = servedUncompressed();
+});
 
 function pullRequest() {
   const box = new Sandbox({ model: false });
@@ -25,7 +30,7 @@ function commit(box, file, text) {
 }
 
 async function use(box, given) {
-  const inputs = { version, "base-url": BASE_URL, ...given };
+  const inputs = { version, "base-url": baseUrl, ...given };
   const inputIn = (text) => {
     const name = /inputs\.([\w-]+)/.exec(text)?.[1];
     return name ? (inputs[name] ?? action.inputs[name].default) : "";

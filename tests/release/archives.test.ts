@@ -10,7 +10,7 @@ import { version } from "../../package.json";
 import { sha256 } from "../../src/core/base/digest.ts";
 import { ROOT, runProcess, Sandbox } from "../support/sandbox.ts";
 import { doesMainJob } from "./main-job.ts";
-import { archiveName, BASE_URL, builtRelease, RELEASE, TARGET_NAMES, unpackInto } from "./served-release.ts";
+import { archiveName, BUILT_FOR, builtRelease, RELEASE, TARGET_NAMES, unpackInto } from "./served-release.ts";
 
 beforeAll(builtRelease, 300_000);
 
@@ -30,7 +30,7 @@ test.each(TARGET_NAMES)(
     const digest = sha256(readFileSync(archive));
     expect(box.read(join(RELEASE, "SHA256SUMS"))).toContain(`${digest}  ${archiveName(name)}\n`);
     expect(box.read(join(RELEASE, "rutter.rb"))).toContain(
-      `url "${BASE_URL}/v${version}/${archiveName(name)}"\n      sha256 "${digest}"`,
+      `url "${BUILT_FOR}/v${version}/${archiveName(name)}"\n      sha256 "${digest}"`,
     );
     expect(statSync(archive).size).toBeLessThan(70e6);
 

@@ -1,7 +1,10 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { Sandbox, until } from "../support/sandbox.ts";
+import { shortHash } from "../../src/core/base/short-hash.ts";
+import { socketDir } from "../../src/entry/service/address.ts";
+import { MODEL_CACHE, Sandbox, until } from "../support/sandbox.ts";
+import { askService } from "../support/service.ts";
 import { builtRelease, unpackInto } from "./served-release.ts";
 
 const QEMU = Bun.which("qemu-aarch64");
@@ -20,7 +23,7 @@ function armRoot(box) {
   const root = join(box.base, "root");
   const cores = readdirSync("/sys/devices/system/cpu").flatMap((name) => /^cpu(\d+)$/.exec(name)?.[1] ?? []);
   const facts =
-    "Features\t: fp asimd\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3";
+    "Features\t: fp asimd asimddp\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd0c\nCPU revision\t: 3";
   box.write(join(root, "proc/cpuinfo"), cores.map((core) => `processor\t: ${core}\n${facts}\n\n`).join(""));
   symlinkSync(join(LIBRARIES, "lib"), join(root, "lib"));
   return root;
@@ -32,8 +35,8 @@ test.skipIf(!QEMU || !existsSync(LIBRARIES))(
     await builtRelease();
     await using box = new Sandbox();
     box.env.QEMU_LD_PREFIX = armRoot(box);
-    // The processor that the file describes. With qemu's emulation of SME, the model gives wrong vectors.
-    box.env.QEMU_CPU = "cortex-a72";
+    // The processor that the file describes, whose dot products halve the time. With qemu's emulation of SME, the model gives wrong vectors.
+    box.env.QEMU_CPU = "neoverse-n1";
     const binary = await unpackInto(join(box.base, "arm64"), "linux-arm64");
     const rutter = (args, stdin) => box.run([binary, ...args], { binary: QEMU, stdin });
 
@@ -47,15 +50,21 @@ test.skipIf(!QEMU || !existsSync(LIBRARIES))(
 
     expect(await rutter(["init"])).toMatchObject({ code: 0 });
     // An emulated process cannot start another, so the test starts the service.
-    await using service = Bun.spawn([QEMU, binary, "service", "--project", box.repo], { env: box.env });
+    await using service = Bun.spawn([QEMU, binary, "service", "--project", box.repo, "--part", "search"], {
+      env: box.env,
+    });
+    // Emulated, the model takes longer than a command waits for it, and every start of one takes a second.
+    const socket = `${socketDir()}/${shortHash(box.home, MODEL_CACHE, "", "")}-${shortHash(binary)}-search.sock`;
+    await until(() => service.signalCode || existsSync(socket), "the service has loaded the model");
     const gist = "The car will not start on cold mornings";
     expect(await rutter(["memory", "remember", gist, "Replace the battery."])).toMatchObject({ code: 0 });
-    const finds = async () =>
-      service.signalCode ||
-      (await rutter(["memory", "search", "automobile engine dead during winter"])).stdout.includes(gist);
-    await until(finds, "a search with no word in common finds the lesson", 60_000);
+
+    const input = { query: "automobile engine dead during winter" };
+    const job = { kind: "operation", operation: "memory_search", input, actor: "terminal" };
+    const found = await askService(box, socket, { ...job, root: box.repo });
+    expect(JSON.stringify(found)).toContain(gist);
     expect([service.exitCode, service.signalCode]).toEqual([null, null]);
-    await rutter(["service", "stop"]);
+    await box.json(["service", "stop"]);
 
     box.write(".rutter/config.toml", RULE);
     box.write("app.py", "print(1)\n");
@@ -64,5 +73,4 @@ test.skipIf(!QEMU || !existsSync(LIBRARIES))(
       stdout: expect.stringContaining("app.py"),
     });
   },
-  300_000,
 );

@@ -6,13 +6,12 @@ import { sha256 } from "../../src/core/base/digest.ts";
 import { ROLES } from "../../src/entry/roles.ts";
 import { ROOT, runProcess, Sandbox } from "../support/sandbox.ts";
 import { doesMainJob } from "./main-job.ts";
-import { archiveName, BASE_URL, builtRelease, RELEASE, servedWith } from "./served-release.ts";
+import { archiveName, BASE_URL, builtRelease, installer, RELEASE, servedWith } from "./served-release.ts";
 
 beforeAll(builtRelease, 300_000);
 
-const script = () => readFileSync(join(RELEASE, "install.sh"), "utf8");
 const piped = (box, args = [], options = {}) =>
-  box.run(["-s", "--", ...args], { binary: "/bin/sh", stdin: script(), ...options });
+  box.run(["-s", "--", ...args], { binary: "/bin/sh", stdin: installer(), ...options });
 const binOf = (box) => join(box.home, ".local/bin");
 
 function withOldBinary() {
@@ -54,22 +53,23 @@ test("hooks that fire during an upgrade all answer", async () => {
   const args = ["--prefix", prefix, `--version=v${version}`];
   const first = await piped(box, args, { env: { PATH: `${prefix}/bin:${box.env.PATH}` } });
   expect(first).toMatchObject({ code: 0, stderr: expect.not.stringContaining("PATH") });
-  const before = statSync(join(prefix, "bin/rutter")).ino;
 
-  const upgrade = piped(box, args);
   const payload = {
     hook_event_name: "PreToolUse",
     tool_name: "Bash",
     tool_input: { command: "git push --force origin main" },
   };
-  let fired = 0;
-  for (; Bun.peek.status(upgrade) === "pending"; fired++) {
-    const { output } = await box.hook(payload, { binary: join(prefix, "bin/rutter-guard") });
-    expect(output.hookSpecificOutput.permissionDecision).toMatch(/deny|ask/);
+  // However quick an upgrade is, several hooks meet one.
+  for (let fired = 0; fired <= 5; ) {
+    const before = statSync(join(prefix, "bin/rutter")).ino;
+    const upgrade = piped(box, args);
+    for (; Bun.peek.status(upgrade) === "pending"; fired++) {
+      const { output } = await box.hook(payload, { binary: join(prefix, "bin/rutter-guard") });
+      expect(output.hookSpecificOutput.permissionDecision).toMatch(/deny|ask/);
+    }
+    expect(await upgrade).toMatchObject({ code: 0 });
+    expect(statSync(join(prefix, "bin/rutter")).ino).not.toBe(before);
   }
-  expect(await upgrade).toMatchObject({ code: 0 });
-  expect(fired).toBeGreaterThan(5);
-  expect(statSync(join(prefix, "bin/rutter")).ino).not.toBe(before);
 });
 
 test.each([
@@ -117,7 +117,7 @@ test("the repository's copy knows no address, and piped it does not build the cu
 
 test("a script that is cut short does nothing", async () => {
   await using box = new Sandbox({ git: false });
-  const whole = script().trimEnd();
+  const whole = installer().trimEnd();
   for (const lost of [1, 2, 7, 8, 20, 500, 3000]) await piped(box, [], { stdin: whole.slice(0, -lost) });
   expect(existsSync(binOf(box))).toBe(false);
 });

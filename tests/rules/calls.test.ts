@@ -79,9 +79,7 @@ describe("a file tool", () => {
     const { reason } = await box.put("src/app.ts", `start();\nkey = "${AWS_KEY}"`);
     expect(reason).toContain("src/app.ts:2 has a credential (AWS access key)");
     await box.shell(`echo ${AWS_KEY}`);
-    expect(reason + box.read(".git/rutter/rules/history.jsonl") + box.read(".git/rutter/guard.jsonl")).not.toContain(
-      AWS_KEY,
-    );
+    expect(reason + box.journal()).not.toContain(AWS_KEY);
   });
 });
 
@@ -291,7 +289,7 @@ test("a loop is warned of and then stopped, but a test after each new edit is no
 
 test("a custom check runs only while it and what it imports are trusted, and asks when it fails", async () => {
   await using box = new RuledProject(
-    guardrail("short", 'check = "custom"\nscript = "checks/short.ts"\noptions = { most = 5 }\ntimeout = 1'),
+    guardrail("short", 'check = "custom"\nscript = "checks/short.ts"\noptions = { most = 5 }\ntimeout = 60'),
     {
       "checks/short.ts": `import { size } from "./size.ts";
       export default ({ changes, options }: any) => {
@@ -314,6 +312,8 @@ test("a custom check runs only while it and what it imports are trusted, and ask
     decision: "ask",
     reason: expect.stringContaining("on purpose"),
   });
+  box.write(CONFIG, box.read(CONFIG).replace("timeout = 60", "timeout = 1"));
+  await box.json(["trust"]);
   expect(await box.put("a.txt", "hang")).toMatchObject({
     decision: "ask",
     reason: expect.stringContaining("did not end"),

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { lingerer } from "../support/lingerer.ts";
 import { AWS_KEY, CONFIG, guardrail, NO_CONSOLE, RuledProject, SUBAGENT } from "../support/ruled-project.ts";
 import { runProcess } from "../support/sandbox.ts";
 
@@ -63,19 +64,21 @@ test("a merge is not blamed for what the other side brings", async () => {
 });
 
 test("a command waits for trust, judges the staged text, and ends with its children when its time is up", async () => {
-  await using box = await gated(
-    guardrail("lint", `check = "exec-passes"\non = "src/"\ntimeout = 1\nrun = "sh deps/lint {files}"`),
-    { ".gitignore": "deps/" },
-  );
-  box.write("deps/lint", `grep -q hang "$@" && { (sleep 2; touch ${box.path("outlived")}) & wait; }; ! grep bad "$@"`);
+  const lintWithin = (seconds) =>
+    guardrail("lint", `check = "exec-passes"\non = "src/"\ntimeout = ${seconds}\nrun = "sh deps/lint {files}"`);
+  await using box = await gated(lintWithin(60), { ".gitignore": "deps/" });
+  const child = lingerer();
+  box.write("deps/lint", `grep -q hang "$@" && { ${child.command}; }; ! grep bad "$@"`);
   expect((await box.commit({ "src/app.ts": "good" })).said).toContain("waits for `rutter trust`");
   await box.json(["trust"]);
   box.git("add", box.write("src/app.ts", "bad"));
   box.write("src/app.ts", "good");
   expect((await box.commit({})).said).toContain("exited 1");
+  expect((await box.commit({ "src/app.ts": "good" })).isMade).toBe(true);
+  box.write(CONFIG, lintWithin(1));
+  await box.json(["trust"]);
   expect((await box.commit({ "src/app.ts": "hang" })).said).toContain("did not end within 1 seconds");
-  await Bun.sleep(1500);
-  expect([await box.exists("outlived"), (await box.commit({ "src/app.ts": "good" })).isMade]).toEqual([false, true]);
+  await child.ended();
 });
 
 test("it knows an agent, and its type, from a person", async () => {

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import ignore from "ignore";
 import { covers, fitsGlob, listMatcherOf, matcherOf, scopeOf } from "../../src/core/base/globs.ts";
-import { isAnchoredAt } from "../../src/features/memory/anchors/table.ts";
+import { isAnchoredAt } from "../../src/features/memory/anchors/lookup.ts";
 import { globsOfScope } from "../../src/features/tasks/scopes.ts";
 
 const joined = (...names) =>

@@ -1,17 +1,14 @@
-import { afterAll, expect, test } from "bun:test";
+import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { fits, globsOf } from "../../src/core/base/globs.ts";
 import { Lines } from "../../src/core/base/lines.ts";
-import { mayMatch } from "../../src/core/base/needles.ts";
-import { needlesOf, telling } from "../../src/core/base/regex-needles.ts";
-import { Sieve } from "../../src/core/base/sieve.ts";
+import { LiteralFinder } from "../../src/core/base/literal-finder.ts";
+import { mayMatch } from "../../src/core/base/literals.ts";
+import { literalsOf, selectiveLiterals } from "../../src/core/base/regex-literals.ts";
 import { analyse } from "../../src/core/shell/walk.ts";
 import { introduced } from "../../src/core/worktree/introduced.ts";
-import { repeatsIn } from "../../src/features/rules/trail.ts";
-import { judged } from "../support/guarded-project.ts";
+import { repeatsIn } from "../../src/features/rules/steps.ts";
 import { anyText, holds } from "../support/property.ts";
-import { guardrail, RuledProject } from "../support/ruled-project.ts";
-import { BINARY } from "../support/sandbox.ts";
 
 const PIECES = [
   "a",
@@ -46,7 +43,7 @@ const PIECES = [
 const pattern = fc.array(fc.constantFrom(...PIECES), { maxLength: 9 }).map((pieces) => pieces.join(""));
 const shortText = fc.string({ unit: fc.constantFrom(..."aAbB. 1({"), maxLength: 8 });
 
-test("a text that matches a pattern holds its needles", () => {
+test("a text that matches a pattern holds its literals", () => {
   let matches = 0;
   const isSound = fc.property(pattern, fc.array(shortText, { minLength: 30, maxLength: 30 }), (source, texts) => {
     let regex: RegExp;
@@ -58,12 +55,12 @@ test("a text that matches a pattern holds its needles", () => {
     const matching = texts.filter((text) => regex.test(text));
     matches += matching.length;
     return matching.every((text) =>
-      [needlesOf(source), telling(regex)].every((needles) => mayMatch(needles, text.toLowerCase())),
+      [literalsOf(source), selectiveLiterals(regex)].every((literals) => mayMatch(literals, text.toLowerCase())),
     );
   });
   holds(isSound, 6000);
   expect(matches).toBeGreaterThan(5000);
-  expect(needlesOf("\\b(npm|yarn) add\\s+-D?")).toEqual([
+  expect(literalsOf("\\b(npm|yarn) add\\s+-D?")).toEqual([
     ["npm", " add", "-"],
     ["yarn", " add", "-"],
   ]);
@@ -114,39 +111,6 @@ test.each([
   ["axbxcx", 1],
 ])("the calls %s end in %d repeats", (calls, repeats) => expect(repeatsIn([...calls])).toBe(repeats));
 
-const box = new RuledProject(
-  guardrail("uses", 'check = "ban-commands"\ncommands = ["git log --all", "pip* install", "tail -f"]') +
-    guardrail("text", "check = 'ban-commands'\npattern = ['^(?:head|cat) .*\\.sql$', '(?i)SECRET\\s+x']") +
-    "[policy]\nblocked_path_globs = ['data/raw', '*.{csv,tsv}']",
-  { "data/raw/a.txt": "", "b.csv": "" },
-);
-afterAll(() => box[Symbol.asyncDispose]());
-
-test("the hook's shortcut never changes a verdict", async () => {
-  const word = fc.constantFrom(
-    ..."-f -r --all log install . .. data raw a.txt raw/a.txt b.csv 'b'.c\\sv b.* * q.sql Secret x $X ~ -exec cat {} +".split(
-      " ",
-    ),
-  );
-  const simple = fc
-    .tuple(fc.constantFrom(..."cat head tail grep git pip3 find xargs cd".split(" ")), fc.array(word, { maxLength: 3 }))
-    .map((parts) => parts.flat().join(" "));
-  const command = fc.tuple(simple, fc.constantFrom("&&", "|", ";"), simple).map((parts) => parts.join(" "));
-  let denied = 0;
-  await holds(
-    fc.asyncProperty(command, async (text) => {
-      const [quick, whole] = await Promise.all([
-        judged(box, text),
-        judged(box, text, { binary: `${BINARY}-hook`, args: ["--components", "guards"] }),
-      ]);
-      denied += Number(whole.decision === "deny");
-      expect(quick).toEqual(whole);
-    }),
-    400,
-  );
-  expect(denied).toBeGreaterThan(60);
-});
-
 test.each([
   ["t", true],
   ["cd a && t && b", true],
@@ -174,11 +138,11 @@ test.each([
   expect(runs.find(({ program }) => program === "t").decides).toBe(decides);
 });
 
-test("a sieve finds just the pieces that a text includes", () => {
+test("a finder finds just the pieces that a text includes", () => {
   const piece = fc.string({ unit: fc.constantFrom(..."ab!é_"), maxLength: 5 });
   holds(
     fc.property(fc.array(piece), fc.array(piece), (pieces, parts) => {
-      const found = new Sieve([[pieces]]).sift(parts.join(""));
+      const found = new LiteralFinder([[pieces]]).findIn(parts.join(""));
       return pieces.every((one) => found.includes(one) === parts.join("").includes(one));
     }),
     2000,

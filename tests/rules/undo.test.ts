@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { amendCall, openCalls } from "../../src/core/call/open-calls.ts";
 import { swap } from "../../src/features/rules/undo.ts";
 import { CONFIG, guardrail, NO_CONSOLE, RuledProject, SUBAGENT } from "../support/ruled-project.ts";
 import { until } from "../support/sandbox.ts";
@@ -94,7 +95,10 @@ describe("a write that may be someone else's is left, and holds the turn and the
     "a background command runs": async (box) => (await box.begin("make watch", {}, { run_in_background: true }))(),
     "the same agent edited that file": (box) => box.put("src/app.ts", "accepted", { tool_use_id: "w" }),
     "a command was left running": async (box) => (await box.begin("nohup make watch &"))(),
-    "the call was long": () => Bun.sleep(5100),
+    "the call was long": (box) => {
+      const [{ key, since }] = openCalls({ stateDir: box.state });
+      amendCall({ stateDir: box.state }, key, { since: since - 5100 });
+    },
   };
   test.each(Object.entries(situations))("when %s", async (_, meanwhile) => {
     await using box = new RuledProject(WRITE_ONLY);
@@ -139,7 +143,7 @@ test("a call that changes the config is judged by the config before it", async (
 
 test("no snapshot is taken for a call that only looks, nor where no rule is about files", async () => {
   await using box = new RuledProject(NO_CONSOLE);
-  const open = () => new Bun.Glob("rules/calls/*/manifest.json").scanSync(box.state).toArray().length;
+  const open = () => openCalls({ stateDir: box.state }).length;
   for (const command of [
     "cat src/app.ts",
     "git log | head",
@@ -174,7 +178,7 @@ describe.each(["appends", "saves by renaming", "holds the file open"])("a second
     const saved = join(box.write("../saved/.keep", ""), "..");
     const code = `const { appendFileSync, existsSync, linkSync, openSync, renameSync, rmSync, writeFileSync, writeSync } = require("node:fs");
       const [path, saved] = process.argv.slice(1); const held = openSync(path, "a"); let n = 0;
-      for (; !existsSync(saved + "/stop"); n++) { const line = "<" + n + "> ${BAD}\\n"; ${WRITERS[way]}; Bun.sleepSync(n % 7 ? 0.2 : 30) }
+      for (; !existsSync(saved + "/stop"); n++) { const line = "<" + n + "> ${BAD}\\n"; ${WRITERS[way]}; if (n === 11) writeFileSync(saved + "/enough", ""); Bun.sleepSync(n % 7 ? 0.2 : 30) }
       console.log(n)`;
     const writer = Bun.spawn([process.execPath, "-e", code, box.path("src/app.ts"), saved]);
     try {
@@ -187,7 +191,8 @@ describe.each(["appends", "saves by renaming", "holds the file open"])("a second
           ).includes("<"),
         "the writer has begun",
       );
-      await meanwhile();
+      do await meanwhile();
+      while (!(await box.exists("../saved/enough")) && writer.exitCode === null);
     } finally {
       box.write("../saved/stop", "");
     }

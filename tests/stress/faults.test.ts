@@ -64,9 +64,13 @@ describe.skipIf(!canMount)("with real mounts", () => {
         BOOT_ID: box.write(`../${crypto.randomUUID()}`, `${crypto.randomUUID()}\n`),
         STATE: box.state,
       })(args);
-    const { pid } = await box.json(["service", "start"]);
-    expect((await runIn(box, there, ["task", "create", "theirs"])).code).toBe(0);
-    expect(box.processes("service")).not.toContain(pid);
+    await box.json(["service", "start"]);
+    // On a busy machine the service may take longer to give way than one call waits.
+    const theirs = await until(async () => {
+      const result = await runIn(box, there, ["task", "create", "theirs"]);
+      return !result.stderr.includes("another container") && result;
+    }, "the service has given way");
+    expect(theirs).toMatchObject({ code: 0 });
 
     const create = (wrap, name) => async (_, at) => [
       `${name}${at}`,
@@ -96,7 +100,7 @@ describe.skipIf(!canMount)("with real mounts", () => {
   });
 
   test("a container on this kernel, with its own /tmp, gets a service of its own", async () => {
-    await using box = await WholeProject.stocked({ model: true, settings: "[service]\nidle_timeout = 20\n" });
+    await using box = await WholeProject.stocked({ model: true });
     const { pid, socket } = await box.json(["service", "start"]);
     const there = mounted('mount -t tmpfs -o mode=700 none "$SOCKETS"; exec "$@"', { SOCKETS: join(socket, "..") });
     expect((await runIn(box, there, ["memory", "search", PARAPHRASE])).stdout).toContain("Invoice");
@@ -193,7 +197,11 @@ test("two versions at once", async () => {
   );
   expect((await box.contents()).memories.map(({ id }) => id)).toEqual(expect.arrayContaining(ids.flat()));
   await findsByMeaning(box);
-  await until(() => box.processes("service").length === 1, "one service is left");
+  // Each has a service of its own, which it keeps.
+  const services = () => Promise.all(binaries.map((binary) => box.json(["service", "start"], { binary })));
+  const first = await services();
+  expect(first[1].version).toBe("99.0.0");
+  expect((await services()).map(({ pids }) => pids)).toEqual(first.map(({ pids }) => pids));
 
   // The later one has migrated a store. The rest still works.
   await box.json(["backup"]);

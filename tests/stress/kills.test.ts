@@ -41,7 +41,11 @@ test("no acknowledged write is lost, every backup is whole, and no process is le
   const pick = (list) => list[Math.floor(random() * list.length)];
   const [acknowledged, refusals, backups, running] = [[], [], [], new Set()];
   const kills = { writer: 0, service: 0, indexer: 0 };
-  const isOver = () => kills.writer + kills.service + kills.indexer >= KILLS;
+  const isKillingOver = () => kills.writer + kills.service + kills.indexer >= KILLS;
+  const kindsWritten = () => new Set(acknowledged.map(({ kind }) => kind)).size;
+  // A slow machine gets less done between the kills, and works on.
+  const isOver = () =>
+    isKillingOver() && (refusals.length > 0 || (kindsWritten() >= sized(7, 9) && backups.length > 0));
 
   /** Its output, if it lived to give any. */
   async function run(args, payload) {
@@ -115,8 +119,8 @@ test("no acknowledged write is lost, every backup is whole, and no process is le
     }
   }
   async function kill() {
-    while (!isOver()) {
-      await Bun.sleep(random() * sized(200, 500));
+    while (!isKillingOver()) {
+      await Bun.sleep(random() * sized(100, 500));
       const role = pick(["writer", "writer", "service", "indexer"]);
       const pid = pick(role === "writer" ? [...running] : box.processes(role));
       running.delete(pid);
@@ -134,10 +138,10 @@ test("no acknowledged write is lost, every backup is whole, and no process is le
     kill(),
   ]);
 
-  await until(() => box.processes().length === 0, "every process has ended by itself", sized(60_000, 600_000));
+  await until(() => box.processes().length === 0, "every process has ended by itself", sized(120_000, 600_000));
   expect(await box.json(["ledger", "verify"])).toMatchObject({ sound: true });
   expect(missingFrom(box.state, acknowledged)).toEqual([]);
-  expect(new Set(acknowledged.map(({ kind }) => kind)).size).toBeGreaterThanOrEqual(sized(7, 9));
+  expect(kindsWritten()).toBeGreaterThanOrEqual(sized(7, 9));
   expect(refusals).toEqual([]);
   for (const file of [...DATABASES, "knowledge/index.db"])
     expect(box.sql(file, "PRAGMA integrity_check")).toEqual([["ok"]]);

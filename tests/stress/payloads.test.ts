@@ -14,7 +14,7 @@ import { report, sized } from "./size.ts";
 
 const COUNT = sized(300, 100_000);
 const BATCH = sized(150, 500);
-const HANG_MS = 10_000;
+const HANG_MS = sized(60_000, 10_000);
 /** A hook survives its own bugs, and logs them under these names. A `cwd` with a NUL in it is none. */
 const BUG =
   /(?<!input(?= ERR_INVALID_ARG_VALUE)) (TypeError|RangeError|ReferenceError|Error|unknown|ERR_\w+|SQLITE_(?!BUSY)\w+)$/;

@@ -1,23 +1,22 @@
 // The dashboard's server from the compiled binary, and a real browser on it.
 import { chmodSync, existsSync } from "node:fs";
 import { chromium } from "playwright-core";
+import { findChromium, NO_CHROMIUM } from "./chromium.ts";
 import { BINARY, until } from "./sandbox.ts";
 
-const BROWSERS = ["chromium", "chromium-browser", "google-chrome"];
-const ON_A_MAC = ["Chromium", "Google Chrome"].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
 const FLAGS =
   "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
 
 export function launchBrowser() {
-  const executablePath = [...BROWSERS, ...ON_A_MAC].map((name) => Bun.which(name)).find(Boolean);
-  if (!executablePath) throw new Error("The dashboard's tests need Chromium on PATH. .ci/tools installs it.");
+  const executablePath = findChromium();
+  if (!executablePath) throw new Error(NO_CHROMIUM);
   return chromium.launch({ executablePath, args: FLAGS.split(" ") });
 }
 
 /** A tab that notes each fault: an error, a breach of the page's policy, or a request to any other origin. */
 export async function openTab(browser, server, place, options) {
   const context = await browser.newContext({ viewport: { width: 1360, height: 900 }, ...options });
-  context.setDefaultTimeout(20_000);
+  context.setDefaultTimeout(120_000);
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));

@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { SEED } from "./random.ts";
 
-export const holds = (property, numRuns = 300) =>
-  fc.assert(property, { seed: SEED, numRuns, interruptAfterTimeLimit: 30_000, markInterruptAsFailure: true });
+export const holds = (property, numRuns = 300) => fc.assert(property, { seed: SEED, numRuns });
 
 /** Any text: every script, controls, and the punctuation that parsers trip on. */
 export const anyText = fc.string({

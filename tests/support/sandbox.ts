@@ -1,17 +1,22 @@
 // A throwaway home and repository, and ways to drive the compiled binary in them.
 
+import { Database } from "bun:sqlite";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { once } from "../../src/core/base/once.ts";
+import { processLines } from "./processes.ts";
+import { sharedBuild } from "./shared-build.ts";
 
 export const ROOT = resolve(import.meta.dir, "../..");
 export const DIST = join(ROOT, "dist");
 export const BINARY = join(DIST, "rutter");
 /** Shared by all tests, so that the model is fetched once. */
 export const MODEL_CACHE = join(ROOT, ".cache/xdg");
+/** What the preload adds to every sandbox's environment. The benchmarks go without. */
+export const TEST_ENV = {};
 
 export async function runProcess(command, { stdin, ...options }) {
   const input = stdin === undefined ? "ignore" : Buffer.from(stdin);
@@ -20,7 +25,8 @@ export async function runProcess(command, { stdin, ...options }) {
   return { stdout, stderr, code };
 }
 
-export async function until(condition, what, limitMs = 20_000) {
+/** The limit only names what hangs, so it is far beyond what a busy machine needs. */
+export async function until(condition, what, limitMs = 120_000) {
   for (const giveUpAt = Date.now() + limitMs; Date.now() < giveUpAt; await Bun.sleep(25)) {
     const value = await condition();
     if (value) return value;
@@ -41,6 +47,7 @@ export class Sandbox {
       HF_HUB_OFFLINE: "1",
       ...(model && { XDG_CACHE_HOME: MODEL_CACHE }),
       ...(!upkeep && { RUTTER_NO_UPKEEP: "1" }),
+      ...TEST_ENV,
       ...env,
     };
     for (const dir of [this.home, this.repo]) mkdirSync(dir);
@@ -51,7 +58,9 @@ export class Sandbox {
 
   git(...args) {
     const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-    const result = Bun.spawnSync(["git", ...identity, ...args], { cwd: this.repo, env: this.env });
+    // Otherwise each commit starts a second git.
+    const noUpkeep = ["-c", "maintenance.auto=false"];
+    const result = Bun.spawnSync(["git", ...identity, ...noUpkeep, ...args], { cwd: this.repo, env: this.env });
     if (!result.success) throw new Error(`git ${args.join(" ")}: ${result.stderr}`);
     return result.stdout.toString();
   }
@@ -132,9 +141,15 @@ export class Sandbox {
     };
   }
 
+  /** Every row of the journal and of its texts, as one text. */
+  journal() {
+    using db = new Database(join(this.state, "sessions.db"));
+    return JSON.stringify(["journal", "journal_text"].map((table) => db.query(`SELECT * FROM ${table}`).all()));
+  }
+
   /** The ids of the live processes in a role that were started for a project in this sandbox. */
   processes(role = "(service|indexer)") {
-    const lines = Bun.spawnSync(["ps", "-A", "-ww", "-o", "pid=,args="]).stdout.toString().split("\n");
+    const lines = processLines();
     const pattern = new RegExp(`^\\s*\\d+ rutter-${role} `);
     return lines
       .filter((line) => pattern.test(line) && line.includes(this.base))
@@ -165,6 +180,6 @@ export async function primeModelCache() {
 /** A build of the same source that calls itself 99.0.0. */
 export const nextVersion = once(async () => {
   const folder = join(ROOT, ".cache/next-version");
-  await runProcess([process.execPath, "build/compile.ts", folder, "99.0.0"], { cwd: ROOT });
+  await sharedBuild(folder, ["build/compile.ts", folder, "99.0.0"]);
   return join(folder, "rutter");
 });

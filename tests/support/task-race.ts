@@ -8,7 +8,7 @@ import { toolCall } from "./guarded-project.ts";
 import { BINARY, Sandbox } from "./sandbox.ts";
 
 export async function addTasks(box, count, scopeOf) {
-  const project = await findProject(box.repo);
+  const project = findProject(box.repo);
   using resources = new Resources(project);
   change({ project, resources }, (store) => {
     for (let at = 0; at < count; at++)
@@ -54,7 +54,9 @@ export async function race({ workers, tasks, leaseMs, random }) {
   async function work(name) {
     for (let life = 0; !isDone(); life++) {
       const owner = ["--owner", `${name}-${life}`];
-      const task = await rutter("task", "claim", "--next", "--lease-ms", String(leaseMs), ...owner);
+      // On a slow machine a lease must still outlast the three calls that finish a task.
+      const lease = Math.max(leaseMs, Math.round(10 * usualMs));
+      const task = await rutter("task", "claim", "--next", "--lease-ms", String(lease), ...owner);
       if (!task?.id) {
         await Bun.sleep(200);
         continue;

@@ -79,9 +79,6 @@ export class TeamProject extends CheckedProject {
     using db = new Database(join(this.state, "tasks.db"));
     for (const table of ["task", "integration"])
       db.run(`UPDATE ${table} SET expires_at = expires_at - ? WHERE expires_at > 0`, [ms]);
-    const board = JSON.parse(this.read(join(this.state, "tasks/board.json")) || "null");
-    for (const lease of board?.leases ?? []) lease.expires_at -= ms;
-    if (board) this.write(join(this.state, "tasks/board.json"), JSON.stringify(board));
   }
 }
 

@@ -34,7 +34,7 @@ export class WholeProject extends Sandbox {
   }
 
   settled() {
-    return until(() => this.processes("indexer").length === 0, "the indexers have ended", 60_000);
+    return until(() => this.processes("indexer").length === 0, "the indexers have ended");
   }
 
   /** All that a person could miss, as the commands give it. */

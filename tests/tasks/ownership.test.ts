@@ -109,9 +109,11 @@ test("a task that a person claims for a worktree is held by whoever works there"
 test("a write that could not be foreseen is named afterwards, may be tidied, and blocks completion", async () => {
   await using box = new TeamProject();
   const cwd = await box.start("s", "api", "api", "--worktree");
+  box.write(`${cwd}/web/earlier.txt`, "not by this call\n");
+  await box.call("s", "Bash", { command: "make fmt" }, { cwd });
   box.write(`${cwd}/docs/d.md`, "two\n");
   box.write(`${cwd}/stray.txt`, "two\n");
-  const after = { cwd, hook_event_name: "PostToolUse", tool_response: {}, duration_ms: 5000 };
+  const after = { cwd, hook_event_name: "PostToolUse", tool_response: {}, duration_ms: 600_000 };
   expect((await box.call("s", "Bash", { command: "make fmt" }, after)).context).toContain(
     "docs/d.md, stray.txt: outside the scope",
   );
@@ -121,14 +123,6 @@ test("a write that could not be foreseen is named afterwards, may be tidied, and
   expect(await box.refusal("s", "task", "complete", "api")).toBe("uncommitted");
   box.commitIn(cwd, {});
   expect(await box.refusal("s", "task", "complete", "api")).toBe("out_of_scope");
-});
-
-test("a damaged board is written again from the store", async () => {
-  await using box = new TeamProject();
-  await box.start("s", "api", "api");
-  box.write(`${box.state}/tasks/board.json`, "{broken");
-  expect(await box.mayEdit("t", "api/a.ts")).toBe(false);
-  expect(JSON.parse(box.read(`${box.state}/tasks/board.json`)).leases).toHaveLength(1);
 });
 
 test("a subagent in a worktree of its own works there, under its parent's scope", async () => {

@@ -68,7 +68,7 @@ test("workers that are killed at random share no task or scope, and lose no mess
   const result = await race({ workers: 8, tasks: 64, leaseMs: 1000, random: seeded(SEED) });
   expect(result).toMatchObject({ faults: [], finished: 64 });
   expect(result.kills).toBeGreaterThan(0);
-}, 120_000);
+});
 
 test.each([
   ["src/**/*.[jt]s", "src/api/a.ts"],

@@ -88,10 +88,9 @@ test("one item is active at a time, and a silent integrator's is released", asyn
 
 test("a killed run's item is released at once, and its worktree cleared", async () => {
   const check = '[checks.slow]\nrun = "sh slow.sh"';
-  await using box = new TeamProject(
-    { ...withChecks(check), "slow.sh": 'test -e "$HOME/began" || { touch "$HOME/began"; sleep 2; }' },
-    { env: { RUTTER_TRUST: "1" } },
-  );
+  // Its first run lasts as long as the sandbox.
+  const slow = 'test -e "$HOME/began" || { touch "$HOME/began"; while test -e "$HOME/began"; do sleep 0.2; done; }';
+  await using box = new TeamProject({ ...withChecks(check), "slow.sh": slow }, { env: { RUTTER_TRUST: "1" } });
   await box.queue("s", "api", "api", { "api/a.ts": "two\n" });
   const child = Bun.spawn([BINARY, "task", "integrate", "run"], { cwd: box.repo, env: box.env });
   await until(() => existsSync(`${box.home}/began`), "the check has begun");

@@ -1,6 +1,9 @@
+import { realpathSync } from "node:fs";
+import { variables } from "./environment.ts";
+
 function leadsHere(path: string): boolean {
   try {
-    return process.getBuiltinModule("node:fs").realpathSync(path) === process.execPath;
+    return realpathSync(path) === process.execPath;
   } catch {
     return false;
   }
@@ -19,7 +22,7 @@ const HOMEBREW_LINK = homebrewLink();
 export const EXECUTABLE = HOMEBREW_LINK ?? process.execPath;
 
 /** Detached, and in no folder of the user's, so that it holds neither a terminal nor a worktree. */
-export function spawnDetached(role: string, args: string[], env = process.env): Bun.Subprocess | undefined {
+export function spawnDetached(role: string, args: string[], env = variables()): Bun.Subprocess | undefined {
   try {
     const child = Bun.spawn([EXECUTABLE, ...args], {
       argv0: `rutter-${role}`,

@@ -28,3 +28,11 @@ export function codeOf(error: unknown): string {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For a judged tool call. */
+export const DECISION_EXITS = {
+  allow: EXIT.done,
+  deny: EXIT.failed,
+  unobserved: EXIT.unobserved,
+  ask: EXIT.needsPerson,
+};

@@ -1,3 +1,4 @@
+import { handOver, variables } from "./environment.ts";
 import { codeOf } from "./failure.ts";
 
 export interface ProcessPlan {
@@ -24,7 +25,7 @@ const GRACE_MS = 1000;
 /** The environment without what git sets for its hooks, which would point a program's own git at this commit. */
 export function plainEnvironment(): Record<string, string | undefined> {
   const isHooks = /^GIT_(INDEX_FILE|DIR|WORK_TREE|PREFIX|EDITOR|AUTHOR_\w+|CONFIG_PARAMETERS)$/;
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !isHooks.test(name)));
+  return Object.fromEntries(Object.entries(variables()).filter(([name]) => !isHooks.test(name)));
 }
 
 function start(argv: string[], { cwd, env = plainEnvironment(), input, sharesInput }: ProcessPlan) {
@@ -34,6 +35,8 @@ function start(argv: string[], { cwd, env = plainEnvironment(), input, sharesInp
 
 /** Runs a program in a process group of its own, none of which outlives the call, its time or this process. */
 export async function runToEnd(argv: string[], plan: ProcessPlan): Promise<Ending> {
+  // A project's command runs in the hook's own process, with its limits, and ends when the harness ends that.
+  handOver();
   let child: ReturnType<typeof start>;
   try {
     child = start(argv, plan);

@@ -1,14 +1,19 @@
+import type { EventKind } from "../call/event.ts";
+import type { Decider } from "../decision/decision.ts";
 import type { Review, Section } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import type { TextIndex } from "../retrieval/text-index.ts";
 import type { DurableStore } from "../store/durable.ts";
 import type { Scratch } from "../store/scratch.ts";
 import type { Context } from "./context.ts";
-import type { EventKind, HookEvent, Outcome } from "./events.ts";
 import type { Operation } from "./operation.ts";
 import type { Overview } from "./overview.ts";
 
-export type HookHandler = (event: HookEvent, context: Context) => Promise<Outcome | undefined>;
+/** A feature's `index.ts`, the only way in to it. Every hook loads that, so the rest is loaded when it is asked for. */
+export interface FeatureIndex {
+  deciders: Decider[];
+  load(): Promise<{ feature: Feature }>;
+}
 
 export type Probes = Partial<Record<EventKind, string>>;
 
@@ -31,7 +36,7 @@ export interface Subagent extends Guide {
   skill?: Guide;
 }
 
-/** What a feature offers to the ways in, apart from its hooks, which load by themselves to stay fast. */
+/** What a feature offers to the ways in, apart from its hooks. */
 export interface Feature {
   name: string;
   operations: Operation[];
@@ -43,8 +48,8 @@ export interface Feature {
   tidy?(context: Context): void;
   /** Builds again what it derives from its store or from files, and says what it found wrong. */
   rebuild?(context: Context): Promise<string | undefined>;
-  /** Once its store has been replaced: writes again the small files that hooks read in its place, and says what else it had to change. */
-  republish?(context: Context): string | undefined;
+  /** Once its store has been replaced: brings it into line with the project, and says what it had to change. */
+  afterRestore?(context: Context): string | undefined;
   /** Makes a store that has lost rows agree with itself, and says what a person should look at. */
   afterLoss?(context: Context): string | undefined;
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */

@@ -19,7 +19,10 @@ interface Closable {
 export class Resources {
   private readonly open = new Map<unknown, Closable>();
 
-  constructor(private readonly project: Project) {}
+  constructor(
+    private readonly project: Project,
+    readonly isKept = false,
+  ) {}
 
   use<T extends Closable>(opener: (project: Project) => T): T {
     if (!this.open.has(opener)) this.open.set(opener, opener(this.project));
@@ -47,12 +50,11 @@ export interface Context {
   isUnsure?: boolean;
   surface: Surface;
   resources: Resources;
-  /** For commands and tools. A hook is handed to the service whole. */
+  /** The way to the model. */
   service?: ServiceLink;
   /** Only in the service, once the model is loaded. */
   embedder?: Embedder;
-  /** In the service: whether the caller is about to stop listening. Once that is so, it gets no answer from here. */
-  isTooLate?(): boolean;
+
   /** For a tool: how many characters of the rendered result the caller will have seen. */
   shownUpTo?: number;
   /** The doctor is firing this hook, so nothing about it is worth keeping. */

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { usageFailure } from "../base/failure.ts";
 import { describeIssues } from "../base/issues.ts";
-import { startUpkeep } from "../store/upkeep-link.ts";
+import { startUpkeep } from "../store/start-upkeep.ts";
 import type { Context } from "./context.ts";
 
 /**

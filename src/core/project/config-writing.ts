@@ -1,6 +1,6 @@
 import { Failure } from "../base/failure.ts";
 import { readText, writeAtomically } from "../base/files.ts";
-import { PROJECT_CONFIG } from "./config-paths.ts";
+import { PROJECT_CONFIG } from "./config-files.ts";
 import type { Project } from "./project.ts";
 import { parseToml } from "./toml.ts";
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { Failure, messageOf } from "../base/failure.ts";
 import { readText } from "../base/files.ts";
-import { configPaths, PROJECT_CONFIG } from "./config-paths.ts";
+import { configPaths, PROJECT_CONFIG } from "./config-files.ts";
 import type { Project } from "./project.ts";
 import { parseToml, placeOf, problemIn, type Table, type TomlFile } from "./toml.ts";
 import { isTrusted, type TrustItem } from "./trust.ts";

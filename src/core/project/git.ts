@@ -1,3 +1,4 @@
+import { variables } from "../base/environment.ts";
 import { Failure } from "../base/failure.ts";
 
 export interface GitOptions {
@@ -19,12 +20,12 @@ export const SLOW = { timeout: 120_000 };
 
 /** Without the optional locks that could break a person's own commit, or a repository's own monitor program. */
 function invocation(cwd: string, args: string[], { timeout = 10_000, input = "", index, maxBuffer }: GitOptions) {
-  const program = Bun.which("git");
+  const program = Bun.which("git", { PATH: variables().PATH ?? "" });
   if (!program) throw new Failure("no_git", "git is not on PATH. Install it, then try again.");
   return {
     cmd: [program, "--no-optional-locks", "-c", "core.fsmonitor=false", ...args],
     cwd,
-    env: index ? { ...process.env, GIT_INDEX_FILE: index } : undefined,
+    env: index ? { ...variables(), GIT_INDEX_FILE: index } : variables(),
     stdin: Buffer.from(input),
     stderr: "pipe" as const,
     timeout,

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isHandedOver } from "../base/environment.ts";
 import { codeOf } from "../base/failure.ts";
 import { appendBounded } from "../base/files.ts";
 import type { Project } from "./project.ts";
@@ -9,6 +10,7 @@ export const logPath = (project: Project): string => join(project.stateDir, "rut
 
 /** Records the error's code and never its message, which may quote the user. */
 export function logFailure(project: Project, where: string, error: unknown): void {
+  if (isHandedOver()) return;
   try {
     appendBounded(logPath(project), `${new Date().toISOString()} ${where} ${codeOf(error)}\n`, LOG_LIMIT);
   } catch {

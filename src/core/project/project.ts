@@ -1,7 +1,12 @@
-// Every hook starts here, so this reads git's own files rather than run git, and leaves node:fs unloaded.
+// Every hook starts here, so this reads git's own files rather than run git.
+
+import { readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { workingFolder } from "../base/environment.ts";
 import { EXIT, Failure } from "../base/failure.ts";
-import { sizeOf, statLater } from "../base/stat.ts";
+import { statIfThere } from "../base/files.ts";
+import { sizeOf } from "../base/stat.ts";
+import { adoptState } from "./state.ts";
 
 export interface Project {
   /** The worktree in use, or the project's folder outside git. */
@@ -17,61 +22,62 @@ export interface Project {
 
 export const LOOSE_STATE = ".rutter/state";
 
-async function gitDirsAt(folder: string): Promise<{ gitDir: string; commonDir: string } | undefined> {
+function gitDirsAt(folder: string): { gitDir: string; commonDir: string } | undefined {
   const dotGit = join(folder, ".git");
   if (sizeOf(`${dotGit}/HEAD`)) return { gitDir: dotGit, commonDir: dotGit };
-  if (!sizeOf(dotGit) || !(await statLater(dotGit))?.isFile()) return undefined;
+  if (!sizeOf(dotGit) || !statIfThere(dotGit)?.isFile()) return undefined;
 
-  const gitDir = resolve(folder, (await Bun.file(dotGit).text()).replace("gitdir: ", "").trim().slice(0, 1000));
+  const gitDir = resolve(folder, readFileSync(dotGit, "utf8").replace("gitdir: ", "").trim().slice(0, 1000));
   const pointer = join(gitDir, "commondir");
-  if (await statLater(pointer)) return { gitDir, commonDir: resolve(gitDir, (await Bun.file(pointer).text()).trim()) };
-  if (await statLater(join(gitDir, "HEAD"))) return { gitDir, commonDir: gitDir };
+  if (statIfThere(pointer)) return { gitDir, commonDir: resolve(gitDir, readFileSync(pointer, "utf8").trim()) };
+  if (statIfThere(join(gitDir, "HEAD"))) return { gitDir, commonDir: gitDir };
   throw new Failure(
     "broken_worktree",
     `${dotGit} points to no repository. In the main checkout, run \`git worktree repair\` with this folder's path.`,
   );
 }
 
-async function realFolder(dir: string): Promise<string> {
-  const path = resolve(dir);
-  // The working folder's path is real already, and so is each folder above it.
-  if (`${process.cwd()}/`.startsWith(`${path}/`)) return path;
-  if ((await statLater(path))?.isDirectory()) return (await import("node:fs")).realpathSync(path);
+function realFolder(dir: string): string {
+  const path = resolve(workingFolder(), dir);
+  if (statIfThere(path)?.isDirectory()) return realpathSync.native(path);
   throw new Failure("no_project", `${dir} is not a folder. Name the project with --project DIR.`, EXIT.usage);
 }
 
-async function nearestWith(path: string, folders: string[]): Promise<string | undefined> {
-  for (const folder of folders) if (await statLater(join(folder, path))) return folder;
+function nearestWith(path: string, folders: string[]): string | undefined {
+  for (const folder of folders) if (statIfThere(join(folder, path))) return folder;
   return undefined;
 }
 
-export async function findProject(startDir: string): Promise<Project> {
-  const start = await realFolder(startDir);
+export function findProject(startDir: string): Project {
+  const start = realFolder(startDir);
   const folders: string[] = [];
   for (let folder = start; folder !== folders.at(-1); folder = dirname(folder)) {
     folders.push(folder);
-    const dirs = await gitDirsAt(folder);
+    const dirs = gitDirsAt(folder);
     if (!dirs) continue;
     const stateDir = join(dirs.commonDir, "rutter");
-    const earlierRoot =
-      sizeOf(stateDir) || (await statLater(stateDir)) ? undefined : await nearestWith(LOOSE_STATE, folders);
-    if (earlierRoot) (await import("./state.ts")).adoptState(earlierRoot, LOOSE_STATE, stateDir);
+    const earlierRoot = statIfThere(stateDir) ? undefined : nearestWith(LOOSE_STATE, folders);
+    if (earlierRoot) adoptState(earlierRoot, LOOSE_STATE, stateDir);
     const mainRoot = basename(dirs.commonDir) === ".git" ? dirname(dirs.commonDir) : folder;
     return { root: folder, mainRoot, ...dirs, stateDir };
   }
-  const bare = await nearestWith("objects/info", folders);
-  if (bare && (await statLater(join(bare, "HEAD")))) {
+  const bare = nearestWith("objects/info", folders);
+  if (bare && statIfThere(join(bare, "HEAD"))) {
     return { root: bare, mainRoot: bare, gitDir: bare, commonDir: bare, stateDir: join(bare, "rutter") };
   }
-  const root = (await nearestWith(".rutter", folders)) ?? start;
+  const root = nearestWith(".rutter", folders) ?? start;
   return { root, mainRoot: root, gitDir: undefined, commonDir: undefined, stateDir: join(root, LOOSE_STATE) };
 }
 
 /** The worktree that a folder lies in, if that is one of this project's. An agent may move into another. */
-export async function worktreeAt(launched: Project, folder: string): Promise<Project> {
+export function worktreeAt(launched: Project, folder: string): Project {
   if (folder === launched.root || !launched.commonDir) return launched;
-  const here = await findProject(folder).catch(() => launched);
-  return here.stateDir === launched.stateDir ? here : launched;
+  try {
+    const here = findProject(folder);
+    return here.stateDir === launched.stateDir && here.root !== launched.root ? here : launched;
+  } catch {
+    return launched;
+  }
 }
 
 /** A real path from a worktree's root. Undefined outside it, and in git's own folder or the state. */

@@ -1,8 +1,10 @@
 // A clone's files take effect only where they tighten things. The rest waits for `rutter trust`, which is kept
 // outside the repository and names each item by digest, so that a changed item needs approval again.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../base/digest.ts";
+import { variables } from "../base/environment.ts";
 import { readOwn, writeAtomically } from "../base/files.ts";
 import { userStateDir } from "../base/user-dirs.ts";
 import type { Project } from "./project.ts";
@@ -24,7 +26,7 @@ function trustedDigests(project: Project): string[] {
 }
 
 export function isTrusted(project: Project, item: TrustItem): boolean {
-  return process.env.RUTTER_TRUST === "1" || trustedDigests(project).includes(digestOf(item));
+  return variables().RUTTER_TRUST === "1" || trustedDigests(project).includes(digestOf(item));
 }
 
 /** Adds to earlier grants, since other branches and worktrees hold other versions of the same files. */

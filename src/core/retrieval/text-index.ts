@@ -53,9 +53,9 @@ const TEXT_TABLES: Tables = {
 };
 
 /** SQL that is true where the passage whose id is `found` may be returned. Undefined where any may. */
-export type Scope = string | undefined;
+export type SearchFilter = string | undefined;
 
-export const archiveScope = (withArchived: boolean): Scope =>
+export const archiveScope = (withArchived: boolean): SearchFilter =>
   withArchived ? undefined : "found NOT IN (SELECT id FROM passage WHERE archived)";
 
 function passagesOf({ title, body }: IndexedDocument): PassageText[] {
@@ -160,7 +160,7 @@ export class TextIndex {
   }
 
   /** Ids of the passages that hold any of the phrases, best first. A phrase is one term, or several with spaces. */
-  match(phrases: string[], limit: number, scope: Scope): number[] {
+  match(phrases: string[], limit: number, scope: SearchFilter): number[] {
     if (phrases.length === 0) return [];
     const ranked =
       "SELECT rowid AS found FROM passage_text WHERE passage_text MATCH ? ORDER BY bm25(passage_text, 2, 1)";

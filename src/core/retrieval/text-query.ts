@@ -1,6 +1,6 @@
 import { EVERYDAY_STEMS } from "./stop-words.ts";
 import { isIdentifier, runTogether, termsOf } from "./terms.ts";
-import type { Passage, Scope, TextIndex } from "./text-index.ts";
+import type { Passage, SearchFilter, TextIndex } from "./text-index.ts";
 
 const TERM_LIMIT = 256;
 const TYPICAL_PASSAGE_TERMS = 55;
@@ -71,7 +71,7 @@ export class TextQuery {
   }
 
   /** Looks up the rarest terms that fit the budget of index entries, so a large store costs no more than a small. */
-  candidates(limit: number, entryBudget: number, scope: Scope): number[] {
+  candidates(limit: number, entryBudget: number, scope: SearchFilter): number[] {
     const chosen: string[] = [];
     let entries = 0;
     for (const [term, frequency] of [...this.frequencies].sort((a, b) => a[1] - b[1])) {

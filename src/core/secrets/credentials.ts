@@ -1,5 +1,5 @@
-import { type Haystack, mayMatch, type Needles } from "../base/needles.ts";
-import { kindNeedles } from "./kind-needles.ts" with { type: "macro" };
+import { type Haystack, type Literals, mayMatch } from "../base/literals.ts";
+import { kindLiterals } from "./kind-literals.ts" with { type: "macro" };
 import type { CredentialKind } from "./kinds.ts";
 
 export interface Credential {
@@ -10,11 +10,11 @@ export interface Credential {
 
 const MASKED = /x{8}|X{8}|\*{3}|\.{3}|…/;
 // Spread, since a macro's bare result is written out, and so built anew, wherever its name is used.
-export const CREDENTIAL_NEEDLES = [...kindNeedles()];
+export const CREDENTIAL_LITERALS = [...kindLiterals()];
 
 let loaded: CredentialKind[] | undefined;
 
-/** Most short texts hold no needle, and then no pattern is loaded. */
+/** Most short texts hold no literal, and then no pattern is loaded. */
 function kinds(): CredentialKind[] {
   loaded ??= (require("./kinds.ts") as typeof import("./kinds.ts")).KINDS;
   return loaded;
@@ -22,8 +22,8 @@ function kinds(): CredentialKind[] {
 
 /** Credentials in the text, the most specific kinds first. */
 export function* findCredentials(text: string, lowerText: Haystack = text.toLowerCase()): Generator<Credential> {
-  for (let at = 0; at < CREDENTIAL_NEEDLES.length; at++) {
-    if (!mayMatch(CREDENTIAL_NEEDLES[at] as Needles, lowerText)) continue;
+  for (let at = 0; at < CREDENTIAL_LITERALS.length; at++) {
+    if (!mayMatch(CREDENTIAL_LITERALS[at] as Literals, lowerText)) continue;
     const { kind, pattern, confirm } = kinds()[at] as CredentialKind;
     // A search is far cheaper than the copy of the pattern that matchAll makes.
     if (text.search(pattern) < 0) continue;

@@ -1,12 +1,12 @@
 import { type Delete, DOWNLOADED, joined, NOTHING, printed, type Stream, UNKNOWN, type Write } from "./effects.ts";
 import type { Options } from "./options.ts";
 import { absolute, isDevice, isWithin } from "./paths.ts";
-import type { Scope } from "./scope.ts";
+import type { ShellState } from "./scope.ts";
 
 /** The way back into the analysis, for programs that run other programs. */
 export interface Machine {
-  run(argv: string[], scope: Scope, input: Stream): Stream;
-  shell(source: string, scope: Scope, input: Stream): Stream;
+  run(argv: string[], scope: ShellState, input: Stream): Stream;
+  shell(source: string, scope: ShellState, input: Stream): Stream;
 }
 
 /** Describes one program: records its effects, and returns what it prints if that can be told. */
@@ -20,7 +20,7 @@ export class Call {
   constructor(
     readonly program: string,
     readonly args: string[],
-    readonly scope: Scope,
+    readonly scope: ShellState,
     readonly input: Stream,
     readonly machine: Machine,
   ) {}
@@ -118,11 +118,11 @@ export class Call {
     return true;
   }
 
-  run(argv: string[], change?: Partial<Scope>, input = this.input): Stream {
+  run(argv: string[], change?: Partial<ShellState>, input = this.input): Stream {
     return this.machine.run(argv, this.scope.child({ ...change, depth: this.scope.depth + 1 }), input);
   }
 
-  shell(source: string, change?: Partial<Scope>, input = this.input): Stream {
+  shell(source: string, change?: Partial<ShellState>, input = this.input): Stream {
     this.mayWrite ||= source.includes(UNKNOWN);
     if (this.runsDownload(source)) return NOTHING;
     return this.machine.shell(source, this.scope.child(change), input);

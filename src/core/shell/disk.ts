@@ -1,17 +1,16 @@
-// The analysis's only looks at the disk. Most commands need none, so node:fs is not loaded until one does.
+// The analysis's only looks at the disk.
 
 import type { Stats } from "node:fs";
+import { closeSync, existsSync, lstatSync, openSync, readdirSync, readSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { fitsGlob } from "../base/globs.ts";
 import { LIMITS } from "./effects.ts";
 import { asGlob, fixedPart, hasWildcard, isUnresolved, nameOf } from "./paths.ts";
 
-export const fs = (): typeof import("node:fs") => process.getBuiltinModule("node:fs");
-
 /** Of the path itself, not of what a link points to. Undefined for one that cannot be looked at. */
 export function statOf(path: string): Stats | undefined {
   try {
-    return fs().lstatSync(path, { throwIfNoEntry: false });
+    return lstatSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -26,11 +25,11 @@ export function kindOf(path: string): "file" | "folder" | "other" | undefined {
 export function readStart(path: string): Buffer | undefined {
   if (kindOf(path) !== "file") return undefined;
   const buffer = Buffer.allocUnsafe(LIMITS.scriptBytes + 1);
-  const file = fs().openSync(path, "r");
+  const file = openSync(path, "r");
   try {
-    return buffer.subarray(0, fs().readSync(file, buffer));
+    return buffer.subarray(0, readSync(file, buffer));
   } finally {
-    fs().closeSync(file);
+    closeSync(file);
   }
 }
 
@@ -42,7 +41,7 @@ export function namesMatching(path: string): string[] {
   if (kindOf(folder) !== "folder") return [];
   const glob = asGlob(name);
   const matches = (entry: string): boolean => fitsGlob(entry, glob) && (name.startsWith(".") || !entry.startsWith("."));
-  return fs().readdirSync(folder).filter(matches).slice(0, 1000);
+  return readdirSync(folder).filter(matches).slice(0, 1000);
 }
 
 /** With the links in its folders followed, and with `throughLast` the one that it is itself. */
@@ -50,9 +49,6 @@ export function realOf(path: string, throughLast: boolean): string {
   if (isUnresolved(path)) return path;
   const fixed = fixedPart(path);
   let existing = throughLast || fixed !== path ? fixed : dirname(path);
-  while (!fs().existsSync(existing)) existing = dirname(existing);
-  return existing === "/" ? path : fs().realpathSync(existing) + path.slice(existing.length);
+  while (!existsSync(existing)) existing = dirname(existing);
+  return existing === "/" ? path : realpathSync(existing) + path.slice(existing.length);
 }
-
-/** A file that is gone changed when the nearest folder that is left did. */
-export const changedAt = (path: string): number => statOf(path)?.ctimeMs ?? changedAt(dirname(path));

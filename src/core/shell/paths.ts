@@ -54,4 +54,4 @@ export function isScratch(path: string, { scratchDirs, root, home }: Surrounding
 
 /** Not a file at all: a terminal, a pipe, a null device or a kernel setting. */
 export const isDevice = (path: string): boolean =>
-  path.startsWith("/dev/") || path.startsWith("/proc/") || path.startsWith("/sys/");
+  (path.startsWith("/dev/") && !path.startsWith("/dev/shm/")) || path.startsWith("/proc/") || path.startsWith("/sys/");

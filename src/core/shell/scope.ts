@@ -42,7 +42,7 @@ export class Trace {
 }
 
 /** One shell's state. */
-export class Scope {
+export class ShellState {
   variables = new Map<string, string[]>();
   functions = new Map<string, FunctionNode["body"]>();
   /** `$0` and the arguments. */
@@ -70,8 +70,8 @@ export class Scope {
   ) {}
 
   /** A subshell: it starts as a copy, and what it changes stays in it. */
-  child(change?: Partial<Scope>): Scope {
-    const copy = Object.assign(new Scope(this.trace, this.cwd), this, change);
+  child(change?: Partial<ShellState>): ShellState {
+    const copy = Object.assign(new ShellState(this.trace, this.cwd), this, change);
     copy.variables = new Map(copy.variables);
     copy.functions = new Map(copy.functions);
     return copy;
@@ -113,7 +113,7 @@ export class Scope {
   }
 
   /** After branches of which one ran, keeps what they agree on. */
-  settle(branches: Scope[]): void {
+  settle(branches: ShellState[]): void {
     const agreed = (values: string[][]): string[] =>
       values.every((value) => value.join("\n") === values[0]?.join("\n")) ? (values[0] ?? []) : [UNKNOWN];
     for (const name of new Set(branches.flatMap((branch) => [...branch.variables.keys()]))) {

@@ -16,7 +16,7 @@ import {
 } from "./effects.ts";
 import { nameOf } from "./paths.ts";
 import { describe } from "./programs/index.ts";
-import { Scope, Trace } from "./scope.ts";
+import { ShellState, Trace } from "./scope.ts";
 import {
   type AndOr,
   type Assignment,
@@ -31,11 +31,11 @@ import {
 } from "./syntax.ts";
 import { Expander } from "./words.ts";
 
-function expander(scope: Scope, input: Stream): Expander {
+function expander(scope: ShellState, input: Stream): Expander {
   return new Expander(scope, (script, inner) => sequence(requireWhole(script), inner, input));
 }
 
-function deeper(scope: Scope): void {
+function deeper(scope: ShellState): void {
   if (scope.depth >= LIMITS.nesting) throw new PastLimit("it is nested too deeply");
 }
 
@@ -72,7 +72,7 @@ const machine: Machine = {
   },
 };
 
-function sequence({ commands }: Script | CompoundList, scope: Scope, input: Stream): Stream {
+function sequence({ commands }: Script | CompoundList, scope: ShellState, input: Stream): Stream {
   let output = NOTHING;
   for (const [at, { command, background }] of commands.entries()) {
     const from = scope.cwd;
@@ -88,7 +88,7 @@ function sequence({ commands }: Script | CompoundList, scope: Scope, input: Stre
   return output;
 }
 
-function assign({ name, value, append }: Assignment, words: Expander, scope: Scope): void {
+function assign({ name, value, append }: Assignment, words: Expander, scope: ShellState): void {
   const before = append ? scope.lookUp(name) : [];
   if (value.type === "Word") scope.variables.set(name, [before.join("") + words.text(value)]);
   else scope.variables.set(name, [...before, ...value.elements.flatMap((element) => words.fields(element))]);
@@ -98,7 +98,7 @@ function assign({ name, value, append }: Assignment, words: Expander, scope: Sco
 function redirected(
   redirects: readonly Redirection[],
   by: string,
-  scope: Scope,
+  scope: ShellState,
   input: Stream,
   body: (input: Stream) => Stream,
 ): Stream {
@@ -129,7 +129,7 @@ function redirected(
   return outputs.some(({ isStdout }) => isStdout) ? NOTHING : output;
 }
 
-function callFunction(argv: string[], body: SyntaxNode, scope: Scope, input: Stream): Stream {
+function callFunction(argv: string[], body: SyntaxNode, scope: ShellState, input: Stream): Stream {
   const [name = ""] = argv;
   const { parameters, activeFunctions, forked } = scope;
   if (activeFunctions.includes(name)) {
@@ -142,7 +142,7 @@ function callFunction(argv: string[], body: SyntaxNode, scope: Scope, input: Str
   return output;
 }
 
-function simple(command: Command, scope: Scope, input: Stream): Stream {
+function simple(command: Command, scope: ShellState, input: Stream): Stream {
   const words = expander(scope, input);
   const argv = command.name ? words.fields(command.name) : [];
   for (const arg of command.args) {
@@ -160,7 +160,7 @@ function simple(command: Command, scope: Scope, input: Stream): Stream {
   );
 }
 
-function branches(choices: (SyntaxNode | undefined)[], scope: Scope, input: Stream): Stream {
+function branches(choices: (SyntaxNode | undefined)[], scope: ShellState, input: Stream): Stream {
   let output = NOTHING;
   const outcomes = choices.map((choice) => {
     const branch = scope.child();
@@ -171,9 +171,9 @@ function branches(choices: (SyntaxNode | undefined)[], scope: Scope, input: Stre
   return output;
 }
 
-function chain({ commands, operators }: AndOr, scope: Scope, input: Stream): Stream {
+function chain({ commands, operators }: AndOr, scope: ShellState, input: Stream): Stream {
   const lastWayOut = operators.lastIndexOf("||");
-  const link = (at: number, own: Scope): Stream =>
+  const link = (at: number, own: ShellState): Stream =>
     own.masking(lastWayOut >= 0 && at <= lastWayOut + 1, () => walk(commands[at] as SyntaxNode, own, input));
   let output = link(0, scope);
   const certain = new Map(scope.variables);
@@ -193,7 +193,7 @@ function chain({ commands, operators }: AndOr, scope: Scope, input: Stream): Str
 }
 
 /** Once for each line of its input, since `while read` is how a list is walked. */
-function loop({ clause, body }: While, scope: Scope, input: Stream): Stream {
+function loop({ clause, body }: While, scope: ShellState, input: Stream): Stream {
   const lines = new Set(input.text.split("\n").filter(Boolean));
   const reads = clause.commands.some(({ command }) => command.type !== "Command" || command.name?.value === "read");
   let output = NOTHING;
@@ -204,7 +204,7 @@ function loop({ clause, body }: While, scope: Scope, input: Stream): Stream {
   return output;
 }
 
-function walk(node: SyntaxNode, scope: Scope, input: Stream): Stream {
+function walk(node: SyntaxNode, scope: ShellState, input: Stream): Stream {
   scope.trace.step();
   switch (node.type) {
     case "Command":
@@ -235,7 +235,7 @@ function walk(node: SyntaxNode, scope: Scope, input: Stream): Stream {
 }
 
 /** What may run many times, or not at all. */
-function conditional(node: SyntaxNode, scope: Scope, input: Stream): Stream {
+function conditional(node: SyntaxNode, scope: ShellState, input: Stream): Stream {
   switch (node.type) {
     case "Coproc":
       return walk(node.body, scope, input);
@@ -272,7 +272,7 @@ function conditional(node: SyntaxNode, scope: Scope, input: Stream): Stream {
 export function analyse(command: string, surroundings: Surroundings): Effects {
   const trace = new Trace(surroundings);
   try {
-    machine.shell(command, new Scope(trace, surroundings.cwd), NOTHING);
+    machine.shell(command, new ShellState(trace, surroundings.cwd), NOTHING);
   } catch (error) {
     trace.effects.incomplete = error instanceof PastLimit ? error.message : "it could not be followed to its end";
   }

@@ -14,7 +14,7 @@ export function shown(path: string, { root, home }: Surroundings): string {
   return withStars(short).slice(0, 200);
 }
 
-export function listed(paths: string[], surroundings: Surroundings): string {
+export function shownList(paths: string[], surroundings: Surroundings): string {
   const names = [...new Set(paths.map((path) => shown(path, surroundings)))];
   return names.slice(0, SHOWN).join(", ") + (names.length > SHOWN ? ` and ${names.length - SHOWN} more` : "");
 }

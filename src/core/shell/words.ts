@@ -1,7 +1,7 @@
 // Turns words into the arguments that a program would get. Globs stay as they are.
 import { expandBraces } from "./braces.ts";
 import { PastLimit, type Stream, UNKNOWN } from "./effects.ts";
-import type { Scope } from "./scope.ts";
+import type { ShellState } from "./scope.ts";
 import {
   forEachChild,
   type ParameterExpansionPart,
@@ -13,7 +13,7 @@ import {
 
 const BRACE_LIMIT = 4096;
 
-export type RunScript = (script: ParsedScript, scope: Scope) => Stream;
+export type RunScript = (script: ParsedScript, scope: ShellState) => Stream;
 
 /** `${name%pattern}` and `${name#pattern}`, for patterns with at most one star at an end. */
 function trimmed(value: string, operator: string, pattern: string): string {
@@ -30,7 +30,7 @@ function trimmed(value: string, operator: string, pattern: string): string {
 
 export class Expander {
   constructor(
-    private readonly scope: Scope,
+    private readonly scope: ShellState,
     private readonly runScript: RunScript,
   ) {}
 

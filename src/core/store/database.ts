@@ -1,11 +1,13 @@
 import type { Database } from "bun:sqlite";
+import { handOver } from "../base/environment.ts";
 import { codeOf } from "../base/failure.ts";
 import { statIfThere } from "../base/files.ts";
 import { stillPresent } from "./presence.ts";
 
 export const whyReadOnly = new WeakMap<Database, unknown>();
 
-export const isBusy = (error: unknown): boolean => /^SQLITE_(BUSY|LOCKED)/.test(codeOf(error));
+export const isBusy = (error: unknown): boolean =>
+  /^(?:SQLITE_(?:BUSY|LOCKED)|store_(?:busy|elsewhere))/.test(codeOf(error));
 export const isDamage = (error: unknown): boolean => /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error));
 const isUnwritable = (error: unknown): boolean => /^SQLITE_(READONLY|CANTOPEN|FULL|IOERR)/.test(codeOf(error));
 
@@ -27,7 +29,13 @@ export function requireWritable(db: Database): void {
 export function transact<T>(db: Database, work: () => T): T {
   requireWritable(db);
   stillPresent();
-  return db.transaction(work).immediate();
+  try {
+    return db.transaction(work).immediate();
+  } catch (error) {
+    // A hook can wait for another writer, which the service must not.
+    if (isBusy(error)) handOver();
+    throw error;
+  }
 }
 
 /** Deleted bytes stay in free pages and in the log until both files are written afresh. False while a reader holds the log. */
@@ -38,6 +46,18 @@ export function rewriteWhole(db: Database): boolean {
 
 export function snapshot<T>(db: Database, work: () => T): T {
   return db.transaction(work).deferred();
+}
+
+/** Remembers what is worked out from a database, until that is next written to. */
+export function databaseCache<Value>(): (db: Database, key: string, make: () => Value) => Value {
+  const known = new WeakMap<Database, { stamp: string; values: Map<string, Value> }>();
+  return (db, key, make) => {
+    const stamp = changeStamp(db);
+    const own = known.get(db);
+    const values = own?.stamp === stamp && own.values.size < 1000 ? own.values : new Map<string, Value>();
+    known.set(db, { stamp, values });
+    return values.getOrInsertComputed(key, make);
+  };
 }
 
 /** Differs after any write, by this connection or another. */

@@ -1,7 +1,7 @@
 import type { Database } from "bun:sqlite";
 import { join } from "node:path";
 import type { Project } from "../project/project.ts";
-import { isDamage, transact } from "./database.ts";
+import { isBusy, isDamage, transact } from "./database.ts";
 import { type DatabaseOptions, discardDatabase, isDamaged, openDatabase } from "./open.ts";
 
 /** A database whose loss costs little: it opens when first used, never holds up a hook, and starts afresh if damaged. */
@@ -28,11 +28,11 @@ export class ExpendableStore {
     this.db = undefined;
   }
 
-  protected write<T>(work: (db: Database) => T): T {
+  write<T>(work: (db: Database) => T): T {
     return this.use((db) => transact(db, () => work(db)));
   }
 
-  protected use<T>(work: (db: Database) => T): T {
+  use<T>(work: (db: Database) => T): T {
     const attempt = (): T => {
       this.db ??= openDatabase(this.project, { database: this.database });
       return work(this.db);
@@ -40,6 +40,7 @@ export class ExpendableStore {
     try {
       return attempt();
     } catch (error) {
+      if (isBusy(error)) throw error;
       this.close();
       if (!isDamage(error)) throw error;
       this.discard();

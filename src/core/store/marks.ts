@@ -12,9 +12,18 @@ const MIGRATIONS = [
    ) WITHOUT ROWID;
    CREATE INDEX mark_by_age ON mark (at)`,
   "CREATE INDEX mark_by_kind ON mark (kind, actor)",
+  // The journal shares this file, so that a hook opens one database for both.
+  `CREATE TABLE journal (
+    seq INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, at INTEGER NOT NULL, kind TEXT NOT NULL, session TEXT NOT NULL,
+    actor TEXT NOT NULL, agent TEXT NOT NULL, root TEXT NOT NULL, call TEXT NOT NULL, verdict TEXT NOT NULL,
+    tools TEXT NOT NULL, rulings TEXT NOT NULL, edits TEXT NOT NULL, notes TEXT NOT NULL
+  );
+  CREATE INDEX journal_by_session ON journal (session);
+  CREATE INDEX journal_ruled ON journal (seq) WHERE rulings != '[]';
+  CREATE TABLE journal_text (seq INTEGER PRIMARY KEY, body TEXT NOT NULL)`,
 ];
 
-export interface Mark {
+export interface MarkRow {
   actor: string;
   key: string;
   value: string;
@@ -40,11 +49,11 @@ export class Marks extends ExpendableStore {
   }
 
   /** Of an actor and its subagents, or of everyone. Oldest first. */
-  list(kind: string, actor?: string): Mark[] {
+  list(kind: string, actor?: string): MarkRow[] {
     const whose =
       actor === undefined ? "?2 IS NULL" : "actor >= ?2 AND actor < ?2 || ';' AND (actor = ?2 OR actor > ?2 || ':')";
     const sql = `SELECT actor, key, value, at FROM mark WHERE kind = ?1 AND ${whose} ORDER BY at`;
-    return this.use((db) => db.query<Mark, [string, string | null]>(sql).all(kind, actor ?? null));
+    return this.use((db) => db.query<MarkRow, [string, string | null]>(sql).all(kind, actor ?? null));
   }
 
   remove(actor: string, kind: string, key: string): void {
@@ -62,4 +71,6 @@ export class Marks extends ExpendableStore {
   }
 }
 
-export const openMarks = (project: Project): Marks => new Marks(project, "sessions.db", MIGRATIONS);
+export const SESSIONS_FILE = "sessions.db";
+
+export const openMarks = (project: Project): Marks => new Marks(project, SESSIONS_FILE, MIGRATIONS);

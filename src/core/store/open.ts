@@ -1,6 +1,7 @@
 import { constants } from "bun:sqlite";
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { handOver } from "../base/environment.ts";
 import { Failure } from "../base/failure.ts";
 import { fileIdentity, statIfThere } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
@@ -23,12 +24,22 @@ type Opened = DatabaseStore | { name?: undefined; database: DatabaseOptions };
 
 const openDurables = new Set<Database>();
 
+/** Each open file, with what tells that it is still the one that this process knows. */
+const openFiles = new Map<Database, { path: string; identity: string | undefined; format: number }>();
+
+let patienceLimit = Number.POSITIVE_INFINITY;
+
+export function limitPatience(limitMs: number): void {
+  patienceLimit = limitMs;
+}
+
 /** Keeps this process present in the state until it is closed. */
 class StateDatabase extends Database {
   presence: Disposable | undefined;
 
   override close(throwOnError?: boolean): void {
     openDurables.delete(this);
+    openFiles.delete(this);
     try {
       super.close(throwOnError);
     } finally {
@@ -43,8 +54,6 @@ class StateDatabase extends Database {
 
 // The default is 20, which a search alone would cycle through, compiling each statement afresh.
 Database.MAX_QUERY_CACHE_SIZE = 200;
-
-const openFiles = new Map<string, string | undefined>();
 
 function formatVersion(db: Database, path: string, { migrations }: DatabaseOptions): number {
   const version = scalar<number>(db, "PRAGMA user_version") ?? 0;
@@ -72,7 +81,8 @@ function switchToWal(db: Database, patienceMs: number): void {
 
 function prepare(db: StateDatabase, project: Project, store: Opened): StateDatabase {
   const { database } = store;
-  const { file, migrations, patienceMs } = database;
+  const { file, migrations } = database;
+  const patienceMs = Math.min(database.patienceMs, patienceLimit);
   const currentFormat = (): number => formatVersion(db, join(project.stateDir, file), database);
   try {
     db.run(`PRAGMA busy_timeout = ${patienceMs}`);
@@ -101,10 +111,12 @@ function openFile(path: string, project: Project, store: Opened): StateDatabase 
   if (!statIfThere(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 });
   else if (!statIfThere(path)?.isFile())
     throw new Failure("not_a_file", `${path} is not a file. Move it away, then run \`rutter doctor --fix\`.`);
-  openFiles.set(path, fileIdentity(path));
+
   try {
     return prepare(new StateDatabase(path), project, store);
   } catch (error) {
+    // What is opened without writing is a snapshot, which the service would go on answering from.
+    handOver();
     const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
     const db = prepare(new StateDatabase(uriWithoutWriting(path, error), flags), project, store);
     whyReadOnly.set(db, error);
@@ -116,13 +128,17 @@ function openFile(path: string, project: Project, store: Opened): StateDatabase 
 export function openDatabase(project: Project, store: Opened): Database {
   const path = join(project.stateDir, store.database.file);
   if (!statIfThere(dirname(path))) return prepare(new StateDatabase(":memory:"), project, store);
-  const presence = bePresent(project.stateDir, store.database.patienceMs);
+  let presence: Disposable | undefined;
   try {
+    presence = bePresent(project.stateDir, Math.min(store.database.patienceMs, patienceLimit));
+    const identity = fileIdentity(path);
     const db = Object.assign(openFile(path, project, store), { presence });
+    openFiles.set(db, { path, identity: identity ?? fileIdentity(path), format: store.database.migrations.length });
     if (store.name) openDurables.add(db);
     return db;
   } catch (error) {
-    presence[Symbol.dispose]();
+    presence?.[Symbol.dispose]();
+    if (isBusy(error)) handOver();
     throw error;
   }
 }
@@ -147,9 +163,26 @@ export function isDamaged(project: Project, store: Opened): boolean {
 /** To a durable store, through a connection that is still open. */
 export const hasWritten = (): boolean => openDurables.values().some((db) => scalar(db, "SELECT total_changes()"));
 
-/** Whether a database that this process opened has since been deleted, moved or replaced. */
-export function anyDatabaseReplaced(): boolean {
-  return [...openFiles].some(([path, identity]) => fileIdentity(path) !== identity);
+/** Whether a database that this process has open has since been deleted, moved, replaced, or migrated by a newer Rutter. */
+export function anyDatabaseReplaced(stateDir = ""): boolean {
+  const hasMoved = (db: Database, format: number): boolean => {
+    try {
+      return scalar(db, "PRAGMA user_version") !== format;
+    } catch (error) {
+      return !isBusy(error);
+    }
+  };
+  return openFiles
+    .entries()
+    .some(
+      ([db, { path, identity, format }]) =>
+        path.startsWith(`${stateDir}/`) && (fileIdentity(path) !== identity || hasMoved(db, format)),
+    );
+}
+
+/** The system has the same pages cached. */
+export function freePageCaches(): void {
+  for (const db of openFiles.keys()) db.run("PRAGMA shrink_memory");
 }
 
 /** For a process that stays long, which should then close its databases and end. */

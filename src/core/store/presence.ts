@@ -165,4 +165,5 @@ export function stillPresent(): void {
 }
 
 /** Whether another process waits for this one to close its databases. */
-export const isStateWanted = (): boolean => presences.values().some((presence) => presence.isWanted());
+export const isStateWanted = (stateDir?: string): boolean =>
+  presences.entries().some(([own, presence]) => own === (stateDir ?? own) && presence.isWanted());

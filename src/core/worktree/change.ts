@@ -1,4 +1,4 @@
-export interface Change {
+export interface FileChange {
   /** From the worktree's root. */
   path: string;
   existed: boolean;

@@ -6,7 +6,8 @@ import { fieldsOf, git, gitBytes, SLOW } from "../project/git.ts";
 import { commitOf, emptyTree, forkPoint } from "../project/revisions.ts";
 import { kindOf } from "../shell/disk.ts";
 import { Blobs } from "./blobs.ts";
-import type { Change } from "./change.ts";
+import type { FileChange } from "./change.ts";
+import { gitStatus } from "./status.ts";
 import { isMisnamed, textAt, textOf } from "./texts.ts";
 
 const COMMIT_LIMIT = 2000;
@@ -15,7 +16,7 @@ const NO_FILE = "000000";
 const nothing = (): undefined => undefined;
 
 /** A move is also the deletion of the old name. */
-function withMove(change: Change, from: string | undefined): Change[] {
+function withMove(change: FileChange, from: string | undefined): FileChange[] {
   return from === undefined
     ? [change]
     : [
@@ -24,10 +25,10 @@ function withMove(change: Change, from: string | undefined): Change[] {
       ];
 }
 
-function changesOf(root: string, command: string, args: string[]): Change[] {
+function changesOf(root: string, command: string, args: string[]): FileChange[] {
   const fields = fieldsOf(git(root, [command, "-r", "-z", "--raw", "--no-abbrev", "-M", ...args, "--"], SLOW).stdout);
   const [old, fresh] = [new Blobs(root), new Blobs(root)];
-  const changes: Change[] = [];
+  const changes: FileChange[] = [];
   for (let at = 0; at < fields.length; ) {
     const [oldMode = "", mode = "", oldId = "", id = "", status = ""] = (fields[at++] as string).slice(1).split(" ");
     const from = status.startsWith("R") ? fields[at++] : undefined;
@@ -39,8 +40,8 @@ function changesOf(root: string, command: string, args: string[]): Change[] {
 }
 
 /** In a merge, only what differs from both sides is this commit's doing. */
-export function stagedChanges(root: string): Change[] {
-  const against = (tree: string): Change[] =>
+export function stagedChanges(root: string): FileChange[] {
+  const against = (tree: string): FileChange[] =>
     changesOf(root, "diff-index", ["--cached", "--ita-invisible-in-index", tree]);
   const changes = against(commitOf(root, "HEAD") ?? emptyTree(root));
   const other = commitOf(root, "MERGE_HEAD");
@@ -55,10 +56,10 @@ export function stagedChanges(root: string): Change[] {
   });
 }
 
-export const changesBetween = (root: string, base: string, head: string): Change[] =>
+export const changesBetween = (root: string, base: string, head: string): FileChange[] =>
   changesOf(root, "diff-tree", [base, head]);
 
-export const changesIn = (root: string, commit: string): Change[] =>
+export const changesIn = (root: string, commit: string): FileChange[] =>
   changesOf(root, "diff-tree", ["--root", "--no-commit-id", commit]);
 
 /** Oldest first, without merges. */
@@ -84,7 +85,7 @@ export function commitsSince(root: string, ref: string): { commit: string; messa
   }));
 }
 
-export const newFile = (root: string, path: string): Change => ({
+export const newFile = (root: string, path: string): FileChange => ({
   path,
   existed: false,
   exists: true,
@@ -93,26 +94,19 @@ export const newFile = (root: string, path: string): Change => ({
 });
 
 /** Since the last commit, staged or not, with untracked files. */
-export function workingChanges(root: string): Change[] {
-  const fields = fieldsOf(
-    git(root, ["status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=all"], SLOW).stdout,
-  );
+export function workingChanges(root: string): FileChange[] {
   const old = new Blobs(root);
-  const changes = new Map<string, Change>();
-  for (let at = 0; at < fields.length; at++) {
-    const parts = (fields[at] as string).split(" ");
-    const [kind] = parts;
-    if (kind === "#") continue;
-    const path = parts.slice({ "1": 8, "2": 9, u: 10 }[kind as string] ?? 1).join(" ");
-    const [mode = NO_FILE, id = ""] = kind === "?" ? [] : kind === "u" ? [parts[4], parts[8]] : [parts[3], parts[6]];
+  const changes = new Map<string, FileChange>();
+  for (const { path, staged, unstaged, committed, from } of gitStatus(root, { submodules: "all", withRenames: true })) {
+    const [mode = "", id = ""] = committed?.split(" ") ?? [];
     const change = {
       path,
-      existed: mode !== NO_FILE,
-      exists: kindOf(`${root}/${path}`) !== undefined || (isMisnamed(path) && !parts[1]?.includes("D")),
+      existed: committed !== null,
+      exists: kindOf(`${root}/${path}`) !== undefined || (isMisnamed(path) && staged !== "D" && unstaged !== "D"),
       before: old.textOf(mode, id, path),
       after: once(() => textAt(`${root}/${path}`)),
     };
-    for (const one of withMove(change, kind === "2" ? fields[++at] : undefined)) {
+    for (const one of withMove(change, from)) {
       if (!changes.has(one.path) && !path.endsWith("/") && (one.existed || one.exists)) changes.set(one.path, one);
     }
   }

@@ -1,5 +1,10 @@
-import type { Fault } from "../../features/rules/model.ts";
-import type { Change } from "./change.ts";
+import type { FileChange } from "./change.ts";
+
+export interface Fault {
+  path?: string;
+  line?: number;
+  detail: string;
+}
 
 export interface Spot {
   /** Tells this one from others, wherever it moves to in the file. */
@@ -42,7 +47,7 @@ export const excerpt = (text: string): string =>
 
 /** What `find` sees in each file that it did not see there before. The old text is read only if need be. */
 export function introduced<Found extends Spot>(
-  changes: Change[],
+  changes: FileChange[],
   find: (text: string, path: string) => Found[],
 ): (Found & Fault)[] {
   return changes.flatMap((change) => {

@@ -1,5 +1,6 @@
+import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { Failure, tooLarge } from "../base/failure.ts";
-import { fs, statOf } from "../shell/disk.ts";
+import { statOf } from "../shell/disk.ts";
 
 export const TEXT_LIMIT = 32 * 1024 * 1024;
 /** As git tells text from the rest. */
@@ -25,14 +26,14 @@ export function textAt(path: string): string | undefined {
   const stats = statOf(path);
   if (!stats && isMisnamed(path)) throw new Failure("bad_name", `The name of ${path} is not UTF-8. Rename it.`);
   if (!stats?.isFile()) return undefined;
-  if (stats.size <= TEXT_LIMIT) return textOf(fs().readFileSync(path));
-  const file = fs().openSync(path, "r");
+  if (stats.size <= TEXT_LIMIT) return textOf(readFileSync(path));
+  const file = openSync(path, "r");
   try {
     const start = new Uint8Array(SNIFFED_BYTES);
-    fs().readSync(file, start);
+    readSync(file, start);
     if (isBinary(start)) return undefined;
     throw tooLarge(path, TEXT_LIMIT);
   } finally {
-    fs().closeSync(file);
+    closeSync(file);
   }
 }

@@ -1,23 +1,16 @@
-// The content of a worktree, file by file, whatever is staged or committed. Git's index gives the id of every file
-// that matches it, so only the others are read.
-import { fstatSync, readlinkSync } from "node:fs";
-import { sha256 } from "../base/digest.ts";
-import { settledSignature, signatureOf } from "../base/files.ts";
-import { covers, type Scope } from "../base/globs.ts";
-import { blobId } from "../project/blob.ts";
-import { fieldsOf, git, gitLater, SLOW } from "../project/git.ts";
-import type { Project } from "../project/project.ts";
-import { emptyTree } from "../project/revisions.ts";
-import { ensureState } from "../project/state.ts";
-import { kindOf, statOf } from "../shell/disk.ts";
-import { Blobs } from "./blobs.ts";
-import type { Change } from "./change.ts";
-import { leftoversIn } from "./leftovers.ts";
-import { type Listing, listingOf } from "./listing.ts";
-import { isMisnamed, textAt } from "./texts.ts";
+// The content of a worktree at one moment, file by file, whatever is staged or committed. Git's index gives the id of
+// every file that matches it, so only the others are read.
 
-/** A file's mode and blob id, or null for no file. */
-type Version = string | null;
+import { sha256 } from "../base/digest.ts";
+import type { Scope } from "../base/globs.ts";
+import { matcherOf } from "../base/globs.ts";
+import { Blobs } from "./blobs.ts";
+import type { FileChange } from "./change.ts";
+import type { Index, Listing } from "./listing.ts";
+import { type Files, GITLINK, versionsBefore } from "./listing.ts";
+import type { Version } from "./status.ts";
+import { textAt } from "./texts.ts";
+import type { Worktree } from "./worktree.ts";
 
 /** A state of the files, small enough to store. */
 export interface Snapshot {
@@ -26,206 +19,216 @@ export interface Snapshot {
   dirty: Record<string, Version>;
 }
 
-/** A larger file is known by its size and time, rather than read at every look. */
-const HASHED_LIMIT = 16 * 1024 * 1024;
-
-const versionOf = (mode = "000000", id = ""): Version => (mode === "000000" ? null : `${mode} ${id}`);
-
-/** Outside git, an empty repository in the state lets git list the files and mind .gitignore. */
-function gitArgsFor(project: Project): string[] {
-  if (project.commonDir) return [];
-  const folder = `${project.stateDir}/loose.git`;
-  ensureState(project);
-  if (!kindOf(`${folder}/HEAD`)) git(project.root, ["init", "--quiet", "--bare", "--template=", folder]);
-  return [`--git-dir=${folder}`, `--work-tree=${project.root}`];
+/** The untracked files to leave out of a tree. Equal keys stand for equal tests. */
+export interface Omission {
+  key: string;
+  has(path: string): boolean;
 }
 
-/** As git reads a name on a line. */
-const quoted = (path: string): string =>
-  `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\r", "\\r")}"\n`;
+type Test = (path: string, version: string) => boolean;
 
-/** Where this process prints, which may be a file in the worktree. */
-const isOwnOutput = (inode: number, device: number): boolean =>
-  [1, 2].map((fd) => fstatSync(fd)).some(({ ino, dev }) => ino === inode && dev === device);
+/** What is worked out once for a listing, and then only corrected for the files that have changed since. */
+interface Base {
+  versions: Map<string, Version>;
+  sums: Map<string, bigint>;
+  selections: Map<string, string[]>;
+}
+
+const NOTHING_OMITTED: Omission = { key: "", has: () => false };
+const WHOLE: Scope = { on: [], ignore: [] };
+const SUM_PREFIX = "s";
+const SUMS_KEPT = 500;
+
+/** By scope. An index outlasts many listings. */
+const indexSums = new WeakMap<Index, Map<string, bigint>>();
+
+const bases = new WeakMap<Listing, { key: string; base: Base }>();
+
+/** A digest is the sum of these, so that one changed file costs one more. */
+function termOf(path: string, version: string): bigint {
+  const line = `${version} ${path}`;
+  return (Bun.hash.xxHash64(line) << 64n) + Bun.hash.xxHash64(line, 1n);
+}
+
+function remembered(sums: Map<string, bigint>, key: string, make: () => bigint): bigint {
+  if (sums.size > SUMS_KEPT) sums.clear();
+  return sums.getOrInsertComputed(key, make);
+}
 
 export class Tree {
-  readonly files = new Map<string, string>();
-  head: string | null = null;
-  /** For the files that may differ from the last commit, what it has. */
-  private readonly committed = new Map<string, Version>();
-  private readonly digests = new Map<string, string>();
-  private sorted: string[] | undefined;
-
-  /** For each file that was read, its signature: undefined if it was gone, and false if it has none to go by. */
-  private readonly stamps = new Map<string, string | undefined | false>();
+  readonly head: string | null;
 
   private constructor(
-    readonly root: string,
-    private readonly listing: Listing,
-  ) {}
-
-  /** `isOutput` names more untracked files to leave out. The `earlier` tree is returned if nothing has changed since. */
-  static async of(project: Project, isOutput: (path: string) => boolean = () => false, earlier?: Tree): Promise<Tree> {
-    const args = gitArgsFor(project);
-    const tree = new Tree(project.root, listingOf(project, args, earlier?.listing));
-    const { index, status } = tree.listing;
-    if (earlier?.listing.index === index && (await status) === (await earlier.listing.status) && earlier.stampsHold())
-      return earlier;
-    const [doubted, entries] = await Promise.all([index.then((text) => tree.takeIndex(text)), status]);
-    await tree.read([...doubted, ...tree.takeStatus(entries, isOutput)], args);
-    return tree;
+    readonly worktree: Worktree,
+    private readonly files: Files,
+    private readonly base: Base,
+    private readonly recent: Map<string, Version>,
+  ) {
+    this.head = files.listing.head;
   }
 
-  get snapshot(): Snapshot {
-    const dirty = [...this.committed].flatMap(([path, version]) =>
-      this.at(path) === version ? [] : [[path, this.at(path)]],
-    );
-    return { head: this.head, dirty: Object.fromEntries(dirty) };
+  /** `known` spares a look that has just been taken. */
+  static async of(
+    worktree: Worktree,
+    omissionFor = (_: Files): Omission => NOTHING_OMITTED,
+    known?: Files,
+  ): Promise<Tree> {
+    const from = (files: Files): Promise<Tree> => Tree.from(worktree, files, omissionFor(files));
+    // A file that goes while git reads it fails that look, and not the next.
+    return from(known ?? (await worktree.current())).catch(async () => from(await worktree.current()));
   }
 
-  digest(scope: Scope): string {
-    return this.digests.getOrInsertComputed(JSON.stringify(scope), () => {
-      this.sorted ??= [...this.files.keys()].sort();
-      const isWhole = scope.on.length + scope.ignore.length === 0;
-      const lines = (isWhole ? this.sorted : this.sorted.filter(matcherOf(scope))).map(
-        (path) => `${this.files.get(path)} ${path}`,
-      );
-      return sha256(lines.join("\0")).slice(0, 32);
-    });
+  private static async from(worktree: Worktree, files: Files, omitted: Omission): Promise<Tree> {
+    const { listing } = files;
+    const isWanted = (path: string): boolean => files.indexedAt(path) !== null || !omitted.has(path);
+    let cached = bases.get(listing);
+    if (cached?.key !== omitted.key) {
+      // Those that have changed again are laid over it by this tree, and by every later one.
+      const paths = [...listing.differing.keys()].filter((path) => !files.recent.has(path) && isWanted(path));
+      const versions = await worktree.versionsOf(files, paths);
+      cached = { key: omitted.key, base: { versions, sums: new Map(), selections: new Map() } };
+      bases.set(listing, cached);
+    }
+    const recent = new Map([
+      ...files.recent.keys().map((path) => [path, files.indexedAt(path)] as const),
+      ...(await worktree.versionsOf(files, [...files.recent.keys()].filter(isWanted))),
+    ]);
+    for (const path of listing.index.submodules()) {
+      const submodule = await worktree.submodule(path);
+      const tree = submodule && (await Tree.of(submodule));
+      const version = tree && `${GITLINK} ${tree.snapshotWithin(0) ? tree.head : tree.digest(WHOLE)}`;
+      recent.set(path, version ?? `${files.indexedAt(path)} absent`);
+    }
+    return new Tree(worktree, files, cached.base, recent);
+  }
+
+  get root(): string {
+    return this.worktree.root;
+  }
+
+  has(path: string): boolean {
+    return this.at(path) !== null;
+  }
+
+  /** The files that pass a test, of which `key` is the name. The same list is returned for as long as it holds. */
+  select(key: string, test: Test): string[] {
+    const selected = this.base.selections.getOrInsertComputed(key, () => [
+      ...this.baseEntries().flatMap(([path, version]) => (test(path, version) ? [path] : [])),
+    ]);
+    const passes = (path: string, version: Version): boolean => version !== null && test(path, version);
+    const moved = [...this.recent].filter(([path, now]) => passes(path, now) !== passes(path, this.baseAt(path)));
+    if (moved.length === 0) return selected;
+    return [...new Set(selected).symmetricDifference(new Set(moved.map(([path]) => path)))];
+  }
+
+  paths(): string[] {
+    return this.select("all", () => true);
   }
 
   isEmpty(scope: Scope): boolean {
-    return !this.files.keys().some(matcherOf(scope));
+    return this.sum(scope) === 0n;
+  }
+
+  digest(scope: Scope): string {
+    return SUM_PREFIX + BigInt.asUintN(128, this.sum(scope)).toString(16).padStart(32, "0");
+  }
+
+  /** Ledgers also hold digests of an earlier form: SHA-256 over the sorted files. */
+  hasDigest(scope: Scope, digest: string): boolean {
+    if (digest.startsWith(SUM_PREFIX)) return digest === this.digest(scope);
+    const sorted = this.sortedDigests.getOrInsertComputed(JSON.stringify(scope), () => {
+      const paths = this.paths().filter(matcherOf(scope)).sort();
+      return sha256(paths.map((path) => `${this.at(path)} ${path}`).join("\0")).slice(0, 32);
+    });
+    return digest === sorted;
+  }
+
+  private readonly sortedDigests = new Map<string, string>();
+
+  get snapshot(): Snapshot {
+    return this.snapshotWithin(Number.POSITIVE_INFINITY) as Snapshot;
+  }
+
+  /** Undefined where more files than that differ from the commit. */
+  snapshotWithin(limit: number): Snapshot | undefined {
+    const dirty = new Map<string, Version>();
+    for (const path of this.uncommittedPaths())
+      if (this.at(path) !== this.files.committedAt(path) && dirty.set(path, this.at(path)).size > limit)
+        return undefined;
+    return { head: this.head, dirty: Object.fromEntries(dirty) };
   }
 
   /** Throws if git no longer has the snapshot's commit. The text from before is known only where git has that too. */
-  changedSince({ head, dirty }: Snapshot): Change[] {
-    const then = new Map(this.committed);
-    if (head !== this.head) {
-      const [from, to] = [head, this.head].map((commit) => commit ?? emptyTree(this.root)) as [string, string];
-      const fields = fieldsOf(
-        git(this.root, ["diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", from, to], SLOW).stdout,
-      );
-      for (let at = 0; at < fields.length; at += 2) {
-        const [mode, , id] = (fields[at] as string).slice(1).split(" ");
-        then.set(fields[at + 1] as string, versionOf(mode, id));
-      }
-    }
-    for (const [path, version] of Object.entries(dirty)) then.set(path, version);
+  changedSince({ head, dirty }: Snapshot): FileChange[] {
+    const then = new Map([
+      ...this.uncommittedPaths().map((path) => [path, this.files.committedAt(path)] as const),
+      ...versionsBefore(this.root, head, this.head),
+      ...Object.entries(dirty),
+    ]);
     const blobs = new Blobs(this.root);
     return [...then]
       .filter(([path, version]) => version !== this.at(path))
       .sort(([a], [b]) => (a < b ? -1 : 1))
-      .map(([path, version]): Change => {
+      .map(([path, version]): FileChange => {
         const [mode = "", id = ""] = Object.hasOwn(dirty, path) ? [] : (version?.split(" ") ?? []);
         return {
           path,
           existed: version !== null,
-          exists: this.files.has(path),
+          exists: this.has(path),
           before: blobs.textOf(mode, id, path),
           after: () => textAt(`${this.root}/${path}`),
         };
       });
   }
 
+  /** Its files in a scope that were written after a time, even if they were changed back. */
+  writtenSince(time: number, scope: Scope): Promise<string[]> {
+    const isInScope = matcherOf(scope);
+    return this.worktree.writtenSince(time, this.files, (path) => isInScope(path) && this.has(path));
+  }
+
+  private baseAt(path: string): Version {
+    const { versions } = this.base;
+    return versions.has(path) ? (versions.get(path) as Version) : this.files.indexedAt(path);
+  }
+
   private at(path: string): Version {
-    return this.files.get(path) ?? null;
+    return this.recent.has(path) ? (this.recent.get(path) as Version) : this.baseAt(path);
   }
 
-  private stampsHold(): boolean {
-    return this.stamps.entries().every(([path, stamp]) => {
-      const stats = statOf(`${this.root}/${path}`);
-      return stamp === (stats && signatureOf(stats));
-    });
+  private *baseEntries(): Generator<[string, string]> {
+    const { versions } = this.base;
+    for (const entry of this.files.listing.index.versions()) if (!versions.has(entry[0])) yield entry;
+    for (const [path, version] of versions) if (version !== null) yield [path, version];
   }
 
-  /** Returns the files that git has been told not to look at. */
-  private takeIndex(listing: string): string[] {
-    const doubted: string[] = [];
-    for (const entry of fieldsOf(listing)) {
-      const tab = entry.indexOf("\t");
-      const path = entry.slice(tab + 1);
-      this.files.set(path, entry.slice(2, tab - 2));
-      // Status says nothing of a submodule or a sparse file that comes or goes.
-      if (entry[0] !== "H" || entry.startsWith("160000", 2)) this.stamps.set(path, false);
-      if (entry.startsWith("160000", 2) && !kindOf(`${this.root}/${path}/.git`))
-        this.files.set(path, `${this.at(path)} absent`);
-      // A sparse checkout leaves files out, which is no deletion.
-      if (entry[0] === "H" || entry[0] === "M" || (entry[0]?.toUpperCase() === "S" && !kindOf(`${this.root}/${path}`)))
-        continue;
-      this.committed.set(path, this.at(path));
-      doubted.push(path);
-    }
-    return doubted;
+  private *uncommittedPaths(): Generator<string> {
+    yield* this.files.listing.committed.keys();
+    yield* this.base.versions.keys();
+    yield* this.recent.keys();
   }
 
-  /** Returns the files that differ from the index. */
-  private takeStatus(status: string, isOutput: (path: string) => boolean): string[] {
-    const differing: string[] = [];
-    const isLeftover = leftoversIn(this.root);
-    for (const parts of fieldsOf(status).map((entry) => entry.split(" "))) {
-      const [kind, state = ""] = parts;
-      if (kind === "#" && state === "branch.oid" && parts[2] !== "(initial)") this.head = parts[2] as string;
-      if (kind === "#") continue;
-      const path = parts.slice(kind === "?" ? 1 : kind === "u" ? 10 : 8).join(" ");
-      if (kind === "?") {
-        const stats = statOf(`${this.root}/${path}`);
-        // A folder is another repository, or another worktree of this one.
-        if (path.endsWith("/") || isLeftover(path) || isOutput(path) || (stats && isOwnOutput(stats.ino, stats.dev)))
-          continue;
-      }
-      if (kind !== "?" || !this.committed.has(path))
-        this.committed.set(
-          path,
-          kind === "?" ? null : kind === "u" ? versionOf(parts[4], parts[8]) : versionOf(parts[3], parts[6]),
-        );
-      if (kind !== "1" || state[1] !== ".") differing.push(path);
-    }
-    return differing;
+  private sum(scope: Scope): bigint {
+    const isInScope = matcherOf(scope);
+    const term = (path: string, version: Version): bigint =>
+      version !== null && isInScope(path) ? termOf(path, version) : 0n;
+    const [{ index }, key] = [this.files.listing, JSON.stringify(scope)];
+    const indexed = (): bigint => {
+      let sum = 0n;
+      index.versions().forEach((version, path) => {
+        sum += term(path, version);
+      });
+      return sum;
+    };
+    let sum = remembered(this.base.sums, key, () =>
+      this.base.versions
+        .entries()
+        .reduce(
+          (all, [path, version]) => all + term(path, version) - term(path, this.files.indexedAt(path)),
+          remembered(indexSums.getOrInsert(index, new Map()), key, indexed),
+        ),
+    );
+    for (const [path, version] of this.recent) sum += term(path, version) - term(path, this.baseAt(path));
+    return sum;
   }
-
-  private async read(paths: string[], args: string[]): Promise<void> {
-    const toHash: [path: string, mode: string][] = [];
-    for (const path of new Set(paths)) {
-      const whole = `${this.root}/${path}`;
-      const stats = statOf(whole);
-      this.stamps.set(path, stats ? stats.isFile() && settledSignature(stats) : isMisnamed(path) ? false : undefined);
-      // With no way to read it, it never matches an earlier state.
-      if (!stats && isMisnamed(path)) this.files.set(path, `000001 ${crypto.randomUUID()}`);
-      else if (stats?.isDirectory() && kindOf(`${whole}/.git`)) this.files.set(path, await submoduleAt(whole));
-      else if (stats?.isSymbolicLink())
-        this.files.set(
-          path,
-          `120000 ${blobId(readlinkSync(whole, "buffer"), this.head?.length === 64 ? "sha256" : "sha1")}`,
-        );
-      else if (!stats?.isFile()) this.files.delete(path);
-      else if (stats.size > HASHED_LIMIT) this.files.set(path, `000001 ${stats.size}:${stats.ctimeMs}`);
-      else toHash.push([path, stats.mode & 0o100 ? "100755" : "100644"]);
-    }
-    if (toHash.length === 0) return;
-    // Through git, so that line ends and filters give the id that a commit would.
-    const input = toHash.map(([path]) => quoted(path)).join("");
-    const ids = (await gitLater(this.root, [...args, "hash-object", "--stdin-paths"], { ...SLOW, input })).split("\n");
-    for (const [at, [path, mode]] of toHash.entries()) this.files.set(path, `${mode} ${ids[at]}`);
-  }
-}
-
-async function submoduleAt(root: string): Promise<string> {
-  const tree = await Tree.of({ root, mainRoot: root, gitDir: root, commonDir: root, stateDir: root });
-  return `160000 ${Object.keys(tree.snapshot.dirty).length > 0 ? tree.digest({ on: [], ignore: [] }) : tree.head}`;
-}
-
-/** Most scopes are folders, which a hundred thousand paths are quicker to compare with than with globs. */
-function matcherOf(scope: Scope): (path: string) => boolean {
-  const isPlain = [...scope.on, ...scope.ignore].every((glob) => !/[*?[{\\!]/.test(glob.replace(/\/\*\*$/, "")));
-  if (!isPlain) return (path) => covers(scope, path);
-  const isAmong = (globs: string[]) => {
-    const [exact, folders] = [
-      new Set(globs),
-      globs.filter((glob) => glob.endsWith("/**")).map((glob) => glob.slice(0, -2)),
-    ];
-    return (path: string): boolean => exact.has(path) || folders.some((folder) => path.startsWith(folder));
-  };
-  const [isOn, isIgnored] = [isAmong(scope.on), isAmong(scope.ignore)];
-  return (path) => (scope.on.length === 0 || isOn(path)) && !isIgnored(path);
 }

@@ -5,7 +5,7 @@ import { ageOf, columns } from "../../core/base/words.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import { STORE_NAMES } from "../../core/store/durable.ts";
-import { startUpkeep } from "../../core/store/upkeep-link.ts";
+import { startUpkeep } from "../../core/store/start-upkeep.ts";
 import type { Restored } from "./restore.ts";
 import { contentsOf, durableStores } from "./stores.ts";
 

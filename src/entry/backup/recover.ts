@@ -35,7 +35,7 @@ function fillFromBackup(own: Backup[], store: DatabaseStore, into: Staging, tabl
   return undefined;
 }
 
-/** Returns what it did, or undefined for a store that is sound. The feature must then republish. */
+/** Returns what it did, or undefined for a store that is sound.. */
 export function recover(feature: Feature, context: Context): string | undefined {
   const { project, resources } = context;
   const { store } = feature;

@@ -115,7 +115,7 @@ export async function restore(
       if (store.folder) copyFolder(store.folder, backup.path, project.stateDir);
     }
   }
-  for (const feature of features) feature.republish?.(context);
+  for (const feature of features) feature.afterRestore?.(context);
   rmSync(unfinishedRestorePath(project));
   return { ...result, restored: true };
 }

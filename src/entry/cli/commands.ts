@@ -21,7 +21,7 @@ export const NOUNS: Record<string, string> = {
   control: "Messages between agents, and the state of all the work.",
   loop: "Hold an agent's turn until checks pass.",
   mcp: "Serve the tools over MCP. With no verb, it is the server that an install wires.",
-  service: "The background process that holds the model.",
+  service: "What answers hooks and holds the model, in the background.",
 };
 
 /** The roles that a harness or the service runs. They are no operations, so their help is here. */
@@ -31,17 +31,23 @@ export const ROLE_HELP: Record<string, string> = {
     "Read knowledge bases, embed what waits for a vector, or make the daily copy, then end. Rutter starts it when needed.",
 };
 
+const evidence = () => import("../../features/evidence/index.ts");
+const tasks = () => import("../../features/tasks/index.ts");
+
 /** The commands that must start quickest, whose own code alone is loaded. */
 const QUICK: Record<string, () => Promise<Operation[]>> = {
   status: async () => [(await import("../status/command.ts")).status],
-  memory: async () => (await import("../../features/memory/index.ts")).feature.operations,
-  knowledge: async () => (await import("../../features/knowledge/index.ts")).feature.operations,
-  check: async () => (await import("../../features/evidence/checks/commands.ts")).CHECK_COMMANDS,
-  report: async () => [(await import("../../features/evidence/report/command.ts")).report],
-  claim: async () => (await import("../../features/evidence/claims/commands.ts")).CLAIM_COMMANDS,
-  task: async () => (await import("../../features/tasks/index.ts")).feature.operations,
-  control: async () => (await import("../../features/tasks/control.ts")).CONTROL_COMMANDS,
+  memory: async () => (await (await import("../../features/memory/index.ts")).load()).feature.operations,
+  knowledge: async () => (await (await import("../../features/knowledge/index.ts")).load()).feature.operations,
+  check: async () => (await evidence()).quickCommands.check(),
+  report: async () => (await evidence()).quickCommands.report(),
+  claim: async () => (await evidence()).quickCommands.claim(),
+  task: async () => (await (await tasks()).load()).feature.operations,
+  control: async () => (await tasks()).quickCommands.control(),
 };
+
+export const looksAtFiles = ([noun, verb]: string[]): boolean =>
+  noun === "report" || (noun === "check" && verb !== "history");
 
 const isCommand = ({ tier, mode }: Operation): boolean => tier !== "internal" && !mode;
 

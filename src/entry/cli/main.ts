@@ -9,7 +9,7 @@ import { explain } from "../../core/store/explain.ts";
 import { HARNESSES } from "../../harness/index.ts";
 import { linkTo } from "../service/client.ts";
 import { readInput, skim } from "./arguments.ts";
-import { commandsUnder, NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
+import { commandsUnder, looksAtFiles, NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
 import { progressBar } from "./progress.ts";
 
 async function print(text: string): Promise<void> {
@@ -45,10 +45,24 @@ function explainFor(operation: Operation, project: Project, error: unknown): Fai
   return new Failure(failure.code, `${failure.message} From an agent's sandbox, use the MCP tool ${operation.name}.`);
 }
 
-async function execute(operation: Operation, input: unknown, project: Project, json: boolean): Promise<number> {
-  const progress = progressBar();
+type Place = Pick<Context, "project" | "resources">;
+
+function placeAt(folder: string): Place {
+  const project = findProject(folder);
+  return { project, resources: new Resources(project) };
+}
+
+/** Git lists the files while the command's code loads. Any fault here is met again by the command. */
+async function lookingAhead(folder: string): Promise<Place> {
+  const place = placeAt(folder);
+  if (place.project.commonDir) (await import("../../core/operation/worktrees.ts")).worktreeOf(place).lookAhead();
+  return place;
+}
+
+async function execute(operation: Operation, input: unknown, place: Place, json: boolean): Promise<number> {
+  const [{ project }, progress] = [place, progressBar()];
   try {
-    using resources = new Resources(project);
+    using resources = place.resources;
     if (!operation.ignoresConfig) {
       const { refuseBroken, reviewProject } = await import("../registry/settings.ts");
       const { errors, warnings } = await reviewProject({ project, resources });
@@ -60,7 +74,7 @@ async function execute(operation: Operation, input: unknown, project: Project, j
       project,
       resources,
       ...(session
-        ? (await import("../../core/operation/shell-callers.ts")).shellCaller(project, session, process.argv.slice(2))
+        ? (await import("../../core/call/shell-callers.ts")).shellCaller(project, session, process.argv.slice(2))
         : { actor: TERMINAL_ACTOR }),
       surface: "cli",
       wantsJson: json,
@@ -85,11 +99,8 @@ async function dispatch(args: string[]): Promise<number> {
   }
   const { words, project: named = "." } = skim(args.includes("--") ? args.slice(0, args.indexOf("--")) : args);
   if (words[0] === "help") return dispatch([...words.slice(1), "--help"]);
-  if ((words[0] === "check" && words[1] !== "history") || words[0] === "report")
-    await Promise.all([import("../../core/worktree/listing.ts"), findProject(named)]).then(
-      ([{ listAhead }, project]) => listAhead(project),
-      () => {},
-    );
+
+  const early = looksAtFiles(words) ? await lookingAhead(named).catch(() => undefined) : undefined;
   const commands = await commandsUnder(words[0]);
   // A noun can be a command by itself too.
   const [operation] = commands
@@ -98,7 +109,7 @@ async function dispatch(args: string[]): Promise<number> {
   if (!operation) return guide(words, commands);
   const { help, json, project = "." } = skim(args, operation);
   if (help) return printHelp(wordsOf(operation), commands);
-  return execute(operation, await readInput(args, operation), await findProject(project), json);
+  return execute(operation, await readInput(args, operation), (project === named && early) || placeAt(project), json);
 }
 
 export async function main(args: string[]): Promise<void> {

@@ -1,53 +1,45 @@
 // All that the page may call. None of it runs a command of the project's, or destroys anything.
 
 import type { Operation } from "../../core/operation/operation.ts";
-import { checkHistory } from "../../features/evidence/checks/history.ts";
-import { showEntry } from "../../features/evidence/ledger/commands.ts";
-import { report } from "../../features/evidence/report/command.ts";
-import { showLog } from "../../features/guard/commands.ts";
-import { showStats } from "../../features/guard/stats.ts";
-import { status as knowledgeStatus, search as searchKnowledge } from "../../features/knowledge/operations.ts";
-import { amend, retire } from "../../features/memory/changes.ts";
-import { why } from "../../features/memory/insight.ts";
-import { listPushes } from "../../features/memory/pushes.ts";
-import { fetch, history, list, search } from "../../features/memory/reads.ts";
-import { show } from "../../features/memory/show.ts";
-import { confirm, pin, restore, review, shareOne } from "../../features/memory/tending.ts";
-import { stats as ruleStats } from "../../features/rules/commands.ts";
-import { list as listUndone, show as showUndone } from "../../features/rules/undo-commands.ts";
-import { show as showTask } from "../../features/tasks/commands.ts";
-import { taskGraph } from "../../features/tasks/picture.ts";
 import { status } from "../status/command.ts";
+
+const [memory, knowledge, rules, evidence, tasks] = await Promise.all([
+  import("../../features/memory/index.ts").then(({ load }) => load()),
+  import("../../features/knowledge/index.ts").then(({ load }) => load()),
+  import("../../features/rules/index.ts").then(({ load }) => load()),
+  import("../../features/evidence/index.ts").then(({ load }) => load()),
+  import("../../features/tasks/index.ts").then(({ load }) => load()),
+]);
 
 export const ALLOWED = {
   status,
-  memory_list: list,
-  memory_search: search,
-  memory_review: review,
-  memory_show: show,
-  memory_history: history,
-  memory_pushes: listPushes,
-  memory_why: why,
+  memory_list: memory.list,
+  memory_search: memory.search,
+  memory_review: memory.review,
+  memory_show: memory.show,
+  memory_history: memory.history,
+  memory_pushes: memory.listPushes,
+  memory_why: memory.why,
   // Only for the receipt that a change needs.
-  memory_fetch: fetch,
-  memory_confirm: confirm,
-  memory_amend: amend,
-  memory_pin: pin,
-  memory_share: shareOne,
-  memory_retire: retire,
-  memory_restore: restore,
-  knowledge_status: knowledgeStatus,
-  knowledge_search: searchKnowledge,
-  guard_stats: showStats,
-  guard_log: showLog,
-  rules_stats: ruleStats,
-  undo_list: listUndone,
-  undo_show: showUndone,
-  report,
-  check_history: checkHistory,
-  ledger_show: showEntry,
-  task_graph: taskGraph,
-  task_show: showTask,
+  memory_fetch: memory.fetch,
+  memory_confirm: memory.confirm,
+  memory_amend: memory.amend,
+  memory_pin: memory.pin,
+  memory_share: memory.shareOne,
+  memory_retire: memory.retire,
+  memory_restore: memory.restore,
+  knowledge_status: knowledge.knowledgeStatus,
+  knowledge_search: knowledge.searchKnowledge,
+  guard_stats: rules.guard.showStats,
+  guard_log: rules.guard.showLog,
+  rules_stats: rules.ruleStats,
+  undo_list: rules.listUndone,
+  undo_show: rules.showUndone,
+  report: evidence.report,
+  check_history: evidence.checkHistory,
+  ledger_show: evidence.showEntry,
+  task_graph: tasks.taskGraph,
+  task_show: tasks.showTask,
 };
 
 export type Name = keyof typeof ALLOWED;

@@ -20,7 +20,7 @@ export async function call(operation: Operation, body: string, starter: Context)
   const fields = v.safeParse(BodySchema, body);
   if (!fields.success) throw usageFailure("The body must be a JSON object.");
   const input = parseInput(operation, { ...fields.output, ...FIXED_INPUT[operation.name as Name] });
-  const project = await findProject(starter.project.root);
+  const project = findProject(starter.project.root);
   if (!operation.ignoresConfig) await requireSoundConfig(project);
   using resources = new Resources(project);
   const { actor, agent, model } = starter;

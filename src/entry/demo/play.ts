@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { git } from "../../core/project/git.ts";
 import { findProject } from "../../core/project/project.ts";
 import { DEFAULT_HARNESS } from "../../harness/index.ts";
-import { stopService } from "../service/control.ts";
+import { releaseProject } from "../service/control.ts";
 import { placeAt } from "../setup/fire.ts";
 import { evidenceScene } from "./evidence-scene.ts";
 import { guardScene } from "./guard-scene.ts";
@@ -30,7 +30,7 @@ export async function play(): Promise<string[]> {
     stage.say("That was the real binary, in a repository that is now deleted. In your own, run `rutter install`.");
     return stage.transcript;
   } finally {
-    await stopService(await findProject(root));
+    await releaseProject(findProject(root));
     rmSync(root, { recursive: true, force: true });
   }
 }

@@ -1,5 +1,5 @@
 import { Failure } from "../../core/base/failure.ts";
-import type { EventKind } from "../../core/operation/events.ts";
+import type { EventKind } from "../../core/call/event.ts";
 import type { Installer } from "../../harness/harness.ts";
 import { connectServer, fireHook, type Place, type ToolServer } from "../setup/fire.ts";
 

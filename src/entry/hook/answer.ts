@@ -1,111 +1,112 @@
-import { type Context, Resources } from "../../core/operation/context.ts";
-import { type HookEvent, mayRunRutter, type Outcome, type ToolUse } from "../../core/operation/events.ts";
-import { combined } from "../../core/operation/outcomes.ts";
+// From a hook's payload to its output. This runs in the service, or in the hook's own process.
+
+import { handOver, isHandedOver, variables } from "../../core/base/environment.ts";
+import { Failure } from "../../core/base/failure.ts";
+import { flagValue } from "../../core/base/role-flags.ts";
+import { callerNotes } from "../../core/call/callers.ts";
+import type { HookEvent } from "../../core/call/event.ts";
+import { Facts } from "../../core/call/facts.ts";
+import { settle } from "../../core/decision/pipeline.ts";
+import { decideAll } from "../../core/decision/verdict.ts";
+import type { Resources } from "../../core/operation/context.ts";
+import { logFailure } from "../../core/project/log.ts";
 import type { Project } from "../../core/project/project.ts";
-import { harnessNamed } from "../../harness/index.ts";
-import { COMPONENTS, type ComponentName, componentsIn, featuresOf, loadFeatures } from "../registry/components.ts";
-import { warmService } from "../service/client.ts";
+import { findProject } from "../../core/project/project.ts";
+import { hasState } from "../../core/project/state.ts";
+import { kindOf } from "../../core/shell/disk.ts";
+import type { Harness, Output } from "../../harness/harness.ts";
+import { DEFAULT_HARNESS, harnessNamed, senderOf } from "../../harness/index.ts";
+import type { Fields } from "../../harness/payload.ts";
+import type { ComponentName } from "../registry/components.ts";
+import { componentsIn, decidersOf, notedComponents } from "../registry/components.ts";
+import { hookLinkTo, spawnService } from "../service/client.ts";
 import type { HookCall } from "../service/protocol.ts";
 
-/** The one moment at which a hook tells the person what is broken or ignored. */
-async function startNotice(context: Context, components: ComponentName[]): Promise<Outcome | undefined> {
-  const { errors, warnings } = await (await import("../registry/settings.ts")).reviewProject(context);
-  for (const feature of await loadFeatures(components)) {
-    try {
-      feature.index?.(context);
-    } catch (error) {
-      errors.unshift((await import("../../core/store/explain.ts")).explain(error, context.project.stateDir).message);
-    }
-  }
-  const lines = [...errors, ...warnings].slice(0, 5);
-  return lines.length > 0 ? { notice: `Rutter: ${lines.join(" ")}` } : undefined;
+export interface Host {
+  /** The stores to use, which the host closes. */
+  enter(project: Project, actor: string): Promise<Resources>;
+  /** Whether the harness has been given it. */
+  deliver(output: Output): Promise<boolean>;
 }
 
-async function noteCaller(context: Context, callId: string, cwd: string): Promise<undefined> {
-  (await import("../../core/operation/callers.ts")).noteCaller(context, callId, cwd);
-}
-
-async function noteShellCall(context: Context, event: HookEvent & ToolUse, callId: string): Promise<undefined> {
-  const action =
-    event.kind === "before-tool"
-      ? event.action
-      : "command" in event
-        ? ({ kind: "shell", command: event.command } as const)
-        : undefined;
-  if (action?.kind !== "shell" || !mayRunRutter(action) || (event.kind === "after-shell" && !event.hasEnded)) return;
-  const call = event.kind === "before-tool" ? { command: action.command, cwd: event.cwd } : undefined;
-  (await import("../../core/operation/shell-callers.ts")).noteShellCall(context, callId, call);
-}
+/** The doctor is firing this hook. */
+export const isTrial = (): boolean => variables().RUTTER_TRIAL === "1";
 
 /** Stands for a payload too large to read. Only a guard has a use for it, and asks. */
-const UNREADABLE: { event: HookEvent; actor: string; agent?: string; model?: string } = {
-  event: {
-    kind: "before-tool",
-    tool: "",
-    callId: undefined,
-    isRutterTool: false,
-    turn: "",
-    cwd: ".",
-    scratchDirs: [],
-    action: { kind: "unreadable", why: "it is over 32 MiB" },
-  },
+const UNREADABLE: HookEvent = {
+  kind: "before-tool",
   actor: "unknown",
+  cwd: ".",
+  call: { tools: [], actions: [{ kind: "unreadable", why: "it is over 32 MiB" }], input: undefined },
 };
 
-type Place = Omit<Context, "actor" | "surface">;
+function projectAt([first = ".", ...others]: string[]): Project {
+  const launched = findProject(first);
+  const other = launched.commonDir || hasState(launched) ? undefined : others.find((dir) => kindOf(dir));
+  return other ? findProject(other) : launched;
+}
 
-/** One step's failure spares the rest. */
-async function outcomesOf(call: HookCall, place: Place): Promise<{ event?: HookEvent; outcomes: Outcome[] }> {
-  const read =
-    call.payload === undefined ? UNREADABLE : (await harnessNamed(call.harness)?.hooks())?.read(call.payload);
-  if (!read) return { outcomes: [] };
-  const { event, actor, agent, model } = read;
-  const context: Context = {
-    ...place,
-    actor,
-    agent,
-    model,
-    surface: "hook",
-    isTrial: call.isTrial,
-  };
-  const components = componentsIn(call.components);
+/** A hook that was given no arguments works as the project's install does. */
+function componentsFor({ role, args }: HookCall, harness: Harness, project: Project): ComponentName[] {
+  const given = flagValue(args, "components");
+  const own = given !== undefined && flagValue(args, "scope") !== "user" ? [] : notedComponents(project, harness);
+  // Where a project has an install of its own, that one is given the same payload.
+  if (given !== undefined) return componentsIn(given).filter((name) => !own.includes(name));
+  if (harness.runsOthersHooks && flagValue(args, "harness") === undefined)
+    return notedComponents(project, DEFAULT_HARNESS).filter((name) => !own.includes(name));
+  return own.length > 0 && args.length === 0 ? own : [role === "guard" ? "guards" : "memory"];
+}
 
-  const steps = featuresOf(components).map(async (feature) => (await feature.hooks()).onEvent(event, context));
-  if (event.kind === "session-start") {
-    if (components.some((name) => COMPONENTS[name].usesService)) steps.push(warmService(context.project));
-    steps.push(startNotice(context, components));
-  }
-  if (event.kind === "before-tool" && event.isRutterTool && event.callId)
-    steps.push(noteCaller(context, event.callId, event.cwd));
-  if ("tool" in event && event.callId) steps.push(noteShellCall(context, event, event.callId));
+async function run(call: HookCall, host: Host, onProject: (project: Project) => void): Promise<void> {
+  const payload: Fields = call.payload === null ? {} : JSON.parse(call.payload);
+  if (call.payload !== null && typeof payload.hook_event_name !== "string")
+    throw new Failure("no_event", "It names no event.");
+  const [named, sender] = [flagValue(call.args, "harness"), senderOf(payload)];
+  const harness = named === undefined ? sender : harnessNamed(named);
+  // A harness that runs another's hooks has its own too.
+  if (!harness || (sender.runsOthersHooks && sender !== harness)) return;
+  const hooks = await harness.hooks();
+  const event = call.payload === null ? UNREADABLE : hooks.read(payload);
+  if (!event) return;
 
-  const outcomes = [...(call.earlier ?? [])];
-  for (const step of await Promise.allSettled(steps)) {
-    if (step.status === "rejected")
-      (await import("../../core/project/log.ts")).logFailure(context.project, `hook ${event.kind}`, step.reason);
-    else if (step.value) outcomes.push(step.value);
-  }
-  if (["session-start", "turn-end", "session-end"].includes(event.kind))
-    (await import("../../core/store/upkeep-link.ts")).startUpkeep(
-      context.project,
-      event.kind === "session-end" ? undefined : "session",
+  const folder = flagValue(call.args, "project");
+  const project = projectAt(folder ? [folder] : hooks.launchDirs(payload));
+  onProject(project);
+  const components = componentsFor(call, harness, project);
+  if (components.length === 0) return;
+  const resources = await host.enter(project, event.actor);
+  let needsSearch = false;
+  const service = hookLinkTo(project, () => {
+    needsSearch = true;
+  });
+  const place = { project, resources, service, surface: "hook", isTrial: isTrial() } as const;
+  using facts = new Facts(event, place, components.join(), call.delivery);
+  const deciders = [...(await decidersOf(components)), callerNotes];
+  if (!("call" in event || event.kind === "prompt"))
+    deciders.push(
+      await (await import("./session.ts")).sessionDecider(components, flagValue(call.args, "scope") === "user", facts),
     );
-  return { event, outcomes };
+
+  const decisions = await decideAll(deciders, facts);
+  if (isHandedOver()) return;
+  const { reply, record } = await settle(decisions, facts, hooks.capacityAt(event.kind));
+  if (await host.deliver(hooks.write(event, reply))) await record();
+  if (needsSearch && !isTrial()) spawnService(project, "search");
 }
 
-/** What the hook prints. Runs in the service or in the hook's own process. */
-export async function answerHook(call: HookCall, place: Place): Promise<string> {
-  const { event, outcomes } = await outcomesOf(call, place);
-  const hooks = await harnessNamed(call.harness)?.hooks();
-  return event && hooks ? hooks.write(event, combined(outcomes)) : "";
-}
-
-export async function answerHere(call: HookCall, project: Project): Promise<string> {
-  using resources = new Resources(project);
-  return await answerHook(call, { project, resources });
-}
-
-export async function outcomesHere(call: HookCall, project: Project): Promise<Outcome[]> {
-  using resources = new Resources(project);
-  return (await outcomesOf(call, { project, resources })).outcomes;
+export async function answer(call: HookCall, host: Host): Promise<void> {
+  let project: Project | undefined;
+  try {
+    await run(call, host, (found) => {
+      project = found;
+    });
+  } catch (error) {
+    // The hook may fare better by itself, and if not, it logs why.
+    handOver();
+    logFailure(
+      project ?? projectAt([flagValue(call.args, "project") ?? DEFAULT_HARNESS.launchDir?.() ?? "."]),
+      "hook input",
+      error,
+    );
+  }
 }

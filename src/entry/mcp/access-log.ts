@@ -1,7 +1,6 @@
 // Who called which tool, and how it went. Never the arguments.
 import * as v from "valibot";
 import { appendBounded, boundedLines } from "../../core/base/files.ts";
-import { bestEffort } from "../../core/project/log.ts";
 import type { Project } from "../../core/project/project.ts";
 import { hasState } from "../../core/project/state.ts";
 import type { Session } from "./tools.ts";
@@ -20,14 +19,14 @@ type Access = v.InferOutput<typeof AccessSchema>;
 
 const pathOf = (project: Project): string => `${project.stateDir}/mcp-access.jsonl`;
 
-export async function logAccess(
-  session: Pick<Session, "project" | "actor">,
-  access: Omit<Access, "at" | "caller">,
-): Promise<void> {
-  const project = await session.project().catch(() => undefined);
-  const line = `${JSON.stringify({ at: new Date().toISOString(), caller: session.actor, ...access })}\n`;
-  if (project && hasState(project))
-    bestEffort(project, "access log", () => appendBounded(pathOf(project), line, FILE_LIMIT));
+export function logAccess(session: Pick<Session, "project" | "actor">, access: Omit<Access, "at" | "caller">): void {
+  try {
+    const project = session.project();
+    const line = `${JSON.stringify({ at: new Date().toISOString(), caller: session.actor, ...access })}\n`;
+    if (hasState(project)) appendBounded(pathOf(project), line, FILE_LIMIT);
+  } catch {
+    // The call's own result says what is wrong with the project.
+  }
 }
 
 export const accessesOf = (project: Project): Access[] =>

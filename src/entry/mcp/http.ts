@@ -54,14 +54,14 @@ export async function serveHttp(
   port: number,
 ): Promise<string> {
   requirePrivate(hostname);
-  const { token, source } = tokenOf(await session.project());
+  const { token, source } = tokenOf(session.project());
   const tools = await toolsOf(components);
 
   async function answer(request: Request, caller: string): Promise<Response> {
     const own = { ...session, actor: `http:${caller.replaceAll(":", "_")}` };
     if (isFromOtherPage(request)) return new Response("Requests from web pages are refused.\n", { status: 403 });
     if (!bearsToken(request, token)) {
-      await logAccess(own, { tool: "-", tier: "-", outcome: "no token", ms: 0 });
+      logAccess(own, { tool: "-", tier: "-", outcome: "no token", ms: 0 });
       return new Response("Send the token as `Authorization: Bearer TOKEN`.\n", {
         status: 401,
         headers: { "www-authenticate": "Bearer" },
@@ -70,7 +70,7 @@ export async function serveHttp(
     if (new URL(request.url).pathname !== "/mcp") return new Response("The server is at /mcp.\n", { status: 404 });
     if (request.method !== "POST") return new Response(null, { status: 405, headers: { allow: "POST" } });
     const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-    await serverFor(tools, components, own).connect(transport);
+    await serverFor(tools, own).connect(transport);
     return transport.handleRequest(request).finally(() => transport.close());
   }
 

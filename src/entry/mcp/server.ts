@@ -2,8 +2,7 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../core/base/version.ts";
 import { isTool, type Operation, type Tier } from "../../core/operation/operation.ts";
-import { COMPONENTS, type ComponentName, loadFeatures } from "../registry/components.ts";
-import { warmService } from "../service/client.ts";
+import { type ComponentName, loadFeatures } from "../registry/components.ts";
 import { logAccess } from "./access-log.ts";
 import { callTool, describeTool, type Session } from "./tools.ts";
 
@@ -20,17 +19,11 @@ export async function toolsOf(components: ComponentName[], mode?: string): Promi
     .filter((tool) => isTool(tool) && tool.mode === mode);
 }
 
-export function serverFor(tools: Operation[], components: ComponentName[], session: Session): Server {
+export function serverFor(tools: Operation[], session: Session): Server {
   const server = new Server({ name: "rutter", version: version() }, { capabilities: { tools: {} } });
-  server.setRequestHandler(ListToolsRequestSchema, () => {
-    // After the list has gone out, so that the first search finds the model loaded.
-    if (components.some((name) => COMPONENTS[name].usesService))
-      Bun.sleep(20)
-        .then(session.project)
-        .then(warmService)
-        .catch(() => {});
-    return { tools: tools.filter(({ tier }) => !lackedFor(tier, session)).map(describeTool) };
-  });
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: tools.filter(({ tier }) => !lackedFor(tier, session)).map(describeTool),
+  }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
     const tool = tools.find(({ name }) => name === params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name.slice(0, 80)}.`);
@@ -45,7 +38,7 @@ export function serverFor(tools: Operation[], components: ComponentName[], sessi
         }
       : await callTool(tool, params.arguments ?? {}, params._meta ?? {}, session);
     const outcome = lacked ? "refused" : result.isError ? "error" : "ok";
-    await logAccess(session, {
+    logAccess(session, {
       tool: tool.name,
       tier: tool.tier,
       outcome,

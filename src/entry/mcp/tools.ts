@@ -1,13 +1,14 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonSchema } from "@valibot/to-json-schema";
 import { usageFailure } from "../../core/base/failure.ts";
-import { callerOf } from "../../core/operation/callers.ts";
+import { callerOf } from "../../core/call/callers.ts";
 import { type Context, Resources } from "../../core/operation/context.ts";
 import { inputSchemaOf } from "../../core/operation/fields.ts";
 import { type Operation, parseInput, perform } from "../../core/operation/operation.ts";
 import { type Project, worktreeAt } from "../../core/project/project.ts";
 import { explain } from "../../core/store/explain.ts";
 import type { Harness } from "../../harness/harness.ts";
+import { callIdFor, textIn } from "../../harness/payload.ts";
 import { requireSoundConfig } from "../registry/settings.ts";
 import { linkTo } from "../service/client.ts";
 
@@ -18,7 +19,7 @@ export interface Session {
   harness: Harness;
   /** Who calls, when no hook has said otherwise. */
   actor: string;
-  project(): Promise<Project>;
+  project(): Project;
   allows: { write: boolean; execute: boolean; reach?: boolean };
 }
 
@@ -72,13 +73,13 @@ export async function callTool(
     if (withheld) throw usageFailure(`${withheld} is only for the command line.`);
     const input = parseInput(operation, operation.paged ? unpaged : given);
 
-    project = await session.project();
+    project = session.project();
     await requireSoundConfig(project);
     using resources = new Resources(project);
-    const callId = await session.harness.callIdOf(meta, operation.name, args);
-    const caller = callId ? callerOf({ project, resources }, callId) : undefined;
+    const callId = textIn(meta[session.harness.callIdKey ?? ""]) || callIdFor(operation.name, args);
+    const caller = callerOf({ project, resources }, callId);
     // The agent may have moved into a worktree since the server started.
-    project = await worktreeAt(project, caller?.cwd ?? project.root);
+    project = worktreeAt(project, caller?.cwd ?? project.root);
     const context: Context = {
       project,
       resources,

@@ -1,5 +1,12 @@
-import type { Feature, HookHandler } from "../../core/operation/component.ts";
-import type { EventKind, ToolKind } from "../../core/operation/events.ts";
+import type { EventKind, ToolKind } from "../../core/call/event.ts";
+import type { Decider } from "../../core/decision/decision.ts";
+import type { Feature, FeatureIndex } from "../../core/operation/component.ts";
+import type { Project } from "../../core/project/project.ts";
+import type { Harness } from "../../harness/harness.ts";
+import { readNote } from "../../harness/installed-note.ts";
+
+/** The service lets go of a project that has not been used for this long, unless the config says otherwise. */
+export const IDLE_SECONDS = 1800;
 
 interface Component {
   /** The events that an install registers for it. */
@@ -10,7 +17,9 @@ interface Component {
   probeTool?: string;
   /** The harness's own tools that its hook runs before. */
   tools: ToolKind[];
-  features: { hooks(): Promise<{ onEvent: HookHandler }>; load(): Promise<{ feature: Feature }> }[];
+  /** Its hook can stop a call. */
+  canRefuse?: boolean;
+  features: (() => Promise<FeatureIndex>)[];
 }
 
 export const COMPONENTS = {
@@ -29,13 +38,7 @@ export const COMPONENTS = {
     usesService: true,
     probeTool: "memory_list",
     tools: ["shell", "read", "write", "delegate"],
-    features: [
-      { hooks: () => import("../../features/memory/hooks.ts"), load: () => import("../../features/memory/index.ts") },
-      {
-        hooks: () => import("../../features/knowledge/hooks.ts"),
-        load: () => import("../../features/knowledge/index.ts"),
-      },
-    ],
+    features: [() => import("../../features/memory/index.ts"), () => import("../../features/knowledge/index.ts")],
   },
   guards: {
     events: [
@@ -51,9 +54,8 @@ export const COMPONENTS = {
     usesService: false,
     // A policy may name any tool.
     tools: ["other"],
-    features: [
-      { hooks: () => import("../../features/guard/hooks.ts"), load: () => import("../../features/guard/index.ts") },
-    ],
+    canRefuse: true,
+    features: [() => import("../../features/rules/index.ts")],
   },
   evidence: {
     events: [
@@ -69,12 +71,7 @@ export const COMPONENTS = {
     usesService: false,
     probeTool: "claim_list",
     tools: ["other"],
-    features: [
-      {
-        hooks: () => import("../../features/evidence/hooks.ts"),
-        load: () => import("../../features/evidence/index.ts"),
-      },
-    ],
+    features: [() => import("../../features/evidence/index.ts")],
   },
   tasks: {
     events: [
@@ -92,9 +89,8 @@ export const COMPONENTS = {
     probeTool: "loop_status",
     // Any call renews a lease, and brings messages.
     tools: ["other"],
-    features: [
-      { hooks: () => import("../../features/tasks/hooks.ts"), load: () => import("../../features/tasks/index.ts") },
-    ],
+    canRefuse: true,
+    features: [() => import("../../features/tasks/index.ts")],
   },
 } satisfies Record<string, Component>;
 
@@ -112,9 +108,21 @@ export function componentsIn(list: string): ComponentName[] {
 export const probeToolOf = (names: ComponentName[]): string | undefined =>
   names.map((name) => (COMPONENTS[name] as Component).probeTool).find(Boolean);
 
-export const featuresOf = (names: ComponentName[]): Component["features"] =>
-  names.flatMap((name): Component["features"] => COMPONENTS[name].features);
+export const SEARCHING = COMPONENT_NAMES.filter((name) => COMPONENTS[name].usesService);
 
-export function loadFeatures(names = COMPONENT_NAMES): Promise<Feature[]> {
-  return Promise.all(featuresOf(names).map(async ({ load }) => (await load()).feature));
-}
+export const REFUSING = COMPONENT_NAMES.filter((name) => (COMPONENTS[name] as Component).canRefuse);
+
+/** What the last install or uninstall left. */
+export const notedComponents = (site: Project, harness: Harness): ComponentName[] =>
+  componentsIn(readNote(site, harness));
+
+const indexesOf = (names: ComponentName[]): Promise<FeatureIndex[]> =>
+  Promise.all(names.flatMap((name): Component["features"] => COMPONENTS[name].features).map((load) => load()));
+
+const deciders = new Map<string, Promise<Decider[]>>();
+
+export const decidersOf = (names: ComponentName[]): Promise<Decider[]> =>
+  deciders.getOrInsertComputed(names.join(), async () => (await indexesOf(names)).flatMap((index) => index.deciders));
+
+export const loadFeatures = async (names = COMPONENT_NAMES): Promise<Feature[]> =>
+  Promise.all((await indexesOf(names)).map(async ({ load }) => (await load()).feature));

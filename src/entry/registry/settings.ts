@@ -6,11 +6,14 @@ import { Config, type Review, type Section } from "../../core/project/config.ts"
 import type { Project } from "../../core/project/project.ts";
 import type { TrustItem } from "../../core/project/trust.ts";
 import { EMBEDDING_SECTION } from "../../core/retrieval/model-settings.ts";
-import { loadFeatures } from "./components.ts";
+import { IDLE_SECONDS, loadFeatures } from "./components.ts";
 
-export const SERVICE_SECTION: Section<{ idle_timeout: number }> = {
+export const SERVICE_SECTION: Section<{ enabled: boolean; idle_timeout: number }> = {
   name: "service",
-  schema: v.strictObject({ idle_timeout: v.optional(wholeNumber(1, 86_400), 1800) }),
+  schema: v.strictObject({
+    enabled: v.optional(v.boolean(), true),
+    idle_timeout: v.optional(wholeNumber(1, 86_400), IDLE_SECONDS),
+  }),
 };
 
 export const BACKUP_SECTION: Section<{ keep_days: number }> = {

@@ -1,30 +1,38 @@
-import { EXECUTABLE } from "../../core/base/executable.ts";
-import { statLater } from "../../core/base/stat.ts";
-import type { Project } from "../../core/project/project.ts";
+// Every hook loads this, so it leaves node:fs unloaded.
+
+import { shortHash } from "../../core/base/short-hash.ts";
+
+/** `hooks` answers them, and `search` holds the model, so that no hook waits behind a search. */
+export type ServicePart = "hooks" | "search";
+
+export const PARTS: ServicePart[] = ["hooks", "search"];
 
 /** Fixed, since a harness gives its hooks and its servers different environments; and short, as sockets need. */
 export const socketDir = (): string => `/tmp/rutter-${process.getuid?.()}`;
 
+/** What the names of a user's sockets start with. The variables that place the user's files are the same for all callers. */
+export function userPrefix(): string {
+  const { HOME = "", XDG_CACHE_HOME = "", XDG_CONFIG_HOME = "", XDG_STATE_HOME = "" } = process.env;
+  return shortHash(HOME, XDG_CACHE_HOME, XDG_CONFIG_HOME, XDG_STATE_HOME);
+}
+
+/** Read as the process starts, before an upgrade can replace the file. Homebrew has a folder for each version. */
+const INSTALL = process.execPath.includes("/Cellar/")
+  ? process.execPath.replace(/(\/Cellar\/[^/]+)\/[^/]+/, "$1")
+  : process.execPath;
+
+/** Each installed copy of Rutter has its own, so that two versions in use never keep replacing each other. */
+export const socketPath = (part: ServicePart): string =>
+  `${socketDir()}/${userPrefix()}-${shortHash(INSTALL)}-${part}.sock`;
+
 /** Beside the socket: a container that shares the state but not /tmp cannot reach this service, and needs its own. */
 export const lockPath = (socket: string): string => socket.replace(/sock$/, "lock");
 
-/** Named after the state folder itself, whichever path leads to it. Undefined when there is no such folder. */
-export async function socketPath(project: Project): Promise<string | undefined> {
-  const state = await statLater(project.stateDir);
-  return state && `${socketDir()}/${state.dev}-${state.ino}.sock`;
-}
-
 /** Whoever else could write there could read prompts and answer them. */
-export async function isSocketDirPrivate(): Promise<boolean> {
-  const stats = await statLater(socketDir());
-  return stats !== undefined && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
-}
-
-/**
- * The file that this process would start as a service. An MCP server that outlives an upgrade shows it, so as
- * not to keep replacing the new service with the same again.
- */
-export async function executableMark(): Promise<string | undefined> {
-  const stats = await statLater(EXECUTABLE);
-  return stats && `${stats.ino}:${stats.mtimeMs}`;
-}
+export const isSocketDirPrivate = (): Promise<boolean> =>
+  Bun.file(socketDir())
+    .stat()
+    .then(
+      ({ uid, mode }) => uid === process.getuid?.() && (mode & 0o077) === 0,
+      () => false,
+    );

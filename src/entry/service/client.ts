@@ -1,83 +1,82 @@
+import type { Variables } from "../../core/base/environment.ts";
+import { variables } from "../../core/base/environment.ts";
 import { spawnDetached } from "../../core/base/executable.ts";
-import { buildId } from "../../core/base/version.ts";
 import type { ServiceLink } from "../../core/operation/context.ts";
+import { uncheckedSection } from "../../core/project/config-files.ts";
 import type { Project } from "../../core/project/project.ts";
-import { executableMark, isSocketDirPrivate, socketPath } from "./address.ts";
-import { type HookCall, type Job, RETIRING, type ServiceStatus, type WorkRequest } from "./protocol.ts";
+import { hasState } from "../../core/project/state.ts";
+import type { ServicePart } from "./address.ts";
+import { isSocketDirPrivate, socketPath } from "./address.ts";
+import type { Job } from "./protocol.ts";
+import type { Answer } from "./socket.ts";
+import { ask } from "./socket.ts";
 
-const HOOK_PATIENCE_MS = 300;
 const CALLER_PATIENCE_MS = 3000;
+/** Leaves a prompt's hook time to search the text index instead. */
+const HOOKS_SEARCH_MS = 250;
 
-/** Only an absent service is worth starting. */
-type Reply = { result: unknown } | "absent" | "failed";
+/**
+ * The engine's default would leave code that runs once a call in its interpreter for hours. Its optimizing compilers
+ * cost tens of megabytes, and only the loops of a search gain by them.
+ */
+export const RUNTIME_OPTIONS: Record<ServicePart, Variables> = {
+  hooks: { BUN_JSC_jitPolicyScale: "0.02", BUN_JSC_useDFGJIT: "0" },
+  // Below that size, glibc keeps what the model's loading has freed.
+  search: { BUN_JSC_jitPolicyScale: "0.1", MALLOC_MMAP_THRESHOLD_: "131072" },
+};
 
-export async function post(project: Project, path: string, body: unknown, timeoutMs: number): Promise<Reply> {
-  const [unix, isPrivate] = await Promise.all([socketPath(project), isSocketDirPrivate()]);
-  if (!unix) return "failed";
-  if (!isPrivate) return "absent";
-  const signal = AbortSignal.timeout(timeoutMs);
-  try {
-    const options = { unix, method: "POST", body: JSON.stringify(body), keepalive: false, signal };
-    const response = await fetch(`http://localhost${path}`, options);
-    if (response.ok) return { result: await response.json() };
-    return response.status === RETIRING ? "absent" : "failed";
-  } catch {
-    return signal.aborted ? "failed" : "absent";
-  }
+/** From the main checkout, since its worktrees share the state that the service has open. */
+export const settingsOf = (project: Project): Record<string, unknown> =>
+  uncheckedSection({ ...project, root: project.mainRoot }, "service");
+
+export const isEnabled = (project: Project): boolean => settingsOf(project).enabled !== false;
+
+export async function send(socket: string, job: Job, patienceMs: number): Promise<Answer> {
+  const environment = { variables: variables(), cwd: "/", parentPid: 0 };
+  return (await isSocketDirPrivate())
+    ? ask(socket, Promise.resolve(job), patienceMs, undefined, environment)
+    : "absent";
 }
 
-export async function statusOf(project: Project): Promise<ServiceStatus | undefined> {
-  const reply = await post(project, "/status", {}, 2000);
-  return typeof reply === "string" ? undefined : (reply.result as ServiceStatus);
-}
-
-export function spawnService(project: Project): Bun.Subprocess | undefined {
-  // The engine's default would leave code that runs once a prompt in its interpreter for hours.
-  return spawnDetached("service", ["--project", project.mainRoot], { ...process.env, BUN_JSC_jitPolicyScale: "0.02" });
-}
-
-function send(project: Project, job: Job, patienceMs: number, executable?: string): Promise<Reply> {
-  const request: WorkRequest = {
-    job,
-    root: project.root,
-    build: buildId(),
-    executable,
-    deadline: Date.now() + patienceMs,
-  };
-  return post(project, "/work", request, patienceMs);
-}
-
-/** The result is what the hook prints. */
-export function relayHook(project: Project, call: HookCall): Promise<Reply> {
-  return send(project, { kind: "hook", call }, HOOK_PATIENCE_MS);
-}
-
-export async function warmService(project: Project): Promise<undefined> {
-  if ((await send(project, { kind: "ping" }, HOOK_PATIENCE_MS)) === "absent") spawnService(project);
+export function spawnService(project: Project, part: ServicePart): Bun.Subprocess | undefined {
+  if (!isEnabled(project)) return undefined;
+  return spawnDetached("service", ["--project", project.mainRoot, "--part", part], {
+    ...RUNTIME_OPTIONS[part],
+    ...variables(),
+  });
 }
 
 /** Waits for a service that has to be started, since the caller asked and its answer is the better one. */
 export async function request(
   project: Project,
+  part: ServicePart,
   job: Job,
   patienceMs: number,
 ): Promise<{ result: unknown } | undefined> {
-  const executable = await executableMark();
-  // With its own binary gone, this process could end a newer service but never start one.
-  if (!executable) return undefined;
-  let reply = await send(project, job, patienceMs, executable);
-  const service = reply === "absent" ? spawnService(project) : undefined;
+  if (!isEnabled(project) || !hasState(project)) return undefined;
+  let reply = await send(socketPath(part), job, patienceMs);
+  const service = reply === "absent" ? spawnService(project, part) : undefined;
   for (const giveUpAt = Date.now() + patienceMs; service && reply === "absent" && Date.now() < giveUpAt; ) {
     // Once ours has ended, another won the race or none can start. One more try tells which.
     const hasEnded = service.exitCode !== null;
     await Bun.sleep(10);
-    reply = await send(project, job, patienceMs, executable);
+    reply = await send(socketPath(part), job, patienceMs);
     if (hasEnded) break;
   }
   return typeof reply === "string" ? undefined : reply;
 }
 
-export function linkTo(project: Project): ServiceLink {
-  return (operation, input, actor) =>
-    request(project, { kind: "operation", operation, input, actor }, CALLER_PATIENCE_MS);
-}
+export const linkTo =
+  (project: Project): ServiceLink =>
+  (operation, input, actor) =>
+    request(project, "search", { kind: "operation", root: project.root, operation, input, actor }, CALLER_PATIENCE_MS);
+
+/** A hook waits for no start. `onAbsent` can see to that once the hook has answered. */
+export const hookLinkTo =
+  (project: Project, onAbsent: () => void): ServiceLink =>
+  async (operation, input, actor) => {
+    const job: Job = { kind: "operation", root: project.root, operation, input, actor };
+    const reply = isEnabled(project) ? await send(socketPath("search"), job, HOOKS_SEARCH_MS) : "declined";
+    if (reply === "absent") onAbsent();
+    return typeof reply === "string" ? undefined : reply;
+  };

@@ -3,15 +3,15 @@ import { Failure } from "../../core/base/failure.ts";
 import { counted } from "../../core/base/words.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { ensureState } from "../../core/project/state.ts";
-import type { ServiceStatus } from "./protocol.ts";
+import type { ServiceStatus } from "./control.ts";
 
 const control = () => import("./control.ts");
 
 function renderStatus(status: ServiceStatus | { running: false }): string {
   if (!status.running) return "The service is not running. It starts by itself when it is needed.";
-  const { pid, version, model, backlog, memory_bytes } = status;
+  const { pids, version, model, backlog, memory_bytes } = status;
   return [
-    `The service is running: process ${pid}, version ${version}, ${Math.round(memory_bytes / 1e6)} MB.`,
+    `The service is running: ${pids.length > 1 ? "processes" : "process"} ${pids.join(" and ")}, version ${version}, ${Math.round(memory_bytes / 1e6)} MB.`,
     `Model ${model.name} is ${model.state}${backlog ? `; ${counted(backlog, "passage")} to embed` : ""}.`,
     ...(model.problem ? [model.problem] : []),
   ].join("\n");
@@ -19,7 +19,7 @@ function renderStatus(status: ServiceStatus | { running: false }): string {
 
 const status = defineOperation({
   name: "service_status",
-  summary: "Say whether the project's service runs, without starting it.",
+  summary: "Say whether the service runs, without starting it.",
   tier: "shell",
   input: v.strictObject({}),
   ignoresConfig: true,
@@ -33,6 +33,7 @@ const start = defineOperation({
   tier: "shell",
   input: v.strictObject({}),
   async run(_input, context) {
+    (await control()).requireEnabled(context.project);
     ensureState(context.project);
     await (await import("../setup/init.ts")).fetchModel(context);
     const started = await (await control()).startService(context.project);
@@ -44,11 +45,11 @@ const start = defineOperation({
 
 const stop = defineOperation({
   name: "service_stop",
-  summary: "Stop the service, and return when it is gone.",
+  summary: "Stop the service, which all your projects share, and return when it is gone.",
   tier: "shell",
   input: v.strictObject({}),
   ignoresConfig: true,
-  run: async (_input, { project }) => ({ stopped: await (await control()).stopService(project) }),
+  run: async () => ({ stopped: await (await control()).stopService() }),
   render: ({ stopped }) => (stopped ? "The service has stopped." : "The service was not running."),
 });
 

@@ -11,7 +11,7 @@ import { loadFeatures } from "../registry/components.ts";
 export async function main(args: string[]): Promise<void> {
   let project: Project | undefined;
   try {
-    project = await findProject(flagValue(args, "project") ?? ".");
+    project = findProject(flagValue(args, "project") ?? ".");
     using resources = new Resources(project);
     const context: Context = { project, resources, actor: "indexer", surface: "indexer" };
     const name = flagValue(args, "job") ?? "vectors";

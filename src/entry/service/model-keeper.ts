@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { variables } from "../../core/base/environment.ts";
 import { EXECUTABLE } from "../../core/base/executable.ts";
 import { Failure } from "../../core/base/failure.ts";
 import { statIfThere } from "../../core/base/files.ts";
@@ -13,10 +14,12 @@ import type { TextIndex } from "../../core/retrieval/text-index.ts";
 import { vectorIndexOf } from "../../core/retrieval/vector-index.ts";
 import { changeStamp } from "../../core/store/database.ts";
 import { explain } from "../../core/store/explain.ts";
-import type { ServiceStatus } from "./protocol.ts";
+import type { ProjectWork } from "./projects.ts";
+import type { PartStatus } from "./protocol.ts";
 
 /** More than this would hold up a prompt, and goes to the indexer. */
 const INLINE_BACKLOG = 16;
+
 const RETRY_AFTER_MS = 5 * 60_000;
 
 function stampOf({ name, dir, profile }: ModelChoice): string {
@@ -24,14 +27,23 @@ function stampOf({ name, dir, profile }: ModelChoice): string {
   return JSON.stringify([name, dir, files]);
 }
 
-/** Holds the model and keeps vectors up with the text. Downloads and bulk work run in the indexer, to keep this lean. */
-export class ModelKeeper {
+/** By their stamps. Projects that choose the same model share it. */
+const models = new Map<string, { loaded: Promise<Embedder>; isOutdated?: boolean }>();
+
+/** A model's memory is given back only when the process ends. */
+export const holdsUnusedModel = (): boolean => models.values().some(({ isOutdated }) => isOutdated);
+
+/** Keeps a project's vectors up with its text. Downloads and bulk work run in the indexer, to keep the service lean. */
+export class ModelKeeper implements ProjectWork {
   embedder: Embedder | undefined;
   private readonly choice: ModelChoice;
+  /** Of whoever opened the project, which say where a model may be fetched from. */
+  private readonly variables = variables();
   private stamp: string;
   private problem: string | undefined;
   private indexer: Bun.Subprocess | undefined;
   private retryAt = 0;
+  private rehearsal: Promise<void> | undefined;
   private caughtUpAt: string | undefined;
   private embedding: Promise<void> | undefined;
 
@@ -50,11 +62,17 @@ export class ModelKeeper {
   /** Whether the config now names another model, or someone else changed this one's files. */
   isOutdated(): boolean {
     const chosen = chosenModel(this.project);
-    if (chosen.dir !== this.choice.dir) return true;
-    return !this.isWorking && stampOf(chosen) !== this.stamp;
+    const isOutdated = chosen.dir !== this.choice.dir || (!this.isWorking && stampOf(chosen) !== this.stamp);
+    const model = models.get(this.stamp);
+    if (model && isOutdated) model.isOutdated = true;
+    return isOutdated;
   }
 
-  status(): Pick<ServiceStatus, "model" | "backlog"> {
+  tick(): void {
+    void this.keepUp();
+  }
+
+  status(): Pick<PartStatus, "model" | "backlog"> {
     const { embedder, problem } = this;
     const state = embedder ? "ready" : this.isWorking ? "preparing" : "unavailable";
     return { model: { name: this.choice.name, state, problem }, backlog: embedder ? this.backlogSize(embedder) : null };
@@ -65,8 +83,10 @@ export class ModelKeeper {
     try {
       const model = readyModel(this.choice);
       // A short prompt gains nothing from a second thread.
-      if (model) this.embedder = await loadEmbedder(model, 1);
+      if (model)
+        this.embedder = await models.getOrInsertComputed(this.stamp, () => ({ loaded: loadEmbedder(model, 1) })).loaded;
     } catch (error) {
+      models.delete(this.stamp);
       this.fail(error);
     }
   }
@@ -81,19 +101,18 @@ export class ModelKeeper {
     return this.embedding;
   }
 
-  async warmUp(): Promise<void> {
-    try {
+  warmUp(): void {
+    const rehearseAll = async (): Promise<void> => {
       for (const index of this.indexes) if (this.embedder) await rehearse(index, this.embedder);
-    } catch (error) {
-      logFailure(this.project, "service warm-up", error);
-    }
+    };
+    this.rehearsal = rehearseAll().catch((error) => logFailure(this.project, "service warm-up", error));
   }
 
-  async stop(): Promise<void> {
+  async close(): Promise<void> {
     this.retryAt = Number.POSITIVE_INFINITY;
     // It commits batch by batch, so nothing is lost.
     this.indexer?.kill("SIGKILL");
-    await this.indexer?.exited;
+    await Promise.all([this.indexer?.exited, this.embedding, this.rehearsal]);
   }
 
   private backlogSize(embedder: Embedder): number {
@@ -121,6 +140,7 @@ export class ModelKeeper {
       const job = this.embedder ? "vectors" : "model";
       const indexer = Bun.spawn([EXECUTABLE, "--project", this.project.root, "--job", job], {
         argv0: "rutter-indexer",
+        env: this.variables,
         stdio: ["ignore", "ignore", "pipe"],
       });
       this.indexer = indexer;

@@ -1,45 +1,44 @@
-// JSON over HTTP on a Unix socket. Only Rutter's own processes speak it, so it may change in any release,
-// apart from /status and /stop, by which one version ends another.
-import type { Outcome } from "../../core/operation/events.ts";
+// A line of JSON each way on a Unix socket. Only Rutter's own processes speak it. An MCP server that has outlived an
+// upgrade still does, so a change must leave its requests either right or declined.
+import type { Environment } from "../../core/base/environment.ts";
 
 export interface HookCall {
-  harness: string;
-  components: string;
-  /** As the harness sent it, or undefined where that was too large to read. */
-  payload: unknown;
-  /** The doctor is firing it. */
-  isTrial: boolean;
-  /** What the components that must run in the hook's own process have said. */
-  earlier?: Outcome[];
+  /** `guard` or `hook`. */
+  role: string;
+  args: string[];
+  /** As the harness sent it, or null where that was too large to read. */
+  payload: string | null;
+  /** Tells this firing from any other. */
+  delivery: string;
 }
 
 export type Job =
-  | { kind: "ping" }
-  | { kind: "hook"; call: HookCall }
-  | { kind: "operation"; operation: string; input: unknown; actor: string };
+  | ({ kind: "hook" } & HookCall)
+  | { kind: "operation"; root: string; operation: string; input: unknown; actor: string }
+  /** To open a project, or to close it, or to say how it stands. */
+  | { kind: "open" | "release" | "status"; root: string }
+  | { kind: "stop" };
 
-export interface WorkRequest {
+export interface ServiceRequest {
   job: Job;
-  /** The caller's worktree. */
-  root: string;
-  /** A service ends for a caller that shares neither of these two with it. */
-  build: string;
-  executable: string | undefined;
-  /** After this time the caller has stopped listening. */
-  deadline: number;
+  environment: Environment;
+  pid: number;
+  sentAt: number;
 }
 
-export interface ServiceStatus {
-  running: true;
+/** `absent` is from a service that is ending. After a reply that `awaitsReceipt`, the caller says that it has passed it on, and another follows. */
+export type Reply = { result: unknown; awaitsReceipt?: boolean } | "absent" | "declined";
+
+/** A hook gives up on a service that has been silent for this long. One that is at work sends a space now and then. */
+export const HOOK_PATIENCE_MS = 300;
+
+export interface PartStatus {
   pid: number;
   version: string;
   build: string;
   socket: string;
-  model: { name: string; state: "ready" | "preparing" | "unavailable"; problem?: string };
-  /** Passages that still lack a vector. */
-  backlog: number | null;
   memory_bytes: number;
+  model?: { name: string; state: "ready" | "preparing" | "unavailable" | "not loaded"; problem?: string };
+  /** Passages that still lack a vector. */
+  backlog?: number | null;
 }
-
-/** The service is out of date, and is ending. */
-export const RETIRING = 409;

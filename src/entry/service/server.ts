@@ -1,141 +1,193 @@
-import { chmodSync, rmSync } from "node:fs";
-import { Failure } from "../../core/base/failure.ts";
-import { fileIdentity } from "../../core/base/files.ts";
-import { buildId, version } from "../../core/base/version.ts";
-import { type Context, Resources } from "../../core/operation/context.ts";
-import { parseInput } from "../../core/operation/operation.ts";
-import { Config } from "../../core/project/config.ts";
-import { logFailure } from "../../core/project/log.ts";
-import type { Project } from "../../core/project/project.ts";
-import { requireWritable } from "../../core/store/database.ts";
-import { anyDatabaseReplaced } from "../../core/store/open.ts";
-import { isStateWanted } from "../../core/store/presence.ts";
-import { answerHook } from "../hook/answer.ts";
-import { loadFeatures } from "../registry/components.ts";
-import { SERVICE_SECTION } from "../registry/settings.ts";
-import { executableMark, lockPath } from "./address.ts";
-import { ModelKeeper } from "./model-keeper.ts";
-import { RETIRING, type ServiceStatus, type WorkRequest } from "./protocol.ts";
+// What both parts of the service share: the socket, the open projects, and when to end.
 
-const TICK_MS = 1000;
-/** The time that an answer may take to reach its caller. */
-const DELIVERY_MS = 30;
+import { AsyncLocalStorage } from "node:async_hooks";
+import { chmodSync, readlinkSync, rmSync } from "node:fs";
+import type { Socket } from "bun";
+import type { Environment } from "../../core/base/environment.ts";
+import { takeEnvironmentFrom } from "../../core/base/environment.ts";
+import { EXECUTABLE } from "../../core/base/executable.ts";
+import { fileIdentity, statIfThere } from "../../core/base/files.ts";
+import { within } from "../../core/base/pause.ts";
+import { buildId, version } from "../../core/base/version.ts";
+import type { Project } from "../../core/project/project.ts";
+import { findProject } from "../../core/project/project.ts";
+import { freePageCaches, limitPatience } from "../../core/store/open.ts";
+import { lockPath } from "./address.ts";
+import type { Opener, OpenProject } from "./projects.ts";
+import { Projects } from "./projects.ts";
+import type { PartStatus, Reply, ServiceRequest } from "./protocol.ts";
+import { lineReader, sending } from "./socket.ts";
+
+/** Within the time that a hook on another kernel waits for a store. */
+const TICK_MS = 200;
+const QUIET_BEFORE_COLLECTING_MS = 1000;
+const STORE_PATIENCE_MS = 50;
+const ENDING_LIMIT_MS = 2000;
+
+/** The service's end of one request. */
+export interface Connection {
+  request: ServiceRequest;
+  isClosed: boolean;
+  /** Found to be current as the caller connected. */
+  checked?: OpenProject;
+  /** Shows that the service is at work. */
+  beat(): void;
+  /** Sends a result ahead of the end, and says whether the caller has passed it on. */
+  deliver(result: unknown): Promise<boolean>;
+}
+
+export interface Handler {
+  open: Opener;
+  work(connection: Connection, projects: Projects): Promise<Reply>;
+  /** Whether the process has something that it can only let go of by ending. */
+  mustEnd?(): boolean;
+}
+
+const mountsOf = (pid: number | "self"): string | undefined => {
+  try {
+    return readlinkSync(`/proc/${pid}/ns/mnt`);
+  } catch {
+    return undefined;
+  }
+};
 
 /** Call with the service lock held. */
-export async function serve(project: Project, socket: string): Promise<void> {
-  const lockIdentity = fileIdentity(lockPath(socket));
-  const executable = await executableMark();
-  const features = await loadFeatures();
-  const operations = features.flatMap((feature) => feature.operations);
-  const base: Context = { project, resources: new Resources(project), actor: "service", surface: "service" };
-  const indexes = features.flatMap((feature) => feature.index?.(base) ?? []);
-  // A store opened without writing is a snapshot, which a long-lived process must not serve.
-  for (const { db } of indexes) requireWritable(db);
-  // All that the service writes is derived: it need not wait for another writer, nor for the disk.
-  for (const { db } of indexes) db.run("PRAGMA busy_timeout = 50; PRAGMA synchronous = NORMAL");
-  const keeper = new ModelKeeper(project, indexes);
-  let lastCallAt = Date.now();
-  let collectedAfter = 0;
-  let isEnding = false;
-
-  function haveFilesMoved(): boolean {
-    const isOwnFile = fileIdentity(socket) === socketIdentity && fileIdentity(lockPath(socket)) === lockIdentity;
-    return !isOwnFile || anyDatabaseReplaced();
+export async function serve(handler: Handler, socket: string, first: Project): Promise<void> {
+  const callers = new AsyncLocalStorage<Environment>();
+  takeEnvironmentFrom(() => callers.getStore());
+  // Whoever waits for a store here keeps everyone else waiting.
+  limitPatience(STORE_PATIENCE_MS);
+  const projects = new Projects(handler.open);
+  const ownFiles = (): string => [socket, lockPath(socket)].map(fileIdentity).join();
+  function binaryNow(): string | undefined {
+    const stats = statIfThere(EXECUTABLE);
+    return stats && `${stats.ino} ${stats.birthtimeMs} ${stats.mtimeMs}`;
   }
+  const [binary, mounts] = [binaryNow(), mountsOf("self")];
+  let [lastCallAt, collectedAfter, atWork, isEnding] = [Date.now(), 0, 0, false];
 
   async function end(): Promise<void> {
     if (isEnding) return;
     isEnding = true;
     try {
-      if (fileIdentity(socket) === socketIdentity) rmSync(socket);
+      if (ownFiles() === identity) rmSync(socket);
       // Long enough for the reply that announced this to go out.
-      await Promise.all([keeper.stop(), Bun.sleep(5)]);
-      base.resources[Symbol.dispose]();
+      await within(ENDING_LIMIT_MS, Promise.all([projects.close(), Bun.sleep(5)]));
     } finally {
       process.exit(0);
     }
   }
 
-  async function perform({ job, root }: WorkRequest, isTooLate: () => boolean): Promise<unknown> {
-    const context = {
-      ...base,
-      project: { ...project, root },
-      embedder: keeper.embedder,
-      isTooLate,
+  async function replyTo(connection: Connection, { isReplaced }: Peer): Promise<Reply> {
+    const { job, pid } = connection.request;
+    // Whoever starts the service may just have chosen another model.
+    if (job.kind === "open") (await projects.peek(findProject(job.root))?.work)?.isOutdated?.();
+    if (isEnding || job.kind === "stop" || isReplaced || handler.mustEnd?.()) {
+      void end();
+      return "absent";
+    }
+    if (job.kind === "status") {
+      const work = await projects.peek(findProject(job.root))?.work;
+      const about = {
+        pid: process.pid,
+        version: version(),
+        build: buildId(),
+        socket,
+        memory_bytes: process.memoryUsage.rss(),
+      };
+      return { result: { ...about, ...work?.status?.() } satisfies PartStatus };
+    }
+    if (job.kind === "release") return projects.release(findProject(job.root)).then(() => ({ result: projects.size }));
+    // A caller in a container or a sandbox may see other files at the same paths.
+    if (mountsOf(pid) !== mounts) return "declined";
+    if (job.kind === "open") return projects.open(findProject(job.root)).then(() => ({ result: null }));
+    return handler.work(connection, projects);
+  }
+
+  interface Peer {
+    read(bytes: Uint8Array): string | undefined;
+    isReplaced?: boolean;
+    checked?: OpenProject;
+    connection?: Connection;
+    more?(): void;
+    onReceipt?(isGiven: boolean): void;
+    hasReceipt?: boolean;
+  }
+
+  async function answer(peer: Socket<Peer>, line: string): Promise<void> {
+    const { data } = peer;
+    const write = (reply: Reply): void => {
+      data.more = sending(peer, `${JSON.stringify(reply)}\n`);
     };
-    if (job.kind === "ping") return null;
-    if (job.kind === "hook") return answerHook(job.call, context);
-    const operation = operations.find(({ name, prefersService }) => prefersService && name === job.operation);
-    if (!operation) throw new Failure("unknown_operation", `The service has no ${job.operation}.`);
-    return operation.run(parseInput(operation, job.input), { ...context, actor: job.actor });
-  }
+    const connection: Connection = {
+      request: JSON.parse(line),
+      isClosed: false,
+      checked: data.checked,
 
-  async function work(request: WorkRequest): Promise<Response> {
-    const isOtherBinary = request.build !== buildId() && request.executable !== executable;
-    // Other jobs leave the config to the next tick. A ping, which starts a session, reads it at once.
-    if (isEnding || isOtherBinary || haveFilesMoved() || (request.job.kind === "ping" && keeper.isOutdated())) {
-      void end();
-      return new Response(null, { status: RETIRING });
-    }
+      // Never into the middle of a reply.
+      beat: () => void ((!data.more || data.hasReceipt) && peer.write(" ")),
+      deliver: (result) =>
+        new Promise((resolve) => {
+          if (connection.isClosed) return resolve(false);
+          data.onReceipt = resolve;
+          write({ result, awaitsReceipt: true });
+        }),
+    };
+    data.connection = connection;
+    atWork++;
+    // The caller then does the work itself, and reports any error in its own way.
+    const reply = await callers.run(connection.request.environment, () =>
+      replyTo(connection, data).catch((): Reply => "declined"),
+    );
+    atWork--;
     lastCallAt = Date.now();
-    await keeper.keepUp();
-    if (Date.now() > request.deadline) return new Response(null, { status: 408 });
-    let wasTooLate = false;
-    const result = await perform(request, () => {
-      wasTooLate ||= Date.now() > request.deadline - DELIVERY_MS;
-      return wasTooLate;
-    });
-    return wasTooLate ? new Response(null, { status: 408 }) : Response.json(result);
+    write(reply);
   }
 
-  function status(): Response {
-    const about = { running: true, pid: process.pid, version: version(), build: buildId(), socket } as const;
-    return Response.json({
-      ...about,
-      ...keeper.status(),
-      memory_bytes: process.memoryUsage.rss(),
-    } satisfies ServiceStatus);
-  }
-
-  function tick(): void {
-    try {
-      const idleLimit = new Config(project).read(SERVICE_SECTION).idle_timeout * 1000;
-      const isIdle = !keeper.isWorking && Date.now() - lastCallAt > idleLimit;
-      if (isIdle || haveFilesMoved() || isStateWanted() || keeper.isOutdated()) void end();
-      else void keeper.keepUp();
-      if (collectedAfter !== lastCallAt && Date.now() - lastCallAt > TICK_MS) {
-        collectedAfter = lastCallAt;
-        Bun.gc(true);
-      }
-    } catch (error) {
-      logFailure(project, "service tick", error);
-      void end();
+  async function tick(): Promise<void> {
+    await projects.tick();
+    if (
+      (projects.size === 0 && atWork === 0) ||
+      ownFiles() !== identity ||
+      binaryNow() !== binary ||
+      handler.mustEnd?.()
+    )
+      return end();
+    if (collectedAfter !== lastCallAt && Date.now() - lastCallAt > QUIET_BEFORE_COLLECTING_MS) {
+      collectedAfter = lastCallAt;
+      freePageCaches();
+      Bun.gc(true);
     }
   }
 
-  // Loaded before listening: until then hooks answer from the text index at once, rather than wait here.
-  await keeper.load();
-  await keeper.keepUp();
+  // Opened before listening: until then callers answer by themselves at once, rather than wait here.
+  await projects.open(first);
   rmSync(socket, { force: true });
-  Bun.serve({
+  Bun.listen<Peer>({
     unix: socket,
-    routes: {
-      "/work": async (request) => work((await request.json()) as WorkRequest),
-      "/status": status,
-      "/stop": () => {
-        void end();
-        return Response.json({});
+    socket: {
+      open(peer) {
+        peer.data = { read: lineReader() };
+        // A hook connects before it has read its payload, so these looks cost it no time.
+        peer.data.isReplaced = binaryNow() !== binary;
+        peer.data.checked = projects.checkLatest();
       },
-    },
-    error(error) {
-      // The caller then runs the operation itself, and reports the error in its own way.
-      if (!(error instanceof Failure)) logFailure(project, "service call", error);
-      return new Response(null, { status: 500 });
+      data(peer, bytes) {
+        peer.data.hasReceipt = peer.data.connection !== undefined;
+        if (peer.data.hasReceipt) return peer.data.onReceipt?.(true);
+        const line = peer.data.read(bytes);
+        if (line) answer(peer, line).catch(() => peer.terminate());
+      },
+      drain: ({ data }) => data.more?.(),
+      close({ data }) {
+        if (data.connection) data.connection.isClosed = true;
+        data.onReceipt?.(false);
+      },
+      error() {},
     },
   });
   chmodSync(socket, 0o600);
-  const socketIdentity = fileIdentity(socket);
-  setInterval(tick, TICK_MS);
-  void keeper.warmUp();
+  const identity = ownFiles();
+  setInterval(() => tick().catch(end), TICK_MS);
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, end);
 }

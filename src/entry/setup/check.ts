@@ -1,24 +1,24 @@
 import { explain } from "../../core/store/explain.ts";
 
-export interface Check {
+export interface Diagnosis {
   name: string;
   level: "ok" | "fixed" | "warn" | "fail";
   detail: string;
   fix?: string;
 }
 
-export type Verdict = Omit<Check, "name">;
+export type Result = Omit<Diagnosis, "name">;
 
-export const passed = (detail: string): Verdict => ({ level: "ok", detail });
-export const warned = (detail: string, fix: string): Verdict => ({ level: "warn", detail, fix });
-export const failed = (detail: string, fix: string): Verdict => ({ level: "fail", detail, fix });
+export const passed = (detail: string): Result => ({ level: "ok", detail });
+export const warned = (detail: string, fix: string): Result => ({ level: "warn", detail, fix });
+export const failed = (detail: string, fix: string): Result => ({ level: "fail", detail, fix });
 
 /** An error fails the check. Every message is a cause and then a fix, so it parts at its first full stop. */
 export async function check(
   name: string,
-  look: () => Verdict | Verdict[] | Promise<Verdict | Verdict[]>,
+  look: () => Result | Result[] | Promise<Result | Result[]>,
   stateDir?: string,
-): Promise<Check[]> {
+): Promise<Diagnosis[]> {
   try {
     return [await look()].flat().map((verdict) => ({ name, ...verdict }));
   } catch (error) {

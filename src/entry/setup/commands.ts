@@ -6,7 +6,7 @@ import { hasState } from "../../core/project/state.ts";
 import { grantTrust, revokeTrust } from "../../core/project/trust.ts";
 import { HARNESSES } from "../../harness/index.ts";
 import { requireSoundConfig, reviewProject } from "../registry/settings.ts";
-import type { Check } from "./check.ts";
+import type { Diagnosis } from "./check.ts";
 import type { Initialised } from "./init.ts";
 import type { Wired } from "./install.ts";
 
@@ -135,7 +135,7 @@ const trust = defineOperation({
   },
 });
 
-const hasFailed = ({ checks }: { checks: Check[] }): boolean => checks.some(({ level }) => level === "fail");
+const hasFailed = ({ checks }: { checks: Diagnosis[] }): boolean => checks.some(({ level }) => level === "fail");
 
 const doctor = defineOperation({
   name: "doctor",

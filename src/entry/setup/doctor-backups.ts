@@ -9,9 +9,9 @@ import { backupsOf, userBackupsDir } from "../../core/store/backups/catalogue.ts
 import { newestOwn, offersFor } from "../backup/offer.ts";
 import { unfinishedRestorePath } from "../backup/restore.ts";
 import { BACKUP_SECTION } from "../registry/settings.ts";
-import { failed, passed, type Verdict, warned } from "./check.ts";
+import { failed, passed, type Result, warned } from "./check.ts";
 
-function unwritable(folder: string): Verdict[] {
+function unwritable(folder: string): Result[] {
   try {
     let nearest = folder;
     while (!existsSync(nearest)) nearest = dirname(nearest);
@@ -27,7 +27,7 @@ function unwritable(folder: string): Verdict[] {
   }
 }
 
-export async function checkBackups(project: Project): Promise<Verdict[]> {
+export async function checkBackups(project: Project): Promise<Result[]> {
   const isDaily = new Config(project).read(BACKUP_SECTION).keep_days > 0;
   const backups = backupsOf(project);
   const finishing = readOwn(unfinishedRestorePath(project));

@@ -1,20 +1,21 @@
 import { realpathSync } from "node:fs";
 import { readOwn, statIfThere } from "../../core/base/files.ts";
 import { counted } from "../../core/base/words.ts";
+import type { EventKind } from "../../core/call/event.ts";
 import type { Probes } from "../../core/operation/component.ts";
-import type { EventKind } from "../../core/operation/events.ts";
 import { logPath } from "../../core/project/log.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Harness, Installed, Installer, Site } from "../../harness/harness.ts";
+import { DEFAULT_HARNESS } from "../../harness/index.ts";
 import { COMPONENTS, probeToolOf } from "../registry/components.ts";
-import { type Check, check, failed, passed, type Verdict } from "./check.ts";
+import { check, type Diagnosis, failed, passed, type Result } from "./check.ts";
 import { connectServer, fireHook, placeAt } from "./fire.ts";
 import { componentsOf } from "./installed.ts";
 
 const REINSTALL = "Run `rutter doctor --fix`.";
 
 /** A settings file can come with a clone, so the only program that the doctor runs from one is this binary. */
-function whyNotRun([program = ""]: string[]): Verdict | undefined {
+function whyNotRun([program = ""]: string[]): Result | undefined {
   if (!statIfThere(program)) return failed(`${program} does not exist.`, REINSTALL);
   if (realpathSync(program) === process.execPath) return undefined;
   return failed(
@@ -29,7 +30,7 @@ function checkHook(
   event: EventKind,
   command: string[],
   probe: string | undefined,
-): Verdict {
+): Result {
   const hookFailures = (): string[] => readOwn(logPath(project))?.match(/ hook .*/g) ?? [];
   const before = hookFailures().length;
   const payload = installer.samplePayload(event, project.root, probe ?? "");
@@ -41,7 +42,7 @@ function checkHook(
   return passed(`${output ? "answered" : "ran"} in ${ms} ms`);
 }
 
-async function checkServer(project: Project, command: string[], tool: string): Promise<Verdict> {
+async function checkServer(project: Project, command: string[], tool: string): Promise<Result> {
   await using server = await connectServer(
     command.map((word) => word.replace(/^\$\{workspaceFolder\}$/, () => project.root)),
     placeAt(project.root),
@@ -53,7 +54,12 @@ async function checkServer(project: Project, command: string[], tool: string): P
   return passed(`${counted(tools.length, "tool")}, and a call answered`);
 }
 
-export async function checkWiring(harness: Harness, site: Site, project: Project, probes: Probes): Promise<Check[]> {
+export async function checkWiring(
+  harness: Harness,
+  site: Site,
+  project: Project,
+  probes: Probes,
+): Promise<Diagnosis[]> {
   const installer = await harness.installer();
   let installed: Installed | undefined;
   const checks = await check(harness.name, () => {
@@ -78,9 +84,9 @@ export async function checkWiring(harness: Harness, site: Site, project: Project
   for (const event of new Set(components.flatMap((name) => COMPONENTS[name].events))) {
     if (installer.events?.includes(event) === false) continue;
     // A probe is for one harness's components, and only these events can be staged in every harness.
-    const isStaged = harness.adapter ? event === "before-tool" && components.includes("guards") : true;
+    const isStaged = harness !== DEFAULT_HARNESS ? event === "before-tool" && components.includes("guards") : true;
     const command = hooks.find((hook) => hook.event === event)?.command;
-    const look = (): Verdict =>
+    const look = (): Result =>
       command
         ? (whyNotRun(command) ?? checkHook(installer, project, event, command, isStaged ? probes[event] : undefined))
         : missing;

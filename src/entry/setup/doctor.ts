@@ -16,13 +16,14 @@ import { DAY_MS } from "../../core/store/scratch.ts";
 import type { Harness, Site } from "../../harness/harness.ts";
 import { COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
 import { reviewProject } from "../registry/settings.ts";
+import { isEnabled } from "../service/client.ts";
 import { startService } from "../service/control.ts";
-import { type Check, check, failed, passed, type Verdict, warned } from "./check.ts";
+import { check, type Diagnosis, failed, passed, type Result, warned } from "./check.ts";
 import { checkBackups } from "./doctor-backups.ts";
 import { checkWiring } from "./doctor-wiring.ts";
 import { componentsOf, wiringsOf } from "./installed.ts";
 
-async function checkConfig(context: Context): Promise<Verdict[]> {
+async function checkConfig(context: Context): Promise<Result[]> {
   const { errors, warnings } = await reviewProject(context);
   const verdicts = [
     ...errors.map((error) => failed(error, "Correct that setting, or remove it.")),
@@ -36,7 +37,7 @@ async function checkConfig(context: Context): Promise<Verdict[]> {
   return verdicts.length > 0 ? verdicts : [passed("valid")];
 }
 
-function checkState(project: Project): Verdict[] {
+function checkState(project: Project): Result[] {
   const { stateDir, commonDir } = project;
   if (!hasState(project)) return [failed(`There is no store in ${stateDir}.`, "Run `rutter install`.")];
   accessSync(stateDir, constants.W_OK);
@@ -53,7 +54,7 @@ function checkState(project: Project): Verdict[] {
   return verdicts;
 }
 
-async function checkModel({ project }: Context): Promise<Verdict> {
+async function checkModel({ project }: Context): Promise<Result> {
   const choice = chosenModel(project);
   const isAbsent = Object.values(choice.profile.files).some((file) => !statIfThere(join(choice.dir, file.path)));
   if (isAbsent && !choice.isUsers) {
@@ -67,7 +68,8 @@ async function checkModel({ project }: Context): Promise<Verdict> {
   return passed(`${choice.name} in ${choice.dir}${choice.isUsers ? "" : ", hashes match"}`);
 }
 
-async function checkService(project: Project): Promise<Verdict> {
+async function checkService(project: Project): Promise<Result> {
+  if (!isEnabled(project)) return passed("switched off, so searches go by words alone");
   const { pid, model, backlog } = await startService(project);
   if (model.state !== "ready") {
     return failed(model.problem ?? "The service has no model.", "Correct that, then run `rutter service start`.");
@@ -77,7 +79,7 @@ async function checkService(project: Project): Promise<Verdict> {
   );
 }
 
-function checkLog(project: Project): Verdict[] {
+function checkLog(project: Project): Result[] {
   const since = new Date(Date.now() - DAY_MS).toISOString();
   const recent = (readOwn(logPath(project)) ?? "").split("\n").filter((line) => /^\d/.test(line) && line > since);
   if (recent.length === 0) return [];
@@ -92,9 +94,9 @@ async function componentsToCheck(wirings: [Harness, Site][]): Promise<ComponentN
   return componentsIn(installed.join() || "memory");
 }
 
-export async function diagnose(context: Context): Promise<Check[]> {
+export async function diagnose(context: Context): Promise<Diagnosis[]> {
   const { project } = context;
-  const checks: Check[] = [];
+  const checks: Diagnosis[] = [];
   const run = async (name: string, look: Parameters<typeof check>[1]): Promise<boolean> => {
     const results = await check(name, look, project.stateDir);
     checks.push(...results);
@@ -128,7 +130,7 @@ export async function diagnose(context: Context): Promise<Check[]> {
     await run("service", () => checkService(project));
   for (const [harness, site] of wirings) {
     const own = await checkWiring(harness, site, project, probes);
-    const prefixed = ({ name, ...rest }: Check): Check => ({
+    const prefixed = ({ name, ...rest }: Diagnosis): Diagnosis => ({
       name: name === harness.name ? name : `${harness.name} ${name}`,
       ...rest,
     });

@@ -2,23 +2,25 @@ import { resolve } from "node:path";
 import { stableExecutable } from "../../core/base/executable.ts";
 import { usageFailure } from "../../core/base/failure.ts";
 import { statIfThere } from "../../core/base/files.ts";
+import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Subagent } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
-import type { EventKind, ToolKind } from "../../core/operation/events.ts";
 import { applyEdits, type FileEdit } from "../../harness/file-edit.ts";
 import type { Harness, Plan, Site, Wiring } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/index.ts";
+import { noteComponents } from "../../harness/installed-note.ts";
 import {
   COMPONENT_NAMES,
   COMPONENTS,
   type ComponentName,
   componentsIn,
   loadFeatures,
+  notedComponents,
   probeToolOf,
 } from "../registry/components.ts";
-import { stopService } from "../service/control.ts";
+import { releaseProject } from "../service/control.ts";
 import { createStores, type Initialised, initialise, offerBackup } from "./init.ts";
-import { componentsOf, harnessesWiredAt, noteComponents, notedComponents } from "./installed.ts";
+import { componentsOf, harnessesWiredAt } from "./installed.ts";
 import { harnessesFor, userSite } from "./sites.ts";
 
 export interface Wired {
@@ -183,6 +185,6 @@ export async function uninstall(request: Request, { project }: Context): Promise
   );
   const gone = parseComponents(request.components).filter((name) => !others.flat().includes(name));
   for (const feature of await loadFeatures(gone)) result.files.push(...((await feature.unwire?.(project)) ?? []));
-  if (!searches(others.flat())) await stopService(project);
+  await releaseProject(project);
   return result;
 }

@@ -1,23 +1,10 @@
-import { rmSync } from "node:fs";
-import { readOwn, writeAtomically } from "../../core/base/files.ts";
 import { flagValue } from "../../core/base/role-flags.ts";
 import { sizeOf } from "../../core/base/stat.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Harness, Installed, Site } from "../../harness/harness.ts";
 import { DEFAULT_HARNESS, HARNESSES } from "../../harness/index.ts";
-import { type ComponentName, componentsIn } from "../registry/components.ts";
+import { type ComponentName, componentsIn, notedComponents } from "../registry/components.ts";
 import { userSite } from "./sites.ts";
-
-const notePath = ({ stateDir }: Site, { name }: Harness): string => `${stateDir}/install-${name}.components`;
-
-/** What the last install or uninstall left. It counts only where the settings have lost every trace of that. */
-export const notedComponents = (site: Site, harness: Harness): ComponentName[] =>
-  componentsIn(readOwn(notePath(site, harness)) ?? "");
-
-export function noteComponents(site: Site, harness: Harness, components: ComponentName[]): void {
-  if (components.length > 0) writeAtomically(notePath(site, harness), components.join(), 0o600);
-  else rmSync(notePath(site, harness), { force: true });
-}
 
 /** The settings files say what is installed. */
 export function componentsOf({ hooks, server = [] }: Installed): ComponentName[] {

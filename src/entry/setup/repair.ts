@@ -1,4 +1,5 @@
 // What `rutter doctor --fix` mends before it checks.
+
 import { chmodSync, statSync } from "node:fs";
 import * as libraries from "#native";
 import { statIfThere } from "../../core/base/files.ts";
@@ -10,15 +11,15 @@ import { openTallies } from "../../core/store/tallies.ts";
 import { applyEdits } from "../../harness/file-edit.ts";
 import { recover, refill } from "../backup/recover.ts";
 import { loadFeatures } from "../registry/components.ts";
-import { stopService } from "../service/control.ts";
-import { type Check, check, type Verdict } from "./check.ts";
+import { releaseProject } from "../service/control.ts";
+import { check, type Diagnosis, type Result } from "./check.ts";
 import { rewire } from "./install.ts";
 import { wiringsOf } from "./installed.ts";
 
-const fixed = (...details: (string | false | undefined)[]): Verdict[] =>
+const fixed = (...details: (string | false | undefined)[]): Result[] =>
   details.flatMap((detail) => (detail ? { level: "fixed", detail } : []));
 
-function mendLibraries(): Verdict[] {
+function mendLibraries(): Result[] {
   const cached = Object.values(libraries).flatMap((library) =>
     library && statIfThere(cachedPath(library)) ? library : [],
   );
@@ -27,7 +28,7 @@ function mendLibraries(): Verdict[] {
   );
 }
 
-function mendState({ project, resources }: Context): Verdict[] {
+function mendState({ project, resources }: Context): Result[] {
   const isOpen = (statSync(project.stateDir).mode & 0o777) !== 0o700;
   if (isOpen) chmodSync(project.stateDir, 0o700);
   const renewed = [openMarks, openTallies].flatMap((open) => resources.use<ReturnType<typeof open>>(open).mend() ?? []);
@@ -37,9 +38,9 @@ function mendState({ project, resources }: Context): Verdict[] {
   );
 }
 
-export async function repair(context: Context): Promise<Check[]> {
+export async function repair(context: Context): Promise<Diagnosis[]> {
   const { project } = context;
-  const checks: Check[] = [];
+  const checks: Diagnosis[] = [];
   const mend = async (name: string, work: Parameters<typeof check>[1]): Promise<void> =>
     void checks.push(...(await check(name, work, project.stateDir)));
 
@@ -53,13 +54,13 @@ export async function repair(context: Context): Promise<Check[]> {
   }
   await mend("libraries", mendLibraries);
   if (!hasState(project)) return checks;
-  await mend("service", () => stopService(project).then(() => []));
+  await mend("service", () => releaseProject(project).then(() => []));
   await mend("state", () => mendState(context));
   for (const feature of await loadFeatures()) {
     await mend(feature.name, async () => {
       const recovered = recover(feature, context) ?? (await refill(feature, context));
       const rebuilt = await feature.rebuild?.(context);
-      return fixed(recovered, rebuilt, feature.republish?.(context));
+      return fixed(recovered, rebuilt, feature.afterRestore?.(context));
     });
   }
   return checks;

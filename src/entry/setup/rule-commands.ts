@@ -8,10 +8,11 @@ import { readText, writeAtomically } from "../../core/base/files.ts";
 import { columns } from "../../core/base/words.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
-import { PROJECT_CONFIG } from "../../core/project/config-paths.ts";
+import { PROJECT_CONFIG } from "../../core/project/config-files.ts";
 import { appendToConfig } from "../../core/project/config-writing.ts";
 import type { Project } from "../../core/project/project.ts";
-import type { Gap } from "../../features/rules/status.ts";
+import type { Gap } from "../../features/rules/index.ts";
+import { loadSetup } from "../../features/rules/index.ts";
 import { COMPONENTS } from "../registry/components.ts";
 import { allSections, reviewProject } from "../registry/settings.ts";
 import { componentsOf, wiringsOf } from "./installed.ts";
@@ -60,10 +61,7 @@ const init = defineOperation({
         `${project.root} is not in a git repository. Run \`git init\` first.`,
         EXIT.usage,
       );
-    const [{ wireGate, gateGap }, { SCHEMA_FILE, STARTER_RULES }] = await Promise.all([
-      import("../../features/rules/gate-wiring.ts"),
-      import("../../features/rules/drafting.ts"),
-    ]);
+    const { wireGate, gateGap, SCHEMA_FILE, STARTER_RULES } = await loadSetup();
     const changed = wireGate(project, stableExecutable());
     const { guardrails, breadcrumbs, packs, policy } = Object(
       Bun.TOML.parse(readText(`${project.root}/${PROJECT_CONFIG}`) ?? ""),
@@ -94,7 +92,7 @@ const status = defineOperation({
   input: v.strictObject({}),
   ignoresConfig: true,
   async run(_, context) {
-    const own = await (await import("../../features/rules/status.ts")).rulesStatus(context.project);
+    const own = await (await loadSetup()).rulesStatus(context.project);
     const waiting = (await reviewProject(context)).untrusted.filter(({ name }) =>
       /^(?:guard|guardrails|breadcrumbs|packs|policy|scan)\./.test(name),
     );

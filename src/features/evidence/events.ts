@@ -1,13 +1,15 @@
 // Events from other programs, in HyoDo's form.
+
 import * as v from "valibot";
 import { sha256 } from "../../core/base/digest.ts";
-import { EXIT, Failure, messageOf, usageFailure } from "../../core/base/failure.ts";
+import { DECISION_EXITS, EXIT, Failure, messageOf, usageFailure } from "../../core/base/failure.ts";
 import { describeIssues, wholeNumber } from "../../core/base/issues.ts";
 import { readJsonInput } from "../../core/base/json-input.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import { redact, redactData } from "../../core/secrets/credentials.ts";
+import type { PolicyVerdict } from "../rules/index.ts";
 import { writableLedger } from "./ledger/ledger.ts";
 
 const Name = v.pipe(v.string(), v.nonEmpty("must not be blank"), v.maxLength(200, "must be at most 200 characters"));
@@ -59,13 +61,10 @@ const validate = defineOperation({
   render: ({ event_id }) => `The event ${event_id} is valid.`,
 });
 
-async function judged(event: OutsideEvent, context: Context) {
-  const policy = await (await import("../guard/index.ts")).loadPolicy();
-  const verdict =
-    event.kind === "tool_call"
-      ? await policy.outsideVerdict(event, context)
-      : { decision: "allow" as const, rules: [], reason: "" };
-  return { ...verdict, exit: policy.POLICY_EXITS[verdict.decision] };
+async function judged(event: OutsideEvent, context: Context): Promise<PolicyVerdict> {
+  if (event.kind !== "tool_call") return { decision: "allow", rules: [], reason: "" };
+  const { loadPolicy, deciders } = await import("../rules/index.ts");
+  return (await loadPolicy()).outsideVerdict(event, context, deciders);
 }
 
 const record = defineOperation({
@@ -113,7 +112,7 @@ const record = defineOperation({
       salt,
       digest: sha256(salt + canonical(event)),
       decision: verdict?.decision,
-      exit: verdict?.exit,
+      exit: verdict && DECISION_EXITS[verdict.decision],
     };
     const decision =
       verdict && verdict.decision !== "allow"
@@ -124,7 +123,7 @@ const record = defineOperation({
         ? []
         : [{ kind: "event", actor, subject, facts, text: full_body ? redactData(event) : undefined }, ...decision],
     );
-    const said = policy ? (verdict ?? known?.facts) : undefined;
+    const said = policy ? (verdict ? facts : known?.facts) : undefined;
     return {
       seq: seq ?? earlier()?.seq,
       duplicate: seq === undefined,

@@ -1,6 +1,5 @@
 // What the integration queue and loops ask of the checks.
 import type { Context } from "../../core/operation/context.ts";
-import type { Project } from "../../core/project/project.ts";
 import { execute } from "./checks/execute.ts";
 import { type CheckResult, chosen, runChecks } from "./checks/run-checks.ts";
 import type { Outcome } from "./checks/runs.ts";
@@ -11,12 +10,12 @@ import { writableLedger } from "./ledger/ledger.ts";
 
 const DETAIL_LIMIT = 6000;
 
-export const checkNames = async (project: Project, names: string[]): Promise<string[]> =>
-  chosen(await Workspace.of(project), names).map(({ name }) => name);
+export const checkNames = async (context: Context, names: string[]): Promise<string[]> =>
+  chosen(await Workspace.of(context), names).map(({ name }) => name);
 
 /** Runs those that may be run here and have no fresh pass. Empty when all have passed. */
 export async function unmetChecks(names: string[], context: Context): Promise<string> {
-  const workspace = await Workspace.of(context.project);
+  const workspace = await Workspace.of(context);
   const checks = chosen(workspace, names);
   const runnable = checks.filter((check) => workspace.mayRun(check, false));
   const evidence = new Evidence(workspace, context);
@@ -36,7 +35,7 @@ export async function checkMerge(
   command: string | null,
   context: Context,
 ): Promise<{ outcome: Outcome; detail: string; seq: number | null }> {
-  const workspace = await Workspace.of(context.project);
+  const workspace = await Workspace.of(context);
   const results: CheckResult[] = command
     ? [await execute(workspace.resolve(command), workspace, context)]
     : await runChecks(workspace, workspace.checks(), context);

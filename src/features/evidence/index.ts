@@ -1,82 +1,50 @@
-import { Failure } from "../../core/base/failure.ts";
-import { counted } from "../../core/base/words.ts";
-import type { Feature } from "../../core/operation/component.ts";
-import { Config } from "../../core/project/config.ts";
-import { isTrusted } from "../../core/project/trust.ts";
-import { startSpooling } from "../../core/store/spool.ts";
-import { BUNDLE_COMMANDS } from "./bundle-commands.ts";
-import { CHECK_COMMANDS } from "./checks/commands.ts";
-import { trustItemOf, Workspace } from "./checks/workspace.ts";
-import { dropLostClaims } from "./claims/claims.ts";
-import { CLAIM_COMMANDS } from "./claims/commands.ts";
-import { EVENT_COMMANDS } from "./events.ts";
-import { guide } from "./guide.ts";
-import { LEDGER_COMMANDS } from "./ledger/commands.ts";
-import { hasLedger, LEDGER_STORE, ledgerOf } from "./ledger/ledger.ts";
-import { allDamage } from "./ledger/verify.ts";
-import { preflight } from "./preflight.ts";
-import { report } from "./report/command.ts";
-import { SESSION_COMMANDS } from "./session-commands.ts";
-import { CHECKS_SECTION, CLAIMS_SECTION } from "./settings.ts";
+import type { HookEvent } from "../../core/call/event.ts";
+import type { Facts } from "../../core/call/facts.ts";
+import type { Decider, Decisions } from "../../core/decision/decision.ts";
+import { uncheckedSection } from "../../core/project/config-files.ts";
+import { beforeCall } from "./before-call.ts";
+import { ledgerOf } from "./ledger/ledger.ts";
+import type { Started } from "./observed-runs.ts";
 
-export { checkMerge, checkNames, unmetChecks } from "./for-tasks.ts";
+export type { State } from "./checks/standing.ts";
+export type { FileState, ReportedFile, Xray } from "./report/xray.ts";
 
-const RECOVERY = "recovery";
+export const load = () => import("./feature.ts");
 
-export const feature: Feature = {
-  name: "evidence",
-  operations: [
-    ...CHECK_COMMANDS,
-    ...CLAIM_COMMANDS,
-    report,
-    preflight,
-    ...SESSION_COMMANDS,
-    ...LEDGER_COMMANDS,
-    ...EVENT_COMMANDS,
-    ...BUNDLE_COMMANDS,
-    guide,
-  ],
-  sections: [CHECKS_SECTION, CLAIMS_SECTION],
-  store: LEDGER_STORE,
-  scratch: [
-    { folder: "evidence/started", days: 1, megabytes: 64 },
-    { folder: "evidence/coverage", days: 30, megabytes: 256 },
-    ...["turns", "prompted", "claims"].map((name) => ({ folder: `evidence/${name}`, days: 30 })),
-  ],
-  tidy: (context) => void ledgerOf(context).catchUp(),
-  republish: dropLostClaims,
-  afterLoss(context) {
-    const ledger = ledgerOf(context);
-    if (!ledger.last()) return undefined;
-    // With no note of its end it also records a break.
-    ledger.append([{ kind: "erasure", actor: context.actor, subject: RECOVERY, facts: { seqs: [] } }]);
-    return "No pass from before now counts, so run the checks again.";
-  },
-  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
-  prepare: ({ project }) => startSpooling(project),
-  hasState: hasLedger,
+export const loadForTasks = () => import("./for-tasks.ts");
 
-  async review({ project }) {
-    const own = new Config(project).entries(CHECKS_SECTION).filter(({ isProject, value }) => isProject && value.run);
-    return {
-      problems: [],
-      untrusted: own.map(({ key, value }) => trustItemOf(key, value)).filter((item) => !isTrusted(project, item)),
-    };
-  },
-
-  async verify(context) {
-    const ledger = ledgerOf(context);
-    const recoveredAt = ledger.about("erasure", RECOVERY, 1)[0]?.seq ?? 0;
-    const damage = allDamage(ledger).find(({ seq }) => seq > recoveredAt);
-    if (damage)
-      throw new Failure(
-        "ledger_damaged",
-        `${damage.detail} Run \`rutter ledger verify\`, and go back to a backup with \`rutter restore NAME --only evidence\`. To start afresh, move ledger.db and ledger.head out of ${context.project.stateDir}.`,
-      );
-    const checks = (await Workspace.of(context.project)).checks();
-    return {
-      summary: `${counted(checks.length, "check")}; the ledger is sound, with ${counted((ledger.last()?.seq ?? 0) - recoveredAt, "entry", "entries")}${recoveredAt ? " since its recovery" : ""}`,
-      probes: { "session-start": "" },
-    };
-  },
+/** The commands that must start quickest, by their first word. */
+export const quickCommands = {
+  check: async () => (await import("./checks/commands.ts")).CHECK_COMMANDS,
+  report: async () => [(await import("./report/command.ts")).report],
+  claim: async () => (await import("./claims/commands.ts")).CLAIM_COMMANDS,
 };
+
+/** Each event loads its own code. */
+async function decide(event: HookEvent, facts: Facts): Promise<Decisions> {
+  const { context } = facts;
+  switch (event.kind) {
+    case "session-start":
+      return (await import("./opening.ts")).atSessionStart(event, context);
+    case "prompt":
+      return event.typedByPerson && uncheckedSection(context.project, "claims").lock_on_prompt
+        ? (await import("./opening.ts")).lockOnPrompt(event.text, context)
+        : undefined;
+    case "before-tool":
+      return beforeCall(event, facts);
+    case "after-shell":
+    case "shell-failed": {
+      const [call] = await facts.endedCalls();
+      const started = call?.requests.evidence?.note as Started | undefined;
+      return started && (await import("./observed-runs.ts")).afterRun(event, started, facts);
+    }
+    case "turn-end":
+      return (await import("./turn-end.ts")).atTurnEnd(event, facts);
+    case "session-end":
+      return { note: { session: { phase: "end" } }, record: () => ledgerOf(context).catchUp() };
+    default:
+      return undefined;
+  }
+}
+
+export const deciders: Decider[] = [{ name: "evidence", decide }];

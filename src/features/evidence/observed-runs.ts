@@ -1,28 +1,28 @@
 // Records the checks and tests that an agent runs by itself.
-import { rmSync } from "node:fs";
+
 import { join, relative } from "node:path";
-import { readOwn, writeAtomically } from "../../core/base/files.ts";
-import type { Context } from "../../core/operation/context.ts";
-import type { EventOf } from "../../core/operation/events.ts";
+import type { EventOf } from "../../core/call/event.ts";
+import type { Facts } from "../../core/call/facts.ts";
+import type { Decision, Decisions } from "../../core/decision/decision.ts";
 import { worktreeAt } from "../../core/project/project.ts";
-import { fs } from "../../core/shell/disk.ts";
 import { isWithin } from "../../core/shell/paths.ts";
 import type { Snapshot } from "../../core/worktree/tree.ts";
 import { keepCoverage } from "./checks/coverage.ts";
-import { keyOf, mayBeACheck, readCommand } from "./checks/reading.ts";
+import type { Reading } from "./checks/reading.ts";
+import { keyOf } from "./checks/reading.ts";
 import { verifiesByItself } from "./checks/run-checks.ts";
-import { concludeRun, type Observation } from "./checks/runs.ts";
+import { concludeRun, type Observation, SNAPSHOT_LIMIT } from "./checks/runs.ts";
 import { countsIn } from "./checks/test-counts.ts";
 import { type Target, Workspace } from "./checks/workspace.ts";
 import { junitCounts } from "./checks/written.ts";
-import { ownClaim } from "./claims/claims.ts";
-import { watchedWords } from "./lookout.ts";
-import { startedPath } from "./places.ts";
+import { ownClaim } from "./claims/recorded.ts";
 
-interface Started {
+export interface Started {
   root: string;
   at: number;
-  snapshot: Snapshot;
+  snapshot: Snapshot | undefined;
+  /** How many test runners the whole command has. */
+  runners: number;
   /** `isPart` is for a check that is only some of the command. */
   runs: { target: Target; digest: string; isPart: boolean }[];
 }
@@ -40,19 +40,24 @@ function checksWithin({ reading }: Target, workspace: Workspace): Target[] {
   });
 }
 
-export async function beforeRun(command: string, event: EventOf<"before-tool">, launched: Context): Promise<void> {
-  const cwd = fs().realpathSync(event.cwd);
-  const here = await worktreeAt(launched.project, cwd);
-  const reading = readCommand(command, cwd, here.root);
-  if (
-    reading.callsRutter ||
-    !(mayBeACheck(reading) || (await watchedWords(here)).some((word) => command.includes(word)))
-  )
-    return;
-  const project = await worktreeAt(here, join(here.root, reading.steps.at(-1)?.dir ?? "."));
-  if (reading.steps.some(({ dir }) => !isWithin(join(here.root, dir), project.root))) return;
-  const workspace = await Workspace.of(project);
-  const whole = workspace.resolveCommand(command, relative(project.root, cwd) || ".");
+const countRunners = ({ steps }: Reading): number => steps.filter(({ isRunner }) => isRunner).length;
+
+export async function beforeRun(
+  command: string,
+  reading: Reading,
+  cwd: string,
+  facts: Facts,
+): Promise<Started | undefined> {
+  const [launched, here] = [facts.context, facts.here().project];
+  const project = worktreeAt(here, join(here.root, reading.steps.at(-1)?.dir ?? "."));
+  if (reading.steps.some(({ dir }) => !isWithin(join(here.root, dir), project.root))) return undefined;
+
+  const workspace = await Workspace.of({ ...launched, project }, await facts.files(project));
+  const whole = workspace.resolveCommand(
+    command,
+    relative(project.root, cwd) || ".",
+    project === here ? reading : undefined,
+  );
   const { falsifiers = [], must_not_break = [] } = whole.name ? {} : (ownClaim({ ...launched, project })?.spec ?? {});
   const isClaimed = [...falsifiers, ...must_not_break].some((text) => workspace.resolve(text).key === whole.key);
   const parts = whole.name ? [] : checksWithin(whole, workspace);
@@ -62,35 +67,29 @@ export async function beforeRun(command: string, event: EventOf<"before-tool">, 
     digest: workspace.tree.digest(target.scope),
     isPart: target !== whole,
   }));
-  const started: Started = { root: project.root, at: Date.now(), snapshot: workspace.tree.snapshot, runs };
-  if (runs.length > 0)
-    writeAtomically(
-      startedPath(project, launched.actor, event.callId ?? command),
-      JSON.stringify(started),
-      0o600,
-      false,
-    );
+  const snapshot = workspace.tree.snapshotWithin(SNAPSHOT_LIMIT);
+  return runs.length > 0
+    ? { root: project.root, at: Date.now(), snapshot, runners: countRunners(reading), runs }
+    : undefined;
 }
 
-export async function afterRun(event: EventOf<"after-shell" | "shell-failed">, launched: Context): Promise<void> {
-  const path = startedPath(launched.project, launched.actor, event.callId ?? event.command);
-  const text = readOwn(path);
-  if (!text) return;
-  rmSync(path, { force: true });
-  const { root, at, snapshot, runs }: Started = JSON.parse(text);
-  const context = { ...launched, project: await worktreeAt(launched.project, root) };
-  const after = (await Workspace.of(context.project)).tree;
-  const output = Bun.stripANSI((event.kind === "after-shell" ? event.output : (event.error ?? "")).slice(-1024 * 1024));
+export async function afterRun(
+  event: EventOf<"after-shell" | "shell-failed">,
+  started: Started,
+  facts: Facts,
+): Promise<Decisions> {
+  const { root, at, snapshot, runners, runs } = started;
+  const context = { ...facts.context, project: worktreeAt(facts.context.project, root) };
+  const after = (await Workspace.of(context, await facts.files(context.project))).tree;
+  const output = Bun.stripANSI(event.output.slice(-1024 * 1024));
   const { exitCode } = event;
+  const decisions: Decision[] = [];
   const printed = countsIn(output);
-  const countRunners = ({ reading }: Pick<Target, "reading">): number =>
-    reading.steps.filter(({ isRunner }) => isRunner).length;
-  const allRunners = countRunners({ reading: readCommand(event.command, event.cwd, root) });
 
   for (const { target, digest, isPart } of runs) {
     const { junit, dir, tests: hasTests } = target.settings;
     // What was printed is one check's own only if no other test runner ran beside it.
-    const isOwnOutput = !isPart || countRunners(target) === allRunners;
+    const isOwnOutput = !isPart || countRunners(target.reading) === runners;
     const tests = junit
       ? await junitCounts(join(root, dir), junit, at)
       : isOwnOutput && hasTests !== false && target.reading.steps.length > 0
@@ -99,10 +98,10 @@ export async function afterRun(event: EventOf<"after-shell" | "shell-failed">, l
     // Something before it may be what failed.
     const hasCompany = isPart || (target.reading.compares && target.reading.steps.length > 0);
     if (hasCompany && exitCode !== 0 && !tests?.failed) continue;
-    const isUnfinished = exitCode === undefined || (event.kind === "after-shell" && !event.hasEnded);
-    const conclusion = isUnfinished
-      ? ({ outcome: "unobserved", reason: "It ran in the background, or was cut short." } as const)
-      : undefined;
+    const conclusion =
+      exitCode === undefined
+        ? ({ outcome: "unobserved", reason: "It ran in the background, or was cut short." } as const)
+        : undefined;
     const seen: Observation = {
       exitCode: exitCode ?? 0,
       timedOut: false,
@@ -111,12 +110,14 @@ export async function afterRun(event: EventOf<"after-shell" | "shell-failed">, l
       tests,
       conclusion,
     };
-    const { seq } = concludeRun(
-      target,
-      seen,
-      { before: { digest: () => digest, snapshot }, after, verifies: verifiesByItself(target, false) },
-      context,
-    );
-    if (seq !== null && target.name) keepCoverage(target, seq, at, context.project);
+    const written = await after.writtenSince(at, target.scope);
+    decisions.push({
+      record() {
+        const recording = { before: { digest, snapshot }, after, written, verifies: verifiesByItself(target, false) };
+        const { seq } = concludeRun(target, seen, recording, context);
+        if (seq !== null && target.name) keepCoverage(target, seq, at, context.project);
+      },
+    });
   }
+  return decisions;
 }

@@ -1,20 +1,20 @@
-import { statIfThere, writeAtomically } from "../../core/base/files.ts";
+import { handOver } from "../../core/base/environment.ts";
 import { ageOf, startOf } from "../../core/base/words.ts";
+import type { EventOf } from "../../core/call/event.ts";
+import type { Decision } from "../../core/decision/decision.ts";
+import { journalOf } from "../../core/journal/journal.ts";
+import { sessionOf } from "../../core/operation/actors.ts";
 import type { Context } from "../../core/operation/context.ts";
-import type { EventOf, Outcome } from "../../core/operation/events.ts";
 import { frame } from "../../core/operation/frame.ts";
 import { Config } from "../../core/project/config.ts";
-import { bestEffort } from "../../core/project/log.ts";
 import { redact } from "../../core/secrets/credentials.ts";
 import { DAY_MS } from "../../core/store/scratch.ts";
-import { spool } from "../../core/store/spool.ts";
 import { Evidence } from "./checks/standing.ts";
 import { Workspace } from "./checks/workspace.ts";
-import { ownClaim, recentClaims, sealClaim, statusOf } from "./claims/claims.ts";
+import { sealClaim } from "./claims/claims.ts";
+import { ownClaim, recentClaims, statusOf } from "./claims/recorded.ts";
 import { ledgerOf } from "./ledger/ledger.ts";
-import { promptedPath } from "./places.ts";
-import { CHECKS_SECTION, CLAIMS_SECTION } from "./settings.ts";
-import { watchCommands } from "./watching.ts";
+import { CLAIMS_SECTION } from "./settings.ts";
 
 const CLAIM_OFFERED_MS = 14 * DAY_MS;
 
@@ -36,36 +36,31 @@ function openClaimLine(context: Context): string | undefined {
   return `${whose} ${claim.subject} is still open (${status}): ${startOf(claim.spec.intent, 200)} Scope: ${startOf(claim.spec.scope_path.join(" "), 200)}`;
 }
 
-export function atSessionStart({ cause }: EventOf<"session-start">, context: Context): Outcome {
-  const { project, actor, model, isTrial } = context;
-  if (!isTrial)
-    bestEffort(project, "session start", () => {
-      if (cause !== "compacted")
-        spool(project, { kind: "session", actor, facts: { phase: "start", cause, agent: actor.split(":")[0], model } });
-      watchCommands(
-        project,
-        Object.values(new Config(project).read(CHECKS_SECTION)).flatMap(({ run }) => run ?? []),
-      );
-      ledgerOf(context).catchUp();
-    });
-  return { context: frame("evidence", [PROTOCOL, openClaimLine(context)].filter(Boolean).join("\n")) };
+export function atSessionStart({ cause }: EventOf<"session-start">, context: Context): Decision {
+  const { actor, model } = context;
+  return {
+    context: frame("evidence", [PROTOCOL, openClaimLine(context)].filter(Boolean).join("\n")),
+    note: cause === "compacted" ? undefined : { session: { phase: "start", cause, agent: actor.split(":")[0], model } },
+    record: () => ledgerOf(context).catchUp(),
+  };
+}
+
+export function lockOnPrompt(prompt: string, context: Context): Decision | undefined {
+  const { project, actor, isTrial } = context;
+  // "Hello" and slash commands state no intent.
+  if (isTrial || prompt.trim().length < 12 || /^\/\S+\s*$/.test(prompt)) return undefined;
+  const wasPrompted =
+    journalOf(context).count("session = ? AND notes ->> '$.evidence.prompted'", [sessionOf(actor)]) > 0;
+  if (wasPrompted || !new Config(project).read(CLAIMS_SECTION).lock_on_prompt) return undefined;
+  // It stores every uncommitted file's version, which is too slow for the service.
+  handOver();
+  return { note: { prompted: true }, settle: () => lock(prompt, context) };
 }
 
 /** Nothing is run: a hook has no time for that, and the falsifiers are seen to fail when the agent runs them. */
-export async function lockOnPrompt(prompt: string, context: Context): Promise<Outcome | undefined> {
-  const { project, actor, isTrial } = context;
-  const { lock_on_prompt, falsifiers, must_not_break, scope_path } = new Config(project).read(CLAIMS_SECTION);
-  // "Hello" and slash commands state no intent.
-  if (
-    !lock_on_prompt ||
-    isTrial ||
-    statIfThere(promptedPath(project, actor)) ||
-    prompt.trim().length < 12 ||
-    /^\/\S+\s*$/.test(prompt)
-  )
-    return undefined;
-  writeAtomically(promptedPath(project, actor), "\n", 0o600, false);
-  const evidence = new Evidence(await Workspace.of(project), context);
+async function lock(prompt: string, context: Context): Promise<Decision | undefined> {
+  const { falsifiers, must_not_break, scope_path } = new Config(context.project).read(CLAIMS_SECTION);
+  const evidence = new Evidence(await Workspace.of(context), context);
   const { workspace } = evidence;
   const kept =
     falsifiers.length + must_not_break.length > 0 ? must_not_break : workspace.checks().map(({ name }) => name);

@@ -24,7 +24,7 @@ class RecentEvidence extends Evidence {
 export async function overviewOf(context: Context): Promise<Overview> {
   const { project } = context;
   if (!hasLedger(project) || !ledgerOf(context).db.query("SELECT 1 FROM entry WHERE kind = 'run'").get()) return UNUSED;
-  const evidence = new RecentEvidence(await Workspace.of(project), context);
+  const evidence = new RecentEvidence(await Workspace.of(context), context);
   const checks = evidence.workspace.checks().map((check) => ({ ...evidence.of(check), check }));
   if (checks.length === 0) return { summary: "The project has no checks.", begin: "rutter check init" };
   const namesOf = (some: typeof checks): string[] => some.map(({ check }) => check.name);

@@ -74,13 +74,13 @@ export const preflight = defineOperation({
   ignoresConfig: true,
   async run({ scope_path, from_git, limit }, context) {
     if (scope_path.length === 0 && !from_git) throw usageFailure("Name the paths, or ask for those from git.");
-    const evidence = new Evidence(await Workspace.of(context.project), context);
+    const evidence = new Evidence(await Workspace.of(context), context);
     const { workspace, ledger } = evidence;
     const given = fromRoot(scope_path, context);
     const dirty = from_git ? Object.keys(workspace.tree.snapshot.dirty) : [];
     const [scope, own] = [scopeOfPaths(given), new Set(dirty)];
     const isAsked = (path: string): boolean => own.has(path) || (given.length > 0 && covers(scope, path));
-    const files = [...new Set([...given, ...dirty, ...workspace.tree.files.keys().filter(isAsked)])];
+    const files = [...new Set([...given, ...dirty, ...workspace.tree.paths().filter(isAsked)])];
 
     const failures = stretchesIn(ledger)
       .values()
@@ -104,7 +104,7 @@ export const preflight = defineOperation({
           },
         ];
       });
-    const memories = (await import("../memory/index.ts"))
+    const memories = (await (await import("../memory/index.ts")).load())
       .lessonsAbout([...given, ...dirty].slice(0, 500), context)
       .slice(0, limit);
     const checks = workspace

@@ -1,71 +1,57 @@
-import { readFileSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
+import { handOver } from "../../core/base/environment.ts";
 import { writeAtomically } from "../../core/base/files.ts";
 import { covers } from "../../core/base/globs.ts";
 import { listed } from "../../core/base/words.ts";
+import type { EventOf } from "../../core/call/event.ts";
+import type { Facts } from "../../core/call/facts.ts";
+import type { Decision } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
-import type { EventOf, Outcome } from "../../core/operation/events.ts";
 import { inert } from "../../core/operation/frame.ts";
-import { logFailure } from "../../core/project/log.ts";
-import { type Project, worktreeAt } from "../../core/project/project.ts";
-import { changedAt, realOf, statOf } from "../../core/shell/disk.ts";
-import type { Tree } from "../../core/worktree/tree.ts";
 import { Evidence } from "./checks/standing.ts";
 import { lineOf } from "./checks/wording.ts";
 import { Workspace } from "./checks/workspace.ts";
 import { assess, recordSettlement } from "./claims/assess.ts";
-import { ownClaim, statusOf } from "./claims/claims.ts";
+import { ownClaim, statusOf } from "./claims/recorded.ts";
 import { commandsFor, renderAssessment } from "./claims/wording.ts";
-import { evidenceDir, turnPath } from "./places.ts";
+import { hasLedger } from "./ledger/ledger.ts";
+import { evidenceDir } from "./places.ts";
 import { asMarkdown } from "./report/formats.ts";
 import { outlineOf } from "./report/outline.ts";
 import { xray } from "./report/xray.ts";
-import type { TurnNote } from "./turns.ts";
 
-/** What HEAD was at a time, by git's own log of it. */
-function headAt({ gitDir }: Project, time: number, { head }: Tree): string | null {
-  const log = statOf(`${gitDir}/logs/HEAD`);
-  const moves =
-    log && log.mtimeMs >= time
-      ? readFileSync(`${gitDir}/logs/HEAD`, "latin1").matchAll(/^(\w+) \w+ .*> (\d+) [+-]\d+\tcommit/gm)
-      : [];
-  const [, before] = [...moves].find(([, , seconds]) => Number(seconds) >= Math.floor(time / 1000)) ?? [];
-  return before === undefined ? head : /^0+$/.test(before) ? null : before;
-}
-
-/** Those that a file tool named, and those that changed while one of the session's commands ran. */
-function editsIn(notes: TurnNote[], project: Project, tree: Tree): string[] {
-  const { root } = project;
-  const named = notes.flatMap(({ path, cwd = root }) => (path ? realOf(resolve(cwd, path), true) : []));
-  const spans = notes.flatMap(({ from, to }) => (from && to ? { from, to } : []));
-  const wasInACall = (time: number): boolean => spans.some(({ from, to }) => time >= from && time <= to);
-  const since = spans[0] ? tree.changedSince({ head: headAt(project, spans[0].from, tree), dirty: {} }) : [];
-  const own = named.flatMap((path) => (path.startsWith(`${root}/`) ? path.slice(root.length + 1) : []));
-  return [
-    ...new Set([
-      ...own.filter((path) => tree.files.has(path)),
-      ...since.flatMap(({ path }) => (wasInACall(changedAt(`${root}/${path}`)) ? path : [])),
-    ]),
-  ];
+/** It repeats the ledger, so a failure to write it costs nothing. */
+async function writeReport(context: Context, evidence: Evidence): Promise<void> {
+  const text = asMarkdown(outlineOf(await xray(undefined, context, evidence)));
+  writeAtomically(`${evidenceDir(context.project)}/PR_EVIDENCE.md`, text, 0o600, false);
 }
 
 export async function atTurnEnd(
-  { cwd, wasHeld }: EventOf<"turn-end" | "subagent-end">,
-  launched: Context,
-): Promise<Outcome | undefined> {
-  const context = { ...launched, project: await worktreeAt(launched.project, cwd) };
-  const { project, actor } = context;
-  const notes = Bun.JSONL.parseChunk(readFileSync(turnPath(project, actor))).values as TurnNote[];
-  const workspace = await Workspace.of(project);
-  const edits = editsIn(notes, project, workspace.tree);
+  { wasHeld }: EventOf<"turn-end" | "subagent-end">,
+  facts: Facts,
+): Promise<Decision | undefined> {
+  const context = facts.here();
+  const { project } = context;
+  const turn = await facts.turn();
+  const latest = hasLedger(project) ? ownClaim(context) : undefined;
+  const isClaimed =
+    latest !== undefined && (turn.hasWorked || (!latest.facts.from_prompt && latest.at > turn.startedAt));
+  const changes = await turn.changes();
+  if (changes.length === 0 && !isClaimed) return undefined;
+  // A person relies on the report, so it comes from git; and it may take a while.
+  handOver();
+
+  const workspace = await Workspace.of(context, await facts.files(project));
+  const edits = changes.filter(({ path, exists }) => !exists || workspace.tree.has(path)).map(({ path }) => path);
   const evidence = new Evidence(workspace, context);
-  const latest = ownClaim(context);
   const isUntouched = latest?.facts.from_prompt && edits.length === 0;
   const found = latest && !isUntouched ? assess(latest, evidence, context) : undefined;
   // Only a contradiction opens a validated claim again.
   const assessment =
     latest && (found?.status === "contradicted" || statusOf(context, latest) !== "validated") ? found : undefined;
-  if (latest && assessment) recordSettlement(latest, assessment, context);
+  async function record(): Promise<void> {
+    if (latest && assessment) recordSettlement(latest, assessment, context);
+    if (edits.length > 0 || assessment) await writeReport(context, evidence);
+  }
 
   const touched =
     edits.length > 0
@@ -79,33 +65,16 @@ export async function atTurnEnd(
     ({ outcome, by }) => outcome === "stale" || (outcome === "unobserved" && by !== "cli" && by !== "mcp"),
   );
   const isContradicted = assessment?.status === "contradicted";
-  if (edits.length > 0 || assessment) {
-    try {
-      writeAtomically(
-        `${evidenceDir(project)}/PR_EVIDENCE.md`,
-        asMarkdown(outlineOf(await xray(undefined, context, evidence))),
-        0o600,
-        false,
-      );
-    } catch (error) {
-      logFailure(project, "hook report", error);
-    }
-  }
-
   if (!wasHeld && (isContradicted || lacking.length > 0)) {
     const lines = [
       assessment && isContradicted && `${renderAssessment(assessment)}\nMend that, then run \`rutter claim settle\`.`,
       lacking.length > 0 &&
         `You changed ${listed(edits)}, and these checks have no fresh evidence:\n${lacking.map(lineOf).join("\n")}\nRun ${commandsFor(lacking)}.`,
     ];
-    return {
-      stop: {
-        decision: "deny",
-        reason: inert(`Rutter: ${lines.filter(Boolean).join("\n")} If you cannot, tell the user what is unchecked.`),
-      },
-    };
+    const reason = inert(`Rutter: ${lines.filter(Boolean).join("\n")} If you cannot, tell the user what is unchecked.`);
+    return { stop: { decision: "deny", reason }, record };
   }
-  rmSync(turnPath(project, actor), { force: true });
+
   const open = [
     ...standings
       .filter(({ outcome }) => outcome !== "passed")
@@ -114,5 +83,5 @@ export async function atTurnEnd(
       ? [`the claim's status is "${assessment.status.replace("_", " ")}"`]
       : []),
   ];
-  return open.length > 0 ? { notice: inert(`Rutter: ${open.join(", ")}. See \`rutter report\`.`) } : undefined;
+  return { notice: open.length > 0 ? inert(`Rutter: ${open.join(", ")}. See \`rutter report\`.`) : undefined, record };
 }

@@ -1,9 +1,10 @@
-import type { Context } from "../../core/operation/context.ts";
-import { surroundingsOf } from "../../core/operation/effects.ts";
-import type { HookEvent, Outcome } from "../../core/operation/events.ts";
+import { noteCreated } from "../../core/call/created.ts";
+import type { EventOf } from "../../core/call/event.ts";
+import type { Facts } from "../../core/call/facts.ts";
+import type { Decision, Outcome } from "../../core/decision/decision.ts";
+import { writableJournal } from "../../core/journal/recording.ts";
 import { frame, inert } from "../../core/operation/frame.ts";
 import { bestEffort } from "../../core/project/log.ts";
-import { ensureState } from "../../core/project/state.ts";
 import { realOf } from "../../core/shell/disk.ts";
 import { absolute, isScratch } from "../../core/shell/paths.ts";
 import { shown } from "../../core/shell/wording.ts";
@@ -11,15 +12,10 @@ import { openMarks } from "../../core/store/marks.ts";
 import { edits } from "./packs/edits.ts";
 import { type GuardSettings, levelOf } from "./rule.ts";
 
-const CREATED = "created";
 const REMINDED = "reminded";
 
 function areEditsGuarded(settings: GuardSettings): boolean {
   return !settings.shadow && edits.rules.some((rule) => levelOf(edits, rule, settings) !== "off");
-}
-
-export function wasCreatedBy({ project, resources, actor }: Context, path: string): boolean {
-  return bestEffort(project, "guard marks", () => resources.use(openMarks).get(actor, CREATED, path)) !== undefined;
 }
 
 /** States the rule but not the override, which is for when the rule has been met and does not fit. */
@@ -31,28 +27,34 @@ export function openingNote(settings: GuardSettings): Outcome | undefined {
   return { context: frame("guard", note) };
 }
 
-export function afterEdit(
-  event: Extract<HookEvent, { kind: "after-edit" }>,
-  settings: GuardSettings,
-  context: Context,
-): Outcome | undefined {
+export function afterEdit(event: EventOf<"after-edit">, facts: Facts, settings: GuardSettings): Decision {
+  const { context } = facts;
   const { project, resources, actor } = context;
-  const surroundings = surroundingsOf(event, project);
-  const path = realOf(absolute(event.path, surroundings.cwd), true);
-  if (isScratch(path, surroundings)) return undefined;
-  const mark = (kind: string, key: string): boolean =>
-    bestEffort(project, "guard marks", () => {
-      if (project.commonDir) ensureState(project);
-      return resources.use(openMarks).add(actor, kind, [key]).length > 0;
-    }) ?? true;
+  const surroundings = facts.surroundings();
+  const keptAmong = (paths: string[]): string[] =>
+    paths
+      .map((path) => realOf(absolute(path, surroundings.cwd), true))
+      .filter((path) => !isScratch(path, surroundings));
+  const created = keptAmong(event.created);
+  const keyOf = (path: string): string => `${event.turn ?? ""} ${path}`;
+  const wasReminded = (path: string): boolean =>
+    bestEffort(project, "guard marks", () => resources.use(openMarks).get(actor, REMINDED, keyOf(path))) !== undefined;
+  const written = keptAmong(event.call.actions.flatMap((action) => (action.kind === "write" ? action.path : [])));
+  const due = areEditsGuarded(settings) ? written.filter((path) => !created.includes(path) && !wasReminded(path)) : [];
 
-  if (event.created) return void mark(CREATED, path);
-  if (!areEditsGuarded(settings) || !mark(REMINDED, `${event.turn} ${path}`)) return undefined;
-  const ranges = event.lines.slice(0, 8).map(([first, last]) => (last > first ? `${first}-${last}` : first));
+  const ranges = (event.lines ?? []).slice(0, 8).map(([first, last]) => (last > first ? `${first}-${last}` : first));
   const where = ranges.length > 0 ? ` (lines ${ranges.join(", ")})` : "";
-  return {
-    context: inert(
+  const lines = due.map(
+    (path) =>
       `Rutter: ${shown(path, surroundings)} changed${where}. When you have finished editing it, read it once more.`,
-    ),
+  );
+  return {
+    context: inert(lines.join("\n")),
+    record() {
+      if (created.length + due.length === 0) return;
+      if (project.commonDir) writableJournal(context);
+      noteCreated(context, created);
+      resources.use(openMarks).add(actor, REMINDED, due.map(keyOf));
+    },
   };
 }

@@ -2,15 +2,15 @@ import { secretKind } from "../../core/secrets/files.ts";
 import type { Run } from "../../core/shell/effects.ts";
 import { gitRuns } from "../../core/shell/git-runs.ts";
 import { Options } from "../../core/shell/options.ts";
-import { type Change, worktreeOf } from "./repository.ts";
+import { type Uncommitted, worktreeRootOf } from "../../core/worktree/repository.ts";
 import type { Subject } from "./rule.ts";
 
 /** Which changes the stashes and commits among these runs, earlier in the same command, have put away. */
-export function keptBy(runs: Run[]): (change: Change) => boolean {
+export function keptBy(runs: Run[]): (change: Uncommitted) => boolean {
   const none = { tracked: false, untracked: false, ignored: false, added: false };
   const byRoot = new Map<string, typeof none>();
   for (const { verb, args, cwd, remote } of gitRuns({ runs })) {
-    const root = !remote && (verb === "stash" || verb === "add" || verb === "commit") && worktreeOf(cwd);
+    const root = !remote && (verb === "stash" || verb === "add" || verb === "commit") && worktreeRootOf(cwd);
     if (!root) continue;
     const kept = byRoot.get(root) ?? { ...none };
     byRoot.set(root, kept);

@@ -1,18 +1,11 @@
-import { join } from "node:path";
+// The journal's lines for the calls that met a rule.
+
 import * as v from "valibot";
-import { appendBounded, boundedLines } from "../../core/base/files.ts";
+import { boundedLines } from "../../core/base/files.ts";
+import { decisionIn, existingJournal, RULED_KEPT } from "../../core/journal/journal.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { bestEffort } from "../../core/project/log.ts";
-import type { Project } from "../../core/project/project.ts";
-import { ensureState } from "../../core/project/state.ts";
-import { redact } from "../../core/secrets/credentials.ts";
-import { isSpooling, spool } from "../../core/store/spool.ts";
-import type { Verdict } from "./verdict.ts";
 
-const FILE_LIMIT = 512 * 1024;
-const CALL_LIMIT = 600;
-
-/** Strictest first. A call that passes is not logged. */
+/** Strictest first. */
 export const LOGGED = ["deny", "ask", "overridden", "warn"] as const;
 
 const EntrySchema = v.object({
@@ -26,35 +19,19 @@ const EntrySchema = v.object({
 
 export type Entry = v.InferOutput<typeof EntrySchema>;
 
-const pathOf = (project: Project): string => join(project.stateDir, "guard.jsonl");
-
-/** Its end is kept too, since that is where an override's reason stands. */
-function shortened(call: string): string {
-  const text = redact(call.length > 20_000 ? `${call.slice(0, 10_000)}\n${call.slice(-10_000)}` : call);
-  return text.length <= CALL_LIMIT ? text : `${text.slice(0, CALL_LIMIT - 200)} … ${text.slice(-200)}`.toWellFormed();
+/** Newest first, and then those that were kept in a file before there was a journal. */
+export function entriesOf(context: Pick<Context, "project" | "resources">): Entry[] {
+  const journal = existingJournal(context);
+  const entries = (journal?.lines("rulings != '[]'", [], RULED_KEPT) ?? []).map(
+    (line): Entry => ({
+      at: new Date(line.at).toISOString(),
+      actor: line.actor,
+      ...decisionIn(line),
+      call: journal?.textOf(line)?.summary ?? "(no longer kept)",
+    }),
+  );
+  return [
+    ...entries,
+    ...boundedLines(`${context.project.stateDir}/guard.jsonl`).filter((line) => v.is(EntrySchema, line)),
+  ];
 }
-
-export function record(
-  { project, actor }: Context,
-  call: string,
-  { decision, shadow, rulings }: Pick<Verdict, "decision" | "shadow"> & { rulings: { rule: string }[] },
-): void {
-  const entry: Entry = {
-    at: new Date().toISOString(),
-    actor,
-    decision,
-    shadow,
-    rules: rulings.map(({ rule }) => rule),
-    call: shortened(call),
-  };
-  bestEffort(project, "guard log", () => {
-    if (project.commonDir) ensureState(project);
-    if (isSpooling(project))
-      spool(project, { kind: "decision", actor, facts: { decision, shadow, rules: entry.rules }, digestOf: call });
-    appendBounded(pathOf(project), `${JSON.stringify(entry)}\n`, FILE_LIMIT);
-  });
-}
-
-/** Newest first. */
-export const entriesOf = (project: Project): Entry[] =>
-  boundedLines(pathOf(project)).filter((line) => v.is(EntrySchema, line));

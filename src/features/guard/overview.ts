@@ -1,17 +1,18 @@
-import { counted, listed } from "../../core/base/words.ts";
+import { waitingApprovals } from "../../core/decision/approvals.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { type Figure, inWords, type Need, type Overview, TREND_DAYS } from "../../core/operation/overview.ts";
-import { rulebookFor } from "../rules/looking.ts";
-import { undoEntries } from "../rules/undo.ts";
-import { waitingApprovals } from "./approvals.ts";
 import { LOGGED } from "./log.ts";
+import type { GuardSettings } from "./rule.ts";
 import { decisionStats } from "./stats.ts";
 
-export async function overviewOf(context: Context): Promise<Overview> {
+/** `own` says whether the project has rules of its own, and what they need of a person. */
+export function overviewOf(
+  context: Context,
+  levels: GuardSettings,
+  own: { hasRules: boolean; needs: Need[] },
+): Overview {
   const { project } = context;
-  const { guardrails, breadcrumbs, levels } = await rulebookFor(context);
-  const { totals, days, shadow } = decisionStats(project, TREND_DAYS);
-  const undone = undoEntries(project);
+  const { totals, days, shadow } = decisionStats(context, TREND_DAYS);
   const needs = waitingApprovals(project).map(
     ({ id, call }): Need => ({
       kind: "approval",
@@ -21,11 +22,7 @@ export async function overviewOf(context: Context): Promise<Overview> {
       isUrgent: true,
     }),
   );
-  if (undone.length > 0) {
-    const paths = listed([...new Set(undone.map(({ path }) => path))], 2);
-    const text = `${counted(undone.length, "undone write is", "undone writes are")} kept, to restore or drop: ${paths}.`;
-    needs.push({ kind: "undone", text, command: "rutter undo list" });
-  }
+  needs.push(...own.needs);
   const figures: Figure[] = [
     { label: "denied", value: totals.deny, tone: "bad" },
     { label: "asked", value: totals.ask, tone: "warn" },
@@ -33,7 +30,7 @@ export async function overviewOf(context: Context): Promise<Overview> {
     { label: "warned", value: totals.warn },
   ];
   const decided = inWords(figures);
-  if (!decided && !levels.shadow && needs.length + guardrails.length + breadcrumbs.length === 0)
+  if (!decided && !levels.shadow && needs.length === 0 && !own.hasRules)
     return { summary: `Nothing stopped in ${TREND_DAYS} days.`, begin: "rutter rules init" };
   const mode = levels.shadow ? "shadow mode; " : shadow > 0 ? "partly in shadow; " : "";
   return {

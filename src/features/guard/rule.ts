@@ -1,10 +1,8 @@
+import type { Level } from "../../core/decision/decision.ts";
+import { LEVELS } from "../../core/decision/decision.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Effects, Run, Surroundings } from "../../core/shell/effects.ts";
 import { type Uses, useOf } from "../../core/shell/uses.ts";
-
-/** From the loosest to the strictest. */
-export const LEVELS = ["off", "warn", "ask", "deny"] as const;
-export type Level = (typeof LEVELS)[number];
 
 export const isLooser = (level: Level, than: Level): boolean => LEVELS.indexOf(level) < LEVELS.indexOf(than);
 
@@ -30,8 +28,7 @@ export interface Rule {
   name: string;
   summary: string;
   level: Level;
-  /** The uses of programs that it fires on, where a table says so. The shortcut for quiet calls reads these. */
-  uses?: Uses;
+
   /** May throw when a look at the repository fails, and the call is then asked about. */
   judge(subject: Subject): Finding | undefined;
 }
@@ -39,16 +36,6 @@ export interface Rule {
 export interface Pack {
   name: string;
   rules: Rule[];
-}
-
-/** What one rule, built in or the project's own, says of a call. */
-export interface Ruling {
-  pack: string;
-  rule: string;
-  level: Exclude<Level, "off"> | "overridden";
-  what: string;
-  advice: string;
-  paths: string[];
 }
 
 /** `shadow`, and a level for any pack or rule by its name. */
@@ -80,9 +67,8 @@ export function onUses(
   harm: string,
   advice?: string,
   also?: (run: Run, subject: Subject) => string | false | undefined,
-): Pick<Rule, "uses" | "judge"> {
+): Pick<Rule, "judge"> {
   return {
-    uses,
     judge: (subject) =>
       firstRun(subject, (run) => useOf(run, uses)?.concat(` would ${harm}.`) ?? also?.(run, subject), advice),
   };

@@ -2,29 +2,29 @@ import * as v from "valibot";
 import { byDay } from "../../core/base/days.ts";
 import { wholeNumber } from "../../core/base/issues.ts";
 import { columns, counted } from "../../core/base/words.ts";
+import type { Context } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { TREND_DAYS } from "../../core/operation/overview.ts";
-import type { Project } from "../../core/project/project.ts";
 import { type Entry, entriesOf, LOGGED } from "./log.ts";
 
-export type Decisions = Record<(typeof LOGGED)[number], number>;
+export type DecisionCounts = Record<(typeof LOGGED)[number], number>;
 
 export interface DecisionStats {
-  totals: Decisions;
+  totals: DecisionCounts;
   /** Of those, how many were only recorded. */
   shadow: number;
-  days: ({ day: string } & Decisions)[];
+  days: ({ day: string } & DecisionCounts)[];
   /** The busiest first. A call counts for each rule that it met, under the strictest decision. */
-  rules: ({ rule: string } & Decisions)[];
+  rules: ({ rule: string } & DecisionCounts)[];
 }
 
-const decisionsIn = (entries: Entry[]): Decisions =>
+const decisionsIn = (entries: Entry[]): DecisionCounts =>
   Object.fromEntries(
     LOGGED.map((name) => [name, entries.filter(({ decision }) => decision === name).length]),
-  ) as Decisions;
+  ) as DecisionCounts;
 
-export function decisionStats(project: Project, dayCount: number): DecisionStats {
-  const days = byDay(entriesOf(project), dayCount);
+export function decisionStats(context: Context, dayCount: number): DecisionStats {
+  const days = byDay(entriesOf(context), dayCount);
   const entries = days.flatMap(({ events }) => events);
   const meetings = entries.flatMap((entry) => [...new Set(entry.rules)].map((rule) => ({ ...entry, rule })));
   return {
@@ -44,10 +44,10 @@ export const showStats = defineOperation({
   input: v.strictObject({ days: v.optional(wholeNumber(1, 366), TREND_DAYS) }),
   cli: { help: { days: "How far back, as far as the log reaches" } },
   ignoresConfig: true,
-  run: ({ days }, { project }) => decisionStats(project, days),
+  run: ({ days }, context) => decisionStats(context, days),
   render({ days, rules, shadow }) {
     if (rules.length === 0) return `The guard has stopped nothing in ${counted(days.length, "day")}.`;
-    const rowOf = (name: string, counts: Decisions): string[] => [name, ...LOGGED.map((one) => `${counts[one]}`)];
+    const rowOf = (name: string, counts: DecisionCounts): string[] => [name, ...LOGGED.map((one) => `${counts[one]}`)];
     return [
       ...columns([
         ["day", ...LOGGED],

@@ -7,7 +7,7 @@ import { userConfigDir } from "../../core/base/user-dirs.ts";
 import { TERMINAL_ACTOR } from "../../core/operation/actors.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { settingItem } from "../../core/project/config.ts";
-import { PROJECT_CONFIG } from "../../core/project/config-paths.ts";
+import { PROJECT_CONFIG } from "../../core/project/config-files.ts";
 import { grantTrust } from "../../core/project/trust.ts";
 import type { Corpus } from "./corpora.ts";
 import { type Definition, DefinitionSchema, liesOutside, NameSchema } from "./definition.ts";

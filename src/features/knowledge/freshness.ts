@@ -17,14 +17,12 @@ import { View } from "./view.ts";
 /** More than this would hold up the service, and goes to the indexer. */
 const EMBEDDED_INLINE = 6;
 const MODEL_RETRY_MS = 5 * 60_000;
-/** Bun drops an event that repeats within a millisecond, so the write behind one may still be under way. */
-const EVENT_SETTLE_MS = 2;
 
 export const START_LIMIT = 5;
 export const INDEXER_FAILED = new Failure("indexer_failed", "The indexer keeps stopping early. Run `rutter doctor`.");
 
 /** A corpus in this worktree, as fresh as it could be made in the time. */
-export interface Standing extends Corpus {
+export interface CorpusState extends Corpus {
   view: View;
   /** Undefined where it cannot be read; `failure` then says why. */
   root: string | undefined;
@@ -33,24 +31,22 @@ export interface Standing extends Corpus {
   remaining: number | null;
 }
 
-/** Only inotify is known to deliver events in order. */
-export function watchesOf({ surface, resources }: Context): Watches | undefined {
-  return surface === "service" && process.platform === "linux" ? resources.use(openWatches) : undefined;
-}
+export const watchesOf = ({ resources }: Context): Watches | undefined =>
+  resources.isKept ? resources.use(openWatches) : undefined;
 
 const isUnwritable = (error: unknown): boolean =>
   ["read_only", "disk_full", "store_busy"].includes(explain(error).code);
 
 /** Takes in a few changes itself. Returns "many" for those that it leaves to the indexer. */
-async function takeIn(context: Context, standing: Standing, root: string): Promise<"done" | "many" | "held"> {
-  const { view, definition } = standing;
+async function takeIn(context: Context, corpusState: CorpusState, root: string): Promise<"done" | "many" | "held"> {
+  const { view, definition } = corpusState;
   const watches = watchesOf(context);
   if ((await watches?.isQuiet(view.lockPath)) && view.progress().remaining === 0) return "done";
-  if (watches) await Bun.sleep(EVENT_SETTLE_MS);
+
   requireWritable(view.index.db);
   using lock = tryLock(view.lockPath, 0);
   if (!lock) return "held";
-  const watch = watches?.begin(view.lockPath, context.project, root);
+  const watch = await watches?.begin(view.lockPath, context.project, root);
   const changes = changesIn(view, survey(root, definition, watch?.add.bind(watch)));
   const trustWatch = watch?.surveyed();
   if (!areFew(changes)) {
@@ -62,11 +58,11 @@ async function takeIn(context: Context, standing: Standing, root: string): Promi
   return "done";
 }
 
-async function catchUpWith(context: Context, standing: Standing, root: string, giveUpAt: number): Promise<void> {
-  const { view } = standing;
+async function catchUpWith(context: Context, corpusState: CorpusState, root: string, giveUpAt: number): Promise<void> {
+  const { view } = corpusState;
   for (let starts = 0, passes = 0; ; ) {
-    const outcome = await takeIn(context, standing, root);
-    standing.remaining = view.progress().remaining;
+    const outcome = await takeIn(context, corpusState, root);
+    corpusState.remaining = view.progress().remaining;
     if (outcome === "done") return;
     if (outcome === "many" && ++starts > START_LIMIT) throw INDEXER_FAILED;
     const indexer = outcome === "many" ? startIndexer(context.project) : undefined;
@@ -74,13 +70,14 @@ async function catchUpWith(context: Context, standing: Standing, root: string, g
     if (indexer && passes === 2) return;
     let most = 0;
     do {
-      standing.remaining = view.progress().remaining || null;
+      corpusState.remaining = view.progress().remaining || null;
       if (Date.now() > giveUpAt) return;
-      most = Math.max(most, standing.remaining ?? 0);
-      if (standing.remaining) context.onProgress?.(`Reading ${standing.name}`, most - standing.remaining, most);
+      most = Math.max(most, corpusState.remaining ?? 0);
+      if (corpusState.remaining)
+        context.onProgress?.(`Reading ${corpusState.name}`, most - corpusState.remaining, most);
       await Bun.sleep(15);
-    } while ((standing.remaining && isRunning(indexer)) || isHeld(view.lockPath));
-    if (indexer && !standing.remaining) passes++;
+    } while ((corpusState.remaining && isRunning(indexer)) || isHeld(view.lockPath));
+    if (indexer && !corpusState.remaining) passes++;
   }
 }
 
@@ -89,22 +86,22 @@ async function freshenOne(
   index: KnowledgeIndex,
   corpus: Corpus,
   giveUpAt: number,
-): Promise<Standing> {
+): Promise<CorpusState> {
   const view = new View(index, context.project.root, corpus.definition);
-  const standing: Standing = { ...corpus, view, root: undefined, remaining: null };
+  const corpusState: CorpusState = { ...corpus, view, root: undefined, remaining: null };
   try {
-    standing.root = openRoot(context.project, corpus.definition.path);
-    await catchUpWith(context, standing, standing.root, giveUpAt);
+    corpusState.root = openRoot(context.project, corpus.definition.path);
+    await catchUpWith(context, corpusState, corpusState.root, giveUpAt);
   } catch (error) {
     if (isDamage(error)) throw error;
     const failure = explain(error, context.project.stateDir);
-    if (!standing.root || !isUnwritable(error)) return { ...standing, root: undefined, failure };
+    if (!corpusState.root || !isUnwritable(error)) return { ...corpusState, root: undefined, failure };
     // What was indexed still answers, and each result is checked against its file.
-    const { changed, gone } = changesIn(view, survey(standing.root, corpus.definition));
+    const { changed, gone } = changesIn(view, survey(corpusState.root, corpus.definition));
     const remaining = changed.length + gone.length;
-    return { ...standing, remaining, failure: remaining > 0 ? failure : undefined };
+    return { ...corpusState, remaining, failure: remaining > 0 ? failure : undefined };
   }
-  return standing;
+  return corpusState;
 }
 
 /** Embeds the chunks of a small edit here, and sees that an indexer is at work on any more. */
@@ -122,13 +119,13 @@ async function tendVectors({ embedder, project }: Context, index: KnowledgeIndex
 }
 
 /** As it was last read. Nothing is read or started. */
-export function lastStanding({ project }: Context, index: KnowledgeIndex, corpus: Corpus): Standing {
+export function lastState({ project }: Context, index: KnowledgeIndex, corpus: Corpus): CorpusState {
   const view = new View(index, project.root, corpus.definition);
-  const standing = { ...corpus, view, remaining: view.progress().remaining };
+  const corpusState = { ...corpus, view, remaining: view.progress().remaining };
   try {
-    return { ...standing, root: openRoot(project, corpus.definition.path) };
+    return { ...corpusState, root: openRoot(project, corpus.definition.path) };
   } catch (error) {
-    return { ...standing, root: undefined, failure: explain(error, project.stateDir) };
+    return { ...corpusState, root: undefined, failure: explain(error, project.stateDir) };
   }
 }
 
@@ -138,10 +135,10 @@ export async function freshen(
   index: KnowledgeIndex,
   corpora: Corpus[],
   patienceMs: number,
-): Promise<Standing[]> {
+): Promise<CorpusState[]> {
   const giveUpAt = Date.now() + patienceMs;
-  const standings = await Promise.all(corpora.map((corpus) => freshenOne(context, index, corpus, giveUpAt)));
+  const states = await Promise.all(corpora.map((corpus) => freshenOne(context, index, corpus, giveUpAt)));
   // An indexer that is still reading goes on to the vectors by itself.
-  if (standings.every(({ root, remaining }) => !root || remaining === 0)) await tendVectors(context, index);
-  return standings;
+  if (states.every(({ root, remaining }) => !root || remaining === 0)) await tendVectors(context, index);
+  return states;
 }

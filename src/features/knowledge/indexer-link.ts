@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { variables } from "../../core/base/environment.ts";
 import { spawnDetached } from "../../core/base/executable.ts";
 import type { Project } from "../../core/project/project.ts";
 
@@ -8,7 +9,7 @@ export const vectorLockPath = ({ dir }: { dir: string }): string => join(dir, "v
 /** Safe at any time: one that finds nothing to do, or another at work, soon ends. */
 export function startIndexer(project: Project): Bun.Subprocess | undefined {
   // The service's setting would only make a bulk job compile more than it runs.
-  const env = { ...process.env, BUN_JSC_jitPolicyScale: undefined };
+  const env = { ...variables(), BUN_JSC_jitPolicyScale: undefined };
   return spawnDetached("indexer", ["--project", project.root, "--job", "knowledge"], env);
 }
 

@@ -1,6 +1,7 @@
 import { startOf } from "../../core/base/words.ts";
+import type { EventKind } from "../../core/call/event.ts";
+import type { Decision } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
-import type { EventKind, Outcome } from "../../core/operation/events.ts";
 import { frame } from "../../core/operation/frame.ts";
 import { allCorpora, type Corpus } from "./corpora.ts";
 import { startIndexer } from "./indexer-link.ts";
@@ -16,11 +17,14 @@ function mention({ name, definition: { description } }: Corpus, _at: number, all
 }
 
 /** Names the corpora in one line, and has them brought up to date before the first search. */
-export function openingNote(kind: EventKind, context: Context): Outcome | undefined {
+export function openingNote(kind: EventKind, context: Context): Decision | undefined {
   const corpora = allCorpora(context);
   if (corpora.length === 0) return undefined;
-  if (kind === "session-start" && !context.isTrial) startIndexer(context.project);
+
   const more = corpora.length > NAMED_LIMIT ? `, and ${corpora.length - NAMED_LIMIT} more` : "";
   const list = corpora.slice(0, NAMED_LIMIT).map(mention).join(", ");
-  return { context: frame("knowledge", `knowledge_search covers these knowledge bases: ${list}${more}.`) };
+  return {
+    context: frame("knowledge", `knowledge_search covers these knowledge bases: ${list}${more}.`),
+    record: () => kind === "session-start" && startIndexer(context.project),
+  };
 }

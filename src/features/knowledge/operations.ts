@@ -6,7 +6,7 @@ import { counted } from "../../core/base/words.ts";
 import { type Context, confirmation } from "../../core/operation/context.ts";
 import { defineOperation, type Operation } from "../../core/operation/operation.ts";
 import { QuerySchema, switchedOff } from "../../core/operation/schemas.ts";
-import { PROJECT_CONFIG } from "../../core/project/config-paths.ts";
+import { PROJECT_CONFIG } from "../../core/project/config-files.ts";
 import { type Corpus, corporaNamed } from "./corpora.ts";
 import { FIELDS, NameSchema } from "./definition.ts";
 import { noneYet, renderAnswer, renderBuilt, renderLine, renderStatus } from "./render.ts";

@@ -2,7 +2,7 @@ import { counted } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
 import type { Need, Overview } from "../../core/operation/overview.ts";
 import { allCorpora } from "./corpora.ts";
-import { lastStanding } from "./freshness.ts";
+import { lastState } from "./freshness.ts";
 import { withIndexIfAny } from "./knowledge-index.ts";
 import { conditionOf } from "./status.ts";
 
@@ -11,8 +11,8 @@ export async function overviewOf(context: Context): Promise<Overview> {
   if (corpora.length === 0) return { summary: "No knowledge bases.", begin: "rutter knowledge add --help" };
   const bases = await withIndexIfAny(context, async (index) =>
     corpora
-      .map((corpus) => lastStanding(context, index, corpus))
-      .map((standing) => ({ ...conditionOf(standing), ...standing.view.totals() })),
+      .map((corpus) => lastState(context, index, corpus))
+      .map((corpusState) => ({ ...conditionOf(corpusState), ...corpusState.view.totals() })),
   );
   const total = (name: "files" | "chunks"): number => bases.reduce((sum, base) => sum + base[name], 0);
   const unfinished = bases.filter(({ state }) => state === "indexing").length;

@@ -5,7 +5,7 @@ import { chosenModel } from "../../core/retrieval/model-settings.ts";
 import { explain } from "../../core/store/explain.ts";
 import { isHeld } from "../../core/store/lock.ts";
 import type { Corpus } from "./corpora.ts";
-import { freshen, INDEXER_FAILED, START_LIMIT, type Standing } from "./freshness.ts";
+import { type CorpusState, freshen, INDEXER_FAILED, START_LIMIT } from "./freshness.ts";
 import { isRunning, startIndexer, vectorLockPath } from "./indexer-link.ts";
 import { type KnowledgeIndex, withIndex } from "./knowledge-index.ts";
 import { type Status, statusOf } from "./status.ts";
@@ -22,14 +22,14 @@ export interface Refreshed extends Status {
 async function awaitVectors(
   { project, onProgress }: Context,
   index: KnowledgeIndex,
-  standings: Standing[],
+  states: CorpusState[],
 ): Promise<void> {
   try {
     adoptModel(index, (await prepareModel(chosenModel(project), onProgress)).id);
   } catch (error) {
     return index.setNote("text_only", { reason: explain(error).message, at: Date.now() });
   }
-  const views = new Set(standings.flatMap(({ root, view }) => (root ? view.progress().id : [])));
+  const views = new Set(states.flatMap(({ root, view }) => (root ? view.progress().id : [])));
   const countWaiting = (): number => [...views].reduce((sum, view) => sum + waitingIn(index, view), 0);
   const total = countWaiting();
   let indexer: Bun.Subprocess | undefined;
@@ -68,13 +68,13 @@ export function refresh(
     }
     index.setNote("text_only", undefined);
     if (full) for (const view of views) view.forgetSignatures();
-    const standings = await freshen(context, index, corpora, wait ? Number.POSITIVE_INFINITY : PATIENCE_MS);
+    const states = await freshen(context, index, corpora, wait ? Number.POSITIVE_INFINITY : PATIENCE_MS);
     // It also drops what no corpus holds any more.
     startIndexer(context.project);
-    if (wait) await awaitVectors(context, index, standings);
-    return standings.map((standing, at): Refreshed => {
-      const status = statusOf(context, standing);
-      if (standing.failure)
+    if (wait) await awaitVectors(context, index, states);
+    return states.map((corpusState, at): Refreshed => {
+      const status = statusOf(context, corpusState);
+      if (corpusState.failure)
         return { ...status, outcome: status.state === "root_missing" ? "root_missing" : "unreadable" };
       return { ...status, outcome: status.state === "ok" ? "done" : wereBuilding[at] ? "already_indexing" : "started" };
     });

@@ -4,7 +4,7 @@ import { signatureOf } from "../../core/base/files.ts";
 import type { Project } from "../../core/project/project.ts";
 import { MASK } from "../../core/secrets/credentials.ts";
 import { isWithin } from "../../core/shell/paths.ts";
-import type { Standing } from "./freshness.ts";
+import type { CorpusState } from "./freshness.ts";
 import type { KnowledgeIndex } from "./knowledge-index.ts";
 import type { Ranked } from "./ranking/rank.ts";
 import { readContent } from "./reading/content.ts";
@@ -50,7 +50,7 @@ interface Cited {
   source_blob: string | null;
 }
 
-type Readable = Standing & { root: string };
+type Readable = CorpusState & { root: string };
 
 function freshnessOf({ root, definition }: Readable, path: string, cited: Cited): "fresh" | "changed" | "gone" {
   try {

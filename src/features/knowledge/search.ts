@@ -3,7 +3,7 @@ import { bestEffort } from "../../core/project/log.ts";
 import { snapshot } from "../../core/store/database.ts";
 import { openTallies } from "../../core/store/tallies.ts";
 import type { Corpus } from "./corpora.ts";
-import { freshen, type Standing, watchesOf } from "./freshness.ts";
+import { type CorpusState, freshen, watchesOf } from "./freshness.ts";
 import { type KnowledgeIndex, withIndex } from "./knowledge-index.ts";
 import { prepareRanking } from "./ranking/rank.ts";
 import { type Result, resultsOf } from "./results.ts";
@@ -25,17 +25,17 @@ async function attempt(
   query: string,
   limit: number,
   patienceMs: number,
-): Promise<{ results: Result[]; sawChange: boolean; standings: Standing[]; hasModel: boolean }> {
-  const standings = await freshen(context, index, corpora, patienceMs);
-  const views = standings.flatMap((standing) => {
-    const { id, report } = standing.view.progress();
-    return standing.root && id ? { id, report, standing: { ...standing, root: standing.root } } : [];
+): Promise<{ results: Result[]; sawChange: boolean; states: CorpusState[]; hasModel: boolean }> {
+  const states = await freshen(context, index, corpora, patienceMs);
+  const views = states.flatMap((corpusState) => {
+    const { id, report } = corpusState.view.progress();
+    return corpusState.root && id ? { id, report, corpusState: { ...corpusState, root: corpusState.root } } : [];
   });
   const embedder = index.note("model") === context.embedder?.model.id ? context.embedder : undefined;
   const rank = await prepareRanking(index, embedder, query, views, limit);
-  const byView = new Map(views.map(({ id, standing }) => [id, standing]));
+  const byView = new Map(views.map(({ id, corpusState }) => [id, corpusState]));
   const found = snapshot(index.db, () => resultsOf(index, context.project, byView, rank(), limit));
-  return { ...found, standings, hasModel: embedder !== undefined };
+  return { ...found, states, hasModel: embedder !== undefined };
 }
 
 function tally({ project, resources }: Context, corpora: Corpus[], results: Result[]): void {
@@ -53,13 +53,13 @@ function tally({ project, resources }: Context, corpora: Corpus[], results: Resu
 export function search(context: Context, corpora: Corpus[], query: string, limit: number): Promise<Answer> {
   return withIndex(context, async (index) => {
     let found = await attempt(context, index, corpora, query, limit, PATIENCE_MS);
-    if (found.sawChange && found.standings.every(({ remaining }) => remaining === 0)) {
+    if (found.sawChange && found.states.every(({ remaining }) => remaining === 0)) {
       // A change that sent no event, or came a moment ago.
-      for (const { view } of found.standings) watchesOf(context)?.end(view.lockPath);
+      for (const { view } of found.states) watchesOf(context)?.end(view.lockPath);
       found = await attempt(context, index, corpora, query, limit, PATIENCE_MS / 4);
     }
-    const { results, standings, hasModel } = found;
+    const { results, states, hasModel } = found;
     if (!context.isLooking) tally(context, corpora, results);
-    return { results, knowledge_bases: standings.map(conditionOf), ranked_by: hasModel ? "text and meaning" : "text" };
+    return { results, knowledge_bases: states.map(conditionOf), ranked_by: hasModel ? "text and meaning" : "text" };
   });
 }

@@ -5,7 +5,7 @@ import { isHeld } from "../../core/store/lock.ts";
 import { openTallies } from "../../core/store/tallies.ts";
 import type { Corpus } from "./corpora.ts";
 import type { Definition, GitMode } from "./definition.ts";
-import { freshen, lastStanding, type Standing } from "./freshness.ts";
+import { type CorpusState, freshen, lastState } from "./freshness.ts";
 import { vectorLockPath } from "./indexer-link.ts";
 import { withIndex, withIndexIfAny } from "./knowledge-index.ts";
 import { noteSkip, SKIP_REASONS, type SkipReason } from "./reading/skips.ts";
@@ -46,20 +46,20 @@ export interface Status extends Condition, Omit<Definition, "max_file_bytes"> {
   lock: { pid: number; host: string; age_seconds: number; live: true } | null;
 }
 
-function stateOf({ root, failure, remaining, view }: Standing): Condition["state"] {
+function stateOf({ root, failure, remaining, view }: CorpusState): Condition["state"] {
   if (!root) return failure?.code === ROOT_MISSING ? "root_missing" : "error";
   if (failure) return "reindex_required";
   const isEmbedding = !view.index.note("text_only") && waitingIn(view.index, view.progress().id, 1) > 0;
   return remaining !== 0 || isEmbedding ? "indexing" : "ok";
 }
 
-export function conditionOf(standing: Standing): Condition {
-  const { name, definition, remaining, failure } = standing;
-  const state = stateOf(standing);
+export function conditionOf(corpusState: CorpusState): Condition {
+  const { name, definition, remaining, failure } = corpusState;
+  const state = stateOf(corpusState);
   return { name, description: definition.description, state, files_remaining: remaining, problem: failure?.message };
 }
 
-function lockOf({ project }: Context, { view }: Standing): Status["lock"] {
+function lockOf({ project }: Context, { view }: CorpusState): Status["lock"] {
   const holder = view.index.note("indexer");
   if (
     !holder ||
@@ -74,8 +74,8 @@ function lockOf({ project }: Context, { view }: Standing): Status["lock"] {
   };
 }
 
-export function statusOf(context: Context, standing: Standing): Status {
-  const { view, definition, name } = standing;
+export function statusOf(context: Context, corpusState: CorpusState): Status {
+  const { view, definition, name } = corpusState;
   const { id, report } = view.progress();
   const { files, bytes, chunks } = view.totals();
   const skips = { ...report?.skips };
@@ -86,10 +86,10 @@ export function statusOf(context: Context, standing: Standing): Status {
   );
   const { searches = 0, searches_empty = 0, results_returned = 0, results_stale = 0 } = counts?.get(name) ?? {};
   return {
-    ...conditionOf(standing),
+    ...conditionOf(corpusState),
     ...definition,
-    declared: standing.isDeclared,
-    root_path: standing.root ?? rootPath(context.project, definition.path),
+    declared: corpusState.isDeclared,
+    root_path: corpusState.root ?? rootPath(context.project, definition.path),
     git_mode_effective: report?.git_mode ?? null,
     max_file_bytes: definition.max_file_bytes ?? null,
     files_indexed: files,
@@ -104,7 +104,7 @@ export function statusOf(context: Context, standing: Standing): Status {
     results_returned,
     results_stale,
     indexed_at: report?.at ?? null,
-    lock: lockOf(context, standing),
+    lock: lockOf(context, corpusState),
   };
 }
 
@@ -113,10 +113,10 @@ export async function currentStatus(context: Context, corpora: Corpus[]): Promis
   if (corpora.length === 0) return [];
   if (context.isLooking && !hasState(context.project))
     return withIndexIfAny(context, async (index) =>
-      corpora.map((corpus) => statusOf(context, lastStanding(context, index, corpus))),
+      corpora.map((corpus) => statusOf(context, lastState(context, index, corpus))),
     );
   return withIndex(context, async (index) => {
-    const standings = await freshen(context, index, corpora, PATIENCE_MS);
-    return standings.map((standing) => statusOf(context, standing));
+    const states = await freshen(context, index, corpora, PATIENCE_MS);
+    return states.map((corpusState) => statusOf(context, corpusState));
   });
 }

@@ -20,9 +20,9 @@ import {
   substanceOf,
 } from "./record.ts";
 import { renderRecord, stateOf } from "./render.ts";
-import { Shelf } from "./shelf.ts";
 import { checkChain } from "./supersession.ts";
 import { adopt, revise } from "./team/writing.ts";
+import { MemoryView } from "./view.ts";
 
 const TARGET = { id: IdSchema, version: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))) };
 const VERSION_HELP = "The version that you read; by default, the one you last fetched";
@@ -34,11 +34,11 @@ type Changed =
 function change(
   target: { id: string; version?: number },
   context: Context,
-  apply: (current: Memory, shelf: Shelf) => Memory,
+  apply: (current: Memory, view: MemoryView) => Memory,
 ): Changed {
-  const shelf = new Shelf(context);
-  const { memory, conflict } = shelf.store.write(() => {
-    const current = mustFind(shelf, target.id);
+  const view = new MemoryView(context);
+  const { memory, conflict } = view.store.write(() => {
+    const current = mustFind(view, target.id);
     if ((target.version ?? current.version) !== current.version) return { memory: current, conflict: true };
     if (current.state !== "live") {
       const instead = current.superseded_by ? "Change its replacement" : "Record a new memory";
@@ -51,9 +51,9 @@ function change(
           `Read it with ${spelled(context, "memory_fetch")}, then try again.`,
       );
     }
-    return { memory: apply(current, shelf), conflict: false };
+    return { memory: apply(current, view), conflict: false };
   });
-  settleAnchors(new Shelf(context));
+  settleAnchors(new MemoryView(context));
   grantReceipts(context, [memory]);
   const { id, version, state, superseded_by, shared } = memory;
   return conflict ? { conflict: true, current: memory } : { id, version, state, superseded_by, shared };
@@ -98,10 +98,10 @@ export const amend = defineOperation({
     if (Object.keys(given).length === 0) throw usageFailure("Give a new gist, new content or new anchors.");
     refuseCredentials(given);
     const fields = { ...given, ...(given.files && { files: given.files.map((file) => fromRoot(context, file)) }) };
-    return change({ id, version }, context, (current, shelf) =>
+    return change({ id, version }, context, (current, view) =>
       substanceOf({ ...current, ...fields }) === substanceOf(current)
         ? current
-        : revise(shelf, current, { ...fields, author: context.actor }),
+        : revise(view, current, { ...fields, author: context.actor }),
     );
   },
   render: renderChange,
@@ -124,15 +124,15 @@ export const retire = defineOperation({
   },
   run({ reason, superseded_by, ...target }, context) {
     refuseCredentials({ reason });
-    return change(target, context, (current, shelf) => {
-      const replacement = superseded_by === undefined ? undefined : mustFind(shelf, superseded_by);
+    return change(target, context, (current, view) => {
+      const replacement = superseded_by === undefined ? undefined : mustFind(view, superseded_by);
       if (replacement?.state === "retired") {
         throw new Failure("bad_supersession", `${replacement.id} is retired, so it cannot replace anything.`);
       }
       // Checked before a shared file is deleted, and a link needs a private record to point at.
-      if (replacement) adopt(shelf, replacement);
-      checkChain(shelf.store, { ...current, superseded_by: replacement?.id ?? null });
-      return revise(shelf, current, {
+      if (replacement) adopt(view, replacement);
+      checkChain(view.store, { ...current, superseded_by: replacement?.id ?? null });
+      return revise(view, current, {
         state: replacement ? "superseded" : "retired",
         superseded_by: replacement?.id ?? null,
         reason: reason ?? null,

@@ -3,27 +3,27 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { counted } from "../../core/base/words.ts";
+import { eraseFromSessions } from "../../core/journal/erasing.ts";
 import { confirmation } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import { type Reach, reachText } from "../../core/store/backups/erasing.ts";
 import { rewriteWhole, scalar } from "../../core/store/database.ts";
 import { explain } from "../../core/store/explain.ts";
-import { publishAnchors } from "./anchors/table.ts";
 import { clearSpill } from "./consolidation/spill.ts";
 import { eraseFromCopies, inCopies } from "./erase-copies.ts";
 import { mustFind } from "./lookup.ts";
 import { ID_HELP, IdSchema, type Memory } from "./record.ts";
-import { Shelf } from "./shelf.ts";
 import type { MemoryStore } from "./store.ts";
 import { dropUnusedNotes } from "./team/notes.ts";
+import { MemoryView } from "./view.ts";
 
 /** The id of a memory whose rows are gone but whose bytes may not be. */
 export function unfinishedErasure(store: MemoryStore, idPrefix = ""): string | undefined {
   return scalar<string>(store.db, "SELECT id FROM unfinished_erasure WHERE instr(id, ?) = 1", idPrefix);
 }
 
-function deleteRows({ store, context }: Shelf, memory: Memory, author: string): void {
+function deleteRows({ store, context }: MemoryView, memory: Memory, author: string): void {
   if (memory.shared) rmSync(join(context.project.root, memory.shared));
   store.db.query("DELETE FROM team_file WHERE digest IN (SELECT digest FROM team_note WHERE id = ?)").run(memory.id);
   dropUnusedNotes(store);
@@ -42,7 +42,7 @@ function deleteRows({ store, context }: Shelf, memory: Memory, author: string): 
   store.db.query("INSERT INTO unfinished_erasure VALUES (?)").run(memory.id);
 }
 
-function scrub({ store: { db }, context }: Shelf, id: string): Reach {
+function scrub({ store: { db }, context }: MemoryView, id: string): Reach {
   try {
     const reach = eraseFromCopies(context.project, id);
     if (!rewriteWhole(db)) throw new Failure("store_busy", "Another process is still reading the store.");
@@ -68,23 +68,29 @@ export const erase = defineOperation({
     help: { id: ID_HELP, confirm: "Erase it, rather than show what would go" },
   },
   run({ id, confirm }, context) {
-    const shelf = new Shelf(context);
-    const { store } = shelf;
-    const onlyInCopies = shelf.find(id) ? undefined : inCopies(context.project, id);
+    const view = new MemoryView(context);
+    const { store } = view;
+    const onlyInCopies = view.find(id) ? undefined : inCopies(context.project, id);
     if (!confirm) {
-      const memory = onlyInCopies ?? mustFind(shelf, id);
+      const memory = onlyInCopies ?? mustFind(view, id);
       return { id: memory.id, erased: false as const, gist: memory.gist, versions: memory.version };
     }
     store.db.run("PRAGMA secure_delete = ON");
+    const found = view.find(id);
+    const versions = found ? [found, ...store.earlierVersions(found.id)] : [];
+    eraseFromSessions(
+      context,
+      versions.flatMap(({ gist, content }) => [gist, content]),
+    );
     const erasedId = store.write(() => {
       const begun = unfinishedErasure(store, id) ?? onlyInCopies?.id;
-      if (begun && !shelf.find(id)) return begun;
-      const memory = mustFind(shelf, id);
-      deleteRows(shelf, memory, context.actor);
-      publishAnchors(shelf);
+      if (begun && !view.find(id)) return begun;
+      const memory = mustFind(view, id);
+      deleteRows(view, memory, context.actor);
+
       return memory.id;
     });
-    return { id: erasedId, erased: true as const, ...scrub(shelf, erasedId) };
+    return { id: erasedId, erased: true as const, ...scrub(view, erasedId) };
   },
   render(result, context) {
     if (result.erased)

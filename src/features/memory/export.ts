@@ -7,7 +7,7 @@ import { counted } from "../../core/base/words.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import type { Memory, Version } from "./record.ts";
-import { Shelf } from "./shelf.ts";
+import { MemoryView } from "./view.ts";
 
 export const exportAll = defineOperation({
   name: "memory_export",
@@ -22,14 +22,14 @@ export const exportAll = defineOperation({
   ignoresConfig: true,
   run({ file, force }, context) {
     const { project } = context;
-    const shelf = new Shelf(context);
-    const { store } = shelf;
+    const view = new MemoryView(context);
+    const { store } = view;
     const lineOf = (own: Memory): string => {
       const history: Version[] = store.earlierVersions(own.id);
       // What the team has deleted would otherwise come back with an import.
-      const isWithdrawn = own.state === "live" && shelf.team.withdrawn.has(own.id);
+      const isWithdrawn = own.state === "live" && view.team.withdrawn.has(own.id);
       const line = isWithdrawn
-        ? { ...shelf.get(own.id), version: own.version + 1, history: [...history, own] }
+        ? { ...view.get(own.id), version: own.version + 1, history: [...history, own] }
         : { ...own, history };
       return `${JSON.stringify(line)}\n`;
     };

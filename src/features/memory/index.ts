@@ -1,137 +1,46 @@
-import { join } from "node:path";
-import { Failure } from "../../core/base/failure.ts";
-import { statIfThere } from "../../core/base/files.ts";
-import { sizeOf } from "../../core/base/stat.ts";
-import { counted } from "../../core/base/words.ts";
-import type { Feature } from "../../core/operation/component.ts";
-import type { Context } from "../../core/operation/context.ts";
-import { Config } from "../../core/project/config.ts";
-import { bestEffort } from "../../core/project/log.ts";
-import { isWithin } from "../../core/shell/paths.ts";
-import { type Anchor, allAnchors, anchorsOf, isAnchoredAt, publishAnchors } from "./anchors/table.ts";
-import { amend, retire } from "./changes.ts";
-import { CONSOLIDATION } from "./consolidation/operations.ts";
-import { SPILL_FOLDER } from "./consolidation/spill.ts";
-import { erase, unfinishedErasure } from "./erase.ts";
-import { exportAll } from "./export.ts";
-import { importAll } from "./import.ts";
-import { INSIGHT } from "./insight.ts";
-import { mustFind } from "./lookup.ts";
-import { afterLoss, mendIndex } from "./mending.ts";
-import { writePolicy } from "./policy.ts";
-import { listPushes } from "./pushes.ts";
-import { fetch, history, list, search } from "./reads.ts";
-import { type Memory, STATES, TIERS } from "./record.ts";
-import { remember, similar } from "./remember.ts";
-import { MEMORY_STORE } from "./schema.ts";
-import { MEMORY_SECTION } from "./settings.ts";
-import { mayHaveMemories, Shelf } from "./shelf.ts";
-import { show } from "./show.ts";
-import { openMemory } from "./store.ts";
-import { pinItem, TEAM_FOLDER } from "./team/notes.ts";
-import { TENDING } from "./tending.ts";
+import type { HookEvent } from "../../core/call/event.ts";
+import type { Facts } from "../../core/call/facts.ts";
+import type { Decider, Decisions } from "../../core/decision/decision.ts";
+import { afterChanges, onTouch } from "./moments/touch.ts";
 
-/** What another feature may know of a memory. Its anchors include those that its text implies. */
-export type Lesson = Pick<Memory, "id" | "gist" | "content" | "files" | "commands">;
+export type { Lesson } from "./feature.ts";
+export type { Memory, Version } from "./record.ts";
 
-export function lessonOf(id: string, context: Context): Lesson {
-  const shelf = new Shelf(context);
-  const memory = mustFind(shelf, id);
-  const anchors = anchorsOf(shelf.store, shelf.holderOf(memory.id));
-  const patterns = (isCommand: boolean): string[] =>
-    anchors.filter(({ kind }) => (kind === "command") === isCommand).map(({ paths }) => paths.at(-1) as string);
-  return {
-    id: memory.id,
-    gist: memory.gist,
-    content: memory.content,
-    files: patterns(false),
-    commands: patterns(true),
-  };
-}
+export const load = () => import("./feature.ts");
 
-/** The live memories that are anchored to any of these paths, or to something in them. */
-export function lessonsAbout(paths: string[], context: Context): Pick<Memory, "id" | "gist">[] {
-  if (!mayHaveMemories(context.project)) return [];
-  const shelf = new Shelf(context);
-  const isAbout = (pattern: string, kind: Anchor["kind"]): boolean =>
-    kind !== "command" &&
-    paths.some((path) => path === "." || isWithin(pattern, path) || isAnchoredAt(kind, pattern, path));
-  const anchors = allAnchors(shelf.store).filter(
-    ({ holder, id, kind, paths: own }) => holder === shelf.holderOf(id) && own.some((one) => isAbout(one, kind)),
-  );
-  return [...new Set(anchors.map(({ id }) => id))].flatMap((id) =>
-    [shelf.get(id)].flatMap((memory) => (memory?.state === "live" ? { id, gist: memory.gist } : [])),
-  );
-}
+/** A handoff names the files that changed, which is worth no more of a wait than this. */
+const WATCH_PATIENCE_MS = 150;
 
-function republish(context: Context): undefined {
-  const shelf = new Shelf(context);
-  shelf.store.write(() => publishAnchors(shelf));
-}
-
-export const feature: Feature = {
-  name: "memory",
-  operations: [
-    remember,
-    search,
-    fetch,
-    amend,
-    retire,
-    list,
-    history,
-    erase,
-    exportAll,
-    importAll,
-    similar,
-    ...TENDING,
-    ...INSIGHT,
-    show,
-    listPushes,
-    ...CONSOLIDATION,
-  ],
-  sections: [MEMORY_SECTION],
-  store: MEMORY_STORE,
-  scratch: [{ folder: SPILL_FOLDER, days: 1 }],
-  rebuild: async (context) => mendIndex(context),
-  hasState: ({ stateDir }) => sizeOf(`${stateDir}/${MEMORY_STORE.database.file}`) > 0,
-  tidy: republish,
-  republish,
-  afterLoss,
-  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
-  subagents: async () => [(await import("./consolidation/subagent.ts")).CONSOLIDATOR],
-  index: ({ resources }) => resources.use(openMemory).index,
-
-  async review(place) {
-    const { problems, untrusted } = writePolicy(place.project);
-    // A store that cannot be opened is reported by whatever needs it.
-    const hasTeamFiles = statIfThere(join(place.project.root, TEAM_FOLDER));
-    const shelf =
-      hasTeamFiles && bestEffort(place.project, "team files", () => new Shelf({ ...place, surface: "cli" }));
-    if (!shelf) return { problems, untrusted };
-    const opening = [...shelf.team.files].flatMap(([id, { opens }]) => (opens && shelf.note(id)?.memory) || []);
-    const pins = opening.filter(({ id, pinned }) => pinned && !shelf.get(id)?.pinned).map(pinItem);
-    return { problems: [...problems, ...shelf.team.problems], untrusted: [...untrusted, ...pins] };
-  },
-
-  async verify({ project, resources }) {
-    const store = resources.use(openMemory);
-    if (!store.index.isSound())
-      throw new Failure("index_damaged", "Its text index is damaged. Run `rutter doctor --fix`.");
-    const unfinished = unfinishedErasure(store);
-    if (unfinished) {
-      throw new Failure("erase_unfinished", `An erase was cut short. Run \`rutter memory erase ${unfinished} --yes\`.`);
+/** Each event loads its own code, since this module is loaded before tool calls too. */
+async function decide(event: HookEvent, facts: Facts): Promise<Decisions> {
+  const { context } = facts;
+  switch (event.kind) {
+    case "session-start":
+    case "subagent-start":
+      return (await import("./moments/opening.ts")).opening(event, context);
+    case "prompt":
+      return event.typedByPerson ? (await import("./moments/push.ts")).push(event.text, context) : undefined;
+    case "before-tool": {
+      const [action] = event.call.actions;
+      if (action?.kind === "delegate")
+        return (await import("./moments/push.ts")).prepareForSubagent(action, event, context);
+      return [
+        action && (await onTouch(facts)),
+        facts.mayChangeFiles() ? { watch: { patienceMs: WATCH_PATIENCE_MS } } : undefined,
+      ];
     }
-    const live = { states: ["live"], tiers: TIERS };
-    const total = store.count({ states: STATES, tiers: TIERS });
-    const pushes = new Config(project).read(MEMORY_SECTION).push_limit > 0;
-    const [newest] = pushes ? store.page(live, 1) : [];
-    return {
-      summary: `${counted(total, "memory", "memories")}, ${store.count(live).toLocaleString("en")} live`,
-      probes: {
-        "session-start": "",
-        "subagent-start": "",
-        prompt: newest && `${newest.gist} ${newest.content.slice(0, 200)}`,
-      },
-    };
-  },
-};
+    case "after-edit":
+      return afterChanges(facts);
+    case "after-shell":
+      return [await afterChanges(facts), await (await import("./moments/capture.ts")).askForLesson(event, context)];
+    case "shell-failed":
+      return [await afterChanges(facts), await (await import("./moments/failure.ts")).recallOnFailure(event, context)];
+    case "before-compact":
+    case "session-end":
+      return { record: async () => (await import("./moments/handoff.ts")).saveHandoff(facts) };
+    default:
+      return undefined;
+  }
+}
+
+export const deciders: Decider[] = [{ name: "memory", decide }];

@@ -1,11 +1,13 @@
 // What memory did, and why.
+
 import * as v from "valibot";
 import { ageOf, counted } from "../../core/base/words.ts";
 import { defineOperation, type Operation } from "../../core/operation/operation.ts";
 import { QuerySchema, switchedOff } from "../../core/operation/schemas.ts";
 import { openTallies } from "../../core/store/tallies.ts";
-import { Shelf } from "./shelf.ts";
+import { chooseHere } from "./moments/choose.ts";
 import { BY_MEMORY, BY_MOMENT, MOMENTS } from "./usage.ts";
+import { MemoryView } from "./view.ts";
 
 const LISTED = 5;
 
@@ -17,7 +19,7 @@ const stats = defineOperation({
   run(_input, context) {
     const tallies = context.resources.use(openTallies);
     const [byMemory, byMoment] = [tallies.bySubject(BY_MEMORY), tallies.bySubject(BY_MOMENT)];
-    const live = new Shelf(context).gists();
+    const live = new MemoryView(context).gists();
     const memories = live.map(({ id, gist }) => ({ id, gist, pushed: 0, fetched: 0, tokens: 0, ...byMemory.get(id) }));
     const moments = MOMENTS.map((moment) => ({ moment, times: 0, tokens: 0, ...byMoment.get(moment) }));
     const total = (name: string): number => byMemory.values().reduce((sum, counts) => sum + (counts[name] ?? 0), 0);
@@ -64,6 +66,16 @@ const stats = defineOperation({
       ),
     ].join("\n");
   },
+});
+
+export const chooseOperation = defineOperation({
+  name: "memory_choose",
+  summary: "The memories to show beside a prompt or a failure.",
+  tier: "internal",
+  input: v.strictObject({ text: v.string(), isFailure: v.boolean() }),
+  prefersService: true,
+  run: async ({ text, isFailure }, context) => (text ? chooseHere(text, isFailure, context) : []),
+  render: (chosen) => chosen.map(({ id }) => id).join("\n"),
 });
 
 export const why = defineOperation({

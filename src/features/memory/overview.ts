@@ -6,21 +6,21 @@ import { Drifts } from "./anchors/drift.ts";
 import { DUE_FROM, isDue, SKILL_NAME } from "./consolidation/due.ts";
 import { pushesOf } from "./push-log.ts";
 import { TIERS } from "./record.ts";
-import { mayHaveMemories, Shelf } from "./shelf.ts";
+import { MemoryView, mayHaveMemories } from "./view.ts";
 
 /** Each one means reading a file. `memory review` goes through them all. */
 const ANCHORS_CHECKED = 300;
 
 const UNUSED: Overview = { summary: "No memories yet.", begin: "rutter memory remember --help" };
 
-function staleAmongLatest(shelf: Shelf): { stale: number; isPartial: boolean } {
-  const drifts = new Drifts(shelf);
+function staleAmongLatest(view: MemoryView): { stale: number; isPartial: boolean } {
+  const drifts = new Drifts(view);
   const sql = "SELECT id FROM anchor WHERE +kind != 'command' ORDER BY rowid DESC LIMIT ?";
-  const ids = shelf.store.db
+  const ids = view.store.db
     .query(sql)
     .values(ANCHORS_CHECKED + 1)
     .flat() as string[];
-  const memories = [...new Set(ids.slice(0, ANCHORS_CHECKED))].flatMap((id) => shelf.get(id) ?? []);
+  const memories = [...new Set(ids.slice(0, ANCHORS_CHECKED))].flatMap((id) => view.get(id) ?? []);
   return {
     stale: memories.filter((memory) => drifts.of(memory).length > 0).length,
     isPartial: ids.length > ANCHORS_CHECKED,
@@ -29,26 +29,26 @@ function staleAmongLatest(shelf: Shelf): { stale: number; isPartial: boolean } {
 
 export function overviewOf(context: Context): Overview {
   if (!mayHaveMemories(context.project)) return UNUSED;
-  const shelf = new Shelf(context);
-  const live = shelf.page({ states: ["live"], tiers: TIERS }, 0).total;
+  const view = new MemoryView(context);
+  const live = view.page({ states: ["live"], tiers: TIERS }, 0).total;
   if (live === 0) return UNUSED;
-  const { stale, isPartial } = staleAmongLatest(shelf);
+  const { stale, isPartial } = staleAmongLatest(view);
   const figures: Figure[] = [
     { label: "live", value: live },
     { label: isPartial ? "stale (sample)" : "stale", value: stale, tone: "warn" },
-    { label: "pinned", value: shelf.openers().filter(({ pinned }) => pinned).length },
-    { label: "shared", value: shelf.team.files.size },
+    { label: "pinned", value: view.openers().filter(({ pinned }) => pinned).length },
+    { label: "shared", value: view.team.files.size },
   ];
   const needs: Need[] = [];
   if (stale > 0) {
     const text = `${isPartial ? "At least " : ""}${counted(stale, "memory is", "memories are")} about files that have changed.`;
     needs.push({ kind: "stale", text, command: "rutter memory review" });
   }
-  if (isDue(shelf)) {
+  if (isDue(view)) {
     const text = `The journal holds ${DUE_FROM} memories or more. Have your agent consolidate them.`;
     needs.push({ kind: "consolidation", text, command: `/${SKILL_NAME}` });
   }
-  const days = byDay(pushesOf(context.project), TREND_DAYS).map(({ day, events }) => ({
+  const days = byDay(pushesOf(context), TREND_DAYS).map(({ day, events }) => ({
     day,
     count: events.reduce((sum, { memories }) => sum + memories.length, 0),
   }));

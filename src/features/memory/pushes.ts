@@ -6,14 +6,14 @@ import { anchorsOf } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
 import { anchorKey, type Push, pushesOf } from "./push-log.ts";
 import { IdSchema } from "./record.ts";
-import { Shelf } from "./shelf.ts";
+import { MemoryView } from "./view.ts";
 
-function reasonFor(shelf: Shelf, moment: string, { id, anchor, pinned }: Push["memories"][number]): string {
+function reasonFor(view: MemoryView, moment: string, { id, anchor, pinned }: Push["memories"][number]): string {
   if (moment === "prompt") return "It matched a prompt.";
   if (moment === "failure") return "It matched the error of a failed command.";
   if (moment === "subagent") return "It matched a subagent's task.";
   if (moment === "opening") return `A session began, and it ${pinned ? "is pinned" : "is a decision"}.`;
-  const touched = anchorsOf(shelf.store, shelf.holderOf(id)).find(({ paths }) => anchorKey(paths) === anchor);
+  const touched = anchorsOf(view.store, view.holderOf(id)).find(({ paths }) => anchorKey(paths) === anchor);
   if (!touched) return "A call touched something that it was anchored to.";
   return `A call ${touched.kind === "command" ? "ran" : "touched"} ${touched.pattern}.`;
 }
@@ -25,17 +25,17 @@ export const listPushes = defineOperation({
   input: v.strictObject({ id: v.optional(IdSchema), limit: v.optional(wholeNumber(1, 10_000), 20) }),
   cli: { positionals: ["id"], help: { id: "Only this memory", limit: "How many" } },
   run({ id, limit }, context) {
-    const shelf = new Shelf(context);
-    const only = id && mustFind(shelf, id).id;
-    const all = pushesOf(context.project)
+    const view = new MemoryView(context);
+    const only = id && mustFind(view, id).id;
+    const all = pushesOf(context)
       .flatMap(({ memories, ...push }) => memories.map((shown) => ({ push, shown })))
       .filter(({ shown }) => !only || shown.id === only);
     const pushes = all.slice(0, limit).map(({ push, shown }) => ({
       ...push,
       id: shown.id,
       /** Null once it is erased, or where this worktree lacks its file. */
-      gist: shelf.get(shown.id)?.gist ?? null,
-      reason: reasonFor(shelf, push.moment, shown),
+      gist: view.get(shown.id)?.gist ?? null,
+      reason: reasonFor(view, push.moment, shown),
       score: shown.score ?? null,
       evidence: shown.evidence ?? null,
     }));

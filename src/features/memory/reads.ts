@@ -21,9 +21,9 @@ import {
   type Version,
 } from "./record.ts";
 import { renderLine, renderRecord, renderText, stateOf } from "./render.ts";
-import { Shelf } from "./shelf.ts";
 import { latestOf } from "./supersession.ts";
 import { noteFetched } from "./usage.ts";
+import { MemoryView } from "./view.ts";
 
 export const search = defineOperation({
   name: "memory_search",
@@ -46,8 +46,8 @@ export const search = defineOperation({
   prefersService: true,
   async run({ query, limit, include_retired }, context) {
     const options = { depth: Math.max(24, 2 * limit), withArchived: include_retired, thorough: true };
-    const { found, shelf } = await recall(context, query, options);
-    const drifts = new Drifts(shelf);
+    const { found, view } = await recall(context, query, options);
+    const drifts = new Drifts(view);
     return {
       results: found
         .slice(0, limit)
@@ -80,17 +80,17 @@ export const fetch = defineOperation({
   cli: { positionals: ["ids"], help: { ids: "Ids, or their first four or more characters" } },
   paged: true,
   run({ ids }, context) {
-    const shelf = new Shelf(context);
-    const drifts = new Drifts(shelf);
+    const view = new MemoryView(context);
+    const drifts = new Drifts(view);
     const found = new Map<string, Memory>();
     const missing: string[] = [];
     for (const id of new Set(ids)) {
-      const memory = shelf.find(id);
+      const memory = view.find(id);
       if (memory) found.set(memory.id, memory);
       else missing.push(id);
     }
     const records = [...found.values()].map((memory) => {
-      const latest = memory.superseded_by ? latestOf(shelf, memory) : undefined;
+      const latest = memory.superseded_by ? latestOf(view, memory) : undefined;
       const anchors = drifts.anchors(memory.id).map((anchor) => drifts.whereIs(anchor) ?? anchor.pattern);
       return {
         ...drifts.mark(memory),
@@ -140,10 +140,10 @@ export const list = defineOperation({
     },
   },
   run({ state, tier, kind, pinned, limit, offset }, context) {
-    const shelf = new Shelf(context);
-    const drifts = new Drifts(shelf);
+    const view = new MemoryView(context);
+    const drifts = new Drifts(view);
     const filter = { states: state === "all" ? STATES : [state], tiers: tier ? [tier] : TIERS, kind };
-    const { memories, total } = pinned ? shelf.pins(filter, limit, offset) : shelf.page(filter, limit, offset);
+    const { memories, total } = pinned ? view.pins(filter, limit, offset) : view.page(filter, limit, offset);
     const results = memories.map((memory): Marked<Summary> & { rationale?: string } => ({
       ...drifts.mark(summaryOf(memory)),
       ...(kind === "decision" && { rationale: memory.content }),
@@ -172,14 +172,14 @@ export const history = defineOperation({
   cli: { positionals: ["id"], help: { id: ID_HELP } },
   paged: true,
   run(input, context) {
-    const shelf = new Shelf(context);
-    const found = mustFind(shelf, input.id);
-    const own = shelf.store.get(found.id);
+    const view = new MemoryView(context);
+    const found = mustFind(view, input.id);
+    const own = view.store.get(found.id);
     // A shared file that differs from the private copy comes last. Its own history is in git.
     const latest = own && own.gist === found.gist && own.content === found.content ? [own] : [own ?? [], found].flat();
     const { id } = found;
     const versions: Version[] = [
-      ...shelf.store.earlierVersions(id),
+      ...view.store.earlierVersions(id),
       ...latest.map(({ id: _id, key: _key, created_at: _created, ...version }) => version),
     ];
     return { id, versions };

@@ -18,7 +18,7 @@ import {
   type Memory,
   refuseCredentials,
 } from "./record.ts";
-import { Shelf } from "./shelf.ts";
+import { MemoryView } from "./view.ts";
 
 const DUPLICATE_OVERLAP = 0.6;
 
@@ -90,9 +90,9 @@ export const remember = defineOperation({
     const anchors = { files: files.map((file) => fromRoot(context, file)), commands };
     const memory = firstVersion({ gist, content, kind, ...anchors, author: context.actor });
     ensureState(context.project);
-    const shelf = new Shelf(context);
-    shelf.store.write(() => shelf.store.insert(memory));
-    settleAnchors(shelf);
+    const view = new MemoryView(context);
+    view.store.write(() => view.store.insert(memory));
+    settleAnchors(view);
     grantReceipts(context, [memory]);
     return { id: memory.id, version: memory.version, near_duplicates: await adviceFor(memory, context) };
   },

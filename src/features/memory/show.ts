@@ -7,8 +7,8 @@ import { Drifts } from "./anchors/drift.ts";
 import { mustFind } from "./lookup.ts";
 import { ID_HELP, IdSchema } from "./record.ts";
 import { renderRecord } from "./render.ts";
-import { Shelf } from "./shelf.ts";
 import { BY_MEMORY } from "./usage.ts";
+import { MemoryView } from "./view.ts";
 
 export const show = defineOperation({
   name: "memory_show",
@@ -17,9 +17,9 @@ export const show = defineOperation({
   input: v.strictObject({ id: IdSchema }),
   cli: { positionals: ["id"], help: { id: ID_HELP } },
   run({ id }, context) {
-    const shelf = new Shelf(context);
-    const drifts = new Drifts(shelf);
-    const memory = drifts.mark(mustFind(shelf, id));
+    const view = new MemoryView(context);
+    const drifts = new Drifts(view);
+    const memory = drifts.mark(mustFind(view, id));
     const anchors = drifts
       .anchors(memory.id)
       .map((anchor) => ({ kind: anchor.kind, at: drifts.whereIs(anchor) ?? anchor.pattern }));

@@ -10,15 +10,16 @@ import { defineOperation, type Operation } from "../../core/operation/operation.
 import { switchedOff } from "../../core/operation/schemas.ts";
 import { grantTrust } from "../../core/project/trust.ts";
 import { Drifts } from "./anchors/drift.ts";
-import { allAnchors, settleAnchors } from "./anchors/table.ts";
+import { allAnchors } from "./anchors/lookup.ts";
+import { settleAnchors } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
 import { carryReceipt } from "./receipts.ts";
 import { ID_HELP, IdSchema, type Memory, summaryOf } from "./record.ts";
 import { renderDrifts, renderLine, stateOf } from "./render.ts";
-import { Shelf } from "./shelf.ts";
 import { checkChain } from "./supersession.ts";
 import { pinItem } from "./team/notes.ts";
 import { blobsNow, revise, share, writeNote } from "./team/writing.ts";
+import { MemoryView } from "./view.ts";
 
 const REVIEWED_AT_ONCE = 50;
 const BY_ID = { positionals: ["id"], help: { id: ID_HELP } };
@@ -37,13 +38,13 @@ export const review = defineOperation({
   tier: "read",
   input: v.strictObject({}),
   run(_input, context) {
-    const shelf = new Shelf(context);
-    const drifts = new Drifts(shelf);
-    const anchored = [...new Set(allAnchors(shelf.store).map(({ id }) => id))].flatMap((id) => shelf.get(id) ?? []);
+    const view = new MemoryView(context);
+    const drifts = new Drifts(view);
+    const anchored = [...new Set(allAnchors(view.store).map(({ id }) => id))].flatMap((id) => view.get(id) ?? []);
     const results = anchored.map((memory) => drifts.mark(summaryOf(memory))).filter(({ stale }) => stale.length > 0);
     return {
       results: results.sort((a, b) => a.updated_at.localeCompare(b.updated_at)),
-      skipped_files: shelf.team.problems,
+      skipped_files: view.team.problems,
     };
   },
   render({ results, skipped_files }, context) {
@@ -65,14 +66,14 @@ export const confirm = defineOperation({
   input: v.strictObject({ id: IdSchema }),
   cli: BY_ID,
   run({ id }, context) {
-    const shelf = new Shelf(context);
-    const drifts = new Drifts(shelf);
-    const memory = mustBeLive(mustFind(shelf, id));
+    const view = new MemoryView(context);
+    const drifts = new Drifts(view);
+    const memory = mustBeLive(mustFind(view, id));
     const cleared = drifts.of(memory);
-    const note = shelf.note(memory.id);
-    if (cleared.length > 0 && note) writeNote(shelf, { ...note, checked: blobsNow(shelf, memory) });
+    const note = view.note(memory.id);
+    if (cleared.length > 0 && note) writeNote(view, { ...note, checked: blobsNow(view, memory) });
     // The file has no way to say that something is gone, so that is kept here, as all is for a private memory.
-    if (cleared.length > 0) new Drifts(new Shelf(context)).confirm(memory);
+    if (cleared.length > 0) new Drifts(new MemoryView(context)).confirm(memory);
     return { id: memory.id, cleared, shared: memory.shared };
   },
   render({ id, cleared, shared }) {
@@ -88,12 +89,12 @@ export const pin = defineOperation({
   input: v.strictObject({ id: IdSchema, off: switchedOff }),
   cli: { ...BY_ID, help: { id: ID_HELP, off: "Unpin it" } },
   run({ id, off }, context) {
-    const shelf = new Shelf(context);
-    const memory = shelf.store.write(() => {
-      const current = mustBeLive(mustFind(shelf, id));
-      const isAsAsked = current.pinned === !off && (shelf.note(current.id)?.memory.pinned ?? !off) === !off;
+    const view = new MemoryView(context);
+    const memory = view.store.write(() => {
+      const current = mustBeLive(mustFind(view, id));
+      const isAsAsked = current.pinned === !off && (view.note(current.id)?.memory.pinned ?? !off) === !off;
       if (isAsAsked) return current;
-      const next = revise(shelf, current, { pinned: !off, author: context.actor, updated_at: current.updated_at });
+      const next = revise(view, current, { pinned: !off, author: context.actor, updated_at: current.updated_at });
       carryReceipt(context, current, next);
       return next;
     });
@@ -110,20 +111,20 @@ export const shareOne = defineOperation({
   input: v.strictObject({ id: IdSchema }),
   cli: BY_ID,
   run({ id }, context) {
-    const shelf = new Shelf(context);
-    const found = mustFind(shelf, id);
+    const view = new MemoryView(context);
+    const found = mustFind(view, id);
     if (found.shared) return { id: found.id, path: found.shared, written: false };
     // One whose file was deleted on this branch can be shared again.
-    const memory = mustBeLive(shelf.store.get(found.id) ?? found);
-    const stale = new Drifts(shelf).of(memory);
+    const memory = mustBeLive(view.store.get(found.id) ?? found);
+    const stale = new Drifts(view).of(memory);
     if (stale.length > 0) {
       throw new Failure(
         "stale",
         `${memory.id} may be out of date: ${renderDrifts(stale)}. Amend or confirm it, then share it.`,
       );
     }
-    const path = shelf.store.write(() => share(shelf, memory));
-    const after = new Shelf(context);
+    const path = view.store.write(() => share(view, memory));
+    const after = new MemoryView(context);
     settleAnchors(after);
     const note = after.note(memory.id);
     if (note?.memory.pinned && context.actor === TERMINAL_ACTOR) grantTrust(context.project, [pinItem(note.memory)]);
@@ -142,29 +143,29 @@ export const restore = defineOperation({
   input: v.strictObject({ id: IdSchema, version: wholeNumber(1, Number.MAX_SAFE_INTEGER) }),
   cli: { positionals: ["id", "version"], help: { id: ID_HELP, version: "As `rutter memory history` lists it" } },
   run({ id, version }, context) {
-    const shelf = new Shelf(context);
-    const restored = shelf.store.write(() => {
-      const found = mustFind(shelf, id);
+    const view = new MemoryView(context);
+    const restored = view.store.write(() => {
+      const found = mustFind(view, id);
       if (found.shared) {
         // Earlier private text must not reach the team unseen.
         throw new Failure("shared", `${found.id} is shared. Amend it, or restore ${found.shared} with git.`);
       }
       // One whose file this branch has deleted becomes private again.
-      if (shelf.team.withdrawn.has(found.id)) shelf.store.db.query("DELETE FROM shared WHERE id = ?").run(found.id);
-      const current = shelf.store.get(found.id) ?? found;
-      const earlier = shelf.store.earlierVersions(current.id);
+      if (view.team.withdrawn.has(found.id)) view.store.db.query("DELETE FROM shared WHERE id = ?").run(found.id);
+      const current = view.store.get(found.id) ?? found;
+      const earlier = view.store.earlierVersions(current.id);
       const wanted = [...earlier, current][version - 1];
       if (!wanted) throw new Failure("not_found", `${current.id} has ${counted(current.version, "version")}.`);
-      if (wanted.superseded_by && !shelf.store.get(wanted.superseded_by)) {
+      if (wanted.superseded_by && !view.store.get(wanted.superseded_by)) {
         throw new Failure(
           "bad_supersession",
           `What replaced ${current.id} in that version has been erased. Choose another.`,
         );
       }
-      checkChain(shelf.store, { ...current, superseded_by: wanted.superseded_by });
-      return revise(shelf, current, { ...wanted, author: context.actor, updated_at: new Date().toISOString() });
+      checkChain(view.store, { ...current, superseded_by: wanted.superseded_by });
+      return revise(view, current, { ...wanted, author: context.actor, updated_at: new Date().toISOString() });
     });
-    settleAnchors(new Shelf(context));
+    settleAnchors(new MemoryView(context));
     return { id: restored.id, version: restored.version, state: restored.state, from: version };
   },
   render: ({ id, version, state, from }) =>

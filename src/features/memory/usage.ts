@@ -1,7 +1,7 @@
 import type { Context } from "../../core/operation/context.ts";
 import { bestEffort } from "../../core/project/log.ts";
 import { type Counts, openTallies } from "../../core/store/tallies.ts";
-import { logPush, type ShownPart } from "./push-log.ts";
+import type { ShownPart } from "./push-log.ts";
 
 export const BY_MEMORY = "memory";
 export const BY_MOMENT = "memory-moment";
@@ -27,11 +27,10 @@ export function noteFetched(context: Context, memories: { id: string }[]): void 
 
 /** `text` is all that the model is given, and `parts` are the memories in it. */
 export function noteShown(context: Context, moment: Moment, text: string, parts: ShownPart[] = []): void {
-  logPush(context, moment, parts);
   tally(context, BY_MOMENT, [[moment, { times: 1, tokens: tokensIn(text) }]]);
   tally(
     context,
     BY_MEMORY,
-    parts.map((part) => [part.id, { pushed: 1, tokens: tokensIn(part.text) }]),
+    parts.map((part) => [part.memory.id, { pushed: 1, tokens: tokensIn(part.text) }]),
   );
 }

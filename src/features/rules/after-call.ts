@@ -1,61 +1,73 @@
-import type { Context } from "../../core/operation/context.ts";
-import type { EventOf, Outcome } from "../../core/operation/events.ts";
-import { worktreeAt } from "../../core/project/project.ts";
-import { aftermathOf, settle } from "./aftermath.ts";
-import { namesOf, recordCall, recorded } from "./history.ts";
-import { mayHaveRun } from "./lookout.ts";
-import { snapshotDir } from "./places.ts";
-import { ownPath } from "./planned.ts";
-import { loadRules } from "./rulebook.ts";
-import { discard, manifestIn } from "./snapshot.ts";
+// Judges what a shell call did to files.
 
-type Ending = EventOf<"after-shell" | "shell-failed">;
+import { covers } from "../../core/base/globs.ts";
+import type { EndedCall } from "../../core/call/ended-call.ts";
+import type { EventOf } from "../../core/call/event.ts";
+import type { Facts } from "../../core/call/facts.ts";
+import type { Decision, Decisions } from "../../core/decision/decision.ts";
+import { logFailure } from "../../core/project/log.ts";
+import type { ObservedChange } from "../../core/worktree/originals.ts";
+import type { CallNote } from "./before-call.ts";
+import { scopesOf } from "./before-call.ts";
+import { judge } from "./engine.ts";
+import type { Breach } from "./model.ts";
+import { rulebookOf } from "./rulebook.ts";
+import { noteRuns } from "./runs.ts";
+import { namesOf } from "./wording.ts";
+import { worldOf } from "./world.ts";
 
-async function noteRuns(event: Ending, context: Context): Promise<void> {
-  const { lookout, book } = await loadRules(context.project);
-  if (mayHaveRun(lookout.after, event.command))
-    await (await import("./runs.ts")).noteRuns(event, book().guardrails, context);
+export interface Findings {
+  changes: ObservedChange[];
+  breaches: Breach[];
 }
 
-export async function afterShell(event: Ending, launched: Context): Promise<Outcome | undefined> {
-  const at = Date.now();
-  const action = { kind: "shell", command: event.command } as const;
-  const dir = snapshotDir(launched.project, launched.actor, event.callId, event.command);
-  const manifest = manifestIn(dir);
-  const context = { ...launched, project: await worktreeAt(launched.project, manifest?.root ?? event.cwd) };
-  const goesOn = (event.kind === "after-shell" && !event.hasEnded) || manifest?.inBackground;
-  if (event.kind === "after-shell" && event.hasEnded) await noteRuns(event, context);
-  if (!manifest || goesOn || manifest.root !== context.project.root) {
-    // What goes on running is judged when the turn ends.
-    if (manifest && goesOn)
-      await Bun.write(`${dir}/manifest.json`, JSON.stringify({ ...manifest, inBackground: true }));
-    return undefined;
-  }
-  try {
-    const aftermath = await aftermathOf(dir, manifest, context);
-    const { changes, breaches } = aftermath;
-    const logged = recorded(changes, ({ path }) => breaches.some((breach) => breach.path === path));
-    recordCall(context, event, action, { changes: logged, fired: namesOf(breaches), ended: true });
-    if (changes.length === 0) return undefined;
-    if (breaches.length > 0 && (await loadRules(context.project)).book().levels.shadow) return undefined;
-    return await settle(aftermath, dir, manifest, { at, durationMs: event.durationMs, callId: event.callId }, context);
-  } catch (error) {
-    (await import("../../core/project/log.ts")).logFailure(context.project, "hook after-shell", error);
+export async function findingsOf(call: EndedCall): Promise<Findings> {
+  const note = call.requests.rules?.note as CallNote | undefined;
+  if (!note) return { changes: [], breaches: [] };
+  const { project, agent = "main" } = call.context;
+  const scopes = scopesOf(note.rules);
+  const changes = (await call.edits())
+    .filter(({ path }) => scopes.some((scope) => covers(scope, path)))
+    .map((change) => ({ ...change }));
+  if (changes.some(({ exists }) => !exists)) (await import("./moves.ts")).pairMoves(changes, project.root);
+  const breaches =
+    changes.length > 0
+      ? await judge({ moment: "change", agent, changes, world: worldOf(project) }, note.rules, project)
+      : [];
+  return { changes, breaches: breaches.filter(({ rule, path }) => !note.told.includes(`${rule.name} ${path}`)) };
+}
+
+async function onChanges(call: EndedCall): Promise<Decisions> {
+  const [at, findings] = [Date.now(), await findingsOf(call)];
+  const { changes, breaches } = findings;
+  if (changes.length === 0) return { context: call.untold };
+  const logged = (await import("./history.ts")).recorded(changes, ({ path }) =>
+    breaches.some((breach) => breach.path === path),
+  );
+  const isShadow = rulebookOf(call.context.project).levels.shadow;
+  return {
+    note: { fired: namesOf(breaches) },
+    text: { changes: logged },
+    settle: async () =>
+      breaches.length > 0 && !isShadow
+        ? (await import("./put-back.ts")).putBack(findings, call, at)
+        : { context: call.untold },
+  };
+}
+
+export async function afterShell(event: EventOf<"after-shell" | "shell-failed">, facts: Facts): Promise<Decisions> {
+  const [call] = await facts.endedCalls();
+  const context = call?.context ?? facts.here();
+  const wanting = rulebookOf(context.project).guardrails.filter(({ check }) => check === "ran-since-edit");
+  const hasPassed = event.kind === "after-shell" && event.exitCode !== undefined && wanting.length > 0;
+  const unchecked = (error: unknown): Decision => {
+    logFailure(context.project, "hook after-shell", error);
     return {
       notice: "Rutter could not check what that command wrote. `rutter rules check` judges the files as they are.",
     };
-  } finally {
-    discard(dir);
-  }
-}
-
-/** So that another agent's shell call knows that this file may not be its own doing. */
-export async function afterEdit(event: EventOf<"after-edit">, launched: Context): Promise<void> {
-  const project = await worktreeAt(launched.project, event.path.slice(0, event.path.lastIndexOf("/")) || event.cwd);
-  const path = (await loadRules(project)).lookout.judgesFiles ? ownPath(event.path, project, true) : undefined;
-  if (path)
-    recordCall({ ...launched, project }, event, undefined, {
-      changes: [{ path, existed: !event.created, exists: true }],
-      ended: true,
-    });
+  };
+  return [
+    hasPassed ? { record: () => noteRuns(facts.effects().runs, event.durationMs, wanting, context) } : undefined,
+    call && (await onChanges(call).catch(unchecked)),
+  ];
 }

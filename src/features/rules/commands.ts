@@ -132,7 +132,7 @@ const replay = defineOperation({
   tier: "shell",
   input: v.strictObject({}),
   ignoresConfig: true,
-  run: async (_, { project }) => (await import("./replay.ts")).replay(project),
+  run: async (_, context) => (await import("./replay.ts")).replay(context),
   render({ events, differences, not_replayed, without_text }) {
     if (events === 0) return "Nothing is recorded yet. Calls and commits are, from when a project has any rule.";
     const lines = differences
@@ -162,7 +162,10 @@ const fromMemory = defineOperation({
   input: v.strictObject({ id: v.string(), write: switchedOff }),
   cli: { positionals: ["id"], help: { id: "The memory", write: "Add it to .rutter/config.toml" } },
   async run({ id, write }, context) {
-    const [{ lessonOf }, { draftFrom }] = await Promise.all([import("../memory/index.ts"), import("./drafting.ts")]);
+    const [{ lessonOf }, { draftFrom }] = await Promise.all([
+      import("../memory/index.ts").then(({ load }) => load()),
+      import("./drafting.ts"),
+    ]);
     const toml = draftFrom(lessonOf(id, context));
     return { toml, written: write ? appendToConfig(context.project, toml) : null };
   },

@@ -1,28 +1,22 @@
 // From what is declared to what is judged by, with all the work that need not wait for a call.
 
 import { globsOf, scopeOf } from "../../core/base/globs.ts";
-import { ALWAYS, type Needles } from "../../core/base/needles.ts";
-import { both, needlesOf } from "../../core/base/regex-needles.ts";
+import { ALWAYS, type Literals } from "../../core/base/literals.ts";
+import { both, literalsOf } from "../../core/base/regex-literals.ts";
 import { shortHash } from "../../core/base/short-hash.ts";
-import { homeDir } from "../../core/base/user-dirs.ts";
-import { expandBraces } from "../../core/shell/braces.ts";
 import { nameOf } from "../../core/shell/paths.ts";
 import type { Declarations } from "./declarations.ts";
 import { type BreadcrumbSettings, type GuardrailSettings, KINDS, type OptionsOf, type Policy } from "./format.ts";
-import type { Breadcrumb, Guardrail, Lookout, Rulebook } from "./model.ts";
+import type { Breadcrumb, Guardrail, Rulebook } from "./model.ts";
 import type { Declared } from "./packs.ts";
-import { problemsId } from "./places.ts";
 
 const lower = (words: string[]): string[] => words.map((word) => word.toLowerCase());
 
 /** Only letters and digits are sure to stand in a command as they do in what it runs. */
-const asWords = (needles: Needles): Needles =>
-  needles.map((pieces) => [...new Set(pieces.flatMap((piece) => piece.toLowerCase().match(/[a-z\d]+/g) ?? []))]);
+const asWords = (literals: Literals): Literals =>
+  literals.map((pieces) => [...new Set(pieces.flatMap((piece) => piece.toLowerCase().match(/[a-z\d]+/g) ?? []))]);
 
-const globNeedles = (globs: string[]): Needles =>
-  asWords(globs.flatMap(expandBraces).map((glob) => [glob.replace(/\[[^\]]*\]|\{.*\}/g, " ")]));
-
-const useNeedles = (uses: string[]): Needles =>
+const useLiterals = (uses: string[]): Literals =>
   asWords(
     uses.flatMap((use) =>
       use
@@ -39,19 +33,19 @@ const useNeedles = (uses: string[]): Needles =>
     ),
   );
 
-const patternNeedles = (sources: string[]): Needles =>
-  sources.flatMap((source) => needlesOf(source.replace(/^\(\?i\)/, "")));
+const patternLiterals = (sources: string[]): Literals =>
+  sources.flatMap((source) => literalsOf(source.replace(/^\(\?i\)/, "")));
 
-function commandNeedles({ commands, pattern }: OptionsOf<"ban-commands">): Needles {
+function commandLiterals({ commands, pattern }: OptionsOf<"ban-commands">): Literals {
   return both(
-    commands.length > 0 ? useNeedles(commands) : ALWAYS,
-    pattern.length > 0 ? asWords(patternNeedles(pattern)) : ALWAYS,
+    commands.length > 0 ? useLiterals(commands) : ALWAYS,
+    pattern.length > 0 ? asWords(patternLiterals(pattern)) : ALWAYS,
   );
 }
 
-function needlesFor(check: GuardrailSettings["check"], options: Record<string, unknown>): Needles | undefined {
-  if (check === "ban-commands") return commandNeedles(options as OptionsOf<"ban-commands">);
-  if (check === "text-ban") return patternNeedles(options.pattern as string[]);
+function literalsFor(check: GuardrailSettings["check"], options: Record<string, unknown>): Literals | undefined {
+  if (check === "ban-commands") return commandLiterals(options as OptionsOf<"ban-commands">);
+  if (check === "text-ban") return patternLiterals(options.pattern as string[]);
   if (check !== "ast-grep") return undefined;
   // Code that matches a pattern has all of its names, which spares most edits the parser.
   const { pattern, rule } = options as OptionsOf<"ast-grep">;
@@ -85,7 +79,7 @@ export function guardrailOf({ name, isProject }: Declared<unknown>, settings: Gu
     ...scopeOf({ on: settings.on, ignore: [...settings.ignore, ...(sparesRules ? RULE_FILES : [])] }),
     for: lower(settings.for),
     ignoredFiles: settings.ignored_files || check === "protected-path" || check === "one-writer",
-    needles: needlesFor(check, options),
+    literals: literalsFor(check, options),
     // A script is always the project's, whoever names it.
     runs: command && (isProject || check === "custom") ? { name: `the guardrail ${name}`, value: command } : undefined,
   };
@@ -104,13 +98,6 @@ function breadcrumbOf({ name, settings }: Declared<BreadcrumbSettings>): Breadcr
     id: shortHash(name, text ?? "", file ?? ""),
   };
 }
-
-/** The folders on the way count too, since a search of one reads what is in it. */
-const blockedNeedles = (globs: string[]): Needles =>
-  globs.flatMap((glob) => {
-    const parts = globNeedles(`/${glob}`.replace(homeDir(), "").split("/")).filter((words) => words.length > 0);
-    return parts.length > 0 ? parts : ALWAYS;
-  });
 
 function policyRules({
   allowed_tools,
@@ -190,44 +177,5 @@ export function compile({
     levels,
     problems: [...configProblems, ...packProblems],
     packProblems,
-  };
-}
-
-const NETWORK = ["http", "ftp", "curl", "wget", "xh"].map((word) => [word]);
-
-export function lookoutOf({ guardrails, breadcrumbs, problems }: Rulebook): Lookout {
-  const optionsOf = (check: Guardrail["check"], key: string): never[] =>
-    guardrails.flatMap((rule) =>
-      rule.check === check && Object(rule.options)[key] !== undefined ? [Object(rule.options)[key] as never] : [],
-    );
-  const least = (numbers: number[]): number | undefined => (numbers.length > 0 ? Math.min(...numbers) : undefined);
-  const usesOf = ({ check, options }: Guardrail): string[] =>
-    check === "ban-commands" ? Object(options).commands : [];
-  const watchedFor = (rule: Guardrail): Needles => {
-    if (rule.check === "blocked-paths") return blockedNeedles(rule.on);
-    if (rule.check === "domains") return NETWORK;
-    return rule.at.includes("command") ? (rule.needles ?? (rule.check === "custom" ? ALWAYS : [])) : [];
-  };
-  const distinct = (needles: Needles): Needles => [...new Map(needles.map((words) => [words.join(), words])).values()];
-  return {
-    hasRules: guardrails.length + breadcrumbs.length + problems.length > 0,
-    before: [
-      ...guardrails.map((rule) => ({
-        needles: distinct(watchedFor(rule)),
-        uses: usesOf(rule).length > 0 ? usesOf(rule) : undefined,
-      })),
-      ...breadcrumbs.map(({ id, on, commands }) => ({
-        id,
-        needles: distinct([...globNeedles(on), ...useNeedles(commands)]),
-      })),
-      ...(problems.length > 0 ? [{ id: problemsId(problems), needles: ALWAYS }] : []),
-    ].filter(({ needles }) => needles.length > 0),
-    after: useNeedles(optionsOf("ran-since-edit", "must_run").flat()),
-    judgesFiles: guardrails.some(({ at }) => at.some((moment) => moment !== "command" && moment !== "commit")),
-    blocksPaths: guardrails.some(({ check }) => check === "blocked-paths"),
-    allowedTools: optionsOf("tools", "allowed")[0],
-    askTools: optionsOf("tools", "asked").flat(),
-    steps: least(optionsOf("step-budget", "steps")),
-    repeats: least(optionsOf("repeated-call", "times")),
   };
 }

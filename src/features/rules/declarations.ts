@@ -1,14 +1,13 @@
 // Reads every rule that the user's and the project's files declare.
+
 import { dirname } from "node:path";
 import { Failure, messageOf } from "../../core/base/failure.ts";
 import { Config, type Reader } from "../../core/project/config.ts";
 import type { Project } from "../../core/project/project.ts";
 import { placeOf, type TomlFile } from "../../core/project/toml.ts";
-import { PACKS } from "../guard/packs/index.ts";
-import { type GuardSettings, isLooser, levelOf } from "../guard/rule.ts";
-import { GUARD_SECTION } from "../guard/settings.ts";
-import type { Excepted } from "../scan/exceptions.ts";
-import { SCAN_SECTION } from "../scan/settings.ts";
+import type { GuardSettings } from "../guard/index.ts";
+import { loadSettings } from "../guard/index.ts";
+import { type Excepted, loadSettings as loadScanSettings } from "../scan/index.ts";
 import {
   BREADCRUMBS_SECTION,
   GUARDRAILS_SECTION,
@@ -53,15 +52,7 @@ function own<Settings>(group: string, entries: (Omit<Bound, "value"> & { value: 
   }));
 }
 
-/** A pack only ever tightens a built-in rule, and yields to a level that the config gives that rule by name. */
-function tighten(levels: GuardSettings, wanted: Expansion["levels"]): void {
-  for (const pack of PACKS) {
-    for (const rule of pack.rules) {
-      const level = wanted[rule.name];
-      if (level && isLooser(levelOf(pack, rule, levels), level)) levels[rule.name] ??= level;
-    }
-  }
-}
+const { GUARD_SECTION, tighten } = loadSettings();
 
 export function declarationsOf(project: Project, read: Reader): Declarations {
   const config = new Config(project, read);
@@ -70,7 +61,7 @@ export function declarationsOf(project: Project, read: Reader): Declarations {
     breadcrumbs: own("breadcrumbs", config.entries(BREADCRUMBS_SECTION)),
     levels: config.read(GUARD_SECTION),
     policy: config.read(POLICY_SECTION),
-    exceptions: config.read(SCAN_SECTION).exceptions,
+    exceptions: config.read(loadScanSettings().SCAN_SECTION).exceptions,
     configProblems: config.review([GUARD_SECTION, ...RULE_SECTIONS]).problems,
     packProblems: [],
   };

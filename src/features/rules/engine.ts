@@ -1,31 +1,31 @@
 // The one place where guardrails meet a scene, whether that is live, staged, recorded or an example.
 import { messageOf } from "../../core/base/failure.ts";
 import { covers } from "../../core/base/globs.ts";
-import { ALWAYS, mayMatch, type Needles } from "../../core/base/needles.ts";
+import { ALWAYS, type Literals, mayMatch } from "../../core/base/literals.ts";
 import { once } from "../../core/base/once.ts";
 import type { Project } from "../../core/project/project.ts";
-import type { Change } from "../../core/worktree/change.ts";
+import type { FileChange } from "../../core/worktree/change.ts";
 import { CHECKS } from "./checks/index.ts";
 import { isFor } from "./matching.ts";
 import type { Breach, Guardrail, Scene } from "./model.ts";
 
 /** A rule that names only one of write and delete keeps to that one at its other moments too. */
-function minds({ at }: Guardrail, { exists }: Change, moment: Scene["moment"]): boolean {
+function minds({ at }: Guardrail, { exists }: FileChange, moment: Scene["moment"]): boolean {
   return at.includes(exists ? "write" : "delete") || (moment !== "change" && !at.includes(exists ? "delete" : "write"));
 }
 
-function asSeenBy(rule: Guardrail, change: Change, moment: Scene["moment"]): Change | undefined {
+function asSeenBy(rule: Guardrail, change: FileChange, moment: Scene["moment"]): FileChange | undefined {
   const { needs } = CHECKS[rule.check];
   const isKnown = !change.known || needs === "path" || needs === change.known;
   if (!isKnown || !minds(rule, change, moment) || !covers(rule, change.path)) return undefined;
   return change.from && !covers(rule, change.from) ? { ...change, from: undefined, before: () => undefined } : change;
 }
 
-export const changesFor = (rule: Guardrail, { changes, moment }: Pick<Scene, "changes" | "moment">): Change[] =>
+export const changesFor = (rule: Guardrail, { changes, moment }: Pick<Scene, "changes" | "moment">): FileChange[] =>
   changes.flatMap((change) => asSeenBy(rule, change, moment) ?? []);
 
 /** Undefined when it cannot be read, which the rule itself then reports. */
-function lowerTextOf(change: Change): string | undefined {
+function lowerTextOf(change: FileChange): string | undefined {
   try {
     return change.after()?.toLowerCase() ?? "";
   } catch {
@@ -34,24 +34,25 @@ function lowerTextOf(change: Change): string | undefined {
 }
 
 /** The rules that have something to judge, each with its changes. However many there are, a file is read once to find them. */
-function concerned({ moment, agent, changes, call, message }: Scene, rules: Guardrail[]): Map<Guardrail, Change[]> {
+function concerned({ moment, agent, changes, call, message }: Scene, rules: Guardrail[]): Map<Guardrail, FileChange[]> {
   const called =
     call &&
     [call.command, ...call.runs.flatMap(({ program, args, input }) => [program, ...args, input])]
       .join(" ")
       .toLowerCase();
   const bound = rules.filter((rule) => moment === "change" || rule.at.includes(moment));
-  const found = new Map<Guardrail, Change[]>();
+  const found = new Map<Guardrail, FileChange[]>();
   for (const change of changes) {
     const lowerText = once(() => lowerTextOf(change));
     for (const rule of bound) {
       const own = asSeenBy(rule, change, moment);
-      const text = own && rule.needles && lowerText();
-      if (own && (text === undefined || mayMatch(rule.needles as Needles, text))) found.getOrInsert(rule, []).push(own);
+      const text = own && rule.literals && lowerText();
+      if (own && (text === undefined || mayMatch(rule.literals as Literals, text)))
+        found.getOrInsert(rule, []).push(own);
     }
   }
   const applies = (rule: Guardrail): boolean =>
-    (found.has(rule) || message !== undefined || (called !== undefined && mayMatch(rule.needles ?? ALWAYS, called))) &&
+    (found.has(rule) || message !== undefined || (called !== undefined && mayMatch(rule.literals ?? ALWAYS, called))) &&
     isFor(rule.for, agent);
   return new Map(bound.filter(applies).map((rule) => [rule, found.get(rule) ?? []]));
 }

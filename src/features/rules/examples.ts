@@ -1,13 +1,13 @@
 // Runs each guardrail on its own examples, in a world made of nothing else.
 import { readText } from "../../core/base/files.ts";
 import { covers } from "../../core/base/globs.ts";
-import { effectsOf, surroundingsOf } from "../../core/operation/effects.ts";
+import { effectsOf, surroundingsOf } from "../../core/call/effects.ts";
 import type { Project } from "../../core/project/project.ts";
 import { placeOf } from "../../core/project/toml.ts";
 import { expandBraces } from "../../core/shell/braces.ts";
 import { nameOf } from "../../core/shell/paths.ts";
 import { isAmong } from "../../core/shell/table.ts";
-import type { Change } from "../../core/worktree/change.ts";
+import type { FileChange } from "../../core/worktree/change.ts";
 import { evenText } from "../../core/worktree/texts.ts";
 import { guardrailOf } from "./compile.ts";
 import { declarationsOf } from "./declarations.ts";
@@ -61,7 +61,7 @@ function sceneOf(rule: Guardrail, example: Example, project: Project): Scene {
   const effects = (command: string) => effectsOf({ kind: "shell", command }, surroundings);
   const hasOwnFile = example.changes.length === 0 || example.path !== undefined;
   const changes = [...(hasOwnFile ? [example] : []), ...example.changes].map(
-    ({ path = samplePath(rule), content = "", before, deleted }): Change => ({
+    ({ path = samplePath(rule), content = "", before, deleted }): FileChange => ({
       path,
       existed: before !== undefined || deleted,
       exists: !deleted,
@@ -90,7 +90,7 @@ function sceneOf(rule: Guardrail, example: Example, project: Project): Scene {
       agent,
       changes: [],
       world,
-      call: { ...effects(command ?? ""), command: command ?? "", tool: "", surroundings, steps: 0, repeats },
+      call: { ...effects(command ?? ""), command: command ?? "", tools: [], surroundings, steps: 0, repeats },
     };
   if (at.includes("commit")) return { moment: "commit", agent, changes, world, message: message ?? "" };
   return { moment: at.includes("turn-end") ? "turn-end" : "change", agent, changes, world };

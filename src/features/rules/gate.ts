@@ -1,17 +1,22 @@
 // Judges a commit, a range of commits or the worktree by the rules of the commit moment.
+
 import { readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { EXIT, Failure } from "../../core/base/failure.ts";
 import { readText } from "../../core/base/files.ts";
+import type { ToolAction } from "../../core/call/event.ts";
+import type { NewLine } from "../../core/journal/journal.ts";
+import { journalOf } from "../../core/journal/journal.ts";
 import { sessionOf, TERMINAL_ACTOR } from "../../core/operation/actors.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { PROJECT_CONFIG } from "../../core/project/config-paths.ts";
+import { PROJECT_CONFIG } from "../../core/project/config-files.ts";
 import { git } from "../../core/project/git.ts";
+import { bestEffort } from "../../core/project/log.ts";
 import type { Project } from "../../core/project/project.ts";
 import { commitOf, forkPoint } from "../../core/project/revisions.ts";
 import { redact } from "../../core/secrets/credentials.ts";
 import { isWithin } from "../../core/shell/paths.ts";
-import type { Change } from "../../core/worktree/change.ts";
+import type { FileChange } from "../../core/worktree/change.ts";
 import {
   changesBetween,
   changesIn,
@@ -26,20 +31,20 @@ import { CHECKS } from "./checks/index.ts";
 import { compile } from "./compile.ts";
 import { declarationsOf } from "./declarations.ts";
 import { changesFor, judge } from "./engine.ts";
-import { namesOf, record, recorded, rowsSince } from "./history.ts";
+import { leftFaults } from "./faults.ts";
+import { recorded } from "./history.ts";
 import { isFor } from "./matching.ts";
 import { type Breach, type Guardrail, PERSON, type Rulebook, type Scene } from "./model.ts";
 import { type Report, reportOn, soundRulebook } from "./report.ts";
 import { stagedWorld } from "./staged-world.ts";
 import { tallyHits } from "./tally.ts";
-import { Notes } from "./trail.ts";
 import { waitingItem } from "./trusted.ts";
-import { turnChanges } from "./turn-changes.ts";
+import { namesOf } from "./wording.ts";
 import { worldOf } from "./world.ts";
 
 const CALLER_KNOWN_MS = 30 * 60 * 1000;
 
-const isRuleFile = ({ path }: Change): boolean => path === PROJECT_CONFIG || path.startsWith(".rutter/packs/");
+const isRuleFile = ({ path }: FileChange): boolean => path === PROJECT_CONFIG || path.startsWith(".rutter/packs/");
 
 /** With the project's own files as a commit or the index has them. */
 function rulebookAt(project: Project, commit: string): Rulebook {
@@ -53,7 +58,7 @@ function rulebookAt(project: Project, commit: string): Rulebook {
 }
 
 /** The rules that have been changed or dropped since a commit still hold, so that a change cannot approve itself. */
-function formerRules(project: Project, commit: string | undefined, book: Rulebook, changes: Change[]): Guardrail[] {
+function formerRules(project: Project, commit: string | undefined, book: Rulebook, changes: FileChange[]): Guardrail[] {
   const substance = ({ message: _, ...rest }: Guardrail): string => JSON.stringify(rest);
   const present = new Set(book.guardrails.map(substance));
   const isRulesAlone = changes.every(isRuleFile);
@@ -112,18 +117,19 @@ function messageIn(file: string, root: string): string {
 }
 
 /** A commit's process knows its session but not its subagent, which the hook before the command has logged. */
-function committer({ project, actor }: Context): string {
-  if (actor === TERMINAL_ACTOR) return PERSON;
-  for (const row of rowsSince(project, Date.now() - CALLER_KNOWN_MS)) {
-    if (sessionOf(row.actor) === actor && row.action?.kind === "shell" && /\bcommit\b/.test(row.action.command))
-      return row.agent;
-  }
-  return "main";
+function committer(context: Context): string {
+  if (context.actor === TERMINAL_ACTOR) return PERSON;
+  const journal = journalOf(context);
+  const calls = journal.since(Date.now() - CALLER_KNOWN_MS, "session = ? AND kind = 'before-tool'", [
+    sessionOf(context.actor),
+  ]);
+  const commits = (action: ToolAction): boolean => action.kind === "shell" && /\bcommit\b/.test(action.command);
+  return calls.find((line) => journal.textOf(line)?.actions?.some(commits))?.agent ?? "main";
 }
 
 /** A rule that is not for commits still holds one that has a fault which a shell call left. */
-async function leftFaults(scene: Scene, book: Rulebook, context: Context): Promise<Breach[]> {
-  const left = turnChanges(context).filter(({ broke, differs }) => broke.length > 0 && differs);
+async function faultsLeft(scene: Scene, book: Rulebook, context: Context): Promise<Breach[]> {
+  const left = leftFaults(context);
   const breaches: Breach[] = [];
   for (const rule of book.guardrails.filter(({ at }) => !at.includes("commit"))) {
     const changes = scene.changes.filter(({ path }) =>
@@ -156,22 +162,19 @@ export async function checkStaged(context: Context, messageFile?: string): Promi
     agent,
     changes,
     message,
-    world: stagedWorld(project, await Notes.of(project, actor)),
+    world: stagedWorld(context),
   };
   const former = formerRules(project, commitOf(root, "HEAD"), book, changes);
   const breaches = [
     ...(await breachesOf(scene, book.guardrails, former, project)),
-    ...(await leftFaults(scene, book, context)),
+    ...(await faultsLeft(scene, book, context)),
   ];
   if (message !== undefined && book.guardrails.length > 0) {
     tallyHits(context, breaches);
-    record(
-      { project, actor, agent },
-      {
-        message: redact(message.slice(0, 8000)),
-        changes: recorded(changes, () => changes.length <= 20),
-        fired: namesOf(breaches),
-      },
+    const text = { message: redact(message.slice(0, 8000)), changes: recorded(changes, () => changes.length <= 20) };
+    const line: NewLine = { kind: "commit", actor, agent, root, notes: { rules: { fired: namesOf(breaches) } } };
+    bestEffort(project, "journal", () =>
+      journalOf(context).add(crypto.randomUUID(), line, { summary: "", notes: { rules: text } }),
     );
   }
   const report = reportOn(breaches, changes.length, [...book.guardrails, ...former]);

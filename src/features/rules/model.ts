@@ -1,11 +1,12 @@
 // A project's rules once they are read and checked, and what they are judged on.
 
 import type { Scope } from "../../core/base/globs.ts";
-import type { Needles } from "../../core/base/needles.ts";
+import type { Literals } from "../../core/base/literals.ts";
 import type { TrustItem } from "../../core/project/trust.ts";
 import type { Effects, Surroundings } from "../../core/shell/effects.ts";
-import type { Change } from "../../core/worktree/change.ts";
-import type { GuardSettings } from "../guard/rule.ts";
+import type { FileChange } from "../../core/worktree/change.ts";
+import type { Fault } from "../../core/worktree/introduced.ts";
+import type { GuardSettings } from "../guard/index.ts";
 import type { KindName } from "./format.ts";
 
 export const MOMENTS = ["command", "write", "delete", "commit", "turn-end"] as const;
@@ -29,7 +30,7 @@ export interface Guardrail<Options = unknown> extends Entry {
   /** Whether it judges files that git ignores. */
   ignoredFiles?: boolean;
   /** What a command or a text must hold for it to be concerned. */
-  needles?: Needles;
+  literals?: Literals;
   /** The command that it runs, which waits for `rutter trust`. */
   runs?: TrustItem;
 }
@@ -41,22 +42,6 @@ export interface Breadcrumb extends Entry {
   file?: string;
   /** Differs when its text does. */
   id: string;
-}
-
-/** All that the hook needs to tell that a call concerns no rule. */
-export interface Lookout {
-  hasRules: boolean;
-  /** Before a call. With `uses`, only for one of those commands; with an id, only until the actor has been shown that. */
-  before: { needles: Needles; uses?: string[]; id?: string }[];
-  /** After a command. */
-  after: Needles;
-  judgesFiles: boolean;
-  blocksPaths: boolean;
-  allowedTools?: string[];
-  askTools: string[];
-  /** The fewest steps, and repeats, at which a rule fires. */
-  steps?: number;
-  repeats?: number;
 }
 
 export interface Rulebook {
@@ -84,8 +69,8 @@ export interface World {
   ranSince(rule: Guardrail, paths: string[]): boolean;
 }
 
-export interface ToolCall extends Effects {
-  tool: string;
+export interface JudgedCall extends Effects {
+  tools: string[];
   /** Empty unless it is a shell's. */
   command: string;
   surroundings: Surroundings;
@@ -98,16 +83,10 @@ export interface Scene {
   /** `change` is both `write` and `delete`. */
   moment: "command" | "change" | "commit" | "turn-end";
   agent: string;
-  changes: Change[];
+  changes: FileChange[];
   world: World;
-  call?: ToolCall;
+  call?: JudgedCall;
   message?: string;
-}
-
-export interface Fault {
-  path?: string;
-  line?: number;
-  detail: string;
 }
 
 export interface Breach extends Fault {
@@ -117,4 +96,8 @@ export interface Breach extends Fault {
 }
 
 /** `own` are the changes in the rule's scope. */
-export type Check<Options> = (rule: Guardrail<Options>, own: Change[], scene: Scene) => Fault[] | Promise<Fault[]>;
+export type Checker<Options> = (
+  rule: Guardrail<Options>,
+  own: FileChange[],
+  scene: Scene,
+) => Fault[] | Promise<Fault[]>;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import type { ObservedChange } from "../../core/worktree/originals.ts";
 import { TEXT_LIMIT } from "../../core/worktree/texts.ts";
-import type { ShellChange } from "./snapshot.ts";
 
 /** Past this many pairs, only a move without an edit is found. */
 const PAIR_LIMIT = 2500;
@@ -22,10 +22,10 @@ function linesOf(read: () => string | undefined): Set<string> {
 }
 
 /** A file with the bytes of one that is gone was moved, and so was a new one with half of its lines. */
-export function pairMoves(changes: ShellChange[], root: string): void {
+export function pairMoves(changes: ObservedChange[], root: string): void {
   const written = changes.filter(({ stats }) => stats?.isFile());
   const gone = new Set(written.length > 0 ? changes.filter(({ exists }) => !exists) : []);
-  const pair = (change: ShellChange, source: ShellChange | undefined): void => {
+  const pair = (change: ObservedChange, source: ObservedChange | undefined): void => {
     if (source && gone.delete(source)) Object.assign(change, { from: source.path, before: source.before });
   };
   const byDigest = Map.groupBy(gone, (change) => digestOf(change.original()));

@@ -1,10 +1,13 @@
 // Turns a pack, with the parameters and overrides that bind it, into entries such as a config could hold itself.
+
 import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { choice, tableOf } from "../../core/base/issues.ts";
+import type { Level } from "../../core/decision/decision.ts";
+import { LEVELS } from "../../core/decision/decision.ts";
 import { parseToml, placeOf, problemIn, type Table, type TomlFile } from "../../core/project/toml.ts";
-import { PACKS } from "../guard/packs/index.ts";
-import { LEVELS, type Level } from "../guard/rule.ts";
+import { loadSettings } from "../guard/index.ts";
+
 import {
   type Binding,
   BreadcrumbSchema,
@@ -24,16 +27,7 @@ const PackSchema = tableOf({
   summary: v.optional(v.string(), ""),
   params: v.optional(v.record(v.string(), v.unknown()), {}),
   required: v.optional(v.array(v.string()), []),
-  guard: v.optional(
-    v.record(
-      v.picklist(
-        PACKS.flatMap(({ rules }) => rules.map(({ name }) => name)),
-        "is no built-in rule",
-      ),
-      choice(LEVELS),
-    ),
-    {},
-  ),
+  guard: v.optional(v.record(v.picklist(loadSettings().BUILT_IN_RULES, "is no built-in rule"), choice(LEVELS)), {}),
   guardrails: Entries,
   breadcrumbs: Entries,
 });

@@ -1,22 +1,19 @@
 // The changes that a call would make, as far as they can be told before it runs.
 
+import { globSync } from "node:fs";
 import { once } from "../../core/base/once.ts";
-import type { Replacement, ToolAction } from "../../core/operation/events.ts";
+import { ownPath } from "../../core/call/effects.ts";
+import type { Replacement, ToolAction } from "../../core/call/event.ts";
 import { fieldsOf } from "../../core/project/git.ts";
-import { type Project, pathIn } from "../../core/project/project.ts";
-import { fs, kindOf, realOf } from "../../core/shell/disk.ts";
+import type { Project } from "../../core/project/project.ts";
+import { kindOf } from "../../core/shell/disk.ts";
 import { type Delete, type Effects, UNKNOWN, type Write } from "../../core/shell/effects.ts";
-import { hasWildcard, isUnresolved } from "../../core/shell/paths.ts";
+import { hasWildcard } from "../../core/shell/paths.ts";
 import { searchesForFiles } from "../../core/shell/programs/index.ts";
 import { isAmong } from "../../core/shell/table.ts";
-import type { Change } from "../../core/worktree/change.ts";
+import type { FileChange } from "../../core/worktree/change.ts";
+import { look, pathspecsOf } from "../../core/worktree/repository.ts";
 import { evenText, textAt } from "../../core/worktree/texts.ts";
-import { look, pathspecsOf } from "../guard/repository.ts";
-
-/** From the worktree's root, with links followed. Undefined outside it, and in git's own folder. */
-export function ownPath(path: string, { root }: Project, throughLast: boolean): string | undefined {
-  return (!isUnresolved(path) && pathIn(root, realOf(path, throughLast))) || undefined;
-}
 
 /** A file tool finds its text whichever way the quotes are curled. */
 const straightened = (text: string): string => text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
@@ -31,7 +28,7 @@ function replaced(text: string, { from, to, everywhere }: Replacement): string |
   return everywhere ? text.replaceAll(found, () => fresh) : text.slice(0, at) + fresh + text.slice(at + old.length);
 }
 
-function changeAt(path: string, { root }: Project): Change {
+function changeAt(path: string, { root }: Project): FileChange {
   const existed = kindOf(`${root}/${path}`) !== undefined;
   return {
     path,
@@ -43,7 +40,7 @@ function changeAt(path: string, { root }: Project): Change {
   };
 }
 
-function byFileTool(change: Change, edit: string | Replacement[] | undefined): Change {
+function byFileTool(change: FileChange, edit: string | Replacement[] | undefined): FileChange {
   if (edit === undefined) return change;
   if (typeof edit === "string") return { ...change, known: undefined, after: once(() => evenText(edit)) };
   const result = once(() =>
@@ -62,7 +59,7 @@ function byFileTool(change: Change, edit: string | Replacement[] | undefined): C
 }
 
 /** Typed text is what the file will hold only if nothing else in the command could alter it. */
-function byShell(change: Change, writes: Write[], { runs }: Effects): Change {
+function byShell(change: FileChange, writes: Write[], { runs }: Effects): FileChange {
   const typed = writes.length === 1 ? writes[0]?.typed : undefined;
   if (
     !typed ||
@@ -84,12 +81,7 @@ function filesTakenBy({ path, recursive, by }: Delete, project: Project, isFound
   const kind = kindOf(path);
   if (kind && kind !== "folder") return [own];
   if (isFound || by === "find" || (kind ? !recursive : !hasWildcard(path))) return [];
-  if (!project.commonDir)
-    return kind
-      ? fs()
-          .globSync("**", { cwd: path })
-          .map((file) => `${own}/${file}`)
-      : [];
+  if (!project.commonDir) return kind ? globSync("**", { cwd: path }).map((file) => `${own}/${file}`) : [];
   const specs = pathspecsOf(project.root, `${project.root}/${own}`, recursive);
   try {
     const files = fieldsOf(
@@ -102,7 +94,7 @@ function filesTakenBy({ path, recursive, by }: Delete, project: Project, isFound
   }
 }
 
-export function plannedChanges(action: ToolAction | undefined, effects: Effects, project: Project): Change[] {
+export function plannedChanges(action: ToolAction | undefined, effects: Effects, project: Project): FileChange[] {
   const isExact = ({ path, remote }: Write): boolean =>
     !remote && (action?.kind === "write" || !hasWildcard(path)) && kindOf(path) !== "folder";
   const copiesFolder = effects.reads.some(({ path }) => kindOf(path) === "folder");
@@ -110,7 +102,7 @@ export function plannedChanges(action: ToolAction | undefined, effects: Effects,
     effects.writes.filter((write) => isExact(write) && !(write.how === "copy" && copiesFolder)),
     ({ path }) => ownPath(path, project, true),
   );
-  const changes: Change[] = [];
+  const changes: FileChange[] = [];
   for (const [path, own] of writes) {
     if (path === undefined) continue;
     const change = changeAt(path, project);

@@ -1,19 +1,21 @@
 // Judges a tool call that any program describes, by the built-in guards, the policy and the project's rules.
-import * as v from "valibot";
-import { EXIT } from "../../core/base/failure.ts";
-import { describeIssues, listOf, tableOf } from "../../core/base/issues.ts";
-import type { Context } from "../../core/operation/context.ts";
-import type { EventOf, ToolAction } from "../../core/operation/events.ts";
-import { reviewOf, subjectOf, verdictFor } from "../guard/before-tool.ts";
-import { hitsOn } from "../guard/judge.ts";
-import type { Ruling } from "../guard/rule.ts";
-import { loadRules } from "./rulebook.ts";
-import { noteCall } from "./trail.ts";
 
-export const POLICY_EXITS = { allow: EXIT.done, deny: EXIT.failed, unobserved: EXIT.unobserved, ask: EXIT.needsPerson };
+import * as v from "valibot";
+import type { DECISION_EXITS } from "../../core/base/failure.ts";
+import { describeIssues, listOf, tableOf } from "../../core/base/issues.ts";
+import type { EventOf, ToolAction, ToolCall } from "../../core/call/event.ts";
+import { shellEvent } from "../../core/call/event.ts";
+import { Facts } from "../../core/call/facts.ts";
+import type { Decider } from "../../core/decision/decision.ts";
+import { decideAll, explained } from "../../core/decision/verdict.ts";
+import type { NewLine } from "../../core/journal/journal.ts";
+import { journalOf } from "../../core/journal/journal.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { bestEffort } from "../../core/project/log.ts";
+import { rulebookOf } from "./rulebook.ts";
 
 export interface PolicyVerdict {
-  decision: keyof typeof POLICY_EXITS;
+  decision: keyof typeof DECISION_EXITS;
   rules: string[];
   reason: string;
 }
@@ -47,9 +49,7 @@ const OutsideCallSchema = v.object({
   }),
 });
 
-type Call = EventOf<"before-tool">;
-
-function callsIn({ cwd, tool }: v.InferOutput<typeof OutsideCallSchema>, root: string): Call[] {
+function callIn({ tool }: v.InferOutput<typeof OutsideCallSchema>): ToolCall {
   const { name, command, paths, urls, content } = tool;
   const writes = content !== undefined || /write|edit|patch|replace|create|delete|remove/i.test(name);
   const actions: ToolAction[] = [
@@ -57,62 +57,54 @@ function callsIn({ cwd, tool }: v.InferOutput<typeof OutsideCallSchema>, root: s
     ...paths.map((path): ToolAction => (writes ? { kind: "write", path, change: content } : { kind: "read", path })),
     ...urls.map((url): ToolAction => ({ kind: "fetch", url })),
   ];
-  const call = {
-    kind: "before-tool",
-    tool: name,
-    callId: undefined,
-    cwd: cwd ?? root,
-    scratchDirs: [],
-    isRutterTool: false,
-    turn: "",
-  } satisfies Partial<Call>;
-  return (actions.length > 0 ? actions : [undefined]).map((action) => ({ ...call, action }));
+  return { tools: [name], actions, input: tool };
 }
 
-/** The calls are the parts of one step, which `input` tells from others. */
-export async function policyVerdict(calls: Call[], input: unknown, context: Context): Promise<PolicyVerdict> {
-  const { lookout, book } = await loadRules(context.project);
-  if ((lookout.steps ?? lookout.repeats) !== undefined)
-    noteCall(context.project, context.actor, calls[0]?.tool ?? "", input);
-  const rulings: Ruling[] = [];
-  const reasons: string[] = [];
-  let isBlind = false;
-  for (const call of calls) {
-    const subject = subjectOf(call.action, call, context);
-    const [hits, review] = [hitsOn(subject), await reviewOf(call, subject, context)];
-    const verdict = await verdictFor(subject, hits, review);
-    isBlind ||= [...hits, ...(review?.breaches ?? [])].some(({ unchecked }) => unchecked);
-    rulings.push(...verdict.rulings);
-    reasons.push(verdict.reason, verdict.note);
-  }
-  const has = (level: string): boolean => rulings.some((ruling) => ruling.level === level);
-  const [problem] = book().problems;
+const verdictFor = (decision: PolicyVerdict["decision"], rules: string[], reason: string): PolicyVerdict => ({
+  decision,
+  rules,
+  reason,
+});
+
+/** Nothing is recorded, but that the call counts as a step. */
+export async function policyVerdict(
+  event: EventOf<"before-tool">,
+  context: Context,
+  deciders: Decider[],
+): Promise<PolicyVerdict> {
+  using facts = new Facts(event, context);
+  const decisions = await decideAll(deciders, facts);
+  const { decision: strictest, rulings, message } = explained(decisions);
+  const { project, actor } = facts.atWork();
+  const step = decisions.map(({ note }) => Object(note).step).find(Boolean);
+  const line: NewLine = { kind: event.kind, actor, root: project.root, notes: { rules: { step } } };
+  if (step) bestEffort(project, "journal", () => journalOf(context).add(facts.key, line));
+
+  const { problems, guardrails } = rulebookOf(project);
   const gap =
-    problem ??
-    (book().guardrails.length === 0 && !has("ask")
+    problems[0] ??
+    (guardrails.length === 0 && strictest !== "ask"
       ? "There is no policy or rule to judge it by. Add [policy] to .rutter/config.toml."
       : undefined);
-  const decision = has("deny") ? "deny" : gap || isBlind ? "unobserved" : has("ask") ? "ask" : "allow";
-  const reason = [...new Set([...reasons, decision === "unobserved" && gap])].filter(Boolean).join("\n");
-  return { decision, rules: [...new Set(rulings.map(({ rule }) => rule))], reason };
+  const isBlind = gap !== undefined || rulings.some(({ unchecked }) => unchecked);
+  const decision = strictest === "deny" ? "deny" : isBlind ? "unobserved" : strictest === "ask" ? "ask" : "allow";
+  const reason = [message, decision === "unobserved" && gap].filter(Boolean).join("\n");
+  return verdictFor(decision, [...new Set(rulings.map(({ rule }) => rule))], reason);
 }
 
-export async function outsideVerdict(raw: unknown, context: Context): Promise<PolicyVerdict> {
+export async function outsideVerdict(raw: unknown, context: Context, deciders: Decider[]): Promise<PolicyVerdict> {
   const { issues, output } = v.safeParse(OutsideCallSchema, raw);
-  if (issues)
-    return { decision: "unobserved", rules: [], reason: `The event cannot be judged: ${describeIssues(issues)}.` };
-  const event = output as v.InferOutput<typeof OutsideCallSchema>;
-  const actor = `outside:${(event.run_id ?? crypto.randomUUID()).replaceAll(":", "_")}`;
-  return policyVerdict(callsIn(event, context.project.root), event.tool, {
-    ...context,
-    actor,
-    agent: event.agent_type,
-  });
+  if (issues) return verdictFor("unobserved", [], `The event cannot be judged: ${describeIssues(issues)}.`);
+  const given = output as v.InferOutput<typeof OutsideCallSchema>;
+  const actor = `outside:${(given.run_id ?? crypto.randomUUID()).replaceAll(":", "_")}`;
+  const source = { actor, agent: given.agent_type, cwd: given.cwd ?? context.project.root };
+  return policyVerdict({ ...source, kind: "before-tool", call: callIn(given) }, context, deciders);
 }
 
 /** Why the guard would stop a command that Rutter is about to run for someone, if it would. */
-export async function hazardIn(command: string, context: Context): Promise<string | undefined> {
-  const [call] = callsIn({ tool: { name: "", command, paths: [], urls: [] } }, context.project.root) as [Call];
-  const subject = subjectOf(call.action, call, context);
-  return (await verdictFor(subject, hitsOn(subject), await reviewOf(call, subject, context))).reason || undefined;
+export async function hazardIn(command: string, context: Context, deciders: Decider[]): Promise<string | undefined> {
+  const { actor, agent, project } = context;
+  using facts = new Facts(shellEvent(command, { actor, agent, cwd: project.root }), context);
+  const { decision, message } = explained(await decideAll(deciders, facts));
+  return decision === "deny" || decision === "ask" ? message : undefined;
 }

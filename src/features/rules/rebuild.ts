@@ -3,32 +3,35 @@ import * as v from "valibot";
 import { namesIn, readOwn, readText, statIfThere, writeAtomically } from "../../core/base/files.ts";
 import { shortHash } from "../../core/base/short-hash.ts";
 import { buildId } from "../../core/base/version.ts";
-import { PROJECT_CONFIG } from "../../core/project/config-paths.ts";
+import { PROJECT_CONFIG } from "../../core/project/config-files.ts";
 import { bestEffort } from "../../core/project/log.ts";
 import type { Project } from "../../core/project/project.ts";
 import { ensureState, hasState } from "../../core/project/state.ts";
 import { trustFile } from "../../core/project/trust.ts";
-import { compile, lookoutOf } from "./compile.ts";
+import { compile } from "./compile.ts";
+import type { Compiled } from "./compiled.ts";
+import { booksDir } from "./compiled.ts";
 import { declarationsOf } from "./declarations.ts";
 import type { Rulebook } from "./model.ts";
-import { rulesDir } from "./places.ts";
-import type { Heading, Loaded } from "./rulebook.ts";
 
 const TextsSchema = v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.string()));
 
 /** The texts are kept rather than the rules, so that they outlast an upgrade. */
-const lastGoodPath = (project: Project): string => `${rulesDir(project)}/books/${shortHash(project.root)}.good.json`;
+const lastGoodPath = (project: Project): string => `${booksDir(project)}/${shortHash(project.root)}.good.json`;
 
 function lastGood(project: Project): Rulebook | undefined {
   const { success, output } = v.safeParse(TextsSchema, readOwn(lastGoodPath(project)));
   return success ? compile(declarationsOf(project, (path) => output[path])) : undefined;
 }
 
-export function rebuild(project: Project, cachePath: string): Loaded {
+export const compiledNow = (project: Project): Rulebook => compile(declarationsOf(project, readText));
+
+export function rebuild(project: Project, cachePath: string, reads: (path: string) => void): Rulebook {
   const texts: Record<string, string | undefined> = {};
   let isReadable = true;
   const read = (path: string): string | undefined => {
     try {
+      reads(path);
       texts[path] = readText(path);
       return texts[path];
     } catch (error) {
@@ -36,6 +39,7 @@ export function rebuild(project: Project, cachePath: string): Loaded {
       throw error;
     }
   };
+  reads(trustFile(project));
   const trust = shortHash(readOwn(trustFile(project)) ?? "");
   const current = compile(declarationsOf(project, read));
   const { problems, packProblems } = current;
@@ -43,25 +47,25 @@ export function rebuild(project: Project, cachePath: string): Loaded {
     problems.length > 0
       ? { ...(bestEffort(project, "last good rules", () => lastGood(project)) ?? current), problems, packProblems }
       : current;
-  const heading: Heading = {
+  const compiled: Compiled = {
     build: buildId(),
     sources: [
       [trustFile(project), trust],
       ...Object.entries(texts).map(([path, text]): [string, string] => [path, shortHash(text ?? "")]),
     ],
-    lookout: lookoutOf(book),
+    book,
   };
 
   bestEffort(project, "rules cache", () => {
     if (project.commonDir || statIfThere(`${project.root}/${PROJECT_CONFIG}`)) ensureState(project);
     if (!hasState(project) || !isReadable) return;
     if (problems.length === 0) writeAtomically(lastGoodPath(project), JSON.stringify(texts), 0o600, false);
-    writeAtomically(cachePath, `${JSON.stringify(heading)}\n${JSON.stringify(book)}\n`, 0o600, false);
+    writeAtomically(cachePath, JSON.stringify(compiled), 0o600, false);
   });
-  return { lookout: heading.lookout, book: () => book };
+  return book;
 }
 
 export function forgetCompiled(project: Project): undefined {
-  const folder = `${rulesDir(project)}/books`;
+  const folder = booksDir(project);
   for (const name of namesIn(folder)) if (!name.endsWith(".good.json")) rmSync(`${folder}/${name}`, { force: true });
 }

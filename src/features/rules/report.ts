@@ -2,8 +2,8 @@ import { EXIT, Failure } from "../../core/base/failure.ts";
 import { counted } from "../../core/base/words.ts";
 import type { Project } from "../../core/project/project.ts";
 import { redact } from "../../core/secrets/credentials.ts";
-import { rulebookFor } from "./looking.ts";
 import type { Breach, Guardrail, Rulebook } from "./model.ts";
+import { rulebookFor } from "./rulebook.ts";
 import { sentenceOf } from "./wording.ts";
 
 export const EXIT_CODES = {
@@ -31,7 +31,7 @@ export interface Report {
 }
 
 export async function soundRulebook(project: Project, isLooking = false): Promise<Rulebook> {
-  const book = await rulebookFor({ project, isLooking });
+  const book = rulebookFor({ project, isLooking });
   if (book.problems.length === 0) return book;
   throw new Failure("bad_config", `${book.problems.join("\n")}\nCorrect the config, then try again.`, EXIT.unobserved);
 }

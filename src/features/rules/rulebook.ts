@@ -1,63 +1,52 @@
 // The rules are read, checked and compiled once for each state of their files. A hook only makes sure that those
 // files are as they were.
 
+import { readFileSync } from "node:fs";
+import { variables } from "../../core/base/environment.ts";
+import { readText } from "../../core/base/files.ts";
 import { shortHash } from "../../core/base/short-hash.ts";
 import { sizeOf } from "../../core/base/stat.ts";
 import { buildId } from "../../core/base/version.ts";
-import { configPaths } from "../../core/project/config-paths.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { configPaths, fileCache } from "../../core/project/config-files.ts";
 import type { Project } from "../../core/project/project.ts";
-import type { Lookout, Rulebook } from "./model.ts";
-import { rulesDir } from "./places.ts";
+import type { Compiled } from "./compiled.ts";
+import { booksDir } from "./compiled.ts";
+import type { Rulebook } from "./model.ts";
 
-export interface Heading {
-  build: string;
-  /** Each file that was read, with the hash of its text. */
-  sources: [path: string, hash: string][];
-  lookout: Lookout;
-}
+const NONE: Rulebook = { guardrails: [], breadcrumbs: [], levels: {}, problems: [], packProblems: [] };
 
-export interface Loaded {
-  lookout: Lookout;
-  book(): Rulebook;
-}
-
-const NONE: Loaded = {
-  lookout: { hasRules: false, before: [], after: [], judgesFiles: false, blocksPaths: false, askTools: [] },
-  book: () => ({ guardrails: [], breadcrumbs: [], levels: {}, problems: [], packProblems: [] }),
-};
-
-const SOURCE_LIMIT = 1024 * 1024;
-
-async function isUnchanged([path, hash]: Heading["sources"][number]): Promise<boolean> {
-  const size = sizeOf(path);
-  return size <= SOURCE_LIMIT && shortHash(size > 0 ? await Bun.file(path).text() : "") === hash;
-}
-
-/** The file is two lines of JSON, so that a call which concerns no rule parses only the first. */
-async function cached(path: string): Promise<Loaded | undefined> {
+function stored(path: string, reads: (path: string) => void): Rulebook | undefined {
   try {
-    const text = await Bun.file(path).text();
-    const end = text.indexOf("\n");
-    const { build, sources, lookout } = JSON.parse(text.slice(0, end)) as Heading;
-    const isFresh =
-      build === buildId() && text.endsWith("}\n") && (await Promise.all(sources.map(isUnchanged))).every(Boolean);
-    return isFresh ? { lookout, book: () => JSON.parse(text.slice(end)) } : undefined;
+    const { build, sources, book }: Compiled = JSON.parse(readFileSync(path, "utf8"));
+    const isUnchanged = ([source, hash]: Compiled["sources"][number]): boolean => {
+      reads(source);
+      return shortHash(readText(source) ?? "") === hash;
+    };
+    return build === buildId() && sources.every(isUnchanged) ? book : undefined;
   } catch {
     return undefined;
   }
 }
 
-async function load(project: Project): Promise<Loaded> {
+const books = fileCache<Rulebook>();
+
+const compiler = (): typeof import("./rebuild.ts") => require("./rebuild.ts");
+
+export function rulebookOf(project: Project): Rulebook {
   const paths = configPaths(project.root);
-  if (paths.every((path) => sizeOf(path) === 0)) return NONE;
-  const path = `${rulesDir(project)}/books/${shortHash(...paths, process.env.RUTTER_TRUST ?? "")}.json`;
-  return (await cached(path)) ?? (await import("./rebuild.ts")).rebuild(project, path);
+  const name = shortHash(...paths, variables().RUTTER_TRUST ?? "");
+  return books(name, (reads) => {
+    paths.forEach(reads);
+    if (paths.every((path) => sizeOf(path) === 0)) return NONE;
+    const path = `${booksDir(project)}/${name}.json`;
+    return stored(path, reads) ?? compiler().rebuild(project, path, reads);
+  });
 }
 
-const loaded = new Map<string, Promise<Loaded>>();
+/** One who only looks must leave no state. So for them the rules are compiled afresh, and not kept. */
+export const rulebookFor = ({ project, isLooking }: Pick<Context, "project" | "isLooking">): Rulebook =>
+  isLooking ? compiler().compiledNow(project) : rulebookOf(project);
 
-/** Read once in a process, so this is not for the service. */
-export const loadRules = (project: Project): Promise<Loaded> =>
-  loaded.getOrInsertComputed(project.root, () => load(project));
-
-export const rulebookOf = async (project: Project): Promise<Rulebook> => (await loadRules(project)).book();
+export const hasRules = ({ guardrails, breadcrumbs, problems }: Rulebook): boolean =>
+  guardrails.length + breadcrumbs.length + problems.length > 0;

@@ -1,13 +1,22 @@
+// When a session last ran what a `ran-since-edit` rule asks for.
+
+import { shortHash } from "../../core/base/short-hash.ts";
+import { sessionOf } from "../../core/operation/actors.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { effectsOf, surroundingsOf } from "../../core/operation/effects.ts";
-import type { EventOf } from "../../core/operation/events.ts";
+import type { Project } from "../../core/project/project.ts";
 import type { Run } from "../../core/shell/effects.ts";
-import { onlyLooks } from "../../core/shell/looking.ts";
 import { isAnyOf } from "../../core/shell/uses.ts";
+import { openMarks } from "../../core/store/marks.ts";
 import type { OptionsOf } from "./format.ts";
 import type { Guardrail } from "./model.ts";
-import { Notes } from "./trail.ts";
-import { runKey } from "./world.ts";
+
+const RAN = "ran";
+
+const runKey = ({ root }: Project, { name }: Guardrail): string => shortHash(root, name);
+
+/** By any actor of the session, in this worktree. */
+export const ranAt = ({ project, resources, actor }: Context, rule: Guardrail): number =>
+  Number(resources.use(openMarks).get(sessionOf(actor), RAN, runKey(project, rule)) ?? 0);
 
 /** The last of the runs that is what the rule asks for, given that the command as a whole succeeded. */
 export function askedFor(rule: Guardrail, runs: Run[]): Run | undefined {
@@ -15,19 +24,19 @@ export function askedFor(rule: Guardrail, runs: Run[]): Run | undefined {
   return runs.findLast((run) => (run.decides || any_exit) && isAnyOf(run, must_run));
 }
 
-export async function noteRuns(
-  event: EventOf<"after-shell" | "shell-failed">,
+export function noteRuns(
+  runs: Run[],
+  durationMs = 0,
   rules: Guardrail[],
-  { project, actor }: Context,
-): Promise<void> {
-  const { runs } = effectsOf({ kind: "shell", command: event.command }, surroundingsOf(event, project));
-  const notes = await Notes.of(project, actor);
-  for (const rule of rules.filter(({ check }) => check === "ran-since-edit")) {
+  { project, resources, actor }: Context,
+): void {
+  for (const rule of rules) {
     const run = askedFor(rule, runs);
     if (!run) continue;
     // What a wrapper runs follows it in the list, and is no later command.
     const later = runs.slice(runs.indexOf(run) + 1).filter(({ program }) => !run.args.includes(program));
-    const mayEditAfter = later.some(({ program, args }) => program !== "git" && !onlyLooks(program, args));
-    notes.noteRan(runKey(project, rule), Date.now() - (mayEditAfter ? (event.durationMs ?? 0) + 100 : 0));
+    const mayEditAfter = later.some(({ program, onlyReads }) => program !== "git" && !onlyReads);
+    const at = Date.now() - (mayEditAfter ? durationMs + 100 : 0);
+    resources.use(openMarks).set(sessionOf(actor), RAN, runKey(project, rule), `${at}`);
   }
 }

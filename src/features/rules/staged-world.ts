@@ -2,11 +2,12 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { covers } from "../../core/base/globs.ts";
-import { fieldsOf, git } from "../../core/project/git.ts";
-import type { Project } from "../../core/project/project.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { git } from "../../core/project/git.ts";
 import { treeOf } from "../../core/worktree/from-git.ts";
+import { gitStatus } from "../../core/worktree/status.ts";
 import type { World } from "./model.ts";
-import type { Notes } from "./trail.ts";
+import { ranAt } from "./runs.ts";
 import { runIn, worldOf } from "./world.ts";
 
 /** In a copy of what is staged, with links to what git ignores, such as installed packages. */
@@ -15,13 +16,10 @@ async function runOnStaged(root: string, argv: string[], timeoutMs: number): Ret
   const copy = join(base, basename(root));
   try {
     git(root, ["checkout-index", "--all", `--prefix=${copy}/`], { timeout: timeoutMs });
-    const ignored = fieldsOf(
-      git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignored=matching"])
-        .stdout,
+    const ignored = gitStatus(root, { untracked: "normal", withIgnored: true }).filter(
+      ({ kind }) => kind === "ignored",
     );
-    for (const path of ignored
-      .filter((entry) => entry.startsWith("!!"))
-      .map((entry) => entry.slice(3).replace(/\/$/, ""))) {
+    for (const path of ignored.map((entry) => entry.path.replace(/\/$/, ""))) {
       mkdirSync(dirname(join(copy, path)), { recursive: true });
       symlinkSync(join(root, path), join(copy, path));
     }
@@ -32,17 +30,16 @@ async function runOnStaged(root: string, argv: string[], timeoutMs: number): Ret
 }
 
 /** A command runs in the worktree itself unless a file that it is about differs there from what is staged. */
-export function stagedWorld(project: Project, notes: Notes | undefined): World {
+export function stagedWorld(context: Context): World {
+  const { project } = context;
   const { root } = project;
   return {
-    ...worldOf(project, { notes }),
+    ...worldOf(project, { ranAt: (rule) => ranAt(context, rule) }),
     ...treeOf(root),
     run(argv, about, timeoutMs) {
-      const entries = fieldsOf(
-        git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"])
-          .stdout,
+      const differs = gitStatus(root, { submodules: "all" }).some(
+        ({ path, kind, unstaged }) => (kind !== "tracked" || unstaged !== ".") && covers(about, path),
       );
-      const differs = entries.some((entry) => entry[1] !== " " && covers(about, entry.slice(3)));
       return (differs ? runOnStaged : runIn)(root, argv, timeoutMs);
     },
   };

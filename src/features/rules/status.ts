@@ -1,6 +1,6 @@
 import { readText } from "../../core/base/files.ts";
 import { counted } from "../../core/base/words.ts";
-import { PROJECT_CONFIG } from "../../core/project/config-paths.ts";
+import { PROJECT_CONFIG } from "../../core/project/config-files.ts";
 import { fieldsOf, git } from "../../core/project/git.ts";
 import type { Project } from "../../core/project/project.ts";
 import { noteOf } from "./breadcrumbs.ts";
@@ -30,7 +30,7 @@ export interface RulesStatus {
 
 /** What is bound, and all that keeps it from taking effect apart from the agent's own hooks. */
 export async function rulesStatus(project: Project): Promise<RulesStatus> {
-  const { guardrails, breadcrumbs, problems, levels } = await rulebookOf(project);
+  const { guardrails, breadcrumbs, problems, levels } = rulebookOf(project);
   const declared = declarationsOf(project, readText);
   const entries = [...declared.guardrails, ...declared.breadcrumbs];
   const bare = declared.guardrails.filter(

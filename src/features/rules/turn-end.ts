@@ -1,53 +1,46 @@
-import type { Context } from "../../core/operation/context.ts";
-import type { EventOf, Outcome } from "../../core/operation/events.ts";
+import type { EventOf } from "../../core/call/event.ts";
+import type { Facts } from "../../core/call/facts.ts";
+import type { Decision } from "../../core/decision/decision.ts";
 import { inert } from "../../core/operation/frame.ts";
 import { redact } from "../../core/secrets/credentials.ts";
-import { aftermathOf, isRefusal, remember } from "./aftermath.ts";
+import { haveSameBytes } from "../../core/worktree/copies.ts";
+import type { ObservedChange } from "../../core/worktree/originals.ts";
+import { Originals } from "../../core/worktree/originals.ts";
+import { findingsOf } from "./after-call.ts";
 import { judge } from "./engine.ts";
-import { namesOf, record } from "./history.ts";
+import type { LeftFault } from "./faults.ts";
+import { dropFaults, faultsAmong, isRefusal, leftFaults, noteFaults } from "./faults.ts";
 import type { Breach, Rulebook } from "./model.ts";
-import { discard, openSnapshots, sweepSnapshots, takeSnapshot } from "./snapshot.ts";
+import { rulebookOf } from "./rulebook.ts";
+import { ranAt } from "./runs.ts";
 import { tallyHits } from "./tally.ts";
-import { Notes } from "./trail.ts";
-import { type TurnChange, turnChanges } from "./turn-changes.ts";
-import { linesOf } from "./wording.ts";
+import { linesOf, namesOf } from "./wording.ts";
 import { worldOf } from "./world.ts";
 
-/** A call that is still open ran in the background, was cut short, or never ran. */
-async function closeCalls(goesOn: boolean, context: Context): Promise<void> {
-  const { project, actor } = context;
-  for (const { dir, manifest } of openSnapshots(project)) {
-    if (manifest?.actor !== actor || manifest.root !== project.root) continue;
-    const { root, rules, named, told, inBackground, isCarried } = manifest;
+/** Where no copy was kept, all of a file's text counts as new. */
+const lenient = (change: ObservedChange): ObservedChange => ({
+  ...change,
+  before() {
     try {
-      await remember(await aftermathOf(dir, manifest, context), manifest, context, inBackground && !isCarried);
-    } finally {
-      discard(dir);
+      return change.before();
+    } catch {
+      return undefined;
     }
-    if (goesOn && inBackground)
-      await takeSnapshot(project, dir, {
-        actor,
-        root,
-        rules,
-        named,
-        told,
-        git: undefined,
-        inBackground,
-        isCarried: true,
-      });
-  }
-  sweepSnapshots(context.project);
-}
+  },
+});
 
-/** The faults that a shell call left, and that are there still. */
-async function standingFaults(
-  changes: TurnChange[],
-  book: Rulebook,
-  { project, agent = "main" }: Context,
-): Promise<Breach[]> {
+/** Those of the faults that are there still. */
+async function standingAmong(faults: LeftFault[], book: Rulebook, facts: Facts): Promise<Breach[]> {
+  const { project, agent = "main" } = facts.here();
+  const changes = facts.held.use(new Originals(project)).changesOf(faults).map(lenient);
   const breaches: Breach[] = [];
   for (const rule of book.guardrails) {
-    const own = changes.filter(({ broke }) => broke.includes(rule.name));
+    const own = changes.filter(
+      (change, at) =>
+        faults[at]?.broke.includes(rule.name) &&
+        (change.existed !== change.exists ||
+          (change.exists && !haveSameBytes(change.original() ?? "", `${project.root}/${change.path}`))),
+    );
     // Whom the rule is for was settled when it was broken.
     if (own.length > 0)
       breaches.push(
@@ -62,37 +55,43 @@ async function standingFaults(
 }
 
 export async function atTurnEnd(
-  { kind, wasHeld, hasBackgroundWork }: EventOf<"turn-end" | "subagent-end">,
-  book: Rulebook,
-  context: Context,
-): Promise<Outcome | undefined> {
+  { kind, wasHeld }: EventOf<"turn-end" | "subagent-end">,
+  facts: Facts,
+): Promise<Decision | undefined> {
+  const context = facts.here();
   const { project, actor, agent = "main" } = context;
-  await closeCalls(hasBackgroundWork, context);
-  const all = turnChanges(context, actor);
-  const changed = all.filter(({ differs }) => differs);
-  const fresh = changed.filter(({ hasHeld }) => !hasHeld);
-  const standing = await standingFaults(changed, book, context);
-  const world = worldOf(project, { notes: await Notes.of(project, actor) });
-  const found =
-    fresh.length > 0 ? await judge({ moment: "turn-end", agent, changes: fresh, world }, book.guardrails, project) : [];
-  const breaches = [...standing.filter(({ path }) => fresh.some((change) => change.path === path)), ...found];
-  const holding = wasHeld || book.levels.shadow ? [] : breaches.filter(({ rule }) => rule.level === "deny");
-
-  // A turn that is held is judged once more, and a subagent's changes are its parent's too.
-  if (holding.length === 0 && kind === "turn-end") {
-    for (const change of all)
-      change.settle(namesOf(standing.filter((breach) => breach.path === change.path && isRefusal(breach))));
+  const book = rulebookOf(project);
+  if (book.guardrails.length === 0) return undefined;
+  // A call that is still open ran in the background, was cut short, or never ran.
+  const found: LeftFault[] = [];
+  for (const call of (await facts.endedCalls()).filter(({ root }) => root === project.root)) {
+    const { changes, breaches } = await findingsOf(call);
+    found.push(...faultsAmong(changes, breaches, actor));
   }
-  if (breaches.length === 0) return undefined;
-  if (!wasHeld) tallyHits(context, breaches);
-  record(context, { fired: namesOf(breaches) });
-  if (book.levels.shadow) return undefined;
-  const text = (own: Breach[]): string => redact(inert(linesOf(own).join("\n")));
-  if (holding.length === 0) return { notice: text(breaches) };
+  const faults = [...leftFaults(context, actor), ...found];
+  const isJudged = faults.length > 0 || book.guardrails.some(({ at }) => at.includes("turn-end"));
+  const changes = isJudged ? (await (await facts.turn()).changes()).map(lenient) : [];
+  const standing = await standingAmong(faults, book, facts);
+  const world = worldOf(project, { ranAt: (rule) => ranAt(context, rule) });
+  const breaches = [
+    ...standing.filter(({ path }) => [...changes, ...found].some((one) => one.path === path)),
+    ...(changes.length > 0 ? await judge({ moment: "turn-end", agent, changes, world }, book.guardrails, project) : []),
+  ];
+  const isHeld = !wasHeld && !book.levels.shadow && breaches.some(({ rule }) => rule.level === "deny");
+  const text = breaches.length > 0 && !book.levels.shadow ? redact(inert(linesOf(breaches).join("\n"))) : undefined;
+  const reason = `${text}\nSee to that before you finish. If the change is not yours, or you cannot, tell the user.`;
   return {
-    stop: {
-      decision: "deny",
-      reason: `${text(breaches)}\nSee to that before you finish. If the change is not yours, or you cannot, tell the user.`,
+    ...(isHeld ? { stop: { decision: "deny", reason } } : { notice: text }),
+    note: breaches.length > 0 ? { fired: namesOf(breaches) } : undefined,
+    record({ stop }) {
+      noteFaults(context, found);
+      // A turn that is held is judged once more, and a subagent's changes are its parent's too.
+      if (!stop && kind === "turn-end")
+        dropFaults(
+          context,
+          faults.filter(({ path }) => !standing.some((breach) => breach.path === path && isRefusal(breach))),
+        );
+      if (!wasHeld) tallyHits(context, breaches);
     },
   };
 }

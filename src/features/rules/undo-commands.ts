@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { ageOf, columns } from "../../core/base/words.ts";
@@ -7,7 +8,6 @@ import type { Project } from "../../core/project/project.ts";
 import { statOf } from "../../core/shell/disk.ts";
 import { dropFromCopies } from "../../core/store/backups/erasing.ts";
 import { textAt } from "../../core/worktree/texts.ts";
-import { discard } from "./snapshot.ts";
 import { entryDir, keptFile, swap, UNDO_STORE, type UndoEntry, undoEntries } from "./undo.ts";
 
 const BY_ID = { positionals: ["id"], help: { id: "As `rutter undo list` gives it" } };
@@ -99,7 +99,7 @@ const drop = defineOperation({
     // The copies first, so that it can be repeated if they fail; and again, for one that was made meanwhile.
     const dropCopies = (): void => dropFromCopies(project, UNDO_STORE, (id) => dropped.includes(id));
     dropCopies();
-    for (const id of dropped) discard(entryDir(project, id));
+    for (const id of dropped) rmSync(entryDir(project, id), { recursive: true, force: true });
     dropCopies();
     return { dropped };
   },

@@ -18,7 +18,6 @@ import { namesIn, readOwn, writeAtomically } from "../../core/base/files.ts";
 import type { Project } from "../../core/project/project.ts";
 import { statOf } from "../../core/shell/disk.ts";
 import type { DurableStore } from "../../core/store/durable.ts";
-import { discard } from "./snapshot.ts";
 
 const EntrySchema = v.object({
   id: v.string(),
@@ -121,6 +120,7 @@ export function swap(
     throw error;
   } finally {
     rmSync(fresh, { force: true });
-    if (!keptFile(project, id) && !statOf(aside) && (expected || !statOf(path))) discard(dir);
+    if (!keptFile(project, id) && !statOf(aside) && (expected || !statOf(path)))
+      rmSync(dir, { recursive: true, force: true });
   }
 }

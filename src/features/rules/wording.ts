@@ -1,5 +1,6 @@
-import type { Ruling } from "../guard/rule.ts";
-import type { Breach, Fault } from "./model.ts";
+import type { Ruling } from "../../core/decision/decision.ts";
+import type { Fault } from "../../core/worktree/introduced.ts";
+import type { Breach } from "./model.ts";
 
 const SHOWN = 5;
 
@@ -7,7 +8,7 @@ export const sentenceOf = ({ path, line, detail }: Fault): string =>
   `${path ? `${path}${line ? `:${line}` : ""} ` : ""}${detail}${/[.\n]$/.test(detail) ? "" : "."}`;
 
 /** One for each rule. A rule that could not look at most asks. */
-export function rulingsOf(breaches: Breach[]): Ruling[] {
+export function rulingsOf(breaches: Breach[], isShadow = false): Ruling[] {
   return [...Map.groupBy(breaches, ({ rule }) => rule)].map(([rule, own]) => {
     const sentences = [...new Set(own.map(sentenceOf))];
     const more = sentences.length > SHOWN ? ` And ${sentences.length - SHOWN} more.` : "";
@@ -16,12 +17,13 @@ export function rulingsOf(breaches: Breach[]): Ruling[] {
       pack: "project",
       rule: rule.name,
       level: isUnchecked && rule.level === "deny" ? "ask" : rule.level,
-      what: sentences.slice(0, SHOWN).join(" ") + more,
-      advice: rule.message.trim(),
-      paths: [],
+      line: `Rutter (${rule.name}): ${sentences.slice(0, SHOWN).join(" ")}${more} ${rule.message.trim()}`,
+      isShadow,
+      unchecked: own.some(({ unchecked }) => unchecked),
     };
   });
 }
 
-export const linesOf = (breaches: Breach[]): string[] =>
-  rulingsOf(breaches).map(({ rule, what, advice }) => `Rutter (${rule}): ${what} ${advice}`);
+export const linesOf = (breaches: Breach[]): string[] => rulingsOf(breaches).flatMap(({ line }) => line ?? []);
+
+export const namesOf = (breaches: Breach[]): string[] => [...new Set(breaches.map(({ rule }) => rule.name))];

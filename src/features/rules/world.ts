@@ -1,12 +1,9 @@
-import { shortHash } from "../../core/base/short-hash.ts";
+import { lstatSync } from "node:fs";
 import type { Project } from "../../core/project/project.ts";
-import { fs, kindOf } from "../../core/shell/disk.ts";
-import type { Change } from "../../core/worktree/change.ts";
+import { kindOf } from "../../core/shell/disk.ts";
+import type { FileChange } from "../../core/worktree/change.ts";
 import { textAt } from "../../core/worktree/texts.ts";
 import type { Guardrail, World } from "./model.ts";
-import type { Notes } from "./trail.ts";
-
-export const runKey = ({ root }: Project, { name }: Guardrail): string => shortHash(root, name);
 
 export async function runIn(cwd: string, argv: string[], timeoutMs: number): ReturnType<World["run"]> {
   const { runToEnd, Tail } = await import("../../core/base/process.ts");
@@ -16,20 +13,23 @@ export async function runIn(cwd: string, argv: string[], timeoutMs: number): Ret
 }
 
 /** The worktree as it is, with changes that are yet to be made laid over it. */
-export function worldOf(project: Project, { planned = [], notes }: { planned?: Change[]; notes?: Notes } = {}): World {
+export function worldOf(
+  project: Project,
+  { planned = [], ranAt }: { planned?: FileChange[]; ranAt?(rule: Guardrail): number } = {},
+): World {
   const { root } = project;
-  const plannedAt = (path: string): Change | undefined => planned.find((change) => change.path === path);
+  const plannedAt = (path: string): FileChange | undefined => planned.findLast((change) => change.path === path);
   // A deleted file leaves its time on the nearest folder that is left.
   const changedAt = (path: string): number =>
-    fs().lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? changedAt(path.slice(0, path.lastIndexOf("/")) || "/");
+    lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? changedAt(path.slice(0, path.lastIndexOf("/")) || "/");
   return {
     root,
     read: (path) => plannedAt(path)?.after() ?? textAt(`${root}/${path}`),
     exists: (path) => plannedAt(path)?.exists ?? kindOf(`${root}/${path}`) !== undefined,
     run: (argv, _, timeoutMs) => runIn(root, argv, timeoutMs),
     ranSince(rule, paths) {
-      const ranAt = notes?.ranAt(runKey(project, rule)) ?? 0;
-      return paths.every((path) => changedAt(`${root}/${path}`) <= ranAt + 1);
+      const at = ranAt?.(rule) ?? 0;
+      return paths.every((path) => changedAt(`${root}/${path}`) <= at + 1);
     },
   };
 }

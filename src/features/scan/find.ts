@@ -1,10 +1,10 @@
 import { Lines } from "../../core/base/lines.ts";
-import { mayMatch, type Needles } from "../../core/base/needles.ts";
-import { Sieve } from "../../core/base/sieve.ts";
-import { CREDENTIAL_NEEDLES, distinctCredentials, redact } from "../../core/secrets/credentials.ts";
+import { LiteralFinder } from "../../core/base/literal-finder.ts";
+import { type Literals, mayMatch } from "../../core/base/literals.ts";
+import { CREDENTIAL_LITERALS, distinctCredentials, redact } from "../../core/secrets/credentials.ts";
 import { type Spot, spotIn } from "../../core/worktree/introduced.ts";
 import { secretRule } from "./exceptions.ts";
-import { riskNeedles } from "./risk-needles.ts" with { type: "macro" };
+import { riskLiterals } from "./risk-literals.ts" with { type: "macro" };
 import { RISKS } from "./risky-text.ts";
 
 export interface Sighting extends Spot {
@@ -14,12 +14,12 @@ export interface Sighting extends Spot {
   title: string;
 }
 
-const NEEDLES = [...riskNeedles()];
-const sieve = new Sieve([...CREDENTIAL_NEEDLES, ...NEEDLES]);
+const LITERALS = [...riskLiterals()];
+const finder = new LiteralFinder([...CREDENTIAL_LITERALS, ...LITERALS]);
 
 /** A secret is named by its kind and never quoted. */
 export function sightingsIn(text: string): Sighting[] {
-  const lowerText = sieve.sift(text.toLowerCase());
+  const lowerText = finder.findIn(text.toLowerCase());
   const lines = new Lines(text);
   const found: Sighting[] = [];
   for (const { kind, start, end } of distinctCredentials(text, lowerText)) {
@@ -35,7 +35,7 @@ export function sightingsIn(text: string): Sighting[] {
   }
   const taken = new Set(found.map(({ line }) => line));
   for (const [at, { rule, title, pattern }] of RISKS.entries()) {
-    if (!mayMatch(NEEDLES[at] as Needles, lowerText) || text.search(pattern) < 0) continue;
+    if (!mayMatch(LITERALS[at] as Literals, lowerText) || text.search(pattern) < 0) continue;
     for (const { 0: match, index } of text.matchAll(pattern)) {
       const line = lines.numberAt(index);
       const [start, end] = lines.spanAt(index);

@@ -7,7 +7,7 @@ import { findProject, type Project } from "../../core/project/project.ts";
 import { forkPoint } from "../../core/project/revisions.ts";
 import { kindOf } from "../../core/shell/disk.ts";
 import { isWithin } from "../../core/shell/paths.ts";
-import type { Change } from "../../core/worktree/change.ts";
+import type { FileChange } from "../../core/worktree/change.ts";
 import {
   changesBetween,
   changesIn,
@@ -76,7 +76,7 @@ async function treeAt(
   if (!stats) throw new Failure("not_found", `${given} does not exist.`, EXIT.usage);
   const path = realpathSync(given);
   if (!stats.isDirectory()) return { scope: given, files: [path] };
-  const listed = !includeIgnored && (await findProject(path)).commonDir ? filesUnder(path) : [];
+  const listed = !includeIgnored && findProject(path).commonDir ? filesUnder(path) : [];
   // A folder that is itself ignored was named on purpose.
   if (listed.length === 0) return { scope: `every file under ${given}`, files: walk(path, unread) };
   // Git lists a submodule or another repository as one name.
@@ -97,7 +97,7 @@ async function targetOf(
   { path, base, staged, include_ignored }: ScanRequest,
   project: Project,
   unread: Unread,
-): Promise<{ scope: string; changes: Change[]; isDiff: boolean }> {
+): Promise<{ scope: string; changes: FileChange[]; isDiff: boolean }> {
   const { root, commonDir } = project;
   if ((base || staged) && !commonDir)
     throw new Failure("no_repository", `${root} is not in a git repository. Name a folder to scan.`, EXIT.usage);
@@ -117,7 +117,7 @@ async function targetOf(
     };
   }
   const { scope, files } = await treeAt(path ?? root, include_ignored, unread);
-  const named = (file: string): Change =>
+  const named = (file: string): FileChange =>
     isWithin(file, root)
       ? newFile(root, relative(root, file))
       : { ...newFile(dirname(file), relative(dirname(file), file)), path: file };
@@ -130,7 +130,7 @@ export async function scan(request: ScanRequest, project: Project): Promise<Scan
   const { scope, changes, isDiff } = await targetOf(request, project, unread);
   const result: ScanResult = { scope, coverage: "full", scanned: 0, not_text: [], unread, findings: [], excepted: [] };
   const seen = new Set<string>();
-  const look = (change: Change, commit?: string): void => {
+  const look = (change: FileChange, commit?: string): void => {
     const { path } = change;
     try {
       const text = change.after();
@@ -164,7 +164,7 @@ export async function scan(request: ScanRequest, project: Project): Promise<Scan
     else look(change);
   }
   if (request.base) {
-    const isChosen = ({ path }: Change): boolean =>
+    const isChosen = ({ path }: FileChange): boolean =>
       isWithin(`${project.root}/${path}`, resolve(request.path ?? project.root));
     const commits = commitsSince(project.root, request.base);
     for (const { commit } of commits.length > 1 ? commits : []) {

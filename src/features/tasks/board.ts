@@ -1,9 +1,8 @@
-// What the hook around every tool call must know, in one small file, so that it need not open the store.
+// What the hook around every tool call must know: who holds what, and for whom mail waits.
 
-import { sizeOf } from "../../core/base/stat.ts";
 import { sessionOf } from "../../core/operation/actors.ts";
+import type { Context } from "../../core/operation/context.ts";
 import type { Project } from "../../core/project/project.ts";
-import { fs } from "../../core/shell/disk.ts";
 
 export interface Lease {
   id: string;
@@ -37,13 +36,6 @@ export interface Worker {
 }
 
 export const tasksDir = ({ stateDir }: Project): string => `${stateDir}/tasks`;
-export const boardPath = (project: Project): string => `${tasksDir(project)}/board.json`;
-
-/** Undefined when there is no claim, waiting message or loop. */
-export async function readBoard(project: Project): Promise<Board | undefined> {
-  if (sizeOf(boardPath(project)) === 0) return undefined;
-  return JSON.parse(fs().readFileSync(boardPath(project), "utf8") || "null") ?? undefined;
-}
 
 /** Its own; failing those, the ones open to its worktree; failing those, a subagent has its parent's. */
 export function heldBy<Held extends Lease>({ actor, root }: Worker, leases: Held[]): Held[] {
@@ -75,5 +67,29 @@ export function addressesOf({ actor, agent }: Worker, held: Lease[]): string[] {
   ];
 }
 
-export const hasMail = (worker: Worker, board: Board, held: Lease[]): boolean =>
+export interface Holdings {
+  worker: Worker;
+  live: Lease[];
+  held: Lease[];
+  /** A lease is to be renewed or has run out, or a message waits. */
+  needsStore: boolean;
+}
+
+export function holdingsOf(board: Board, { actor, agent, project: { root, mainRoot } }: Context): Holdings {
+  const worker = { actor, agent, root };
+  const live = liveLeases(board);
+  const own = heldBy(worker, live);
+  // A subagent that its harness has given a worktree works there, under its parent's scope.
+  const isApart = root !== mainRoot && live.every(({ workspace }) => workspace !== root);
+  const held = own.flatMap((lease) =>
+    isApart && lease.actor !== actor ? [{ ...lease, workspace: root }, lease] : lease,
+  );
+  const isBack = (lease: Lease): boolean =>
+    lease.has_ended > 0 && (lease.actor === actor || !lease.actor.startsWith(`${actor}:`));
+  const needsStore =
+    hasMail(worker, board, held) || heldBy(worker, board.leases).some((lease) => isDue(lease) || isBack(lease));
+  return { worker, live, held, needsStore };
+}
+
+const hasMail = (worker: Worker, board: Board, held: Lease[]): boolean =>
   board.mail.length > 0 && addressesOf(worker, held).some((address) => board.mail.includes(address));

@@ -124,9 +124,9 @@ const inbox = defineCommand({
   input: v.strictObject({ owner: v.optional(Name) }),
   cli: { only: ["owner"], help: { owner: OWNER_HELP } },
   paged: true,
-  run({ owner }, context) {
+  async run({ owner }, context) {
     const caller = callerOf(context, owner);
-    using mail = takeMail(caller, context);
+    using mail = await takeMail(caller, context);
     if (mail) acknowledge(mail.messages, caller, context);
     return { messages: (mail?.messages ?? []).map((one) => messageView({ ...one, delivered_at: Date.now() })) };
   },

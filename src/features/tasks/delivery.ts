@@ -1,7 +1,8 @@
 // A message is marked only after it has been printed. Until then its reader holds a lock, which keeps a parallel
 // call from showing it too, and which the kernel frees if the reader is killed.
-import { afterOutput } from "../../core/operation/after-output.ts";
-import { Resources } from "../../core/operation/context.ts";
+import { mkdirSync } from "node:fs";
+import type { Facts } from "../../core/call/facts.ts";
+import type { Decision } from "../../core/decision/decision.ts";
 import { tryLock } from "../../core/store/lock.ts";
 import { addressesOf, heldBy, tasksDir, type Worker } from "./board.ts";
 import { change, currentStore } from "./expiry.ts";
@@ -14,11 +15,20 @@ export interface Mail extends Disposable {
   messages: Message[];
 }
 
-export function takeMail(worker: Worker, place: Place): Mail | undefined {
+export async function takeMail(worker: Worker, place: Place): Promise<Mail | undefined> {
   const store = currentStore(place);
   const addresses = addressesOf(worker, heldBy(worker, store.board().leases));
-  const lock =
-    waitingFor(store, addresses, worker).length > 0 && tryLock(`${tasksDir(place.project)}/mail.lock`, PATIENCE_MS);
+  let lock: Disposable | undefined;
+  // Not by the lock's own wait, since in the service its holder is this same process.
+  for (
+    const giveUpAt = Date.now() + PATIENCE_MS;
+    waitingFor(store, addresses, worker).length > 0 && Date.now() < giveUpAt;
+    await Bun.sleep(5)
+  ) {
+    mkdirSync(tasksDir(place.project), { recursive: true, mode: 0o700 });
+    lock = tryLock(`${tasksDir(place.project)}/mail.lock`, 0);
+    if (lock) break;
+  }
   if (!lock) return undefined;
   return {
     messages: waitingFor(store, addresses, worker),
@@ -36,17 +46,9 @@ export function acknowledge(messages: { id: number }[], { actor }: Worker, place
   );
 }
 
-/** The text for a hook to inject. What a harness's cap cuts off stays queued. */
-export function deliver(worker: Worker, place: Place): string | undefined {
-  const mail = takeMail(worker, place);
+export async function deliver(worker: Worker, { context, held }: Facts): Promise<Decision | undefined> {
+  const mail = held.use(await takeMail(worker, context));
   if (!mail) return undefined;
   const shown = framed(mail.messages);
-  afterOutput((output) => {
-    using _lock = mail;
-    const printed = shown.filter(({ text }) => output.includes(JSON.stringify(text).slice(1, -1)));
-    // The hook's own are closed by now.
-    using resources = new Resources(place.project);
-    acknowledge(printed, worker, { project: place.project, resources });
-  });
-  return shown.map(({ text }) => text).join("\n");
+  return { context: shown.map(({ text }) => text).join("\n"), record: () => acknowledge(shown, worker, context) };
 }

@@ -45,7 +45,7 @@ export function currentStore(place: Place): TaskStore {
   const store = storeOf(place);
   if (place.isLooking) return store;
   bestEffort(place.project, "task expiry", () => {
-    if (isBehind(store) || store.isBoardBehind()) store.change(() => expire(store));
+    if (isBehind(store)) store.change(() => expire(store));
   });
   return store;
 }

@@ -1,57 +1,114 @@
-import { Failure } from "../../core/base/failure.ts";
-import { sizeOf } from "../../core/base/stat.ts";
-import { counted } from "../../core/base/words.ts";
-import type { Feature } from "../../core/operation/component.ts";
-import { DAY_MS } from "../../core/store/scratch.ts";
-import { boardPath } from "./board.ts";
-import { TASK_COMMANDS } from "./commands.ts";
-import { CONTROL_COMMANDS } from "./control.ts";
-import { currentStore } from "./expiry.ts";
-import { LOOP_COMMANDS } from "./loops.ts";
-import { followMove, misplacedTasks } from "./moving.ts";
-import { taskGraph } from "./picture.ts";
-import { QUEUE_COMMANDS } from "./queue/commands.ts";
-import { storeOf, storePath, TASK_STORE, writableStore } from "./store.ts";
+import type { HookEvent } from "../../core/call/event.ts";
+import { shellActionOf } from "../../core/call/event.ts";
+import type { Facts } from "../../core/call/facts.ts";
+import type { Decider, Decision, Decisions } from "../../core/decision/decision.ts";
+import { inert } from "../../core/operation/frame.ts";
+import type { Holdings } from "./board.ts";
+import { holdingsOf } from "./board.ts";
+import { boardOf, storeOf } from "./store.ts";
 
-/** Once it is delivered. */
-const MESSAGE_KEPT_MS = 30 * DAY_MS;
+export type { TaskView } from "./views.ts";
 
-export const feature: Feature = {
-  name: "tasks",
-  operations: [...TASK_COMMANDS, taskGraph, ...QUEUE_COMMANDS, ...CONTROL_COMMANDS, ...LOOP_COMMANDS],
-  sections: [],
-  store: TASK_STORE,
-  tidy(context) {
-    const store = currentStore(context);
-    store.change(() => store.run("DELETE FROM message WHERE delivered_at < ?", Date.now() - MESSAGE_KEPT_MS));
-  },
-  republish(context) {
-    if (sizeOf(storePath(context.project)) + sizeOf(boardPath(context.project)) === 0) return undefined;
-    const moved = followMove(context);
-    currentStore(context);
-    return moved;
-  },
-  afterLoss: (context) =>
-    void storeOf(context).db.run(`
-      DELETE FROM task WHERE NOT json_valid(scopes) OR NOT json_valid(globs);
-      DELETE FROM dependency WHERE task NOT IN (SELECT id FROM task) OR needs NOT IN (SELECT id FROM task);
-      DELETE FROM integration WHERE task NOT IN (SELECT id FROM task);
-      UPDATE task SET parent = NULL WHERE parent NOT IN (SELECT id FROM task)`),
-  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
-  prepare: (context) => void writableStore(context),
-  hasState: (project) => sizeOf(storePath(project)) > 0,
-  subagents: async () => (await import("./roles.ts")).ROLES,
+export const load = () => import("./feature.ts");
 
-  async verify(context) {
-    const store = currentStore(context);
-    const moved = misplacedTasks(context).find(({ workspace }) => workspace)?.task;
-    if (moved)
-      throw new Failure(
-        "project_moved",
-        `The project has moved since ${moved.id} was claimed. Run \`rutter doctor --fix\`.`,
-      );
-    const [count] = store.column("SELECT count(*) FROM task");
-    const { leases } = store.board();
-    return { summary: `${counted(Number(count), "task")}, ${leases.length} claimed`, probes: {} };
-  },
-};
+/** The commands that must start quickest, by their first word. */
+export const quickCommands = { control: async () => (await import("./control.ts")).CONTROL_COMMANDS };
+
+/** As long as a harness lets a hook take, less what the rest needs. */
+const WATCH_PATIENCE_MS = 8000;
+
+const violations = () => import("./violations.ts");
+
+/** Renews leases, and brings messages. Its failure must not cost a refusal. */
+async function keepUp({ worker, held }: Holdings, facts: Facts): Promise<Decisions> {
+  const { context } = facts;
+  const [{ change }, { renewInUse }, { deliver }] = await Promise.all([
+    import("./expiry.ts"),
+    import("./leases.ts"),
+    import("./delivery.ts"),
+  ]);
+  return [
+    { record: () => held.length > 0 && change(context, (store) => renewInUse(store, held, worker.actor)) },
+    { settle: () => deliver(worker, facts) },
+  ];
+}
+
+async function judge(event: HookEvent, holdings: Holdings, facts: Facts): Promise<Decision | undefined> {
+  const isIsolated = holdings.held.some(({ isolated }) => isolated);
+  if (event.kind === "before-tool" && holdings.live.length > 0) {
+    const { writes, deletes, runs } = facts.effects();
+    if (writes.length + deletes.length === 0 && runs.every(({ program, onlyReads }) => onlyReads && program !== "git"))
+      return undefined;
+    const { violationsOf, wordsFor } = await violations();
+    const found = await violationsOf(
+      facts.effects(),
+      shellActionOf(event.call) !== undefined,
+      holdings,
+      facts.context.project,
+    );
+    if (found[0])
+      return { stop: { decision: "deny", reason: inert(`Rutter: not yours to change.\n${wordsFor(found)}`) } };
+    return isIsolated && shellActionOf(event.call) && facts.mayChangeFiles()
+      ? { watch: { patienceMs: WATCH_PATIENCE_MS } }
+      : undefined;
+  }
+  const [call] =
+    isIsolated && (event.kind === "after-shell" || event.kind === "shell-failed") ? await facts.endedCalls() : [];
+  if (!call) return undefined;
+  const { straysAfter, wordsFor } = await violations();
+  const strays = await straysAfter(call, holdings);
+  const advice = "Put them back with `git restore`, or delete new ones. The task cannot be completed with them.";
+  return (
+    strays[0] && {
+      context: inert(`Rutter: that command changed files that are not yours.\n${wordsFor(strays)}\n${advice}`),
+    }
+  );
+}
+
+async function duringWork(event: HookEvent, facts: Facts): Promise<Decisions> {
+  const board = boardOf(facts.context);
+  if (!board) return undefined;
+  const holdings = holdingsOf(board, facts.here());
+  return [
+    await judge(event, holdings, facts),
+    holdings.needsStore && !facts.context.isTrial ? await keepUp(holdings, facts) : undefined,
+  ];
+}
+
+async function decide(event: HookEvent, facts: Facts): Promise<Decisions> {
+  const { context } = facts;
+  const noteEnd = async (): Promise<void> => (await import("./opening.ts")).noteEnd(context);
+  switch (event.kind) {
+    case "session-start":
+    case "subagent-start": {
+      const { briefing, noteStart } = await import("./opening.ts");
+      const worker = { actor: context.actor, agent: context.agent, root: facts.here().project.root };
+      // A cleared session takes its tasks up again, and only then can be told of them.
+      async function settle(): Promise<Decisions> {
+        noteStart(worker, event.kind === "session-start" && event.cause === "cleared", context);
+        const { needsStore, ...holdings } = holdingsOf(storeOf(context).board(), facts.here());
+        const mail =
+          needsStore && !context.isTrial
+            ? await (await import("./delivery.ts")).deliver(holdings.worker, facts)
+            : undefined;
+        return [{ context: briefing(worker, context) }, mail];
+      }
+      return { settle };
+    }
+    case "turn-end":
+    case "subagent-end": {
+      const loop = boardOf(context)?.hasLoops
+        ? await (await import("./loops.ts")).holdForLoop(facts.here().project.root, context)
+        : undefined;
+      return [loop, { record: ({ stop }) => event.kind === "subagent-end" && !stop && noteEnd() }];
+    }
+    case "session-end":
+      return { record: noteEnd };
+    case "before-compact":
+      return undefined;
+    default:
+      return duringWork(event, facts);
+  }
+}
+
+export const deciders: Decider[] = [{ name: "tasks", decide }];

@@ -1,14 +1,17 @@
 // Holds an agent's turn until checks pass, a bounded number of times.
+
 import type { SQLQueryBindings } from "bun:sqlite";
 import * as v from "valibot";
-import { EXIT, Failure } from "../../core/base/failure.ts";
+import { handOver } from "../../core/base/environment.ts";
+import { EXIT, Failure, messageOf } from "../../core/base/failure.ts";
 import { wholeNumber } from "../../core/base/issues.ts";
 import { counted } from "../../core/base/words.ts";
+import type { Decision } from "../../core/decision/decision.ts";
 import { sessionOf } from "../../core/operation/actors.ts";
 import type { Context } from "../../core/operation/context.ts";
-import type { Outcome } from "../../core/operation/events.ts";
 import { inert } from "../../core/operation/frame.ts";
 import { findProject } from "../../core/project/project.ts";
+import { loadForTasks } from "../evidence/index.ts";
 import { callerOf } from "./callers.ts";
 import { change } from "./expiry.ts";
 import { defineCommand, Prose } from "./schemas.ts";
@@ -59,7 +62,7 @@ const start = defineCommand({
     const { actor, isPerson, root } = callerOf(context);
     const [own] = storeOf(context).tasks("state = 'active' AND actor = ?", actor);
     const workspace = isPerson ? root : (own?.workspace ?? root);
-    const names = await (await import("../evidence/index.ts")).checkNames(await findProject(workspace), checks);
+    const names = await (await loadForTasks()).checkNames({ ...context, project: findProject(workspace) }, checks);
     if (names.length === 0)
       throw new Failure("no_checks", "This project has no checks. `rutter check init` says how to add one.");
     const holder = isPerson ? root : actor;
@@ -117,7 +120,7 @@ const status = defineCommand({
 export const LOOP_COMMANDS = [start, stop, status];
 
 /** `root` is the worktree in which the turn ends. */
-export async function holdForLoop(root: string, context: Context): Promise<Outcome | undefined> {
+export async function holdForLoop(root: string, context: Context): Promise<Decision | undefined> {
   const { actor } = context;
   const store = storeOf(context);
   const [loop] = loopsWhere(
@@ -128,21 +131,20 @@ export async function holdForLoop(root: string, context: Context): Promise<Outco
   );
   if (!loop) return undefined;
   const { holder, checks, iterations, max_iterations, prompt } = loop;
-  const { unmetChecks } = await import("../evidence/index.ts");
-  const unmet = await findProject(loop.workspace)
-    .then((project) => unmetChecks(checks, { ...context, project }))
-    .catch((error: Error) => error.message);
+  // The checks may take minutes.
+  handOver();
+  const check = async (): Promise<string> =>
+    (await loadForTasks()).unmetChecks(checks, { ...context, project: findProject(loop.workspace) });
+  const unmet = await check().catch(messageOf);
   const state = !unmet ? "passed" : iterations < max_iterations ? "running" : "exhausted";
-  store.change(() =>
-    store.run(
-      "UPDATE loop SET state = ?1, iterations = iterations + (?1 = 'running') WHERE holder = ?2 AND state = 'running'",
-      state,
-      holder,
-    ),
-  );
-  if (state === "passed") return { notice: inert(`Rutter: the loop is over, and ${checks.join(", ")} passed.`) };
+  const sql =
+    "UPDATE loop SET state = ?1, iterations = iterations + (?1 = 'running') WHERE holder = ?2 AND state = 'running'";
+  const record = (): unknown => store.change(() => store.run(sql, state, holder));
+  if (state === "passed")
+    return { record, notice: inert(`Rutter: the loop is over, and ${checks.join(", ")} passed.`) };
   if (state === "exhausted")
     return {
+      record,
       notice: inert(
         `Rutter: the loop ran out after ${counted(max_iterations, "try", "tries")}, without a pass of ${checks.join(", ")}.`,
       ),
@@ -152,5 +154,5 @@ export async function holdForLoop(root: string, context: Context): Promise<Outco
     prompt?.slice(0, 3000),
     unmet,
   ];
-  return { stop: { decision: "deny", reason: inert(reason.filter(Boolean).join("\n")) } };
+  return { record, stop: { decision: "deny", reason: inert(reason.filter(Boolean).join("\n")) } };
 }

@@ -11,7 +11,7 @@ export interface Spot {
   path: string;
 }
 
-export interface Trespass extends Spot {
+export interface Violation extends Spot {
   why: "owned" | "their-worktree" | "other-worktree" | "out-of-scope";
   lease: Lease;
 }
@@ -20,7 +20,7 @@ export interface Trespass extends Spot {
 export async function spotOf(real: string, project: Project): Promise<Spot | undefined> {
   let folder = real;
   while (kindOf(folder) !== "folder" && folder !== dirname(folder)) folder = dirname(folder);
-  const { root } = await worktreeAt(project, folder);
+  const { root } = worktreeAt(project, folder);
   const path = pathIn(root, real);
   return path === undefined ? undefined : { root, path };
 }
@@ -29,12 +29,12 @@ export const othersThan = (held: Lease[], live: Lease[]): Lease[] =>
   live.filter((lease) => !held.some(({ id }) => id === lease.id));
 
 /** A task with no scope may change whatever is no other's. An agent with no task is bound by the same. */
-export function trespassAt(spot: Spot, held: Lease[], live: Lease[]): Trespass | undefined {
+export function violationAt(spot: Spot, held: Lease[], live: Lease[]): Violation | undefined {
   const { root, path } = spot;
   const here = held.filter(({ workspace }) => workspace === root);
   if (here.some(({ globs }) => fits(path, globs))) return undefined;
   const others = othersThan(held, live);
-  const found: [Trespass["why"], Lease | undefined][] = [
+  const found: [Violation["why"], Lease | undefined][] = [
     ["owned", others.find(({ globs }) => fits(path, globs))],
     ["their-worktree", here[0] ? undefined : others.find(({ isolated, workspace }) => isolated && workspace === root)],
     ["other-worktree", here[0] ? undefined : held[0]],

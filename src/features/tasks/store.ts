@@ -1,13 +1,13 @@
 import type { Database, SQLQueryBindings } from "bun:sqlite";
 import { Failure } from "../../core/base/failure.ts";
-import { readOwn, writeAtomically } from "../../core/base/files.ts";
+import { sizeOf } from "../../core/base/stat.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { writable } from "../../core/operation/writable.ts";
 import type { Project } from "../../core/project/project.ts";
-import { transact } from "../../core/store/database.ts";
+import { databaseCache, transact } from "../../core/store/database.ts";
 import type { DatabaseStore } from "../../core/store/durable.ts";
 import { openDatabase } from "../../core/store/open.ts";
-import { type Board, boardPath, type Lease } from "./board.ts";
+import type { Board, Lease } from "./board.ts";
 
 const MIGRATIONS = [
   `CREATE TABLE task (
@@ -150,29 +150,17 @@ export class TaskStore {
     };
   }
 
-  /** The board is written under the lock, so that writers take turns at it too. */
   change<Result>(work: () => Result): Result {
-    return transact(this.db, () => {
-      const result = work();
-      this.publish();
-      return result;
-    });
+    return transact(this.db, work);
   }
+}
 
-  /** As after a writer that was killed between the board and its commit. */
-  isBoardBehind(): boolean {
-    return this.boardText() !== (readOwn(boardPath(this.project)) ?? "");
-  }
+const boards = databaseCache<Board>();
 
-  private boardText(): string {
-    const board = this.board();
-    return board.leases.length + board.mail.length > 0 || board.hasLoops ? JSON.stringify(board) : "";
-  }
-
-  private publish(): void {
-    const text = this.boardText();
-    if (text !== (readOwn(boardPath(this.project)) ?? "")) writeAtomically(boardPath(this.project), text, 0o600, false);
-  }
+/** Asked around every call, so it is kept until the store is next written to. Undefined where there is no store. */
+export function boardOf(place: Place): Board | undefined {
+  const store = sizeOf(storePath(place.project)) > 0 ? storeOf(place) : undefined;
+  return store && boards(store.db, "", () => store.board());
 }
 
 const openStore = (project: Project): TaskStore => new TaskStore(project);

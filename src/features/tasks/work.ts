@@ -1,4 +1,5 @@
 // Starting and finishing a task, where that takes git as well as the store.
+
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { Failure, usageFailure } from "../../core/base/failure.ts";
@@ -8,6 +9,7 @@ import { listed } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { findProject, type Project } from "../../core/project/project.ts";
 import { commitOf } from "../../core/project/revisions.ts";
+import { kindOf, realOf } from "../../core/shell/disk.ts";
 import { type Caller, callerOf } from "./callers.ts";
 import { change, currentStore } from "./expiry.ts";
 import { finish } from "./graph.ts";
@@ -37,8 +39,8 @@ export interface ClaimRequest {
   owner?: string;
 }
 
-async function workspaceAt(given: string | undefined, { project }: Context): Promise<Project> {
-  const found = given === undefined ? project : await findProject(resolve(given)).catch(() => undefined);
+function workspaceAt(given: string | undefined, { project }: Context): Project {
+  const found = given === undefined ? project : kindOf(realOf(resolve(given), true)) === "folder" && findProject(given);
   if (found && found.stateDir === project.stateDir) return found;
   throw usageFailure(`${given} is in no worktree of this project.`);
 }
@@ -49,7 +51,7 @@ export async function claimTask(request: ClaimRequest, context: Context): Promis
   if (worktree && request.workspace) throw usageFailure("Give a workspace, or ask for a new worktree.");
   const { project } = context;
   const caller = callerOf(context, request.owner);
-  const here = await workspaceAt(request.workspace, context);
+  const here = workspaceAt(request.workspace, context);
   if (worktree) requireCommit(project);
   const base = request.base_ref ? baseRefOf(project, request.base_ref) : mainBranch(project);
   const start = project.commonDir && !worktree ? commitOf(here.root, "HEAD") : undefined;

@@ -1,4 +1,5 @@
 // What tasks need of git.
+import { mkdirSync } from "node:fs";
 import { Failure } from "../../core/base/failure.ts";
 import { statIfThere, writeAtomically } from "../../core/base/files.ts";
 import { fits } from "../../core/base/globs.ts";
@@ -7,8 +8,9 @@ import { bestEffort } from "../../core/project/log.ts";
 import type { Project } from "../../core/project/project.ts";
 import { commitOf } from "../../core/project/revisions.ts";
 import { tryLock } from "../../core/store/lock.ts";
+import { gitStatus } from "../../core/worktree/status.ts";
 import { tasksDir } from "./board.ts";
-import { furnish } from "./furnishing.ts";
+import { linkDependencies } from "./dependencies.ts";
 import type { Task } from "./store.ts";
 
 /** Inside the main checkout, where a harness lets its agents write, and where packages installed above are found. */
@@ -70,6 +72,7 @@ export function checkoutOf({ root }: Project, ref: string): string | undefined {
 export function addWorktree(project: Project, path: string, args: string[], runsHooks = true): void {
   const ignoring = worktreePath(project, ".gitignore");
   if (!statIfThere(ignoring)) writeAtomically(ignoring, "*\n");
+  mkdirSync(tasksDir(project), { recursive: true, mode: 0o700 });
   using _turn = tryLock(`${tasksDir(project)}/worktrees.lock`, SLOW.timeout);
   // Git still has the entry of one whose folder was deleted.
   const add = ["worktree", "add", "--quiet", ...(statIfThere(path) ? [] : ["--force"]), path, ...args];
@@ -87,13 +90,10 @@ export function ensureWorktree(project: Project, { id, workspace, base_ref }: Ta
   const branch = branchOf(id);
   const isThere = commitOf(project.mainRoot, `refs/heads/${branch}`);
   addWorktree(project, workspace, isThere ? [branch] : ["--no-track", "-b", branch, base_ref ?? "HEAD"]);
-  bestEffort(project, "task worktree", () => furnish(project, workspace));
+  bestEffort(project, "task worktree", () => linkDependencies(project, workspace));
 }
 
-export const uncommittedIn = (root: string): string[] =>
-  fieldsOf(git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"], SLOW).stdout).map(
-    (line) => line.slice(3),
-  );
+export const uncommittedIn = (root: string): string[] => gitStatus(root).map(({ path }) => path);
 
 export const changedBy = (root: string, base: string, commit: string): string[] =>
   fieldsOf(git(root, ["diff", "--name-only", "-z", "--no-renames", `${base}...${commit}`, "--"], SLOW).stdout);

@@ -2,10 +2,15 @@
 //
 // It reads the main checkout's settings.local.json, and the servers that ~/.claude.json lists for the repository,
 // from every worktree and subfolder. It reads .mcp.json from neither a worktree elsewhere nor, uncommitted, a new one.
-import { basename, join } from "node:path";
+
+import { realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
+import { statIfThere } from "../../core/base/files.ts";
 import { homeDir } from "../../core/base/user-dirs.ts";
 import type { Project } from "../../core/project/project.ts";
+import { commandLine } from "../../core/shell/quoting.ts";
+import { wordsOfCommand } from "../../core/shell/syntax.ts";
 import type { Site } from "../harness.ts";
 import type { JsonPath } from "../json-text.ts";
 import { ownArgs } from "../own-command.ts";
@@ -49,7 +54,22 @@ const OurCommand = v.object({
 });
 
 export function ourCommand(entry: unknown): string[] | undefined {
-  return v.is(OurCommand, entry) ? [entry.command, ...entry.args] : undefined;
+  const { command, args } = Object(entry);
+  const [, program, ...words] =
+    (typeof command === "string" && !args && command.startsWith("exec ") && wordsOfCommand(command)) || [];
+  const own = program ? { command: program, args: words } : entry;
+  return v.is(OurCommand, own) ? [own.command, ...own.args] : undefined;
+}
+
+/**
+ * With `args` Claude Code starts no shell. Other agents run these entries too, but give the command alone to a shell.
+ * So it is the role's own link where there is one, and a path that needs quotes is a shell line.
+ */
+export function handlerFor(executable: string, args: string[]): { command: string; args?: string[] } {
+  if (commandLine([executable]) !== executable) return { command: `exec ${commandLine([executable, ...args])}` };
+  const link = `${dirname(executable)}/rutter-${args[0]}`;
+  const leadsThere = statIfThere(link) && realpathSync(link) === realpathSync(executable);
+  return { command: leadsThere ? link : executable, args };
 }
 
 export interface OurHook {

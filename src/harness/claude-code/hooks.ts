@@ -1,146 +1,157 @@
-import * as v from "valibot";
-import type { Glance, HookEvent, Outcome } from "../../core/operation/events.ts";
-import type { HookFormat } from "../harness.ts";
-import { CONSOLIDATOR, EVENT_NAMES } from "./names.ts";
-import { glance } from "./tool-call.ts";
-
 // Past this, the model gets a preview and a file path in place of the text.
+
+import { variables } from "../../core/base/environment.ts";
+import type { EventDetails, Replacement } from "../../core/call/event.ts";
+import { shellActionOf } from "../../core/call/event.ts";
+import type { HookFormat } from "../harness.ts";
+import type { Fields, ToolUse } from "../payload.ts";
+import {
+  actorOf,
+  callOf,
+  fieldsIn,
+  hookOutput,
+  isAnEnd,
+  otherUse,
+  pathsOf,
+  promptOf,
+  readUse,
+  replacement,
+  searchUse,
+  sessionStartOf,
+  textIn,
+  writeUse,
+} from "../payload.ts";
+import { CONSOLIDATOR, EVENT_NAMES, TOOLS } from "./names.ts";
+
 const CONTEXT_LIMIT = 10_000;
 
-/** How the prompts begin that Claude Code itself submits: finished tasks, other agents, hooks and timers. Elsewhere a held turn comes back as a prompt. */
-const UNTYPED_PROMPT =
-  /^\s*(?:<(?:[a-z]+-)*(?:notification|message|reminder|stdout|stderr|caveat)[\s>]|<(?:channel|tick)[\s>]|<<autonomous-loop|Stop hook feedback:|Rutter(?::| \())/;
+function changeOf(input: Fields): string | Replacement[] {
+  if (typeof input.content === "string") return input.content;
+  if ("new_source" in input) return [{ from: undefined, to: textIn(input.new_source), everywhere: false }];
+  const edits: unknown[] = Array.isArray(input.edits) ? input.edits : [input];
+  return edits.map(fieldsIn).map((edit) => replacement(edit.old_string, edit.new_string, edit.replace_all));
+}
 
-const Text = v.nullish(v.string());
-const Payload = v.object({
-  hook_event_name: v.string(),
-  session_id: Text,
-  agent_id: Text,
-  agent_type: Text,
-  prompt_id: Text,
-  cwd: Text,
-  scratchpad_dir: Text,
-  source: Text,
-  prompt: Text,
-  tool_name: Text,
-  tool_use_id: Text,
-  tool_input: v.optional(v.unknown()),
-  error: v.optional(v.unknown()),
-  is_interrupt: v.optional(v.unknown()),
-  tool_response: v.optional(v.unknown()),
-  background_tasks: v.optional(v.unknown()),
-  stop_hook_active: v.optional(v.unknown()),
-});
-type Payload = v.InferOutput<typeof Payload>;
+function useOf(tool: string, input: Fields): ToolUse {
+  const path = textIn(input.file_path) || input.notebook_path;
+  if (TOOLS.shell.includes(tool))
+    return [
+      tool,
+      {
+        kind: "shell",
+        command: textIn(input.command),
+        inBackground: tool !== "Bash" || input.run_in_background === true,
+      },
+    ];
+  if (TOOLS.write.includes(tool)) return writeUse(tool, path, changeOf(input));
+  if (TOOLS.delegate.includes(tool))
+    return [
+      tool,
+      { kind: "delegate", task: textIn(input.prompt), agentType: textIn(input.subagent_type) || "general-purpose" },
+    ];
+  if (tool === "WebFetch") return [tool, { kind: "fetch", url: textIn(input.url) }];
+  // In its other modes it gives only names and counts.
+  if (tool === "Grep" && input.output_mode === "content") return searchUse(input.path, input.glob);
+  return tool === "Read" ? readUse(tool, path) : otherUse(tool, input);
+}
 
 /** The span of each hunk's added lines, without the unchanged ones around them. */
-function changedLines(response: unknown): [number, number][] {
-  const Hunks = v.fallback(v.array(v.object({ newStart: v.number(), lines: v.array(v.string()) })), []);
-  return v.parse(Hunks, Object(response).structuredPatch).map(({ newStart, lines }) => {
-    const kept = lines.filter((line) => !line.startsWith("-"));
+function changedLines(hunks: unknown): [number, number][] {
+  return (Array.isArray(hunks) ? hunks : []).map(fieldsIn).flatMap(({ newStart, lines: given }): [number, number][] => {
+    if (typeof newStart !== "number" || !Array.isArray(given)) return [];
+    const lines = given.map(textIn);
     const first = lines.findIndex((line) => !line.startsWith(" "));
-    return [
-      newStart + first,
-      newStart +
-        Math.max(
-          first,
-          kept.findLastIndex((line) => line.startsWith("+")),
-        ),
-    ];
+    const last = lines.filter((line) => !line.startsWith("-")).findLastIndex((line) => line.startsWith("+"));
+    return [[newStart + first, newStart + Math.max(first, last)]];
   });
 }
 
-const CAUSES = new Map([
-  ["resume", "resumed"],
-  ["clear", "cleared"],
-  ["compact", "compacted"],
-] as [string, "resumed" | "cleared" | "compacted"][]);
+function toolEvent(payload: Fields): EventDetails | undefined {
+  const { hook_event_name: name, error, is_interrupt } = payload;
+  const [input, response] = [Object(payload.tool_input), Object(payload.tool_response)];
+  const call = callOf(useOf(textIn(payload.tool_name), input), input, payload.tool_use_id);
+  if (name === "PreToolUse") return { kind: "before-tool", call };
+  const [shell, durationMs] = [shellActionOf(call), Number(payload.duration_ms) || undefined];
+  if (name === "PostToolUseFailure") {
+    const output = is_interrupt === true ? "" : textIn(error);
+    return (
+      shell && {
+        kind: "shell-failed",
+        call,
+        durationMs,
+        output,
+        exitCode: Number(/^Exit code (\d+)/.exec(output)?.[1]) || undefined,
+      }
+    );
+  }
+  if (shell) {
+    const isRunning = Boolean(shell.inBackground || response.backgroundTaskId);
+    // A search that finds nothing, or a diff that finds something, exits 1 and is reported as a success.
+    const exitCode =
+      isRunning || response.interrupted ? undefined : response.exitMeaning || response.returnCodeInterpretation ? 1 : 0;
+    return {
+      kind: "after-shell",
+      call,
+      durationMs,
+      isRunning,
+      exitCode,
+      output: `${textIn(response.stdout)}\n${textIn(response.stderr)}`,
+    };
+  }
+  const created = response.type === "create" ? pathsOf(call) : [];
+  return call.actions[0]?.kind === "write"
+    ? { kind: "after-edit", call, created, lines: changedLines(response.structuredPatch) }
+    : undefined;
+}
 
-function eventOf(
-  payload: Payload,
-  { event: kind, action, cwd, scratchDirs, tool, callId, isRutterTool, durationMs }: Glance,
-): HookEvent | undefined {
-  const place = { cwd, scratchDirs, tool, callId };
-  const response = Object(payload.tool_response);
-  const turn = payload.prompt_id ?? "";
-  const command = action?.kind === "shell" ? action.command : "";
-  switch (kind) {
-    case "before-tool":
-      return { kind, isRutterTool, action, turn, ...place };
-    case "after-edit": {
-      const path = action?.kind === "write" ? action.path : "";
-      return { kind, path, created: response.type === "create", lines: changedLines(response), turn, ...place };
-    }
-    case "after-shell": {
-      // A search that finds nothing, or a diff that finds something, exits 1 and is reported as a success.
-      const goesOn = Object(payload.tool_input).run_in_background || response.backgroundTaskId || response.interrupted;
-      return {
-        kind,
-        command,
-        durationMs,
-        exitCode: response.exitMeaning || response.returnCodeInterpretation ? 1 : 0,
-        output: `${response.stdout ?? ""}\n${response.stderr ?? ""}`,
-        hasEnded: payload.tool_name === "Bash" && !goesOn,
-        ...place,
-      };
-    }
-    case "shell-failed": {
-      const error = typeof payload.error === "string" && payload.is_interrupt !== true ? payload.error : undefined;
-      return {
-        kind,
-        command,
-        durationMs,
-        exitCode: Number(/^Exit code (\d+)/.exec(error ?? "")?.[1]) || undefined,
-        error,
-        ...place,
-      };
-    }
-    case "turn-end":
-    case "subagent-end":
-      // A compaction ends as a subagent of no type.
-      if (kind === "subagent-end" && !payload.agent_type) return undefined;
-      return {
-        kind,
-        cwd,
-        wasHeld: payload.stop_hook_active === true,
-        hasBackgroundWork: Object(payload.background_tasks).length > 0,
-      };
-    case "session-start":
-      return { kind, cause: CAUSES.get(payload.source ?? "") ?? "new" };
-    case "subagent-start":
+function detailsOf(payload: Fields): EventDetails | undefined {
+  const ending = {
+    wasHeld: payload.stop_hook_active === true,
+    hasBackgroundWork: Object(payload.background_tasks).length > 0,
+  };
+  switch (payload.hook_event_name) {
+    case "PreToolUse":
+    case "PostToolUse":
+    case "PostToolUseFailure":
+      return toolEvent(payload);
+    case "SessionStart":
+      return sessionStartOf(payload.source);
+    case "SubagentStart":
       // The consolidator has instructions of its own, which the write policy would only muddle.
-      return payload.agent_type === CONSOLIDATOR ? undefined : { kind, agentType: payload.agent_type ?? "", turn };
-    case "prompt": {
-      const text = payload.prompt ?? "";
-      return { kind, text, typedByPerson: text !== "" && !payload.agent_id && !UNTYPED_PROMPT.test(text) };
-    }
+      return payload.agent_type === CONSOLIDATOR ? undefined : { kind: "subagent-start" };
+    case "UserPromptSubmit":
+      return promptOf(textIn(payload.prompt), Boolean(payload.agent_id));
+    case "Stop":
+      return { kind: "turn-end", ...ending };
+    case "SubagentStop":
+      // A compaction ends as a subagent of no type.
+      return payload.agent_type ? { kind: "subagent-end", ...ending } : undefined;
+    case "PreCompact":
+      return { kind: "before-compact" };
+    case "SessionEnd":
+      return { kind: "session-end" };
     default:
-      return kind && { kind };
+      return undefined;
   }
 }
 
-export const read: HookFormat["read"] = (raw) => {
-  const payload = v.parse(Payload, raw);
-  const glanced = glance(raw);
-  const event = eventOf(payload, glanced);
-  return (
-    event && { event: { cwd: glanced.cwd, ...event }, actor: glanced.actor, agent: glanced.agent, model: glanced.model }
-  );
+export const hooks: HookFormat = {
+  read(payload) {
+    const details = detailsOf(payload);
+    const job = variables().CLAUDE_JOB_DIR;
+    return (
+      details && {
+        ...details,
+        actor: actorOf("claude-code", payload.session_id, payload.agent_id),
+        agent: textIn(payload.agent_type) || "main",
+        model: textIn(payload.model) || undefined,
+        turn: textIn(payload.prompt_id),
+        cwd: textIn(payload.cwd) || ".",
+        scratchDirs: [textIn(payload.scratchpad_dir), job ? `${job}/tmp` : ""].filter(Boolean),
+      }
+    );
+  },
+  launchDirs: ({ cwd }) => [variables().CLAUDE_PROJECT_DIR || textIn(cwd) || "."],
+  capacityAt: (kind) => ({ room: isAnEnd(kind) ? 0 : CONTEXT_LIMIT, canAsk: true }),
+  write: (event, outcome) => hookOutput(event, EVENT_NAMES[event.kind], outcome),
 };
-
-export function write(event: HookEvent, { context, notice, stop }: Outcome): string {
-  if (!context && !notice && !stop) return "";
-  if (event.kind === "turn-end" || event.kind === "subagent-end")
-    return JSON.stringify({
-      systemMessage: notice,
-      decision: stop && "block",
-      reason: stop?.reason.slice(0, CONTEXT_LIMIT),
-    });
-  const specific = {
-    hookEventName: EVENT_NAMES[event.kind],
-    permissionDecision: stop?.decision,
-    permissionDecisionReason: stop?.reason.slice(0, CONTEXT_LIMIT),
-    additionalContext: context?.slice(0, CONTEXT_LIMIT),
-  };
-  return JSON.stringify({ systemMessage: notice, hookSpecificOutput: context || stop ? specific : undefined });
-}

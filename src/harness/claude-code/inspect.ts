@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import { messageOf } from "../../core/base/failure.ts";
-import type { EventKind } from "../../core/operation/events.ts";
+import type { EventKind } from "../../core/call/event.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Finding, Installed } from "../harness.ts";
 import { SettingsFile } from "../settings-file.ts";
 import { auditAgents } from "./agent-audit.ts";
+import type { OurHook } from "./entries.ts";
 import {
+  handlerFor,
   localSettingsPath,
   ourCommand,
   ourHooks,
@@ -38,13 +40,23 @@ function hooksSwitchedOff(project: Project): Finding[] {
 }
 
 export function inspect(project: Project): Installed {
-  const installed = ourHooks(new SettingsFile(localSettingsPath(project), TITLE));
+  const settings = new SettingsFile(localSettingsPath(project), TITLE);
+  const installed = ourHooks(settings);
   const hooks = (Object.keys(EVENT_NAMES) as EventKind[]).flatMap((event) =>
     installed.filter((hook) => hook.event === EVENT_NAMES[event]).map(({ command }) => ({ event, command })),
   );
   const userState = new SettingsFile(userStatePath(), TITLE);
   const server = ourCommand(userState.get(serverEntry(project)));
   const findings = [...hooksSwitchedOff(project), ...auditAgents(project)];
+  const isEarlierForm = ({ path, command: [program = "", ...args] }: OurHook): boolean =>
+    settings.get([...path, "command"]) !== handlerFor(program, args).command;
+  if (installed.some(isEarlierForm)) {
+    findings.push({
+      level: "warn",
+      problem: "Its hook entries rely on arguments that Cursor, which runs them too, leaves out.",
+      fix: "Run `rutter doctor --fix`.",
+    });
+  }
   if (server && userState.get([...serverEntry(project), "alwaysLoad"]) !== true) {
     findings.push({
       level: "fail",

@@ -1,4 +1,4 @@
-import type { EventKind, ToolKind } from "../../core/operation/events.ts";
+import type { EventKind, ToolKind } from "../../core/call/event.ts";
 
 /** Two of them are one event to Claude Code, and the tool tells them apart. */
 export const EVENT_NAMES: Record<EventKind, string> = {
@@ -15,7 +15,6 @@ export const EVENT_NAMES: Record<EventKind, string> = {
   "session-end": "SessionEnd",
 };
 
-export const TOOL_PREFIX = "mcp__rutter__";
 export const CONSOLIDATOR = "rutter-consolidator";
 
 /** Tools that no component asks for start no process. */

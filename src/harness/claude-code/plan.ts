@@ -1,15 +1,17 @@
 import { dirname } from "node:path";
 import { Failure } from "../../core/base/failure.ts";
+import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Subagent } from "../../core/operation/component.ts";
-import type { EventKind, ToolKind } from "../../core/operation/events.ts";
 import type { Plan, Site, Wiring } from "../harness.ts";
 import { InstallRecord } from "../install-record.ts";
 import { ignoring, notIgnoring, refuseIfCommittable } from "../keep-out-of-git.ts";
 import { linksOnTheWay, rivalsAmong } from "../obstacles.ts";
 import { secondsFor } from "../own-command.ts";
+import { TOOL_PREFIX } from "../payload.ts";
 import type { SettingsFile } from "../settings-file.ts";
 import {
   argsFor,
+  handlerFor,
   isLoneWorktree,
   LOCAL_SETTINGS,
   localSettingsPath,
@@ -20,7 +22,7 @@ import {
   TITLE,
   userStatePath,
 } from "./entries.ts";
-import { EVENT_NAMES, TOOL_PREFIX, TOOLS } from "./names.ts";
+import { EVENT_NAMES, TOOLS } from "./names.ts";
 import { approvalsOf, filesOf, isApprovalOf, subagentPlan } from "./subagents.ts";
 
 const ALLOWED = ["permissions", "allow"];
@@ -61,8 +63,7 @@ function wireHook(settings: SettingsFile, name: string, wiring: Wiring, site: Si
     (event) => EVENT_NAMES[event] === name && wiring.events.includes(event),
   );
   const matcher = events.flatMap((event) => toolsOf(event, wiring)).join("|") || undefined;
-  // The guard role is the one that lets a call which concerns nobody end early.
-  const args = argsFor(matcher ? "guard" : "hook", wiring.components, site);
+  const handler = handlerFor(wiring.executable, argsFor(matcher ? "guard" : "hook", wiring.components, site));
   const installed = ourHooks(settings).filter((hook) => hook.event === name);
   const group = installed.at(-1)?.path.slice(0, -2) ?? [];
   // A matcher that the user's own hook shares is not Rutter's to change.
@@ -72,10 +73,11 @@ function wireHook(settings: SettingsFile, name: string, wiring: Wiring, site: Si
   for (const unwanted of installed) removeHook(settings, unwanted);
   if (kept) {
     if (matcher) settings.set([...group, "matcher"], matcher);
-    settings.set([...kept.path, "command"], wiring.executable);
-    settings.set([...kept.path, "args"], args);
+    settings.set([...kept.path, "command"], handler.command);
+    if (handler.args) settings.set([...kept.path, "args"], handler.args);
+    else if (settings.get([...kept.path, "args"])) settings.remove([...kept.path, "args"]);
   } else if (events.length > 0) {
-    const hooks = [{ type: "command", command: wiring.executable, args, timeout: secondsFor(events) }];
+    const hooks = [{ type: "command", ...handler, timeout: secondsFor(events) }];
     settings.append(["hooks", name], { matcher, hooks });
   }
 }

@@ -6,8 +6,8 @@ import type { Ability, Subagent } from "../../core/operation/component.ts";
 import type { Project } from "../../core/project/project.ts";
 import { readExactly } from "../file-edit.ts";
 import type { Plan, Wiring } from "../harness.ts";
+import { TOOL_PREFIX } from "../payload.ts";
 import { argsFor } from "./entries.ts";
-import { TOOL_PREFIX } from "./names.ts";
 
 const DEFAULT_MODEL = "sonnet";
 const SIGNATURE = "# Written by `rutter install`, which replaces it.";

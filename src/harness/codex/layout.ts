@@ -1,11 +1,11 @@
 import { Failure } from "../../core/base/failure.ts";
 import { tomlTable } from "../../core/project/config-writing.ts";
 import { parseToml } from "../../core/project/toml.ts";
-import type { Fields } from "../adapted/adapter.ts";
-import type { Layout, Server } from "../adapted/layout.ts";
 import { EVENT_NAMES } from "../claude-code/names.ts";
 import { type FileEdit, readExactly } from "../file-edit.ts";
 import type { Finding } from "../harness.ts";
+import type { Layout, Server } from "../layout.ts";
+import type { Fields } from "../payload.ts";
 
 const HEADING = "# Written by `rutter install`, which replaces it.";
 /** A table goes up to its last setting and no further, since Codex appends its own tables to this file. */

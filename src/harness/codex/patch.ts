@@ -1,5 +1,8 @@
-// Codex edits by patch. Each file in one is the call that another harness's file tool would make.
-import { asShell, type Fields } from "../adapted/adapter.ts";
+// Codex edits by patch. Each file in one is an action of the same call.
+
+import type { ToolCall } from "../../core/call/event.ts";
+import type { ToolUse } from "../payload.ts";
+import { replacement, writeUse } from "../payload.ts";
 
 const side = (lines: string[], left: string): string =>
   lines
@@ -7,29 +10,25 @@ const side = (lines: string[], left: string): string =>
     .map((line) => line.slice(1))
     .join("\n");
 
-function callsFor(verb: string, path: string, body: string[]): Fields[] {
-  if (verb === "Delete") return [asShell("rm", "--", path)];
+function usesFor(verb: string, path: string, body: string[]): ToolUse[] {
+  if (verb === "Delete") return [["Bash", { kind: "delete", path }]];
   const lines = body.filter((line) => !line.startsWith("***"));
-  if (verb === "Add")
-    return [
-      {
-        tool_name: "Write",
-        tool_input: { file_path: path, content: `${side(lines, "-")}\n` },
-        tool_response: { type: "create" },
-      },
-    ];
+  if (verb === "Add") return [writeUse("Write", path, `${side(lines, "-")}\n`)];
   const hunks = lines
     .join("\n")
     .split(/^@@.*\n?/m)
     .filter((hunk) => hunk.trim())
     .map((hunk) => hunk.replace(/\n$/, "").split("\n"));
-  const edits = hunks.map((hunk) => ({ old_string: side(hunk, "+"), new_string: side(hunk, "-") }));
-  const target = body[0]?.match(/^\*\*\* Move to: (.+)/)?.[1]?.trim();
-  const edit = { tool_name: "MultiEdit", tool_input: { file_path: target ?? path, edits } };
-  return target ? [asShell("mv", "--", path, target), edit] : [edit];
+  const to = body[0]?.match(/^\*\*\* Move to: (.+)/)?.[1]?.trim();
+  const edit = writeUse(
+    "MultiEdit",
+    to ?? path,
+    hunks.map((hunk) => replacement(side(hunk, "+"), side(hunk, "-"))),
+  );
+  return to ? [["Bash", { kind: "move", path, to }], edit] : [edit];
 }
 
-export function callsIn(patch: string): Fields[] {
+export function readPatch(patch: string): Pick<ToolCall, "tools" | "actions"> {
   const files: [verb: string, path: string, body: string[]][] = [];
   for (const line of patch.split(/\r?\n/)) {
     // Codex takes an indented heading too, except where the space makes it a line of context.
@@ -39,5 +38,6 @@ export function callsIn(patch: string): Fields[] {
     if (verb && path) files.push([verb, path.trim(), []]);
     else files.at(-1)?.[2].push(line);
   }
-  return files.flatMap((file) => callsFor(...file));
+  const uses = files.flatMap((file) => usesFor(...file));
+  return { tools: [...new Set(uses.map(([tool]) => tool))], actions: uses.flatMap(([, ...actions]) => actions) };
 }

@@ -1,4 +1,4 @@
-import type { Layout } from "../adapted/layout.ts";
+import type { Layout } from "../layout.ts";
 
 export const layout: Layout = {
   events: {

@@ -1,4 +1,4 @@
-import type { Layout } from "../adapted/layout.ts";
+import type { Layout } from "../layout.ts";
 import { SettingsFile } from "../settings-file.ts";
 
 export const layout: Layout = {

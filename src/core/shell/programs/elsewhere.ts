@@ -4,11 +4,11 @@ import type { Call } from "../call.ts";
 import type { Stream } from "../effects.ts";
 import { Options } from "../options.ts";
 import { absolute } from "../paths.ts";
-import type { Scope } from "../scope.ts";
+import type { ShellState } from "../scope.ts";
 import { type Programs, unless, verbs } from "./row.ts";
 import { transfer } from "./writers.ts";
 
-const away = (cwd = "/remote"): Partial<Scope> => ({
+const away = (cwd = "/remote"): Partial<ShellState> => ({
   remote: true,
   cwd,
   variables: new Map(),
@@ -31,7 +31,7 @@ function container(call: Call): Stream | undefined {
   if (verbAt < 0) return undefined;
   const options = new Options(call.args.slice(verbAt + 1), { valued: RUN_OPTIONS, inOrder: true });
   if (call.args[verbAt] === "cp") return void transfer(call, options.operands.slice(0, 1), options.operands[1] ?? "");
-  const mounts = options.values("-v --volume").flatMap((volume): Scope["mounts"] => {
+  const mounts = options.values("-v --volume").flatMap((volume): ShellState["mounts"] => {
     const [outside = "", inside] = volume.split(":");
     return inside && /^[./]/.test(outside) ? [[inside, absolute(outside, call.scope.cwd)]] : [];
   });

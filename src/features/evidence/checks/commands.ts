@@ -21,7 +21,7 @@ interface Checked {
 }
 
 async function runNamed(names: string[], options: Parameters<typeof runChecks>[3], context: Context): Promise<Checked> {
-  const workspace = await Workspace.of(context.project);
+  const workspace = await Workspace.of(context);
   const checks = await runChecks(workspace, chosen(workspace, names), context, options);
   return { outcome: overall(checks), checks };
 }
@@ -105,7 +105,7 @@ const status = defineOperation({
   cli: { positionals: ["names"], help: { names: "Only these checks" } },
   ignoresConfig: true,
   async run({ names }, context): Promise<Checked> {
-    const evidence = new Evidence(await Workspace.of(context.project), context);
+    const evidence = new Evidence(await Workspace.of(context), context);
     const checks = chosen(evidence.workspace, names).map((one) => evidence.of(one));
     return { outcome: overall(checks), checks };
   },

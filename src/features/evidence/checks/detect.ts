@@ -1,7 +1,9 @@
 // Finds the checks that a project already has, from its own files.
+
 import { posix } from "node:path";
 import { kindOf } from "../../../core/shell/disk.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
+import type { Tree } from "../../../core/worktree/tree.ts";
 
 export interface Detected {
   name: string;
@@ -15,6 +17,8 @@ const MANIFEST =
 const NOT_PROJECTS =
   /(?:^|\/)(?:\.[^/]+|node_modules|vendor|third_party|fixtures?|testdata|examples?|templates?|tests?|__tests__)\//;
 const DEEPEST = 4;
+const BUN_TEST = /\.(?:test|spec)\.[jt]sx?$/;
+const PYTHON_TEST = /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/;
 
 export function dataAt(path: string): Record<string, Record<string, unknown> | undefined> {
   try {
@@ -91,7 +95,7 @@ function ofJavaScript(folder: Folder): Found {
     Array.isArray(config.files) && config.files.length === 0
       ? config.references && `${tsc} --build`
       : `${tsc} --noEmit`;
-  const hasBunTests = manager === "bun" && folder.files.some((file) => /\.(?:test|spec)\.[jt]sx?$/.test(file));
+  const hasBunTests = manager === "bun" && folder.files.some((file) => BUN_TEST.test(file));
   return {
     test: run("test") ?? (hasBunTests && "bun test"),
     lint: run("lint"),
@@ -122,9 +126,9 @@ function ofPython(folder: Folder): Found {
               : "",
       )
       .find(Boolean) ?? "";
-  const hasTests = folder.files.some((file) => /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/.test(file));
+  const hasTests = () => folder.files.some((file) => PYTHON_TEST.test(file));
   return {
-    pytest: (uses("pytest", "pytest.ini", "conftest.py") || hasTests) && `${prefix}pytest`,
+    pytest: (uses("pytest", "pytest.ini", "conftest.py") || hasTests()) && `${prefix}pytest`,
     ruff: uses("ruff", "ruff.toml", ".ruff.toml") && `${prefix}ruff check`,
     mypy: uses("mypy", "mypy.ini", ".mypy.ini") && `${prefix}mypy${Object(tool.mypy).files ? "" : " ."}`,
     pyright: uses("pyright", "pyrightconfig.json") && `${prefix}pyright`,
@@ -180,8 +184,27 @@ function ofOtherTools(root: Folder): Detected[] {
     }));
 }
 
-/** `paths` are the project's files. Another tool's list of checks, where there is one, is the list. */
-export function detectChecks(root: string, paths: string[]): { checks: Detected[]; areImported: boolean } {
+const isManifest = (path: string): boolean =>
+  MANIFEST.test(path) && !NOT_PROJECTS.test(path) && path.split("/").length <= DEEPEST + 1;
+
+const showsTests = (path: string): boolean =>
+  (BUN_TEST.test(path) || PYTHON_TEST.test(path)) && !/(?:^|\/)(?:fixtures?|testdata)\//.test(path);
+
+const owners = new WeakMap<string[], { dirs: string; byOwner: Map<string, string[]> }>();
+
+/** By the deepest of these folders that holds each. There may be tens of thousands, which seldom change. */
+function testsByOwner(tree: Tree, dirs: string[]): Map<string, string[]> {
+  const tests = tree.select("shows tests", showsTests);
+  const known = owners.get(tests);
+  if (known?.dirs === dirs.join()) return known.byOwner;
+  const byOwner = Map.groupBy(tests, (path) => dirs.findLast((dir) => path.startsWith(`${dir}/`)) ?? ".");
+  owners.set(tests, { dirs: dirs.join(), byOwner });
+  return byOwner;
+}
+
+/** Another tool's list of checks, where there is one, is the list. */
+export function detectChecks(tree: Tree): { checks: Detected[]; areImported: boolean } {
+  const { root } = tree;
   const imported = ofOtherTools(new Folder(root, ".", []));
   if (imported.length > 0)
     return {
@@ -193,19 +216,11 @@ export function detectChecks(root: string, paths: string[]): { checks: Detected[
       areImported: true,
     };
 
-  const manifests = paths.filter(
-    (path) => MANIFEST.test(path) && !NOT_PROJECTS.test(path) && path.split("/").length <= DEEPEST + 1,
-  );
+  const manifests = tree.select("projects", isManifest);
   const dirs = [...new Set([".", ...manifests.map((path) => posix.dirname(path)).sort()])];
-  const testFiles = paths.filter((path) => path.includes("test") || path.includes("spec"));
-  const ownerOf = (path: string): string => dirs.findLast((dir) => path.startsWith(`${dir}/`)) ?? ".";
-  const byOwner = Map.groupBy(testFiles, ownerOf);
+  const byOwner = testsByOwner(tree, dirs);
   const checks = dirs.flatMap((dir) => {
-    const folder = new Folder(
-      root,
-      dir,
-      (byOwner.get(dir) ?? []).filter((path) => !/(?:^|\/)(?:fixtures?|testdata)\//.test(path)),
-    );
+    const folder = new Folder(root, dir, byOwner.get(dir) ?? []);
     const found = { ...ofJavaScript(folder), ...ofPython(folder), ...ofGo(folder), ...ofRust(folder) };
     const all = {
       ...found,

@@ -1,18 +1,27 @@
 // Runs one target, and sees what it does.
+
 import { writeSync } from "node:fs";
 import { join } from "node:path";
 import { plainEnvironment, runToEnd, Tail } from "../../../core/base/process.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { statOf } from "../../../core/shell/disk.ts";
 import { explain } from "../../../core/store/explain.ts";
-import { concluded, concludeRun, type Observation, type Recording, type RunResult, runsOf } from "./runs.ts";
+import {
+  concluded,
+  concludeRun,
+  type Observation,
+  type Recording,
+  type RunResult,
+  runsOf,
+  SNAPSHOT_LIMIT,
+} from "./runs.ts";
 import { TestCounter } from "./test-counts.ts";
 import type { Target, Workspace } from "./workspace.ts";
 import { junitCounts } from "./written.ts";
 
 const OUTPUT_HELD = 128 * 1024;
 
-export interface Manner extends Omit<Recording, "before" | "after"> {
+export interface Manner extends Omit<Recording, "before" | "after" | "written"> {
   /** The words to run in place of the shell, with this process's input and output. */
   argv?: string[];
   /** Its output goes to standard error, since standard output is for the result. */
@@ -80,9 +89,10 @@ export async function execute(
   const observation = { ...seen, ms: performance.now() - clock };
   const looking = workspace.look();
   // While git looks.
-  before.digest(target.scope);
+  const state = { digest: before.digest(target.scope), snapshot: before.snapshotWithin(SNAPSHOT_LIMIT) };
   runsOf(context, target);
-  const recording = { ...manner, before, after: await looking };
+  const [after, written] = await Promise.all([looking, before.writtenSince(startedAt, target.scope)]);
+  const recording = { ...manner, before: state, after, written };
   try {
     const result = concludeRun(target, observation, recording, context);
     if (result.seq !== null && target.name)

@@ -14,9 +14,10 @@ export interface Initialised {
 }
 
 /** Adds the checks that are found and that the config lacks. */
-export async function initChecks({ project, actor }: Context, isPreview: boolean): Promise<Initialised> {
+export async function initChecks(context: Context, isPreview: boolean): Promise<Initialised> {
+  const { project, actor } = context;
   const present = soundConfig(project).read(CHECKS_SECTION);
-  const found = (await Workspace.of(project))
+  const found = (await Workspace.of(context))
     .detected()
     .checks.map(({ name, ...fields }) => ({ name, fields, settings: v.parse(CheckSchema, fields) }));
   const isThere = ({ name, settings }: (typeof found)[number]): boolean =>

@@ -1,9 +1,12 @@
 // What a subproject's checks rest on: its folder, the folders that it depends on, and the settings above it.
+
 import { readlinkSync } from "node:fs";
 import { posix } from "node:path";
 import type { Scope } from "../../../core/base/globs.ts";
 import { globsOf, scopeOf } from "../../../core/base/globs.ts";
+import { nameOf } from "../../../core/shell/paths.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
+import type { Tree } from "../../../core/worktree/tree.ts";
 import type { CheckSettings } from "../settings.ts";
 import { dataAt } from "./detect.ts";
 
@@ -35,10 +38,11 @@ const outwardIn = (text: string, dir: string): string[] =>
 export class Layout {
   private packages: Map<unknown, string> | undefined;
 
-  constructor(
-    private readonly root: string,
-    private readonly files: Map<string, string>,
-  ) {}
+  private readonly root: string;
+
+  constructor(private readonly tree: Tree) {
+    this.root = tree.root;
+  }
 
   inputsOf({ run = "", dir: given, inputs, outputs, junit, lcov }: CheckSettings): Scope {
     const dir = posix.normalize(given).replace(/\/$/, "");
@@ -51,7 +55,7 @@ export class Layout {
     if (folders.has(".")) return { on: [], ignore };
     const isAbove = (path: string): boolean =>
       `${dir}/`.startsWith(path.slice(0, path.lastIndexOf("/") + 1)) && !path.startsWith(`${dir}/`);
-    const shared = [...this.files.keys()].filter((path) => isAbove(path) && SHARED_SETTINGS.test(posix.basename(path)));
+    const shared = this.tree.select("settings", (path) => SHARED_SETTINGS.test(nameOf(path))).filter(isAbove);
     return {
       on: [
         ...[...folders].flatMap((folder) => [literal(folder), `${literal(folder)}/**`]),
@@ -74,12 +78,10 @@ export class Layout {
     ]
       .map(text)
       .join("\n");
-    const links = [...this.files].filter(
-      ([path, version]) => version.startsWith("120000") && path.startsWith(`${dir}/`),
-    );
-    const linked = links.flatMap(([path]) =>
-      outwardIn(`${readlinkSync(`${this.root}/${path}`)} `, posix.dirname(path)),
-    );
+    const links = this.tree
+      .select("links", (_, version) => version.startsWith("120000"))
+      .filter((path) => path.startsWith(`${dir}/`));
+    const linked = links.flatMap((path) => outwardIn(`${readlinkSync(`${this.root}/${path}`)} `, posix.dirname(path)));
     const byPath = [...outwardIn(manifests, dir), ...linked];
     // A sibling that a workspace supplies is named as any other package is.
     const words = new Set(manifests.match(/[@\w][\w./-]*/g));
@@ -91,8 +93,8 @@ export class Layout {
 
   private packagesByName(): Map<unknown, string> {
     this.packages ??= new Map(
-      [...this.files.keys()]
-        .filter((path) => /(?:^|\/)(?:package\.json|Cargo\.toml|pyproject\.toml|go\.mod)$/.test(path))
+      this.tree
+        .select("packages", (path) => /(?:^|\/)(?:package\.json|Cargo\.toml|pyproject\.toml|go\.mod)$/.test(path))
         .map((path) => {
           const data = path.endsWith(".mod") ? {} : dataAt(`${this.root}/${path}`);
           const name =

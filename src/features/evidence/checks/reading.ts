@@ -1,9 +1,10 @@
 // What a command comes to once its wrappers and package scripts are seen through.
 
 import { relative } from "node:path";
+import { variables } from "../../../core/base/environment.ts";
 import { shortHash } from "../../../core/base/short-hash.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
-import type { Run } from "../../../core/shell/effects.ts";
+import type { Effects, Run } from "../../../core/shell/effects.ts";
 import { endingOf } from "../../../core/shell/paths.ts";
 import { commandLine } from "../../../core/shell/quoting.ts";
 import { isAmong, rowFor, type Table } from "../../../core/shell/table.ts";
@@ -122,18 +123,21 @@ function stepOf({ program: own, args: all, cwd, decides }: Run, root: string): S
 export const keyOf = (steps: Step[], variables: string[] = []): string =>
   shortHash(JSON.stringify([steps.map(({ dir, words }) => [dir, words]), variables]));
 
-export function readCommand(command: string, cwd: string, root: string, isTop = true): Reading {
+/** `effects` are the command's own, where they are known already. */
+export function readCommand(command: string, cwd: string, root: string, isTop = true, effects?: Effects): Reading {
   const steps: Step[] = [];
   const variables: string[] = [];
   const flags = { leavesRunning: false, callsRutter: false, compares: false, runsScript: false };
   const follow = (text: string, folder: string, decides: boolean, depth: number): void => {
-    const { runs, leavesRunning, incomplete } = analyse(text, {
-      cwd: folder,
-      root,
-      home: homeDir(),
-      env: {},
-      scratchDirs: [],
-    });
+    const { runs, leavesRunning, incomplete } =
+      (depth === 0 && effects) ||
+      analyse(text, {
+        cwd: folder,
+        root,
+        home: homeDir(),
+        env: {},
+        scratchDirs: [],
+      });
     flags.leavesRunning ||= leavesRunning === true;
     variables.push(
       ...(text.match(/(?<=^|[\s;&|("'])[A-Z_][A-Z\d_]*=(?:"[^"]*"|'[^']*'|\S*)/g) ?? []).filter(
@@ -194,7 +198,7 @@ export function narrowingOf(steps: Step[]): string | undefined {
   const runners = steps.filter(({ isRunner }) => isRunner);
   const variable =
     runners.length > 0
-      ? Object.entries(NARROWING_VARIABLES).find(([name, pattern]) => pattern.test(process.env[name] ?? ""))
+      ? Object.entries(NARROWING_VARIABLES).find(([name, pattern]) => pattern.test(variables()[name] ?? ""))
       : undefined;
   return variable?.[0] ?? runners.map(({ words }) => NARROWING.exec(words.join(" "))?.[0].trim()).find(Boolean);
 }

@@ -106,7 +106,7 @@ export async function runChecks(
   const results = await Promise.all(workspace.checks().flatMap(({ name }) => started.get(name) ?? []));
   if (results.length < 2 || keep === false) return results;
   // A later check, or anyone else, may have changed what an earlier one passed on.
-  const now = new Evidence(await Workspace.of(workspace.project), context);
+  const now = new Evidence(await Workspace.of({ ...context, project: workspace.project }), context);
   return results.map((result) => {
     const check =
       result.outcome === "passed" &&
@@ -156,7 +156,7 @@ export async function runCommand(
   context: Context,
 ): Promise<RunResult & { verifies: boolean }> {
   const scopePaths = fromRoot(scope_path, context);
-  const workspace = await Workspace.of(context.project);
+  const workspace = await Workspace.of(context);
   // One word with spaces in it is a line for the shell.
   const isLine = argv.length === 1 && /\s/.test(argv[0] as string) && !(await Bun.file(argv[0] as string).exists());
   const [dir = "."] = fromRoot(["."], context);

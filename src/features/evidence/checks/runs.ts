@@ -1,5 +1,6 @@
 // What a run shows, and its entry in the ledger.
 
+import { variables } from "../../../core/base/environment.ts";
 import { covers, type Scope } from "../../../core/base/globs.ts";
 import type { Ending } from "../../../core/base/process.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
@@ -8,7 +9,7 @@ import { TERMINAL_ACTOR } from "../../../core/operation/actors.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { redact } from "../../../core/secrets/credentials.ts";
-import type { Change } from "../../../core/worktree/change.ts";
+import type { FileChange } from "../../../core/worktree/change.ts";
 import type { Snapshot, Tree } from "../../../core/worktree/tree.ts";
 import { type Entry, ledgerOf, worktreeId, writableLedger } from "../ledger/ledger.ts";
 import { currentSession } from "../sessions.ts";
@@ -65,7 +66,7 @@ export interface RunResult extends Pick<RunFacts, "outcome" | "exit_code" | "ms"
 }
 
 const OUTPUT_KEPT = 6000;
-const SNAPSHOT_LIMIT = 300;
+export const SNAPSHOT_LIMIT = 300;
 const LOOKBACK = 40;
 const MISSING_RUNNER =
   /No module named '?(?:pytest|mypy|ruff|pyright)\b|Failed to spawn: `|npx canceled due to missing packages|could not determine executable to run|^Could not find '\S+'$|Missing script: |error: Script not found|Command "\S+" not found|No rule to make target '(?:test|lint)'|(?:make(?:\[\d+\])?: \*\*\* .*Error|failed .*exit code) 127\b/m;
@@ -81,7 +82,7 @@ export const runsOf = (
 
 /** Redacts first, since a credential that is cut in two would not be known for one. */
 export function safeText(text: string, { root }: Project, env: Record<string, string> = {}): string {
-  const secrets = Object.entries({ ...process.env, ...env }).filter(
+  const secrets = Object.entries({ ...variables(), ...env }).filter(
     ([name, value = ""]) =>
       /(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?)(?:_|$)/i.test(name) &&
       value.length >= 8 &&
@@ -94,7 +95,7 @@ export function safeText(text: string, { root }: Project, env: Record<string, st
 }
 
 /** Undefined when that can no longer be told. */
-function changesTo(tree: Tree, since: Snapshot | undefined, scope: Scope): Change[] | undefined {
+function changesTo(tree: Tree, since: Snapshot | undefined, scope: Scope): FileChange[] | undefined {
   try {
     return since && tree.changedSince(since).filter(({ path }) => covers(scope, path));
   } catch {
@@ -151,8 +152,11 @@ function conclusionOf(
 }
 
 export interface Recording {
-  before: Tree | Pick<Tree, "digest" | "snapshot">;
+  /** Of the target's inputs. There is no snapshot where too many files differ from the commit. */
+  before: { digest: string; snapshot: Snapshot | undefined };
   after: Tree;
+  /** The inputs that were written meanwhile, even if they were changed back. */
+  written: string[];
   verifies?: boolean;
   expectsFailure?: boolean;
   keep?: boolean;
@@ -161,7 +165,7 @@ export interface Recording {
 export function concludeRun(
   target: Target,
   seen: Observation,
-  { before, after, verifies, expectsFailure, keep = true }: Recording,
+  { before, after, written, verifies, expectsFailure, keep = true }: Recording,
   context: Context,
 ): RunResult {
   const { project, actor, surface } = context;
@@ -172,15 +176,21 @@ export function concludeRun(
     seen,
     earlier.some(({ facts }) => facts.tests?.passed),
   );
-  const moved = after.digest(scope) === before.digest(scope) ? [] : changesTo(after, before.snapshot, scope);
+  const isSame = after.digest(scope) === before.digest;
+  const moved = isSame ? [] : changesTo(after, before.snapshot, scope);
   // A first build writes its lockfile, and then runs on it.
-  const hasOnlyLocked =
-    moved?.every(({ path, existed }) => !existed && /(?:^|\/)(?:Cargo|uv)\.lock$/.test(path)) && moved.length > 0;
-  const { snapshot } = hasOnlyLocked ? after : before;
-  const digest = (hasOnlyLocked ? after : before).digest(scope);
-  if (outcome === "passed" && digest !== after.digest(scope)) {
+  const locks =
+    moved?.flatMap(({ path, existed }) => (!existed && /(?:^|\/)(?:Cargo|uv)\.lock$/.test(path) ? path : [])) ?? [];
+  const hasOnlyLocked = locks.length > 0 && locks.length === moved?.length;
+  const { digest, snapshot } = hasOnlyLocked
+    ? { digest: after.digest(scope), snapshot: after.snapshotWithin(SNAPSHOT_LIMIT) }
+    : before;
+  const changed = [...new Set([...(moved?.map(({ path }) => path) ?? []), ...written])].filter(
+    (path) => !locks.includes(path),
+  );
+  if (outcome === "passed" && (changed.length > 0 || !(isSame || hasOnlyLocked))) {
     outcome = "unobserved";
-    reason = `${listed(moved?.map(({ path }) => path) ?? []) || "Files"} changed while it ran. Run it again; if it writes that each time, have git ignore it, or list it in \`outputs\`.`;
+    reason = `${listed(changed) || "Files"} changed while it ran. Run it again; if it writes that each time, have git ignore it, or list it in \`outputs\`.`;
   }
   if (outcome === "passed" && scope.on.length > 0 && after.isEmpty(scope))
     [outcome, reason] = ["unobserved", "No file is among its inputs. Correct their globs."];
@@ -189,7 +199,8 @@ export function concludeRun(
     [outcome, reason] = ["unobserved", "It was expected to fail, and did not."];
 
   const failure = earlier.find(({ facts }) => facts.outcome !== "unobserved");
-  const isRepair = outcome === "passed" && failure?.facts.outcome === "failed" && failure.facts.digest !== digest;
+  const isRepair =
+    outcome === "passed" && failure?.facts.outcome === "failed" && !after.hasDigest(scope, failure.facts.digest);
   const session = currentSession(context);
   const facts: RunFacts = {
     worktree: worktreeId(project),
@@ -203,7 +214,7 @@ export function concludeRun(
     scope,
     verifies: verifies || undefined,
     expected_failure: expectsFailure || undefined,
-    snapshot: Object.keys(snapshot.dirty).length <= SNAPSHOT_LIMIT ? snapshot : undefined,
+    snapshot,
     by: surface,
     agent:
       session.agent ??

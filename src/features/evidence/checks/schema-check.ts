@@ -50,7 +50,7 @@ export async function validateFiles(
   const validate = await validatorFor(schemaPath).catch((error) => messageOf(error));
   if (typeof validate === "string") return concluded("unobserved", `The schema ${schema} cannot be used: ${validate}.`);
   const globs = globsOf(files);
-  const paths = [...tree.files.keys()].filter((path) => fits(path, globs) && join(root, path) !== schemaPath);
+  const paths = tree.paths().filter((path) => fits(path, globs) && join(root, path) !== schemaPath);
   if (paths.length === 0) return concluded("unobserved", `No file matches ${files.join(" ")}.`);
   const faults = paths.flatMap((path) => {
     try {

@@ -71,8 +71,7 @@ export class Evidence {
       by: run.facts.by,
       at: new Date(run.at).toISOString(),
     });
-    const digest = runs.length > 0 ? tree.digest(scope) : "";
-    const current = runs.filter(({ facts }) => facts.key === key && facts.digest === digest);
+    const current = runs.filter(({ facts }) => facts.key === key && tree.hasDigest(scope, facts.digest));
     const run = current.find(({ facts }) => facts.outcome !== "unobserved") ?? current[0];
     if (run) {
       const doubt = run.facts.outcome === "passed" && this.doubtAbout(run.seq);

@@ -1,5 +1,6 @@
 // One look at a worktree: its files, and the checks that it has.
 
+import { fstatSync } from "node:fs";
 import { posix } from "node:path";
 import * as v from "valibot";
 import { EXIT, Failure } from "../../../core/base/failure.ts";
@@ -7,13 +8,18 @@ import { readOwn, writeAtomically } from "../../../core/base/files.ts";
 import { fits, type Scope } from "../../../core/base/globs.ts";
 import { once } from "../../../core/base/once.ts";
 import { shortHash } from "../../../core/base/short-hash.ts";
+import type { Context } from "../../../core/operation/context.ts";
+import { worktreeOf } from "../../../core/operation/worktrees.ts";
 import { Config } from "../../../core/project/config.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { ensureState } from "../../../core/project/state.ts";
 import { isTrusted, type TrustItem } from "../../../core/project/trust.ts";
-import { kindOf, realOf } from "../../../core/shell/disk.ts";
+import { kindOf, realOf, statOf } from "../../../core/shell/disk.ts";
 import { isAmong } from "../../../core/shell/table.ts";
+import { leftoversIn, marksIn } from "../../../core/worktree/leftovers.ts";
+import type { Files, Listing } from "../../../core/worktree/listing.ts";
+import type { Omission } from "../../../core/worktree/tree.ts";
 import { Tree } from "../../../core/worktree/tree.ts";
 import { isTestFile } from "../claims/weakening.ts";
 import { evidenceDir } from "../places.ts";
@@ -64,6 +70,18 @@ export function soundConfig(project: Project): Config {
   throw new Failure("bad_config", `${problems.join("\n")}\nCorrect the config, then try again.`, EXIT.unobserved);
 }
 
+/** Where this process prints, which may be a file in the worktree. */
+function ownOutputs(root: string, { differing }: Listing): string[] {
+  const files = [1, 2].map((fd) => fstatSync(fd)).filter((stats) => stats.isFile());
+  return files.flatMap(({ ino, dev }) => [
+    ...differing
+      .entries()
+      .flatMap(([path, { signature }]) =>
+        signature.includes(` ${ino} `) && statOf(`${root}/${path}`)?.dev === dev ? [path] : [],
+      ),
+  ]);
+}
+
 export class Workspace {
   private readonly layout: Layout;
 
@@ -73,23 +91,28 @@ export class Workspace {
     readonly tree: Tree,
     readonly look: () => Promise<Tree>,
   ) {
-    this.layout = new Layout(project.root, tree.files);
+    this.layout = new Layout(tree);
   }
 
-  static async of(project: Project): Promise<Workspace> {
+  /** `known` spares a look that has just been taken. */
+  static async of(place: Pick<Context, "project" | "resources">, known?: Files): Promise<Workspace> {
+    const { project } = place;
     const config = soundConfig(project);
     const outputs = outputGlobs(Object.values(config.read(CHECKS_SECTION)));
-    const reports = new Set(readOwn(reportsPath(project))?.split("\n"));
-    const isOutput = (path: string): boolean =>
-      fits(path, outputs) || reports.has(path) || reports.has(posix.dirname(path));
-    // A file that goes while git reads it fails that look, and not the next.
-    const look = (earlier?: Tree): Promise<Tree> =>
-      Tree.of(project, isOutput, earlier).catch(() => Tree.of(project, isOutput));
-    const tree = await look();
-    return new Workspace(project, config, tree, () => look(tree));
+    const reports = readOwn(reportsPath(project))?.split("\n") ?? [];
+    const omissionFor = ({ listing }: Files): Omission => {
+      const left = [...reports, ...ownOutputs(project.root, listing)];
+      const [isLeftover, named] = [leftoversIn(project.root), new Set(left)];
+      return {
+        key: JSON.stringify([outputs, left, marksIn(project.root, listing)]),
+        has: (path) => isLeftover(path) || fits(path, outputs) || named.has(path) || named.has(posix.dirname(path)),
+      };
+    };
+    const look = (files?: Files): Promise<Tree> => Tree.of(worktreeOf(place), omissionFor, files);
+    return new Workspace(project, config, await look(known), () => look());
   }
 
-  readonly detected = once(() => detectChecks(this.project.root, [...this.tree.files.keys()]));
+  readonly detected = once(() => detectChecks(this.tree));
 
   /** Those in the config, or with none there, those that are found. */
   readonly checks = once((): Check[] => {
@@ -131,8 +154,8 @@ export class Workspace {
   }
 
   /** As the check that it comes to, if it does. */
-  resolveCommand(command: string, dir = "."): Target {
-    const reading = readCommand(command, posix.join(this.project.root, dir), this.project.root);
+  resolveCommand(command: string, dir = ".", known?: Reading): Target {
+    const reading = known ?? readCommand(command, posix.join(this.project.root, dir), this.project.root);
     const own = {
       settings: { ...v.parse(CheckSchema, { run: "-" }), run: command, dir },
       command,
@@ -182,11 +205,10 @@ export class Workspace {
           kindOf(`${this.project.root}/${pathOf(word)}`) === "folder",
       );
     const isLeftOut = (path: string): boolean =>
-      isTestFile(path) &&
       canRead(reading, path) &&
       (step.dir === "." || path.startsWith(`${step.dir}/`)) &&
       !folders.some((word) => path.startsWith(pathOf(word)));
-    if (folders.length === 0 || this.tree.files.keys().some(isLeftOut)) return undefined;
+    if (folders.length === 0 || this.tree.select("tests", isTestFile).some(isLeftOut)) return undefined;
     return keyOf([
       {
         ...step,

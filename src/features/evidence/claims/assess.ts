@@ -7,7 +7,9 @@ import { pathsChanged, runsOf } from "../checks/runs.ts";
 import type { Evidence, Standing } from "../checks/standing.ts";
 import { ledgerOf, writableLedger } from "../ledger/ledger.ts";
 import { currentSession } from "../sessions.ts";
-import { type Claim, closeClaim, lastSettlement, recentClaims, type Status, scriptsOf, statusOf } from "./claims.ts";
+import { scriptsOf } from "./claims.ts";
+import type { Claim, Status } from "./recorded.ts";
+import { lastSettlement, recentClaims, statusOf } from "./recorded.ts";
 import { isForTests, type Weakening, weakeningsIn } from "./weakening.ts";
 
 export interface Assessment {
@@ -132,5 +134,4 @@ export function recordSettlement(
   writableLedger(context).append([
     { kind: "settlement", actor: context.actor, session: currentSession(context).id, subject: claim.subject, facts },
   ]);
-  if (status === "validated") closeClaim(context, claim);
 }

@@ -10,7 +10,9 @@ import { lineOf } from "../checks/wording.ts";
 import { Workspace } from "../checks/workspace.ts";
 import { worktreeId } from "../ledger/ledger.ts";
 import { assess, recordSettlement } from "./assess.ts";
-import { type Claim, mustFindClaim, recentClaims, sealClaim, statusOf } from "./claims.ts";
+import { mustFindClaim, sealClaim } from "./claims.ts";
+import type { Claim } from "./recorded.ts";
+import { recentClaims, statusOf } from "./recorded.ts";
 import { runFor } from "./running.ts";
 import { SPEC_FIELDS, type Spec, specOf, warningsOn } from "./spec.ts";
 import { commandsFor, renderAssessment } from "./wording.ts";
@@ -52,12 +54,12 @@ const lock = defineOperation({
   },
   ignoresConfig: true,
   async run({ dry_run, ...input }, context) {
-    const first = await Workspace.of(context.project);
+    const first = await Workspace.of(context);
     const spec = specOf(input, first, context);
     const warnings = warningsOn(spec, first);
     if (dry_run) return { id: null, seal: null, spec, warnings, falsifiers: [] };
     const ran = await runFor(spec.falsifiers, context.actor, context);
-    const evidence = new Evidence(ran.size > 0 ? await Workspace.of(context.project) : first, context);
+    const evidence = new Evidence(ran.size > 0 ? await Workspace.of(context) : first, context);
     const falsifiers = spec.falsifiers.map((text) => ran.get(text) ?? evidence.of(evidence.workspace.resolve(text)));
     const { subject, hash, facts } = sealClaim(
       spec,
@@ -92,7 +94,7 @@ const validate = defineOperation({
   cli: SPEC_CLI,
   ignoresConfig: true,
   async run(input, context) {
-    const workspace = await Workspace.of(context.project);
+    const workspace = await Workspace.of(context);
     try {
       const spec = specOf(input, workspace, context);
       return { valid: true, spec, warnings: warningsOn(spec, workspace) };
@@ -124,7 +126,7 @@ const settle = defineOperation({
     const claim = requireHere(mustFindClaim(context, id), context);
     const texts = [...(claim.spec?.falsifiers ?? []), ...(claim.spec?.must_not_break ?? [])];
     const ran = await runFor([...new Set(texts)], claim.actor, context);
-    const assessment = assess(claim, new Evidence(await Workspace.of(context.project), context), context, true);
+    const assessment = assess(claim, new Evidence(await Workspace.of(context), context), context, true);
     recordSettlement(claim, assessment, context);
     // What was just tried says more than the ledger's summary of it.
     for (const [at, standing] of [...assessment.falsifiers, ...assessment.must_not_break].entries()) {
@@ -171,7 +173,7 @@ const show = defineOperation({
     const claim = requireHere(mustFindClaim(context, id), context);
     const { actor, at, hash, spec = null } = claim;
     return {
-      ...assess(claim, new Evidence(await Workspace.of(context.project), context), context),
+      ...assess(claim, new Evidence(await Workspace.of(context), context), context),
       actor,
       at: new Date(at).toISOString(),
       seal: hash,

@@ -8,7 +8,8 @@ import { Workspace } from "../checks/workspace.ts";
 /** A command runs only from the shell of whoever gave it, and only if the guard would let it. */
 async function whyNotRun(command: string, author: string, context: Context): Promise<string | undefined> {
   if (context.surface !== "cli" || sessionOf(author) !== sessionOf(context.actor)) return "It is not run from here.";
-  const hazard = await (await (await import("../../guard/index.ts")).loadPolicy()).hazardIn(command, context);
+  const { loadPolicy, deciders } = await import("../../rules/index.ts");
+  const hazard = await (await loadPolicy()).hazardIn(command, context, deciders);
   return hazard && `It was not run. ${hazard}`;
 }
 
@@ -16,7 +17,7 @@ async function whyNotRun(command: string, author: string, context: Context): Pro
 export async function runFor(texts: string[], author: string, context: Context): Promise<Map<string, CheckResult>> {
   const results = new Map<string, CheckResult>();
   for (const text of context.surface === "cli" || context.mayExecute ? texts : []) {
-    const workspace = await Workspace.of(context.project);
+    const workspace = await Workspace.of(context);
     const target = workspace.resolve(text);
     const check = workspace.checks().find(({ name }) => name === text);
     const standing = new Evidence(workspace, context).of(target);

@@ -1,6 +1,8 @@
 // A claim as it is given: flags over the environment over a file.
+
 import { resolve } from "node:path";
 import * as v from "valibot";
+import { variables } from "../../../core/base/environment.ts";
 import { usageFailure } from "../../../core/base/failure.ts";
 import { readText } from "../../../core/base/files.ts";
 import { describeIssues, listOf, tableOf } from "../../../core/base/issues.ts";
@@ -60,7 +62,7 @@ function fromFile(file: string): Given {
 
 function fromEnvironment(): Given {
   const read = (name: string): string | undefined =>
-    process.env[`RUTTER_${name}`] || process.env[`CHIMERA_${name}`] || undefined;
+    variables()[`RUTTER_${name}`] || process.env[`CHIMERA_${name}`] || undefined;
   const json = (name: string): unknown => {
     try {
       return JSON.parse(read(name) ?? "[]");

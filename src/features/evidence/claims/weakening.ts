@@ -3,7 +3,7 @@ import { shortHash } from "../../../core/base/short-hash.ts";
 import { counted } from "../../../core/base/words.ts";
 import { endingOf, nameOf } from "../../../core/shell/paths.ts";
 import { isAmong } from "../../../core/shell/table.ts";
-import type { Change } from "../../../core/worktree/change.ts";
+import type { FileChange } from "../../../core/worktree/change.ts";
 
 export interface Shape {
   tests: number;
@@ -108,7 +108,7 @@ export function shapeOf(path: string, text = ""): Shape {
 
 /** Files are pooled, so that a test which only moves is not lost. `known` are earlier shapes that git has no text for. */
 export function weakeningsIn(
-  changes: Change[],
+  changes: FileChange[],
   known: Record<string, Shape> = {},
   scripts: string[] = [],
 ): Weakening[] {

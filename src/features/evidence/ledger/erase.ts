@@ -1,6 +1,8 @@
 import type { Database } from "bun:sqlite";
 import { rmSync } from "node:fs";
 import { Failure } from "../../../core/base/failure.ts";
+import { amendCall, openCalls } from "../../../core/call/open-calls.ts";
+import { eraseFromSessions } from "../../../core/journal/erasing.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { eraseInCopies, type Reach } from "../../../core/store/backups/erasing.ts";
 import { rewriteWhole } from "../../../core/store/database.ts";
@@ -39,10 +41,20 @@ export function eraseTexts(which: Unwanted, context: Context): Reach {
   const { project, actor } = context;
   const ledger = writableLedger(context);
   ledger.db.run("PRAGMA secure_delete = ON");
+  const sql = "SELECT body ->> 'command' FROM entry_text WHERE seq IN (SELECT value FROM json_each(?))";
+  const commands = ledger.db.query(sql).values(JSON.stringify(erasable(ledger.db, { ...which, phrase: undefined })));
+  eraseFromSessions(
+    context,
+    commands.flat().filter((text) => typeof text === "string"),
+    which.phrase,
+  );
   ledger.append(() => deleteTexts(ledger.db, which, actor));
   // These repeat what the ledger says.
   for (const name of ["PR_EVIDENCE.md", "started", "watched.words"])
     rmSync(`${evidenceDir(project)}/${name}`, { force: true, recursive: true });
+  for (const { key, requests } of openCalls(project))
+    if (requests.evidence?.note)
+      amendCall(project, key, { requests: { ...requests, evidence: { ...requests.evidence, note: undefined } } });
   const reach = eraseInCopies(project, LEDGER_STORE, {
     holds: (db) => erasable(db, which).length > 0,
     erase(db) {

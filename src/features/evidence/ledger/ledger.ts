@@ -6,6 +6,7 @@ import { sha256 } from "../../../core/base/digest.ts";
 import { readOwn, writeAtomically } from "../../../core/base/files.ts";
 import { shortHash } from "../../../core/base/short-hash.ts";
 import { sizeOf } from "../../../core/base/stat.ts";
+import { Journal } from "../../../core/journal/journal.ts";
 import { sessionOf } from "../../../core/operation/actors.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { writable } from "../../../core/operation/writable.ts";
@@ -14,8 +15,9 @@ import type { Project } from "../../../core/project/project.ts";
 import { hasState } from "../../../core/project/state.ts";
 import { transact } from "../../../core/store/database.ts";
 import type { DatabaseStore } from "../../../core/store/durable.ts";
+import { type Marks, openMarks, SESSIONS_FILE } from "../../../core/store/marks.ts";
 import { openDatabase } from "../../../core/store/open.ts";
-import { takeSpooled } from "./spooled.ts";
+import { takeFromJournal, takeSpooled } from "./from-journal.ts";
 
 const MIGRATIONS = [
   `CREATE TABLE entry (
@@ -123,13 +125,16 @@ export function insertAfter(head: Head, entry: NewEntry, db: Database): Head {
 export class Ledger {
   readonly db: Database;
   private readonly headPath: string;
+  private readonly sessions: Marks;
 
   constructor(readonly project: Project) {
     this.headPath = `${project.stateDir}/${HEAD_FILE}`;
     this.db = openDatabase(project, LEDGER_STORE);
+    this.sessions = openMarks(project);
   }
 
   close(): void {
+    this.sessions.close();
     this.db.close();
   }
 
@@ -143,7 +148,7 @@ export class Ledger {
     return lastIn(this.db);
   }
 
-  /** `make` runs under the write lock, so what it reads still holds. What hooks have spooled goes in first. */
+  /** `make` runs under the write lock, so what it reads still holds. What the journal has goes in first. */
   append(make: NewEntry[] | (() => NewEntry[])): number[] {
     const { db } = this;
     let head: Head = { seq: 0, hash: "" };
@@ -158,7 +163,10 @@ export class Ledger {
       };
       const lost: NewEntry[] =
         last && !anchor ? [{ kind: "erasure", actor: "unknown", facts: { seqs: [], lostAnchor: true } }] : [];
-      for (const entry of [...lost, ...takeSpooled(this.project, db)]) add(entry);
+      const hasJournal = sizeOf(`${this.project.stateDir}/${SESSIONS_FILE}`) > 0;
+      const noted =
+        hasJournal && bestEffort(this.project, "ledger journal", () => takeFromJournal(new Journal(this.sessions), db));
+      for (const entry of [...lost, ...takeSpooled(this.project, db), ...(noted || [])]) add(entry);
       return (typeof make === "function" ? make() : make).map(add);
     });
     // Only after the commit, so that it is never ahead. Another writer may put it back by an entry, which does no harm.
@@ -166,9 +174,9 @@ export class Ledger {
     return seqs;
   }
 
-  /** Takes in what hooks have spooled, where the state can be written. */
+  /** Takes in what the journal has, where the state can be written. */
   catchUp(): this {
-    if (hasState(this.project)) bestEffort(this.project, "ledger spool", () => this.append([]));
+    if (hasState(this.project)) bestEffort(this.project, "ledger journal", () => this.append([]));
     return this;
   }
 

@@ -2,7 +2,7 @@ import { covers } from "../../../core/base/globs.ts";
 import { git, SLOW } from "../../../core/project/git.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { endingOf } from "../../../core/shell/paths.ts";
-import type { Change } from "../../../core/worktree/change.ts";
+import type { FileChange } from "../../../core/worktree/change.ts";
 import { coverageOf } from "../checks/coverage.ts";
 import type { Standing } from "../checks/standing.ts";
 import type { Target } from "../checks/workspace.ts";
@@ -31,7 +31,7 @@ function rangesOf(lines: number[]): Range[] {
 /** Only coverage from a run on the files as they are counts, since line numbers move. */
 export function untestedLines(
   checks: { target: Target; standing: Standing }[],
-  changes: Change[],
+  changes: FileChange[],
   base: string | null,
   project: Project,
 ): Map<string, Range[] | "all"> {

@@ -6,14 +6,14 @@ import { covers } from "../../../core/base/globs.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { git, gitLater, SLOW } from "../../../core/project/git.ts";
 import { forkPoint } from "../../../core/project/revisions.ts";
-import type { Change } from "../../../core/worktree/change.ts";
+import type { FileChange } from "../../../core/worktree/change.ts";
 import { WHOLE_TREE } from "../checks/inputs.ts";
 import { canRead, readCommand } from "../checks/reading.ts";
 import type { RunFacts, RunText } from "../checks/runs.ts";
 import { Evidence, type Standing } from "../checks/standing.ts";
 import { type Target, Workspace } from "../checks/workspace.ts";
 import { type Assessment, assess } from "../claims/assess.ts";
-import { recentClaims } from "../claims/claims.ts";
+import { recentClaims } from "../claims/recorded.ts";
 import { type Weakening, weakeningsIn } from "../claims/weakening.ts";
 import { worktreeId } from "../ledger/ledger.ts";
 import { untestedLines } from "./untested.ts";
@@ -159,14 +159,14 @@ export async function xray(ref: string | undefined, context: Context, given?: Ev
       `${project.root} is not in a git repository, so it has no base to report on.`,
       EXIT.usage,
     );
-  const [workspace, named] = await Promise.all([given?.workspace ?? Workspace.of(project), baseOf(project.root, ref)]);
+  const [workspace, named] = await Promise.all([given?.workspace ?? Workspace.of(context), baseOf(project.root, ref)]);
   const { tree } = workspace;
   const base = { ...named, commit: named.commit ?? tree.head };
   const evidence = given ?? new Evidence(workspace, context);
   if (!context.isLooking) evidence.ledger.catchUp();
   const changes = tree.changedSince({ head: base.commit, dirty: {} });
   const checks = workspace.checks().map((target) => ({ target, standing: evidence.of(target) }));
-  const isUnchecked = ({ path }: Change): boolean => !checks.some(({ target }) => speaksFor(target, path));
+  const isUnchecked = ({ path }: FileChange): boolean => !checks.some(({ target }) => speaksFor(target, path));
   const adHoc = (changes.some(isUnchecked) ? adHocTargets(evidence, context) : []).map((target) => ({
     target,
     standing: evidence.of(target),

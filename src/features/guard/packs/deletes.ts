@@ -1,7 +1,8 @@
+import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { fitsGlob } from "../../../core/base/globs.ts";
 import { secretKind } from "../../../core/secrets/files.ts";
-import { fs, kindOf, realOf } from "../../../core/shell/disk.ts";
+import { kindOf, realOf } from "../../../core/shell/disk.ts";
 import { type Delete, UNKNOWN } from "../../../core/shell/effects.ts";
 import { isOutput, isRegenerable } from "../../../core/shell/file-kinds.ts";
 import {
@@ -14,9 +15,15 @@ import {
   nameOf,
 } from "../../../core/shell/paths.ts";
 import { isAmong } from "../../../core/shell/table.ts";
-import { listed } from "../../../core/shell/wording.ts";
+import { shownList } from "../../../core/shell/wording.ts";
+import {
+  byWorktree,
+  changesInWorktreesUnder,
+  pathspecsOf,
+  type Uncommitted,
+  uncommittedUnder,
+} from "../../../core/worktree/repository.ts";
 import { adviceToKeep, keptBy } from "../kept-work.ts";
-import { byWorktree, type Change, changesIn, changesInWorktreesUnder, pathspecsOf } from "../repository.ts";
 import { ASK_THE_USER, type Finding, type Rule, type Subject } from "../rule.ts";
 
 const SYSTEM_FOLDERS =
@@ -38,7 +45,7 @@ function isSystemWide({ path, recursive, moved }: Delete): boolean {
 
 /** Whether a change is work that nothing else holds. Of ignored files, only secrets cannot be made again. */
 export function isWork(
-  { root, path, staged, unstaged, untracked, ignored }: Change,
+  { root, path, staged, unstaged, untracked, ignored }: Uncommitted,
   { surroundings }: Subject,
 ): boolean {
   if (ignored) return secretKind(path, surroundings.home, false) !== undefined;
@@ -59,10 +66,10 @@ function takesHistory({ path, recursive }: Delete, root: string): boolean {
 
 function isBeyondDoubt(path: string, subject: Subject): boolean {
   // An empty file holds nothing, and one that the agent made and now names is its own to remove.
-  return kindOf(path) === "file" && (fs().statSync(path).size === 0 || subject.isAgentsOwn(path));
+  return kindOf(path) === "file" && (statSync(path).size === 0 || subject.isAgentsOwn(path));
 }
 
-function takes(one: Delete, change: Change): boolean {
+function takes(one: Delete, change: Uncommitted): boolean {
   // A copy over a tracked file is an edit, and output often replaces an earlier run's.
   if (one.replacedBy)
     return one.path === change.path && !change.ignored && change.untracked === (one.replacedBy === "copy");
@@ -70,10 +77,10 @@ function takes(one: Delete, change: Change): boolean {
   return hasWildcard(one.path) ? !change.ignored : isWithin(change.path, one.path);
 }
 
-function changesTaken(root: string, deletes: Delete[], subject: Subject): Change[] {
+function changesTaken(root: string, deletes: Delete[], subject: Subject): Uncommitted[] {
   const present = deletes.filter(({ path }) => hasWildcard(path) || kindOf(path));
   if (present.length === 0) return [];
-  const changes = changesIn(
+  const changes = uncommittedUnder(
     root,
     present.flatMap(({ path, recursive }) => pathspecsOf(root, path, recursive)),
   );
@@ -89,7 +96,7 @@ function changesTaken(root: string, deletes: Delete[], subject: Subject): Change
 function lostWork(deletes: Delete[], subject: Subject): Finding | undefined {
   const { surroundings } = subject;
   const name = (items: { path: string }[]): string =>
-    listed(
+    shownList(
       items.map(({ path }) => path),
       surroundings,
     );
@@ -122,7 +129,7 @@ function lostWork(deletes: Delete[], subject: Subject): Finding | undefined {
   }
   if (lost.length === 0) return undefined;
   return {
-    what: `This ${deletes.some(({ path }) => path.includes(UNKNOWN)) ? "could" : "would"} delete uncommitted work in ${listed(lost, surroundings)}.`,
+    what: `This ${deletes.some(({ path }) => path.includes(UNKNOWN)) ? "could" : "would"} delete uncommitted work in ${shownList(lost, surroundings)}.`,
     advice: adviceToKeep(lost, subject),
     paths: lost,
   };
@@ -139,7 +146,7 @@ export const DELETE_RULES: Rule[] = [
         .map(({ path }) => path);
       if (paths.length === 0) return undefined;
       return {
-        what: `This would delete ${listed(paths, surroundings)}, which the system needs.`,
+        what: `This would delete ${shownList(paths, surroundings)}, which the system needs.`,
         advice: "Name the exact folder that you mean.",
       };
     },
@@ -157,7 +164,7 @@ export const DELETE_RULES: Rule[] = [
           remote && recursive && !path.startsWith("/tmp/") && !isRegenerable(emptied(path)),
       );
       if (away.length > 0) {
-        const paths = listed(
+        const paths = shownList(
           away.map(({ path }) => path.replace(/^\/(home\/)?remote\//, "")),
           surroundings,
         );

@@ -1,4 +1,4 @@
-import { listed } from "../../../core/shell/wording.ts";
+import { shownList } from "../../../core/shell/wording.ts";
 import type { Pack, Rule } from "../rule.ts";
 import { DATA_RULES } from "./data.ts";
 import { DELETE_RULES } from "./deletes.ts";
@@ -25,8 +25,8 @@ const dependencies: Rule = {
       .map(({ path }) => path);
     if (paths.length === 0) return undefined;
     return {
-      what: `This would change ${listed(paths, surroundings)}, and the next install would undo it.`,
-      advice: "Change the project's own code, or use the package manager's patch command.",
+      what: `This would change ${shownList(paths, surroundings)}, and the next install would undo it.`,
+      advice: "Uncommitted the project's own code, or use the package manager's patch command.",
     };
   },
 };

@@ -2,8 +2,8 @@ import { realOf } from "../../../core/shell/disk.ts";
 import type { Write } from "../../../core/shell/effects.ts";
 import { isOutput } from "../../../core/shell/file-kinds.ts";
 import { isDevice, isScratch } from "../../../core/shell/paths.ts";
-import { listed } from "../../../core/shell/wording.ts";
-import { byWorktree, ignoredAmong, trackedAmong } from "../repository.ts";
+import { shownList } from "../../../core/shell/wording.ts";
+import { byWorktree, ignoredAmong, trackedAmong } from "../../../core/worktree/repository.ts";
 import type { Pack, Subject } from "../rule.ts";
 
 const OVERRIDE = "#RUTTER-FORCE #Reason: <why, in two or more words>";
@@ -46,7 +46,7 @@ export const edits: Pack = {
           ...new Set(writes.map((write) => (write.how === "typed" || !write.by ? "a redirection" : write.by))),
         ].join(" and ");
         return {
-          what: `This would write ${listed(paths, subject.surroundings)} through ${by}, where a wrong match or a bad quote goes unseen.`,
+          what: `This would write ${shownList(paths, subject.surroundings)} through ${by}, where a wrong match or a bad quote goes unseen.`,
           advice:
             "Read the file, then change or create it with your own file tool. Scratch files can go under /tmp. If " +
             `the shell really is the right tool, as for one rename across many files, end the command with the comment: ${OVERRIDE}`,

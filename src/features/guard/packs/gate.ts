@@ -1,6 +1,6 @@
 import { gitRuns } from "../../../core/shell/git-runs.ts";
 import { Options } from "../../../core/shell/options.ts";
-import { look } from "../repository.ts";
+import { look } from "../../../core/worktree/repository.ts";
 import type { Rule, Subject } from "../rule.ts";
 
 const GATE_SETTING = /^(?:core\.hookspath|rutter(?:\.gate)?)(?:=|$)/i;

@@ -4,21 +4,21 @@ import { UNKNOWN } from "../../../core/shell/effects.ts";
 import { type GitRun, gitRuns } from "../../../core/shell/git-runs.ts";
 import { Options } from "../../../core/shell/options.ts";
 import { absolute, hasWildcard, isScratch, withStars } from "../../../core/shell/paths.ts";
-import { listed } from "../../../core/shell/wording.ts";
+import { shownList } from "../../../core/shell/wording.ts";
+import { look, type Uncommitted, uncommittedUnder } from "../../../core/worktree/repository.ts";
 import { adviceToKeep, keptBy } from "../kept-work.ts";
-import { type Change, changesIn, look } from "../repository.ts";
 import { ASK_THE_USER, type Finding, type Rule, type Subject } from "../rule.ts";
 import { isWork } from "./deletes.ts";
 
 /** Which changes a git command throws away, among which paths. */
 interface Discard {
-  takes(change: Change): boolean;
+  takes(change: Uncommitted): boolean;
   pathspecs: string[];
   cwd?: string;
 }
 
-const tracked = (change: Change): boolean => change.staged || change.unstaged;
-const unstaged = (change: Change): boolean => change.unstaged;
+const tracked = (change: Uncommitted): boolean => change.staged || change.unstaged;
+const unstaged = (change: Uncommitted): boolean => change.unstaged;
 const EVERYTHING: Discard = { takes: tracked, pathspecs: [] };
 
 /** Where the project itself lies in a temp folder, the repositories beside it are as real as it is. */
@@ -60,7 +60,7 @@ function discardOf(run: GitRun): Discard | undefined {
     }
     case "clean": {
       const spared = options.values("-e --exclude").map((pattern) => `:(exclude)${pattern}`);
-      const takes = ({ untracked, ignored }: Change): boolean =>
+      const takes = ({ untracked, ignored }: Uncommitted): boolean =>
         (ignored && options.has("-x -X")) || (untracked && !options.has("-X"));
       return options.has("-n --dry-run -i")
         ? undefined
@@ -95,14 +95,14 @@ function discardedWork(run: GitRun, subject: Subject): Finding | undefined {
   const isFreshClone =
     !kindOf(cwd) && gitRuns({ runs: earlier }).some(({ verb }) => verb === "clone" || verb === "worktree");
   if (isFreshClone) return undefined;
-  const changes = changesIn(cwd, discard.pathspecs.map(withStars), "--ignore-submodules=dirty");
+  const changes = uncommittedUnder(cwd, discard.pathspecs.map(withStars), "dirty");
   const isKept = keptBy(earlier);
   const paths = changes
     .filter((change) => discard.takes(change) && isWork(change, subject) && !isKept(change))
     .map(({ path }) => path);
   if (paths.length === 0) return undefined;
   return {
-    what: `\`git ${run.verb}\` would discard uncommitted work in ${listed(paths, subject.surroundings)}.`,
+    what: `\`git ${run.verb}\` would discard uncommitted work in ${shownList(paths, subject.surroundings)}.`,
     advice: adviceToKeep(paths, subject),
     paths,
   };

@@ -124,7 +124,6 @@ export const release: Pack = {
     },
     {
       name: "deploy",
-      uses: DEPLOY_USES,
       summary: "Deploying, or applying infrastructure.",
       level: "ask",
       judge: (subject) => firstRun(subject, deploying, REHEARSE),

@@ -2,7 +2,7 @@ import { type SecretKind, secretKind } from "../../../core/secrets/files.ts";
 import { kindOf } from "../../../core/shell/disk.ts";
 import { absolute, hasWildcard, isScratch, nameOf } from "../../../core/shell/paths.ts";
 import { type Uses, useOf } from "../../../core/shell/uses.ts";
-import { listed } from "../../../core/shell/wording.ts";
+import { shownList } from "../../../core/shell/wording.ts";
 import { ASK_THE_USER, type Finding, firstRun, type Pack, type Subject } from "../rule.ts";
 
 const PRINTING_USES: Uses = {
@@ -25,7 +25,7 @@ function exposure(subject: Subject, kind: SecretKind): Finding | undefined {
   }
   if (paths.length === 0) return undefined;
   return {
-    what: `This would read ${listed(paths, subject.surroundings)}, and its secrets could reach the transcript or another machine.`,
+    what: `This would read ${shownList(paths, subject.surroundings)}, and its secrets could reach the transcript or another machine.`,
     advice: "Read a template such as .env.example for the names, test for a file with `test -e FILE`, or ask the user.",
     paths,
   };
@@ -69,7 +69,7 @@ export const secrets: Pack = {
           .map(({ path }) => path);
         if (paths.length === 0) return undefined;
         return {
-          what: `This would change or remove ${listed(paths, subject.surroundings)}, which holds secrets that git cannot bring back.`,
+          what: `This would change or remove ${shownList(paths, subject.surroundings)}, which holds secrets that git cannot bring back.`,
           advice: "Put new names in a template such as .env.example, and tell the user which values to set.",
           paths,
         };
@@ -77,7 +77,6 @@ export const secrets: Pack = {
     },
     {
       name: "print-secrets",
-      uses: PRINTING_USES,
       summary: "A command whose output is a stored token or key.",
       level: "ask",
       judge: (subject) =>

@@ -2,7 +2,7 @@ import { fitsGlob } from "../../../core/base/globs.ts";
 import { userConfigDir, userStateDir } from "../../../core/base/user-dirs.ts";
 import { absolute, asGlob, hasWildcard, isWithin } from "../../../core/shell/paths.ts";
 import { type Uses, useOf } from "../../../core/shell/uses.ts";
-import { listed } from "../../../core/shell/wording.ts";
+import { shownList } from "../../../core/shell/wording.ts";
 import { ASK_THE_USER, firstRun, type Pack, type Subject } from "../rule.ts";
 import { skipGate } from "./gate.ts";
 
@@ -70,7 +70,7 @@ export const self: Pack = {
             useOf(run, OWN_USES)?.concat(" would change how Rutter guards this project, or what it keeps."),
           );
         return {
-          what: `This would change ${listed(paths, subject.surroundings)}, which Rutter's guards or memory depend on.`,
+          what: `This would change ${shownList(paths, subject.surroundings)}, which Rutter's guards or memory depend on.`,
           advice: ASK_THE_USER,
           paths,
         };

@@ -13,11 +13,11 @@ function phraseBonus({ db }: KnowledgeIndex, { id, owner }: Candidate, phrase: P
   const reach = phrase.isOneWord ? 0 : 1;
   const sql = "SELECT id, body FROM passage WHERE id BETWEEN ? AND ? AND +owner = ?";
   const bodies = new Map(db.query(sql).values(id - reach, id + reach, owner) as [number, string][]);
-  const standing = phrase.standing([id - 1, id, id + 1].map((near) => bodies.get(near) ?? ""));
-  if (!standing) return 0;
+  const corpusState = phrase.corpusState([id - 1, id, id + 1].map((near) => bodies.get(near) ?? ""));
+  if (!corpusState) return 0;
   // "parse config" in a sentence is hardly `parse_config`.
-  if (!phrase.isDistinctive || (standing === "words" && phrase.isOneWord)) return 1;
-  return standing === "literal" ? 2 * DECISIVE : DECISIVE;
+  if (!phrase.isDistinctive || (corpusState === "words" && phrase.isOneWord)) return 1;
+  return corpusState === "literal" ? 2 * DECISIVE : DECISIVE;
 }
 
 function nameBonus({ defines, path }: Candidate, wanted: Wanted): number {

@@ -1,8 +1,9 @@
 // The few dozen chunks that are worth scoring: the best by words, the nearest by meaning, and those that may hold
 // the phrase or define the name.
+
 import type { Neighbours } from "../../../core/retrieval/neighbours.ts";
 import { fewPerOwner, spread } from "../../../core/retrieval/spread.ts";
-import type { Passage, Scope } from "../../../core/retrieval/text-index.ts";
+import type { Passage, SearchFilter } from "../../../core/retrieval/text-index.ts";
 import type { TextQuery } from "../../../core/retrieval/text-query.ts";
 import { asInt8, cosine } from "../../../core/retrieval/vector-math.ts";
 import { scalar } from "../../../core/store/database.ts";
@@ -41,7 +42,7 @@ export interface Candidate extends Located, Passage {
 
 type Row = [id: number, owner: number, view: number, path: string, isCode: number, defines: string, Uint8Array | null];
 
-function phraseMatches({ db, text }: KnowledgeIndex, words: TextQuery, phrase: Phrase, scope: Scope): number[] {
+function phraseMatches({ db, text }: KnowledgeIndex, words: TextQuery, phrase: Phrase, scope: SearchFilter): number[] {
   if (phrase.terms.length === 0) {
     // Stop words and symbols are in no index, so this rare query reads the text itself.
     const sql = `SELECT id AS found FROM passage WHERE instr(lower(body), lower(?)) AND ${scope ?? 1} LIMIT ?`;
@@ -52,7 +53,7 @@ function phraseMatches({ db, text }: KnowledgeIndex, words: TextQuery, phrase: P
   const found = text.match(lookups, phrase.isDistinctive ? PHRASE_CHECKS : EXACT_DEPTH, scope);
   // For the same reason, among many matches only the text can tell which has the phrase itself.
   const holdsPhrase = (id: number): boolean =>
-    phrase.standing(["", scalar<string>(db, "SELECT body FROM passage WHERE id = ?", id) ?? ""]) !== undefined;
+    phrase.corpusState(["", scalar<string>(db, "SELECT body FROM passage WHERE id = ?", id) ?? ""]) !== undefined;
   const further = found.slice(EXACT_DEPTH).values().filter(holdsPhrase).take(EXACT_DEPTH);
   return [...found.slice(0, EXACT_DEPTH), ...further];
 }

@@ -50,7 +50,7 @@ export class Phrase {
   }
 
   /** How it stands in a chunk, given with its neighbours: to the letter, or apart from case and punctuation. */
-  standing(texts: string[]): "literal" | "words" | undefined {
+  corpusState(texts: string[]): "literal" | "words" | undefined {
     if (this.words && !standsIn(this.words, texts.map(asWords))) return undefined;
     return standsIn(this.literal, texts.map(literally)) ? "literal" : this.words ? "words" : undefined;
   }

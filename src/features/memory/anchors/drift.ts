@@ -5,19 +5,11 @@ import { statIfThere } from "../../../core/base/files.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { endingOf, nameOf } from "../../../core/shell/paths.ts";
 import type { Drift, Marked, Memory, Summary } from "../record.ts";
-import type { Shelf } from "../shelf.ts";
+import type { MemoryView } from "../view.ts";
 import { anchoredBytes, Present } from "./fingerprint.ts";
 import { ProjectFiles } from "./infer.ts";
-import {
-  type Anchor,
-  allAnchors,
-  anchorsOf,
-  baselineOf,
-  folderOf,
-  publishAnchors,
-  saveAnchor,
-  settleAnchors,
-} from "./table.ts";
+import { allAnchors } from "./lookup.ts";
+import { type Anchor, anchorsOf, baselineOf, folderOf, saveAnchor, settleAnchors } from "./table.ts";
 
 const BASELINES_KEPT = 8;
 const RENAME_CANDIDATES = 40;
@@ -30,10 +22,10 @@ export class Drifts {
   private readonly read = new Map<string, Present | undefined>();
   private changeTimes: { path: string; at: number }[] | undefined;
 
-  constructor(private readonly shelf: Shelf) {
-    this.root = shelf.context.project.root;
-    this.files = new ProjectFiles(shelf.context.project);
-    settleAnchors(shelf);
+  constructor(private readonly view: MemoryView) {
+    this.root = view.context.project.root;
+    this.files = new ProjectFiles(view.context.project);
+    settleAnchors(view);
   }
 
   of({ id, state }: Summary): Drift[] {
@@ -45,7 +37,7 @@ export class Drifts {
   }
 
   anchors(id: string): Anchor[] {
-    return anchorsOf(this.shelf.store, this.shelf.holderOf(id));
+    return anchorsOf(this.view.store, this.view.holderOf(id));
   }
 
   /** Where an anchor's file is in this worktree, following a rename. Undefined when it is gone. */
@@ -62,9 +54,9 @@ export class Drifts {
   followRenames(budgetMs: number): void {
     const giveUpAt = Date.now() + budgetMs;
     const isMissing = (path: string): boolean => !statIfThere(join(this.root, path));
-    for (const { holder, id, kind, paths } of allAnchors(this.shelf.store)) {
+    for (const { holder, id, kind, paths } of allAnchors(this.view.store)) {
       if (Date.now() > giveUpAt) return;
-      if (kind !== "file" || holder !== this.shelf.holderOf(id) || !paths.every(isMissing)) continue;
+      if (kind !== "file" || holder !== this.view.holderOf(id) || !paths.every(isMissing)) continue;
       for (const anchor of this.anchors(id)) this.whereIs(anchor);
     }
   }
@@ -76,8 +68,8 @@ export class Drifts {
       const now = baselineOf(this.root, anchor.kind, this.whereIs(anchor) ?? anchor.pattern, memory);
       return { ...anchor, baselines: [...anchor.baselines, now].slice(-BASELINES_KEPT) };
     });
-    this.shelf.store.write(() => {
-      for (const anchor of confirmed) saveAnchor(this.shelf.store, anchor);
+    this.view.store.write(() => {
+      for (const anchor of confirmed) saveAnchor(this.view.store, anchor);
     });
   }
 
@@ -118,12 +110,7 @@ export class Drifts {
       .sort((a, b) => a.distance - b.distance);
     if (!best || best.distance > RENAMED_WITHIN) return undefined;
     anchor.paths.push(best.path);
-    bestEffort(this.files.project, "renames", () =>
-      this.shelf.store.write(() => {
-        saveAnchor(this.shelf.store, anchor);
-        publishAnchors(this.shelf);
-      }),
-    );
+    bestEffort(this.files.project, "renames", () => this.view.store.write(() => saveAnchor(this.view.store, anchor)));
     return best.path;
   }
 }

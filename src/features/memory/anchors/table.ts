@@ -1,16 +1,13 @@
 import { join } from "node:path";
 import { statIfThere } from "../../../core/base/files.ts";
-import { anchored, fitsGlob } from "../../../core/base/globs.ts";
 import { blobId } from "../../../core/project/blob.ts";
 import { git } from "../../../core/project/git.ts";
 import { bestEffort } from "../../../core/project/log.ts";
-import { asGlob, fixedPart, hasWildcard, isWithin, nameOf } from "../../../core/shell/paths.ts";
+import { fixedPart, nameOf } from "../../../core/shell/paths.ts";
 import type { Memory } from "../record.ts";
-import type { Shelf } from "../shelf.ts";
 import type { MemoryStore } from "../store.ts";
 import { noteWith } from "../team/notes.ts";
-import { publishTriggers } from "../trigger-files.ts";
-import { commandWords, pathWords } from "../triggers.ts";
+import type { MemoryView } from "../view.ts";
 import { anchoredBytes, type Fingerprint, fingerprint } from "./fingerprint.ts";
 import { anchorsNamedIn, type Named, ProjectFiles } from "./infer.ts";
 
@@ -31,17 +28,6 @@ export function anchorsOf({ db }: MemoryStore, holder: string): Anchor[] {
   return rows.map((row) => ({ ...row, paths: JSON.parse(row.paths), baselines: JSON.parse(row.baselines) }));
 }
 
-/** Without the baselines, which are most of the table. */
-export function allAnchors({ db }: MemoryStore): Pick<Anchor, "holder" | "id" | "kind" | "paths">[] {
-  const rows = db.query("SELECT holder, id, kind, paths FROM anchor INDEXED BY anchor_paths").values();
-  return (rows as [string, string, Anchor["kind"], string][]).map(([holder, id, kind, paths]) => ({
-    holder,
-    id,
-    kind,
-    paths: JSON.parse(paths),
-  }));
-}
-
 export function saveAnchor({ db }: MemoryStore, { holder, id, kind, pattern, paths, baselines }: Anchor): void {
   db.query("REPLACE INTO anchor VALUES (?, ?, ?, ?, ?, ?)").run(
     holder,
@@ -51,14 +37,6 @@ export function saveAnchor({ db }: MemoryStore, { holder, id, kind, pattern, pat
     JSON.stringify(paths),
     JSON.stringify(baselines),
   );
-}
-
-/** Call inside the transaction that changed them, so that two writers cannot publish out of order. */
-export function publishAnchors({ context, store }: Shelf): void {
-  const lines = allAnchors(store).flatMap(({ kind, paths }) =>
-    paths.map(kind === "command" ? commandWords : pathWords),
-  );
-  publishTriggers(context.project, "anchors", lines);
 }
 
 /** A folder or a glob is watched only for its folder still being there. */
@@ -88,7 +66,7 @@ export function baselineOf(
   return bytes ? { ...fingerprint(path, bytes, `${gist}\n${content}`), at: blob ? 0 : Date.now() } : null;
 }
 
-function workOut({ store, context }: Shelf, files: ProjectFiles, holder: string, inherits: string[]): Anchor[] {
+function workOut({ store, context }: MemoryView, files: ProjectFiles, holder: string, inherits: string[]): Anchor[] {
   const { root } = context.project;
   const note = noteWith(store, holder);
   const memory = note?.memory ?? store.get(holder);
@@ -114,41 +92,27 @@ function workOut({ store, context }: Shelf, files: ProjectFiles, holder: string,
 }
 
 /** Works out the anchors of what was written or pulled since. It follows the write, whose commit must not wait on git. */
-export function settleAnchors(shelf: Shelf): void {
-  const { store, context } = shelf;
+export function settleAnchors(view: MemoryView): void {
+  const { store, context } = view;
   const sql = "SELECT holder, inherits FROM anchor_todo";
   const waiting = store.db.query(sql).values() as [string, string][];
   if (waiting.length === 0) return;
   bestEffort(context.project, "anchors", () => {
     const files = new ProjectFiles(context.project);
     // Another worktree's file waits until that worktree, or one that agrees with it, is used.
-    const here = new Set(shelf.team.files.values().map(({ digest }) => digest));
+    const here = new Set(view.team.files.values().map(({ digest }) => digest));
     const own = waiting.filter(([holder]) => here.has(holder) || !noteWith(store, holder));
     const found = own.map(([holder, inherits]) => ({
       holder,
-      anchors: workOut(shelf, files, holder, JSON.parse(inherits)),
+      anchors: workOut(view, files, holder, JSON.parse(inherits)),
     }));
     if (found.length === 0) return;
     store.write(() => {
-      let hasChanged = false;
       for (const { holder, anchors } of found) {
         store.db.query("DELETE FROM anchor_todo WHERE holder = ?").run(holder);
-        const dropped = store.db.query("DELETE FROM anchor WHERE holder = ?").run(holder).changes;
+        store.db.query("DELETE FROM anchor WHERE holder = ?").run(holder);
         for (const anchor of anchors) saveAnchor(store, anchor);
-        hasChanged ||= dropped + anchors.length > 0;
       }
-      if (hasChanged) publishAnchors(shelf);
     });
   });
-}
-
-export function isAnchoredAt(kind: Anchor["kind"], pattern: string, touched: string): boolean {
-  if (kind === "folder") return isWithin(touched, pattern);
-  if (kind === "glob")
-    return fitsGlob(touched, pattern.includes("/") ? asGlob(pattern) : anchored(pattern, "any-depth"));
-  // `*` alone takes in every file, and aims at none.
-  return (
-    touched === pattern ||
-    (hasWildcard(touched) && !touched.includes("**") && nameOf(touched) !== "*" && fitsGlob(pattern, asGlob(touched)))
-  );
 }

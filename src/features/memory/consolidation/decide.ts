@@ -4,8 +4,8 @@ import { scalar } from "../../../core/store/database.ts";
 import { Drifts } from "../anchors/drift.ts";
 import { settleAnchors } from "../anchors/table.ts";
 import { firstVersion, type Memory, refuseCredentials, type Version } from "../record.ts";
-import { Shelf } from "../shelf.ts";
 import { checkChain } from "../supersession.ts";
+import { MemoryView } from "../view.ts";
 import { heldGroup, renewLease, saveGroup, stillIn, undecided } from "./run.ts";
 import { asServed } from "./serve.ts";
 
@@ -13,7 +13,7 @@ const AUTHOR = "consolidator";
 
 type Text = Pick<Version, "gist" | "content">;
 
-export type Decision = { group_id: number; absorb: string[] } & (
+export type Resolution = { group_id: number; absorb: string[] } & (
   | ({ verb: "merge"; target: string } & Text)
   | ({ verb: "promote" } & Text)
   | { verb: "discard"; reason: string }
@@ -30,8 +30,8 @@ function anchorsOfAll(memories: Memory[]): Pick<Version, "files" | "commands"> {
 
 /** Returns the memory that now holds the lesson, if one does. */
 function carryOut(
-  { store }: Shelf,
-  decision: Decision,
+  { store }: MemoryView,
+  decision: Resolution,
   absorbed: Memory[],
   target: Memory | undefined,
 ): Memory | undefined {
@@ -62,17 +62,17 @@ function carryOut(
   return kept;
 }
 
-export function decide(decision: Decision, context: Context): object {
+export function decide(decision: Resolution, context: Context): object {
   refuseCredentials(
     decision.verb === "discard" ? { reason: decision.reason } : { gist: decision.gist, content: decision.content },
   );
-  const shelf = new Shelf(context);
-  const drifts = new Drifts(shelf);
-  const result = shelf.store.write(() => {
-    const group = heldGroup(shelf, decision.group_id);
+  const view = new MemoryView(context);
+  const drifts = new Drifts(view);
+  const result = view.store.write(() => {
+    const group = heldGroup(view, decision.group_id);
     const servedAs = (tier: Memory["tier"], id: string): Memory | undefined =>
       Object.hasOwn(group.served, id) && group.members.includes(id) === (tier === "journal")
-        ? stillIn(shelf, tier, id)
+        ? stillIn(view, tier, id)
         : undefined;
     const absorbed = [...new Set(decision.absorb)].map((id) => {
       const memory = servedAs("journal", id);
@@ -88,11 +88,11 @@ export function decide(decision: Decision, context: Context): object {
     }
     const sources = [...absorbed, ...(target ? [target] : [])];
     const changed = sources.filter(({ id, version }) => group.served[id] !== version);
-    const kept = changed.length > 0 ? undefined : carryOut(shelf, decision, absorbed, target);
+    const kept = changed.length > 0 ? undefined : carryOut(view, decision, absorbed, target);
     for (const { id, version } of kept ? [kept] : changed) group.served[id] = version;
-    saveGroup(shelf, group, false);
-    renewLease(shelf, group.run);
-    const remaining_ids = undecided(shelf, group).map(({ id }) => id);
+    saveGroup(view, group, false);
+    renewLease(view, group.run);
+    const remaining_ids = undecided(view, group).map(({ id }) => id);
     if (changed.length > 0)
       return { conflict: true, current: changed.map((memory) => asServed(drifts, memory)), remaining_ids };
 
@@ -100,7 +100,7 @@ export function decide(decision: Decision, context: Context): object {
     if (kept?.version === 1) changes.push([kept.id, 0, 1]);
     const sql = "INSERT INTO consolidation_step (run, verb, at, changes) VALUES (?, ?, ?, ?) RETURNING id";
     const step = scalar<number>(
-      shelf.store.db,
+      view.store.db,
       sql,
       group.run,
       decision.verb,
@@ -110,6 +110,6 @@ export function decide(decision: Decision, context: Context): object {
     const outcome = kept ? { id: kept.id, version: kept.version } : { retired: absorbed.length };
     return { ...outcome, step, remaining_ids, group_complete: remaining_ids.length === 0 };
   });
-  settleAnchors(shelf);
+  settleAnchors(view);
   return result;
 }

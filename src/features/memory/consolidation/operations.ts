@@ -6,9 +6,9 @@ import type { Context } from "../../../core/operation/context.ts";
 import { defineOperation, type Operation } from "../../../core/operation/operation.ts";
 import { Backlog } from "../../../core/retrieval/backlog.ts";
 import { ContentSchema, GistSchema, IdSchema, ReasonSchema } from "../record.ts";
-import { Shelf } from "../shelf.ts";
 import { openMemory } from "../store.ts";
-import type { Decision } from "./decide.ts";
+import { MemoryView } from "../view.ts";
+import type { Resolution } from "./decide.ts";
 import { DUE_FROM, journalSize, SKILL_NAME } from "./due.ts";
 import { inlineOrSpilled } from "./spill.ts";
 import type { Step } from "./undo.ts";
@@ -23,7 +23,7 @@ const VERB = {
   render: (result: object, { project }: Context): string => inlineOrSpilled(project, result),
 } as const;
 
-const decide = async (decision: Decision, context: Context): Promise<object> =>
+const decide = async (decision: Resolution, context: Context): Promise<object> =>
   (await import("./decide.ts")).decide(decision, context);
 
 const nextGroup = defineOperation({
@@ -84,11 +84,11 @@ const overview = defineOperation({
       import("./points.ts"),
       import("./undo.ts"),
     ]);
-    const shelf = new Shelf(context);
+    const view = new MemoryView(context);
     await awaitVectors(context);
-    const space = spaceOf(shelf);
-    const journal = journalSize(shelf);
-    const steps = stepsWhere(shelf, "run = (SELECT max(run) FROM consolidation_step)").reverse();
+    const space = spaceOf(view);
+    const journal = journalSize(view);
+    const steps = stepsWhere(view, "run = (SELECT max(run) FROM consolidation_step)").reverse();
     return {
       journal,
       due: journal >= DUE_FROM,
@@ -125,10 +125,10 @@ const undo = defineOperation({
   async run({ step, run }, context) {
     if ((step === undefined) === (run === undefined)) throw usageFailure("Give a step, or --run with a run's number.");
     const { stepsWhere, undoSteps } = await import("./undo.ts");
-    const shelf = new Shelf(context);
+    const view = new MemoryView(context);
     const undone = undoSteps(
-      shelf,
-      () => stepsWhere(shelf, `NOT is_undone AND ${step ? "id" : "run"} = ?`, step ?? run ?? 0),
+      view,
+      () => stepsWhere(view, `NOT is_undone AND ${step ? "id" : "run"} = ?`, step ?? run ?? 0),
       context.actor,
     );
     if (undone.length === 0)

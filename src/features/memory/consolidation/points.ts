@@ -2,7 +2,7 @@
 import type { Context } from "../../../core/operation/context.ts";
 import { chosenModel } from "../../../core/retrieval/model-settings.ts";
 import { asInt8, pooled, signBits } from "../../../core/retrieval/vector-math.ts";
-import type { Shelf } from "../shelf.ts";
+import type { MemoryView } from "../view.ts";
 import { CONSOLIDATED } from "./due.ts";
 
 /** Planning compares every pair. A longer journal takes several runs, oldest first. */
@@ -39,7 +39,7 @@ const ofTier = (tier: string, limit: number): string =>
   `SELECT * FROM (SELECT seq FROM memory WHERE tier = '${tier}' AND ${CONSOLIDATED} ORDER BY created_at, seq LIMIT ${limit})`;
 
 /** Each by its gist and first passage. Unless all have a vector from one model, all go by their words. */
-export function spaceOf({ store, team, context }: Shelf): Space {
+export function spaceOf({ store, team, context }: MemoryView): Space {
   const sql = `SELECT memory.id, tier, title_terms || ' ' || body_terms, whole, model FROM memory
     JOIN passage ON passage.id = (SELECT min(id) FROM passage WHERE owner = seq)
     LEFT JOIN passage_vector AS stored ON stored.id = (SELECT max(id) FROM passage_vector WHERE passage = passage.id)

@@ -4,7 +4,7 @@ import { scalar } from "../../../core/store/database.ts";
 import { Drifts } from "../anchors/drift.ts";
 import type { Memory } from "../record.ts";
 import { renderDrifts } from "../render.ts";
-import { Shelf } from "../shelf.ts";
+import { MemoryView } from "../view.ts";
 import { candidatesFor, planGroups } from "./plan.ts";
 import { awaitVectors, spaceOf } from "./points.ts";
 import {
@@ -32,8 +32,8 @@ export function asServed(drifts: Drifts, memory: Memory): object {
 
 export async function nextGroup(context: Context): Promise<object> {
   ensureState(context.project);
-  const shelf = new Shelf(context);
-  const before = currentRun(shelf);
+  const view = new MemoryView(context);
+  const before = currentRun(view);
   const isLive = before !== undefined && before.expires_at > Date.now();
   if (hasAsked && isLive && before.holder !== WORKER) {
     return { busy: true, holder: before.holder, expires_at: new Date(before.expires_at).toISOString() };
@@ -41,40 +41,37 @@ export async function nextGroup(context: Context): Promise<object> {
   hasAsked = true;
   clearSpill(context.project);
   await awaitVectors(context);
-  const space = spaceOf(shelf);
+  const space = spaceOf(view);
   const planned = isLive && before.holder === WORKER ? undefined : planGroups(space);
-  const drifts = new Drifts(shelf);
+  const drifts = new Drifts(view);
 
-  const served = shelf.store.write(() => {
-    const run = planned ? startRun(shelf, planned) : currentRun(shelf);
+  const served = view.store.write(() => {
+    const run = planned ? startRun(view, planned) : currentRun(view);
     if (run?.holder !== WORKER) return { busy: true, holder: run?.holder };
     for (
-      let group = groupWhere(shelf, "run = ? AND NOT is_done", run.id);
+      let group = groupWhere(view, "run = ? AND NOT is_done", run.id);
       group;
-      group = groupWhere(shelf, "run = ? AND NOT is_done", run.id)
+      group = groupWhere(view, "run = ? AND NOT is_done", run.id)
     ) {
-      const members = undecided(shelf, group);
+      const members = undecided(view, group);
       if (members.length === 0 || group.serves === SERVE_LIMIT) {
-        saveGroup(shelf, { ...group, serves: group.serves + Math.min(1, members.length) }, true);
+        saveGroup(view, { ...group, serves: group.serves + Math.min(1, members.length) }, true);
         continue;
       }
-      const anchor = group.anchor ? stillIn(shelf, "long_term", group.anchor) : undefined;
+      const anchor = group.anchor ? stillIn(view, "long_term", group.anchor) : undefined;
       const candidates = candidatesFor(
         space,
         members.map(({ id }) => id),
         anchor?.id,
         CANDIDATES,
-      ).flatMap((id) => stillIn(shelf, "long_term", id) ?? []);
+      ).flatMap((id) => stillIn(view, "long_term", id) ?? []);
       const versions = [...members, ...candidates, ...(anchor ? [anchor] : [])].map(({ id, version }) => [id, version]);
-      saveGroup(shelf, { ...group, served: Object.fromEntries(versions), serves: group.serves + 1 }, false);
-      renewLease(shelf, run.id);
-      const remaining = scalar<number>(
-        shelf.store.db,
-        "SELECT count(*) - 1 FROM consolidation_group WHERE NOT is_done",
-      );
+      saveGroup(view, { ...group, served: Object.fromEntries(versions), serves: group.serves + 1 }, false);
+      renewLease(view, run.id);
+      const remaining = scalar<number>(view.store.db, "SELECT count(*) - 1 FROM consolidation_group WHERE NOT is_done");
       return { group, members, anchor, candidates, remaining };
     }
-    renewLease(shelf, run.id, true);
+    renewLease(view, run.id, true);
     return { done: true, run_id: run.id };
   });
   if (!served.group) return served;

@@ -1,7 +1,7 @@
 import { Failure } from "../../../core/base/failure.ts";
 import { settleAnchors } from "../anchors/table.ts";
 import { type Memory, substanceOf } from "../record.ts";
-import type { Shelf } from "../shelf.ts";
+import type { MemoryView } from "../view.ts";
 import type { Change } from "./decide.ts";
 
 export interface Step {
@@ -14,14 +14,14 @@ export interface Step {
 }
 
 /** Last first. */
-export function stepsWhere({ store }: Shelf, condition: string, ...values: number[]): Step[] {
+export function stepsWhere({ store }: MemoryView, condition: string, ...values: number[]): Step[] {
   const rows = store.db
     .query(`SELECT * FROM consolidation_step WHERE ${condition} ORDER BY id DESC`)
     .all(...values) as Step[];
   return rows.map((row) => ({ ...row, changes: JSON.parse(String(row.changes)), is_undone: Boolean(row.is_undone) }));
 }
 
-function undoChange({ store }: Shelf, step: Step, [id, before, after]: Change, author: string): void {
+function undoChange({ store }: MemoryView, step: Step, [id, before, after]: Change, author: string): void {
   const current: Memory | undefined = store.get(id);
   // What was erased stays so.
   if (!current) return;
@@ -37,15 +37,15 @@ function undoChange({ store }: Shelf, step: Step, [id, before, after]: Change, a
 }
 
 /** Each undoing is a new version, so it loses nothing either. All of the steps, or none. */
-export function undoSteps(shelf: Shelf, choose: () => Step[], author: string): Step[] {
-  const steps = shelf.store.write(() => {
+export function undoSteps(view: MemoryView, choose: () => Step[], author: string): Step[] {
+  const steps = view.store.write(() => {
     const chosen = choose();
     for (const step of chosen) {
-      for (const change of step.changes) undoChange(shelf, step, change, author);
-      shelf.store.db.query("UPDATE consolidation_step SET is_undone = 1 WHERE id = ?").run(step.id);
+      for (const change of step.changes) undoChange(view, step, change, author);
+      view.store.db.query("UPDATE consolidation_step SET is_undone = 1 WHERE id = ?").run(step.id);
     }
     return chosen;
   });
-  settleAnchors(shelf);
+  settleAnchors(view);
   return steps;
 }

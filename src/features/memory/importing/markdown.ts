@@ -1,10 +1,11 @@
 // Notes as people and agents keep them: a file for each with front matter, or sections in one file.
+
 import { realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Failure, messageOf } from "../../../core/base/failure.ts";
 import { readText } from "../../../core/base/files.ts";
 import { frontMatterOf } from "../../../core/base/front-matter.ts";
-import { outlineMarkdown } from "../../knowledge/index.ts";
+import { load as loadKnowledge } from "../../knowledge/index.ts";
 import { markdownFilesUnder } from "../markdown-files.ts";
 import type { Foreign } from "./foreign.ts";
 
@@ -42,7 +43,9 @@ async function notesIn(text: string, isIndex: boolean): Promise<Note[]> {
   if (typeof stated === "string" && stated.trim())
     return [{ label: "", gist: stated, content: bodyOf(lineCount) || stated }];
 
-  const headings = [...(await outlineMarkdown(lines)).headings].filter(([, { level }]) => level <= 3);
+  const headings = [...(await (await loadKnowledge()).outlineMarkdown(lines)).headings].filter(
+    ([, { level }]) => level <= 3,
+  );
   const sections = [
     { at: lineCount, from: lineCount, title: "", level: 0 },
     ...headings.map(([at, { title, level, lines: own }]) => ({ at, from: at + own, title, level })),

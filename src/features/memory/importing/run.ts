@@ -5,11 +5,11 @@ import { readStdin } from "../../../core/base/stdin.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { ensureState } from "../../../core/project/state.ts";
 import { explain } from "../../../core/store/explain.ts";
-import { adoptCorpus } from "../../knowledge/index.ts";
+import { load as loadKnowledge } from "../../knowledge/index.ts";
 import { settleAnchors } from "../anchors/table.ts";
 import { isMarkdown } from "../markdown-files.ts";
-import { Shelf } from "../shelf.ts";
 import type { MemoryStore } from "../store.ts";
+import { MemoryView } from "../view.ts";
 import { type Foreign, linesOf } from "./foreign.ts";
 import { parseImport } from "./format.ts";
 import { readMarkdown } from "./markdown.ts";
@@ -62,7 +62,7 @@ async function adoptCorpora({ corpora, skipped }: Foreign, context: Context): Pr
       if ("problem" in corpus) throw new Error(`${corpus.problem}.`);
       const isHere = statIfThere(resolve(context.project.root, corpus.definition.path)) || !statIfThere(corpus.root);
       const definition = { ...corpus.definition, path: isHere ? corpus.definition.path : corpus.root };
-      if (await adoptCorpus(context, corpus.name, definition)) added.push(corpus.name);
+      if (await (await loadKnowledge()).adoptCorpus(context, corpus.name, definition)) added.push(corpus.name);
     } catch (error) {
       skipped.push(`The knowledge base ${corpus.name}: ${messageOf(error)}`);
     }
@@ -76,11 +76,11 @@ export async function importFrom(file: string, context: Context): Promise<Import
     ? { ...linesOf(foreign), ignoredFields: [] }
     : { ...parseImport(await readSource(file), file === "-" ? "Standard input" : file), redacted: [] };
   ensureState(context.project);
-  const shelf = new Shelf(context);
-  const counts = shelf.store.write(() => mergeLines(shelf.store, lines));
-  settleAnchors(shelf);
+  const view = new MemoryView(context);
+  const counts = view.store.write(() => mergeLines(view.store, lines));
+  settleAnchors(view);
   const knowledge_bases = foreign ? await adoptCorpora(foreign, context) : [];
-  const text_only = await embedAll(shelf.store, context);
+  const text_only = await embedAll(view.store, context);
   return {
     ...counts,
     ignored_fields: ignoredFields,

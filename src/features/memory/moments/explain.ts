@@ -1,11 +1,12 @@
 import type { Context } from "../../../core/operation/context.ts";
 import { cutsFor } from "../../../core/retrieval/calibration.ts";
-import { type Recalled, recall } from "../recall.ts";
+import { liveAmong, type Recalled, recall } from "../recall.ts";
 import { type Summary, TIERS } from "../record.ts";
 import { stateOf } from "../render.ts";
+import { chosenForPrompt, recallUnasked } from "./choose.ts";
 import { chosenForFailure, errorLines, failureQuery, judgedForFailure } from "./failure-match.ts";
 import { evidenceOf } from "./match-evidence.ts";
-import { chosenForPrompt, liveAmong, pushLimit, recallUnasked } from "./push.ts";
+import { pushLimit } from "./shown.ts";
 
 /** A store of up to this many is explained in full. */
 const LISTED = 24;
@@ -59,7 +60,7 @@ export async function explainPush(
       evidence: evidenceOf(hit),
     };
   });
-  const { memories, total } = recollection.shelf.page({ states: ["live"], tiers: TIERS }, LISTED);
+  const { memories, total } = recollection.view.page({ states: ["live"], tiers: TIERS }, LISTED);
   const wider = await recall(context, query, { depth: LISTED, withArchived: false, thorough: true });
   const add = ({ id, gist }: Summary, reason: string, hit?: Recalled): void => {
     if (results.some((result) => result.id === id)) return;

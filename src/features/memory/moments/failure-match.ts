@@ -4,7 +4,7 @@ import { EVERYDAY_STEMS } from "../../../core/retrieval/stop-words.ts";
 import { isIdentifier, termsOf } from "../../../core/retrieval/terms.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import type { Recalled, Recollection } from "../recall.ts";
-import { liveAmong } from "./push.ts";
+import { liveAmong } from "../recall.ts";
 
 const LINES_KEPT = 12;
 const SHOWN_AT_MOST = 2;
@@ -116,7 +116,7 @@ export function judgedForFailure(query: string, recollection: Recollection): Map
       // A replacement is found by the words of what it replaced.
       const found = recollection.found.filter(({ owner }) => owner === hit.owner);
       const text = found
-        .flatMap(({ memory }) => recollection.shelf.get(memory.id) ?? [])
+        .flatMap(({ memory }) => recollection.view.get(memory.id) ?? [])
         .map(({ gist, content }) => `${gist}\n${content}`);
       return [hit, whyNotForFailure(query, { score: hit.score, text: text.join("\n") }, cut)];
     }),

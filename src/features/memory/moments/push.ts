@@ -1,17 +1,15 @@
+import type { EventOf, HookEvent, ToolAction } from "../../../core/call/event.ts";
+import type { Decision, Decisions } from "../../../core/decision/decision.ts";
 import { sessionOf } from "../../../core/operation/actors.ts";
 import type { Context } from "../../../core/operation/context.ts";
-import type { EventOf, Outcome } from "../../../core/operation/events.ts";
-import { Config } from "../../../core/project/config.ts";
 import { bestEffort } from "../../../core/project/log.ts";
-import { worthShowing } from "../../../core/retrieval/calibration.ts";
 import { openMarks } from "../../../core/store/marks.ts";
-import { type Recalled, type Recollection, recall } from "../recall.ts";
-import type { Summary } from "../record.ts";
 import { renderLine } from "../render.ts";
-import { MEMORY_SECTION } from "../settings.ts";
-import type { Shelf } from "../shelf.ts";
-import { matchOf } from "./match-evidence.ts";
-import { NO_AUTHORITY, notYetShown, shownAt } from "./shown.ts";
+import { MemoryView } from "../view.ts";
+import { noteRequest } from "./activity.ts";
+import { choose } from "./ask.ts";
+import type { Choice } from "./choose.ts";
+import { NO_AUTHORITY, pushLimit, shownAt, wasShown } from "./shown.ts";
 
 const PREAMBLE = `Notes from earlier work in this project. ${NO_AUTHORITY} A headline omits conditions: memory_fetch the ids that bear on the task before you act.`;
 
@@ -19,73 +17,60 @@ const DELEGATED = "delegated";
 /** Subagents that were called for within this time may start in any order. */
 const TOGETHER_MS = 3000;
 
-export const recallUnasked = (context: Context, text: string): Promise<Recollection> =>
-  recall(context, text, { depth: 20, withArchived: false, thorough: false });
-
-export const liveAmong = ({ found }: Recollection): Recalled[] => found.filter(({ memory }) => memory.state === "live");
-
-export const pushLimit = ({ project }: Context): number => new Config(project).read(MEMORY_SECTION).push_limit;
-
-/** Chosen before repeats are dropped, so that a weaker gist never fills the place of one already shown. */
-export function chosenForPrompt(context: Context, recollection: Recollection): Recalled[] {
-  return worthShowing(liveAmong(recollection), recollection.calibration, recollection.passages).slice(
-    0,
-    pushLimit(context),
-  );
-}
-
 async function gistsAt(
   context: Context,
   moment: "prompt" | "subagent",
-  shelf: Shelf,
-  memories: Summary[],
-  hits: Recalled[] = [],
-): Promise<Outcome> {
-  const fresh = notYetShown(context, memories, "shown");
-  if (fresh.length === 0) return {};
-  const drifts = new (await import("../anchors/drift.ts")).Drifts(shelf);
-  const parts = fresh.map((memory, at) => ({
-    id: memory.id,
-    text: `${at + 1}. ${renderLine(drifts.mark(memory))}`,
-    cause: matchOf(hits, memory.id),
-  }));
+  chosen: Choice[],
+  limit = chosen.length,
+): Promise<Decision | undefined> {
+  if (chosen.length === 0) return undefined;
+  const view = new MemoryView(context);
+  const fresh = chosen
+    .flatMap(({ id, cause }) => [view.get(id) ?? []].flat().map((memory) => ({ memory, cause })))
+    .filter(({ memory }) => memory.state === "live")
+    .slice(0, limit)
+    .filter(({ memory }) => !wasShown(context, memory, "shown"));
+  if (fresh.length === 0) return undefined;
+  const drifts = new (await import("../anchors/drift.ts")).Drifts(view);
+  const parts = fresh.map((part, at) => ({ ...part, text: `${at + 1}. ${renderLine(drifts.mark(part.memory))}` }));
   return shownAt(context, moment, PREAMBLE, parts);
 }
 
 /** The gists to show beside a prompt. */
-export async function push(text: string, context: Context): Promise<Outcome> {
-  const recollection = await recallUnasked(context, text);
-  const chosen = chosenForPrompt(context, recollection);
-  const memories = chosen.map(({ memory }) => memory);
-  return gistsAt(context, "prompt", recollection.shelf, memories, chosen);
+export async function push(text: string, context: Context): Promise<Decisions> {
+  return [
+    await gistsAt(context, "prompt", await choose(text, false, context)),
+    { record: () => noteRequest(text, context) },
+  ];
 }
 
 /** A subagent's start does not say what its task is, so the push is chosen when it is called for, and kept. */
 export async function prepareForSubagent(
-  task: string,
-  agentType: string,
-  { turn, callId }: EventOf<"before-tool">,
+  { task, agentType }: ToolAction & { kind: "delegate" },
+  { turn, call }: EventOf<"before-tool">,
   context: Context,
-): Promise<undefined> {
-  const ids = chosenForPrompt(context, await recallUnasked(context, task)).map(({ memory }) => memory.id);
-  const key = `${turn} ${agentType} ${callId ?? crypto.randomUUID()}`;
-  bestEffort(context.project, "push marks", () =>
-    context.resources.use(openMarks).set(sessionOf(context.actor), DELEGATED, key, ids.join()),
-  );
+): Promise<Decision> {
+  const ids = (await choose(task, false, context)).map(({ id }) => id);
+  const key = `${turn} ${agentType} ${call.id ?? crypto.randomUUID()}`;
+  return {
+    record: ({ stop }) =>
+      stop?.decision !== "deny" &&
+      context.resources.use(openMarks).set(sessionOf(context.actor), DELEGATED, key, ids.join()),
+  };
 }
 
 /** Of several of one type that start together, none can be told from the others, so each gets the best of all their pushes. */
 export function pushToSubagent(
-  { turn, agentType }: EventOf<"subagent-start">,
-  shelf: Shelf,
+  { turn, agent }: HookEvent,
+  shown: string[],
   context: Context,
-): Promise<Outcome> {
+): Promise<Decision | undefined> {
   const marks = bestEffort(context.project, "push marks", () =>
     context.resources.use(openMarks).list(DELEGATED, sessionOf(context.actor)),
   );
-  const own = marks?.filter(({ key }) => key.startsWith(`${turn} ${agentType} `)) ?? [];
+  const own = marks?.filter(({ key }) => key.startsWith(`${turn} ${agent} `)) ?? [];
   const lists = own.filter(({ at }) => at > (own.at(-1)?.at ?? 0) - TOGETHER_MS).map(({ value }) => value.split(","));
   const ids = new Set(Array.from({ length: 5 }, (_, rank) => lists.flatMap((list) => list[rank] || [])).flat());
-  const memories = [...ids].flatMap((id) => shelf.get(id) ?? []).filter(({ state }) => state === "live");
-  return gistsAt(context, "subagent", shelf, memories.slice(0, Math.max(pushLimit(context), lists.length)));
+  const chosen = [...ids].filter((id) => !shown.includes(id)).map((id) => ({ id, cause: {} }));
+  return gistsAt(context, "subagent", chosen, Math.max(pushLimit(context), lists.length));
 }

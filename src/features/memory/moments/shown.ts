@@ -1,10 +1,12 @@
+import type { Decision } from "../../../core/decision/decision.ts";
 import type { Context } from "../../../core/operation/context.ts";
-import type { Outcome } from "../../../core/operation/events.ts";
 import { frame } from "../../../core/operation/frame.ts";
+import { Config } from "../../../core/project/config.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { openMarks } from "../../../core/store/marks.ts";
 import type { ShownPart } from "../push-log.ts";
 import type { Summary } from "../record.ts";
+import { MEMORY_SECTION } from "../settings.ts";
 import { type Moment, noteShown } from "../usage.ts";
 
 /** A gist that was shown does not stand in for the content. */
@@ -21,32 +23,34 @@ export function wasShown({ project, resources, actor }: Context, memory: Summary
   );
 }
 
-/** Marks the memories as shown, and returns those that were not before. Where it cannot, a repeat beats a miss. */
-export function notYetShown<T extends Summary>(
-  { project, resources, actor, isTooLate }: Context,
-  memories: T[],
-  depth: Depth,
-): T[] {
-  let isLate = false;
-  const fresh = bestEffort(project, "push marks", () => {
-    const marks = resources.use(openMarks);
-    const added = marks.add(actor, depth, memories.map(keyOf));
-    // An answer that comes too late is shown to nobody.
-    isLate = isTooLate?.() ?? false;
-    if (isLate) for (const key of added) marks.remove(actor, depth, key);
-    else if (depth === "shown-whole") marks.add(actor, "shown", added);
-    return added;
-  });
-  if (isLate) return [];
-  return fresh ? memories.filter((memory) => fresh.includes(keyOf(memory))) : memories;
-}
+export const pushLimit = ({ project }: Context): number => new Config(project).read(MEMORY_SECTION).push_limit;
 
-/** Frames memories for the model, and counts what that costs. */
-export function shownAt(context: Context, moment: Moment, preamble: string, parts: ShownPart[], closing = ""): Outcome {
-  if (parts.length === 0) return {};
+/** A text that holds no memory. What it costs is counted once it has been printed. */
+export const noteAt = (context: Context, moment: Moment, text: string): Decision => ({
+  context: text,
+  record: () => noteShown(context, moment, text),
+});
+
+/** Frames memories for the model. They are marked and counted once they have been printed. */
+export function shownAt(
+  context: Context,
+  moment: Moment,
+  preamble: string,
+  parts: ShownPart[],
+  closing = "",
+): Decision | undefined {
+  if (parts.length === 0) return undefined;
   const text = frame("memories", [preamble, ...parts.map((part) => part.text), closing].join("\n").trimEnd());
-  noteShown(context, moment, text, parts);
-  return { context: text };
+  return {
+    context: text,
+    note: { [moment]: parts.map(({ memory, cause }) => ({ id: memory.id, ...cause })) },
+    record() {
+      const depths: Depth[] = moment === "failure" || moment === "anchor" ? ["shown", "shown-whole"] : ["shown"];
+      const keys = parts.map(({ memory }) => keyOf(memory));
+      for (const depth of depths) context.resources.use(openMarks).add(context.actor, depth, keys);
+      noteShown(context, moment, text, parts);
+    },
+  };
 }
 
 /** After a compaction, or a clear. */

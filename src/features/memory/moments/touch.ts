@@ -1,24 +1,13 @@
-import { realpathSync } from "node:fs";
-import { statIfThere } from "../../../core/base/files.ts";
-import type { Context } from "../../../core/operation/context.ts";
-import { effectsOf, surroundingsOf } from "../../../core/operation/effects.ts";
-import type { Outcome, ToolAction, ToolPlace } from "../../../core/operation/events.ts";
-import { worktreeAt } from "../../../core/project/project.ts";
+import type { Facts } from "../../../core/call/facts.ts";
+import type { Decision } from "../../../core/decision/decision.ts";
 import type { Run } from "../../../core/shell/effects.ts";
-import { absolute, isWithin, nameOf } from "../../../core/shell/paths.ts";
+import { nameOf } from "../../../core/shell/paths.ts";
 import { isAmong } from "../../../core/shell/table.ts";
-import { Drifts } from "../anchors/drift.ts";
-import { type Anchor, allAnchors, isAnchoredAt } from "../anchors/table.ts";
-import { anchorKey } from "../push-log.ts";
-import { renderBrief } from "../render.ts";
-import { Shelf } from "../shelf.ts";
-import { pushLimit } from "./push.ts";
-import { NO_AUTHORITY, notYetShown, shownAt, wasShown } from "./shown.ts";
+import type { FileChange } from "../../../core/worktree/change.ts";
+import { anchorLookup, isAnchoredAt } from "../anchors/lookup.ts";
+import type { Anchor } from "../anchors/table.ts";
 
-/** Any more come with the next touch. */
-const SHOWN_AT_ONCE = 3;
-const CONTENT_ROOM = 700;
-const PATH_LIMIT = 500;
+const RENAME_BUDGET_MS = 300;
 /** From the most particular. */
 const KIND_ORDER: Anchor["kind"][] = ["command", "file", "glob", "folder"];
 
@@ -37,50 +26,44 @@ function runsCommand(run: Run, command: string): boolean {
 }
 
 /** The memories that are anchored to what a call reads, writes or runs. */
-export async function onTouch(action: ToolAction, place: ToolPlace, launched: Context): Promise<Outcome | undefined> {
-  // An agent may have moved into a worktree, and its paths may lead through a link.
-  const cwd = statIfThere(place.cwd) ? realpathSync(place.cwd) : place.cwd;
-  const context = { ...launched, project: await worktreeAt(launched.project, cwd) };
-  const { root } = context.project;
-  const shelf = new Shelf(context);
-  const drifts = new Drifts(shelf);
-  const anchors = allAnchors(shelf.store).filter(({ holder, id }) => holder === shelf.holderOf(id));
-  if (anchors.length === 0 || pushLimit(context) === 0) return undefined;
-
-  const { runs, reads, writes, deletes } = effectsOf(action, surroundingsOf(place, context.project));
-  const local = runs.filter(({ remote, program }) => !remote && !isAmong(program, "echo printf"));
-  const named = local.flatMap((run) =>
-    run.args
-      .filter((arg) => /^[^-\s]\S{0,300}$/.test(arg))
-      .map((arg) => absolute(arg.split("::")[0] as string, run.cwd)),
-  );
-  const paths = [
-    ...new Set([
-      ...[...reads, ...writes, ...deletes].filter(({ remote }) => !remote).map(({ path }) => path),
-      ...named,
-    ]),
-  ]
-    .map((path) => (isWithin(path, place.cwd) ? cwd + path.slice(place.cwd.length) : path))
-    .flatMap((path) => (path.startsWith(`${root}/`) ? path.slice(root.length + 1) : []))
-    .slice(0, PATH_LIMIT);
-
-  const touched = anchors
-    .filter(({ kind, paths: own }) =>
-      own.some((one) =>
-        kind === "command"
-          ? runs.some((run) => runsCommand(run, one))
-          : paths.some((path) => isAnchoredAt(kind, one, path)),
+export async function onTouch(facts: Facts): Promise<Decision | undefined> {
+  const context = facts.atWork();
+  const lookup = anchorLookup(context);
+  if (!lookup) return undefined;
+  const touched = new Set([
+    ...facts
+      .effects()
+      .runs.flatMap((run) =>
+        [run.program, ...run.args.slice(0, 1)]
+          .flatMap((program) => lookup.running(program))
+          .filter(({ kind, paths }) => kind === "command" && paths.some((one) => runsCommand(run, one))),
       ),
-    )
-    .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
-  const unseen = new Set(touched.map(({ id }) => id))
-    .values()
-    .flatMap((id) => [shelf.get(id) ?? []].flat())
-    .filter((memory) => memory.state === "live" && !wasShown(context, memory, "shown-whole"));
-  const parts = notYetShown(context, [...unseen.take(SHOWN_AT_ONCE)], "shown-whole").map((memory) => ({
-    id: memory.id,
-    text: renderBrief(drifts.mark(memory), CONTENT_ROOM),
-    cause: { anchor: anchorKey(touched.find(({ id }) => id === memory.id)?.paths ?? []) },
-  }));
-  return shownAt(context, "anchor", `Notes from earlier work on what this call touches. ${NO_AUTHORITY}`, parts);
+    ...facts
+      .touched()
+      .flatMap(({ path }) =>
+        lookup
+          .near(path)
+          .filter(({ kind, paths }) => kind !== "command" && paths.some((one) => isAnchoredAt(kind, one, path))),
+      ),
+  ]);
+  if (touched.size === 0) return undefined;
+  const anchors = [...touched].sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
+  return (await import("./anchored.ts")).showAnchored(anchors, context);
+}
+
+/** Follows an anchored file to its new name, and takes in the team's files, so that the next touch finds them. */
+export async function afterChanges(facts: Facts): Promise<Decision | undefined> {
+  const [call] = await facts.endedCalls();
+  if (!call) return undefined;
+  const [changes, lookup] = [await call.changes(), anchorLookup(call.context)];
+  const matters = ({ path, exists }: FileChange): boolean =>
+    path.startsWith(".rutter/memories/") ||
+    (!exists && Boolean(lookup?.near(path).some(({ kind }) => kind === "file")));
+  if (!changes.some(matters)) return undefined;
+  return {
+    async record() {
+      const [{ MemoryView }, { Drifts }] = await Promise.all([import("../view.ts"), import("../anchors/drift.ts")]);
+      new Drifts(new MemoryView(call.context)).followRenames(RENAME_BUDGET_MS);
+    },
+  };
 }

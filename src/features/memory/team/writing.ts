@@ -7,7 +7,7 @@ import { Drifts } from "../anchors/drift.ts";
 import { anchoredBytes } from "../anchors/fingerprint.ts";
 import { anchorsNamedIn, ProjectFiles } from "../anchors/infer.ts";
 import { type Memory, substanceOf, type Version } from "../record.ts";
-import type { Shelf } from "../shelf.ts";
+import type { MemoryView } from "../view.ts";
 import { formatNote, parseNote } from "./file-format.ts";
 import { TEAM_FOLDER, type TeamNote } from "./notes.ts";
 import { isLinked } from "./sync.ts";
@@ -16,14 +16,14 @@ import { isLinked } from "./sync.ts";
 const CLOCK_SKEW_MS = 24 * 60 * 60 * 1000;
 
 /** Of the files that it names or was anchored to, wherever they have moved to. */
-export function blobsNow(shelf: Shelf, memory: Memory): TeamNote["checked"] {
-  const { project } = shelf.context;
-  const drifts = new Drifts(shelf);
+export function blobsNow(view: MemoryView, memory: Memory): TeamNote["checked"] {
+  const { project } = view.context;
+  const drifts = new Drifts(view);
   const files = new ProjectFiles(project);
   const namedIn = (version: Version): string[] =>
     anchorsNamedIn(version, files).flatMap(({ kind, pattern }) => (kind === "file" ? pattern : []));
   const named = namedIn(memory);
-  const dropped = namedIn(shelf.note(memory.id)?.memory ?? memory).filter((path) => !named.includes(path));
+  const dropped = namedIn(view.note(memory.id)?.memory ?? memory).filter((path) => !named.includes(path));
   const known = drifts.anchors(memory.id).filter(({ kind, pattern }) => kind === "file" && !dropped.includes(pattern));
   const paths = [...named, ...known.flatMap((anchor) => drifts.whereIs(anchor) ?? [])];
   return Object.fromEntries(
@@ -34,7 +34,7 @@ export function blobsNow(shelf: Shelf, memory: Memory): TeamNote["checked"] {
   );
 }
 
-export function writeNote({ context: { project } }: Shelf, note: TeamNote): void {
+export function writeNote({ context: { project } }: MemoryView, note: TeamNote): void {
   if (isLinked(project.root))
     throw new Failure("linked_folder", `${TEAM_FOLDER} is reached through a symbolic link. Make it a folder.`);
   const text = formatNote(note);
@@ -43,48 +43,48 @@ export function writeNote({ context: { project } }: Shelf, note: TeamNote): void
   writeAtomically(join(project.root, note.memory.shared), text);
 }
 
-function noteAsShared({ store }: Shelf, id: string, path: string): void {
+function noteAsShared({ store }: MemoryView, id: string, path: string): void {
   const sql = "INSERT INTO shared VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET path = excluded.path";
   store.db.query(sql).run(id, path, new Date(Date.now() - CLOCK_SKEW_MS).toISOString());
 }
 
 /** Call inside a transaction, as with the next. Returns the file's path. */
-export function share(shelf: Shelf, memory: Memory): string {
+export function share(view: MemoryView, memory: Memory): string {
   const words =
     memory.gist
       .toLowerCase()
       .match(/[a-z\d]{1,16}/g)
       ?.slice(0, 6) ?? [];
-  const [earlier] = shelf.store.db.query("SELECT path FROM shared WHERE id = ?").values(memory.id).flat() as string[];
+  const [earlier] = view.store.db.query("SELECT path FROM shared WHERE id = ?").values(memory.id).flat() as string[];
   const shared = earlier ?? `${TEAM_FOLDER}/${[...words, memory.id].join("-")}.md`;
-  if (statIfThere(join(shelf.context.project.root, shared))) {
+  if (statIfThere(join(view.context.project.root, shared))) {
     throw new Failure("file_exists", `${shared} exists but cannot be used. Mend or delete it first.`);
   }
-  noteAsShared(shelf, memory.id, shared);
-  writeNote(shelf, { memory: { ...memory, shared }, checked: blobsNow(shelf, memory), extra: {} });
+  noteAsShared(view, memory.id, shared);
+  writeNote(view, { memory: { ...memory, shared }, checked: blobsNow(view, memory), extra: {} });
   return shared;
 }
 
 /** The private record of a memory, made or brought up to date if it is a shared one, so that its text is in the history. */
-export function adopt(shelf: Shelf, { shared, ...filed }: Memory): Memory {
+export function adopt(view: MemoryView, { shared, ...filed }: Memory): Memory {
   if (!shared) return filed;
-  const own = shelf.store.get(filed.id);
-  noteAsShared(shelf, filed.id, shared);
-  if (own) return substanceOf(own) === substanceOf(filed) ? own : shelf.store.revise(own, filed);
-  shelf.store.insert(filed);
+  const own = view.store.get(filed.id);
+  noteAsShared(view, filed.id, shared);
+  if (own) return substanceOf(own) === substanceOf(filed) ? own : view.store.revise(own, filed);
+  view.store.insert(filed);
   return filed;
 }
 
 /** Changes a private memory, or a shared one together with its file. */
-export function revise(shelf: Shelf, current: Memory, change: Partial<Version> & Pick<Version, "author">): Memory {
-  const next = shelf.store.revise(adopt(shelf, current), change);
-  const note = shelf.note(current.id);
+export function revise(view: MemoryView, current: Memory, change: Partial<Version> & Pick<Version, "author">): Memory {
+  const next = view.store.revise(adopt(view, current), change);
+  const note = view.note(current.id);
   if (!note) return next;
   if (next.state === "live") {
     const isRewritten = ["gist", "content", "files"].some((field) => field in change);
     // A pin that waits for trust stays in the file.
     const memory = { ...next, pinned: change.pinned ?? note.memory.pinned, shared: note.memory.shared };
-    writeNote(shelf, { ...note, memory, checked: isRewritten ? blobsNow(shelf, next) : note.checked });
-  } else rmSync(join(shelf.context.project.root, note.memory.shared));
+    writeNote(view, { ...note, memory, checked: isRewritten ? blobsNow(view, next) : note.checked });
+  } else rmSync(join(view.context.project.root, note.memory.shared));
   return { ...next, shared: note.memory.shared };
 }

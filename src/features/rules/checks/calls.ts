@@ -7,12 +7,13 @@ import { absolute, asGlob, fixedPart, isUnresolved, isWithin, withStars } from "
 import { showsNoContent } from "../../../core/shell/programs/index.ts";
 import { isAnyOf, quoted } from "../../../core/shell/uses.ts";
 import { shown } from "../../../core/shell/wording.ts";
+import type { Fault } from "../../../core/worktree/introduced.ts";
 import type { OptionsOf } from "../format.ts";
 import { isAmongTools, regexOf } from "../matching.ts";
-import type { Check, Fault, Guardrail, ToolCall } from "../model.ts";
+import type { Checker, Guardrail, JudgedCall } from "../model.ts";
 
 const onCall =
-  <Options>(judge: (rule: Guardrail<Options>, call: ToolCall) => string | false | undefined): Check<Options> =>
+  <Options>(judge: (rule: Guardrail<Options>, call: JudgedCall) => string | false | undefined): Checker<Options> =>
   (rule, _, { call }): Fault[] => {
     const detail = call && judge(rule, call);
     return detail ? [{ detail }] : [];
@@ -40,11 +41,9 @@ export const stepBudget = onCall<{ steps: number }>(
 );
 
 export const tools = onCall<{ allowed?: string[]; asked?: string[] }>(
-  ({ options: { allowed, asked = [] } }, { tool }) => {
-    if (tool === "") return undefined;
-    return allowed
-      ? !isAmongTools(tool, allowed) && `${tool} is not an allowed tool`
-      : isAmongTools(tool, asked) && `This uses ${tool}`;
+  ({ options: { allowed, asked = [] } }, { tools: used }) => {
+    const tool = used.find((one) => (allowed ? !isAmongTools(one, allowed) : isAmongTools(one, asked)));
+    return tool && (allowed ? `${tool} is not an allowed tool` : `This uses ${tool}`);
   },
 );
 

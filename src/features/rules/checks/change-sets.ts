@@ -2,11 +2,11 @@
 
 import { fits } from "../../../core/base/globs.ts";
 import { redact } from "../../../core/secrets/credentials.ts";
-import type { Change } from "../../../core/worktree/change.ts";
+import type { FileChange } from "../../../core/worktree/change.ts";
 import { excerpt, introduced } from "../../../core/worktree/introduced.ts";
 import type { OptionsOf } from "../format.ts";
 import { regexOf } from "../matching.ts";
-import { type Check, PERSON } from "../model.ts";
+import { type Checker, PERSON } from "../model.ts";
 import { parseData, valuesAt } from "./data.ts";
 
 type When = Omit<OptionsOf<"commit-reason">, "token">;
@@ -14,7 +14,7 @@ type When = Omit<OptionsOf<"commit-reason">, "token">;
 const OUTPUT_SHOWN = 1500;
 
 /** A list counts as a set, and a name that moves from one of the keys to another is not new. */
-function changesKeys(change: Change, { when_keys, when_added }: When): boolean {
+function changesKeys(change: FileChange, { when_keys, when_added }: When): boolean {
   const entriesIn = (text: string | undefined): string[] =>
     when_keys
       .flatMap((key) =>
@@ -37,7 +37,7 @@ function changesKeys(change: Change, { when_keys, when_added }: When): boolean {
   }
 }
 
-function addsLine(change: Change, { diff_adds = "", except }: When): boolean {
+function addsLine(change: FileChange, { diff_adds = "", except }: When): boolean {
   const [wanted, excepted] = [regexOf(diff_adds), except === undefined ? undefined : regexOf(except)];
   const isMatch = (line: string): boolean => wanted.test(line) && !excepted?.test(line);
   // A line that only gains a comma, since another now follows it, is no new line.
@@ -49,7 +49,7 @@ function addsLine(change: Change, { diff_adds = "", except }: When): boolean {
   return introduced([change], spotsIn).length > 0;
 }
 
-function calling(own: Change[], when: When): Change | undefined {
+function calling(own: FileChange[], when: When): FileChange | undefined {
   return own.find(
     (change) =>
       (!when.existing_only || change.existed) &&
@@ -60,14 +60,14 @@ function calling(own: Change[], when: When): Change | undefined {
   );
 }
 
-export const commitReason: Check<OptionsOf<"commit-reason">> = ({ options }, own, { message }) => {
+export const commitReason: Checker<OptionsOf<"commit-reason">> = ({ options }, own, { message }) => {
   const token = options.token.replace(/:$/, "");
   if (message === undefined || new RegExp(`^\\s*${RegExp.escape(token)}:[ \\t]*\\S`, "im").test(message)) return [];
   const change = calling(own, options);
   return change ? [{ path: change.path, detail: `calls for a line in the commit's message: \`${token}: WHY\`` }] : [];
 };
 
-export const commitMessage: Check<OptionsOf<"commit-message">> = ({ options, on }, own, { message }) => {
+export const commitMessage: Checker<OptionsOf<"commit-message">> = ({ options, on }, own, { message }) => {
   if (!message || (on.length > 0 && !calling(own, options))) return [];
   const banned = options.must_not_match.flatMap((source) => regexOf(source, "m").exec(message)?.[0] ?? []);
   const isUnlike = options.must_match !== undefined && !regexOf(options.must_match).test(message);
@@ -79,7 +79,7 @@ export const commitMessage: Check<OptionsOf<"commit-message">> = ({ options, on 
   ];
 };
 
-export const changeTogether: Check<OptionsOf<"change-together">> = ({ options }, own, { changes }) => {
+export const changeTogether: Checker<OptionsOf<"change-together">> = ({ options }, own, { changes }) => {
   const change = changes.some(({ path }) => fits(path, options.then_any)) ? undefined : calling(own, options);
   const partners = options.then_any.filter((glob) => !options.then_any.includes(glob.slice(0, -3)));
   return change
@@ -87,7 +87,7 @@ export const changeTogether: Check<OptionsOf<"change-together">> = ({ options },
     : [];
 };
 
-export const ranSinceEdit: Check<OptionsOf<"ran-since-edit">> = (rule, own, { agent, world }) => {
+export const ranSinceEdit: Checker<OptionsOf<"ran-since-edit">> = (rule, own, { agent, world }) => {
   // Only an agent's commands are seen.
   if (
     agent === PERSON ||
@@ -102,7 +102,7 @@ export const ranSinceEdit: Check<OptionsOf<"ran-since-edit">> = (rule, own, { ag
   return [{ path: own[0]?.path, detail: `has changed since ${commands} last ran and passed` }];
 };
 
-export const execPasses: Check<OptionsOf<"exec-passes">> = async (rule, own, { world }) => {
+export const execPasses: Checker<OptionsOf<"exec-passes">> = async (rule, own, { world }) => {
   const { run, timeout } = rule.options;
   const paths = own.filter(({ exists }) => exists).map(({ path }) => path);
   const takesFiles = run.includes("{files}");

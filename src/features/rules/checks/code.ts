@@ -6,7 +6,7 @@ import { endingOf } from "../../../core/shell/paths.ts";
 import { rowFor, type Table } from "../../../core/shell/table.ts";
 import { introduced, type Spot } from "../../../core/worktree/introduced.ts";
 import type { OptionsOf } from "../format.ts";
-import type { Check, World } from "../model.ts";
+import type { Checker, World } from "../model.ts";
 
 const LOADERS: Table<"ts" | "tsx" | "jsx"> = { "ts mts cts": "ts", tsx: "tsx", "js jsx mjs cjs": "jsx" };
 const ENDINGS = ["", ".ts", ".tsx", ".js", ".jsx", ".mjs", "/index.ts", "/index.tsx", "/index.js"];
@@ -55,7 +55,7 @@ const isAny = (target: string, globs: string[]): boolean =>
     fits(name, globs),
   );
 
-export const imports: Check<OptionsOf<"imports">> = (rule, own, { world }) =>
+export const imports: Checker<OptionsOf<"imports">> = (rule, own, { world }) =>
   introduced(own, (text, path): Spot[] => {
     const { forbid, only, require: needed } = rule.options;
     const targets = scanned(text, path)?.imports.map((specifier) => ({
@@ -86,13 +86,13 @@ function siblingsOf(path: string, templates: string[]): string[] {
 }
 
 /** Only for a file that is new, so that an old one without a companion can still be edited. */
-export const siblingExists: Check<OptionsOf<"sibling-exists">> = ({ options }, own, { world }) =>
+export const siblingExists: Checker<OptionsOf<"sibling-exists">> = ({ options }, own, { world }) =>
   own.flatMap(({ path, existed, exists }) => {
     const siblings = siblingsOf(path, options.sibling);
     return existed || !exists || siblings.some(world.exists) ? [] : { path, detail: `has no ${siblings.join(" or ")}` };
   });
 
-export const symbolsInSibling: Check<OptionsOf<"symbols-in-sibling">> = ({ options }, own, { world }) =>
+export const symbolsInSibling: Checker<OptionsOf<"symbols-in-sibling">> = ({ options }, own, { world }) =>
   introduced(own, (text, path) => {
     const siblings = siblingsOf(path, options.sibling);
     const named = new Set(siblings.flatMap((sibling) => world.read(sibling)?.match(/[\p{L}\d_$]+/gu) ?? []));

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { EXECUTABLE } from "../../../core/base/executable.ts";
 import { runToEnd, Tail } from "../../../core/base/process.ts";
 import type { OptionsOf } from "../format.ts";
-import type { Check } from "../model.ts";
+import type { Checker } from "../model.ts";
 
 const Found = v.union([
   v.pipe(
@@ -16,7 +16,7 @@ const Found = v.union([
 const AnswerSchema = v.pipe(v.string(), v.parseJson(), v.array(Found));
 const ANSWER_LIMIT = 4 * 1024 * 1024;
 
-export const custom: Check<OptionsOf<"custom">> = async (
+export const custom: Checker<OptionsOf<"custom">> = async (
   { options, on },
   own,
   { moment, agent, call, message, world },

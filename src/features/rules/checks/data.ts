@@ -2,7 +2,7 @@ import { messageOf } from "../../../core/base/failure.ts";
 import { introduced, type Spot } from "../../../core/worktree/introduced.ts";
 import type { OptionsOf } from "../format.ts";
 import { regexOf } from "../matching.ts";
-import type { Check } from "../model.ts";
+import type { Checker } from "../model.ts";
 
 export function parseData(text: string, path: string): unknown {
   // No TOML starts with a brace, so an example in JSON serves whatever file a pack is bound to.
@@ -55,7 +55,7 @@ function setKeys(text: string | undefined, path: string, keys: string[]): string
   }
 }
 
-export const jsonInvariant: Check<OptionsOf<"json-invariant">> = ({ options }, own) => [
+export const jsonInvariant: Checker<OptionsOf<"json-invariant">> = ({ options }, own) => [
   ...introduced(own, (text, path): Spot[] => {
     let data: unknown;
     try {

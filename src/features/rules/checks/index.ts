@@ -1,7 +1,7 @@
-import type { Check, Guardrail } from "../model.ts";
+import type { Checker, Guardrail } from "../model.ts";
 
 interface Kind {
-  load(): Promise<Check<never>>;
+  load(): Promise<Checker<never>>;
   /** What must be known of a change before it is made: its path, its added text, or by default all of its text. */
   needs?: "path" | "roughly";
   /** In a range of commits it judges each one, and not only their sum. */

@@ -1,21 +1,22 @@
 import { posix } from "node:path";
 import { fits } from "../../../core/base/globs.ts";
-import type { Change } from "../../../core/worktree/change.ts";
+import type { FileChange } from "../../../core/worktree/change.ts";
+import type { Fault } from "../../../core/worktree/introduced.ts";
 import type { OptionsOf } from "../format.ts";
 import { isFor } from "../matching.ts";
-import { type Check, type Fault, PERSON } from "../model.ts";
+import { type Checker, PERSON } from "../model.ts";
 
-const touched = ({ path, existed, exists }: Change): Fault => ({
+const touched = ({ path, existed, exists }: FileChange): Fault => ({
   path,
   detail: `may not be ${!exists ? "deleted" : existed ? "changed" : "created"}`,
 });
 
-export const protectedPath: Check<OptionsOf<"protected-path">> = ({ options }, own) =>
+export const protectedPath: Checker<OptionsOf<"protected-path">> = ({ options }, own) =>
   own
     .filter(({ existed, exists }) => (existed || !options.existing_only) && (exists || !options.allow_delete))
     .map(touched);
 
-export const oneWriter: Check<OptionsOf<"one-writer">> = ({ options: { writers } }, own, { agent }) =>
+export const oneWriter: Checker<OptionsOf<"one-writer">> = ({ options: { writers } }, own, { agent }) =>
   agent === PERSON ||
   (writers.length > 0 &&
     isFor(
@@ -25,7 +26,7 @@ export const oneWriter: Check<OptionsOf<"one-writer">> = ({ options: { writers }
     ? []
     : own.map(touched).map(({ path, detail }) => ({ path, detail: `${detail} by the agent type ${agent}` }));
 
-export const canonicalFiles: Check<OptionsOf<"canonical-files">> = ({ options: { root, allow, folders } }, own) =>
+export const canonicalFiles: Checker<OptionsOf<"canonical-files">> = ({ options: { root, allow, folders } }, own) =>
   own.flatMap(({ path, existed, exists }) => {
     const [name = "", ...deeper] = posix.relative(posix.join("/", root), `/${path}`).split("/");
     const isListed =

@@ -5,7 +5,7 @@ import { once } from "../../../core/base/once.ts";
 import { excerpt, introduced } from "../../../core/worktree/introduced.ts";
 import type { OptionsOf } from "../format.ts";
 import { languageOf } from "../languages.ts";
-import type { Check } from "../model.ts";
+import type { Checker } from "../model.ts";
 
 type AstGrep = typeof import("@ast-grep/napi");
 
@@ -25,7 +25,7 @@ function load(): AstGrep {
 
 const loaded = once(load);
 
-export const astGrep: Check<OptionsOf<"ast-grep">> = async ({ options }, own) => {
+export const astGrep: Checker<OptionsOf<"ast-grep">> = async ({ options }, own) => {
   const languageFor = (path: string): string | undefined => options.language ?? languageOf(path);
   const parsable = own.filter(({ path, exists }) => exists && languageFor(path));
   if (parsable.length === 0) return [];

@@ -1,12 +1,14 @@
 import { Lines } from "../../../core/base/lines.ts";
 import { distinctCredentials } from "../../../core/secrets/credentials.ts";
 import { excerpt, introduced, type Spot, spotIn } from "../../../core/worktree/introduced.ts";
-import { type Excepted, reasonFor, secretRule } from "../../scan/exceptions.ts";
+import { type Excepted, loadExceptions } from "../../scan/index.ts";
 import type { OptionsOf } from "../format.ts";
 import { regexOf } from "../matching.ts";
-import type { Check } from "../model.ts";
+import type { Checker } from "../model.ts";
 
-export const textBan: Check<OptionsOf<"text-ban">> = ({ options }, own) =>
+const { reasonFor, secretRule } = loadExceptions();
+
+export const textBan: Checker<OptionsOf<"text-ban">> = ({ options }, own) =>
   introduced(own, (text) => {
     const patterns = options.pattern.map((source) => regexOf(source, "gm"));
     const lines = new Lines(text);
@@ -29,7 +31,11 @@ export const textBan: Check<OptionsOf<"text-ban">> = ({ options }, own) =>
     return spots;
   });
 
-export const secrets: Check<{ exceptions: Excepted[] }> = ({ options: { exceptions = [] }, on }, own, { message }) => {
+export const secrets: Checker<{ exceptions: Excepted[] }> = (
+  { options: { exceptions = [] }, on },
+  own,
+  { message },
+) => {
   const spotsIn = (text: string, path: string): Spot[] => {
     const lines = new Lines(text);
     return distinctCredentials(text)

@@ -1,16 +1,17 @@
 // Tries a merge and its checks in a worktree that is nobody's.
+
 import { copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { Failure } from "../../../core/base/failure.ts";
 import { statIfThere } from "../../../core/base/files.ts";
 import { listed } from "../../../core/base/words.ts";
 import type { Context } from "../../../core/operation/context.ts";
-import { PROJECT_CONFIG } from "../../../core/project/config-paths.ts";
+import { PROJECT_CONFIG } from "../../../core/project/config-files.ts";
 import { fieldsOf, git, isTracked, SLOW } from "../../../core/project/git.ts";
 import { findProject, type Project } from "../../../core/project/project.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
-import { checkMerge } from "../../evidence/index.ts";
-import { furnish } from "../furnishing.ts";
+import { loadForTasks } from "../../evidence/index.ts";
+import { linkDependencies } from "../dependencies.ts";
 import { addWorktree, mustGit, NO_HOOKS, shortRef, worktreePath } from "../worktrees.ts";
 import type { Item } from "./items.ts";
 import { mergeRef } from "./landing.ts";
@@ -75,11 +76,11 @@ export async function tryMerge(item: Item, title: string, base: string, context:
     }
     const merged = commitOf(root, "HEAD") as string;
     lendConfig(project, root);
-    Object.assign(process.env, furnish(project, root));
-    const { outcome, detail, seq } = await checkMerge(
+    Object.assign(process.env, linkDependencies(project, root));
+    const { outcome, detail, seq } = await (await loadForTasks()).checkMerge(
       { task: item.task, commit: item.work_commit, base, merged },
       item.verify_command,
-      { ...context, project: await findProject(root) },
+      { ...context, project: findProject(root) },
     );
     if (outcome === "passed") mustGit(root, ["update-ref", mergeRef(item), merged]);
     return { outcome, detail, merged_commit: merged, ledger_seq: seq, conflicts };

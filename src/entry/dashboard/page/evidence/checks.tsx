@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
-import type { History, PastRun } from "../../../../features/evidence/checks/history.ts";
-import type { Standing } from "../../../../features/evidence/checks/standing.ts";
+import type { History, PastRun, Standing } from "../../../../features/evidence/index.ts";
 import { linkWith } from "../core/route.ts";
 import { useCall } from "../core/use-call.ts";
 import { ageOf, counted, duration } from "../core/words.ts";

@@ -1,4 +1,4 @@
-import type { ReportedFile, Xray } from "../../../../features/evidence/report/xray.ts";
+import type { ReportedFile, Xray } from "../../../../features/evidence/index.ts";
 import { useRoute } from "../core/route.ts";
 import { holds } from "../core/words.ts";
 import { useQuery } from "../parts/search-box.tsx";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Xray } from "../../../../features/evidence/report/xray.ts";
+import type { Xray } from "../../../../features/evidence/index.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Card } from "../parts/layout.tsx";
 

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { ReportedFile } from "../../../../features/evidence/report/xray.ts";
+import type { ReportedFile } from "../../../../features/evidence/index.ts";
 import { linkWith } from "../core/route.ts";
 import { useWidth } from "../core/use-width.ts";
 import { useOpener } from "../parts/layout.tsx";

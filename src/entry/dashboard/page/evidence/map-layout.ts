@@ -1,5 +1,5 @@
 import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
-import type { ReportedFile } from "../../../../features/evidence/report/xray.ts";
+import type { ReportedFile } from "../../../../features/evidence/index.ts";
 
 export interface Piece {
   /** A folder's ends in a slash. */

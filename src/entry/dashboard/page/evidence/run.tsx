@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { RunFacts, RunText } from "../../../../features/evidence/checks/runs.ts";
+import type { RunFacts, RunText } from "../../../../features/evidence/index.ts";
 import { useCall } from "../core/use-call.ts";
 import { duration, listed } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";

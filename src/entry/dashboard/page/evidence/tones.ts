@@ -1,5 +1,4 @@
-import type { State } from "../../../../features/evidence/checks/standing.ts";
-import type { FileState, ReportedFile } from "../../../../features/evidence/report/xray.ts";
+import type { FileState, ReportedFile, State } from "../../../../features/evidence/index.ts";
 import type { Tone } from "../parts/badge.tsx";
 
 export const TONES: Record<State | FileState, Tone> = {

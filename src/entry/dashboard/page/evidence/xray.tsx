@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { FileState, Xray } from "../../../../features/evidence/report/xray.ts";
+import type { FileState, Xray } from "../../../../features/evidence/index.ts";
 import { linkWith, useRoute } from "../core/route.ts";
 import { counted, grouped } from "../core/words.ts";
 import { Empty } from "../parts/empty.tsx";

@@ -1,5 +1,5 @@
 import type { Figure } from "../../../../core/operation/overview.ts";
-import type { Decisions } from "../../../../features/guard/stats.ts";
+import type { DecisionCounts as Decisions } from "../../../../features/guard/index.ts";
 
 export const DECISIONS: Record<keyof Decisions, Omit<Figure, "value">> = {
   deny: { label: "denied", tone: "bad" },

@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
-import type { Entry } from "../../../../features/guard/log.ts";
-import type { Decisions } from "../../../../features/guard/stats.ts";
+import type { DecisionCounts as Decisions, LogEntry as Entry } from "../../../../features/guard/index.ts";
 import { useCall } from "../core/use-call.ts";
 import { shortActor } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";

@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
-import type { SkipReason } from "../../../../features/knowledge/reading/skips.ts";
-import type { Status } from "../../../../features/knowledge/status.ts";
+import type { SkipReason, Status } from "../../../../features/knowledge/index.ts";
 import { counted, grouped, size } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
 import { Badge, type Tone } from "../parts/badge.tsx";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Result } from "../../../../features/knowledge/results.ts";
+import type { Result } from "../../../../features/knowledge/index.ts";
 import { useCall } from "../core/use-call.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Choices, useChoice } from "../parts/choices.tsx";

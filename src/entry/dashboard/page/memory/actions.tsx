@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Marked, Memory } from "../../../../features/memory/record.ts";
+import type { Marked, Memory } from "../../../../features/memory/index.ts";
 import { change } from "../core/api.ts";
 import { Question } from "../parts/dialog.tsx";
 import { announce, attempt } from "../parts/toast.tsx";

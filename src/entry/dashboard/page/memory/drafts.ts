@@ -1,6 +1,6 @@
 // What has been typed and not saved. It outlasts a change of view, a reload and a restart of the server.
 import * as v from "valibot";
-import type { Version } from "../../../../features/memory/record.ts";
+import type { Version } from "../../../../features/memory/index.ts";
 import { Shared, useShared } from "../core/shared.ts";
 import { keep, recall } from "../core/storage.ts";
 import { FIELDS, textOf } from "./fields.ts";

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../../core/base/failure.ts";
-import type { Memory } from "../../../../features/memory/record.ts";
+import type { Memory } from "../../../../features/memory/index.ts";
 import { shortActor } from "../core/words.ts";
 import { Question } from "../parts/dialog.tsx";
 import { Difference } from "../parts/difference.tsx";

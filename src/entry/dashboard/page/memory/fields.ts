@@ -1,5 +1,5 @@
 // The parts of a memory that can be edited, each as the text of its box.
-import type { Version } from "../../../../features/memory/record.ts";
+import type { Version } from "../../../../features/memory/index.ts";
 
 export const LABELS = { gist: "Gist", content: "Content", files: "Files", commands: "Commands" };
 

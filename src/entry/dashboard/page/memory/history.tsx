@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Memory, Version } from "../../../../features/memory/record.ts";
+import type { Memory, Version } from "../../../../features/memory/index.ts";
 import { change } from "../core/api.ts";
 import { useCall } from "../core/use-call.ts";
 import { capitalised, counted, shortActor } from "../core/words.ts";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Marked, Summary } from "../../../../features/memory/record.ts";
+import type { Marked, Summary } from "../../../../features/memory/index.ts";
 import type { InputOf } from "../core/api.ts";
 import { linkWith, useRoute } from "../core/route.ts";
 import { useCall } from "../core/use-call.ts";

@@ -1,4 +1,4 @@
-import type { Memory } from "../../../../features/memory/record.ts";
+import type { Memory } from "../../../../features/memory/index.ts";
 import { call, change, changes } from "../core/api.ts";
 import { clashesIn, type Draft } from "./drafts.ts";
 import { valueFrom } from "./fields.ts";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Marked, Summary } from "../../../../features/memory/record.ts";
+import type { Marked, Summary } from "../../../../features/memory/index.ts";
 import { Badge } from "../parts/badge.tsx";
 
 export function Traits({ memory: { state, stale, pinned, kind, shared } }: { memory: Marked<Summary> }): JSX.Element {

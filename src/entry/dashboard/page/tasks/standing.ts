@@ -1,4 +1,4 @@
-import type { TaskView } from "../../../../features/tasks/views.ts";
+import type { TaskView } from "../../../../features/tasks/index.ts";
 import type { OutputOf } from "../core/api.ts";
 import type { Tone } from "../parts/badge.tsx";
 

@@ -1,0 +1,78 @@
+// Marks the worktree before a call that some feature wants to see the changes of.
+import type { Scope } from "../base/globs.ts";
+import { within } from "../base/pause.ts";
+import { sizeOf } from "../base/stat.ts";
+import { logFailure } from "../project/log.ts";
+import type { Project } from "../project/project.ts";
+import { kindOf, statOf } from "../shell/disk.ts";
+import { placesFiles } from "../shell/git-runs.ts";
+import { hasWildcard } from "../shell/paths.ts";
+import { markOf } from "../worktree/mark.ts";
+import { ownPath } from "./effects.ts";
+import type { ToolCall } from "./event.ts";
+import { shellActionOf } from "./event.ts";
+import type { Facts } from "./facts.ts";
+import type { OpenCall } from "./open-calls.ts";
+import { reflogOf } from "./open-calls.ts";
+
+export interface WatchRequest {
+  /** How long the call may be held up for a look at the whole worktree. After that only the files it names are marked. */
+  patienceMs: number;
+  /** Files whose earlier content it will want. */
+  keep?: Scope[];
+  /** Handed back when the call has ended. */
+  note?: unknown;
+  /** The whole folder is to be marked even where it is no repository. */
+  outsideGit?: boolean;
+}
+
+/** The marked state, and where git stood. */
+export async function markedNow(
+  facts: Facts,
+  project: Project,
+  named: string[],
+  requests: Omit<WatchRequest, "note">[],
+  isWhole: boolean,
+): Promise<Pick<OpenCall, "root" | "mark" | "named" | "reflogBytes" | "indexChangedAt">> {
+  const patienceMs = Math.max(...requests.map((request) => request.patienceMs));
+  const canList = isWhole && (project.commonDir || requests.some(({ outsideGit }) => outsideGit));
+  const listed = canList && facts.files(project).catch((error) => void logFailure(project, "worktree", error));
+  const files = listed ? await within(patienceMs, listed) : undefined;
+  return {
+    root: project.root,
+    mark: await markOf(
+      project,
+      files,
+      named,
+      requests.flatMap(({ keep = [] }) => keep),
+    ),
+    named,
+    reflogBytes: sizeOf(reflogOf(project)),
+    indexChangedAt: statOf(`${project.gitDir}/index`)?.ctimeMs,
+  };
+}
+
+export async function checkpoint(call: ToolCall, facts: Facts, requests: Map<string, WatchRequest>): Promise<OpenCall> {
+  const { project, actor } = facts.atWork();
+  const { runs, writes, deletes, leavesRunning } = facts.effects();
+  const shell = shellActionOf(call);
+  const own = [...writes, ...deletes].filter(
+    ({ remote, path }) => !remote && ownPath(path, project, false) !== undefined,
+  );
+  const exact = own
+    .filter((one) => !hasWildcard(one.path) || !shell)
+    .filter((one) => "recursive" in one || kindOf(one.path) !== "folder");
+  const named = [...new Set(exact.flatMap((effect) => ownPath(effect.path, project, "how" in effect) ?? []))];
+  const acting = runs.filter(({ onlyReads }) => !onlyReads);
+  const isGitAlone = acting.every(({ program }) => program === "git") && own.length === 0;
+  // A file tool changes what it names, and nothing else.
+  const isWhole = shell !== undefined || named.some((path) => kindOf(`${project.root}/${path}`) === "folder");
+  return {
+    actor,
+    ...(await markedNow(facts, project, named, [...requests.values()], isWhole)),
+    git: acting.some(placesFiles) ? (isGitAlone ? "alone" : "among others") : undefined,
+    inBackground: shell?.inBackground === true || leavesRunning === true,
+    mayEndUnseen: call.mayEndUnseen,
+    requests: Object.fromEntries(requests),
+  };
+}

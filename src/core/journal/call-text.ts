@@ -1,0 +1,50 @@
+// A call's text as it may be kept.
+import type { ToolAction, ToolCall } from "../call/event.ts";
+import { redact } from "../secrets/credentials.ts";
+import { secretKind } from "../secrets/files.ts";
+import type { LineText } from "./journal.ts";
+
+const SUMMARY_LIMIT = 600;
+const COMMAND_LIMIT = 64 * 1024;
+const ACTION_LIMIT = 200;
+
+export function summaryOf(action: ToolAction): string {
+  if (action.kind === "shell") return action.command;
+  if (action.kind === "delegate") return `delegate to ${action.agentType}`;
+  if (action.kind === "move") return `move ${action.path} to ${action.to}`;
+  return `${action.kind} ${"path" in action ? action.path : "url" in action ? action.url : action.why}`;
+}
+
+/** Its end is kept too, since that is where an override's reason stands. */
+export function shortened(call: string): string {
+  const text = redact(call.length > 20_000 ? `${call.slice(0, 10_000)}\n${call.slice(-10_000)}` : call);
+  return text.length <= SUMMARY_LIMIT
+    ? text
+    : `${text.slice(0, SUMMARY_LIMIT - 200)} … ${text.slice(-200)}`.toWellFormed();
+}
+
+/** What is written into a secrets file is secret, whatever it looks like. */
+function mayWriteSecret(command: string): boolean {
+  const mayWrite = [">", "tee ", "sed ", "perl ", "python", "node "].some((sign) => command.includes(sign));
+  return mayWrite && command.split(/[\s"'<>|;&()=]+/).some((word) => word && secretKind(`/${word}`, "/", false));
+}
+
+function keptOf(action: ToolAction): ToolAction[] {
+  if (action.kind === "write") return [{ kind: "write", path: action.path }];
+  if (action.kind === "fetch") return [{ kind: "fetch", url: redact(action.url) }];
+  if (action.kind !== "shell") return "path" in action ? [action] : [];
+  const { command } = action;
+  return command.length > COMMAND_LIMIT || mayWriteSecret(command) ? [] : [{ kind: "shell", command: redact(command) }];
+}
+
+/** The summary is for the guard's log, and so only for a call that met a rule. */
+export function callText(
+  { actions, tools }: ToolCall,
+  hasRulings: boolean,
+  withheld?: string,
+): Pick<LineText, "summary" | "actions"> {
+  if (withheld) return { summary: shortened(withheld) };
+  const own = actions.slice(0, ACTION_LIMIT);
+  const summary = hasRulings ? shortened(own.map(summaryOf).join("\n") || tools.join(", ")) : "";
+  return { summary, actions: own.flatMap(keptOf) };
+}

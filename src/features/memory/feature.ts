@@ -1,0 +1,137 @@
+import { join } from "node:path";
+import { Failure } from "../../core/base/failure.ts";
+import { statIfThere } from "../../core/base/files.ts";
+import { sizeOf } from "../../core/base/stat.ts";
+import { counted } from "../../core/base/words.ts";
+import type { Feature } from "../../core/operation/component.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { Config } from "../../core/project/config.ts";
+import { bestEffort } from "../../core/project/log.ts";
+import { isWithin } from "../../core/shell/paths.ts";
+import { allAnchors, isAnchoredAt } from "./anchors/lookup.ts";
+import { type Anchor, anchorsOf } from "./anchors/table.ts";
+import { amend, retire } from "./changes.ts";
+import { CONSOLIDATION } from "./consolidation/operations.ts";
+import { SPILL_FOLDER } from "./consolidation/spill.ts";
+import { erase, unfinishedErasure } from "./erase.ts";
+import { exportAll } from "./export.ts";
+import { importAll } from "./import.ts";
+import { chooseOperation, INSIGHT } from "./insight.ts";
+import { mustFind } from "./lookup.ts";
+import { afterLoss, mendIndex } from "./mending.ts";
+import { writePolicy } from "./policy.ts";
+import { listPushes } from "./pushes.ts";
+import { fetch, history, list, search } from "./reads.ts";
+import { type Memory, STATES, TIERS } from "./record.ts";
+import { remember, similar } from "./remember.ts";
+import { MEMORY_STORE } from "./schema.ts";
+import { MEMORY_SECTION } from "./settings.ts";
+import { show } from "./show.ts";
+import { openMemory } from "./store.ts";
+import { pinItem, TEAM_FOLDER } from "./team/notes.ts";
+import { TENDING } from "./tending.ts";
+import { MemoryView, mayHaveMemories } from "./view.ts";
+
+/** What another feature may know of a memory. Its anchors include those that its text implies. */
+export type Lesson = Pick<Memory, "id" | "gist" | "content" | "files" | "commands">;
+
+export function lessonOf(id: string, context: Context): Lesson {
+  const view = new MemoryView(context);
+  const memory = mustFind(view, id);
+  const anchors = anchorsOf(view.store, view.holderOf(memory.id));
+  const patterns = (isCommand: boolean): string[] =>
+    anchors.filter(({ kind }) => (kind === "command") === isCommand).map(({ paths }) => paths.at(-1) as string);
+  return {
+    id: memory.id,
+    gist: memory.gist,
+    content: memory.content,
+    files: patterns(false),
+    commands: patterns(true),
+  };
+}
+
+/** The live memories that are anchored to any of these paths, or to something in them. */
+export function lessonsAbout(paths: string[], context: Context): Pick<Memory, "id" | "gist">[] {
+  if (!mayHaveMemories(context.project)) return [];
+  const view = new MemoryView(context);
+  const isAbout = (pattern: string, kind: Anchor["kind"]): boolean =>
+    kind !== "command" &&
+    paths.some((path) => path === "." || isWithin(pattern, path) || isAnchoredAt(kind, pattern, path));
+  const anchors = allAnchors(view.store).filter(
+    ({ holder, id, kind, paths: own }) => holder === view.holderOf(id) && own.some((one) => isAbout(one, kind)),
+  );
+  return [...new Set(anchors.map(({ id }) => id))].flatMap((id) =>
+    [view.get(id)].flatMap((memory) => (memory?.state === "live" ? { id, gist: memory.gist } : [])),
+  );
+}
+
+export { why } from "./insight.ts";
+export { confirm, pin, restore, review, shareOne } from "./tending.ts";
+export { amend, fetch, history, list, listPushes, retire, search, show };
+
+export const feature: Feature = {
+  name: "memory",
+  operations: [
+    remember,
+    search,
+    fetch,
+    amend,
+    retire,
+    list,
+    history,
+    erase,
+    exportAll,
+    importAll,
+    similar,
+    chooseOperation,
+    ...TENDING,
+    ...INSIGHT,
+    show,
+    listPushes,
+    ...CONSOLIDATION,
+  ],
+  sections: [MEMORY_SECTION],
+  store: MEMORY_STORE,
+  scratch: [{ folder: SPILL_FOLDER, days: 1 }],
+  rebuild: async (context) => mendIndex(context),
+  hasState: ({ stateDir }) => sizeOf(`${stateDir}/${MEMORY_STORE.database.file}`) > 0,
+
+  afterLoss,
+  overview: async (context) => (await import("./overview.ts")).overviewOf(context),
+  subagents: async () => [(await import("./consolidation/subagent.ts")).CONSOLIDATOR],
+  index: ({ resources }) => resources.use(openMemory).index,
+
+  async review(place) {
+    const { problems, untrusted } = writePolicy(place.project);
+    // A store that cannot be opened is reported by whatever needs it.
+    const hasTeamFiles = statIfThere(join(place.project.root, TEAM_FOLDER));
+    const view =
+      hasTeamFiles && bestEffort(place.project, "team files", () => new MemoryView({ ...place, surface: "cli" }));
+    if (!view) return { problems, untrusted };
+    const opening = [...view.team.files].flatMap(([id, { opens }]) => (opens && view.note(id)?.memory) || []);
+    const pins = opening.filter(({ id, pinned }) => pinned && !view.get(id)?.pinned).map(pinItem);
+    return { problems: [...problems, ...view.team.problems], untrusted: [...untrusted, ...pins] };
+  },
+
+  async verify({ project, resources }) {
+    const store = resources.use(openMemory);
+    if (!store.index.isSound())
+      throw new Failure("index_damaged", "Its text index is damaged. Run `rutter doctor --fix`.");
+    const unfinished = unfinishedErasure(store);
+    if (unfinished) {
+      throw new Failure("erase_unfinished", `An erase was cut short. Run \`rutter memory erase ${unfinished} --yes\`.`);
+    }
+    const live = { states: ["live"], tiers: TIERS };
+    const total = store.count({ states: STATES, tiers: TIERS });
+    const pushes = new Config(project).read(MEMORY_SECTION).push_limit > 0;
+    const [newest] = pushes ? store.page(live, 1) : [];
+    return {
+      summary: `${counted(total, "memory", "memories")}, ${store.count(live).toLocaleString("en")} live`,
+      probes: {
+        "session-start": "",
+        "subagent-start": "",
+        prompt: newest && `${newest.gist} ${newest.content.slice(0, 200)}`,
+      },
+    };
+  },
+};

@@ -1,0 +1,30 @@
+// Which memories a text calls for. This is the one step of a hook that wants the model.
+
+import type { Context } from "../../../core/operation/context.ts";
+import { worthShowing } from "../../../core/retrieval/calibration.ts";
+import type { Cause } from "../push-log.ts";
+import type { Recalled, Recollection } from "../recall.ts";
+import { liveAmong, recall } from "../recall.ts";
+import { matchOf } from "./match-evidence.ts";
+import { pushLimit } from "./shown.ts";
+
+export interface Choice {
+  id: string;
+  cause: Cause;
+}
+
+export const recallUnasked = (context: Context, text: string): Promise<Recollection> =>
+  recall(context, text, { depth: 20, withArchived: false, thorough: false });
+
+/** Chosen before repeats are dropped, so that a weaker gist never fills the place of one already shown. */
+export const chosenForPrompt = (context: Context, recollection: Recollection): Recalled[] =>
+  worthShowing(liveAmong(recollection), recollection.calibration, recollection.passages).slice(0, pushLimit(context));
+
+export async function chooseHere(text: string, isFailure: boolean, context: Context): Promise<Choice[]> {
+  if (pushLimit(context) === 0) return [];
+  const recollection = await recallUnasked(context, text);
+  const chosen = isFailure
+    ? (await import("./failure-match.ts")).chosenForFailure(text, recollection)
+    : chosenForPrompt(context, recollection);
+  return chosen.map(({ memory: { id } }) => ({ id, cause: matchOf(recollection.found, id) }));
+}

@@ -1,0 +1,64 @@
+import { counted, listed } from "../../core/base/words.ts";
+import type { Feature } from "../../core/operation/component.ts";
+import type { Context } from "../../core/operation/context.ts";
+import type { Overview } from "../../core/operation/overview.ts";
+import { load as loadGuard, loadSettings } from "../guard/index.ts";
+import { load as loadScan, loadSettings as loadScanSettings } from "../scan/index.ts";
+import { RULE_COMMANDS } from "./commands.ts";
+import { RULE_SECTIONS } from "./format.ts";
+import { rulebookFor, rulebookOf } from "./rulebook.ts";
+import { waitingItem } from "./trusted.ts";
+import { UNDO_STORE, undoEntries } from "./undo.ts";
+import { UNDO_COMMANDS } from "./undo-commands.ts";
+
+export { stats as ruleStats } from "./commands.ts";
+export { list as listUndone, show as showUndone } from "./undo-commands.ts";
+
+export const guard = await loadGuard();
+
+async function overview(context: Context): Promise<Overview> {
+  const book = rulebookFor(context);
+  const undone = undoEntries(context.project);
+  const paths = listed([...new Set(undone.map(({ path }) => path))], 2);
+  const text = `${counted(undone.length, "undone write is", "undone writes are")} kept, to restore or drop: ${paths}.`;
+  const needs = undone.length > 0 ? [{ kind: "undone", text, command: "rutter undo list" }] : [];
+  return guard.overviewOf(context, book.levels, {
+    hasRules: book.guardrails.length + book.breadcrumbs.length > 0,
+    needs,
+  });
+}
+
+export const feature: Feature = {
+  name: "guards",
+  operations: [...guard.operations, ...RULE_COMMANDS, ...UNDO_COMMANDS, ...(await loadScan()).operations],
+  sections: [loadSettings().GUARD_SECTION, ...RULE_SECTIONS, loadScanSettings().SCAN_SECTION],
+  store: UNDO_STORE,
+  scratch: [{ folder: "rules/books", days: 365, megabytes: 64 }],
+  rebuild: async ({ project }) => (await import("./rebuild.ts")).forgetCompiled(project),
+  overview,
+  async review({ project, isLooking }) {
+    const { guardrails, packProblems } = rulebookFor({ project, isLooking });
+    return { problems: packProblems, untrusted: guardrails.flatMap((rule) => waitingItem(rule, project) ?? []) };
+  },
+  async unwire(project) {
+    const paths = (await import("./gate-wiring.ts")).unwireGate(project);
+    return paths.map((path) => ({ path, changes: ["remove the commit gate"] }));
+  },
+  async verify({ project }) {
+    const { levels, guardrails, breadcrumbs } = rulebookOf(project);
+    const own = guardrails.length + breadcrumbs.length;
+    const active = guard.activeRules(levels);
+    const isOn = (name: string): boolean => !levels.shadow && active.includes(name);
+    return {
+      summary: `${active.length} rules are on${own > 0 ? `, and ${own} of the project's own` : ""}${levels.shadow ? ", in shadow mode: nothing is stopped" : ""}`,
+      probes: {
+        ...(isOn("force-push") && { "before-tool": "git push --force" }),
+        ...(isOn("shell-edit") && {
+          "session-start": "",
+          "subagent-start": "",
+          "after-edit": `${project.root}/README.md`,
+        }),
+      },
+    };
+  },
+};

@@ -1,0 +1,125 @@
+// Puts back what a shell call plainly should not have done, and says so.
+
+import { listed } from "../../core/base/words.ts";
+import type { EndedCall } from "../../core/call/ended-call.ts";
+import { amendCall } from "../../core/call/open-calls.ts";
+import type { Decision } from "../../core/decision/decision.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { inert } from "../../core/operation/frame.ts";
+import { bestEffort } from "../../core/project/log.ts";
+import { redact } from "../../core/secrets/credentials.ts";
+import { statOf } from "../../core/shell/disk.ts";
+import { haveSameBytes } from "../../core/worktree/copies.ts";
+import type { ObservedChange } from "../../core/worktree/originals.ts";
+import type { Findings } from "./after-call.ts";
+import { Attribution } from "./attribution.ts";
+import { faultsAmong, isRefusal, noteFaults } from "./faults.ts";
+import { tallyHits } from "./tally.ts";
+import { swap } from "./undo.ts";
+import { linesOf, namesOf } from "./wording.ts";
+
+const LISTED = 8;
+
+interface Fate {
+  change: ObservedChange;
+  isUndone: boolean;
+  sentence: string;
+}
+
+function undoRefused({ changes, breaches }: Findings, attribution: Attribution, { project, actor }: Context): Fate[] {
+  const refusals = Map.groupBy(breaches.filter(isRefusal), ({ path }) => path);
+  const fates = new Map<string, Fate>();
+  const undo = (change: ObservedChange, why: string, knownDoubt?: string): boolean => {
+    const { path, existed, exists, stats } = change;
+    const left = (reason: string): Fate => ({
+      change,
+      isUndone: false,
+      sentence: `${path} was not put back, since ${reason}.`,
+    });
+    let fate = left("it changed again just now");
+    try {
+      const doubt = knownDoubt ?? attribution.doubtAbout(change);
+      const { isDone, id } = doubt
+        ? { isDone: false, id: undefined }
+        : swap(project, { actor, root: project.root, path, why }, stats, change.original());
+      const kept = id && exists ? ` (\`rutter undo show ${id}\` prints what was there)` : "";
+      // The hook of a call that ran beside this one may have done it.
+      const isBack = (): boolean => {
+        const now = `${project.root}/${path}`;
+        return existed ? haveSameBytes(change.original() ?? "", now) : !statOf(now);
+      };
+      if (isDone || isBack())
+        fate = { change, isUndone: true, sentence: `${path} was ${existed ? "put back" : "removed"}${kept}.` };
+      else if (doubt) fate = left(doubt);
+      else if (id) fate = left(`another program wrote it anew as it was being put back${kept}`);
+    } catch (error) {
+      fate = left(`it could not be put back (${Object(error).code ?? "unknown"})`);
+    }
+    fates.set(path, fate);
+    return fate.isUndone;
+  };
+
+  const moved = new Set(changes.map(({ from }) => from));
+  const unexplained = changes.find(({ path, exists }) => !exists && !moved.has(path) && !refusals.has(path));
+  for (const change of changes) {
+    const why = namesOf(refusals.get(change.path) ?? []).join(", ");
+    if (!why || fates.has(change.path)) continue;
+    // What was moved goes back where it came from first, so that it is never in neither place.
+    const source = changes.find(({ path }) => path === change.from);
+    const isSourceBack = !source || (fates.get(source.path)?.isUndone ?? undo(source, why));
+    const mayHold = !isSourceBack ? source : change.existed || source ? undefined : unexplained;
+    undo(change, why, mayHold && `it may be all that is left of ${mayHold.path}`);
+  }
+  return [...fates.values()];
+}
+
+const safe = (parts: (string | false)[], joiner: string): string => redact(inert(parts.filter(Boolean).join(joiner)));
+
+export function putBack(findings: Findings, call: EndedCall, endedAt: number): Decision {
+  const { breaches, changes } = findings;
+  const { context } = call;
+  let fates: Fate[] = [];
+  if (breaches.some(isRefusal)) {
+    const attribution = new Attribution(call, endedAt);
+    const untold = safe([...linesOf(breaches), "What broke a rule was put back: see `rutter undo list`."], "\n");
+    bestEffort(context.project, "hook after-shell", () => amendCall(context.project, call.key, { untold }));
+    fates = undoRefused(findings, attribution, context);
+  }
+  const undone = new Set(fates.filter(({ isUndone }) => isUndone).map(({ change }) => change));
+  const unasked = breaches.filter(({ rule }) => rule.level === "ask");
+  const lines = [
+    ...linesOf(breaches),
+    ...fates.slice(0, LISTED).map(({ sentence }) => sentence),
+    fates.length > LISTED && `Of ${fates.length} files in all, ${undone.size} were put back: see \`rutter undo list\`.`,
+    undone.size > 0 && "Whatever else the command did stands.",
+    undone.size < fates.length &&
+      "Correct what was left, or the turn's end and the commit are held. If you did not make that change, leave it and tell the user.",
+    unasked.length > 0 && "The user was not asked about this change, as they should have been. Tell them.",
+  ];
+  const told = [
+    ...fates.slice(0, 3).map(({ sentence }) => sentence),
+    ...linesOf(unasked).map((line) => line.replace(/^Rutter /, "")),
+  ];
+  return {
+    context: safe(lines, "\n"),
+    notice: told.length > 0 ? safe([`Rutter (${namesOf(breaches).join(", ")}):`, ...told], " ") : undefined,
+    ...(undone.size > 0 && {
+      rulings: namesOf(breaches.filter(isRefusal)).map((rule) => ({ pack: "project", rule, level: "deny" })),
+      withheld: `Put back after a shell command: ${listed(
+        [...undone].map(({ path }) => path),
+        LISTED,
+      )}`,
+    }),
+    record() {
+      noteFaults(
+        context,
+        faultsAmong(
+          changes.filter((change) => !undone.has(change)),
+          breaches,
+          context.actor,
+        ),
+      );
+      tallyHits(context, breaches);
+    },
+  };
+}

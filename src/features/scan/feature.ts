@@ -1,0 +1,3 @@
+import { scanCommand } from "./command.ts";
+
+export const operations = [scanCommand];

@@ -1,0 +1,140 @@
+// Built from Cursor's documents.
+
+import { resolve } from "node:path";
+import { workingFolder } from "../../core/base/environment.ts";
+import type { EventDetails, ShellEnding } from "../../core/call/event.ts";
+import { shellActionOf } from "../../core/call/event.ts";
+import { isWithin } from "../../core/shell/paths.ts";
+import type { HookFormat } from "../harness.ts";
+import type { Fields, ToolUse } from "../payload.ts";
+import {
+  actorOf,
+  afterTool,
+  asJson,
+  callOf,
+  fieldsIn,
+  isAnEnd,
+  otherUse,
+  promptOf,
+  readUse,
+  replacement,
+  searchUse,
+  sessionStartOf,
+  shellEnding,
+  shellUse,
+  TOOL_PREFIX,
+  textIn,
+  writeUse,
+} from "../payload.ts";
+
+/** It does not say which server a tool is of. */
+const RUTTER_TOOL = /^MCP:(?=(?:(?:memory|knowledge|claim|check|task|control|loop)_\w+|report|preflight|receipt)$)/;
+
+function useOf(tool: string, input: Fields): ToolUse {
+  const [path, content] = [input.file_path ?? input.path, input.content ?? input.contents];
+  switch (tool) {
+    case "Shell":
+      return shellUse(input.command, input.run_in_background);
+    case "Read":
+      return readUse(tool, path);
+    case "Write":
+    case "Edit":
+      return writeUse(
+        tool,
+        path,
+        typeof content === "string" ? content : [replacement(input.old_string, input.new_string, input.replace_all)],
+      );
+    case "Delete":
+      return ["Bash", { kind: "delete", path: textIn(path) }];
+    case "Grep":
+      return input.output_mode === "content" ? searchUse(input.path, input.glob) : [tool];
+    case "WebFetch":
+      return [tool, { kind: "fetch", url: textIn(input.url) }];
+    case "Task":
+      return [
+        tool,
+        { kind: "delegate", task: textIn(input.prompt), agentType: textIn(input.subagent_type) || "general-purpose" },
+      ];
+    default:
+      return otherUse(tool.replace(RUTTER_TOOL, TOOL_PREFIX).replace(/^MCP:/, "mcp__other__"), input);
+  }
+}
+
+function endingOf({ hook_event_name, tool_output, error_message, failure_type, is_interrupt }: Fields): ShellEnding {
+  if (hook_event_name === "postToolUseFailure")
+    return shellEnding(is_interrupt || (failure_type ?? "error") !== "error" ? undefined : 1, textIn(error_message));
+  const { exitCode, stdout, stderr, output } = fieldsIn(tool_output);
+  return shellEnding(
+    typeof exitCode === "number" ? exitCode : undefined,
+    [stdout ?? output, stderr].map(textIn).join("\n"),
+  );
+}
+
+const rootsOf = ({ workspace_roots: roots }: Fields): string[] => (Array.isArray(roots) ? roots.map(textIn) : []);
+
+const folderOf = (payload: Fields): string => textIn(payload.cwd) || rootsOf(payload)[0] || ".";
+
+function toolEvent(payload: Fields): (EventDetails & { cwd?: string }) | undefined {
+  const input = fieldsIn(payload.tool_input);
+  const call = callOf(useOf(textIn(payload.tool_name), input), input, payload.tool_use_id, false);
+  const place = shellActionOf(call) && {
+    cwd: resolve(workingFolder(), folderOf(payload), textIn(input.working_directory)),
+  };
+  if (payload.hook_event_name === "preToolUse") return { kind: "before-tool", call, ...place };
+  if (payload.hook_event_name === "postToolUseFailure" && !place) return undefined;
+  const details = afterTool(call, () => ({ ...endingOf(payload), durationMs: Number(payload.duration) || undefined }));
+  return details && { ...details, ...place };
+}
+
+function detailsOf(payload: Fields): EventDetails | undefined {
+  switch (payload.hook_event_name) {
+    case "preToolUse":
+    case "postToolUse":
+    case "postToolUseFailure":
+      return toolEvent(payload);
+    case "sessionStart":
+      return sessionStartOf(payload.source);
+    case "beforeSubmitPrompt":
+      return promptOf(textIn(payload.prompt));
+    case "stop":
+      return (payload.status ?? "completed") === "completed"
+        ? { kind: "turn-end", wasHeld: Number(payload.loop_count) > 0 }
+        : undefined;
+    case "preCompact":
+      return { kind: "before-compact" };
+    case "sessionEnd":
+      return { kind: "session-end" };
+    default:
+      return undefined;
+  }
+}
+
+export const hooks: HookFormat = {
+  read(payload) {
+    const details = detailsOf(payload);
+    return (
+      details && {
+        actor: actorOf("cursor", payload.conversation_id ?? payload.session_id),
+        agent: "main",
+        model: textIn(payload.model) || undefined,
+        turn: textIn(payload.generation_id),
+        cwd: folderOf(payload),
+        ...details,
+      }
+    );
+  },
+  // A workspace may hold several projects.
+  launchDirs: (payload) => [
+    rootsOf(payload).find((root) => isWithin(folderOf(payload), root)) ?? rootsOf(payload)[0] ?? folderOf(payload),
+  ],
+  capacityAt: (kind) => ({ room: kind === "before-tool" || isAnEnd(kind) ? 0 : 10_000, canAsk: false }),
+  // Never `allow`, which could skip the person's own prompt. Only invalid JSON would block.
+  write({ kind }, { context, stop }) {
+    if (kind === "turn-end") return asJson({ followup_message: stop?.reason });
+    if (kind === "before-tool")
+      return stop
+        ? asJson({ permission: "deny", user_message: stop.reason, agent_message: stop.reason })
+        : { stdout: "{}" };
+    return asJson({ continue: kind === "prompt" || undefined, additional_context: context });
+  },
+};

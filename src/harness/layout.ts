@@ -1,0 +1,35 @@
+import type { EventKind } from "../core/call/event.ts";
+import type { FileEdit } from "./file-edit.ts";
+import type { Finding, Wiring } from "./harness.ts";
+import type { JsonPath } from "./json-text.ts";
+import type { Fields } from "./payload.ts";
+import type { SettingsFile } from "./settings-file.ts";
+
+/** An MCP server to write, or with no command to take out. */
+export interface Server extends Pick<Wiring, "approve" | "withdraw"> {
+  command: string[] | undefined;
+}
+
+/** Where a harness keeps its settings, and in what shape. Files are named from its own folder. */
+export interface Layout {
+  /** A variable that moves the user's folder. */
+  homeVariable?: string;
+  allowsComments?: boolean;
+  events: Partial<Record<EventKind, string>>;
+  hooksFile: string;
+  /** What the hooks file must hold besides. */
+  version?: string | number;
+  /** The list that a hook goes in, and its entry there. */
+  hook(event: string, command: string, seconds: number, file: SettingsFile, wiring: Wiring): [JsonPath, Fields];
+  serverFile: string;
+  /** For a server file that is not JSON. */
+  text?: { edit(path: string, server: Server): FileEdit; command(path: string): string[] | undefined };
+  serverArgs?: string[];
+  /** The list of approved tools, and how it names one. */
+  approvals?: { path: JsonPath; prefix: string };
+  /** Settings that switch the hooks off. */
+  findings?(folder: string, usersFolder: string): Finding[];
+  notes(wiring: Wiring): string[];
+  /** A payload of its own for the doctor, without the event's name. */
+  sample(event: EventKind, probe: string): Fields;
+}

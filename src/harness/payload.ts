@@ -1,0 +1,140 @@
+// What the harnesses' readers share. Each tool has fields of its own, and another server's tool may give the same names
+// other types, so each field is checked as it is taken.
+import { shortHash } from "../core/base/short-hash.ts";
+import type {
+  EventDetails,
+  EventKind,
+  HookEvent,
+  Replacement,
+  ShellEnding,
+  ToolAction,
+  ToolCall,
+} from "../core/call/event.ts";
+import { shellActionOf } from "../core/call/event.ts";
+import type { Outcome } from "../core/decision/decision.ts";
+import { isAmong } from "../core/shell/table.ts";
+import type { Output } from "./harness.ts";
+
+export type Fields = Record<string, unknown>;
+
+export const textIn = (value: unknown): string => (typeof value === "string" ? value : "");
+
+/** Some harnesses give an object as its JSON. */
+export function fieldsIn(value: unknown): Fields {
+  return Object(typeof value === "string" ? Bun.JSONL.parseChunk(value.replace(/[\r\n]/g, " ")).values[0] : value);
+}
+
+/** With no session there is nothing to tie marks to, so the event stands alone. */
+export const actorOf = (harness: string, session: unknown, agent?: unknown): string =>
+  [harness, textIn(session) || crypto.randomUUID(), textIn(agent)].filter(Boolean).join(":").slice(0, 512);
+
+/** Where a harness gives calls no id, the hook and the MCP server know one by what it asks. */
+export const callIdFor = (tool: string, input: Fields): string =>
+  shortHash(
+    tool,
+    JSON.stringify(
+      Object.entries(input)
+        .filter(([key]) => key !== "wait_for_previous")
+        .sort(),
+    ),
+  );
+
+/** How the prompts begin that a harness itself submits: finished tasks, other agents, hooks, timers and a held turn. */
+const UNTYPED_PROMPT =
+  /^\s*(?:<(?:[a-z]+-)*(?:notification|message|reminder|stdout|stderr|caveat)[\s>]|<(?:channel|tick)[\s>]|<<autonomous-loop|Stop hook feedback:|Rutter(?::| \())/;
+
+export const promptOf = (text: string, isSubagents = false): EventDetails => ({
+  kind: "prompt",
+  text,
+  typedByPerson: text !== "" && !isSubagents && !UNTYPED_PROMPT.test(text),
+});
+
+export const sessionStartOf = (source: unknown): EventDetails => ({
+  kind: "session-start",
+  cause: source === "resume" ? "resumed" : source === "clear" ? "cleared" : source === "compact" ? "compacted" : "new",
+});
+
+/** A tool by the name that rules give it, and what it would do. */
+export type ToolUse = [tool: string, ...actions: ToolAction[]];
+
+export const TOOL_PREFIX = "mcp__rutter__";
+
+export const shellUse = (command: unknown, inBackground: unknown): ToolUse => [
+  "Bash",
+  { kind: "shell", command: textIn(command), inBackground: inBackground === true },
+];
+
+export const readUse = (tool: string, ...paths: unknown[]): ToolUse => [
+  tool,
+  ...paths.filter(textIn).map((path) => ({ kind: "read" as const, path: textIn(path) })),
+];
+
+export const writeUse = (tool: string, path: unknown, change: string | Replacement[] | undefined): ToolUse =>
+  textIn(path) ? [tool, { kind: "write", path: textIn(path), change }] : [tool];
+
+export const replacement = (from: unknown, to: unknown, everywhere?: unknown): Replacement => ({
+  from: textIn(from),
+  to: textIn(to),
+  everywhere: everywhere === true,
+});
+
+/** A search reads the files whose lines it prints. */
+export const searchUse = (folder: unknown, glob: unknown): ToolUse =>
+  readUse("Grep", (textIn(folder) || ".") + (textIn(glob) && `/${glob}`));
+
+/** Whatever another server does with a path or an address, it reaches it. */
+export function otherUse(tool: string, { url, path, file_path }: Fields): ToolUse {
+  if (!tool.startsWith("mcp__") || tool.startsWith(TOOL_PREFIX)) return [tool];
+  return textIn(url).includes("://")
+    ? [tool, { kind: "fetch", url: textIn(url) }]
+    : readUse(tool, textIn(path) || file_path);
+}
+
+/** `id` is the harness's own. Without one that its MCP client passes on, the server knows the call by what it asks. */
+export function callOf([tool, ...actions]: ToolUse, input: Fields, id?: unknown, isIdShared = true): ToolCall {
+  const own =
+    tool.startsWith(TOOL_PREFIX) && ((isIdShared && textIn(id)) || callIdFor(tool.slice(TOOL_PREFIX.length), input));
+  return { id: textIn(id) || undefined, tools: [tool], actions, input, serverId: own || undefined };
+}
+
+/** With no exit code, the command verifies nothing. */
+export const shellEnding = (exitCode: number | undefined, output: string): ShellEnding => ({
+  kind: exitCode ? "shell-failed" : "after-shell",
+  exitCode,
+  output,
+});
+
+/** Undefined after a tool that changes nothing. */
+export function afterTool(call: ToolCall, ending: () => ShellEnding, created: string[] = []): EventDetails | undefined {
+  if (shellActionOf(call)) return { ...ending(), call };
+  return call.actions.some(({ kind }) => isAmong(kind, "write delete move"))
+    ? { kind: "after-edit", call, created }
+    : undefined;
+}
+
+export const pathsOf = ({ actions }: ToolCall): string[] =>
+  actions.flatMap((action) => ("path" in action ? action.path : []));
+
+export const asJson = (fields: Fields): Output => {
+  const stdout = JSON.stringify(fields);
+  return stdout === "{}" ? {} : { stdout };
+};
+
+const REASON_LIMIT = 10_000;
+
+/** The output that Claude Code began and Codex took up. Codex drops it whole if it has any other key. */
+export function hookOutput({ kind }: HookEvent, hookEventName: string, { context, notice, stop }: Outcome): Output {
+  const reason = stop?.reason.slice(0, REASON_LIMIT);
+  if (kind === "turn-end" || kind === "subagent-end")
+    return asJson({ systemMessage: notice, decision: stop && "block", reason });
+  const specific = {
+    hookEventName,
+    permissionDecision: stop?.decision,
+    permissionDecisionReason: reason,
+    additionalContext: context,
+  };
+  return asJson({ systemMessage: notice, hookSpecificOutput: context || stop ? specific : undefined });
+}
+
+/** The events at which the model reads no more. */
+export const isAnEnd = (kind: EventKind): boolean => kind === "before-compact" || kind.endsWith("-end");
