@@ -6,7 +6,9 @@ import { beforeCall } from "./before-call.ts";
 import { ledgerOf } from "./ledger/ledger.ts";
 import type { Started } from "./observed-runs.ts";
 
-export type { State } from "./checks/standing.ts";
+export type { History, PastRun } from "./checks/history.ts";
+export type { RunFacts, RunText } from "./checks/runs.ts";
+export type { Standing, State } from "./checks/standing.ts";
 export type { FileState, ReportedFile, Xray } from "./report/xray.ts";
 
 export const load = () => import("./feature.ts");

@@ -4,7 +4,7 @@ import type { Decider, Decisions } from "../../core/decision/decision.ts";
 import { afterChanges, onTouch } from "./moments/touch.ts";
 
 export type { Lesson } from "./feature.ts";
-export type { Memory, Version } from "./record.ts";
+export type { Marked, Memory, Summary, Version } from "./record.ts";
 
 export const load = () => import("./feature.ts");
 
