@@ -15,7 +15,10 @@ export const ROLES: Record<string, LoadRole> = {
   indexer: () => import("./service/indexer.ts"),
 };
 
-const loadCli: LoadRole = () => import("./cli/main.ts");
+const loadCli: LoadRole = () => {
+  deferCompiling();
+  return import("./cli/main.ts");
+};
 
 const loadBare: LoadRole = async () => {
   const payload = await (await import("./hook/bare.ts")).payloadOnStdin();

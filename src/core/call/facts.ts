@@ -5,12 +5,13 @@ import { shortHash } from "../base/short-hash.ts";
 import type { Context } from "../operation/context.ts";
 import type { Project } from "../project/project.ts";
 import { worktreeAt } from "../project/project.ts";
+import { hasState } from "../project/state.ts";
 import type { Effects } from "../shell/effects.ts";
 import type { Files } from "../worktree/listing.ts";
 import { effectsOf, effectsTogether, mayChangeFiles, surroundingsOf, touchedBy, worktreeFor } from "./effects.ts";
 import type { EndedCall, Turn } from "./ended-call.ts";
 import type { HookEvent, ToolAction } from "./event.ts";
-import { fingerprintOf } from "./event.ts";
+import { fingerprintOf, shellActionOf } from "./event.ts";
 import { openCallsEndedBy } from "./open-calls.ts";
 
 const worktrees = once(() => import("../operation/worktrees.ts"));
@@ -72,6 +73,16 @@ export class Facts implements Disposable {
     return this.filesAt.getOrInsertComputed(project.root, async () =>
       (await worktrees()).worktreeOf({ ...this.context, project }).current(),
     );
+  }
+
+  /** Has git list the files while the features load and decide, before a command that will need them marked. */
+  async lookAhead(): Promise<void> {
+    const { event, context } = this;
+    if (context.resources.isKept || event.kind !== "before-tool" || !shellActionOf(event.call)) return;
+    if (!context.project.commonDir || !hasState(context.project) || !this.mayChangeFiles()) return;
+    await worktrees();
+    
+    this.files(this.atWork().project).catch(() => {});
   }
 
   /** What was kept from before the calls that this event ends: one after a call, and any that are left at a turn's end. */

@@ -10,9 +10,13 @@ import { stateOf } from "./listing.ts";
 
 const GIT_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|CONFIG)/;
 
+function signatureAt(path: string): string | undefined {
+  const stats = statIfThere(path);
+  return stats && stateOf(path, stats).signature;
+}
+
 /** A file too new to go by gives a stamp that is equal to no other. */
-export const stampOf = (paths: string[]): string =>
-  paths.map((path) => stateOf(path, statIfThere(path)).signature).join();
+export const stampOf = (paths: string[]): string => paths.map(signatureAt).join();
 
 /** Differs once the index or the checked-out commit may have. */
 export function positionStamp(gitDir: string, commonDir: string): string {

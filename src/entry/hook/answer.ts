@@ -81,6 +81,8 @@ async function run(call: HookCall, host: Host, onProject: (project: Project) => 
   });
   const place = { project, resources, service, surface: "hook", isTrial: isTrial() } as const;
   using facts = new Facts(event, place, components.join(), call.delivery);
+  // Whoever needs the files meets the same fault.
+  await facts.lookAhead().catch(() => {});
   const deciders = [...(await decidersOf(components)), callerNotes];
   if (!("call" in event || event.kind === "prompt"))
     deciders.push(
@@ -91,7 +93,7 @@ async function run(call: HookCall, host: Host, onProject: (project: Project) => 
   if (isHandedOver()) return;
   const { reply, record } = await settle(decisions, facts, hooks.capacityAt(event.kind));
   if (await host.deliver(hooks.write(event, reply))) await record();
-  if (needsSearch && !isTrial()) spawnService(project, "search");
+  if (needsSearch && !place.isTrial) spawnService(project, "search");
 }
 
 export async function answer(call: HookCall, host: Host): Promise<void> {

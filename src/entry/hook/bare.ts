@@ -1,10 +1,11 @@
 // `rutter` with no arguments. Some agents run another's hooks without their arguments, and block a call whose hook
 // prints anything but JSON.
+
 import { within } from "../../core/base/pause.ts";
+import { PAYLOAD_LIMIT } from "../service/protocol.ts";
 
 /** A harness writes its payload as it starts the hook. */
 const PATIENCE_MS = 200;
-const PAYLOAD_LIMIT = 32 * 1024 * 1024;
 
 /** Undefined unless standard input holds a hook's payload. It need not end, nor say anything. */
 export async function payloadOnStdin(): Promise<string | undefined> {

@@ -1,12 +1,12 @@
 // A hook's process. It hands the payload to the service, and loads the pipeline only if no answer comes from there.
+
 import { deferCompiling } from "../../core/base/start-up.ts";
 import type { Output } from "../../harness/harness.ts";
 import { isSocketDirPrivate, socketPath } from "../service/address.ts";
 import type { Job } from "../service/protocol.ts";
-import { HOOK_PATIENCE_MS } from "../service/protocol.ts";
+import { HOOK_PATIENCE_MS, PAYLOAD_LIMIT } from "../service/protocol.ts";
 import { ask } from "../service/socket.ts";
 
-const PAYLOAD_LIMIT = 32 * 1024 * 1024;
 /** Anything larger would bloat the service. */
 const RELAY_LIMIT = 1024 * 1024;
 

@@ -2,6 +2,8 @@
 // upgrade still does, so a change must leave its requests either right or declined.
 import type { Environment } from "../../core/base/environment.ts";
 
+export const PAYLOAD_LIMIT = 32 * 1024 * 1024;
+
 export interface HookCall {
   /** `guard` or `hook`. */
   role: string;

@@ -87,11 +87,11 @@ export async function execute(
         ? await (await import("./eval-check.ts")).runEval(settings, cwd)
         : await observe(target, cwd, manner);
   const observation = { ...seen, ms: performance.now() - clock };
-  const looking = workspace.look();
+  const looking = Promise.all([workspace.look(), before.writtenSince(startedAt, target.scope)]);
   // While git looks.
   const state = { digest: before.digest(target.scope), snapshot: before.snapshotWithin(SNAPSHOT_LIMIT) };
   runsOf(context, target);
-  const [after, written] = await Promise.all([looking, before.writtenSince(startedAt, target.scope)]);
+  const [after, written] = await looking;
   const recording = { ...manner, before: state, after, written };
   try {
     const result = concludeRun(target, observation, recording, context);
