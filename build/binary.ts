@@ -10,7 +10,12 @@ function sourceDigest(): string {
 }
 
 /** Compiles `rutter` into the folder, and returns its path. */
-export async function compileBinary(outputDir: string, version: string, moreFlags: string[] = []): Promise<string> {
+export async function compileBinary(
+  outputDir: string,
+  version: string,
+  moreFlags: string[] = [],
+  entry = "src/main.ts",
+): Promise<string> {
   mkdirSync(outputDir, { recursive: true });
   await bundlePage();
   // Built aside and renamed, so that a hook which fires meanwhile never meets half a binary.
@@ -18,7 +23,7 @@ export async function compileBinary(outputDir: string, version: string, moreFlag
   await run([
     process.execPath,
     "build",
-    "src/main.ts",
+    entry,
     "--compile",
     "--bytecode",
     // Leaves out the parts of Bun that are never called: a third of the file.

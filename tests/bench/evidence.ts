@@ -6,7 +6,7 @@ import { WHOLE_TREE } from "../../src/features/evidence/checks/inputs.ts";
 import { Ledger } from "../../src/features/evidence/ledger/ledger.ts";
 import { BINARY } from "../support/sandbox.ts";
 import { msOf, repository } from "./projects.ts";
-import { interleaved, median, timed } from "./timing.ts";
+import { floorBinary, interleaved, median, timed } from "./timing.ts";
 import { pythonPeer } from "./zikaron.ts";
 
 const rounds = (length) => Array.from({ length });
@@ -44,6 +44,20 @@ async function besideChimera(rows) {
     "8x",
     faster,
   );
+  const floor = [await floorBinary("check"), box.path("../floor.db")];
+  for (const [job, argv] of [
+    ["Floor: four runs of git and one row", floor],
+    ["Floor: the same, with the command loaded and not run", [...floor, "with-code"]],
+  ])
+    await compare(
+      rows,
+      job,
+      20,
+      () => msOf(box, argv),
+      () => msOf(box, [chimera, "wrap", "--", "true"]),
+      "",
+      faster,
+    );
   await box.json(["check"]);
   const output = ["--output", box.path("../PR_EVIDENCE.md")];
   await compare(

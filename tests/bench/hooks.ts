@@ -9,7 +9,7 @@ import { safetyNet } from "./guard.ts";
 import { grownTo } from "./memory-speed.ts";
 import { MIXED } from "./projects.ts";
 import { readJsonl } from "./sets.ts";
-import { emptyBinary, interleaved, median, quantile } from "./timing.ts";
+import { emptyBinary, floorBinary, interleaved, median, quantile } from "./timing.ts";
 import { PEERS, program } from "./zikaron.ts";
 
 const TIMED_COMMANDS = 600;
@@ -94,8 +94,8 @@ async function beforeShellCalls(rows, { commands, memories, repo, withPeer }) {
   const by = (argv) => (command) => timeOf(box, argv, bash(box, command));
   const [hook, empty] = [by(installedHook(box, "PreToolUse")), by([await emptyBinary()])];
 
-  async function against(job, inputs, targets) {
-    const taken = await interleaved(inputs, { hook, empty });
+  async function against(job, inputs, targets, floors = {}) {
+    const taken = await interleaved(inputs, { hook, empty, ...floors });
     for (const [share, target] of targets) {
       const [ours, floor] = [quantile(taken.hook, share), quantile(taken.empty, share)];
       rows.push({
@@ -106,12 +106,23 @@ async function beforeShellCalls(rows, { commands, memories, repo, withPeer }) {
         target,
       });
     }
+    for (const name of Object.keys(floors)) {
+      const least = median(taken[name]);
+      rows.push({ job: `Floor: ${name}`, rutter: ms(least), ratio: times(least / median(taken.empty)) });
+    }
   }
   const both = [
     [0.5, "1.3x"],
     [0.95, "2.5x"],
   ];
-  await against(`Before ${sample.length} shell calls`, sample, both);
+  {
+    const socket = join(box.base, "floor.sock");
+    await using service = Bun.spawn([await floorBinary("service"), socket, box.base]);
+    await service.stdout.getReader().read();
+    await against(`Before ${sample.length} shell calls`, sample, both, {
+      "a relay to a service that only parses": by([await floorBinary("relay"), socket]),
+    });
+  }
 
   const few = sample.filter((_, at) => at % 4 === 0);
   for (const [name, argv, target] of withPeer
@@ -138,7 +149,11 @@ async function beforeShellCalls(rows, { commands, memories, repo, withPeer }) {
 
   box.write(join(box.home, ".config/rutter/config.toml"), "[service]\nenabled = false\n");
   await box.json(["service", "stop"]);
-  await against("With no service", few, [[0.5, "3.5x"]]);
+  const alone = await floorBinary("alone");
+  await against("With no service", few, [[0.5, "3.5x"]], {
+    "git, the parser and four stores": by([alone]),
+    "the same, with the pipeline loaded and not run": by([alone, "with-code"]),
+  });
   box.write(join(box.home, ".config/rutter/config.toml"), "");
 
   await box.import(grownTo(5000, memories, [{ memories }]).slice(memories.length));

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { compileBinary } from "../../build/binary.ts";
 import { ROOT } from "../support/sandbox.ts";
 
 export function quantile(values, share) {
@@ -36,6 +37,10 @@ export async function emptyBinary() {
   Bun.spawnSync([process.execPath, "build", source, ...flags, `--outfile=${binary}`]);
   return binary;
 }
+
+/** One of the programs in `floors/`, compiled as Rutter is. */
+export const floorBinary = (name) =>
+  compileBinary(join(ROOT, ".cache/peers/floors", name), "0", [], `tests/bench/floors/${name}.ts`);
 
 /** From starting the server to holding its tool list. */
 export async function timeToToolList({ box, server }) {

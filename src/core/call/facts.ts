@@ -81,7 +81,7 @@ export class Facts implements Disposable {
     if (context.resources.isKept || event.kind !== "before-tool" || !shellActionOf(event.call)) return;
     if (!context.project.commonDir || !hasState(context.project) || !this.mayChangeFiles()) return;
     await worktrees();
-    
+
     this.files(this.atWork().project).catch(() => {});
   }
 

@@ -24,8 +24,7 @@ function fitted(text: string, room: number): [shown: string, rest: string] {
 export function fitToRoom(text: string, room: number, { context, key }: Facts): { shown?: string; keepRest(): void } {
   const { project, resources, actor } = context;
   const marks = resources.use(openMarks);
-  const waiting = hasState(project) && bestEffort(project, HELD_BACK, () => marks.list(HELD_BACK, actor));
-  const own = (waiting || []).filter((mark) => mark.actor === actor);
+  const own = (hasState(project) && bestEffort(project, HELD_BACK, () => marks.own(actor, HELD_BACK))) || [];
   const taken = room > 0 ? own : [];
   const [shown, rest] = fitted([text, ...taken.map(({ value }) => value)].filter(Boolean).join("\n"), room);
   return {

@@ -56,12 +56,14 @@ async function keepCall(call: ToolCall, decisions: NamedDecision[], facts: Facts
 /** Does what must be done before the reply, now that the verdict is final. */
 export async function settle(decided: NamedDecision[], facts: Facts, { room, canAsk }: Capacity): Promise<Settled> {
   const { event, context } = facts;
-  let { stop } = verdictOf(decided);
+  const first = verdictOf(decided);
+  let { stop } = first;
   if (stop?.decision === "ask" && !canAsk && event.kind === "before-tool")
     stop = (await import("./approvals.ts")).inPlaceOfAsking(context.project, event, facts.delivery, stop.reason);
   const steps = decided.flatMap(({ by, settle }) => (settle ? { by, run: () => settle({ stop }) } : []));
-  const decisions = [...decided, ...(await decisionsFrom(steps, facts))];
-  const verdict = { ...verdictOf(decisions), stop };
+  const added = await decisionsFrom(steps, facts);
+  const decisions = [...decided, ...added];
+  const verdict = { ...(added.length > 0 ? verdictOf(decisions) : first), stop };
   if (event.kind === "before-tool" && stop?.decision !== "deny" && !context.isTrial)
     await attempt(facts, () => keepCall(event.call, decisions, facts));
   const { shown, keepRest } = fitToRoom(verdict.context ?? "", room, facts);

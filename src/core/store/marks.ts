@@ -48,6 +48,12 @@ export class Marks extends ExpendableStore {
     this.write((db) => db.query("REPLACE INTO mark VALUES (?, ?, ?, ?, ?)").run(actor, kind, key, value, Date.now()));
   }
 
+  /** Oldest first. */
+  own(actor: string, kind: string): MarkRow[] {
+    const sql = "SELECT actor, key, value, at FROM mark WHERE actor = ? AND kind = ?";
+    return this.use((db) => db.query<MarkRow, [string, string]>(sql).all(actor, kind)).sort((a, b) => a.at - b.at);
+  }
+
   /** Of an actor and its subagents, or of everyone. Oldest first. */
   list(kind: string, actor?: string): MarkRow[] {
     const whose =

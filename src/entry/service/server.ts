@@ -105,7 +105,7 @@ export async function serve(handler: Handler, socket: string, first: Project): P
   }
 
   interface Peer {
-    read(bytes: Uint8Array): string | undefined;
+    read(bytes: Buffer): string | undefined;
     isReplaced?: boolean;
     checked?: OpenProject;
     connection?: Connection;

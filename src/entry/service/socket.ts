@@ -9,7 +9,7 @@ export type Answer = Reply | "late";
 
 /** A socket takes only so much at a time. Returns the step to take when it has room again. */
 export function sending(socket: Socket<unknown>, text: string): () => void {
-  let rest = new TextEncoder().encode(text);
+  let rest = Buffer.from(text);
   const more = (): void => {
     if (rest.length > 0) rest = rest.subarray(Math.max(0, socket.write(rest)));
   };
@@ -18,12 +18,12 @@ export function sending(socket: Socket<unknown>, text: string): () => void {
 }
 
 /** Gathers bytes until a line is whole. */
-export function lineReader(): (bytes: Uint8Array) => string | undefined {
-  const pieces: Uint8Array[] = [];
+export function lineReader(): (bytes: Buffer) => string | undefined {
+  const pieces: Buffer[] = [];
   return (bytes) => {
     pieces.push(bytes);
     if (bytes[bytes.length - 1] !== 10) return undefined;
-    return new TextDecoder().decode(pieces.length > 1 ? Bun.concatArrayBuffers(pieces) : bytes);
+    return (pieces.length > 1 ? Buffer.concat(pieces) : bytes).toString();
   };
 }
 
