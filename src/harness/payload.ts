@@ -1,5 +1,6 @@
 // What the harnesses' readers share. Each tool has fields of its own, and another server's tool may give the same names
 // other types, so each field is checked as it is taken.
+
 import { shortHash } from "../core/base/short-hash.ts";
 import type {
   EventDetails,
@@ -12,6 +13,7 @@ import type {
 } from "../core/call/event.ts";
 import { shellActionOf } from "../core/call/event.ts";
 import type { Outcome } from "../core/decision/decision.ts";
+import { holdsSecret } from "../core/secrets/redaction.ts";
 import { isAmong } from "../core/shell/table.ts";
 import type { Output } from "./harness.ts";
 
@@ -24,9 +26,16 @@ export function fieldsIn(value: unknown): Fields {
   return Object(typeof value === "string" ? Bun.JSONL.parseChunk(value.replace(/[\r\n]/g, " ")).values[0] : value);
 }
 
+/** Redacted, two ids would be one. */
+const storableId = (id: string): string => (holdsSecret(id) ? shortHash(id) : id);
+
 /** With no session there is nothing to tie marks to, so the event stands alone. */
 export const actorOf = (harness: string, session: unknown, agent?: unknown): string =>
-  [harness, textIn(session) || crypto.randomUUID(), textIn(agent)].filter(Boolean).join(":").slice(0, 512);
+  [harness, textIn(session) || crypto.randomUUID(), textIn(agent)]
+    .filter(Boolean)
+    .map(storableId)
+    .join(":")
+    .slice(0, 512);
 
 /** Where a harness gives calls no id, the hook and the MCP server know one by what it asks. */
 export const callIdFor = (tool: string, input: Fields): string =>

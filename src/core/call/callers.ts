@@ -10,7 +10,7 @@ import { commandOf } from "./event.ts";
 type Caller = Pick<Context, "actor" | "agent" | "model"> & { cwd: string };
 
 export function noteCaller({ resources, actor, agent, model }: Context, callId: string, cwd: string): void {
-  resources.use(openMarks).set("", "call", callId, JSON.stringify({ actor, agent, model, cwd }));
+  resources.use(openMarks).set("", "call", callId, { actor, agent, model, cwd });
 }
 
 export function callerOf(

@@ -3,6 +3,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { namesIn, writeAtomically } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
+import { redactedJson } from "../secrets/redaction.ts";
 import { kindOf, statOf } from "../shell/disk.ts";
 import type { Mark } from "../worktree/mark.ts";
 import type { WatchRequest } from "./checkpoint.ts";
@@ -43,9 +44,13 @@ export const callIdIn = (key: string): string => key.slice(key.indexOf("-") + 1)
 
 export const reflogOf = ({ gitDir }: Project): string => `${gitDir}/logs/HEAD`;
 
+/** The mark names a person's own files, and so stays exact. */
+const storedForm = ({ mark, root, ...told }: OpenCall): string =>
+  `{"mark":${JSON.stringify(mark)},"root":${JSON.stringify(root)},${redactedJson(told).slice(1)}`;
+
 export function saveCall(project: Project, key: string, call: OpenCall): void {
   if (!kindOf(pathOf(project, ""))) mkdirSync(pathOf(project, ""), { mode: 0o700, recursive: true });
-  writeFileSync(pathOf(project, key), JSON.stringify(call), { mode: 0o600 });
+  writeFileSync(pathOf(project, key), storedForm(call), { mode: 0o600 });
 }
 
 export function dropCall(project: Project, key: string): void {
@@ -65,7 +70,7 @@ function storedCall(project: Project, key: string): StoredCall[] {
 /** It keeps its time. */
 export function amendCall(project: Project, key: string, fields: Partial<OpenCall>): void {
   for (const call of storedCall(project, key))
-    writeAtomically(pathOf(project, key), JSON.stringify({ ...call, ...fields }), 0o600, false);
+    writeAtomically(pathOf(project, key), storedForm({ ...call, ...fields }), 0o600, false);
 }
 
 export const openCalls = (project: Project): StoredCall[] =>

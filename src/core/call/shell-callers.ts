@@ -1,12 +1,13 @@
 import { rmSync } from "node:fs";
 import { namesIn, readOwn, writeAtomically } from "../base/files.ts";
 import { shortHash } from "../base/short-hash.ts";
+import { startOf } from "../base/words.ts";
 import { sessionOf } from "../operation/actors.ts";
 import type { Context } from "../operation/context.ts";
 import { bestEffort } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
 import { hasState } from "../project/state.ts";
-import { redact } from "../secrets/credentials.ts";
+import { redact, redactedJson } from "../secrets/redaction.ts";
 
 interface ShellNote extends Pick<Context, "actor" | "agent" | "model"> {
   command: string;
@@ -14,6 +15,8 @@ interface ShellNote extends Pick<Context, "actor" | "agent" | "model"> {
 }
 
 const NOTE_KEPT_MS = 60 * 60 * 1000;
+
+const shortCommand = (command: string): string => startOf(redact(startOf(command, 21_000)), 20_000);
 
 const notesDir = ({ stateDir }: Project, actor: string): string => `${stateDir}/callers/${actor.split(":")[0]}`;
 
@@ -27,7 +30,7 @@ export function noteShellCall(
   if (call && hasState(project))
     writeAtomically(
       path,
-      JSON.stringify({ actor, agent, model, cwd: call.cwd, command: redact(call.command.slice(0, 20_000)) }),
+      redactedJson({ actor, agent, model, cwd: call.cwd, command: shortCommand(call.command) }),
       0o600,
       false,
     );

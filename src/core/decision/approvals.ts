@@ -9,7 +9,7 @@ import { summaryOf } from "../journal/call-text.ts";
 import { bestEffort } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
 import { ensureState } from "../project/state.ts";
-import { redact } from "../secrets/credentials.ts";
+import { redact } from "../secrets/redaction.ts";
 import type { Outcome } from "./decision.ts";
 
 const VALID_MS = 60 * 60 * 1000;

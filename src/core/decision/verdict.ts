@@ -3,7 +3,7 @@
 import type { Facts } from "../call/facts.ts";
 import { inert } from "../operation/frame.ts";
 import { logFailure } from "../project/log.ts";
-import { redact } from "../secrets/credentials.ts";
+import { redact } from "../secrets/redaction.ts";
 import type { Decider, Decision, Decisions, Outcome, Ruling } from "./decision.ts";
 
 export type NamedDecision = Decision & { by: string };
@@ -40,12 +40,14 @@ export const decideAll = (deciders: Decider[], facts: Facts): Promise<NamedDecis
     facts,
   );
 
-const joined = (parts: (string | undefined)[]): string | undefined => parts.filter(Boolean).join("\n") || undefined;
+const joined = (parts: (string | undefined)[]): string | undefined => {
+  const text = parts.filter(Boolean).join("\n");
+  return text ? redact(text) : undefined;
+};
 
-/** The lines of the rulings at these levels. A command that one quotes may hold a credential. */
 function linesAt(rulings: Ruling[], ...levels: Ruling["level"][]): string | undefined {
-  const text = joined(rulings.filter(({ level }) => levels.includes(level)).map(({ line }) => line));
-  return text && redact(inert(text));
+  const lines = rulings.flatMap(({ level, line }) => (line && levels.includes(level) ? line : []));
+  return lines.length > 0 ? inert(lines.join("\n")) : undefined;
 }
 
 /** For a person who asks what would happen, and so with shadow mode set aside. */

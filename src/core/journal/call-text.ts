@@ -1,7 +1,7 @@
 // A call's text as it may be kept.
 import type { ToolAction, ToolCall } from "../call/event.ts";
-import { redact } from "../secrets/credentials.ts";
 import { secretKind } from "../secrets/files.ts";
+import { redact } from "../secrets/redaction.ts";
 import type { LineText } from "./journal.ts";
 
 const SUMMARY_LIMIT = 600;
@@ -31,10 +31,9 @@ function mayWriteSecret(command: string): boolean {
 
 function keptOf(action: ToolAction): ToolAction[] {
   if (action.kind === "write") return [{ kind: "write", path: action.path }];
-  if (action.kind === "fetch") return [{ kind: "fetch", url: redact(action.url) }];
-  if (action.kind !== "shell") return "path" in action ? [action] : [];
+  if (action.kind !== "shell") return "path" in action || "url" in action ? [action] : [];
   const { command } = action;
-  return command.length > COMMAND_LIMIT || mayWriteSecret(command) ? [] : [{ kind: "shell", command: redact(command) }];
+  return command.length > COMMAND_LIMIT || mayWriteSecret(command) ? [] : [{ kind: "shell", command }];
 }
 
 /** The summary is for the guard's log, and so only for a call that met a rule. */

@@ -7,6 +7,7 @@ import type { EventKind, ToolAction } from "../call/event.ts";
 import type { Ruling } from "../decision/decision.ts";
 import { sessionOf } from "../operation/actors.ts";
 import type { Context } from "../operation/context.ts";
+import { redact, redactedJson } from "../secrets/redaction.ts";
 import { scalar } from "../store/database.ts";
 import type { ExpendableStore } from "../store/expendable.ts";
 import { openMarks, SESSIONS_FILE } from "../store/marks.ts";
@@ -71,14 +72,13 @@ export class Journal {
   /** False if it has that key already. */
   add(key: string, line: NewLine, text?: LineText): boolean {
     const { at = Date.now(), kind, actor, agent = "main", root, call = "", verdict = "pass" } = line;
-    const lists = [line.tools ?? [], line.rulings ?? [], line.edits ?? [], line.notes ?? {}].map((one) =>
-      JSON.stringify(one),
-    );
+    const lists = [line.tools ?? [], line.rulings ?? [], line.edits ?? [], line.notes ?? {}].map(redactedJson);
+    const body = text && redactedJson(text);
     return this.store.write((db) => {
       const { changes, lastInsertRowid: seq } = db
         .query("INSERT OR IGNORE INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
-        .run(key, at, kind, sessionOf(actor), actor, agent, root, call, verdict, ...lists);
-      if (changes > 0 && text) db.query("INSERT INTO journal_text VALUES (?, ?)").run(seq, JSON.stringify(text));
+        .run(key, at, kind, sessionOf(actor), actor, redact(agent), root, call, verdict, ...lists);
+      if (changes > 0 && body) db.query("INSERT INTO journal_text VALUES (?, ?)").run(seq, body);
       if (changes > 0 && Number(seq) % TRIM_EVERY === 0) trim(db, Number(seq));
       return changes > 0;
     });

@@ -42,7 +42,7 @@ export interface Feature {
   operations: Operation[];
   sections: Section[];
   store: DurableStore;
-  /** Its folders in the state that the upkeep trims. */
+  /** All else that it keeps in the state. */
   scratch?: Scratch[];
   /** Before a backup: takes in what waits outside its store, and drops what has run out. */
   tidy?(context: Context): void;
@@ -52,6 +52,8 @@ export interface Feature {
   afterRestore?(context: Context): string | undefined;
   /** Makes a store that has lost rows agree with itself, and says what a person should look at. */
   afterLoss?(context: Context): string | undefined;
+  /** Adds to a store that has lost writes what a backup still has, and keeps what was written since. */
+  takeMissing?(backup: Context, context: Context): void;
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */
   review?(context: Pick<Context, "project" | "resources" | "isLooking">): Promise<Review>;
   /** Its part of `rutter status`. It must be quick however much is stored, and must start nothing. */

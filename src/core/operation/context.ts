@@ -1,6 +1,7 @@
 import type { Project } from "../project/project.ts";
 import type { Embedder } from "../retrieval/embedder.ts";
 import type { OnProgress } from "../retrieval/model-files.ts";
+import type { Inventory } from "../store/inventory.ts";
 
 export type Surface = "cli" | "mcp" | "hook" | "service" | "indexer";
 
@@ -50,6 +51,7 @@ export interface Context {
   isUnsure?: boolean;
   surface: Surface;
   resources: Resources;
+  inventory(): Promise<Inventory>;
   /** The way to the model. */
   service?: ServiceLink;
   /** Only in the service, once the model is loaded. */

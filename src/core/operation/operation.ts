@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { usageFailure } from "../base/failure.ts";
 import { describeIssues } from "../base/issues.ts";
+import { redact, redactedJson, refuseSecrets } from "../secrets/redaction.ts";
 import { startUpkeep } from "../store/start-upkeep.ts";
 import type { Context } from "./context.ts";
 
@@ -33,6 +34,11 @@ export interface Operation<Input = unknown, Output = unknown> {
     /** Help for flags, which costs agents nothing. */
     help?: Record<string, string>;
   };
+  /**
+   * Fields that may hold a secret, since they are sought, judged or run at once. In any other field of an operation that
+   * can write, one is refused, unless the field's schema has redacted it.
+   */
+  unstored?: string[];
   /** Offered only by the MCP server in this `--mode`, and by no other. */
   mode?: string;
   /** Better with the model, and safe to repeat: tried in the service first. */
@@ -43,6 +49,8 @@ export interface Operation<Input = unknown, Output = unknown> {
   ignoresConfig?: boolean;
   run(input: Input, context: Context): Output | Promise<Output>;
   render(output: Output, context: Context): string;
+  /** It shows a person's own file, which is not redacted. */
+  isExact?: boolean;
   /** Data that the command prints exactly as it is, in place of text or JSON. */
   verbatim?(output: Output, context: Context): string | undefined;
   /** True for a result that is no error, yet not what was asked for; the command then exits 1. */
@@ -60,8 +68,16 @@ export const isTool = ({ tier }: Operation): boolean => tier !== "shell" && tier
 export function parseInput(operation: Operation, raw: unknown, nameField?: (path: string) => string): unknown {
   const parsed = v.safeParse(operation.input, raw, { abortPipeEarly: true });
   if (!parsed.success) throw usageFailure(`${describeIssues(parsed.issues, nameField)}.`);
+  const fields = Object.entries(Object(parsed.output)).filter(([field]) => !operation.unstored?.includes(field));
+  if (operation.tier !== "read" && operation.tier !== "internal") refuseSecrets(Object.fromEntries(fields));
   return parsed.output;
 }
+
+export const jsonOf = ({ isExact }: Operation, output: unknown): string =>
+  isExact ? JSON.stringify(output) : redactedJson(output);
+
+export const textOf = ({ isExact, render }: Operation, output: unknown, context: Context): string =>
+  isExact ? render(output, context) : redact(render(output, context));
 
 export async function perform<Input, Output>(
   operation: Operation<Input, Output>,

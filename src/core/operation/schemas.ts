@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { redact } from "../secrets/redaction.ts";
 
 export function someText(limit: number): v.GenericSchema<string> {
   return v.pipe(
@@ -14,6 +15,9 @@ export const oneLine = (limit: number): v.GenericSchema<string> =>
     someText(limit),
     v.transform((value) => value.trim().replace(/\s*[\n\r\t\v\f\u2028\u2029]\s*/g, " ")),
   );
+
+/** For prose, which is still of use with a secret taken out. */
+export const redacted = (text: v.GenericSchema<string>): v.GenericSchema<string> => v.pipe(text, v.transform(redact));
 
 export const QuerySchema = someText(1_000_000);
 

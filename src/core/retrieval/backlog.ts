@@ -1,5 +1,5 @@
 import type { Database } from "bun:sqlite";
-import { scalar, transact } from "../store/database.ts";
+import { scalar, transactUncounted } from "../store/database.ts";
 import type { Embedder } from "./embedder.ts";
 import { packTokens } from "./token-match.ts";
 import { pooled, toBytes } from "./vector-math.ts";
@@ -66,7 +66,7 @@ export class Backlog {
     const encoded: Awaited<ReturnType<typeof encode>>[] = [];
     for (const passage of batch) encoded.push(await encode(embedder, passage));
 
-    transact(db, () => {
+    transactUncounted(db, () => {
       // An index that was rebuilt meanwhile gives these ids to other passages.
       if (scalar(db, "PRAGMA schema_version") !== schema) return;
       for (const { id, whole, title, tokenIds, tokens } of encoded) {

@@ -1,5 +1,5 @@
 import type { Database } from "bun:sqlite";
-import { isDamage, scalar, transact } from "../store/database.ts";
+import { isDamage, scalar, transactUncounted } from "../store/database.ts";
 import { PASSED_OVER, VECTOR_TABLES } from "./backlog.ts";
 import { splitPassages } from "./passages.ts";
 import { indexTermsOf } from "./terms.ts";
@@ -74,7 +74,7 @@ export class TextIndex {
     companions: Tables = VECTOR_TABLES,
   ) {
     this.tables = { ...TEXT_TABLES, ...companions };
-    if (!this.isComplete()) transact(db, () => this.isComplete() || this.rebuild());
+    if (!this.isComplete()) transactUncounted(db, () => this.isComplete() || this.rebuild());
   }
 
   /** Call inside the transaction that changes the document, so that the two never disagree. */
@@ -101,9 +101,11 @@ export class TextIndex {
     }
   }
 
-  /** FTS5 keeps deleted terms in its older segments until they are written again. */
+  /** FTS5 keeps deleted terms in its older segments, unless it has been told from the start to take them out. */
   forgetRemoved(): void {
-    this.db.run("INSERT INTO passage_text (passage_text) VALUES ('rebuild')");
+    if (scalar(this.db, "SELECT v FROM passage_text_config WHERE k = 'secure-delete'")) return;
+    this.reindex();
+    this.db.run("INSERT INTO passage_text (passage_text, rank) VALUES ('secure-delete', 1)");
   }
 
   /** Worth doing after many changes: a lookup then reads one segment. */
@@ -112,11 +114,13 @@ export class TextIndex {
   }
 
   rebuild(): void {
-    transact(this.db, () => {
+    transactUncounted(this.db, () => {
       const formats = this.db.query("SELECT name FROM sqlite_schema WHERE name GLOB 'passage_format_*'").values();
       for (const name of [...Object.keys(this.tables), ...formats.flat()])
         this.db.run(`DROP TABLE IF EXISTS "${name}"`);
       for (const sql of Object.values(this.tables)) this.db.run(sql);
+      // Deleting is slower so, which suits memories and not documents that are read again whenever they change.
+      if ("passage_tokens" in this.tables) this.forgetRemoved();
       for (const document of this.allDocuments()) this.put(document);
     });
   }
@@ -136,9 +140,9 @@ export class TextIndex {
   mend(): number {
     const stored = this.db.query(`SELECT title, body, title_terms AS titleTerms, body_terms AS bodyTerms FROM passage
       WHERE owner = ? AND archived = ? AND NOT (${PASSED_OVER}) ORDER BY id`);
-    return transact(this.db, () => {
+    return transactUncounted(this.db, () => {
       const wasSound = this.isSound();
-      this.forgetRemoved();
+      this.reindex();
       const documents = [...this.allDocuments()];
       const wrong = documents.filter((one) => !Bun.deepEquals(stored.all(one.owner, one.archived), passagesOf(one)));
       for (const document of wrong) this.put(document);
@@ -180,6 +184,10 @@ export class TextIndex {
         return { id, owner, terms, titleLength: title.length };
       },
     );
+  }
+
+  private reindex(): void {
+    this.db.run("INSERT INTO passage_text (passage_text) VALUES ('rebuild')");
   }
 
   private isComplete(): boolean {

@@ -47,28 +47,3 @@ export function distinctCredentials(text: string, lowerText?: Haystack): Credent
       return isNew;
     });
 }
-
-function replaceCredentials(text: string, standIn: (kind: string, secret: string) => string): string {
-  let result = "";
-  let from = 0;
-  for (const { kind, start, end } of [...findCredentials(text)].sort((a, b) => a.start - b.start)) {
-    // Only a key's first line is matched, and the rest of it follows.
-    const keyEnd = kind === "private key" ? text.indexOf("-----END", end) : end;
-    const to = keyEnd < 0 ? text.length : keyEnd;
-    if (to <= from) continue;
-    result += text.slice(from, start) + standIn(start >= from ? kind : "", text.slice(Math.max(from, start), to));
-    from = to;
-  }
-  return result + text.slice(from);
-}
-
-export const redact = (text: string): string => replaceCredentials(text, (kind) => kind && `[${kind}]`);
-
-/** Each text in it by itself, so that it stays the data that it was. */
-export const redactData = <Data>(data: Data): Data =>
-  JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? redact(value) : value));
-
-export const MASK = "\u2588";
-
-/** Blacks credentials out, and leaves every other character and every line where it was. */
-export const mask = (text: string): string => replaceCredentials(text, (_, secret) => secret.replace(/[^\n]/g, MASK));

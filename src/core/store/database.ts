@@ -3,6 +3,7 @@ import { handOver } from "../base/environment.ts";
 import { codeOf } from "../base/failure.ts";
 import { statIfThere } from "../base/files.ts";
 import { stillPresent } from "./presence.ts";
+import { progressAfterAnyLoss, readMark, setWrites, writeMark } from "./write-marks.ts";
 
 export const whyReadOnly = new WeakMap<Database, unknown>();
 
@@ -25,8 +26,29 @@ export function requireWritable(db: Database): void {
   if (whyReadOnly.has(db)) throw whyReadOnly.get(db);
 }
 
-/** Takes the write lock first, so that what `work` reads still holds when it writes. */
+/** The connections to what cannot be rebuilt. */
+export const openDurables = new Set<Database>();
+
+/** Takes the write lock first, so that what `work` reads still holds when it writes. A durable store counts the write. */
 export function transact<T>(db: Database, work: () => T): T {
+  if (!openDurables.has(db) || db.inTransaction) return transactUncounted(db, work);
+  const changes = (): number | undefined => scalar(db, "SELECT total_changes()");
+  const [result, progress] = transactUncounted(db, () => {
+    const [progress, before] = [progressAfterAnyLoss(db), changes()];
+    const result = work();
+    if (changes() !== before) setWrites(db, ++progress.writes);
+    return [result, progress] as const;
+  });
+  try {
+    if (progress.writes > 0 || readMark(db.filename)) writeMark(db.filename, progress);
+  } catch {
+    // The write has committed, and a mark may lag.
+  }
+  return result;
+}
+
+/** For what can be made again, whose loss is none. */
+export function transactUncounted<T>(db: Database, work: () => T): T {
   requireWritable(db);
   stillPresent();
   try {
@@ -36,12 +58,6 @@ export function transact<T>(db: Database, work: () => T): T {
     if (isBusy(error)) handOver();
     throw error;
   }
-}
-
-/** Deleted bytes stay in free pages and in the log until both files are written afresh. False while a reader holds the log. */
-export function rewriteWhole(db: Database): boolean {
-  db.run("VACUUM");
-  return scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)") === 0;
 }
 
 export function snapshot<T>(db: Database, work: () => T): T {

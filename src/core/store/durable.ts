@@ -1,3 +1,4 @@
+import type { Eraser, Phrases } from "./erasing/phrases.ts";
 import type { DatabaseOptions } from "./open.ts";
 
 export const STORE_NAMES = ["memory", "knowledge", "guards", "evidence", "tasks"] as const;
@@ -14,6 +15,8 @@ export interface DurableStore {
   companions?: string[];
   /** Has a folder for each thing that it holds, and these never change. */
   folder?: string;
+  /** For a database where replacing a phrase in each row would not do. It may be a copy, in any earlier format. */
+  eraserOf?(phrases: Phrases, actor: string): Eraser;
 }
 
 export type DatabaseStore = DurableStore & Required<Pick<DurableStore, "database">>;

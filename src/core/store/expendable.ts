@@ -8,6 +8,8 @@ import { type DatabaseOptions, discardDatabase, isDamaged, openDatabase } from "
 export class ExpendableStore {
   private db: Database | undefined;
   private readonly database: DatabaseOptions;
+  /** By table, where it keeps copies of other texts. An erase drops such a row whole. */
+  readonly textColumns: [string, string][] = [];
 
   constructor(
     private readonly project: Project,

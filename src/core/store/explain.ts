@@ -1,8 +1,15 @@
 import { codeOf, Failure, messageOf } from "../base/failure.ts";
+import { redact } from "../secrets/redaction.ts";
 import { isBusy, isDamage } from "./database.ts";
 
-/** Turns any error into one that names its cause and the fix. */
+/** Turns any error into one that names its cause and the fix. Its message may quote what was given. */
 export function explain(error: unknown, stateDir = "Rutter's state folder"): Failure {
+  const failure = failureOf(error, stateDir);
+  failure.message = redact(failure.message);
+  return failure;
+}
+
+function failureOf(error: unknown, stateDir: string): Failure {
   if (error instanceof Failure) return error;
   const code = codeOf(error);
   const place = error instanceof Error && "path" in error ? String(error.path) : stateDir;

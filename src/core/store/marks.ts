@@ -1,4 +1,5 @@
 import type { Project } from "../project/project.ts";
+import { redact, redactedJson } from "../secrets/redaction.ts";
 import { scalar } from "./database.ts";
 import { ExpendableStore } from "./expendable.ts";
 
@@ -32,20 +33,27 @@ export interface MarkRow {
 
 /** What each actor has been shown or has read. Losing it costs a repeat. */
 export class Marks extends ExpendableStore {
+  override readonly textColumns: [string, string][] = [
+    ["mark", "value"],
+    ["journal_text", "body"],
+  ];
   get(actor: string, kind: string, key: string): string | undefined {
     const sql = "SELECT value FROM mark WHERE actor = ? AND kind = ? AND key = ?";
-    return this.use((db) => scalar<string>(db, sql, actor, kind, key));
+    return this.use((db) => scalar<string>(db, sql, actor, kind, redact(key)));
   }
 
   /** Returns the keys that were not marked before. */
-  add(actor: string, kind: string, keys: string[], value = ""): string[] {
+  add(actor: string, kind: string, keys: string[], text = ""): string[] {
     if (keys.length === 0) return [];
     const sql = "INSERT OR IGNORE INTO mark VALUES (?, ?, ?, ?, ?)";
-    return this.write((db) => keys.filter((key) => db.query(sql).run(actor, kind, key, value, Date.now()).changes));
+    const [value, at] = [redact(text), Date.now()];
+    return this.write((db) => keys.filter((key) => db.query(sql).run(actor, kind, redact(key), value, at).changes));
   }
 
-  set(actor: string, kind: string, key: string, value: string): void {
-    this.write((db) => db.query("REPLACE INTO mark VALUES (?, ?, ?, ?, ?)").run(actor, kind, key, value, Date.now()));
+  /** Data is kept as JSON. */
+  set(actor: string, kind: string, key: string, given: string | object): void {
+    const row = [actor, kind, redact(key), typeof given === "string" ? redact(given) : redactedJson(given), Date.now()];
+    this.write((db) => db.query("REPLACE INTO mark VALUES (?, ?, ?, ?, ?)").run(...row));
   }
 
   /** Oldest first. */
@@ -63,7 +71,8 @@ export class Marks extends ExpendableStore {
   }
 
   remove(actor: string, kind: string, key: string): void {
-    this.write((db) => db.query("DELETE FROM mark WHERE actor = ? AND kind = ? AND key = ?").run(actor, kind, key));
+    const sql = "DELETE FROM mark WHERE actor = ? AND kind = ? AND key = ?";
+    this.write((db) => db.query(sql).run(actor, kind, redact(key)));
   }
 
   clear(actor: string, kind: string): void {

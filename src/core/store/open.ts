@@ -5,10 +5,11 @@ import { handOver } from "../base/environment.ts";
 import { Failure } from "../base/failure.ts";
 import { fileIdentity, statIfThere } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
-import { isBusy, isDamage, scalar, transact, uriWithoutWriting, whyReadOnly } from "./database.ts";
+import { isBusy, isDamage, openDurables, scalar, transact, uriWithoutWriting, whyReadOnly } from "./database.ts";
 import type { DatabaseStore } from "./durable.ts";
 import { bePresent, isStateWanted } from "./presence.ts";
 import { Database } from "./sqlite.ts";
+import { renewIdentity } from "./write-marks.ts";
 
 export interface DatabaseOptions {
   /** From the state folder. */
@@ -21,8 +22,6 @@ export interface DatabaseOptions {
 
 /** A durable store's commits survive a power cut, and it is backed up before it is migrated. */
 type Opened = DatabaseStore | { name?: undefined; database: DatabaseOptions };
-
-const openDurables = new Set<Database>();
 
 /** Each open file, with what tells that it is still the one that this process knows. */
 const openFiles = new Map<Database, { path: string; identity: string | undefined; format: number }>();
@@ -88,6 +87,8 @@ function prepare(db: StateDatabase, project: Project, store: Opened): StateDatab
     db.run(`PRAGMA busy_timeout = ${patienceMs}`);
     const isCurrent = currentFormat() === migrations.length;
     db.run(`PRAGMA synchronous = ${store.name ? "FULL" : "OFF"}; PRAGMA fullfsync = ON`);
+    // So that an erase need not write the whole file afresh.
+    if (store.name) db.run("PRAGMA secure_delete = ON");
     if (isCurrent) return db;
     switchToWal(db, patienceMs);
     transact(db, () => {
@@ -97,8 +98,7 @@ function prepare(db: StateDatabase, project: Project, store: Opened): StateDatab
         (require("./backups/write.ts") as typeof import("./backups/write.ts")).backUpBeforeMigrating(project, store);
       for (const sql of migrations.slice(format)) db.run(sql);
       db.run(`PRAGMA user_version = ${migrations.length}`);
-      // Copies and restores carry it along, so a store that was deleted and made again can be told from its backups.
-      if (format === 0) db.run(`PRAGMA application_id = ${crypto.getRandomValues(new Int32Array(1))[0]}`);
+      if (format === 0) renewIdentity(db);
     });
     return db;
   } catch (error) {
@@ -159,6 +159,9 @@ export function isDamaged(project: Project, store: Opened): boolean {
     throw error;
   }
 }
+
+export const openConnectionTo = (path: string): Database | undefined =>
+  openDurables.values().find(({ filename }) => filename === path);
 
 /** To a durable store, through a connection that is still open. */
 export const hasWritten = (): boolean => openDurables.values().some((db) => scalar(db, "SELECT total_changes()"));

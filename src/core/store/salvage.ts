@@ -1,4 +1,5 @@
 // Reads what can still be read of a damaged database.
+
 import { truncateSync, writeFileSync } from "node:fs";
 import { codeOf } from "../base/failure.ts";
 import { sizeOf } from "../base/stat.ts";
@@ -6,6 +7,7 @@ import { isDamage, scalar } from "./database.ts";
 import type { DatabaseStore } from "./durable.ts";
 import { Database } from "./sqlite.ts";
 import { openDraft, tablesOf } from "./tables.ts";
+import { COUNT_TABLE } from "./write-marks.ts";
 
 const [PAGE_BYTES, HEADER_BYTES, PAGE_COUNT_AT] = [4096, 100, 28];
 const LAST_ROWID = 2 ** 40;
@@ -67,11 +69,12 @@ export interface Salvaged {
   lost: string[];
   /** How many things it held, if an index still says. */
   held: number | undefined;
+  writes: number | undefined;
 }
 
-function countOf(db: Database, table: string): number | undefined {
+function ifReadable(db: Database, sql: string): number | undefined {
   try {
-    return scalar<number>(db, `SELECT count(*) FROM ${table}`);
+    return scalar<number>(db, sql);
   } catch {
     return undefined;
   }
@@ -89,7 +92,8 @@ export function salvage(from: string, to: string, { database }: DatabaseStore): 
     target.run(`PRAGMA user_version = ${format}`);
     return {
       lost: tablesOf(target).filter((table) => !copyRows(source, target, table)),
-      held: countOf(source, database.counted),
+      held: ifReadable(source, `SELECT count(*) FROM ${database.counted}`),
+      writes: ifReadable(source, `SELECT writes FROM ${COUNT_TABLE}`),
     };
   })();
 }

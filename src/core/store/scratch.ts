@@ -1,4 +1,4 @@
-// Folders in the state whose files serve one call or one session. Each is bounded in age and in size.
+// Files and folders in the state that can be done without. Those that grow are bounded in age and in size.
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn } from "../base/files.ts";
@@ -12,7 +12,10 @@ const BLOCK_BYTES = 4096;
 export interface Scratch {
   /** From the state folder. */
   folder: string;
-  days: number;
+  /** With none, it bounds itself. */
+  days?: number;
+  /** It repeats what the project's files say, so a text in it is no copy of a memory or a run. */
+  mirrorsFiles?: boolean;
   megabytes?: number;
   /** Only the names that end so. */
   ending?: string;
@@ -26,6 +29,7 @@ function bytesIn(path: string): number {
 
 /** The oldest go first. */
 export function trim({ stateDir }: Project, { folder, days, megabytes = 16, ending = "" }: Scratch): void {
+  if (days === undefined) return;
   const entries = namesIn(join(stateDir, folder))
     .filter((name) => name.endsWith(ending))
     .map((name) => join(stateDir, folder, name))

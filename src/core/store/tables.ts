@@ -5,6 +5,8 @@ import { scalar, uriWithoutWriting } from "./database.ts";
 import type { DatabaseStore } from "./durable.ts";
 import { stillPresent } from "./presence.ts";
 import { Database } from "./sqlite.ts";
+import type { Progress } from "./write-marks.ts";
+import { COUNT_TABLE, progressOf } from "./write-marks.ts";
 
 interface SchemaRow {
   type: string;
@@ -21,7 +23,7 @@ const durableSchema = (db: Database, schema: string): SchemaRow[] =>
     .all();
 
 export const tablesOf = (db: Database): string[] =>
-  durableSchema(db, "main").flatMap(({ type, name }) => (type === "table" ? name : []));
+  durableSchema(db, "main").flatMap(({ type, name }) => (type === "table" && name !== COUNT_TABLE ? name : []));
 
 /** For a file that no other process knows of yet. Its writer syncs it when it is whole. */
 export function openDraft(path: string): Database {
@@ -58,18 +60,19 @@ export function copyTables(source: string, target: Database): void {
   target.transaction(() => copyAttached(target)).deferred();
 }
 
-export interface Holding {
+export interface Holding extends Progress {
   /** Of things, as its store names them. */
   count: number;
   format: number;
-  identity: number;
 }
 
-export const NOTHING: Holding = { count: 0, format: 0, identity: 0 };
+export const NOTHING: Holding = { count: 0, format: 0, identity: 0, writes: 0 };
 
 export function holdingIn(db: Database, { counted }: DatabaseStore["database"]): Holding {
-  const [format = 0, identity = 0] = ["user_version", "application_id"].map((name) =>
-    scalar<number>(db, `PRAGMA main.${name}`),
-  );
-  return { count: format && (scalar<number>(db, `SELECT count(*) FROM main.${counted}`) ?? 0), format, identity };
+  const format = scalar<number>(db, "PRAGMA main.user_version") ?? 0;
+  return {
+    count: format && (scalar<number>(db, `SELECT count(*) FROM main.${counted}`) ?? 0),
+    format,
+    ...progressOf(db),
+  };
 }

@@ -1,4 +1,5 @@
 import type { Project } from "../project/project.ts";
+import { redact } from "../secrets/redaction.ts";
 import { ExpendableStore } from "./expendable.ts";
 
 const MIGRATIONS = [
@@ -17,7 +18,8 @@ export class Tallies extends ExpendableStore {
     const sql = "INSERT INTO tally VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count";
     this.write((db) => {
       for (const [subject, counts] of entries) {
-        for (const [name, count] of Object.entries(counts)) if (count) db.query(sql).run(kind, subject, name, count);
+        for (const [name, count] of Object.entries(counts))
+          if (count) db.query(sql).run(kind, redact(subject), name, count);
       }
     });
   }
@@ -41,4 +43,6 @@ export class Tallies extends ExpendableStore {
   }
 }
 
-export const openTallies = (project: Project): Tallies => new Tallies(project, "usage.db", MIGRATIONS);
+export const TALLIES_FILE = "usage.db";
+
+export const openTallies = (project: Project): Tallies => new Tallies(project, TALLIES_FILE, MIGRATIONS);

@@ -8,7 +8,7 @@ export const markersDir = (project: Project): string => `${worktreeDir(project)}
 
 export const WORKTREE_SCRATCH: Scratch[] = [
   { folder: "worktree/copies", days: 2, megabytes: 512 },
-  { folder: "worktree/listings", days: 1, megabytes: 128 },
-  { folder: "worktree/ids", days: 30, megabytes: 128 },
+  { folder: "worktree/listings", days: 1, megabytes: 128, mirrorsFiles: true },
+  { folder: "worktree/ids", days: 30, megabytes: 128, mirrorsFiles: true },
   { folder: "worktree/markers", days: 1 },
 ];

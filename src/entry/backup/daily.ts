@@ -11,7 +11,7 @@ import {
   seriesDirs,
 } from "../../core/store/backups/catalogue.ts";
 import { dropUnfinished } from "../../core/store/backups/erasing.ts";
-import type { Backup } from "../../core/store/backups/manifest.ts";
+import type { Backup, Part } from "../../core/store/backups/manifest.ts";
 import { backupName, removeBackup, writeBackup } from "../../core/store/backups/write.ts";
 import { type DurableStore, STORE_NAMES } from "../../core/store/durable.ts";
 import { DAY_MS } from "../../core/store/scratch.ts";
@@ -23,19 +23,29 @@ const ABANDONED_MS = 30 * DAY_MS;
 const dailiesIn = (folder: string): Backup[] =>
   newestFirst(backupsIn(folder)).filter(({ reason }) => reason === "daily");
 
+/** Whether a later copy of a store is without something that an earlier one has. An erase takes a thing from both. */
+function lacks(later: Part | undefined, earlier: Part): boolean {
+  if (later?.identity !== earlier.identity || later.writes < earlier.writes || later.count < earlier.count) return true;
+  return Object.keys(earlier.files).some((file) => !(file in later.files));
+}
+
 /**
- * Keeps the last copy of each of the last days that have one. It also keeps the last copy of every store that there has
- * been, so that one which was deleted or damaged unnoticed does not have its good copies rotated away.
+ * Keeps the last copy of each of the last days that have one, and any other that has what all those after it lack. So a
+ * store that has lost writes unnoticed does not have its good copies rotated away.
  */
 export function outdated(dailies: Backup[], days: number): Backup[] {
   const lastOfEachDay = [...Map.groupBy(dailies, ({ at }) => new Date(at).toDateString()).values()].map(
     ([last]) => last,
   );
-  const lastOfEachStore = STORE_NAMES.flatMap((name) => {
-    const holding = dailies.filter(({ stores }) => stores[name]?.count);
-    return [...Map.groupBy(holding, ({ stores }) => stores[name]?.identity).values()].map(([last]) => last);
-  });
-  return dailies.filter((backup) => ![...lastOfEachDay.slice(0, days), ...lastOfEachStore].includes(backup));
+  const kept: Backup[] = [];
+  for (const backup of dailies) {
+    const hasMore = STORE_NAMES.some((name) => {
+      const own = backup.stores[name];
+      return own?.count && kept.every(({ stores }) => lacks(stores[name], own));
+    });
+    if (hasMore || lastOfEachDay.slice(0, days).includes(backup)) kept.push(backup);
+  }
+  return dailies.filter((backup) => !kept.includes(backup));
 }
 
 function changedAt({ stateDir }: Project, { database, folder }: DurableStore): number {

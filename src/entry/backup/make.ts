@@ -10,12 +10,15 @@ import { dropUnfinished } from "../../core/store/backups/erasing.ts";
 import { backupName, type Written, writeBackup } from "../../core/store/backups/write.ts";
 import { explain } from "../../core/store/explain.ts";
 import { loadFeatures } from "../registry/components.ts";
-import { durableStores } from "./stores.ts";
+import { durableStores, markStore } from "./stores.ts";
 
-/** Has each feature take in what waits outside its store, and drop what has run out. */
+/** Has each feature take in what waits outside its store, and drop what has run out. It comes before each backup. */
 export async function tidy(context: Context): Promise<void> {
-  for (const feature of await loadFeatures())
-    if (feature.hasState?.(context.project)) bestEffort(context.project, "tidying", () => feature.tidy?.(context));
+  const { project } = context;
+  for (const feature of await loadFeatures()) {
+    if (feature.hasState?.(project)) bestEffort(project, "tidying", () => feature.tidy?.(context));
+    bestEffort(project, "write marks", () => markStore(project, feature.store));
+  }
 }
 
 /** Into the user's folder of backups, or into a new folder that they name. */

@@ -12,11 +12,10 @@ import { isDamaged, openDatabase } from "../../core/store/open.ts";
 import { beAlone } from "../../core/store/presence.ts";
 import { fillFrom, salvage } from "../../core/store/salvage.ts";
 import { tablesOf } from "../../core/store/tables.ts";
-import { lossesAmong } from "./offer.ts";
-import { restore } from "./restore.ts";
+import { forgetMarks, readMark, renewIdentity, setWrites } from "../../core/store/write-marks.ts";
 import { copyAsItIs, setAside } from "./set-aside.ts";
 import { Staging } from "./staging.ts";
-import { countIn, countText } from "./stores.ts";
+import { countIn, countText, markStore } from "./stores.ts";
 
 /** From the first that is sound. */
 function fillFromBackup(own: Backup[], store: DatabaseStore, into: Staging, tables?: string[]): Backup | undefined {
@@ -35,7 +34,7 @@ function fillFromBackup(own: Backup[], store: DatabaseStore, into: Staging, tabl
   return undefined;
 }
 
-/** Returns what it did, or undefined for a store that is sound.. */
+/** Returns what it did, or undefined for a store that is sound. */
 export function recover(feature: Feature, context: Context): string | undefined {
   const { project, resources } = context;
   const { store } = feature;
@@ -48,23 +47,30 @@ export function recover(feature: Feature, context: Context): string | undefined 
   using working = new Staging(context);
   using staging = new Staging(context);
   copyAsItIs(store, folder, working.dir);
-  const { lost, held } = salvage(join(working.dir, database.file), join(staging.dir, database.file), store) ?? {};
+  const { lost, held, writes } =
+    salvage(join(working.dir, database.file), join(staging.dir, database.file), store) ?? {};
   const isWhole = lost?.length === 0;
   const own = backupsOf(project).filter(
     (one) => one.isOwn && one.reason !== "before-restore" && one.stores[store.name]?.count,
   );
   const backup = isWhole ? undefined : fillFromBackup(own, store, staging, lost);
   {
-    // It is still the store that those are backups of.
+    // A whole one goes on with its history, and is judged by its mark as before. Any other begins a new one.
     using db = openDatabase(staging.context.project, store);
-    db.run(`PRAGMA application_id = ${Math.trunc(own[0]?.stores[store.name]?.identity ?? 0)}`);
+    const mark = readMark(join(project.stateDir, database.file));
+    const identity = isWhole && (mark ?? own[0]?.stores[store.name])?.identity;
+    if (identity) db.run(`PRAGMA application_id = ${Math.trunc(identity)}`);
+    else renewIdentity(db);
+    setWrites(db, writes ?? mark?.writes ?? 0);
   }
   const note = isWhole ? undefined : feature.afterLoss?.(staging.context);
   staging.finish(feature);
   const count = countIn(staging.context.project, store) ?? 0;
   const holds =
     countText(count, store) + (held && held > count ? `, of the ${held.toLocaleString("en")} that it had` : "");
+  if (!isWhole) forgetMarks(join(project.stateDir, database.file));
   staging.install(isWhole ? { ...store, companions: [] } : store);
+  markStore(project, store);
 
   const filled = backup && `the backup ${basename(backup.path)}, made ${ageOf(backup.at)}`;
   const outcome = isWhole
@@ -75,13 +81,4 @@ export function recover(feature: Feature, context: Context): string | undefined 
         ? `None of it could be read, so ${filled}, took its place: ${holds}. What was written since is missing.`
         : "None of it could be read, and there is no backup, so it starts empty.";
   return `${database.file} was damaged, and is kept as it was in ${folder}. ${outcome}${note ? ` ${note}` : ""}`;
-}
-
-/** A store that was deleted, and has had nothing written to it since, comes back from its backup. */
-export async function refill({ store }: Feature, context: Context): Promise<string | undefined> {
-  const [loss] = lossesAmong(context.project, backupsOf(context.project), [store]);
-  if (loss?.now !== 0) return undefined;
-  const { path, at } = loss.backup;
-  const { stores } = await restore({ backup: path, only: [store.name], yes: true }, context);
-  return `${store.database?.file} was deleted or emptied, so the backup ${basename(path)}, made ${ageOf(at)}, took its place: ${stores[0]?.holds}.`;
 }

@@ -13,10 +13,11 @@ import { backupName, copyFolder, ownBackupsDir, writeBackup } from "../../core/s
 import type { DurableStore, StoreName } from "../../core/store/durable.ts";
 import { beAlone } from "../../core/store/presence.ts";
 import { DAY_MS } from "../../core/store/scratch.ts";
+import { forgetMarks } from "../../core/store/write-marks.ts";
 import { fromAnotherClone, isRoutine, lossesAmong, newestOwn } from "./offer.ts";
 import { setAside } from "./set-aside.ts";
 import { Staging } from "./staging.ts";
-import { countIn, countText, durableStores, featuresHolding } from "./stores.ts";
+import { countIn, countText, durableStores, featuresHolding, markStore } from "./stores.ts";
 
 export interface Restored {
   restored: boolean;
@@ -39,7 +40,7 @@ function likeliest(project: Project, all: Found[], stores: DurableStore[]): Foun
     ({ isOwn, reason, at }) => isOwn && reason === "manual" && Date.parse(newest?.at ?? at) - Date.parse(at) < DAY_MS,
   );
   return (
-    lossesAmong(project, all, stores)[0]?.backup ??
+    lossesAmong(project, all, stores).find(({ backup }) => backup)?.backup ??
     byHand ??
     fromAnotherClone(project, all, stores) ??
     newest ??
@@ -111,7 +112,9 @@ export async function restore(
       0o600,
     );
     for (const store of stores) {
+      if (store.database) forgetMarks(join(project.stateDir, store.database.file));
       staging.install(store);
+      markStore(project, store);
       if (store.folder) copyFolder(store.folder, backup.path, project.stateDir);
     }
   }

@@ -1,17 +1,19 @@
 import { join } from "node:path";
 import { codeOf } from "../../core/base/failure.ts";
 import { namesIn, statIfThere } from "../../core/base/files.ts";
+import { sizeOf } from "../../core/base/stat.ts";
 import { counted } from "../../core/base/words.ts";
 import type { Feature } from "../../core/operation/component.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Manifest } from "../../core/store/backups/manifest.ts";
-import { isDamage } from "../../core/store/database.ts";
+import { isDamage, transact } from "../../core/store/database.ts";
 import { type DurableStore, hasDatabase, type StoreName } from "../../core/store/durable.ts";
 import { openDatabase } from "../../core/store/open.ts";
 import { type Holding, holdingIn, NOTHING } from "../../core/store/tables.ts";
-import { loadFeatures } from "../registry/components.ts";
+import { progressOf, writeMark } from "../../core/store/write-marks.ts";
+import { inventory, loadFeatures } from "../registry/components.ts";
 
-export const durableStores = async (): Promise<DurableStore[]> => (await loadFeatures()).map(({ store }) => store);
+export const durableStores = async (): Promise<DurableStore[]> => (await inventory()).durable;
 
 export const featuresHolding = async (names: StoreName[]): Promise<Feature[]> =>
   (await loadFeatures()).filter(({ store }) => names.includes(store.name));
@@ -28,6 +30,14 @@ export function holdingOf(project: Project, store: DurableStore): Holding | unde
     if (isDamage(error) || codeOf(error) === "store_too_new") return undefined;
     throw error;
   }
+}
+
+/** Notes any loss before a copy is made, and gives a mark to a store that has none yet. */
+export function markStore(project: Project, store: DurableStore): void {
+  if (!hasDatabase(store) || sizeOf(join(project.stateDir, store.database.file)) === 0) return;
+  using db = openDatabase(project, store);
+  transact(db, () => {});
+  if (holdingIn(db, store.database).count > 0) writeMark(db.filename, progressOf(db));
 }
 
 export const countIn = (project: Project, store: DurableStore): number | null =>

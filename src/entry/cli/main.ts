@@ -3,10 +3,13 @@ import { version } from "../../core/base/version.ts";
 import { printable } from "../../core/base/words.ts";
 import { TERMINAL_ACTOR } from "../../core/operation/actors.ts";
 import { type Context, Resources } from "../../core/operation/context.ts";
-import { isTool, type Operation, perform } from "../../core/operation/operation.ts";
+import { isTool, jsonOf, type Operation, perform, textOf } from "../../core/operation/operation.ts";
 import { findProject, type Project } from "../../core/project/project.ts";
+import { redact } from "../../core/secrets/redaction.ts";
 import { explain } from "../../core/store/explain.ts";
+import { lossWarnings } from "../../core/store/losses.ts";
 import { HARNESSES } from "../../harness/index.ts";
+import { inventory } from "../registry/components.ts";
 import { linkTo } from "../service/client.ts";
 import { readInput, skim } from "./arguments.ts";
 import { commandsUnder, looksAtFiles, NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
@@ -67,7 +70,7 @@ async function execute(operation: Operation, input: unknown, place: Place, json:
       const { refuseBroken, reviewProject } = await import("../registry/settings.ts");
       const { errors, warnings } = await reviewProject({ project, resources });
       refuseBroken(errors);
-      for (const warning of warnings) console.warn(`rutter: ${printable(warning)}`);
+      for (const warning of warnings) console.warn(`rutter: ${printable(redact(warning))}`);
     }
     const session = HARNESSES.map((harness) => harness.ambientActor()).find(Boolean);
     const context: Context = {
@@ -76,15 +79,20 @@ async function execute(operation: Operation, input: unknown, place: Place, json:
       ...(session
         ? (await import("../../core/call/shell-callers.ts")).shellCaller(project, session, process.argv.slice(2))
         : { actor: TERMINAL_ACTOR }),
+      inventory,
       surface: "cli",
       wantsJson: json,
       service: linkTo(project),
       onProgress: progress.onProgress,
     };
-    const output = await perform(operation, input, context).finally(progress.clear);
+    const output = await perform(operation, input, context).finally(() => {
+      progress.clear();
+      // Afterwards, since the command has opened most of the stores, and may have mended them.
+      for (const warning of lossWarnings(project)) console.warn(`rutter: ${warning}`);
+    });
     await print(
       operation.verbatim?.(output, context) ??
-        `${json ? JSON.stringify(output) : printable(operation.render(output, context))}\n`,
+        `${json ? jsonOf(operation, output) : printable(textOf(operation, output, context))}\n`,
     );
     return operation.exitCode?.(output) ?? (operation.fellShort?.(output) ? EXIT.failed : EXIT.done);
   } catch (error) {

@@ -82,6 +82,7 @@ export const explainCommand = defineOperation({
   name: "guard_explain",
   summary: "Show what a shell command would do, and the guard's verdict. It is never run.",
   tier: "shell",
+  unstored: ["command"],
   input: v.strictObject({ command: v.string() }),
   cli: { positionals: ["command"], stdin: "command", help: { command: "The command, in quotes" } },
   async run({ command }, context) {

@@ -4,6 +4,7 @@ import { type Context, Resources } from "../../core/operation/context.ts";
 import { type Operation, parseInput, perform } from "../../core/operation/operation.ts";
 import { findProject } from "../../core/project/project.ts";
 import { hasState } from "../../core/project/state.ts";
+import { inventory } from "../registry/components.ts";
 import { requireSoundConfig } from "../registry/settings.ts";
 import { linkTo } from "../service/client.ts";
 import { FIXED_INPUT, type Name } from "./allowlist.ts";
@@ -27,6 +28,16 @@ export async function call(operation: Operation, body: string, starter: Context)
   // The service would make the state.
   const service = hasState(project) ? linkTo(project) : undefined;
   // A change to a memory is made all the same. What it reads on the way is not counted as use.
-  const context: Context = { project, resources, actor, agent, model, service, surface: "cli", isLooking: true };
+  const context: Context = {
+    project,
+    resources,
+    inventory,
+    actor,
+    agent,
+    model,
+    service,
+    surface: "cli",
+    isLooking: true,
+  };
   return await perform(operation, input, context);
 }

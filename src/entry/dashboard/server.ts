@@ -2,6 +2,7 @@ import { assets } from "#page";
 import { EXIT } from "../../core/base/failure.ts";
 import { bearsToken, cannotListen, isFromOtherPage, newToken } from "../../core/base/http.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { jsonOf } from "../../core/operation/operation.ts";
 import { explain } from "../../core/store/explain.ts";
 import { allowedOperation } from "./allowlist.ts";
 import { call } from "./calls.ts";
@@ -71,7 +72,7 @@ export function serve(starter: Context, ports: number[]): Served {
     const operation = allowedOperation(name);
     if (!operation) return refusal(404, "not_allowed", "The dashboard has no such operation.");
     try {
-      return answer(await call(operation, await request.text(), starter));
+      return answer(JSON.parse(jsonOf(operation, await call(operation, await request.text(), starter))));
     } catch (error) {
       const { code, message, exitCode } = explain(error, starter.project.stateDir);
       return refusal(code === "unexpected" ? 500 : exitCode === EXIT.usage ? 400 : 422, code, message);

@@ -3,8 +3,10 @@
 import type { Facts } from "../../core/call/facts.ts";
 import type { Decider, Decision } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { frame } from "../../core/operation/frame.ts";
 import { isAmong } from "../../core/shell/table.ts";
 import { explain } from "../../core/store/explain.ts";
+import { lossWarnings } from "../../core/store/losses.ts";
 import { startUpkeep } from "../../core/store/start-upkeep.ts";
 import type { ComponentName } from "../registry/components.ts";
 import { loadFeatures } from "../registry/components.ts";
@@ -19,8 +21,11 @@ async function startNotice(context: Context, components: ComponentName[]): Promi
       errors.unshift(explain(error, context.project.stateDir).message);
     }
   }
-  const lines = [...errors, ...warnings].slice(0, 5);
-  return lines.length > 0 ? { notice: `Rutter: ${lines.join(" ")}` } : undefined;
+  const losses = lossWarnings(context.project);
+  const lines = [...losses, ...errors, ...warnings].slice(0, 5);
+  // Not every harness shows a notice.
+  const told = losses.length > 0 ? frame("loss", `Tell the user: ${losses.join(" ")}`) : undefined;
+  return lines.length > 0 ? { notice: `Rutter: ${lines.join(" ")}`, context: told } : undefined;
 }
 
 export async function sessionDecider(

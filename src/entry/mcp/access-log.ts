@@ -1,8 +1,10 @@
 // Who called which tool, and how it went. Never the arguments.
+
 import * as v from "valibot";
 import { appendBounded, boundedLines } from "../../core/base/files.ts";
 import type { Project } from "../../core/project/project.ts";
 import { hasState } from "../../core/project/state.ts";
+import { redactedJson } from "../../core/secrets/redaction.ts";
 import type { Session } from "./tools.ts";
 
 const FILE_LIMIT = 512 * 1024;
@@ -22,7 +24,7 @@ const pathOf = (project: Project): string => `${project.stateDir}/mcp-access.jso
 export function logAccess(session: Pick<Session, "project" | "actor">, access: Omit<Access, "at" | "caller">): void {
   try {
     const project = session.project();
-    const line = `${JSON.stringify({ at: new Date().toISOString(), caller: session.actor, ...access })}\n`;
+    const line = `${redactedJson({ at: new Date().toISOString(), caller: session.actor, ...access })}\n`;
     if (hasState(project)) appendBounded(pathOf(project), line, FILE_LIMIT);
   } catch {
     // The call's own result says what is wrong with the project.

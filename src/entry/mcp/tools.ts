@@ -4,11 +4,13 @@ import { usageFailure } from "../../core/base/failure.ts";
 import { callerOf } from "../../core/call/callers.ts";
 import { type Context, Resources } from "../../core/operation/context.ts";
 import { inputSchemaOf } from "../../core/operation/fields.ts";
-import { type Operation, parseInput, perform } from "../../core/operation/operation.ts";
+import { type Operation, parseInput, perform, textOf } from "../../core/operation/operation.ts";
 import { type Project, worktreeAt } from "../../core/project/project.ts";
 import { explain } from "../../core/store/explain.ts";
+import { lossWarnings } from "../../core/store/losses.ts";
 import type { Harness } from "../../harness/harness.ts";
 import { callIdFor, textIn } from "../../harness/payload.ts";
+import { inventory } from "../registry/components.ts";
 import { requireSoundConfig } from "../registry/settings.ts";
 import { linkTo } from "../service/client.ts";
 
@@ -64,6 +66,11 @@ export async function callTool(
   session: Session,
 ): Promise<CallToolResult> {
   let project: Project | undefined;
+  const told = (answer: string): CallToolResult["content"] =>
+    [answer, ...(project ? lossWarnings(project) : []).map((warning) => `Tell the user: ${warning}`)].map((text) => ({
+      type: "text",
+      text,
+    }));
   try {
     // Models send null for a field that they mean to leave out.
     const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
@@ -86,15 +93,16 @@ export async function callTool(
       actor: caller?.actor ?? session.actor,
       agent: caller?.agent,
       model: caller?.model,
+      inventory,
       surface: "mcp",
       mayExecute: session.allows.execute,
       shownUpTo: Number(skip) + RESULT_LIMIT,
       service: linkTo(project),
     };
-    const text = operation.render(await perform(operation, input, context), context);
-    return { content: [{ type: "text", text: capped(text, Number(skip), operation) }] };
+    const text = textOf(operation, await perform(operation, input, context), context);
+    return { content: told(capped(text, Number(skip), operation)) };
   } catch (error) {
     const { code, message } = explain(error, project?.stateDir);
-    return { isError: true, content: [{ type: "text", text: `${code}: ${message}` }] };
+    return { isError: true, content: told(`${code}: ${message}`) };
   }
 }

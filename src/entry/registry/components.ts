@@ -2,6 +2,7 @@ import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Decider } from "../../core/decision/decision.ts";
 import type { Feature, FeatureIndex } from "../../core/operation/component.ts";
 import type { Project } from "../../core/project/project.ts";
+import type { Inventory } from "../../core/store/inventory.ts";
 import type { Harness } from "../../harness/harness.ts";
 import { readNote } from "../../harness/installed-note.ts";
 
@@ -123,6 +124,9 @@ const deciders = new Map<string, Promise<Decider[]>>();
 
 export const decidersOf = (names: ComponentName[]): Promise<Decider[]> =>
   deciders.getOrInsertComputed(names.join(), async () => (await indexesOf(names)).flatMap((index) => index.deciders));
+
+export const inventory = async (): Promise<Inventory> =>
+  (await import("./inventory.ts")).inventoryOf(await loadFeatures());
 
 export const loadFeatures = async (names = COMPONENT_NAMES): Promise<Feature[]> =>
   Promise.all((await indexesOf(names)).map(async ({ load }) => (await load()).feature));

@@ -7,7 +7,7 @@ import { logFailure } from "../../core/project/log.ts";
 import { findProject } from "../../core/project/project.ts";
 import { hasState } from "../../core/project/state.ts";
 import { requireWritable } from "../../core/store/database.ts";
-import { loadFeatures, SEARCHING } from "../registry/components.ts";
+import { inventory, loadFeatures, SEARCHING } from "../registry/components.ts";
 import { holdsUnusedModel, ModelKeeper } from "./model-keeper.ts";
 import type { Projects, ProjectWork } from "./projects.ts";
 import type { Reply } from "./protocol.ts";
@@ -44,7 +44,14 @@ async function work(connection: Connection, projects: Projects): Promise<Reply> 
   const { resources } = opened;
   const keeper = keepers.get(resources);
   await keeper?.keepUp();
-  const context: Context = { project, resources, actor: job.actor, surface: "service", embedder: keeper?.embedder };
+  const context: Context = {
+    project,
+    resources,
+    inventory,
+    actor: job.actor,
+    surface: "service",
+    embedder: keeper?.embedder,
+  };
   try {
     return { result: await operation.run(parseInput(operation, job.input), context) };
   } catch (error) {

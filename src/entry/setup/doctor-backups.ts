@@ -6,8 +6,10 @@ import { ageOf } from "../../core/base/words.ts";
 import { Config } from "../../core/project/config.ts";
 import type { Project } from "../../core/project/project.ts";
 import { backupsOf, userBackupsDir } from "../../core/store/backups/catalogue.ts";
-import { newestOwn, offersFor } from "../backup/offer.ts";
+import { lossText } from "../../core/store/losses.ts";
+import { lossesAmong, newestOwn, offerFor } from "../backup/offer.ts";
 import { unfinishedRestorePath } from "../backup/restore.ts";
+import { countText, durableStores } from "../backup/stores.ts";
 import { BACKUP_SECTION } from "../registry/settings.ts";
 import { failed, passed, type Result, warned } from "./check.ts";
 
@@ -30,15 +32,20 @@ function unwritable(folder: string): Result[] {
 export async function checkBackups(project: Project): Promise<Result[]> {
   const isDaily = new Config(project).read(BACKUP_SECTION).keep_days > 0;
   const backups = backupsOf(project);
+  const offer = await offerFor(project, backups);
   const finishing = readOwn(unfinishedRestorePath(project));
   const problems = [
     ...(finishing
       ? [failed("A restore was cut short, so some stores may not have been replaced.", `Run \`${finishing}\`.`)]
       : []),
     ...(isDaily ? unwritable(userBackupsDir()) : []),
-    ...(await offersFor(project, backups)).map(({ text, command }) =>
-      warned(text, `If you want it, run \`${command}\`.`),
+    ...lossesAmong(project, backups, await durableStores()).map(({ store, loss, backup }) =>
+      failed(
+        `${lossText(store.database.file, loss)} ${backup ? `A backup made ${ageOf(backup.at)} holds ${countText(backup.stores[store.name]?.count ?? 0, store)}.` : "No backup has them."}`,
+        "Run `rutter doctor --fix`.",
+      ),
     ),
+    ...(offer ? [warned(offer.text, `If you want it, run \`${offer.command}\`.`)] : []),
   ];
   const newest = newestOwn(backups);
   const standing = newest

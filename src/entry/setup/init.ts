@@ -3,7 +3,8 @@ import { ensureState } from "../../core/project/state.ts";
 import { prepareModel } from "../../core/retrieval/model-files.ts";
 import { chosenModel } from "../../core/retrieval/model-settings.ts";
 import { explain } from "../../core/store/explain.ts";
-import { type Offer, offersFor } from "../backup/offer.ts";
+import type { Offer } from "../backup/offer.ts";
+import { offerFor } from "../backup/offer.ts";
 import { type ComponentName, loadFeatures } from "../registry/components.ts";
 
 export interface Initialised {
@@ -38,7 +39,7 @@ export async function initialise(context: Context): Promise<Initialised> {
 
 /** A person at a terminal is asked. Anyone else is told the command, as is a person who has something here to lose. */
 export async function offerBackup(context: Context): Promise<Initialised["backup"]> {
-  const [offer] = await offersFor(context.project);
+  const offer = await offerFor(context.project);
   if (!offer) return undefined;
   const mayAsk = offer.is_free && process.stdin.isTTY && process.stdout.isTTY && !context.wantsJson;
   if (!mayAsk || !/^y/i.test(prompt(`${offer.text} Restore it here?`, "yes") ?? ""))

@@ -6,10 +6,9 @@ import { statIfThere } from "../../core/base/files.ts";
 import { cachedPath, unpackUnlessIntact } from "../../core/base/native.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { ensureState, hasState } from "../../core/project/state.ts";
-import { openMarks } from "../../core/store/marks.ts";
-import { openTallies } from "../../core/store/tallies.ts";
 import { applyEdits } from "../../harness/file-edit.ts";
-import { recover, refill } from "../backup/recover.ts";
+import { recover } from "../backup/recover.ts";
+import { refill } from "../backup/refill.ts";
 import { loadFeatures } from "../registry/components.ts";
 import { releaseProject } from "../service/control.ts";
 import { check, type Diagnosis, type Result } from "./check.ts";
@@ -28,10 +27,10 @@ function mendLibraries(): Result[] {
   );
 }
 
-function mendState({ project, resources }: Context): Result[] {
+async function mendState({ project, resources, inventory }: Context): Promise<Result[]> {
   const isOpen = (statSync(project.stateDir).mode & 0o777) !== 0o700;
   if (isOpen) chmodSync(project.stateDir, 0o700);
-  const renewed = [openMarks, openTallies].flatMap((open) => resources.use<ReturnType<typeof open>>(open).mend() ?? []);
+  const renewed = (await inventory()).expendable.flatMap(({ open }) => resources.use(open).mend() ?? []);
   return fixed(
     isOpen && "The folder is now yours alone.",
     ...renewed.map((file) => `${file} was damaged, and starts afresh.`),
@@ -58,9 +57,9 @@ export async function repair(context: Context): Promise<Diagnosis[]> {
   await mend("state", () => mendState(context));
   for (const feature of await loadFeatures()) {
     await mend(feature.name, async () => {
-      const recovered = recover(feature, context) ?? (await refill(feature, context));
+      const [recovered, refilled] = [recover(feature, context), await refill(feature, context)];
       const rebuilt = await feature.rebuild?.(context);
-      return fixed(recovered, rebuilt, feature.afterRestore?.(context));
+      return fixed(recovered, refilled, rebuilt, feature.afterRestore?.(context));
     });
   }
   return checks;

@@ -3,7 +3,9 @@ import type { Context } from "../../core/operation/context.ts";
 import type { Need, Overview } from "../../core/operation/overview.ts";
 import type { Project } from "../../core/project/project.ts";
 import { backupsOf } from "../../core/store/backups/catalogue.ts";
-import { newestOwn, offersFor } from "../backup/offer.ts";
+import { lossText } from "../../core/store/losses.ts";
+import { lossesAmong, newestOwn, offerFor } from "../backup/offer.ts";
+import { durableStores } from "../backup/stores.ts";
 import { reviewProject } from "../registry/settings.ts";
 import { componentsOf, wiringsOf } from "../setup/installed.ts";
 
@@ -40,7 +42,15 @@ export async function setupOverview(context: Context): Promise<Overview> {
   if (installs.length === 0)
     needs.push({ kind: "uninstalled", text: "No agent here has Rutter's hooks and tools.", command: "rutter install" });
   const backups = backupsOf(project);
-  for (const { text, command } of await offersFor(project, backups)) needs.push({ kind: "backup", text, command });
+  for (const { store, loss } of lossesAmong(project, backups, await durableStores()))
+    needs.push({
+      kind: "lost",
+      text: lossText(store.database.file, loss),
+      command: "rutter doctor --fix",
+      isUrgent: true,
+    });
+  const offer = await offerFor(project, backups);
+  if (offer) needs.push({ kind: "backup", text: offer.text, command: offer.command });
   const newest = newestOwn(backups);
   return {
     summary: `${installs.join("; ") || "Not installed"}.${newest ? ` Backed up ${ageOf(newest.at)}.` : ""}`,

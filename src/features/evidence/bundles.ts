@@ -7,7 +7,7 @@ import { EXIT, Failure } from "../../core/base/failure.ts";
 import { readText, statIfThere, writeAtomically } from "../../core/base/files.ts";
 import { version } from "../../core/base/version.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { findCredentials, redactData } from "../../core/secrets/credentials.ts";
+import { findCredentials } from "../../core/secrets/credentials.ts";
 import { scalar } from "../../core/store/database.ts";
 import type { RunFacts, RunText } from "./checks/runs.ts";
 import type { TestCounts } from "./checks/test-counts.ts";
@@ -208,7 +208,7 @@ export function importBundle(
       session: "imported",
       subject: line.hash,
       facts,
-      text: text && redactData(text),
+      text,
     };
   };
   const added = isDry ? fresh().length : ledger.append(() => fresh().map(entryFor)).length;

@@ -8,7 +8,6 @@ import { readJsonInput } from "../../core/base/json-input.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
-import { redact, redactData } from "../../core/secrets/credentials.ts";
 import type { PolicyVerdict } from "../rules/index.ts";
 import { writableLedger } from "./ledger/ledger.ts";
 
@@ -103,7 +102,7 @@ const record = defineOperation({
     const known = earlier();
     const verdict = policy && !known?.facts.decision ? await judged(event, context) : undefined;
     const salt = crypto.randomUUID();
-    const actor = `outside:${redact(event.run_id).replaceAll(":", "_")}`;
+    const actor = `outside:${event.run_id.replaceAll(":", "_")}`;
     const facts = {
       kind: event.kind,
       step: event.step_index,
@@ -119,9 +118,7 @@ const record = defineOperation({
         ? [{ kind: "decision" as const, actor, facts: { decision: verdict.decision, shadow, rules: verdict.rules } }]
         : [];
     const [seq] = ledger.append(() =>
-      earlier()
-        ? []
-        : [{ kind: "event", actor, subject, facts, text: full_body ? redactData(event) : undefined }, ...decision],
+      earlier() ? [] : [{ kind: "event", actor, subject, facts, text: full_body ? event : undefined }, ...decision],
     );
     const said = policy ? (verdict ? facts : known?.facts) : undefined;
     return {

@@ -10,6 +10,7 @@ import { CLAIM_COMMANDS } from "./claims/commands.ts";
 import { EVENT_COMMANDS } from "./events.ts";
 import { guide } from "./guide.ts";
 import { LEDGER_COMMANDS } from "./ledger/commands.ts";
+import { ledgerEraser } from "./ledger/erase.ts";
 import { hasLedger, LEDGER_STORE, ledgerOf } from "./ledger/ledger.ts";
 import { allDamage } from "./ledger/verify.ts";
 import { preflight } from "./preflight.ts";
@@ -37,8 +38,8 @@ export const feature: Feature = {
     guide,
   ],
   sections: [CHECKS_SECTION, CLAIMS_SECTION],
-  store: LEDGER_STORE,
-  scratch: [{ folder: "evidence/coverage", days: 30, megabytes: 256 }],
+  store: { ...LEDGER_STORE, eraserOf: (phrases, actor) => ledgerEraser([], phrases, actor) },
+  scratch: [{ folder: "evidence/" }, { folder: "evidence/coverage", days: 30, megabytes: 256, mirrorsFiles: true }],
   tidy: (context) => void ledgerOf(context).catchUp(),
 
   afterLoss(context) {
@@ -67,7 +68,7 @@ export const feature: Feature = {
     if (damage)
       throw new Failure(
         "ledger_damaged",
-        `${damage.detail} Run \`rutter ledger verify\`, and go back to a backup with \`rutter restore NAME --only evidence\`. To start afresh, move ledger.db and ledger.head out of ${context.project.stateDir}.`,
+        `${damage.detail} Run \`rutter ledger verify\`, and go back to a backup with \`rutter restore NAME --only evidence\`. To start afresh, move ledger.db, ledger.head and written/ledger.db out of ${context.project.stateDir}.`,
       );
     const checks = (await Workspace.of(context)).checks();
     return {

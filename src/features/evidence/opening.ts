@@ -7,7 +7,7 @@ import { sessionOf } from "../../core/operation/actors.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { frame } from "../../core/operation/frame.ts";
 import { Config } from "../../core/project/config.ts";
-import { redact } from "../../core/secrets/credentials.ts";
+import { redact } from "../../core/secrets/redaction.ts";
 import { DAY_MS } from "../../core/store/scratch.ts";
 import { Evidence } from "./checks/standing.ts";
 import { Workspace } from "./checks/workspace.ts";

@@ -4,7 +4,7 @@ import { writeAtomically } from "../../core/base/files.ts";
 import { wholeNumber } from "../../core/base/issues.ts";
 import { ageOf, columns, counted } from "../../core/base/words.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
-import { oneLine } from "../../core/operation/schemas.ts";
+import { oneLine, redacted } from "../../core/operation/schemas.ts";
 import { noteWritten } from "./checks/workspace.ts";
 import { findSession, receiptOf, receiptOutline, sessionIds } from "./receipts.ts";
 import { asHtml, asMarkdown, asText } from "./report/formats.ts";
@@ -16,7 +16,7 @@ const start = defineOperation({
   name: "session_start",
   summary: "Open a session for your runs in this worktree. An agent's hooks do this by themselves.",
   tier: "shell",
-  input: v.strictObject({ task_label: v.optional(oneLine(300)), agent: Label, model: Label }),
+  input: v.strictObject({ task_label: v.optional(redacted(oneLine(300))), agent: Label, model: Label }),
   cli: {
     positionals: ["task_label"],
     help: { task_label: "What it is for", agent: "Who does the work", model: "On which model" },

@@ -5,7 +5,6 @@ import { readOwn, writeAtomically } from "../../core/base/files.ts";
 import { shortHash } from "../../core/base/short-hash.ts";
 import { sessionOf, TERMINAL_ACTOR } from "../../core/operation/actors.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { redact } from "../../core/secrets/credentials.ts";
 import { writableLedger } from "./ledger/ledger.ts";
 
 export interface OpenSession {
@@ -35,7 +34,7 @@ export function startSession(
     agent,
     model,
   };
-  const text = task_label ? { label: redact(task_label) } : undefined;
+  const text = task_label ? { label: task_label } : undefined;
   writableLedger(context).append([
     { kind: "session", actor, session: session.id, facts: { phase: "start", agent, model }, text },
   ]);

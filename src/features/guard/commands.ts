@@ -33,6 +33,7 @@ export const showLog = defineOperation({
   name: "guard_log",
   summary: "List the guard's recent decisions and overrides, newest first.",
   tier: "shell",
+  unstored: ["match"],
   input: v.strictObject({
     limit: v.optional(wholeNumber(1, 10_000), 20),
     decision: v.optional(v.picklist(LOGGED)),

@@ -14,6 +14,7 @@ export const feature: Feature = {
   operations: OPERATIONS,
   sections: [KNOWLEDGE_SECTION],
   store: KNOWLEDGE_STORE,
+  scratch: [{ folder: "knowledge/", mirrorsFiles: true }],
 
   async rebuild(context) {
     const corpora = allCorpora(context);

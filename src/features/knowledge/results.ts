@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { relative } from "node:path";
 import { signatureOf } from "../../core/base/files.ts";
 import type { Project } from "../../core/project/project.ts";
-import { MASK } from "../../core/secrets/credentials.ts";
+import { MASK } from "../../core/secrets/redaction.ts";
 import { isWithin } from "../../core/shell/paths.ts";
 import type { CorpusState } from "./freshness.ts";
 import type { KnowledgeIndex } from "./knowledge-index.ts";

@@ -16,7 +16,6 @@ import {
   IdSchema,
   type Memory,
   ReasonSchema,
-  refuseCredentials,
   substanceOf,
 } from "./record.ts";
 import { renderRecord, stateOf } from "./render.ts";
@@ -96,7 +95,6 @@ export const amend = defineOperation({
   },
   run({ id, version, ...given }, context) {
     if (Object.keys(given).length === 0) throw usageFailure("Give a new gist, new content or new anchors.");
-    refuseCredentials(given);
     const fields = { ...given, ...(given.files && { files: given.files.map((file) => fromRoot(context, file)) }) };
     return change({ id, version }, context, (current, view) =>
       substanceOf({ ...current, ...fields }) === substanceOf(current)
@@ -123,7 +121,6 @@ export const retire = defineOperation({
     },
   },
   run({ reason, superseded_by, ...target }, context) {
-    refuseCredentials({ reason });
     return change(target, context, (current, view) => {
       const replacement = superseded_by === undefined ? undefined : mustFind(view, superseded_by);
       if (replacement?.state === "retired") {

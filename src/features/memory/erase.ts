@@ -3,12 +3,14 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { counted } from "../../core/base/words.ts";
-import { eraseFromSessions } from "../../core/journal/erasing.ts";
 import { confirmation } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
-import { type Reach, reachText } from "../../core/store/backups/erasing.ts";
-import { rewriteWhole, scalar } from "../../core/store/database.ts";
+import type { Erased } from "../../core/store/backups/erasing.ts";
+import { reachText, summed } from "../../core/store/backups/erasing.ts";
+import { scalar } from "../../core/store/database.ts";
+import { eraseDisposable } from "../../core/store/erasing/disposable.ts";
+import { piecesOf, scrub } from "../../core/store/erasing/traces.ts";
 import { explain } from "../../core/store/explain.ts";
 import { clearSpill } from "./consolidation/spill.ts";
 import { eraseFromCopies, inCopies } from "./erase-copies.ts";
@@ -27,7 +29,6 @@ function deleteRows({ store, context }: MemoryView, memory: Memory, author: stri
   if (memory.shared) rmSync(join(context.project.root, memory.shared));
   store.db.query("DELETE FROM team_file WHERE digest IN (SELECT digest FROM team_note WHERE id = ?)").run(memory.id);
   dropUnusedNotes(store);
-  clearSpill(context.project);
   // What it replaced is still out of date, and passes to whatever replaced it in turn.
   for (const older of store.replacedBy(memory.id)) {
     store.revise(older, {
@@ -42,10 +43,10 @@ function deleteRows({ store, context }: MemoryView, memory: Memory, author: stri
   store.db.query("INSERT INTO unfinished_erasure VALUES (?)").run(memory.id);
 }
 
-function scrub({ store: { db }, context }: MemoryView, id: string): Reach {
+function removeBytes({ store: { db }, context }: MemoryView, id: string, traces: string[]): Erased {
   try {
-    const reach = eraseFromCopies(context.project, id);
-    if (!rewriteWhole(db)) throw new Failure("store_busy", "Another process is still reading the store.");
+    const reach = summed([eraseFromCopies(context.project, id, traces)]);
+    if (!scrub(db, traces)) throw new Failure("store_busy", "Another process is still reading the store.");
     db.query("DELETE FROM unfinished_erasure WHERE id = ?").run(id);
     return reach;
   } catch (error) {
@@ -67,7 +68,7 @@ export const erase = defineOperation({
     flags: { confirm: "yes" },
     help: { id: ID_HELP, confirm: "Erase it, rather than show what would go" },
   },
-  run({ id, confirm }, context) {
+  async run({ id, confirm }, context) {
     const view = new MemoryView(context);
     const { store } = view;
     const onlyInCopies = view.find(id) ? undefined : inCopies(context.project, id);
@@ -75,13 +76,12 @@ export const erase = defineOperation({
       const memory = onlyInCopies ?? mustFind(view, id);
       return { id: memory.id, erased: false as const, gist: memory.gist, versions: memory.version };
     }
-    store.db.run("PRAGMA secure_delete = ON");
     const found = view.find(id);
     const versions = found ? [found, ...store.earlierVersions(found.id)] : [];
-    eraseFromSessions(
-      context,
-      versions.flatMap(({ gist, content }) => [gist, content]),
-    );
+    const texts = [...new Set(versions.flatMap(({ gist, content }) => [gist, content]))];
+    await eraseDisposable(context, texts);
+    // A long text lies there in pieces of its own.
+    clearSpill(context.project);
     const erasedId = store.write(() => {
       const begun = unfinishedErasure(store, id) ?? onlyInCopies?.id;
       if (begun && !view.find(id)) return begun;
@@ -90,7 +90,7 @@ export const erase = defineOperation({
 
       return memory.id;
     });
-    return { id: erasedId, erased: true as const, ...scrub(view, erasedId) };
+    return { id: erasedId, erased: true as const, ...removeBytes(view, erasedId, texts.flatMap(piecesOf)) };
   },
   render(result, context) {
     if (result.erased)

@@ -14,6 +14,7 @@ import { amend, retire } from "./changes.ts";
 import { CONSOLIDATION } from "./consolidation/operations.ts";
 import { SPILL_FOLDER } from "./consolidation/spill.ts";
 import { erase, unfinishedErasure } from "./erase.ts";
+import { phraseEraser } from "./erase-copies.ts";
 import { exportAll } from "./export.ts";
 import { importAll } from "./import.ts";
 import { chooseOperation, INSIGHT } from "./insight.ts";
@@ -91,7 +92,7 @@ export const feature: Feature = {
     ...CONSOLIDATION,
   ],
   sections: [MEMORY_SECTION],
-  store: MEMORY_STORE,
+  store: { ...MEMORY_STORE, eraserOf: phraseEraser },
   scratch: [{ folder: SPILL_FOLDER, days: 1 }],
   rebuild: async (context) => mendIndex(context),
   hasState: ({ stateDir }) => sizeOf(`${stateDir}/${MEMORY_STORE.database.file}`) > 0,

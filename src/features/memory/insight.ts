@@ -82,6 +82,7 @@ export const why = defineOperation({
   name: "memory_why",
   summary: "Show why each memory would or would not be pushed for a prompt. Nothing is marked or counted.",
   tier: "shell",
+  unstored: ["text"],
   input: v.strictObject({ text: QuerySchema, failure: switchedOff }),
   cli: {
     positionals: ["text"],

@@ -1,7 +1,5 @@
 import * as v from "valibot";
-import { Failure } from "../../core/base/failure.ts";
 import { oneLine, someText } from "../../core/operation/schemas.ts";
-import { findCredentials } from "../../core/secrets/credentials.ts";
 
 export const TIERS = ["journal", "long_term"] as const;
 export const KINDS = ["lesson", "decision"] as const;
@@ -129,17 +127,3 @@ export const IdSchema: v.GenericSchema<string> = v.pipe(
   oneLine(64),
   v.transform((id) => id.replace(/^\[|\]$/g, "").toLowerCase()),
 );
-
-export function refuseCredentials(fields: Record<string, string | string[] | null | undefined>, place = ""): void {
-  for (const [field, given] of Object.entries(fields)) {
-    const value = Array.isArray(given) ? given.join("\n") : given;
-    const [found] = findCredentials(value ?? "");
-    if (!found) continue;
-    const where = value?.includes("\n") ? ` on its line ${value.slice(0, found.start).split("\n").length}` : "";
-    throw new Failure(
-      "credential",
-      `${place}The ${field} holds a credential (${found.kind})${where}, so nothing was stored. ` +
-        "Say where the value is kept instead, or write a placeholder such as <token>.",
-    );
-  }
-}

@@ -16,7 +16,6 @@ import {
   GistSchema,
   KINDS,
   type Memory,
-  refuseCredentials,
 } from "./record.ts";
 import { MemoryView } from "./view.ts";
 
@@ -86,7 +85,6 @@ export const remember = defineOperation({
     },
   },
   async run({ gist, content, kind = "lesson", files = [], commands = [] }, context) {
-    refuseCredentials({ gist, content, files, commands });
     const anchors = { files: files.map((file) => fromRoot(context, file)), commands };
     const memory = firstVersion({ gist, content, kind, ...anchors, author: context.actor });
     ensureState(context.project);

@@ -64,12 +64,22 @@ export class MemoryStore {
   readonly index: TextIndex;
 
   constructor(readonly db: Database) {
-    this.index = new TextIndex(db, () => [
-      ...this.rows<Version & { seq: number }>("SELECT * FROM memory").map((row) => documentOf(row.seq, row)),
-      ...(db.query("SELECT seq, note FROM team_note").values() as [number, string][]).map(([seq, note]) =>
-        documentOf(-seq, JSON.parse(note).memory),
+    this.index = new TextIndex(db, () => this.documents());
+  }
+
+  /** As the index takes them: those of these owners, or all. */
+  documents(owners?: number[]): IndexedDocument[] {
+    const among = (owner: string): string => (owners ? `${owner} IN (${owners})` : "1");
+    const notes = this.db.query(`SELECT seq, note FROM team_note WHERE ${among("-seq")}`).values() as [
+      number,
+      string,
+    ][];
+    return [
+      ...this.rows<Version & { seq: number }>(`SELECT * FROM memory WHERE ${among("seq")}`).map((row) =>
+        documentOf(row.seq, row),
       ),
-    ]);
+      ...notes.map(([seq, note]) => documentOf(-seq, JSON.parse(note).memory)),
+    ];
   }
 
   /** Runs `work` as one durable transaction. */

@@ -39,12 +39,7 @@ export function noteFaults({ project, resources }: Context, faults: LeftFault[])
   for (const fault of faults.slice(0, 2000)) {
     const key = `${project.root}/${fault.path}`;
     const earlier: LeftFault = JSON.parse(marks.get(fault.actor, FAULT, key) ?? "null") ?? fault;
-    marks.set(
-      fault.actor,
-      FAULT,
-      key,
-      JSON.stringify({ ...earlier, broke: [...new Set([...earlier.broke, ...fault.broke])] }),
-    );
+    marks.set(fault.actor, FAULT, key, { ...earlier, broke: [...new Set([...earlier.broke, ...fault.broke])] });
   }
 }
 

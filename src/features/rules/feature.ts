@@ -33,7 +33,7 @@ export const feature: Feature = {
   operations: [...guard.operations, ...RULE_COMMANDS, ...UNDO_COMMANDS, ...(await loadScan()).operations],
   sections: [loadSettings().GUARD_SECTION, ...RULE_SECTIONS, loadScanSettings().SCAN_SECTION],
   store: UNDO_STORE,
-  scratch: [{ folder: "rules/books", days: 365, megabytes: 64 }],
+  scratch: [{ folder: "rules/books", days: 365, megabytes: 64, mirrorsFiles: true }],
   rebuild: async ({ project }) => (await import("./rebuild.ts")).forgetCompiled(project),
   overview,
   async review({ project, isLooking }) {

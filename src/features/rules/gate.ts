@@ -14,7 +14,7 @@ import { git } from "../../core/project/git.ts";
 import { bestEffort } from "../../core/project/log.ts";
 import type { Project } from "../../core/project/project.ts";
 import { commitOf, forkPoint } from "../../core/project/revisions.ts";
-import { redact } from "../../core/secrets/credentials.ts";
+import { redact } from "../../core/secrets/redaction.ts";
 import { isWithin } from "../../core/shell/paths.ts";
 import type { FileChange } from "../../core/worktree/change.ts";
 import {

@@ -1,7 +1,7 @@
 // The changes that the rules have seen, as the journal keeps them for `rules replay`.
 
-import { findCredentials } from "../../core/secrets/credentials.ts";
 import { secretKind } from "../../core/secrets/files.ts";
+import { holdsSecret } from "../../core/secrets/redaction.ts";
 import type { FileChange } from "../../core/worktree/change.ts";
 
 const TEXT_LIMIT = 64 * 1024;
@@ -29,9 +29,7 @@ function textOf(change: FileChange): RecordedChange["text"] {
     tail += STRIDE;
   const was = before.slice(at, before.length - tail);
   const around = before.slice(Math.max(0, at - STRIDE), before.length - tail + STRIDE);
-  return findCredentials(`${after}\n${around}`).next().done
-    ? { after, at, length: after.length - at - tail, was }
-    : undefined;
+  return holdsSecret(`${after}\n${around}`) ? undefined : { after, at, length: after.length - at - tail, was };
 }
 
 export function recorded(changes: FileChange[], withText: (change: FileChange) => boolean): RecordedChange[] {

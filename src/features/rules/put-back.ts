@@ -7,7 +7,7 @@ import type { Decision } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { inert } from "../../core/operation/frame.ts";
 import { bestEffort } from "../../core/project/log.ts";
-import { redact } from "../../core/secrets/credentials.ts";
+import { redact } from "../../core/secrets/redaction.ts";
 import { statOf } from "../../core/shell/disk.ts";
 import { haveSameBytes } from "../../core/worktree/copies.ts";
 import type { ObservedChange } from "../../core/worktree/originals.ts";

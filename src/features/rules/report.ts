@@ -1,7 +1,7 @@
 import { EXIT, Failure } from "../../core/base/failure.ts";
 import { counted } from "../../core/base/words.ts";
 import type { Project } from "../../core/project/project.ts";
-import { redact } from "../../core/secrets/credentials.ts";
+import { redact } from "../../core/secrets/redaction.ts";
 import type { Breach, Guardrail, Rulebook } from "./model.ts";
 import { rulebookFor } from "./rulebook.ts";
 import { sentenceOf } from "./wording.ts";

@@ -2,7 +2,7 @@ import type { EventOf } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
 import type { Decision } from "../../core/decision/decision.ts";
 import { inert } from "../../core/operation/frame.ts";
-import { redact } from "../../core/secrets/credentials.ts";
+import { redact } from "../../core/secrets/redaction.ts";
 import { haveSameBytes } from "../../core/worktree/copies.ts";
 import type { ObservedChange } from "../../core/worktree/originals.ts";
 import { Originals } from "../../core/worktree/originals.ts";

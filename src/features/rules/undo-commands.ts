@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { basename } from "node:path";
 import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { ageOf, columns } from "../../core/base/words.ts";
@@ -46,6 +47,7 @@ export const show = defineOperation({
   name: "undo_show",
   summary: "Print what a file held when it was put back.",
   tier: "shell",
+  isExact: true,
   input: v.strictObject({ id: v.string() }),
   cli: BY_ID,
   ignoresConfig: true,
@@ -97,7 +99,7 @@ const drop = defineOperation({
   run({ ids, all }, { project }) {
     const dropped = (all ? undoEntries(project) : ids.map((id) => mustFind(project, id))).map(({ id }) => id);
     // The copies first, so that it can be repeated if they fail; and again, for one that was made meanwhile.
-    const dropCopies = (): void => dropFromCopies(project, UNDO_STORE, (id) => dropped.includes(id));
+    const dropCopies = (): unknown => dropFromCopies(project, UNDO_STORE, (path) => dropped.includes(basename(path)));
     dropCopies();
     for (const id of dropped) rmSync(entryDir(project, id), { recursive: true, force: true });
     dropCopies();

@@ -1,7 +1,8 @@
 import { Lines } from "../../core/base/lines.ts";
 import { LiteralFinder } from "../../core/base/literal-finder.ts";
 import { type Literals, mayMatch } from "../../core/base/literals.ts";
-import { CREDENTIAL_LITERALS, distinctCredentials, redact } from "../../core/secrets/credentials.ts";
+import { CREDENTIAL_LITERALS, distinctCredentials } from "../../core/secrets/credentials.ts";
+import { redact } from "../../core/secrets/redaction.ts";
 import { type Spot, spotIn } from "../../core/worktree/introduced.ts";
 import { secretRule } from "./exceptions.ts";
 import { riskLiterals } from "./risk-literals.ts" with { type: "macro" };

@@ -2,7 +2,7 @@
 import { statIfThere } from "../../core/base/files.ts";
 import { git, SLOW } from "../../core/project/git.ts";
 import { commitOf } from "../../core/project/revisions.ts";
-import { redact } from "../../core/secrets/credentials.ts";
+import { redact } from "../../core/secrets/redaction.ts";
 import { subtasksOf } from "./graph.ts";
 import { itemsWhere } from "./queue/items.ts";
 import type { Task, TaskStore } from "./store.ts";

@@ -23,6 +23,7 @@ export const feature: Feature = {
   operations: [...TASK_COMMANDS, taskGraph, ...QUEUE_COMMANDS, ...CONTROL_COMMANDS, ...LOOP_COMMANDS],
   sections: [],
   store: TASK_STORE,
+  scratch: [{ folder: "tasks/" }],
   tidy(context) {
     const store = currentStore(context);
     store.change(() => store.run("DELETE FROM message WHERE delivered_at < ?", Date.now() - MESSAGE_KEPT_MS));

@@ -84,6 +84,7 @@ export const taskGraph = defineCommand({
   name: "task_graph",
   summary: "Show the tasks that matter most now, what they wait for, the leases and the queue. It changes nothing.",
   tier: "shell",
+  unstored: ["match"],
   input: v.strictObject({ match: v.optional(oneLine(300)), limit: v.optional(wholeNumber(1, 1000), 40) }),
   cli: {
     positionals: ["match"],

@@ -1,8 +1,7 @@
 import * as v from "valibot";
 import { wholeNumber } from "../../core/base/issues.ts";
 import type { Operation } from "../../core/operation/operation.ts";
-import { oneLine, someText } from "../../core/operation/schemas.ts";
-import { redact } from "../../core/secrets/credentials.ts";
+import { oneLine, redacted, someText } from "../../core/operation/schemas.ts";
 
 /** It also names a branch and a folder. */
 export const Id = v.pipe(
@@ -14,8 +13,8 @@ export const Id = v.pipe(
 );
 
 export const Name = oneLine(200);
-export const Title = v.pipe(oneLine(300), v.transform(redact));
-export const Prose = v.pipe(someText(16 * 1024), v.transform(redact));
+export const Title = redacted(oneLine(300));
+export const Prose = redacted(someText(16 * 1024));
 export const LeaseMs = v.optional(wholeNumber(1000, 24 * 60 * 60 * 1000));
 
 export const OWNER_HELP = "From a terminal, who you act as. An agent is always itself";

@@ -4,6 +4,7 @@ import { sizeOf } from "../../core/base/stat.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { writable } from "../../core/operation/writable.ts";
 import type { Project } from "../../core/project/project.ts";
+import { redact } from "../../core/secrets/redaction.ts";
 import { databaseCache, transact } from "../../core/store/database.ts";
 import type { DatabaseStore } from "../../core/store/durable.ts";
 import { openDatabase } from "../../core/store/open.ts";
@@ -105,7 +106,8 @@ export class TaskStore {
 
   /** Returns the new row's id. */
   run(sql: string, ...params: SQLQueryBindings[]): number {
-    return Number(this.db.query(sql).run(...params).lastInsertRowid);
+    const values = params.map((value) => (typeof value === "string" ? redact(value) : value));
+    return Number(this.db.query(sql).run(...values).lastInsertRowid);
   }
 
   tasks(where: string, ...params: SQLQueryBindings[]): Task[] {

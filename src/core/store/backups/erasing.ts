@@ -9,7 +9,10 @@ import type { Project } from "../../project/project.ts";
 import { hasState } from "../../project/state.ts";
 import { isDamage } from "../database.ts";
 import type { DatabaseStore, DurableStore } from "../durable.ts";
+import type { Eraser } from "../erasing/phrases.ts";
+import { fileHolds } from "../erasing/traces.ts";
 import { explain } from "../explain.ts";
+import { discardDatabase } from "../open.ts";
 import { Database } from "../sqlite.ts";
 import { holdingIn } from "../tables.ts";
 import { backupsOf, lineageOf, lockBackups, seriesDir } from "./catalogue.ts";
@@ -18,18 +21,11 @@ import { ownBackupsDir, sealedFiles, UNFINISHED } from "./write.ts";
 
 export const setAsideDir = ({ stateDir }: Project): string => join(stateDir, "damaged");
 
-export interface CopyEraser {
-  /** Whether a copy holds any of it. Copies are of any format up to the current one. */
-  holds(db: Database): boolean;
-  /** Called in a transaction. */
-  erase(db: Database): void;
-}
-
 export interface Reach {
-  /** How many backups held it. */
-  backups: number;
-  /** Damaged files, which cannot be edited and may hold it still. */
-  unreached: string[];
+  /** The backups that held it. */
+  edited: string[];
+  /** The folders of damaged copies that held it. They cannot be edited, so the store's file in them is deleted. */
+  deleted: string[];
 }
 
 const ownFolders = (project: Project): string[] => [ownBackupsDir(project), seriesDir(project, lineageOf(project))];
@@ -61,7 +57,7 @@ const copiesOf = (project: Project, { name }: DurableStore): Backup[] =>
 const notePart = (backup: Backup, { name }: DurableStore, change: Partial<Part>): void =>
   writeManifest({ ...backup, stores: { ...backup.stores, [name]: { ...backup.stores[name], ...change } } });
 
-function eraseFrom(backup: Backup, store: DatabaseStore, eraser: CopyEraser): boolean {
+function eraseFrom(backup: Backup, store: DatabaseStore, eraser: Eraser): boolean {
   const { files = {} } = backup.stores[store.name] ?? {};
   using db = new Database(join(backup.path, store.database.file), { readwrite: true });
   db.run("PRAGMA busy_timeout = 8000; PRAGMA secure_delete = ON");
@@ -79,48 +75,67 @@ function eraseFrom(backup: Backup, store: DatabaseStore, eraser: CopyEraser): bo
   return true;
 }
 
-/** For a store that is a folder of things. */
-export function dropFromCopies(project: Project, store: DurableStore, isUnwanted: (name: string) => boolean): void {
+/** For a store that is a folder of things, each of which `isUnwanted` is given by its path in a copy. */
+export function dropFromCopies(project: Project, store: DurableStore, isUnwanted: (path: string) => boolean): Reach {
   using _lock = hasState(project) ? lockBackups(project) : undefined;
   dropUnfinished(project);
-  for (const backup of copiesOf(project, store)) {
+  const edited = copiesOf(project, store).filter((backup) => {
     const folder = join(backup.path, store.folder ?? "");
     const names = namesIn(folder);
-    if (!names.some(isUnwanted)) continue;
+    const unwanted = names.filter((name) => isUnwanted(join(folder, name)));
+    if (unwanted.length === 0) return false;
     const files = Object.entries(backup.stores[store.name]?.files ?? {}).filter(
-      ([file]) => !isUnwanted(basename(dirname(file))),
+      ([file]) => !unwanted.includes(basename(dirname(file))),
     );
-    notePart(backup, store, {
-      count: names.filter((name) => !isUnwanted(name)).length,
-      files: Object.fromEntries(files),
-    });
-    for (const name of names.filter(isUnwanted)) rmSync(join(folder, name), { recursive: true });
-  }
+    notePart(backup, store, { count: names.length - unwanted.length, files: Object.fromEntries(files) });
+    for (const name of unwanted) rmSync(join(folder, name), { recursive: true });
+    return true;
+  });
+  return { edited: edited.map(({ path }) => path), deleted: [] };
 }
 
-export function eraseInCopies(project: Project, store: DatabaseStore, eraser: CopyEraser): Reach {
+/** Copies are of any format up to the current one. `traces` tell whether a damaged one holds the text. */
+export function eraseInCopies(project: Project, store: DatabaseStore, eraser: Eraser, traces: string[]): Reach {
   using _lock = hasState(project) ? lockBackups(project) : undefined;
   dropUnfinished(project);
   const { file } = store.database;
   const copies = copiesOf(project, store);
   // With those whose manifest cannot be read.
-  const strays = [setAsideDir(project), ...ownFolders(project)]
+  const damaged = [setAsideDir(project), ...ownFolders(project)]
     .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
-    .filter((folder) => namesIn(folder).includes(file) && !copies.some(({ path }) => path === folder));
-  const reach: Reach = { backups: 0, unreached: strays };
+    .filter((folder) => !copies.some(({ path }) => path === folder));
+  const edited: string[] = [];
   for (const backup of copies) {
     try {
-      reach.backups += Number(eraseFrom(backup, store, eraser));
+      if (eraseFrom(backup, store, eraser)) edited.push(backup.path);
     } catch (error) {
       if (!isDamage(error) && codeOf(error) !== "backup_damaged" && statIfThere(join(backup.path, file)))
         throw explain(error, backup.path);
-      reach.unreached.push(backup.path);
+      damaged.push(backup.path);
     }
   }
-  return reach;
+  // A text may lie across two pages.
+  const halves = traces.flatMap((trace) =>
+    trace.length < 16 ? trace : [trace.slice(0, trace.length / 2), trace.slice(trace.length / 2)],
+  );
+  const sides = ["", "-wal", "-journal"];
+  const deleted = damaged.filter((folder) => sides.some((side) => fileHolds(join(folder, file + side), halves)));
+  for (const folder of deleted) discardDatabase(join(folder, file), [...sides, "-shm"]);
+  return { edited, deleted };
 }
 
+export interface Erased {
+  /** How many held it. */
+  backups: number;
+  deleted: string[];
+}
+
+export const summed = (reaches: Reach[]): Erased => ({
+  backups: new Set(reaches.flatMap(({ edited }) => edited)).size,
+  deleted: [...new Set(reaches.flatMap(({ deleted }) => deleted))],
+});
+
 /** Ends the sentence that says what was erased. */
-export const reachText = ({ backups, unreached }: Reach): string =>
+export const reachText = ({ backups, deleted }: Erased): string =>
   `${backups > 0 ? `, here and in ${counted(backups, "backup")}` : ""}.` +
-  unreached.map((path) => ` ${path} is damaged, and may still hold it: delete that folder.`).join("");
+  deleted.map((path) => ` The damaged copy in ${path} held it too, and is deleted.`).join("");

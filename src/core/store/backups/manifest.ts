@@ -18,6 +18,7 @@ const PartSchema = v.object({
   /** Of its database; 0 for none. */
   format: v.number(),
   identity: v.number(),
+  writes: v.optional(v.number(), 0),
   /** Each file's SHA-256. It is null while an erase rewrites the file. */
   files: v.record(InsidePath, v.nullable(v.string())),
 });

@@ -33,6 +33,7 @@ const check = defineOperation({
   summary:
     "Run the project's checks, or with -- any command, and record the evidence. Exits 0 passed, 1 failed, 2 unobserved or stale.",
   tier: "shell",
+  unstored: ["command"],
   input: v.strictObject({
     names: Names,
     changed: switchedOff,

@@ -1,6 +1,5 @@
 // What a run shows, and its entry in the ledger.
 
-import { variables } from "../../../core/base/environment.ts";
 import { covers, type Scope } from "../../../core/base/globs.ts";
 import type { Ending } from "../../../core/base/process.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
@@ -8,7 +7,8 @@ import { counted, listed } from "../../../core/base/words.ts";
 import { TERMINAL_ACTOR } from "../../../core/operation/actors.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import type { Project } from "../../../core/project/project.ts";
-import { redact } from "../../../core/secrets/credentials.ts";
+import { secretsAmong, secretsAssignedIn } from "../../../core/secrets/named.ts";
+import { redactWith } from "../../../core/secrets/redaction.ts";
 import type { FileChange } from "../../../core/worktree/change.ts";
 import type { Snapshot, Tree } from "../../../core/worktree/tree.ts";
 import { type Entry, ledgerOf, worktreeId, writableLedger } from "../ledger/ledger.ts";
@@ -80,17 +80,11 @@ export const runsOf = (
   limit = LOOKBACK,
 ): RunEntry[] => ledgerOf(context).about<RunFacts>("run", subjectOf(context.project, target), limit);
 
-/** Redacts first, since a credential that is cut in two would not be known for one. */
-export function safeText(text: string, { root }: Project, env: Record<string, string> = {}): string {
-  const secrets = Object.entries({ ...variables(), ...env }).filter(
-    ([name, value = ""]) =>
-      /(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?)(?:_|$)/i.test(name) &&
-      value.length >= 8 &&
-      !value.startsWith("/"),
-  );
-  const plain = secrets.reduce((all, [name, value]) => all.replaceAll(value as string, () => `[${name}]`), text);
+/** With no secret that the command was given, and no path of this machine. */
+function safeText(text: string, { root }: Project, { command, settings }: Target): string {
+  const given = new Map([...secretsAmong(settings.env ?? {}), ...secretsAssignedIn(command)]);
   const home = homeDir();
-  const short = redact(plain).replaceAll(`${root}/`, "").replaceAll(root, ".");
+  const short = redactWith(text, given).replaceAll(`${root}/`, "").replaceAll(root, ".");
   return (home.length > 1 ? short.replaceAll(`${home}/`, "~/") : short).toWellFormed();
 }
 
@@ -226,7 +220,7 @@ export function concludeRun(
       ? { seq: failure.seq, files: pathsChanged(after, failure.facts.snapshot, scope)?.slice(0, 50) ?? [] }
       : undefined,
   };
-  const safe = (text: string): string => safeText(text, project, settings.env);
+  const safe = (text: string): string => safeText(text, project, target);
   const output = safe(seen.output).trim().slice(-OUTPUT_KEPT).toWellFormed();
   const text: RunText = { command: safe(target.command), dir: settings.dir, reason: reason && safe(reason), output };
   const result = {

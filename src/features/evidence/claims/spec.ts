@@ -7,9 +7,9 @@ import { usageFailure } from "../../../core/base/failure.ts";
 import { readText } from "../../../core/base/files.ts";
 import { describeIssues, listOf, tableOf } from "../../../core/base/issues.ts";
 import type { Context } from "../../../core/operation/context.ts";
-import { oneLine, switchedOff } from "../../../core/operation/schemas.ts";
+import { oneLine, redacted, switchedOff } from "../../../core/operation/schemas.ts";
 import { parseToml, problemIn } from "../../../core/project/toml.ts";
-import { redact } from "../../../core/secrets/credentials.ts";
+import { refuseSecrets } from "../../../core/secrets/redaction.ts";
 import { checksNothing } from "../checks/reading.ts";
 import { fromRoot } from "../checks/run-checks.ts";
 import type { Workspace } from "../checks/workspace.ts";
@@ -31,11 +31,11 @@ export type Spec = Omit<Given, "intent" | "schema_version"> & { intent: string }
 const Texts = v.optional(v.array(v.string()), []);
 
 export const SPEC_FIELDS = {
-  intent: v.optional(v.string()),
+  intent: v.optional(redacted(v.string())),
   scope_path: Texts,
   falsifiers: Texts,
   must_not_break: Texts,
-  predicted_outcome: v.optional(v.string()),
+  predicted_outcome: v.optional(redacted(v.string())),
   from_file: v.optional(v.string()),
   from_checks: switchedOff,
   auto: switchedOff,
@@ -91,7 +91,7 @@ export function specOf(
     ...new Set(layers.find((layer) => layer[key].length > 0)?.[key]),
   ];
   const text = (key: "intent" | "predicted_outcome"): string | undefined =>
-    layers.flatMap((layer) => layer[key] ?? []).map(redact)[0];
+    layers.flatMap((layer) => layer[key] ?? [])[0];
   const names = from_checks ? workspace.checks().map(({ name }) => name) : [];
   const falsifiers = list("falsifiers").length > 0 ? list("falsifiers") : names;
   const mustNotBreak = [...new Set([...list("must_not_break"), ...names.filter((name) => !falsifiers.includes(name))])];
@@ -101,8 +101,7 @@ export function specOf(
     throw usageFailure("A claim needs a scope path: the files or folders that it may change.");
   if (falsifiers.length === 0)
     throw usageFailure("A claim needs a falsifier: a check or command that fails until the change works.");
-  if ([...falsifiers, ...mustNotBreak].some((command) => redact(command) !== command))
-    throw usageFailure("One of the commands holds a credential. Have it read that from the environment.");
+  refuseSecrets({ command: [...falsifiers, ...mustNotBreak] });
   const scope = fromRoot(list("scope_path"), { ...context, surface: "mcp" });
   return {
     intent,

@@ -1,12 +1,14 @@
 import * as v from "valibot";
 import { Failure, usageFailure } from "../../../core/base/failure.ts";
 import { wholeNumber } from "../../../core/base/issues.ts";
-import { ageOf, columns, counted } from "../../../core/base/words.ts";
+import { ageOf, columns, counted, listed } from "../../../core/base/words.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
 import { switchedOff } from "../../../core/operation/schemas.ts";
-import { reachText } from "../../../core/store/backups/erasing.ts";
-import { erasable, eraseTexts, unwanted } from "./erase.ts";
-import { type Entry, KINDS, ledgerOf } from "./ledger.ts";
+import { reachText, summed } from "../../../core/store/backups/erasing.ts";
+import { storeHolds } from "../../../core/store/erasing/durable.ts";
+import { Phrases, SHORTEST_IN_NAMES } from "../../../core/store/erasing/phrases.ts";
+import { digestsOf, erasable, eraseTexts, renamed } from "./erase.ts";
+import { type Entry, KINDS, LEDGER_STORE, ledgerOf } from "./ledger.ts";
 import { type Group, RUNS_FOR_A_RATE, statsOf } from "./stats.ts";
 import { allDamage } from "./verify.ts";
 
@@ -147,11 +149,12 @@ const stats = defineOperation({
 
 const erase = defineOperation({
   name: "ledger_erase",
-  summary: "Erase the text of entries for good, such as output with a secret in it. The chain still verifies.",
+  summary: "Erase the text of entries for good, or one text from all that Rutter keeps. The chain still verifies.",
   tier: "shell",
+  unstored: ["text"],
   input: v.strictObject({
     entries: v.optional(v.array(v.pipe(v.string(), v.digits("must be numbers"))), []),
-    text: v.optional(v.pipe(v.string(), v.minLength(4, "must have at least 4 characters"))),
+    text: v.optional(v.pipe(v.string(), v.trim(), v.minLength(4, "must have at least 4 characters"))),
     yes: switchedOff,
   }),
   cli: {
@@ -159,22 +162,41 @@ const erase = defineOperation({
     stdin: "text",
     help: {
       entries: "Their numbers",
-      text: "Every entry whose text holds this",
+      text: "Erase this from every store, log and backup",
       yes: "Do it; without this they are only listed",
     },
   },
   ignoresConfig: true,
-  run({ entries, text, yes }, context) {
+  async run({ entries, text, yes }, context) {
     if (entries.length === 0 && !text) throw usageFailure("Give the entries' numbers, or --text.");
-    const which = unwanted(entries.map(Number), text?.trim(), context);
-    const seqs = erasable(ledgerOf(context).db, which);
-    return { entries: seqs, erased: yes, ...(yes ? eraseTexts(which, context) : { backups: 0, unreached: [] }) };
+    const phrase = text ? new Phrases([text]) : undefined;
+    const { db } = ledgerOf(context).catchUp();
+    const digests = digestsOf(entries.map(Number), context);
+    const named = phrase ? renamed(db, phrase).map(({ seq }) => seq) : [];
+    const others = (await context.inventory()).durable.filter(({ name }) => name !== LEDGER_STORE.name);
+    return {
+      entries: [...new Set([...erasable(db, digests, phrase), ...named])].sort((a, b) => a - b),
+      stores: others.flatMap((store) => (phrase && storeHolds(context, store, phrase) ? store.nouns[1] : [])),
+      spares_names: text !== undefined && text.length < SHORTEST_IN_NAMES,
+      erased: yes,
+      ...(yes ? await eraseTexts(digests, phrase, context) : summed([])),
+    };
   },
-  render({ entries, erased, ...reach }) {
-    const which = `the text of ${entries.length === 1 ? "entry" : "entries"} ${entries.join(", ")}`;
-    if (entries.length + reach.backups === 0) return `No entry has such a text${reachText(reach)}`;
-    if (!erased) return `With --yes, this would erase ${which}, here and in the backups.`;
-    return `Erased ${entries.length > 0 ? which : "that text"}${reachText(reach)} Reports, bundles and backups that you wrote elsewhere may still hold it.`;
+  render({ entries, stores, spares_names, erased, ...reach }) {
+    const places = [
+      ...(entries.length > 0
+        ? [`the text of ${entries.length === 1 ? "entry" : "entries"} ${listed(entries.map(String), 50)}`]
+        : []),
+      ...stores.map((things) => (things === "undone writes" ? `the ${things} that hold it` : `that text in ${things}`)),
+    ];
+    const names = spares_names
+      ? ` Names and ids keep it, since it has fewer than ${SHORTEST_IN_NAMES} characters.`
+      : "";
+    if (!erased)
+      return `With --yes, this would erase ${places.join("; ") || "no entry here, only that text"}, and its copies in logs and backups.${names}`;
+    if (places.length + reach.backups === 0)
+      return `No store has such a text, and now no log has${reachText(reach)}${names}`;
+    return `Erased ${places.join("; ") || "that text"}${reachText(reach)}${names} Your own files, and reports, bundles and backups that you wrote elsewhere, may still hold it.`;
   },
   fellShort: ({ erased }) => !erased,
 });

@@ -1,69 +1,104 @@
 import type { Database } from "bun:sqlite";
 import { rmSync } from "node:fs";
-import { Failure } from "../../../core/base/failure.ts";
-import { amendCall, openCalls } from "../../../core/call/open-calls.ts";
-import { eraseFromSessions } from "../../../core/journal/erasing.ts";
+import { dirname } from "node:path";
 import type { Context } from "../../../core/operation/context.ts";
-import { eraseInCopies, type Reach } from "../../../core/store/backups/erasing.ts";
-import { rewriteWhole } from "../../../core/store/database.ts";
+import { type Erased, summed } from "../../../core/store/backups/erasing.ts";
+import { eraseDisposable } from "../../../core/store/erasing/disposable.ts";
+import { erasePhrases, eraseRows } from "../../../core/store/erasing/durable.ts";
+import { type Eraser, Phrases } from "../../../core/store/erasing/phrases.ts";
+import { piecesOf } from "../../../core/store/erasing/traces.ts";
 import { evidenceDir } from "../places.ts";
-import { insertAfter, LEDGER_STORE, lastIn, ledgerOf, type NewEntry, writableLedger } from "./ledger.ts";
+import { anchorIn, hashOf, insertAfter, LEDGER_STORE, lastIn, ledgerOf, type Row, setAnchorIn } from "./ledger.ts";
+
+const NAMES = ["actor", "session", "subject", "facts"] as const;
 
 /** An entry is known by its text's salted digest, since a backup's numbers may be those of another history. */
-export interface Unwanted {
-  digests: string[];
-  phrase: string | undefined;
-}
-
-export function unwanted(seqs: number[], phrase: string | undefined, context: Context): Unwanted {
+export function digestsOf(seqs: number[], context: Context): string[] {
   const sql = "SELECT text_digest FROM entry WHERE seq IN (SELECT value FROM json_each(?))";
-  return { digests: ledgerOf(context).db.query(sql).values(JSON.stringify(seqs)).flat() as string[], phrase };
+  return ledgerOf(context).db.query(sql).values(JSON.stringify(seqs)).flat() as string[];
 }
 
 /** The entries that still have such a text. */
-export function erasable(db: Database, { digests, phrase }: Unwanted): number[] {
+export function erasable(db: Database, digests: string[], phrases = new Phrases([])): number[] {
   const sql = `SELECT seq FROM entry_text LEFT JOIN entry USING (seq)
-    WHERE text_digest IN (SELECT value FROM json_each(?)) OR instr(body, ?) ORDER BY seq`;
+    WHERE ${phrases.mayBeIn("body")} OR text_digest IN (SELECT value FROM json_each(?2)) ORDER BY seq`;
+  return db.query(sql).values(phrases.sought, JSON.stringify(digests)).flat() as number[];
+}
+
+/** The entries whose names or facts hold a phrase, such as an agent's name or a path, without it. */
+export function renamed(db: Database, phrases: Phrases): Row[] {
+  const sql = `SELECT * FROM entry WHERE ${NAMES.map(phrases.mayBeIn).join(" OR ")} ORDER BY seq`;
   return db
-    .query(sql)
-    .values(JSON.stringify(digests), phrase ? JSON.stringify(phrase).slice(1, -1) : null)
-    .flat() as number[];
+    .query<Row, [string]>(sql)
+    .all(phrases.sought)
+    .flatMap((row) => {
+      const next = { ...row, ...Object.fromEntries(NAMES.map((name) => [name, phrases.without(row[name])])) };
+      return Bun.deepEquals(next, row) ? [] : next;
+    });
 }
 
-/** Returns the entry that must say so. */
-function deleteTexts(db: Database, which: Unwanted, actor: string): NewEntry[] {
-  const seqs = erasable(db, which);
-  db.query("DELETE FROM entry_text WHERE seq IN (SELECT value FROM json_each(?))").run(JSON.stringify(seqs));
-  return seqs.length > 0 ? [{ kind: "erasure", actor, facts: { seqs } }] : [];
+/** The chain is made again from the first of them. An entry that did not verify before does not verify afterwards. */
+function rechain(db: Database, edited: Row[]): void {
+  const [from, edits] = [edited[0]?.seq ?? 0, new Map(edited.map((row) => [row.seq, row]))];
+  const folder = dirname(db.filename);
+  // Back to an entry that both chains have, since this may not commit.
+  if ((anchorIn(folder)?.seq ?? Number.POSITIVE_INFINITY) <= (lastIn(db)?.seq ?? 0))
+    setAnchorIn(folder, { seq: from - 1, hash: edited[0]?.before ?? "" });
+  const guard = db.query("SELECT sql FROM sqlite_schema WHERE name = 'entry_is_fixed'").values().join();
+  db.run("DROP TRIGGER IF EXISTS entry_is_fixed");
+  const update = db.query(`UPDATE entry SET (${NAMES}, before, hash) = (?, ?, ?, ?, ?, ?) WHERE seq = ?`);
+  let previous = { was: "", now: "" };
+  for (const row of db.query<Row, [number]>("SELECT * FROM entry WHERE seq >= ? ORDER BY seq").all(from)) {
+    const next = { ...(edits.get(row.seq) ?? row), before: row.before === previous.was ? previous.now : row.before };
+    previous = { was: row.hash, now: hashOf(row) === row.hash ? hashOf(next) : row.hash };
+    update.run(...NAMES.map((name) => next[name]), next.before, previous.now, row.seq);
+  }
+  if (guard) db.run(guard);
 }
 
-export function eraseTexts(which: Unwanted, context: Context): Reach {
+export const ledgerEraser = (digests: string[], phrases: Phrases, actor: string): Eraser => ({
+  holds: (db) => erasable(db, digests, phrases).length + renamed(db, phrases).length > 0,
+  erase(db) {
+    const [seqs, edited, end] = [erasable(db, digests, phrases), renamed(db, phrases), lastIn(db)];
+    db.query("DELETE FROM entry_text WHERE seq IN (SELECT value FROM json_each(?))").run(JSON.stringify(seqs));
+    if (edited.length > 0) rechain(db, edited);
+    const facts = { seqs, ...(edited.length > 0 && { rechained: { from: edited[0]?.seq, former_end: end?.hash } }) };
+    insertAfter(lastIn(db) ?? { seq: 0, hash: "" }, { kind: "erasure", actor: phrases.without(actor), facts }, db);
+  },
+});
+
+function textsOf(db: Database, digests: string[]): { command?: string; output?: string }[] {
+  const sql = "SELECT body FROM entry_text WHERE seq IN (SELECT value FROM json_each(?))";
+  return (
+    db
+      .query(sql)
+      .values(JSON.stringify(erasable(db, digests)))
+      .flat() as string[]
+  ).map((body) => JSON.parse(body));
+}
+
+/** A phrase goes from every store. What an entry said goes from the tasks too, which quote a trial's output. */
+export async function eraseTexts(digests: string[], phrase: Phrases | undefined, context: Context): Promise<Erased> {
   const { project, actor } = context;
-  const ledger = writableLedger(context);
-  ledger.db.run("PRAGMA secure_delete = ON");
-  const sql = "SELECT body ->> 'command' FROM entry_text WHERE seq IN (SELECT value FROM json_each(?))";
-  const commands = ledger.db.query(sql).values(JSON.stringify(erasable(ledger.db, { ...which, phrase: undefined })));
-  eraseFromSessions(
-    context,
-    commands.flat().filter((text) => typeof text === "string"),
-    which.phrase,
+  const ledger = ledgerOf(context);
+  const texts = textsOf(ledger.db, digests);
+  const lines = texts.flatMap(({ output }) =>
+    String(output ?? "")
+      .split("\n")
+      .filter((line) => line.trim().length >= 16),
   );
-  ledger.append(() => deleteTexts(ledger.db, which, actor));
-  // These repeat what the ledger says.
-  for (const name of ["PR_EVIDENCE.md", "started", "watched.words"])
-    rmSync(`${evidenceDir(project)}/${name}`, { force: true, recursive: true });
-  for (const { key, requests } of openCalls(project))
-    if (requests.evidence?.note)
-      amendCall(project, key, { requests: { ...requests, evidence: { ...requests.evidence, note: undefined } } });
-  const reach = eraseInCopies(project, LEDGER_STORE, {
-    holds: (db) => erasable(db, which).length > 0,
-    erase(db) {
-      for (const entry of deleteTexts(db, which, actor)) insertAfter(lastIn(db) ?? { seq: 0, hash: "" }, entry, db);
-    },
+  await eraseDisposable(context, [...texts.flatMap((text) => Object.values(text).map(String)), ...lines], phrase);
+  // It is made from the ledger.
+  rmSync(`${evidenceDir(project)}/PR_EVIDENCE.md`, { force: true });
+  const quoted = new Phrases([...lines.map((line) => line.trim()), ...(phrase?.all ?? [])]);
+  const others = (await context.inventory()).durable.filter(({ name }) => name !== LEDGER_STORE.name);
+  const reaches = others.flatMap((store) => {
+    const phrases = store.name === "tasks" ? quoted : phrase;
+    return phrases?.all.length ? erasePhrases(context, store, phrases) : [];
   });
-  if (rewriteWhole(ledger.db)) return reach;
-  throw new Failure(
-    "erase_unfinished",
-    "The text is deleted, but another process is reading the ledger, so its bytes may still be on disk. Repeat this erase to finish.",
-  );
+  const traces = [...lines.flatMap(piecesOf), ...(phrase?.spellings ?? [])];
+  reaches.push(eraseRows(project, LEDGER_STORE, ledgerEraser(digests, phrase ?? new Phrases([]), actor), traces));
+  // Moves the note of the ledger's end.
+  ledger.catchUp();
+  return summed(reaches);
 }

@@ -13,6 +13,7 @@ import { writable } from "../../../core/operation/writable.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { hasState } from "../../../core/project/state.ts";
+import { redact, redactedJson } from "../../../core/secrets/redaction.ts";
 import { transact } from "../../../core/store/database.ts";
 import type { DatabaseStore } from "../../../core/store/durable.ts";
 import { type Marks, openMarks, SESSIONS_FILE } from "../../../core/store/marks.ts";
@@ -105,14 +106,15 @@ export const lastIn = (db: Database): Head | undefined =>
 
 export function insertAfter(head: Head, entry: NewEntry, db: Database): Head {
   const { kind, actor, at = Date.now(), session = sessionOf(actor), subject = "", facts, text } = entry;
-  const [salt, body] = text ? [crypto.randomUUID(), JSON.stringify(text)] : [];
-  const names = { actor: actor.toWellFormed(), session: session.toWellFormed(), subject: subject.toWellFormed() };
+  const [salt, body] = text ? [crypto.randomUUID(), redactedJson(text)] : [];
+  const stored = (name: string): string => redact(name).toWellFormed();
+  const names = { actor: stored(actor), session: stored(session), subject: stored(subject) };
   const row = {
     seq: head.seq + 1,
     at,
     kind,
     ...names,
-    facts: JSON.stringify(facts),
+    facts: redactedJson(facts),
     text_digest: body ? sha256(salt + body) : "",
     before: head.hash,
   };
@@ -122,13 +124,20 @@ export function insertAfter(head: Head, entry: NewEntry, db: Database): Head {
   return { seq: row.seq, hash };
 }
 
+/** The last entry as a file beside the database has it, by which a database that was cut short is known. */
+export function anchorIn(folder: string): Head | undefined {
+  const [, seq, hash = ""] = /^(\d+) (\w*)$/m.exec(readOwn(`${folder}/${HEAD_FILE}`) ?? "") ?? [];
+  return seq === undefined ? undefined : { seq: Number(seq), hash };
+}
+
+export const setAnchorIn = (folder: string, { seq, hash }: Head): void =>
+  writeAtomically(`${folder}/${HEAD_FILE}`, `${seq} ${hash}\n`, 0o600, seq === 0);
+
 export class Ledger {
   readonly db: Database;
-  private readonly headPath: string;
   private readonly sessions: Marks;
 
   constructor(readonly project: Project) {
-    this.headPath = `${project.stateDir}/${HEAD_FILE}`;
     this.db = openDatabase(project, LEDGER_STORE);
     this.sessions = openMarks(project);
   }
@@ -138,10 +147,8 @@ export class Ledger {
     this.db.close();
   }
 
-  /** The last entry as a file beside the database has it, by which a database that was cut short is known. */
   anchor(): Head | undefined {
-    const [, seq, hash = ""] = /^(\d+) (\w*)$/m.exec(readOwn(this.headPath) ?? "") ?? [];
-    return seq === undefined ? undefined : { seq: Number(seq), hash };
+    return anchorIn(this.project.stateDir);
   }
 
   last(): Head | undefined {
@@ -154,7 +161,7 @@ export class Ledger {
     let head: Head = { seq: 0, hash: "" };
     const seqs = transact(db, () => {
       const [anchor, last] = [this.anchor(), this.last()];
-      if (!anchor && !last) this.setAnchor(head);
+      if (!anchor && !last) setAnchorIn(this.project.stateDir, head);
       // After a truncation the numbers go on from where they were, so that the gap stays to be seen.
       head = anchor && anchor.seq >= (last?.seq ?? 0) ? anchor : (last ?? head);
       const add = (entry: NewEntry): number => {
@@ -170,7 +177,8 @@ export class Ledger {
       return (typeof make === "function" ? make() : make).map(add);
     });
     // Only after the commit, so that it is never ahead. Another writer may put it back by an entry, which does no harm.
-    if (head.seq > (this.anchor()?.seq ?? -1)) bestEffort(this.project, "ledger head", () => this.setAnchor(head));
+    if (head.seq > (this.anchor()?.seq ?? -1))
+      bestEffort(this.project, "ledger head", () => setAnchorIn(this.project.stateDir, head));
     return seqs;
   }
 
@@ -198,10 +206,6 @@ export class Ledger {
       .query<{ salt: string; body: string }, [number]>("SELECT salt, body FROM entry_text WHERE seq = ?")
       .get(seq);
     return found && sha256(found.salt + found.body) === text_digest ? JSON.parse(found.body) : undefined;
-  }
-
-  private setAnchor({ seq, hash }: Head): void {
-    writeAtomically(this.headPath, `${seq} ${hash}\n`, 0o600, seq === 0);
   }
 }
 

@@ -1,6 +1,6 @@
 import { Parser } from "htmlparser2";
 import { startOf } from "../../../core/base/words.ts";
-import { mask } from "../../../core/secrets/credentials.ts";
+import { mask } from "../../../core/secrets/redaction.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { type Chunk, type Parsed, QUOTE_LIMIT } from "./chunk.ts";
 import { cutsOf } from "./cut.ts";

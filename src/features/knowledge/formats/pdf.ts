@@ -1,7 +1,7 @@
 // A PDF is parsed in a process of its own, so that a heavy or broken one can neither stall nor bloat the indexer.
 import { EXECUTABLE } from "../../../core/base/executable.ts";
 import { Failure } from "../../../core/base/failure.ts";
-import { mask } from "../../../core/secrets/credentials.ts";
+import { mask } from "../../../core/secrets/redaction.ts";
 import type { Parsed } from "./chunk.ts";
 import { plainOutline } from "./outline.ts";
 import { chunksOf } from "./text.ts";

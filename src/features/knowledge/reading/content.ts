@@ -1,7 +1,8 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
 import { codeOf } from "../../../core/base/failure.ts";
 import { decodeText, settledSignature } from "../../../core/base/files.ts";
-import { findCredentials, mask } from "../../../core/secrets/credentials.ts";
+import { findCredentials } from "../../../core/secrets/credentials.ts";
+import { mask } from "../../../core/secrets/redaction.ts";
 import type { Parsed } from "../formats/chunk.ts";
 import { formatOf } from "../formats/kinds.ts";
 import { parseText } from "../formats/text.ts";

@@ -3,7 +3,7 @@ import type { Context } from "../../../core/operation/context.ts";
 import { scalar } from "../../../core/store/database.ts";
 import { Drifts } from "../anchors/drift.ts";
 import { settleAnchors } from "../anchors/table.ts";
-import { firstVersion, type Memory, refuseCredentials, type Version } from "../record.ts";
+import { firstVersion, type Memory, type Version } from "../record.ts";
 import { checkChain } from "../supersession.ts";
 import { MemoryView } from "../view.ts";
 import { heldGroup, renewLease, saveGroup, stillIn, undecided } from "./run.ts";
@@ -63,9 +63,6 @@ function carryOut(
 }
 
 export function decide(decision: Resolution, context: Context): object {
-  refuseCredentials(
-    decision.verb === "discard" ? { reason: decision.reason } : { gist: decision.gist, content: decision.content },
-  );
   const view = new MemoryView(context);
   const drifts = new Drifts(view);
   const result = view.store.write(() => {

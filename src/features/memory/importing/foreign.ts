@@ -1,5 +1,5 @@
 import { startOf } from "../../../core/base/words.ts";
-import { redact } from "../../../core/secrets/credentials.ts";
+import { redact } from "../../../core/secrets/redaction.ts";
 import { GIST_WORD_LIMIT, type Version } from "../record.ts";
 import { checkedLine, type ImportedLine } from "./format.ts";
 

@@ -2,6 +2,8 @@ import * as v from "valibot";
 import { Failure } from "../../../core/base/failure.ts";
 import { describeIssues } from "../../../core/base/issues.ts";
 import { oneLine } from "../../../core/operation/schemas.ts";
+import { secretsOfCaller } from "../../../core/secrets/named.ts";
+import { refuseSecrets } from "../../../core/secrets/redaction.ts";
 import {
   CommandsSchema,
   ContentSchema,
@@ -10,7 +12,6 @@ import {
   ID_PATTERN,
   KINDS,
   ReasonSchema,
-  refuseCredentials,
   STATES,
   TIERS,
   type Version,
@@ -109,9 +110,11 @@ export function checkedLine(fields: unknown, place: string): ImportedLine {
   const parsed = v.safeParse(LineSchema, tidied(fields), { abortPipeEarly: true });
   if (!parsed.success) throw badLine(place, `${describeIssues(parsed.issues)}.`);
   const line = { ...parsed.output, place };
-  refuseCredentials({ id: line.id, key: line.key }, place);
-  for (const { gist, content, commands, reason, author, state, superseded_by } of [...line.history, line]) {
-    refuseCredentials({ gist, content, commands, reason, author }, place);
+  // An export must load whole, so a mere `NAME=value` in it is let through.
+  const refuseKnown = (texts: Record<string, unknown>): void => refuseSecrets(texts, place, () => [secretsOfCaller()]);
+  refuseKnown({ id: line.id, key: line.key });
+  for (const { gist, content, files, commands, reason, author, state, superseded_by } of [...line.history, line]) {
+    refuseKnown({ gist, content, files, commands, reason, author });
     if (state && (state === "superseded") !== (superseded_by !== undefined)) {
       throw badLine(place, 'state must be "superseded" exactly when superseded_by is given.');
     }

@@ -1,7 +1,7 @@
 import { startOf } from "../../../core/base/words.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { bestEffort } from "../../../core/project/log.ts";
-import { redact } from "../../../core/secrets/credentials.ts";
+import { redact } from "../../../core/secrets/redaction.ts";
 import { openMarks } from "../../../core/store/marks.ts";
 
 export const REQUEST = "request";

@@ -8,7 +8,8 @@ import type { Context } from "../../../core/operation/context.ts";
 import { frame } from "../../../core/operation/frame.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { hasState } from "../../../core/project/state.ts";
-import { redact } from "../../../core/secrets/credentials.ts";
+import { secretsAssignedIn } from "../../../core/secrets/named.ts";
+import { redact, redactWith } from "../../../core/secrets/redaction.ts";
 import { openMarks } from "../../../core/store/marks.ts";
 import { openMemory } from "../store.ts";
 import { safely } from "./activity.ts";
@@ -39,12 +40,12 @@ export function noteFailure(command: string, lines: string[], isKnown: boolean, 
     const before: Failing | undefined = JSON.parse(marks.get(context.actor, FAILING, key) ?? "null") ?? undefined;
     const failing: Failing = {
       command: safely(command, 120),
-      error: safely(lines.join("\n"), 140),
+      error: safely(redactWith(lines.join("\n"), secretsAssignedIn(command)), 140),
       times: (before?.times ?? 0) + 1,
       since: before?.since ?? new Date().toISOString(),
       isKnown: isKnown || Boolean(before?.isKnown),
     };
-    marks.set(context.actor, FAILING, key, JSON.stringify(failing));
+    marks.set(context.actor, FAILING, key, failing);
   });
 }
 

@@ -71,7 +71,7 @@ export function saveHandoff(facts: Facts): undefined {
     at: new Date().toISOString(),
   };
   marks.clear(session, HANDOFF);
-  marks.set(session, HANDOFF, branchOf(context.project), JSON.stringify(handoff));
+  marks.set(session, HANDOFF, branchOf(context.project), handoff);
 }
 
 /** A session that only asked a question does not take the place of one that left work behind. */

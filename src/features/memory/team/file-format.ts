@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { Failure } from "../../../core/base/failure.ts";
 import { frontMatterOf } from "../../../core/base/front-matter.ts";
 import { describeIssues } from "../../../core/base/issues.ts";
+import { refuseSecrets } from "../../../core/secrets/redaction.ts";
 import {
   CommandsSchema,
   ContentSchema,
@@ -12,7 +13,6 @@ import {
   KINDS,
   newId,
   ProjectPathSchema,
-  refuseCredentials,
 } from "../record.ts";
 import type { TeamNote } from "./notes.ts";
 
@@ -69,7 +69,8 @@ export function parseNote(path: string, text: string): TeamNote {
   });
   if (!parsed.success) throw refusal(`Its ${describeIssues(parsed.issues)}.`);
   const { id = newId(path), date, checked, ...said } = parsed.output;
-  refuseCredentials({ gist: said.gist, content: said.content, commands: said.commands });
+  // A file says the same whoever reads it, whatever their variables hold.
+  refuseSecrets({ gist: said.gist, content: said.content, commands: said.commands }, "", () => []);
   const time = new Date(date ?? Date.now()).toISOString();
   const memory = firstVersion({ ...said, id, tier: "long_term", author: "team", created_at: time, updated_at: time });
   return {

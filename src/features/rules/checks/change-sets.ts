@@ -1,7 +1,7 @@
 // Checks on a commit or a turn as a whole.
 
 import { fits } from "../../../core/base/globs.ts";
-import { redact } from "../../../core/secrets/credentials.ts";
+import { redact } from "../../../core/secrets/redaction.ts";
 import type { FileChange } from "../../../core/worktree/change.ts";
 import { excerpt, introduced } from "../../../core/worktree/introduced.ts";
 import type { OptionsOf } from "../format.ts";

@@ -74,6 +74,10 @@ export async function tryMerge(item: Item, title: string, base: string, context:
       const detail = `It conflicts with ${branch} in ${listed(conflicts, 20)}. Merge ${branch} into it.`;
       return { outcome: "conflict", detail, merged_commit: null, ledger_seq: null, conflicts };
     }
+    if (/\[erased\]|erased-[\da-f]{6}/.test(item.verify_command ?? "")) {
+      const detail = "Part of its verify command has been erased, so it was not run. Enqueue it again.";
+      return { outcome: "unobserved", detail, merged_commit: null, ledger_seq: null, conflicts };
+    }
     const merged = commitOf(root, "HEAD") as string;
     lendConfig(project, root);
     Object.assign(process.env, linkDependencies(project, root));

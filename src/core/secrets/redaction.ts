@@ -1,0 +1,104 @@
+// The one redaction. Each store calls it as it writes, and each way out as it prints. Whoever cuts a text short calls it
+// first too, since part of a secret would not be known for one.
+
+import { Failure } from "../base/failure.ts";
+import { mayMatch } from "../base/literals.ts";
+import { CREDENTIAL_LITERALS, type Credential, findCredentials } from "./credentials.ts";
+import {
+  isSecretField,
+  mayNameSecret,
+  type NamedSecrets,
+  SHORTEST,
+  secretsAssignedIn,
+  secretsOfCaller,
+} from "./named.ts";
+
+const namedIn = (text: string): NamedSecrets[] => [secretsOfCaller(), secretsAssignedIn(text)];
+
+/** In the order of the text, the longest first where they start together. */
+function secretsIn(text: string, named = namedIn): Credential[] {
+  if (text.length < SHORTEST) return [];
+  const found = [...findCredentials(text)];
+  for (const one of found.filter(({ kind }) => kind === "private key")) {
+    // Only a key's first line is matched, and the rest of it follows.
+    const end = text.indexOf("-----END", one.end);
+    one.end = end < 0 ? text.length : end;
+  }
+  for (const secrets of named(text))
+    for (const [secret, kind] of secrets)
+      for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length))
+        found.push({ kind, start, end: start + secret.length });
+  return found.sort((a, b) => a.start - b.start || b.end - a.end);
+}
+
+function replaced(text: string, secrets: Credential[], standIn: (kind: string, secret: string) => string): string {
+  let [result, from] = ["", 0];
+  for (const { kind, start, end } of secrets) {
+    if (end <= from) continue;
+    result += text.slice(from, start) + standIn(start >= from ? kind : "", text.slice(Math.max(from, start), end));
+    from = end;
+  }
+  return result + text.slice(from);
+}
+
+export const holdsSecret = (text: string): boolean => secretsIn(text).length > 0;
+
+const asKind = (kind: string): string => kind && `[${kind}]`;
+
+export const redact = (text: string): string => replaced(text, secretsIn(text), asKind);
+
+/** With secrets that only its source knew, such as the variables that a command was given. */
+export const redactWith = (text: string, more: NamedSecrets): string =>
+  replaced(
+    text,
+    secretsIn(text, () => [...namedIn(text), more]),
+    asKind,
+  );
+
+export const MASK = "\u2588";
+
+/** Blacks secrets out, and leaves every other character and every line where it was. */
+export const mask = (text: string): string =>
+  replaced(text, secretsIn(text), (_, secret) => secret.replace(/[^\n]/g, MASK));
+
+function mayHoldSecret(json: string): boolean {
+  const lowerText = json.toLowerCase();
+  return (
+    mayNameSecret(lowerText) ||
+    CREDENTIAL_LITERALS.some((literals) => mayMatch(literals, lowerText)) ||
+    secretsOfCaller()
+      .keys()
+      .some((secret) => json.includes(secret))
+  );
+}
+
+function redactedField(name: string, value: unknown): unknown {
+  if (typeof value === "string") return isSecretField(name, value) ? `[${name}]` : redact(value);
+  return value?.constructor === Object && Object.keys(value).some((key) => holdsSecret(key))
+    ? Object.fromEntries(Object.entries(value).map(([key, one]) => [redact(key), one]))
+    : value;
+}
+
+/** Each text in it is redacted by itself, so that it stays the data that it was. */
+export function redactedJson(data: unknown): string {
+  const json = JSON.stringify(data);
+  return mayHoldSecret(json ?? "") ? JSON.stringify(data, redactedField) : json;
+}
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === "string" ? [value] : Object.values(Object(value)).flatMap(textsIn);
+
+/** For what would be wrong if it were altered: a name, a lesson, or a command that is to be run later. */
+export function refuseSecrets(fields: Record<string, unknown>, place = "", named = namedIn): void {
+  for (const [field, given] of Object.entries(fields)) {
+    const text = textsIn(given).join("\n");
+    const [found] = secretsIn(text, named);
+    if (!found) continue;
+    const where = text.includes("\n") ? ` on its line ${text.slice(0, found.start).split("\n").length}` : "";
+    throw new Failure(
+      "credential",
+      `${place}The ${field} holds a credential (${found.kind})${where}, so nothing was stored. ` +
+        "Say where the value is kept instead, or name a variable that holds it, such as $TOKEN.",
+    );
+  }
+}

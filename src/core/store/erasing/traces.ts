@@ -1,0 +1,74 @@
+// Finds what is left of a text in the bytes of a file.
+import type { Database } from "bun:sqlite";
+import { closeSync, openSync, readSync } from "node:fs";
+import { fileIdentity } from "../../base/files.ts";
+import { sizeOf } from "../../base/stat.ts";
+import { scalar } from "../database.ts";
+
+/** Anything shorter would be found in what has nothing to do with the text. */
+const TELLING_LENGTH = 16;
+const PIECES_OF_A_TEXT = 200;
+const CHUNK_BYTES = 4 * 1024 * 1024;
+/** Writing this much afresh holds other writers for a few tenths of a second. */
+const QUICKLY_REWRITTEN = 32 * 1024 * 1024;
+
+/** The runs of a text that stand as they are however a shell or JSON has quoted it. Sentences tell best. */
+export function piecesOf(text: string): string[] {
+  const pieces = text.split(/[\p{Cc}"'`$\\]/u).map((piece) => piece.trim());
+  const telling = pieces.filter((piece) => piece.length >= TELLING_LENGTH);
+  const kinds = [
+    telling.filter((piece) => piece.includes(" ")),
+    telling,
+    pieces.filter((piece) => piece.length >= TELLING_LENGTH / 2),
+  ];
+  return kinds.find((kind) => kind.length > 0)?.slice(0, PIECES_OF_A_TEXT) ?? [];
+}
+
+/** In either letter case, since an index keeps words in small letters. */
+function holdsAny(file: number, pieces: string[]): boolean {
+  const folded = (bytes: Buffer): string => bytes.toString("latin1").toLowerCase();
+  const sought = pieces
+    .flatMap((piece) => [Buffer.from(piece), Buffer.from(piece, "utf16le").subarray(0, -1)])
+    .map(folded);
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES + Math.max(0, ...sought.map(({ length }) => length)));
+  for (let at = 0; sought.length > 0; at += CHUNK_BYTES) {
+    const text = folded(chunk.subarray(0, readSync(file, chunk, 0, chunk.length, at)));
+    if (sought.some((piece) => text.includes(piece))) return true;
+    if (text.length < chunk.length) break;
+  }
+  return false;
+}
+
+/** Never for a database that this process has open: closing any descriptor of a file drops the process's locks on it. */
+export function fileHolds(path: string, pieces: string[]): boolean {
+  if (sizeOf(path) === 0) return false;
+  const file = openSync(path, "r");
+  try {
+    return holdsAny(file, pieces);
+  } finally {
+    closeSync(file);
+  }
+}
+
+const neverClosed = new Map<string | undefined, number>();
+
+/**
+ * Removes deleted bytes from a database's files. Most were zeroed as they were deleted, so a large one is written afresh
+ * only if some are found, or if there are no pieces to look for. False while a reader holds its log.
+ */
+export function scrub(db: Database, pieces: string[]): boolean {
+  const path = db.filename;
+  const emptyLog = (): boolean => scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)") === 0;
+  if (sizeOf(path) > QUICKLY_REWRITTEN && pieces.length > 0) {
+    if (!emptyLog()) return false;
+    if (
+      !holdsAny(
+        neverClosed.getOrInsertComputed(fileIdentity(path), () => openSync(path, "r")),
+        pieces,
+      )
+    )
+      return true;
+  }
+  db.run("VACUUM");
+  return emptyLog();
+}
