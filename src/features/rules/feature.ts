@@ -19,7 +19,7 @@ export const guard = await loadGuard();
 async function overview(context: Context): Promise<Overview> {
   const book = rulebookFor(context);
   const undone = undoEntries(context.project);
-  const paths = listed([...new Set(undone.map(({ path }) => path))], 2);
+  const paths = listed([...new Set(undone.map(({ id, path }) => path || id))], 2);
   const text = `${counted(undone.length, "undone write is", "undone writes are")} kept, to restore or drop: ${paths}.`;
   const needs = undone.length > 0 ? [{ kind: "undone", text, command: "rutter undo list" }] : [];
   return guard.overviewOf(context, book.levels, {

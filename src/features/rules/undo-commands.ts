@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
-import { ageOf, columns } from "../../core/base/words.ts";
+import { ageOf, columns, counted } from "../../core/base/words.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -14,6 +14,7 @@ const BY_ID = { positionals: ["id"], help: { id: "As `rutter undo list` gives it
 
 function mustFind(project: Project, id: string): UndoEntry {
   const entry = undoEntries(project).find((one) => one.id === id.toLowerCase());
+  if (entry?.unreadable) throw new Failure("format_too_new", entry.unreadable);
   if (entry) return entry;
   throw new Failure("not_found", `Nothing is kept under ${id.slice(0, 40)}. \`rutter undo list\` gives the ids.`);
 }
@@ -26,19 +27,23 @@ export const list = defineOperation({
   ignoresConfig: true,
   run: (_, { project }) => ({
     entries: undoEntries(project).map((entry) => {
-      const file = keptFile(project, entry.id) ?? null;
+      const file = (entry.unreadable ? undefined : keptFile(project, entry.id)) ?? null;
       return { ...entry, file, bytes: file === null ? null : (statOf(file)?.size ?? 0) };
     }),
   }),
   render: ({ entries }, { project }) =>
     columns(
-      entries.map(({ id, at, root, path, why, bytes }) => [
-        id,
-        ageOf(at),
-        root === project.root ? path : `${root}/${path}`,
-        bytes === null ? "a deletion" : `${bytes} bytes`,
-        why,
-      ]),
+      entries.map(({ id, at, root, path, why, bytes, unreadable }) =>
+        unreadable
+          ? [id, ageOf(at), "?", "?", unreadable]
+          : [
+              id,
+              ageOf(at),
+              root === project.root ? path : `${root}/${path}`,
+              bytes === null ? "a deletion" : `${bytes} bytes`,
+              why,
+            ],
+      ),
     ).join("\n") || "Nothing has been undone.",
 });
 
@@ -95,12 +100,19 @@ const drop = defineOperation({
   cli: { positionals: ["ids"], help: { ids: BY_ID.help.id, all: "Everything that is kept" } },
   ignoresConfig: true,
   run({ ids, all }, { project }) {
-    const dropped = (all ? undoEntries(project) : ids.map((id) => mustFind(project, id))).map(({ id }) => id);
+    const chosen = all ? undoEntries(project) : ids.map((id) => mustFind(project, id));
+    const dropped = chosen.flatMap(({ id, unreadable }) => (unreadable ? [] : id));
     // The copies first, so that it can be repeated if they fail; and again, for one that was made meanwhile.
     const dropCopies = (): void => dropFromCopies(project, UNDO_STORE, (id) => dropped.includes(id));
     dropCopies();
     for (const id of dropped) rmSync(entryDir(project, id), { recursive: true, force: true });
     dropCopies();
+    const left = chosen.flatMap(({ unreadable }) => unreadable ?? []);
+    if (left.length > 0)
+      throw new Failure(
+        "format_too_new",
+        [`Dropped ${counted(dropped.length, "entry", "entries")}, but not all.`, ...left].join("\n"),
+      );
     return { dropped };
   },
   render: ({ dropped }) =>

@@ -13,11 +13,14 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import * as v from "valibot";
-import { codeOf } from "../../core/base/failure.ts";
+import { codeOf, messageOf } from "../../core/base/failure.ts";
 import { namesIn, readOwn, writeAtomically } from "../../core/base/files.ts";
+import { checkFormat } from "../../core/base/format-version.ts";
 import type { Project } from "../../core/project/project.ts";
 import { statOf } from "../../core/shell/disk.ts";
 import type { DurableStore } from "../../core/store/durable.ts";
+
+const FORMAT = 1;
 
 const EntrySchema = v.object({
   id: v.string(),
@@ -27,7 +30,12 @@ const EntrySchema = v.object({
   path: v.string(),
   why: v.string(),
 });
-export type UndoEntry = v.InferOutput<typeof EntrySchema>;
+export interface UndoEntry extends v.InferOutput<typeof EntrySchema> {
+  /** Why it must be left alone: it is in a later format, and only its id and its folder's time are known. */
+  unreadable?: string;
+}
+
+const StoredSchema = v.pipe(v.string(), v.parseJson(), v.looseObject({ format: v.optional(v.unknown()) }));
 
 export const UNDO_STORE: DurableStore = {
   name: "guards",
@@ -41,16 +49,25 @@ export const entryDir = (project: Project, id: string): string => `${project.sta
 export const keptFile = (project: Project, id: string): string | undefined =>
   statOf(`${entryDir(project, id)}/kept`) && `${entryDir(project, id)}/kept`;
 
-/** Newest first. */
-export function undoEntries(project: Project): UndoEntry[] {
-  const schema = v.pipe(v.string(), v.parseJson(), EntrySchema);
-  return namesIn(entryDir(project, ""))
-    .flatMap((id) => {
-      const { success, output } = v.safeParse(schema, readOwn(`${entryDir(project, id)}/entry.json`));
-      return success ? [output] : [];
-    })
-    .sort((a, b) => b.at.localeCompare(a.at));
+function entryAt(project: Project, id: string): UndoEntry[] {
+  const dir = entryDir(project, id);
+  const stored = v.safeParse(StoredSchema, readOwn(`${dir}/entry.json`));
+  if (!stored.success) return [];
+  try {
+    checkFormat(stored.output.format, FORMAT, `The undo entry ${id}`);
+  } catch (error) {
+    const at = new Date(statOf(dir)?.mtimeMs ?? 0).toISOString();
+    return [{ id, at, actor: "", root: "", path: "", why: "from a later Rutter", unreadable: messageOf(error) }];
+  }
+  const { success, output } = v.safeParse(EntrySchema, stored.output);
+  return success ? [output] : [];
 }
+
+/** Newest first. */
+export const undoEntries = (project: Project): UndoEntry[] =>
+  namesIn(entryDir(project, ""))
+    .flatMap((id) => entryAt(project, id))
+    .sort((a, b) => b.at.localeCompare(a.at));
 
 /** A rename changes a file's change time, so that is left out. */
 const isSame = (a: Stats | undefined, b: Stats | undefined): boolean =>
@@ -98,7 +115,11 @@ export function swap(
   const id = crypto.randomUUID().slice(0, 8);
   const dir = entryDir(project, id);
   const [fresh, aside] = ["new", "old"].map((role) => `${dirname(path)}/.rutter-${id}.${role}`) as [string, string];
-  writeAtomically(`${dir}/entry.json`, JSON.stringify({ id, at: new Date().toISOString(), ...about }), 0o600);
+  writeAtomically(
+    `${dir}/entry.json`,
+    JSON.stringify({ format: FORMAT, id, at: new Date().toISOString(), ...about }),
+    0o600,
+  );
   try {
     if (source) {
       mkdirSync(dirname(path), { recursive: true });

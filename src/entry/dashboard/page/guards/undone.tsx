@@ -19,18 +19,18 @@ export function Undone(): JSX.Element {
           const matching = entries.filter(({ path, why }) => holds(`${path} ${why}`, query));
           return matching.length === 0 ? (
             <Empty icon="done" title={query ? "No undone write matches" : "Nothing has been undone"}>
-              When a shell command writes what a rule forbids, the file is put back. What the command wrote is kept
-              here.
+              When a shell command plainly writes what a rule forbids, the file is put back. What the command wrote is
+              kept here.
             </Empty>
           ) : (
             <>
               <ul class="rows">
-                {pageOf(matching, offset).map(({ id, path, why, bytes, at }) => (
+                {pageOf(matching, offset).map(({ id, path, why, bytes, at, unreadable }) => (
                   <Row key={id} id={id}>
-                    <code class="headline">{path}</code>
+                    <code class="headline">{path || id}</code>
                     <span class="meta">
                       <span class="reason">{why}</span>
-                      <span>{bytes === null ? "a deletion" : size(bytes)}</span>
+                      {!unreadable && <span>{bytes === null ? "a deletion" : size(bytes)}</span>}
                       <Ago at={at} />
                     </span>
                   </Row>
