@@ -46,10 +46,12 @@ const PASSED = { stdout: "ℹ tests 1\nℹ pass 1\nℹ fail 0\n" };
 /** `edit` stands for what the call would do. */
 const step = fc.oneof(
   { weight: GIVEN ? 12 : 4, arbitrary: fc.constantFrom(...commands).map((command) => ({ call: shell(command) })) },
-  // Only a change that the call names is put back however long the call took.
+  // Only a change that the call names and spells out is put back however long the call took.
   {
     weight: 2,
-    arbitrary: fc.tuple(file, text).map((edit) => ({ call: shell(`make && cp /tmp/made ${edit[0]}`), edit })),
+    arbitrary: fc
+      .tuple(file, text)
+      .map((edit) => ({ call: shell(`make TEXT='${edit[1]}' && cp /tmp/made ${edit[0]}`), edit })),
   },
   fc.constant({ call: shell("npm test") }),
   {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { amendCall, openCalls } from "../../src/core/call/open-calls.ts";
 import { swap } from "../../src/features/rules/undo.ts";
@@ -88,42 +88,138 @@ test("files that git places are not edits, but what runs beside it is still repo
 
 describe("a write that may be someone else's is left, and holds the turn and the commit", () => {
   const WRITE_ONLY = NO_CONSOLE.replace("on =", 'at = "write"\non =');
-  const situations = {
-    "another agent's call is open": async (box) => box.begin("make", SUBAGENT),
-    "another agent's call came and went": async (box) => (await box.begin("make", SUBAGENT))(),
-    "another agent edited that file": (box) => box.put("src/app.ts", "theirs", SUBAGENT),
-    "a background command runs": async (box) => (await box.begin("make watch", {}, { run_in_background: true }))(),
-    "the same agent edited that file": (box) => box.put("src/app.ts", "accepted", { tool_use_id: "w" }),
-    "a command was left running": async (box) => (await box.begin("nohup make watch &"))(),
-    "the call was long": (box) => {
-      const [{ key, since }] = openCalls({ stateDir: box.state });
-      amendCall({ stateDir: box.state }, key, { since: since - 5100 });
-    },
-  };
-  test.each(Object.entries(situations))("when %s", async (_, meanwhile) => {
+  const SED = "sed -i s/start/console.log/ src/app.ts";
+  const EDITED = "console.log();\n";
+  const MINE = `start();\n// an hour of work\n${BAD}\n`;
+
+  test("when the command does not name it", async () => {
     await using box = new RuledProject(WRITE_ONLY);
     await box.json(["rules", "init", "--empty"]);
     const end = await box.begin("make");
-    await meanwhile(box);
     box.write("src/app.ts", BAD);
-    expect((await end()).context).toContain("src/app.ts was not put back");
-    expect(box.read("src/app.ts")).toBe(BAD);
+    const { context, notice } = await end();
+    expect(context).toContain("it is someone else's work: leave it as it is");
+    expect(notice).toMatch(/src\/app.ts:1 has .* was not put back, since nothing shows that the command changed it/);
+    expect([box.read("src/app.ts"), await entries(box)]).toEqual([BAD, []]);
     expect((await box.event("Stop")).output).toMatchObject({
       decision: "block",
-      reason: expect.stringContaining("no-console"),
+      reason: expect.stringMatching(/no-console[\s\S]*If it is not, or you cannot, leave it/),
     });
     expect((await box.event("Stop", { stop_hook_active: true })).output.decision).toBeUndefined();
     expect((await box.event("Stop")).output).toEqual({});
-    expect(await box.commit({ "src/app.ts": BAD })).toMatchObject({ isMade: false });
+    expect(await box.commit({ "src/app.ts": BAD })).toEqual({
+      isMade: false,
+      said: expect.stringContaining("If the change is your own"),
+    });
     expect(await box.commit({ "src/app.ts": "mended" })).toMatchObject({ isMade: true });
   });
 
-  test("unless the command names it", async () => {
-    await using box = new RuledProject(WRITE_ONLY);
-    await box.begin("make", SUBAGENT);
-    await box.shell("sed -i s/start/console.log/ src/app.ts");
-    expect(box.read("src/app.ts")).toBe("start();\n");
+  test("when a person saves, deletes or moves a file meanwhile", async () => {
+    const files = { "src/app.ts": "start();\nstop();\n", "db/1.sql": "one", "src/b.ts": "b();\n" };
+    await using box = new RuledProject(WRITE_ONLY + KEEP, files);
+    box.write("tools/build.js", `console.log(1); require("fs").writeFileSync(process.env.OUT, "")`);
+    const saves = [
+      ["the file that the command edits", SED, { "src/app.ts": `${EDITED}stop();\n// an hour of work\n` }],
+      ["the file that a program's output goes to", "make > src/app.ts", { "src/app.ts": MINE }],
+      [
+        "a file that it copies and then edits",
+        "cp src/app.ts was; sed s/a/b/ was > src/app.ts",
+        { was: MINE, "src/app.ts": MINE },
+      ],
+      ["a new file that fits its glob", "sed -i s/a/b/ src/*.ts", { "src/new.ts": MINE }],
+      ["a file that it only reads", "node check.js src/b.ts 'console.log(1)'", { "src/b.ts": `b();\n${BAD}\n` }],
+      ["words that a script with an unknown target has", "node tools/build.js", { "src/b.ts": `b();\n${BAD}\n` }],
+      ["a deletion", "make", { "db/1.sql": null }],
+      ["a move", "make", { "src/b.ts": null, "db/b.ts": "b();\n" }],
+    ];
+    const textOf = async (file) => ((await box.exists(file)) ? box.read(file) : null);
+    for (const [what, command, saved] of saves) {
+      const end = await box.begin(command);
+      for (const [file, text] of Object.entries(saved))
+        if (text === null) rmSync(box.path(file));
+        else box.write(file, text);
+      expect([what, (await end()).context]).toEqual([what, expect.stringContaining("was not put back")]);
+      for (const [file, text] of Object.entries(saved)) {
+        expect([what, await textOf(file)]).toEqual([what, text]);
+        if (file in files) box.write(file, files[file]);
+        else rmSync(box.path(file));
+      }
+    }
+    expect(await entries(box)).toEqual([]);
   });
+
+  test("when a person saves while the call waits for permission, and the command then writes the same file", async () => {
+    await using box = new RuledProject(WRITE_ONLY, { "src/app.ts": "start();\nunwanted();\nstop();\n" });
+    const end = await box.begin(`${SED}; make > src/new.ts`);
+    const [{ key, since }] = openCalls({ stateDir: box.state });
+    amendCall({ stateDir: box.state }, key, { since: since - 60_000 });
+    box.write("src/app.ts", `${EDITED}stop();\n`);
+    box.write("src/new.ts", MINE);
+    expect((await end({ duration_ms: 30_000 })).context.match(/does not account for all/g)).toHaveLength(2);
+    expect([box.read("src/app.ts"), box.read("src/new.ts")]).toEqual([`${EDITED}stop();\n`, MINE]);
+  });
+
+  const situations = {
+    "another agent's command names it too": (box) => box.begin(SED, SUBAGENT),
+    "another agent edited it": (box) => box.put("src/app.ts", "theirs", SUBAGENT),
+    "the same agent edited it": (box) => box.put("src/app.ts", "accepted", { tool_use_id: "w" }),
+  };
+  test.each(Object.entries(situations))("when %s", async (_, meanwhile) => {
+    await using box = new RuledProject(WRITE_ONLY);
+    const end = await box.begin(SED);
+    await meanwhile(box);
+    box.write("src/app.ts", EDITED);
+    expect((await end()).context).toContain("another call was working on it too");
+    expect(box.read("src/app.ts")).toBe(EDITED);
+  });
+
+  test("unless the command names it and accounts for the change", async () => {
+    const files = { "src/app.ts": "start();\nstop();\n", "in.txt": `other();\n${BAD}\n` };
+    await using box = new RuledProject(WRITE_ONLY, files);
+    await box.begin("make", SUBAGENT);
+    for (const command of [
+      SED,
+      "sed -i s/start/console.log/ src/*.ts",
+      "cp in.txt src/app.ts",
+      "cat in.txt >> src/app.ts",
+      "uniq in.txt src/app.ts",
+      "true; printf 'a\\nconsole.log(2)\\n' >> src/app.ts",
+    ]) {
+      await box.shell(command);
+      expect([command, box.read("src/app.ts")]).toEqual([command, files["src/app.ts"]]);
+    }
+    // The event after a call gives the folder that the command ended in.
+    const end = await box.begin("cd src && sed -i s/start/console.log/ app.ts");
+    box.write("src/app.ts", `${EDITED}stop();\n`);
+    expect((await end({ cwd: box.path("src") })).context).toContain("src/app.ts was put back");
+  });
+});
+
+test("an entry with no format restores, and one of a later format is listed, refused and kept", async () => {
+  await using box = new RuledProject(NO_CONSOLE);
+  await new Bun.Archive(readFileSync(join(import.meta.dir, "../fixtures/formats/guards-1.tar.gz"))).extract(box.state);
+  const entryOf = (id) => join(box.state, `rules/undo/${id}/entry.json`);
+  box.write(entryOf("2090236f"), readFileSync(entryOf("2090236f"), "utf8").replace("/tmp/shop", box.repo));
+  const { replaced } = await box.json(["undo", "restore", "2090236f"]);
+  expect(box.read("src/app.ts")).toBe(`start();\n${BAD}\n`);
+  const written = JSON.parse(readFileSync(entryOf(replaced), "utf8"));
+  expect(written.format).toBe(1);
+
+  box.write(entryOf(replaced), JSON.stringify({ ...written, format: 2 }));
+  const refusal = `The undo entry ${replaced} has format 2, and this Rutter reads up to 1. Upgrade Rutter.`;
+  expect((await box.run(["undo", "list"])).stdout).toContain(refusal);
+  for (const args of [
+    ["show", replaced],
+    ["restore", replaced],
+    ["drop", replaced],
+    ["drop", "--all"],
+  ])
+    expect(await box.run(["undo", ...args])).toMatchObject({ code: 1, stderr: expect.stringContaining(refusal) });
+  expect(await entries(box)).toMatchObject([{ id: replaced, path: "", unreadable: refusal }]);
+  expect([box.read(join(entryOf(replaced), "../kept")), box.read("src/app.ts")]).toEqual([
+    "start();\n",
+    `start();\n${BAD}\n`,
+  ]);
 });
 
 test("a command in the background is judged when the turn ends", async () => {

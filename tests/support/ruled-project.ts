@@ -64,7 +64,7 @@ export class RuledProject extends Sandbox {
     return end(code === 0 ? {} : { hook_event_name: "PostToolUseFailure", error: `Exit code ${code}` });
   }
 
-  /** A script that the analysis does not look into. */
+  /** A script of the project, which is not looked into before it runs. */
   script(text, more) {
     this.write("tools/run.sh", text);
     return this.shell("sh tools/run.sh", more);

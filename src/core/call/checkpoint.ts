@@ -4,7 +4,7 @@ import { within } from "../base/pause.ts";
 import { sizeOf } from "../base/stat.ts";
 import { logFailure } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
-import { kindOf, statOf } from "../shell/disk.ts";
+import { kindOf } from "../shell/disk.ts";
 import { placesFiles } from "../shell/git-runs.ts";
 import { hasWildcard } from "../shell/paths.ts";
 import { markOf } from "../worktree/mark.ts";
@@ -33,7 +33,7 @@ export async function markedNow(
   named: string[],
   requests: Omit<WatchRequest, "note">[],
   isWhole: boolean,
-): Promise<Pick<OpenCall, "root" | "mark" | "named" | "reflogBytes" | "indexChangedAt">> {
+): Promise<Pick<OpenCall, "root" | "mark" | "named" | "reflogBytes">> {
   const patienceMs = Math.max(...requests.map((request) => request.patienceMs));
   const canList = isWhole && (project.commonDir || requests.some(({ outsideGit }) => outsideGit));
   const listed = canList && facts.files(project).catch((error) => void logFailure(project, "worktree", error));
@@ -48,7 +48,6 @@ export async function markedNow(
     ),
     named,
     reflogBytes: sizeOf(reflogOf(project)),
-    indexChangedAt: statOf(`${project.gitDir}/index`)?.ctimeMs,
   };
 }
 

@@ -17,7 +17,6 @@ export interface OpenCall {
   /** Whether git would place files, and whether anything else in the call could. */
   git?: "alone" | "among others";
   reflogBytes: number;
-  indexChangedAt?: number;
   inBackground: boolean;
   mayEndUnseen?: boolean;
   /** Marked anew at a turn's end, for work that outlives it. */

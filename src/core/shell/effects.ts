@@ -98,6 +98,8 @@ export interface Surroundings {
   /** Folders whose files nobody keeps. */
   scratchDirs: string[];
   env: Record<string, string | undefined>;
+  /** With this the project's own scripts are followed too, and it is given the text of each script that is read. */
+  onScript?(text: string): void;
 }
 
 export const LIMITS = {

@@ -1,8 +1,10 @@
 // Judges what a shell call did to files.
 
 import { covers } from "../../core/base/globs.ts";
+import type { WatchRequest } from "../../core/call/checkpoint.ts";
 import type { EndedCall } from "../../core/call/ended-call.ts";
 import type { EventOf } from "../../core/call/event.ts";
+import { commandOf } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
 import type { Decision, Decisions } from "../../core/decision/decision.ts";
 import { logFailure } from "../../core/project/log.ts";
@@ -37,20 +39,22 @@ export async function findingsOf(call: EndedCall): Promise<Findings> {
   return { changes, breaches: breaches.filter(({ rule, path }) => !note.told.includes(`${rule.name} ${path}`)) };
 }
 
-async function onChanges(call: EndedCall): Promise<Decisions> {
-  const [at, findings] = [Date.now(), await findingsOf(call)];
+async function onChanges(call: EndedCall, command: string, facts: Facts): Promise<Decisions> {
+  const [endedAt, findings] = [Date.now(), await findingsOf(call)];
   const { changes, breaches } = findings;
   if (changes.length === 0) return { context: call.untold };
   const logged = (await import("./history.ts")).recorded(changes, ({ path }) =>
     breaches.some((breach) => breach.path === path),
   );
   const isShadow = rulebookOf(call.context.project).levels.shadow;
+  const { cwd } = (call.requests.rules as WatchRequest).note as CallNote;
+  const surroundings = { ...facts.surroundings(), cwd };
   return {
     note: { fired: namesOf(breaches) },
     text: { changes: logged },
     settle: async () =>
       breaches.length > 0 && !isShadow
-        ? (await import("./put-back.ts")).putBack(findings, call, at)
+        ? (await import("./put-back.ts")).putBack(findings, { ...call, command, surroundings, endedAt })
         : { context: call.untold },
   };
 }
@@ -68,6 +72,6 @@ export async function afterShell(event: EventOf<"after-shell" | "shell-failed">,
   };
   return [
     hasPassed ? { record: () => noteRuns(facts.effects().runs, event.durationMs, wanting, context) } : undefined,
-    call && (await onChanges(call).catch(unchecked)),
+    call && (await onChanges(call, commandOf(event.call), facts).catch(unchecked)),
   ];
 }

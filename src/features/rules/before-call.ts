@@ -33,6 +33,8 @@ export interface CallNote {
   rules: Guardrail[];
   /** Rules that had their say before the call, with the path. */
   told: string[];
+  /** Where the command began. The event after it gives where it ended. */
+  cwd: string;
 }
 
 const onFiles = ({ at }: Guardrail): boolean => at.some((moment) => moment !== "command" && moment !== "commit");
@@ -69,7 +71,8 @@ function watchFor(call: ToolCall, book: Rulebook, breaches: Breach[], facts: Fac
   if (!shellActionOf(call))
     return { patienceMs: PATIENCE_MS, keep: scopesOf(rules.filter(({ at }) => at.includes("turn-end"))) };
   const told = breaches.flatMap(({ rule, path }) => (path && rule.level !== "deny" ? `${rule.name} ${path}` : []));
-  return { patienceMs: PATIENCE_MS, keep: scopesOf(rules), note: { rules, told } satisfies CallNote };
+  const note: CallNote = { rules, told, cwd: facts.surroundings().cwd };
+  return { patienceMs: PATIENCE_MS, keep: scopesOf(rules), note };
 }
 
 export async function beforeCall({ call }: EventOf<"before-tool">, facts: Facts): Promise<Decision | undefined> {

@@ -127,6 +127,8 @@ function committer(context: Context): string {
   return calls.find((line) => journal.textOf(line)?.actions?.some(commits))?.agent ?? "main";
 }
 
+const IF_YOURS = " (It changed while an agent's command ran. If the change is your own, commit it with --no-verify.)";
+
 /** A rule that is not for commits still holds one that has a fault which a shell call left. */
 async function faultsLeft(scene: Scene, book: Rulebook, context: Context): Promise<Breach[]> {
   const left = leftFaults(context);
@@ -135,8 +137,9 @@ async function faultsLeft(scene: Scene, book: Rulebook, context: Context): Promi
     const changes = scene.changes.filter(({ path }) =>
       left.some((one) => one.path === path && one.broke.includes(rule.name)),
     );
+    const held = { ...rule, for: [], message: `${rule.message.trim()}${scene.agent === PERSON ? IF_YOURS : ""}` };
     if (changes.length > 0)
-      breaches.push(...(await judge({ ...scene, moment: "change", changes }, [{ ...rule, for: [] }], context.project)));
+      breaches.push(...(await judge({ ...scene, moment: "change", changes }, [held], context.project)));
   }
   return breaches;
 }

@@ -1,7 +1,6 @@
 // Puts back what a shell call plainly should not have done, and says so.
 
 import { listed } from "../../core/base/words.ts";
-import type { EndedCall } from "../../core/call/ended-call.ts";
 import { amendCall } from "../../core/call/open-calls.ts";
 import type { Decision } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
@@ -12,11 +11,11 @@ import { statOf } from "../../core/shell/disk.ts";
 import { haveSameBytes } from "../../core/worktree/copies.ts";
 import type { ObservedChange } from "../../core/worktree/originals.ts";
 import type { Findings } from "./after-call.ts";
-import { Attribution } from "./attribution.ts";
+import { Attribution, type RanCall } from "./attribution.ts";
 import { faultsAmong, isRefusal, noteFaults } from "./faults.ts";
 import { tallyHits } from "./tally.ts";
 import { swap } from "./undo.ts";
-import { linesOf, namesOf } from "./wording.ts";
+import { linesOf, namesOf, sentenceOf } from "./wording.ts";
 
 const LISTED = 8;
 
@@ -29,7 +28,15 @@ interface Fate {
 function undoRefused({ changes, breaches }: Findings, attribution: Attribution, { project, actor }: Context): Fate[] {
   const refusals = Map.groupBy(breaches.filter(isRefusal), ({ path }) => path);
   const fates = new Map<string, Fate>();
-  const undo = (change: ObservedChange, why: string, knownDoubt?: string): boolean => {
+  const sourceOf = ({ from }: ObservedChange): ObservedChange | undefined => changes.find(({ path }) => path === from);
+  const doubtAbout = (change: ObservedChange): string | undefined => {
+    try {
+      return attribution.doubtAbout(change, sourceOf(change));
+    } catch {
+      return "it could not be compared with what the command read and wrote";
+    }
+  };
+  const undo = (change: ObservedChange, why: string, doubt: string | undefined): boolean => {
     const { path, existed, exists, stats } = change;
     const left = (reason: string): Fate => ({
       change,
@@ -38,7 +45,6 @@ function undoRefused({ changes, breaches }: Findings, attribution: Attribution, 
     });
     let fate = left("it changed again just now");
     try {
-      const doubt = knownDoubt ?? attribution.doubtAbout(change);
       const { isDone, id } = doubt
         ? { isDone: false, id: undefined }
         : swap(project, { actor, root: project.root, path, why }, stats, change.original());
@@ -64,39 +70,45 @@ function undoRefused({ changes, breaches }: Findings, attribution: Attribution, 
   for (const change of changes) {
     const why = namesOf(refusals.get(change.path) ?? []).join(", ");
     if (!why || fates.has(change.path)) continue;
+    const [source, doubt] = [sourceOf(change), doubtAbout(change)];
     // What was moved goes back where it came from first, so that it is never in neither place.
-    const source = changes.find(({ path }) => path === change.from);
-    const isSourceBack = !source || (fates.get(source.path)?.isUndone ?? undo(source, why));
+    const isSourceBack =
+      !source || doubt || (fates.get(source.path)?.isUndone ?? undo(source, why, doubtAbout(source)));
     const mayHold = !isSourceBack ? source : change.existed || source ? undefined : unexplained;
-    undo(change, why, mayHold && `it may be all that is left of ${mayHold.path}`);
+    undo(change, why, doubt ?? (mayHold && `it may be all that is left of ${mayHold.path}`));
   }
   return [...fates.values()];
 }
 
 const safe = (parts: (string | false)[], joiner: string): string => redact(inert(parts.filter(Boolean).join(joiner)));
 
-export function putBack(findings: Findings, call: EndedCall, endedAt: number): Decision {
+export function putBack(findings: Findings, call: RanCall): Decision {
   const { breaches, changes } = findings;
   const { context } = call;
   let fates: Fate[] = [];
   if (breaches.some(isRefusal)) {
-    const attribution = new Attribution(call, endedAt);
+    const attribution = new Attribution(call);
     const untold = safe([...linesOf(breaches), "What broke a rule was put back: see `rutter undo list`."], "\n");
     bestEffort(context.project, "hook after-shell", () => amendCall(context.project, call.key, { untold }));
     fates = undoRefused(findings, attribution, context);
   }
   const undone = new Set(fates.filter(({ isUndone }) => isUndone).map(({ change }) => change));
   const unasked = breaches.filter(({ rule }) => rule.level === "ask");
+  const undonePaths = new Set([...undone].map(({ path }) => path));
+  const standing = breaches.filter(({ path }) => !undonePaths.has(path ?? ""));
   const lines = [
+    standing.length > 0 && "Files changed while that command ran, by it or by someone else.",
     ...linesOf(breaches),
     ...fates.slice(0, LISTED).map(({ sentence }) => sentence),
     fates.length > LISTED && `Of ${fates.length} files in all, ${undone.size} were put back: see \`rutter undo list\`.`,
     undone.size > 0 && "Whatever else the command did stands.",
     undone.size < fates.length &&
-      "Correct what was left, or the turn's end and the commit are held. If you did not make that change, leave it and tell the user.",
-    unasked.length > 0 && "The user was not asked about this change, as they should have been. Tell them.",
+      "If you made a change that was left, correct it, or the turn's end and the commit are held.",
+    standing.length > 0 && "If a change is not yours, it is someone else's work: leave it as it is, and tell the user.",
+    unasked.length > 0 && "The user was not asked about this change. Tell them.",
   ];
   const told = [
+    ...standing.filter(isRefusal).slice(0, 3).map(sentenceOf),
     ...fates.slice(0, 3).map(({ sentence }) => sentence),
     ...linesOf(unasked).map((line) => line.replace(/^Rutter /, "")),
   ];
@@ -105,10 +117,7 @@ export function putBack(findings: Findings, call: EndedCall, endedAt: number): D
     notice: told.length > 0 ? safe([`Rutter (${namesOf(breaches).join(", ")}):`, ...told], " ") : undefined,
     ...(undone.size > 0 && {
       rulings: namesOf(breaches.filter(isRefusal)).map((rule) => ({ pack: "project", rule, level: "deny" })),
-      withheld: `Put back after a shell command: ${listed(
-        [...undone].map(({ path }) => path),
-        LISTED,
-      )}`,
+      withheld: `Put back after a shell command: ${listed([...undonePaths], LISTED)}`,
     }),
     record() {
       noteFaults(

@@ -79,7 +79,7 @@ export async function atTurnEnd(
   ];
   const isHeld = !wasHeld && !book.levels.shadow && breaches.some(({ rule }) => rule.level === "deny");
   const text = breaches.length > 0 && !book.levels.shadow ? redact(inert(linesOf(breaches).join("\n"))) : undefined;
-  const reason = `${text}\nSee to that before you finish. If the change is not yours, or you cannot, tell the user.`;
+  const reason = `${text}\nIf the change is yours, see to that before you finish. If it is not, or you cannot, leave it as it is and tell the user.`;
   return {
     ...(isHeld ? { stop: { decision: "deny", reason } } : { notice: text }),
     note: breaches.length > 0 ? { fired: namesOf(breaches) } : undefined,

@@ -9,19 +9,21 @@ import { isScratch, nameOf } from "../paths.ts";
 import { type Programs, starting } from "./row.ts";
 import { afterVerb } from "./wrappers.ts";
 
-/** A script's text, if the command wrote it or it is a scratch file. The project's own scripts are trusted. */
+/** A script's text, if the command wrote it or it is a scratch file. The project's own scripts are trusted, and read only for `onScript`. */
 function scriptAt(call: Call, operand: string, needsShebang = false): string | undefined {
   const { trace } = call.scope;
   const { path, remote } = call.locate(operand);
   if (operand === "-" || operand === "/dev/stdin") return call.input.text;
   const staged = trace.staged.get(path)?.text;
-  if (staged !== undefined || remote || !isScratch(path, trace.surroundings)) return staged;
+  const { onScript } = trace.surroundings;
+  if (staged !== undefined || remote || !(onScript || isScratch(path, trace.surroundings))) return staged;
 
   const start = readStart(path);
   if (!start || start.includes(0) || (needsShebang && start.toString("latin1", 0, 2) !== "#!")) return undefined;
   if (start.length > LIMITS.scriptBytes) throw new PastLimit(`the script ${path} is over 256 KiB`);
   if (++trace.scriptsRead > LIMITS.scripts) throw new PastLimit("it runs too many scratch scripts");
   trace.staged.set(path, { text: start.toString(), origin: "file" });
+  onScript?.(start.toString());
   return start.toString();
 }
 
