@@ -1,9 +1,12 @@
 // What the harnesses' readers share. Each tool has fields of its own, and another server's tool may give the same names
 // other types, so each field is checked as it is taken.
+import { resolve } from "node:path";
+import { workingFolder } from "../core/base/environment.ts";
 import { shortHash } from "../core/base/short-hash.ts";
 import type {
   EventDetails,
   EventKind,
+  EventSource,
   HookEvent,
   Replacement,
   ShellEnding,
@@ -13,11 +16,16 @@ import type {
 import { shellActionOf } from "../core/call/event.ts";
 import type { Outcome } from "../core/decision/decision.ts";
 import { isAmong } from "../core/shell/table.ts";
-import type { Output } from "./harness.ts";
+import type { HookFormat, Output } from "./harness.ts";
 
 export type Fields = Record<string, unknown>;
 
 export const textIn = (value: unknown): string => (typeof value === "string" ? value : "");
+
+export const cwdOf = ({ cwd }: Fields): string => textIn(cwd) || ".";
+
+/** Where a call runs, from folders that each may be absent, or relative to the one before. */
+export const folderAt = (...folders: unknown[]): string => resolve(workingFolder(), ...folders.map(textIn));
 
 /** Some harnesses give an object as its JSON. */
 export function fieldsIn(value: unknown): Fields {
@@ -111,6 +119,20 @@ export function afterTool(call: ToolCall, ending: () => ShellEnding, created: st
     ? { kind: "after-edit", call, created }
     : undefined;
 }
+
+/** A call's details may name a folder of its own. */
+export type Details = EventDetails & { cwd?: string };
+
+/** A harness's `read`. The folder is the payload's `cwd` and the agent the main one, unless its source says otherwise. */
+export const reader =
+  (
+    detailsOf: (payload: Fields) => Details | undefined,
+    sourceOf: (payload: Fields) => Partial<EventSource> & { actor: string },
+  ): HookFormat["read"] =>
+  (payload) => {
+    const details = detailsOf(payload);
+    return details && { agent: "main", cwd: cwdOf(payload), ...sourceOf(payload), ...details };
+  };
 
 export const pathsOf = ({ actions }: ToolCall): string[] =>
   actions.flatMap((action) => ("path" in action ? action.path : []));

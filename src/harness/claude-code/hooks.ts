@@ -1,5 +1,3 @@
-// Past this, the model gets a preview and a file path in place of the text.
-
 import { variables } from "../../core/base/environment.ts";
 import type { EventDetails, Replacement } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
@@ -8,12 +6,14 @@ import type { Fields, ToolUse } from "../payload.ts";
 import {
   actorOf,
   callOf,
+  cwdOf,
   fieldsIn,
   hookOutput,
   isAnEnd,
   otherUse,
   pathsOf,
   promptOf,
+  reader,
   readUse,
   replacement,
   searchUse,
@@ -23,6 +23,7 @@ import {
 } from "../payload.ts";
 import { CONSOLIDATOR, EVENT_NAMES, TOOLS } from "./names.ts";
 
+/** Past this, the model gets a preview and a file path in place of the text. */
 const CONTEXT_LIMIT = 10_000;
 
 function changeOf(input: Fields): string | Replacement[] {
@@ -136,22 +137,17 @@ function detailsOf(payload: Fields): EventDetails | undefined {
 }
 
 export const hooks: HookFormat = {
-  read(payload) {
-    const details = detailsOf(payload);
+  read: reader(detailsOf, (payload) => {
     const job = variables().CLAUDE_JOB_DIR;
-    return (
-      details && {
-        ...details,
-        actor: actorOf("claude-code", payload.session_id, payload.agent_id),
-        agent: textIn(payload.agent_type) || "main",
-        model: textIn(payload.model) || undefined,
-        turn: textIn(payload.prompt_id),
-        cwd: textIn(payload.cwd) || ".",
-        scratchDirs: [textIn(payload.scratchpad_dir), job ? `${job}/tmp` : ""].filter(Boolean),
-      }
-    );
-  },
-  launchDirs: ({ cwd }) => [variables().CLAUDE_PROJECT_DIR || textIn(cwd) || "."],
+    return {
+      actor: actorOf("claude-code", payload.session_id, payload.agent_id),
+      agent: textIn(payload.agent_type) || "main",
+      model: textIn(payload.model) || undefined,
+      turn: textIn(payload.prompt_id),
+      scratchDirs: [textIn(payload.scratchpad_dir), job ? `${job}/tmp` : ""].filter(Boolean),
+    };
+  }),
+  launchDirs: (payload) => [variables().CLAUDE_PROJECT_DIR || cwdOf(payload)],
   capacityAt: (kind) => ({ room: isAnEnd(kind) ? 0 : CONTEXT_LIMIT, canAsk: true }),
   write: (event, outcome) => hookOutput(event, EVENT_NAMES[event.kind], outcome),
 };

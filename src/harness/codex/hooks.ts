@@ -1,7 +1,4 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { resolve } from "node:path";
-import { workingFolder } from "../../core/base/environment.ts";
-import type { EventDetails } from "../../core/call/event.ts";
 import { statOf } from "../../core/shell/disk.ts";
 import { EVENT_NAMES } from "../claude-code/names.ts";
 import type { HookFormat } from "../harness.ts";
@@ -9,12 +6,15 @@ import {
   actorOf,
   afterTool,
   callOf,
+  type Details,
   type Fields,
   fieldsIn,
+  folderAt,
   hookOutput,
   isAnEnd,
   otherUse,
   promptOf,
+  reader,
   sessionStartOf,
   shellEnding,
   shellUse,
@@ -46,7 +46,7 @@ function exitCodeOf({ transcript_path, tool_use_id }: Fields): number | undefine
   return undefined;
 }
 
-function toolEvent(payload: Fields): (EventDetails & { cwd?: string }) | undefined {
+function toolEvent(payload: Fields): Details | undefined {
   const [tool, input, response] = [
     textIn(payload.tool_name),
     fieldsIn(payload.tool_input),
@@ -64,7 +64,7 @@ function toolEvent(payload: Fields): (EventDetails & { cwd?: string }) | undefin
   }
   const own = {
     call: { ...call, ...patch },
-    cwd: resolve(workingFolder(), textIn(payload.cwd), folders.find(Boolean) ?? "."),
+    cwd: folderAt(payload.cwd, folders.find(Boolean)),
   };
   if (isBefore) return { kind: "before-tool", ...own };
   const created = patch.actions.flatMap((one) =>
@@ -73,7 +73,7 @@ function toolEvent(payload: Fields): (EventDetails & { cwd?: string }) | undefin
   return response.includes("Success.") ? { kind: "after-edit", ...own, created } : undefined;
 }
 
-function detailsOf(payload: Fields): EventDetails | undefined {
+function detailsOf(payload: Fields): Details | undefined {
   const wasHeld = payload.stop_hook_active === true;
   switch (payload.hook_event_name) {
     case "PreToolUse":
@@ -99,19 +99,12 @@ function detailsOf(payload: Fields): EventDetails | undefined {
 }
 
 export const hooks: HookFormat = {
-  read(payload) {
-    const details = detailsOf(payload);
-    return (
-      details && {
-        actor: actorOf("codex", payload.session_id, payload.agent_id),
-        agent: textIn(payload.agent_type) || "main",
-        model: textIn(payload.model) || undefined,
-        turn: textIn(payload.turn_id),
-        cwd: textIn(payload.cwd) || ".",
-        ...details,
-      }
-    );
-  },
+  read: reader(detailsOf, (payload) => ({
+    actor: actorOf("codex", payload.session_id, payload.agent_id),
+    agent: textIn(payload.agent_type) || "main",
+    model: textIn(payload.model) || undefined,
+    turn: textIn(payload.turn_id),
+  })),
   // It starts a hook in the session's folder, and gives the call's own as `cwd`.
   launchDirs: ({ cwd }) => [".", textIn(cwd)],
   // The install lifts its cap.

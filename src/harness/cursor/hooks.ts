@@ -1,21 +1,21 @@
 // Built from Cursor's documents.
 
-import { resolve } from "node:path";
-import { workingFolder } from "../../core/base/environment.ts";
-import type { EventDetails, ShellEnding } from "../../core/call/event.ts";
+import type { ShellEnding } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
 import { isWithin } from "../../core/shell/paths.ts";
 import type { HookFormat } from "../harness.ts";
-import type { Fields, ToolUse } from "../payload.ts";
+import type { Details, Fields, ToolUse } from "../payload.ts";
 import {
   actorOf,
   afterTool,
   asJson,
   callOf,
   fieldsIn,
+  folderAt,
   isAnEnd,
   otherUse,
   promptOf,
+  reader,
   readUse,
   replacement,
   searchUse,
@@ -74,19 +74,17 @@ const rootsOf = ({ workspace_roots: roots }: Fields): string[] => (Array.isArray
 
 const folderOf = (payload: Fields): string => textIn(payload.cwd) || rootsOf(payload)[0] || ".";
 
-function toolEvent(payload: Fields): (EventDetails & { cwd?: string }) | undefined {
+function toolEvent(payload: Fields): Details | undefined {
   const input = fieldsIn(payload.tool_input);
   const call = callOf(useOf(textIn(payload.tool_name), input), input, payload.tool_use_id, false);
-  const place = shellActionOf(call) && {
-    cwd: resolve(workingFolder(), folderOf(payload), textIn(input.working_directory)),
-  };
+  const place = shellActionOf(call) && { cwd: folderAt(folderOf(payload), input.working_directory) };
   if (payload.hook_event_name === "preToolUse") return { kind: "before-tool", call, ...place };
   if (payload.hook_event_name === "postToolUseFailure" && !place) return undefined;
   const details = afterTool(call, () => ({ ...endingOf(payload), durationMs: Number(payload.duration) || undefined }));
   return details && { ...details, ...place };
 }
 
-function detailsOf(payload: Fields): EventDetails | undefined {
+function detailsOf(payload: Fields): Details | undefined {
   switch (payload.hook_event_name) {
     case "preToolUse":
     case "postToolUse":
@@ -110,19 +108,12 @@ function detailsOf(payload: Fields): EventDetails | undefined {
 }
 
 export const hooks: HookFormat = {
-  read(payload) {
-    const details = detailsOf(payload);
-    return (
-      details && {
-        actor: actorOf("cursor", payload.conversation_id ?? payload.session_id),
-        agent: "main",
-        model: textIn(payload.model) || undefined,
-        turn: textIn(payload.generation_id),
-        cwd: folderOf(payload),
-        ...details,
-      }
-    );
-  },
+  read: reader(detailsOf, (payload) => ({
+    actor: actorOf("cursor", payload.conversation_id ?? payload.session_id),
+    model: textIn(payload.model) || undefined,
+    turn: textIn(payload.generation_id),
+    cwd: folderOf(payload),
+  })),
   // A workspace may hold several projects.
   launchDirs: (payload) => [
     rootsOf(payload).find((root) => isWithin(folderOf(payload), root)) ?? rootsOf(payload)[0] ?? folderOf(payload),

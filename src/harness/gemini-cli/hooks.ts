@@ -1,19 +1,20 @@
-import { resolve } from "node:path";
-import { workingFolder } from "../../core/base/environment.ts";
-import type { EventDetails, ShellEnding } from "../../core/call/event.ts";
+import type { ShellEnding } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
 import type { HookFormat } from "../harness.ts";
-import type { Fields, ToolUse } from "../payload.ts";
+import type { Details, Fields, ToolUse } from "../payload.ts";
 import {
   actorOf,
   afterTool,
   asJson,
   callOf,
+  cwdOf,
   fieldsIn,
+  folderAt,
   isAnEnd,
   otherUse,
   pathsOf,
   promptOf,
+  reader,
   readUse,
   replacement,
   searchUse,
@@ -59,11 +60,11 @@ function endingOf(text: string): ShellEnding {
   return shellEnding(whole && !signal ? Number(code) : undefined, whole ? output : text);
 }
 
-function toolEvent(payload: Fields): (EventDetails & { cwd?: string }) | undefined {
+function toolEvent(payload: Fields): Details | undefined {
   const input = fieldsIn(payload.tool_input);
   const call = callOf(useOf(payload, input), input);
   const shell = shellActionOf(call);
-  const place = shell && { cwd: resolve(workingFolder(), textIn(payload.cwd), textIn(input.dir_path)) };
+  const place = shell && { cwd: folderAt(payload.cwd, input.dir_path) };
   if (payload.hook_event_name === "BeforeTool") return { kind: "before-tool", call, ...place };
   const { llmContent, error } = fieldsIn(payload.tool_response);
   const text = textIn(llmContent);
@@ -74,7 +75,7 @@ function toolEvent(payload: Fields): (EventDetails & { cwd?: string }) | undefin
   return details && { ...details, ...place };
 }
 
-function detailsOf(payload: Fields): EventDetails | undefined {
+function detailsOf(payload: Fields): Details | undefined {
   switch (payload.hook_event_name) {
     case "BeforeTool":
     case "AfterTool":
@@ -94,18 +95,8 @@ function detailsOf(payload: Fields): EventDetails | undefined {
 }
 
 export const hooks: HookFormat = {
-  read(payload) {
-    const details = detailsOf(payload);
-    return (
-      details && {
-        actor: actorOf("gemini-cli", payload.session_id),
-        agent: "main",
-        cwd: textIn(payload.cwd) || ".",
-        ...details,
-      }
-    );
-  },
-  launchDirs: ({ cwd }) => [textIn(cwd) || "."],
+  read: reader(detailsOf, (payload) => ({ actor: actorOf("gemini-cli", payload.session_id) })),
+  launchDirs: (payload) => [cwdOf(payload)],
   capacityAt: (kind) => ({ room: kind === "before-tool" || isAnEnd(kind) ? 0 : 10_000, canAsk: false }),
   write: ({ kind }, { context, notice, stop }) =>
     asJson({

@@ -1,19 +1,21 @@
 // Built from Kiro's documents, for both V2's names and V3's.
 
-import { resolve } from "node:path";
-import { parentPid, variables, workingFolder } from "../../core/base/environment.ts";
-import type { EventDetails, ShellEnding } from "../../core/call/event.ts";
+import { parentPid, variables } from "../../core/base/environment.ts";
+import type { ShellEnding } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
 import type { HookFormat } from "../harness.ts";
-import type { Fields, ToolUse } from "../payload.ts";
+import type { Details, Fields, ToolUse } from "../payload.ts";
 import {
   actorOf,
   afterTool,
   asJson,
   callOf,
+  cwdOf,
   fieldsIn,
+  folderAt,
   otherUse,
   promptOf,
+  reader,
   readUse,
   replacement,
   sessionStartOf,
@@ -62,19 +64,17 @@ function endingOf(response: unknown): ShellEnding {
   return shellEnding(/^\d+$/.test(String(code)) ? Number(code) : undefined, text);
 }
 
-function toolEvent(payload: Fields, isBefore: boolean): (EventDetails & { cwd?: string }) | undefined {
+function toolEvent(payload: Fields, isBefore: boolean): Details | undefined {
   const input = fieldsIn(payload.tool_input);
   const call = callOf(useOf(textIn(payload.tool_name), input), input);
   const shell = shellActionOf(call);
   const ending = (): ShellEnding =>
     shell?.inBackground ? { ...shellEnding(undefined, ""), isRunning: true } : endingOf(payload.tool_response);
   const details = isBefore ? { kind: "before-tool" as const, call } : afterTool(call, ending);
-  return (
-    details && { ...details, ...(shell && { cwd: resolve(workingFolder(), textIn(payload.cwd), textIn(input.cwd)) }) }
-  );
+  return details && { ...details, ...(shell && { cwd: folderAt(payload.cwd, input.cwd) }) };
 }
 
-function detailsOf(payload: Fields): EventDetails | undefined {
+function detailsOf(payload: Fields): Details | undefined {
   const name = textIn(payload.hook_event_name).toLowerCase();
   switch (name) {
     case "pretooluse":
@@ -95,13 +95,11 @@ function detailsOf(payload: Fields): EventDetails | undefined {
 }
 
 export const hooks: HookFormat = {
-  read(payload) {
-    const details = detailsOf(payload);
+  read: reader(detailsOf, (payload) => ({
     // V2 may name no session, and one agent has one process.
-    const session = payload.session_id ?? variables().KIRO_SESSION_ID ?? String(parentPid());
-    return details && { actor: actorOf("kiro", session), agent: "main", cwd: textIn(payload.cwd) || ".", ...details };
-  },
-  launchDirs: ({ cwd }) => [textIn(cwd) || "."],
+    actor: actorOf("kiro", payload.session_id ?? variables().KIRO_SESSION_ID ?? String(parentPid())),
+  })),
+  launchDirs: (payload) => [cwdOf(payload)],
   capacityAt: (kind) => ({ room: kind === "session-start" || kind === "prompt" ? 2900 : 0, canAsk: false }),
   write({ kind }, { context, stop }) {
     if (kind === "turn-end") return asJson({ decision: stop && "block", reason: stop?.reason });
