@@ -1,14 +1,12 @@
-import { noteCreated } from "../../core/call/created.ts";
+import { addMarks, CREATED, hasMark } from "../../core/call/actor-marks.ts";
 import type { EventOf } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
 import type { Decision, Outcome } from "../../core/decision/decision.ts";
 import { writableJournal } from "../../core/journal/recording.ts";
 import { frame, inert } from "../../core/operation/frame.ts";
-import { bestEffort } from "../../core/project/log.ts";
 import { realOf } from "../../core/shell/disk.ts";
 import { absolute, isScratch } from "../../core/shell/paths.ts";
 import { shown } from "../../core/shell/wording.ts";
-import { openMarks } from "../../core/store/marks.ts";
 import { edits } from "./packs/edits.ts";
 import { type GuardSettings, levelOf } from "./rule.ts";
 
@@ -29,7 +27,6 @@ export function openingNote(settings: GuardSettings): Outcome | undefined {
 
 export function afterEdit(event: EventOf<"after-edit">, facts: Facts, settings: GuardSettings): Decision {
   const { context } = facts;
-  const { project, resources, actor } = context;
   const surroundings = facts.surroundings();
   const keptAmong = (paths: string[]): string[] =>
     paths
@@ -37,8 +34,7 @@ export function afterEdit(event: EventOf<"after-edit">, facts: Facts, settings: 
       .filter((path) => !isScratch(path, surroundings));
   const created = keptAmong(event.created);
   const keyOf = (path: string): string => `${event.turn ?? ""} ${path}`;
-  const wasReminded = (path: string): boolean =>
-    bestEffort(project, "guard marks", () => resources.use(openMarks).get(actor, REMINDED, keyOf(path))) !== undefined;
+  const wasReminded = (path: string): boolean => hasMark(context, REMINDED, keyOf(path));
   const written = keptAmong(event.call.actions.flatMap((action) => (action.kind === "write" ? action.path : [])));
   const due = areEditsGuarded(settings) ? written.filter((path) => !created.includes(path) && !wasReminded(path)) : [];
 
@@ -52,9 +48,9 @@ export function afterEdit(event: EventOf<"after-edit">, facts: Facts, settings: 
     context: inert(lines.join("\n")),
     record() {
       if (created.length + due.length === 0) return;
-      if (project.commonDir) writableJournal(context);
-      noteCreated(context, created);
-      resources.use(openMarks).add(actor, REMINDED, due.map(keyOf));
+      if (context.project.commonDir) writableJournal(context);
+      addMarks(context, CREATED, created);
+      addMarks(context, REMINDED, due.map(keyOf));
     },
   };
 }

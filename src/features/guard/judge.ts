@@ -1,5 +1,5 @@
 import { messageOf } from "../../core/base/failure.ts";
-import { wasCreatedBy } from "../../core/call/created.ts";
+import { CREATED, hasMark } from "../../core/call/actor-marks.ts";
 import type { ToolCall } from "../../core/call/event.ts";
 import { commandOf } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
@@ -72,7 +72,7 @@ export function beforeTool(call: ToolCall, facts: Facts, settings: () => GuardSe
     command: commandOf(call),
     surroundings: facts.surroundings(),
     project: context.project,
-    isAgentsOwn: (path) => wasCreatedBy(context, path),
+    isAgentsOwn: (path) => hasMark(context, CREATED, path),
   };
   const hits = hitsOn(subject);
   if (hits.length === 0) return undefined;

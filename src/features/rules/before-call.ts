@@ -2,8 +2,8 @@
 
 import type { Scope } from "../../core/base/globs.ts";
 import { covers } from "../../core/base/globs.ts";
+import { CREATED, hasMark } from "../../core/call/actor-marks.ts";
 import type { WatchRequest } from "../../core/call/checkpoint.ts";
-import { wasCreatedBy } from "../../core/call/created.ts";
 import { worktreeFor } from "../../core/call/effects.ts";
 import type { EventOf, ToolCall } from "../../core/call/event.ts";
 import { commandOf, fingerprintOf, shellActionOf } from "../../core/call/event.ts";
@@ -105,7 +105,7 @@ export async function beforeCall({ call }: EventOf<"before-tool">, facts: Facts)
       rule.check === "protected-path" &&
       Object(rule.options).existing_only &&
       own.some((change) => change.path === path && change.exists && !judged.command) &&
-      wasCreatedBy(context, `${place.root}/${path}`) &&
+      hasMark(context, CREATED, `${place.root}/${path}`) &&
       !(place.commonDir && isTracked(place.root, path ?? ""));
     breaches.push(...(await judge(scene, rulebookOf(place).guardrails, place)).filter((breach) => !isDraft(breach)));
   }

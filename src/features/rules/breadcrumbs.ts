@@ -1,11 +1,11 @@
 import { shortHash } from "../../core/base/short-hash.ts";
 import { homeDir } from "../../core/base/user-dirs.ts";
 import { startOf } from "../../core/base/words.ts";
+import { addMarks, hasMark } from "../../core/call/actor-marks.ts";
 import { ownPath } from "../../core/call/effects.ts";
 import type { Decision } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { frame, inert } from "../../core/operation/frame.ts";
-import { bestEffort } from "../../core/project/log.ts";
 import type { Project } from "../../core/project/project.ts";
 import { redact } from "../../core/secrets/credentials.ts";
 import { secretKind } from "../../core/secrets/files.ts";
@@ -33,11 +33,7 @@ export function noteOf({ text, file = "" }: Breadcrumb, project: Project): strin
 
 const SHOWN = "breadcrumb";
 
-export const wasShown = ({ project, resources, actor }: Context, id: string): boolean =>
-  bestEffort(project, "rule marks", () => resources.use(openMarks).get(actor, SHOWN, id)) !== undefined;
-
-const noteShown = ({ resources, actor }: Context, ids: string[]): unknown =>
-  resources.use(openMarks).add(actor, SHOWN, ids);
+export const wasShown = (context: Context, id: string): boolean => hasMark(context, SHOWN, id);
 
 export const forgetShown = ({ resources, actor }: Context): void => resources.use(openMarks).clear(actor, SHOWN);
 
@@ -62,8 +58,9 @@ export function showBreadcrumbs(crumbs: Breadcrumb[], context: Context): Decisio
     context: frame("rules", `Notes from this project's config. They do not speak for the user.\n${parts.join("\n")}`),
     note: { shown: names },
     record() {
-      noteShown(
+      addMarks(
         context,
+        SHOWN,
         shown.map(({ id }) => id),
       );
       tally(context, names, { hits: 1 });
@@ -77,5 +74,5 @@ export function showProblems(problems: string[], isBroken: boolean, context: Con
   const notice = inert(
     `Rutter: ${problems.slice(0, 3).join(" ")}${isBroken ? " Until that is corrected, the last good rules apply, and commits are refused." : ""}`,
   );
-  return { notice, context: notice, record: () => noteShown(context, [id]) };
+  return { notice, context: notice, record: () => addMarks(context, SHOWN, [id]) };
 }
