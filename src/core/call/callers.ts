@@ -9,10 +9,6 @@ import { commandOf } from "./event.ts";
 
 type Caller = Pick<Context, "actor" | "agent" | "model"> & { cwd: string };
 
-export function noteCaller({ resources, actor, agent, model }: Context, callId: string, cwd: string): void {
-  resources.use(openMarks).set("", "call", callId, JSON.stringify({ actor, agent, model, cwd }));
-}
-
 export function callerOf(
   { project, resources }: Pick<Context, "project" | "resources">,
   callId: string,
@@ -31,8 +27,11 @@ export const callerNotes: Decider = {
     if (!("call" in event)) return undefined;
     const { context } = facts;
     const { serverId } = event.call;
-    if (serverId && event.kind === "before-tool")
-      return { settle: () => void noteCaller(context, serverId, event.cwd) };
+    if (serverId && event.kind === "before-tool") {
+      const { resources, actor, agent, model } = context;
+      const caller: Caller = { actor, agent, model, cwd: event.cwd };
+      return { settle: () => void resources.use(openMarks).set("", "call", serverId, JSON.stringify(caller)) };
+    }
     const command = commandOf(event.call);
     if (!/rutter["']? +[a-z-]/.test(command) || ("isRunning" in event && event.isRunning)) return undefined;
     return {

@@ -55,7 +55,7 @@ function startsWith(args: string[], words: string[]): boolean {
 }
 
 /** Whether the arguments are this one use of their program. */
-export function isUse(args: string[], use: string): boolean {
+function isUse(args: string[], use: string): boolean {
   const parts = use.split(" ").filter(Boolean);
   const flags = parts.filter((part) => part.startsWith("-") || part.startsWith("!"));
   const hasFlags = flags.every((flag) => (flag.startsWith("!") ? !hasFlag(args, flag.slice(1)) : hasFlag(args, flag)));
