@@ -107,7 +107,7 @@ export const stats = defineOperation({
   tier: "shell",
   input: v.strictObject({}),
   ignoresConfig: true,
-  run: async (_, context) => ({ rules: await (await import("./stats.ts")).ruleStats(context) }),
+  run: async (_, context) => ({ rules: (await import("./stats.ts")).ruleStats(context) }),
   render({ rules }) {
     if (rules.length === 0) return "This project has no rules. `rutter rules init` writes some.";
     const notes = { no_file_in_scope: "dead: no file is in its scope", never_fired: "dead: it has never fired" };

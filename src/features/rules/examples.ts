@@ -57,7 +57,7 @@ function fieldFor({ check, at }: Guardrail): keyof Example {
 }
 
 function sceneOf(rule: Guardrail, example: Example, project: Project): Scene {
-  const surroundings = surroundingsOf({ cwd: project.root, scratchDirs: [] }, project);
+  const surroundings = surroundingsOf({ cwd: project.root }, project);
   const effects = (command: string) => effectsOf({ kind: "shell", command }, surroundings);
   const hasOwnFile = example.changes.length === 0 || example.path !== undefined;
   const changes = [...(hasOwnFile ? [example] : []), ...example.changes].map(
@@ -97,7 +97,7 @@ function sceneOf(rule: Guardrail, example: Example, project: Project): Scene {
 }
 
 export async function testRules(project: Project, only: string[]): Promise<Tested[]> {
-  await soundRulebook(project);
+  soundRulebook(project);
   const isChosen = (name: string): boolean =>
     only.length === 0 || only.some((one) => name === one || name.startsWith(`${one}.`));
   const results: Tested[] = [];

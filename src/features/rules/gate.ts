@@ -148,7 +148,7 @@ export async function checkStaged(context: Context, messageFile?: string): Promi
   const { project, actor } = context;
   const { root } = project;
   requireGit(project);
-  const book = await soundRulebook(project);
+  const book = soundRulebook(project);
   const changes = stagedChanges(root);
   const [problem] = changes.some(isRuleFile) ? rulebookAt(project, "").problems : [];
   if (problem)
@@ -191,7 +191,7 @@ export async function checkStaged(context: Context, messageFile?: string): Promi
 export async function checkRange(project: Project, ref: string): Promise<Report> {
   const { root } = project;
   requireGit(project);
-  const book = await soundRulebook(project);
+  const book = soundRulebook(project);
   const base = forkPoint(root, ref);
   const changes = changesBetween(root, base, "HEAD");
   const former = formerRules(project, base, book, changes);
@@ -219,7 +219,7 @@ export async function checkRange(project: Project, ref: string): Promise<Report>
 export async function checkWorktree(project: Project, all: boolean): Promise<Report> {
   const { root } = project;
   requireGit(project);
-  const book = await soundRulebook(project);
+  const book = soundRulebook(project);
   const changes = all ? filesUnder(root).map((path) => newFile(root, path)) : workingChanges(root);
   const rules = book.guardrails
     .filter(

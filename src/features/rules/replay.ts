@@ -84,7 +84,7 @@ async function breachesOf(row: RecordedEvent, rules: Guardrail[], project: Proje
     ranSince: () => true,
   };
   if (message !== undefined) return breachesIn({ moment: "commit", agent, changes, message, world }, rules);
-  const surroundings = surroundingsOf({ cwd: row.cwd ?? root, scratchDirs: [] }, { ...project, root });
+  const surroundings = surroundingsOf({ cwd: row.cwd ?? root }, { ...project, root });
   const call = {
     ...effectsTogether(actions.map((action) => effectsOf(action, surroundings))),
     tools: row.tools,
@@ -107,7 +107,7 @@ function titleOf({ actions: [action], message, tools }: RecordedEvent): string {
 
 export async function replay(context: Context): Promise<Replay> {
   const { project } = context;
-  const { guardrails } = await soundRulebook(project);
+  const { guardrails } = soundRulebook(project);
   const rules = guardrails.filter(({ check }) => !isAmong(check, NEED_MORE));
   const skipped = guardrails.filter((rule) => !rules.includes(rule)).map(({ name }) => name);
   const events = eventsOf(context);

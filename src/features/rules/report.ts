@@ -30,7 +30,7 @@ export interface Report {
   }[];
 }
 
-export async function soundRulebook(project: Project, isLooking = false): Promise<Rulebook> {
+export function soundRulebook(project: Project, isLooking = false): Rulebook {
   const book = rulebookFor({ project, isLooking });
   if (book.problems.length === 0) return book;
   throw new Failure("bad_config", `${book.problems.join("\n")}\nCorrect the config, then try again.`, EXIT.unobserved);

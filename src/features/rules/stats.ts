@@ -7,7 +7,7 @@ import { soundRulebook } from "./report.ts";
 import { TALLY } from "./tally.ts";
 
 /** Fewer say too little to call a rule dead. */
-export const SESSIONS_TO_JUDGE = 15;
+const SESSIONS_TO_JUDGE = 15;
 
 export interface RuleStats {
   rule: string;
@@ -23,8 +23,8 @@ export interface RuleStats {
 const isAboutFiles = (entry: Guardrail | Breadcrumb): boolean =>
   entry.on.length > 0 && !("check" in entry && (entry.check === "blocked-paths" || entry.check === "protected-path"));
 
-export async function ruleStats({ project, resources, isLooking }: Context): Promise<RuleStats[]> {
-  const { guardrails, breadcrumbs } = await soundRulebook(project, isLooking);
+export function ruleStats({ project, resources, isLooking }: Context): RuleStats[] {
+  const { guardrails, breadcrumbs } = soundRulebook(project, isLooking);
   const counts = resources.use(openTallies).bySubject(TALLY);
   const files = project.commonDir ? filesUnder(project.root) : undefined;
   return [...guardrails, ...breadcrumbs]
