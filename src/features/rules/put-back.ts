@@ -28,7 +28,8 @@ interface Fate {
 function undoRefused({ changes, breaches }: Findings, attribution: Attribution, { project, actor }: Context): Fate[] {
   const refusals = Map.groupBy(breaches.filter(isRefusal), ({ path }) => path);
   const fates = new Map<string, Fate>();
-  const sourceOf = ({ from }: ObservedChange): ObservedChange | undefined => changes.find(({ path }) => path === from);
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const sourceOf = ({ from = "" }: ObservedChange): ObservedChange | undefined => byPath.get(from);
   const doubtAbout = (change: ObservedChange): string | undefined => {
     try {
       return attribution.doubtAbout(change, sourceOf(change));
