@@ -2,8 +2,8 @@
 
 import type { Scope } from "../../core/base/globs.ts";
 import { covers } from "../../core/base/globs.ts";
+import { CREATED, hasMark } from "../../core/call/actor-marks.ts";
 import type { WatchRequest } from "../../core/call/checkpoint.ts";
-import { wasCreatedBy } from "../../core/call/created.ts";
 import { worktreeFor } from "../../core/call/effects.ts";
 import type { EventOf, ToolCall } from "../../core/call/event.ts";
 import { commandOf, fingerprintOf, shellActionOf } from "../../core/call/event.ts";
@@ -33,6 +33,8 @@ export interface CallNote {
   rules: Guardrail[];
   /** Rules that had their say before the call, with the path. */
   told: string[];
+  /** Where the command began. The event after it gives where it ended. */
+  cwd: string;
 }
 
 const onFiles = ({ at }: Guardrail): boolean => at.some((moment) => moment !== "command" && moment !== "commit");
@@ -69,7 +71,8 @@ function watchFor(call: ToolCall, book: Rulebook, breaches: Breach[], facts: Fac
   if (!shellActionOf(call))
     return { patienceMs: PATIENCE_MS, keep: scopesOf(rules.filter(({ at }) => at.includes("turn-end"))) };
   const told = breaches.flatMap(({ rule, path }) => (path && rule.level !== "deny" ? `${rule.name} ${path}` : []));
-  return { patienceMs: PATIENCE_MS, keep: scopesOf(rules), note: { rules, told } satisfies CallNote };
+  const note: CallNote = { rules, told, cwd: facts.surroundings().cwd };
+  return { patienceMs: PATIENCE_MS, keep: scopesOf(rules), note };
 }
 
 export async function beforeCall({ call }: EventOf<"before-tool">, facts: Facts): Promise<Decision | undefined> {
@@ -102,7 +105,7 @@ export async function beforeCall({ call }: EventOf<"before-tool">, facts: Facts)
       rule.check === "protected-path" &&
       Object(rule.options).existing_only &&
       own.some((change) => change.path === path && change.exists && !judged.command) &&
-      wasCreatedBy(context, `${place.root}/${path}`) &&
+      hasMark(context, CREATED, `${place.root}/${path}`) &&
       !(place.commonDir && isTracked(place.root, path ?? ""));
     breaches.push(...(await judge(scene, rulebookOf(place).guardrails, place)).filter((breach) => !isDraft(breach)));
   }

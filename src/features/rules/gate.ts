@@ -127,6 +127,8 @@ function committer(context: Context): string {
   return calls.find((line) => journal.textOf(line)?.actions?.some(commits))?.agent ?? "main";
 }
 
+const IF_YOURS = " (It changed while an agent's command ran. If the change is your own, commit it with --no-verify.)";
+
 /** A rule that is not for commits still holds one that has a fault which a shell call left. */
 async function faultsLeft(scene: Scene, book: Rulebook, context: Context): Promise<Breach[]> {
   const left = leftFaults(context);
@@ -135,8 +137,9 @@ async function faultsLeft(scene: Scene, book: Rulebook, context: Context): Promi
     const changes = scene.changes.filter(({ path }) =>
       left.some((one) => one.path === path && one.broke.includes(rule.name)),
     );
+    const held = { ...rule, for: [], message: `${rule.message.trim()}${scene.agent === PERSON ? IF_YOURS : ""}` };
     if (changes.length > 0)
-      breaches.push(...(await judge({ ...scene, moment: "change", changes }, [{ ...rule, for: [] }], context.project)));
+      breaches.push(...(await judge({ ...scene, moment: "change", changes }, [held], context.project)));
   }
   return breaches;
 }
@@ -145,7 +148,7 @@ export async function checkStaged(context: Context, messageFile?: string): Promi
   const { project, actor } = context;
   const { root } = project;
   requireGit(project);
-  const book = await soundRulebook(project);
+  const book = soundRulebook(project);
   const changes = stagedChanges(root);
   const [problem] = changes.some(isRuleFile) ? rulebookAt(project, "").problems : [];
   if (problem)
@@ -188,7 +191,7 @@ export async function checkStaged(context: Context, messageFile?: string): Promi
 export async function checkRange(project: Project, ref: string): Promise<Report> {
   const { root } = project;
   requireGit(project);
-  const book = await soundRulebook(project);
+  const book = soundRulebook(project);
   const base = forkPoint(root, ref);
   const changes = changesBetween(root, base, "HEAD");
   const former = formerRules(project, base, book, changes);
@@ -216,7 +219,7 @@ export async function checkRange(project: Project, ref: string): Promise<Report>
 export async function checkWorktree(project: Project, all: boolean): Promise<Report> {
   const { root } = project;
   requireGit(project);
-  const book = await soundRulebook(project);
+  const book = soundRulebook(project);
   const changes = all ? filesUnder(root).map((path) => newFile(root, path)) : workingChanges(root);
   const rules = book.guardrails
     .filter(
