@@ -21,10 +21,11 @@ const LAYERS = [
   under("features", "knowledge"),
   under("features", "guard"),
   under("features", "scan"),
-  under("core", "operation", "call", "decision", "journal"),
+  under("core", "operation", "call", "decision", "journal", "erase"),
   under("core", "worktree"),
-  under("core", "retrieval", "shell", "secrets"),
+  under("core", "retrieval", "shell"),
   under("core", "store"),
+  under("core", "secrets"),
   under("core", "project"),
   under("core", "base"),
 ];

@@ -2,9 +2,8 @@
 
 import { appendFileSync } from "node:fs";
 import { isTool } from "../../src/core/operation/operation.ts";
-import { allCommands, wordsOf } from "../../src/entry/cli/commands.ts";
 import { flagsOf } from "../../src/entry/cli/flags.ts";
-import { toolCall } from "../support/guarded-project.ts";
+import { argsOf, COMMANDS, hookCalls } from "../support/calls.ts";
 import { BINARY, idsIn } from "../support/sandbox.ts";
 import { standingTokens } from "../support/tokens.ts";
 import { ALL } from "../support/whole-project.ts";
@@ -13,18 +12,10 @@ import { median } from "./timing.ts";
 import { projectOf } from "./whole-projects.ts";
 import { INSTALLED, printRatios } from "./whole-ratios.ts";
 
-const COMMANDS = new Map((await allCommands()).map((operation) => [operation.name, operation]));
 const FILE = "src/m1/f1.ts";
 
 /** They serve until stopped, use no project, or need what only a refusal or a consolidator leaves. */
 const UNTIMED = ["mcp_serve", "dashboard", "demo", "guard_approve", "memory_undo", "undo_show", "undo_restore"];
-
-function argsOf(name, input) {
-  const operation = COMMANDS.get(name);
-  const flags = flagsOf(operation).filter(({ field }) => field in input && field !== operation.cli?.rest);
-  const given = flags.flatMap(({ field, name }) => [input[field]].flat().map((value) => `--${name}=${value}`));
-  return [...wordsOf(operation), ...given, ...(input[operation.cli?.rest] ? ["--", ...input[operation.cli.rest]] : [])];
-}
 
 /** What an agent and a person do all day. `call` gives the text that comes back. */
 async function everyday(call, box, tag, prompt) {
@@ -141,46 +132,6 @@ async function occasional(call, box, tag) {
 async function rarely(call) {
   await call("doctor", { fix: true }, "doctor --fix");
   await call("restore", { yes: true });
-}
-
-function hookCalls(box, session_id, prompt) {
-  const tool = (name, input, more) =>
-    toolCall(box.repo, name, input, { session_id, tool_use_id: crypto.randomUUID(), ...more });
-  const after = (call) => ({ ...call, hook_event_name: "PostToolUse", tool_response: {} });
-  const event = (hook_event_name, more) => ({ hook_event_name, session_id, cwd: box.repo, ...more });
-  const agent = { agent_id: "a", agent_type: "general-purpose" };
-  const [look, build, test] = ["ls src", "make build", "grep -q value src/m1/f1.ts"].map((command) =>
-    tool("Bash", { command }),
-  );
-  const edit = tool("Edit", { file_path: box.path("src/m3/f3.ts"), old_string: "value", new_string: "worth" });
-  return {
-    "session start": event("SessionStart", { source: "startup" }),
-    prompt: event("UserPromptSubmit", { prompt }),
-    "stop, with nothing done": event("Stop"),
-    "before Read": tool("Read", { file_path: box.path("src/m3/f3.ts") }),
-    "before Read of an anchor": tool("Read", { file_path: box.path(FILE) }),
-    "before ls": look,
-    "after ls": after(look),
-    "before Edit": edit,
-    "after Edit": after(edit),
-    "before a build": build,
-    "after a build": after(build),
-    "before a check": test,
-    "after a check": after(test),
-    "a refused command": tool("Bash", { command: "git push --force" }),
-    "a failed command": tool(
-      "Bash",
-      { command: "cat x" },
-      { hook_event_name: "PostToolUseFailure", error: `Exit code 1\n${prompt}` },
-    ),
-    "before a Rutter tool": tool("mcp__rutter__memory_list", {}),
-    "before a subagent": tool("Agent", { prompt, subagent_type: "general-purpose" }),
-    "subagent start": event("SubagentStart", agent),
-    "subagent stop": event("SubagentStop", agent),
-    "stop, after edits": event("Stop"),
-    "before compaction": event("PreCompact"),
-    "session end": event("SessionEnd"),
-  };
 }
 
 /** Times by job, such as `hook prompt`, `cli memory_search` and `mcp memory_search`. */

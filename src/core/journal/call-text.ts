@@ -1,7 +1,7 @@
 // A call's text as it may be kept.
 import type { ToolAction, ToolCall } from "../call/event.ts";
-import { secretKind } from "../secrets/files.ts";
 import { redact } from "../secrets/redaction.ts";
+import { secretKind } from "../shell/secret-files.ts";
 import type { LineText } from "./journal.ts";
 
 const SUMMARY_LIMIT = 600;

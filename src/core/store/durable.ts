@@ -1,5 +1,5 @@
-import type { Eraser, Phrases } from "./erasing/phrases.ts";
 import type { DatabaseOptions } from "./open.ts";
+import type { Eraser, Phrases } from "./phrases.ts";
 
 export const STORE_NAMES = ["memory", "knowledge", "guards", "evidence", "tasks"] as const;
 export type StoreName = (typeof STORE_NAMES)[number];

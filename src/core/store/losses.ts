@@ -1,7 +1,6 @@
 // Which stores have lost writes. Every command, tool and session start asks, so this loads no feature.
 import { constants } from "bun:sqlite";
 import { namesIn, statIfThere } from "../base/files.ts";
-import { counted } from "../base/words.ts";
 import type { Project } from "../project/project.ts";
 import { uriWithoutWriting } from "./database.ts";
 import { openConnectionTo } from "./open.ts";
@@ -47,10 +46,8 @@ export function lossOf({ stateDir }: Project, file: string): Loss | undefined {
   }
 }
 
-export const lossText = (file: string, { had, left }: Loss): string =>
-  left === null
-    ? `${file} has been deleted or emptied.`
-    : `${file} has lost ${counted(had.writes - left, "write")} that it had acknowledged.`;
+export const lossText = (file: string, { left }: Loss): string =>
+  `${file} has ${left === null ? "been deleted or emptied" : "lost its latest writes"}.`;
 
 export function lossWarnings(project: Project): string[] {
   const files = namesIn(`${project.stateDir}/${MARKS_FOLDER}`).filter((name) => name.endsWith(".db"));

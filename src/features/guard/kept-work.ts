@@ -1,7 +1,7 @@
-import { secretKind } from "../../core/secrets/files.ts";
 import type { Run } from "../../core/shell/effects.ts";
 import { gitRuns } from "../../core/shell/git-runs.ts";
 import { Options } from "../../core/shell/options.ts";
+import { secretKind } from "../../core/shell/secret-files.ts";
 import { type Uncommitted, worktreeRootOf } from "../../core/worktree/repository.ts";
 import type { Subject } from "./rule.ts";
 

@@ -1,7 +1,7 @@
 // The changes that the rules have seen, as the journal keeps them for `rules replay`.
 
-import { secretKind } from "../../core/secrets/files.ts";
 import { holdsSecret } from "../../core/secrets/redaction.ts";
+import { secretKind } from "../../core/shell/secret-files.ts";
 import type { FileChange } from "../../core/worktree/change.ts";
 
 const TEXT_LIMIT = 64 * 1024;

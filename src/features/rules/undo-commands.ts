@@ -3,6 +3,8 @@ import { basename } from "node:path";
 import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { ageOf, columns, counted } from "../../core/base/words.ts";
+import { eraseDisposable } from "../../core/erase/disposable.ts";
+import type { Context } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -94,6 +96,15 @@ const restore = defineOperation({
     `${path} is as the command left it.${replaced ? ` What it held just now is kept as ${replaced}.` : ""}`,
 });
 
+/** The lines that the file no longer has may also stand in the command that wrote them, and in copies made for a call. */
+async function eraseCopiesOf({ id, root, path }: UndoEntry, context: Context): Promise<void> {
+  const [kept = [], now] = [keptFile(context.project, id), `${root}/${path}`].map((file) =>
+    (file && textAt(file))?.split("\n"),
+  );
+  const present = new Set(now);
+  await eraseDisposable(context, kept.filter((line) => !present.has(line)).slice(0, 200));
+}
+
 const drop = defineOperation({
   name: "undo_drop",
   summary: "Delete kept bytes for good, here and in the backups, such as a secret that was refused.",
@@ -101,9 +112,11 @@ const drop = defineOperation({
   input: v.strictObject({ ids: v.optional(v.array(v.string()), []), all: switchedOff }),
   cli: { positionals: ["ids"], help: { ids: BY_ID.help.id, all: "Everything that is kept" } },
   ignoresConfig: true,
-  run({ ids, all }, { project }) {
+  async run({ ids, all }, context) {
+    const { project } = context;
     const chosen = all ? undoEntries(project) : ids.map((id) => mustFind(project, id));
     const dropped = chosen.flatMap(({ id, unreadable }) => (unreadable ? [] : id));
+    for (const entry of chosen.filter(({ id }) => dropped.includes(id))) await eraseCopiesOf(entry, context);
     // The copies first, so that it can be repeated if they fail; and again, for one that was made meanwhile.
     const dropCopies = (): unknown => dropFromCopies(project, UNDO_STORE, (path) => dropped.includes(basename(path)));
     dropCopies();

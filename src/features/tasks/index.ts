@@ -57,10 +57,11 @@ async function judge(event: HookEvent, holdings: Holdings, facts: Facts): Promis
   if (!call) return undefined;
   const { straysAfter, wordsFor } = await violations();
   const strays = await straysAfter(call, holdings);
-  const advice = "Put them back with `git restore`, or delete new ones. The task cannot be completed with them.";
+  const advice =
+    "If you made these changes, take them back: the task cannot be completed with them. If not, leave them, and tell the user.";
   return (
     strays[0] && {
-      context: inert(`Rutter: that command changed files that are not yours.\n${wordsFor(strays)}\n${advice}`),
+      context: inert(`Rutter: files that are not yours changed during that command.\n${wordsFor(strays)}\n${advice}`),
     }
   );
 }

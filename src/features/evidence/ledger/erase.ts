@@ -1,12 +1,12 @@
 import type { Database } from "bun:sqlite";
 import { rmSync } from "node:fs";
 import { dirname } from "node:path";
+import { eraseDisposable } from "../../../core/erase/disposable.ts";
+import { erasePhrases, eraseRows } from "../../../core/erase/durable.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { type Erased, summed } from "../../../core/store/backups/erasing.ts";
-import { eraseDisposable } from "../../../core/store/erasing/disposable.ts";
-import { erasePhrases, eraseRows } from "../../../core/store/erasing/durable.ts";
-import { type Eraser, Phrases } from "../../../core/store/erasing/phrases.ts";
-import { piecesOf } from "../../../core/store/erasing/traces.ts";
+import { type Eraser, Phrases } from "../../../core/store/phrases.ts";
+import { piecesOf } from "../../../core/store/traces.ts";
 import { evidenceDir } from "../places.ts";
 import { anchorIn, hashOf, insertAfter, LEDGER_STORE, lastIn, ledgerOf, type Row, setAnchorIn } from "./ledger.ts";
 

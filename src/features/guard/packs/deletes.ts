@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { fitsGlob } from "../../../core/base/globs.ts";
-import { secretKind } from "../../../core/secrets/files.ts";
 import { kindOf, realOf } from "../../../core/shell/disk.ts";
 import { type Delete, UNKNOWN } from "../../../core/shell/effects.ts";
 import { isOutput, isRegenerable } from "../../../core/shell/file-kinds.ts";
@@ -14,6 +13,7 @@ import {
   isWithin,
   nameOf,
 } from "../../../core/shell/paths.ts";
+import { secretKind } from "../../../core/shell/secret-files.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { shownList } from "../../../core/shell/wording.ts";
 import {

@@ -1,6 +1,6 @@
-import { type SecretKind, secretKind } from "../../../core/secrets/files.ts";
 import { kindOf } from "../../../core/shell/disk.ts";
 import { absolute, hasWildcard, isScratch, nameOf } from "../../../core/shell/paths.ts";
+import { type SecretKind, secretKind } from "../../../core/shell/secret-files.ts";
 import { type Uses, useOf } from "../../../core/shell/uses.ts";
 import { shownList } from "../../../core/shell/wording.ts";
 import { ASK_THE_USER, type Finding, firstRun, type Pack, type Subject } from "../rule.ts";

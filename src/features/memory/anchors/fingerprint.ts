@@ -2,7 +2,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { homeDir } from "../../../core/base/user-dirs.ts";
-import { secretKind } from "../../../core/secrets/files.ts";
+import { secretKind } from "../../../core/shell/secret-files.ts";
 
 const SIZE_LIMIT = 2 * 1024 * 1024;
 const SAMPLE_SIZE = 128;

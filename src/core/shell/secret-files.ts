@@ -1,7 +1,7 @@
 // Which files hold secrets, going by their paths.
 import { fitsGlob } from "../base/globs.ts";
-import { asGlob, endingOf, hasWildcard, nameOf } from "../shell/paths.ts";
-import { isAmong } from "../shell/table.ts";
+import { asGlob, endingOf, hasWildcard, nameOf } from "./paths.ts";
+import { isAmong } from "./table.ts";
 
 const TEMPLATE_PARTS = "example sample template tmpl tpl dist defaults schema pub";
 const CODE_ENDINGS = "ts tsx js jsx mjs cjs py go rs rb java kt c h cpp cs php swift sh md mdx rst html tf";

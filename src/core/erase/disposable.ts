@@ -1,14 +1,14 @@
 // Drops the copies of a text from all that can be done without. It walks the state itself, so that a file which nobody
 // has listed is reached too.
 import { readdirSync, rmSync } from "node:fs";
-import { codeOf } from "../../base/failure.ts";
-import { sizeOf } from "../../base/stat.ts";
-import type { Context } from "../../operation/context.ts";
-import { hasState } from "../../project/state.ts";
-import type { Inventory } from "../inventory.ts";
-import { discardDatabase } from "../open.ts";
-import { Phrases, replacing } from "./phrases.ts";
-import { fileHolds, piecesOf, scrub } from "./traces.ts";
+import { codeOf } from "../base/failure.ts";
+import { sizeOf } from "../base/stat.ts";
+import type { Context } from "../operation/context.ts";
+import { hasState } from "../project/state.ts";
+import type { Inventory } from "../store/inventory.ts";
+import { discardDatabase } from "../store/open.ts";
+import { Phrases, replacing } from "../store/phrases.ts";
+import { fileHolds, piecesOf, scrub } from "../store/traces.ts";
 
 function* filesUnder(stateDir: string, folder: string, spared: string[]): Generator<string> {
   for (const entry of readdirSync(`${stateDir}/${folder}`, { withFileTypes: true })) {

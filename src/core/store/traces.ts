@@ -1,9 +1,9 @@
 // Finds what is left of a text in the bytes of a file.
 import type { Database } from "bun:sqlite";
 import { closeSync, openSync, readSync } from "node:fs";
-import { fileIdentity } from "../../base/files.ts";
-import { sizeOf } from "../../base/stat.ts";
-import { scalar } from "../database.ts";
+import { fileIdentity } from "../base/files.ts";
+import { sizeOf } from "../base/stat.ts";
+import { scalar } from "./database.ts";
 
 /** Anything shorter would be found in what has nothing to do with the text. */
 const TELLING_LENGTH = 16;

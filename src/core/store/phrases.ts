@@ -1,6 +1,6 @@
 // Takes phrases out of the rows of any database, and leaves the rest of each text.
 import type { Database } from "bun:sqlite";
-import { tablesOf } from "../tables.ts";
+import { tablesOf } from "./tables.ts";
 
 /** A shorter phrase could be part of one of Rutter's own words, or of any hash, so it is not taken out of names. */
 export const SHORTEST_IN_NAMES = 12;

@@ -1,17 +1,17 @@
 // Takes phrases out of the stores that cannot be rebuilt, and out of their copies.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { Failure } from "../../base/failure.ts";
-import { namesIn } from "../../base/files.ts";
-import { sizeOf } from "../../base/stat.ts";
-import type { Context } from "../../operation/context.ts";
-import type { Project } from "../../project/project.ts";
-import { dropFromCopies, eraseInCopies, type Reach } from "../backups/erasing.ts";
-import { transact } from "../database.ts";
-import { type DatabaseStore, type DurableStore, hasDatabase } from "../durable.ts";
-import { openDatabase } from "../open.ts";
-import { type Eraser, type Phrases, replacing } from "./phrases.ts";
-import { fileHolds, scrub } from "./traces.ts";
+import { Failure } from "../base/failure.ts";
+import { namesIn } from "../base/files.ts";
+import { sizeOf } from "../base/stat.ts";
+import type { Context } from "../operation/context.ts";
+import type { Project } from "../project/project.ts";
+import { dropFromCopies, eraseInCopies, type Reach } from "../store/backups/erasing.ts";
+import { transact } from "../store/database.ts";
+import { type DatabaseStore, type DurableStore, hasDatabase } from "../store/durable.ts";
+import { openDatabase } from "../store/open.ts";
+import { type Eraser, type Phrases, replacing } from "../store/phrases.ts";
+import { fileHolds, scrub } from "../store/traces.ts";
 
 const eraserFor = (store: DurableStore, phrases: Phrases, actor: string): Eraser =>
   store.eraserOf?.(phrases, actor) ?? replacing(phrases);
