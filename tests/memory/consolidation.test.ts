@@ -120,6 +120,28 @@ test.each([true, false])(
   },
 );
 
+test("a merge keeps the mark of a stale entry, and so does its undoing after a confirmation", async () => {
+  await using box = await stocked({ model: false }, [RECORDS[2]]);
+  box.write("chart.yaml", "name: another-chart\n");
+  await box.import([{ ...RECORDS[4], tier: "long_term", files: ["chart.yaml"] }]);
+  const stale = async () => (await box.json(["memory", "review"])).results.map(({ key }) => key);
+  await using worker = await consolidator(box);
+  const { group_id } = await worker.verb("next_group");
+  const [{ id: absorbed }, { id: target }] = await box.dump();
+  const { step } = await worker.verb("merge", {
+    group_id,
+    target,
+    absorb: [absorbed],
+    gist: "Helm sticks.",
+    content: "Roll back.",
+  });
+  expect(await stale()).toEqual(["helm2"]);
+  box.write("chart.yaml", "kind: a-third\n");
+  await box.json(["memory", "confirm", target]);
+  await box.json(["memory", "undo", String(step)]);
+  expect((await stale()).sort()).toEqual(["helm1", "helm2"]);
+});
+
 test("an edit meanwhile is a conflict, and an undo never overwrites a later one", async () => {
   await using box = await stocked({ model: false }, RECORDS.slice(3, 4));
   const { noise } = box.ids;

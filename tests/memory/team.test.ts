@@ -40,7 +40,7 @@ test("a shared memory is one file, and pulled edits and deletions take effect on
   await using box = await team();
   expect(box.git("ls-files", ".rutter")).toBe(`.rutter/memories/feed-the-wombat-at-noon-${box.id}.md\n`);
   expect(box.read(box.file)).toMatch(
-    /^---\nid: \w+\ndate: [\d-]+\nchecked:\n {2}"zoo.ts": "\w{12}"\n---\n\n# Feed the wombat at noon\.\n\nFEEDING_HOUR in zoo\.ts\.\n$/,
+    /^---\nformat: 1\nid: \w+\ndate: [\d-]+\nchecked:\n {2}"zoo.ts": "\w{12}"\n---\n\n# Feed the wombat at noon\.\n\nFEEDING_HOUR in zoo\.ts\.\n$/,
   );
   expect(await gists(box, box.mate)).toEqual(["Feed the wombat at noon."]);
 
@@ -49,7 +49,7 @@ test("a shared memory is one file, and pulled edits and deletions take effect on
   box.pull();
   for (const cwd of [box.repo, box.mate]) expect(await gists(box, cwd)).toContain("Feed the wombat at dusk.");
   expect(await gists(box)).toHaveLength(2);
-  expect((await box.run(["memory", "amend", box.id, "--content", "Unread."])).stderr).toContain("You have not read");
+  expect((await box.run(["memory", "amend", box.id, "--content", "Unread."])).stderr).toContain("since you read");
 
   box.git("-C", "../mate", "rm", "-q", box.file);
   commit(box, "../mate");

@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import { Failure, usageFailure } from "../../core/base/failure.ts";
-import { type Context, spelled } from "../../core/operation/context.ts";
+import type { Context } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { fromRoot } from "./anchors/infer.ts";
 import { settleAnchors } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
-import { grantReceipts, hasReceipt } from "./receipts.ts";
+import { grantReceipts, requireReceipt } from "./receipts.ts";
 import {
   ANCHOR_FIELDS,
   ANCHOR_FLAGS,
@@ -19,7 +19,8 @@ import {
   refuseCredentials,
   substanceOf,
 } from "./record.ts";
-import { renderRecord, stateOf } from "./render.ts";
+import { renderConflict, stateOf } from "./render.ts";
+import { holderOfText } from "./store.ts";
 import { checkChain } from "./supersession.ts";
 import { adopt, revise } from "./team/writing.ts";
 import { MemoryView } from "./view.ts";
@@ -44,13 +45,7 @@ function change(
       const instead = current.superseded_by ? "Change its replacement" : "Record a new memory";
       throw new Failure("inactive", `${current.id} is ${stateOf(current)}, so it cannot change. ${instead} instead.`);
     }
-    if (!hasReceipt(context, current)) {
-      throw new Failure(
-        "no_read_receipt",
-        `You have not read version ${current.version} of ${current.id}. ` +
-          `Read it with ${spelled(context, "memory_fetch")}, then try again.`,
-      );
-    }
+    requireReceipt(context, current);
     return { memory: apply(current, view), conflict: false };
   });
   settleAnchors(new MemoryView(context));
@@ -60,10 +55,7 @@ function change(
 }
 
 function renderChange(changed: Changed): string {
-  if ("conflict" in changed) {
-    const { current } = changed;
-    return `Conflict: nothing was changed. Merge with this, then pass version ${current.version}.\n${renderRecord(current)}`;
-  }
+  if ("conflict" in changed) return renderConflict(changed.current, "Merge with this, then pass version");
   const { id, version, state, shared } = changed;
   const file = shared ? ` ${shared} is ${state === "live" ? "rewritten" : "deleted"}: commit that for the team.` : "";
   return (state === "live" ? `Amended [${id}], now version ${version}.` : `[${id}] is now ${stateOf(changed)}.`) + file;
@@ -98,11 +90,14 @@ export const amend = defineOperation({
     if (Object.keys(given).length === 0) throw usageFailure("Give a new gist, new content or new anchors.");
     refuseCredentials(given);
     const fields = { ...given, ...(given.files && { files: given.files.map((file) => fromRoot(context, file)) }) };
-    return change({ id, version }, context, (current, view) =>
-      substanceOf({ ...current, ...fields }) === substanceOf(current)
-        ? current
-        : revise(view, current, { ...fields, author: context.actor }),
-    );
+    return change({ id, version }, context, (current, view) => {
+      if (substanceOf({ ...current, ...fields }) === substanceOf(current)) return current;
+      const next = revise(view, current, { ...fields, author: context.actor });
+      // A new text is held to be true of the files as they are now. New anchors alone check nothing.
+      const isReworded = next.gist !== current.gist || next.content !== current.content;
+      view.store.anchorAgain(next.id, isReworded ? [] : [holderOfText(next.id, next)]);
+      return next;
+    });
   },
   render: renderChange,
   fellShort: isConflict,

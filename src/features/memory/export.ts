@@ -6,7 +6,11 @@ import { fileIdentity, statIfThere, writeAtomically } from "../../core/base/file
 import { counted } from "../../core/base/words.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
+import { anchorsOf, settleAnchors } from "./anchors/table.ts";
+import { FILE_FORMAT } from "./file-version.ts";
+import type { ExportedAnchor } from "./importing/baselines.ts";
 import type { Memory, Version } from "./record.ts";
+import { holderOfText } from "./store.ts";
 import { MemoryView } from "./view.ts";
 
 export const exportAll = defineOperation({
@@ -24,14 +28,26 @@ export const exportAll = defineOperation({
     const { project } = context;
     const view = new MemoryView(context);
     const { store } = view;
+    settleAnchors(view);
+    const withBaselines = <T extends Version>(version: T, holder: string): T & { baselines?: ExportedAnchor[] } => {
+      const baselines = anchorsOf(store, holder).flatMap(({ kind, pattern, paths, baselines }) =>
+        kind === "command" ? [] : { kind, pattern, paths, baselines },
+      );
+      return baselines.length > 0 ? { ...version, baselines } : version;
+    };
     const lineOf = (own: Memory): string => {
-      const history: Version[] = store.earlierVersions(own.id);
+      const earlier = store.earlierVersions(own.id);
+      const holders = [...earlier, own].map((version) => holderOfText(own.id, version));
+      // Versions with the same text share theirs, and the last of them carries it.
+      const history = earlier.map((version, at) =>
+        holders.includes(holders[at] as string, at + 1) ? version : withBaselines(version, holders[at] as string),
+      );
       // What the team has deleted would otherwise come back with an import.
       const isWithdrawn = own.state === "live" && view.team.withdrawn.has(own.id);
       const line = isWithdrawn
         ? { ...view.get(own.id), version: own.version + 1, history: [...history, own] }
         : { ...own, history };
-      return `${JSON.stringify(line)}\n`;
+      return `${JSON.stringify({ format: FILE_FORMAT, ...withBaselines(line as Version, own.id) })}\n`;
     };
     const lines = store.read(() => store.all().map(lineOf));
     if (file === "-") return { exported: lines.length, jsonl: lines.join("") };

@@ -2,7 +2,7 @@ import { counted, listed } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { openDatabase } from "../../core/store/open.ts";
 import { MEMORY_STORE } from "./schema.ts";
-import { openMemory } from "./store.ts";
+import { AS_WRITTEN, openMemory } from "./store.ts";
 
 export function mendIndex({ resources }: Context): string | undefined {
   const mended = resources.use(openMemory).index.mend();
@@ -19,7 +19,7 @@ const TIDYING = `
   UPDATE memory SET state = 'retired', superseded_by = NULL, reason = 'Its replacement was lost to damage.'
     WHERE superseded_by NOT IN (SELECT id FROM memory UNION SELECT id FROM team_note);
   DELETE FROM team_file; DELETE FROM team_note; DELETE FROM consolidation_group;
-  DELETE FROM anchor WHERE holder NOT IN (SELECT id FROM memory) OR NOT json_valid(paths) OR NOT json_valid(baselines);
+  DELETE FROM anchor WHERE substr(holder, 1, 8) NOT IN (SELECT id FROM memory) OR NOT json_valid(paths) OR NOT json_valid(baselines);
   INSERT OR IGNORE INTO anchor_todo SELECT id, json_array(id) FROM memory`;
 
 /** A row from a backup may be older than its own history, and then goes on from the last version there. */
@@ -34,6 +34,7 @@ export function afterLoss({ project }: Context): string | undefined {
   using db = openDatabase(project, MEMORY_STORE);
   const ids = db.query(GOING_BACK).values("doctor", new Date().toISOString()).flat();
   db.run(TIDYING);
+  for (const id of ids as string[]) db.query("REPLACE INTO anchor_todo VALUES (?, json_array(?))").run(id, AS_WRITTEN);
   const named = listed(
     ids.map((id) => `[${id}]`),
     20,

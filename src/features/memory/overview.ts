@@ -3,45 +3,29 @@ import { counted } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { type Figure, inWords, type Need, type Overview, TREND_DAYS } from "../../core/operation/overview.ts";
 import { Drifts } from "./anchors/drift.ts";
+import { staleIds } from "./anchors/stale.ts";
 import { DUE_FROM, isDue, SKILL_NAME } from "./consolidation/due.ts";
 import { pushesOf } from "./push-log.ts";
 import { TIERS } from "./record.ts";
 import { MemoryView, mayHaveMemories } from "./view.ts";
 
-/** Each one means reading a file. `memory review` goes through them all. */
-const ANCHORS_CHECKED = 300;
-
 const UNUSED: Overview = { summary: "No memories yet.", begin: "rutter memory remember --help" };
-
-function staleAmongLatest(view: MemoryView): { stale: number; isPartial: boolean } {
-  const drifts = new Drifts(view);
-  const sql = "SELECT id FROM anchor WHERE +kind != 'command' ORDER BY rowid DESC LIMIT ?";
-  const ids = view.store.db
-    .query(sql)
-    .values(ANCHORS_CHECKED + 1)
-    .flat() as string[];
-  const memories = [...new Set(ids.slice(0, ANCHORS_CHECKED))].flatMap((id) => view.get(id) ?? []);
-  return {
-    stale: memories.filter((memory) => drifts.of(memory).length > 0).length,
-    isPartial: ids.length > ANCHORS_CHECKED,
-  };
-}
 
 export function overviewOf(context: Context): Overview {
   if (!mayHaveMemories(context.project)) return UNUSED;
   const view = new MemoryView(context);
   const live = view.page({ states: ["live"], tiers: TIERS }, 0).total;
   if (live === 0) return UNUSED;
-  const { stale, isPartial } = staleAmongLatest(view);
+  const stale = staleIds(view, new Drifts(view)).length;
   const figures: Figure[] = [
     { label: "live", value: live },
-    { label: isPartial ? "stale (sample)" : "stale", value: stale, tone: "warn" },
+    { label: "stale", value: stale, tone: "warn" },
     { label: "pinned", value: view.openers().filter(({ pinned }) => pinned).length },
     { label: "shared", value: view.team.files.size },
   ];
   const needs: Need[] = [];
   if (stale > 0) {
-    const text = `${isPartial ? "At least " : ""}${counted(stale, "memory is", "memories are")} about files that have changed.`;
+    const text = `${counted(stale, "memory is", "memories are")} about files that have changed.`;
     needs.push({ kind: "stale", text, command: "rutter memory review" });
   }
   if (isDue(view)) {
@@ -53,7 +37,7 @@ export function overviewOf(context: Context): Overview {
     count: events.reduce((sum, { memories }) => sum + memories.length, 0),
   }));
   return {
-    summary: inWords(figures) + (isPartial && stale === 0 ? "; none stale in a sample" : ""),
+    summary: inWords(figures),
     needs,
     figures,
     trend: { label: "Pushed to agents", days },

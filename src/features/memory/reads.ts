@@ -6,8 +6,9 @@ import { defineOperation } from "../../core/operation/operation.ts";
 import { QuerySchema, switchedOff } from "../../core/operation/schemas.ts";
 import { Drifts } from "./anchors/drift.ts";
 import { mustFind } from "./lookup.ts";
+import { listMarker } from "./openers.ts";
 import { recall } from "./recall.ts";
-import { grantReceipts } from "./receipts.ts";
+import { grantReceipts, noteHistoryRead } from "./receipts.ts";
 import {
   ID_HELP,
   IdSchema,
@@ -47,11 +48,11 @@ export const search = defineOperation({
   async run({ query, limit, include_retired }, context) {
     const options = { depth: Math.max(24, 2 * limit), withArchived: include_retired, thorough: true };
     const { found, view } = await recall(context, query, options);
-    const drifts = new Drifts(view);
+    const mark = listMarker(view, new Drifts(view));
     return {
       results: found
         .slice(0, limit)
-        .map(({ memory, score }) => ({ ...drifts.mark(summaryOf(memory)), score: Number(score.toFixed(2)) })),
+        .map(({ memory, score }) => ({ ...mark(summaryOf(memory)), score: Number(score.toFixed(2)) })),
       ranked_by: context.embedder ? "text and meaning" : "text",
     };
   },
@@ -82,6 +83,7 @@ export const fetch = defineOperation({
   run({ ids }, context) {
     const view = new MemoryView(context);
     const drifts = new Drifts(view);
+    const mark = listMarker(view, drifts);
     const found = new Map<string, Memory>();
     const missing: string[] = [];
     for (const id of new Set(ids)) {
@@ -93,7 +95,7 @@ export const fetch = defineOperation({
       const latest = memory.superseded_by ? latestOf(view, memory) : undefined;
       const anchors = drifts.anchors(memory.id).map((anchor) => drifts.whereIs(anchor) ?? anchor.pattern);
       return {
-        ...drifts.mark(memory),
+        ...mark(memory),
         anchors,
         superseded_by_latest: latest?.id ?? null,
         superseded_by_latest_state: latest?.state ?? null,
@@ -129,7 +131,6 @@ export const list = defineOperation({
     offset: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0),
   }),
   cli: {
-    only: ["pinned"],
     help: {
       pinned: "Only those that are pinned",
       state: "Which to list",
@@ -141,11 +142,11 @@ export const list = defineOperation({
   },
   run({ state, tier, kind, pinned, limit, offset }, context) {
     const view = new MemoryView(context);
-    const drifts = new Drifts(view);
+    const mark = listMarker(view, new Drifts(view));
     const filter = { states: state === "all" ? STATES : [state], tiers: tier ? [tier] : TIERS, kind };
     const { memories, total } = pinned ? view.pins(filter, limit, offset) : view.page(filter, limit, offset);
     const results = memories.map((memory): Marked<Summary> & { rationale?: string } => ({
-      ...drifts.mark(summaryOf(memory)),
+      ...mark(summaryOf(memory)),
       ...(kind === "decision" && { rationale: memory.content }),
     }));
     return { results, total, offset };
@@ -182,6 +183,7 @@ export const history = defineOperation({
       ...view.store.earlierVersions(id),
       ...latest.map(({ id: _id, key: _key, created_at: _created, ...version }) => version),
     ];
+    if (!context.isLooking) noteHistoryRead(context, found);
     return { id, versions };
   },
   render: ({ id, versions }) =>

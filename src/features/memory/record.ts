@@ -42,7 +42,11 @@ export interface Drift {
 }
 
 export type Summary = Omit<Memory, "content" | "reason" | "author" | "files" | "commands">;
-export type Marked<T> = T & { stale: Drift[] };
+export type Marked<T> = T & {
+  stale: Drift[];
+  /** Of a pin in a list: the start of a session has no room for it. */
+  left_out?: boolean;
+};
 
 export function summaryOf(memory: Summary): Summary {
   const { id, key, version, tier, state, kind, pinned, gist, superseded_by, created_at, updated_at, shared } = memory;

@@ -81,7 +81,7 @@ export const remember = defineOperation({
     help: {
       gist: "One line, symptom first",
       content: "The cause, the fix and the exact commands, or a decision's rationale",
-      kind: "A decision opens every session",
+      kind: "Sessions open with the newest decisions",
       ...ANCHOR_HELP,
     },
   },
@@ -91,7 +91,10 @@ export const remember = defineOperation({
     const memory = firstVersion({ gist, content, kind, ...anchors, author: context.actor });
     ensureState(context.project);
     const view = new MemoryView(context);
-    view.store.write(() => view.store.insert(memory));
+    view.store.write(() => {
+      view.store.insert(memory);
+      view.store.anchorAgain(memory.id, []);
+    });
     settleAnchors(view);
     grantReceipts(context, [memory]);
     return { id: memory.id, version: memory.version, near_duplicates: await adviceFor(memory, context) };

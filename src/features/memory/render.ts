@@ -1,7 +1,7 @@
 import { ageOf, startOf } from "../../core/base/words.ts";
-import type { Drift, Memory, Summary, Version } from "./record.ts";
+import type { Drift, Marked, Memory, Summary, Version } from "./record.ts";
 
-type MaybeMarked<T> = T & { stale?: Drift[] };
+type MaybeMarked<T> = T & Partial<Marked<unknown>>;
 
 export function stateOf({ state, superseded_by }: Pick<Version, "state" | "superseded_by">): string {
   return superseded_by ? `superseded by ${superseded_by}` : state;
@@ -16,11 +16,12 @@ function traitsOf({
   kind,
   pinned,
   shared,
+  left_out,
   stale = [],
 }: MaybeMarked<Pick<Summary, "kind" | "pinned" | "shared">>): string[] {
   const traits = [
     kind === "decision" && kind,
-    pinned && "pinned",
+    pinned && (left_out ? "pinned but left out of a session's start, for lack of room" : "pinned"),
     shared && "shared",
     stale.length > 0 && `MAY BE STALE: ${renderDrifts(stale)}`,
   ];
@@ -60,3 +61,7 @@ export function renderRecord(memory: MaybeMarked<Memory>, moreFacts: string[] = 
   ];
   return `[${memory.id}] ${facts.join(", ")}\n${renderText(memory)}`;
 }
+
+/** `retry` ends where the version's number follows. */
+export const renderConflict = (current: Memory, retry: string): string =>
+  `Conflict: nothing was changed. ${retry} ${current.version}.\n${renderRecord(current)}`;

@@ -19,7 +19,8 @@ const MIGRATIONS = [
        PRIMARY KEY (id, version)
      ) STRICT;
      CREATE TABLE unfinished_erasure (id TEXT NOT NULL) STRICT`,
-  // An anchor's holder is a memory's id, or the digest of a team note: one content of one shared file.
+  // An anchor's holder is a memory's id, or the digest of a team note: one content of one shared file. One with a
+  // space in it is an earlier text of a memory.
   `${["memory", "memory_history"].flatMap((table) => KIND_AND_ANCHORS.map((column) => `ALTER TABLE ${table} ADD ${column};`)).join("")}
    CREATE INDEX memory_opening ON memory (updated_at) WHERE state = 'live' AND (pinned OR kind = 'decision');
    CREATE TABLE anchor (

@@ -5,6 +5,7 @@ import { bestEffort } from "../../core/project/log.ts";
 import { openTallies } from "../../core/store/tallies.ts";
 import { Drifts } from "./anchors/drift.ts";
 import { mustFind } from "./lookup.ts";
+import { listMarker } from "./openers.ts";
 import { ID_HELP, IdSchema } from "./record.ts";
 import { renderRecord } from "./render.ts";
 import { BY_MEMORY } from "./usage.ts";
@@ -19,7 +20,7 @@ export const show = defineOperation({
   run({ id }, context) {
     const view = new MemoryView(context);
     const drifts = new Drifts(view);
-    const memory = drifts.mark(mustFind(view, id));
+    const memory = listMarker(view, drifts)(mustFind(view, id));
     const anchors = drifts
       .anchors(memory.id)
       .map((anchor) => ({ kind: anchor.kind, at: drifts.whereIs(anchor) ?? anchor.pattern }));

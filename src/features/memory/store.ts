@@ -59,6 +59,13 @@ export function documentOf(owner: number, { gist, content, state }: Version): In
 const anchoredText = ({ gist, content, files, commands }: Version): string =>
   JSON.stringify([gist, content, files, commands]);
 
+/** What the anchors of a memory's text are kept under once it has another, for when that text comes back. */
+export const holderOfText = (id: string, { gist, content }: Pick<Version, "gist" | "content">): string =>
+  `${id} ${Bun.hash(`${gist}\n${content.trim()}`).toString(36)}`;
+
+/** In place of a holder to inherit from: the files as they were when the text was written. */
+export const AS_WRITTEN = "as written";
+
 /** The private memories' tables, and nothing of the rules about who may change what. */
 export class MemoryStore {
   readonly index: TextIndex;
@@ -143,13 +150,27 @@ export class MemoryStore {
       .values(...valuesOf(next), current.id) as [[number]];
     const document = documentOf(seq, next);
     if (!Bun.deepEquals(document, documentOf(seq, current))) this.index.put(document);
-    if (anchoredText(next) !== anchoredText(current)) this.anchorAgain(current.id);
+    if (anchoredText(next) !== anchoredText(current)) {
+      this.keepAnchors(current.id, current);
+      this.anchorAgain(current.id);
+    }
     return next;
   }
 
-  /** Has its anchors worked out afresh. They take the files as they are now, or as the holders in `inherits` saw them. */
-  anchorAgain(holder: string, inherits: string[] = []): void {
+  /**
+   * Has its anchors worked out afresh. They take the files as the holders in `inherits` saw them, or else as they are
+   * now. Only someone who is writing the text can vouch for that, so it is never the default.
+   */
+  anchorAgain(holder: string, inherits = [AS_WRITTEN]): void {
     this.db.query("REPLACE INTO anchor_todo VALUES (?, ?)").run(holder, JSON.stringify(inherits));
+  }
+
+  keepAnchors(holder: string, memory: Memory): void {
+    // Until they are worked out, its anchors are still those of another text.
+    if (scalar(this.db, "SELECT 1 FROM anchor_todo WHERE holder = ?", holder)) return;
+    const sql =
+      "REPLACE INTO anchor SELECT ?, id, kind, pattern, paths, baselines FROM anchor WHERE holder = ? AND kind != 'command'";
+    this.db.query(sql).run(holderOfText(memory.id, memory), holder);
   }
 
   delete(id: string): void {

@@ -3,19 +3,20 @@
 import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { wholeNumber } from "../../core/base/issues.ts";
-import { counted } from "../../core/base/words.ts";
+import { counted, listed } from "../../core/base/words.ts";
 import { TERMINAL_ACTOR } from "../../core/operation/actors.ts";
 import { spelled } from "../../core/operation/context.ts";
 import { defineOperation, type Operation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import { grantTrust } from "../../core/project/trust.ts";
 import { Drifts } from "./anchors/drift.ts";
-import { allAnchors } from "./anchors/lookup.ts";
+import { staleIds } from "./anchors/stale.ts";
 import { settleAnchors } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
-import { carryReceipt } from "./receipts.ts";
+import { listMarker, pinsLeftOut } from "./openers.ts";
+import { carryReceipt, grantReceipts, refuseOutdated } from "./receipts.ts";
 import { ID_HELP, IdSchema, type Memory, summaryOf } from "./record.ts";
-import { renderDrifts, renderLine, stateOf } from "./render.ts";
+import { renderConflict, renderDrifts, renderLine, stateOf } from "./render.ts";
 import { checkChain } from "./supersession.ts";
 import { pinItem } from "./team/notes.ts";
 import { blobsNow, revise, share, writeNote } from "./team/writing.ts";
@@ -40,8 +41,10 @@ export const review = defineOperation({
   run(_input, context) {
     const view = new MemoryView(context);
     const drifts = new Drifts(view);
-    const anchored = [...new Set(allAnchors(view.store).map(({ id }) => id))].flatMap((id) => view.get(id) ?? []);
-    const results = anchored.map((memory) => drifts.mark(summaryOf(memory))).filter(({ stale }) => stale.length > 0);
+    const mark = listMarker(view, drifts);
+    const results = staleIds(view, drifts)
+      .flatMap((id) => view.get(id) ?? [])
+      .map((memory) => mark(summaryOf(memory)));
     return {
       results: results.sort((a, b) => a.updated_at.localeCompare(b.updated_at)),
       skipped_files: view.team.problems,
@@ -84,7 +87,7 @@ export const confirm = defineOperation({
 
 export const pin = defineOperation({
   name: "memory_pin",
-  summary: "Have a memory open every session.",
+  summary: "Have a memory open every session, as far as there is room.",
   tier: "shell",
   input: v.strictObject({ id: IdSchema, off: switchedOff }),
   cli: { ...BY_ID, help: { id: ID_HELP, off: "Unpin it" } },
@@ -98,10 +101,19 @@ export const pin = defineOperation({
       carryReceipt(context, current, next);
       return next;
     });
-    return { id: memory.id, pinned: memory.pinned, shared: memory.shared };
+    const after = new MemoryView(context);
+    const pins_left_out = pinsLeftOut(after, new Drifts(after));
+    return { id: memory.id, pinned: memory.pinned, shared: memory.shared, pins_left_out };
   },
-  render: ({ id, pinned, shared }) =>
-    `[${id}] is ${pinned ? "pinned, and opens every session" : "not pinned"}.${shared ? ` ${shared} says so too.` : ""}`,
+  render({ id, pinned, shared, pins_left_out }) {
+    const effect = pins_left_out.includes(id) ? "but a session's start has no room for it" : "and opens every session";
+    const ids = listed(
+      pins_left_out.map((one) => `[${one}]`),
+      20,
+    );
+    const warning = ids && `\nLeft out for lack of room: ${ids}. Unpin some with --off, or shorten their gists.`;
+    return `[${id}] is ${pinned ? `pinned, ${effect}` : "not pinned"}.${shared ? ` ${shared} says so too.` : ""}${warning}`;
+  },
 });
 
 export const shareOne = defineOperation({
@@ -136,20 +148,31 @@ export const shareOne = defineOperation({
       : `[${id}] is already shared in ${path}.`,
 });
 
+const VersionSchema = wholeNumber(1, Number.MAX_SAFE_INTEGER);
+
 export const restore = defineOperation({
   name: "memory_restore",
   summary: "Make an earlier version of a memory its current one, as a new version.",
   tier: "shell",
-  input: v.strictObject({ id: IdSchema, version: wholeNumber(1, Number.MAX_SAFE_INTEGER) }),
-  cli: { positionals: ["id", "version"], help: { id: ID_HELP, version: "As `rutter memory history` lists it" } },
-  run({ id, version }, context) {
+  input: v.strictObject({ id: IdSchema, version: VersionSchema, over: v.optional(VersionSchema) }),
+  cli: {
+    positionals: ["id", "version"],
+    help: {
+      id: ID_HELP,
+      version: "As `rutter memory history` lists it",
+      over: "The current version as you read it; by default, the one you last read",
+    },
+  },
+  run({ id, version, over }, context) {
     const view = new MemoryView(context);
-    const restored = view.store.write(() => {
+    const { memory, conflict } = view.store.write(() => {
       const found = mustFind(view, id);
       if (found.shared) {
         // Earlier private text must not reach the team unseen.
         throw new Failure("shared", `${found.id} is shared. Amend it, or restore ${found.shared} with git.`);
       }
+      if (over === undefined) refuseOutdated(context, found);
+      else if (over !== found.version) return { memory: found, conflict: true };
       // One whose file this branch has deleted becomes private again.
       if (view.team.withdrawn.has(found.id)) view.store.db.query("DELETE FROM shared WHERE id = ?").run(found.id);
       const current = view.store.get(found.id) ?? found;
@@ -163,13 +186,20 @@ export const restore = defineOperation({
         );
       }
       checkChain(view.store, { ...current, superseded_by: wanted.superseded_by });
-      return revise(view, current, { ...wanted, author: context.actor, updated_at: new Date().toISOString() });
+      const change = { ...wanted, pinned: current.pinned, author: context.actor, updated_at: new Date().toISOString() };
+      return { memory: revise(view, current, change), conflict: false };
     });
-    settleAnchors(new MemoryView(context));
-    return { id: restored.id, version: restored.version, state: restored.state, from: version };
+    grantReceipts(context, [memory]);
+    if (conflict) return { conflict: true as const, current: memory };
+    const stale = new Drifts(new MemoryView(context)).of(memory);
+    return { id: memory.id, version: memory.version, state: memory.state, from: version, stale };
   },
-  render: ({ id, version, state, from }) =>
-    `[${id}] is ${state} as it was in version ${from}, and is now version ${version}.`,
+  render({ current, id, version, state, from, stale }) {
+    if (current) return renderConflict(current, "To restore over this, pass --over");
+    const mark = stale.length > 0 ? ` It MAY BE STALE: ${renderDrifts(stale)}.` : "";
+    return `[${id}] is ${state} as it was in version ${from}, and is now version ${version}.${mark}`;
+  },
+  fellShort: ({ conflict }) => conflict === true,
 });
 
 export const TENDING: Operation[] = [review, confirm, pin, shareOne, restore];

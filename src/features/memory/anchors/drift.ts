@@ -2,6 +2,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { statIfThere } from "../../../core/base/files.ts";
+import { once } from "../../../core/base/once.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { endingOf, nameOf } from "../../../core/shell/paths.ts";
 import type { Drift, Marked, Memory, Summary } from "../record.ts";
@@ -13,14 +14,26 @@ import { type Anchor, anchorsOf, baselineOf, folderOf, saveAnchor, settleAnchors
 
 const BASELINES_KEPT = 8;
 const RENAME_CANDIDATES = 40;
+const FILES_HELD = 200;
 /** As with git, a file that is at least half the same is the same file. */
 const RENAMED_WITHIN = 0.55;
+
+const stemOf = (path: string): string => nameOf(path).split(".")[0] as string;
 
 export class Drifts {
   private readonly root: string;
   private readonly files: ProjectFiles;
   private readonly read = new Map<string, Present | undefined>();
-  private changeTimes: { path: string; at: number }[] | undefined;
+
+  /** Last changed first. */
+  private readonly changes = once(() => {
+    const all = this.files
+      .all()
+      .map((path) => ({ path, at: lstatSync(join(this.root, path), { throwIfNoEntry: false })?.ctimeMs ?? -1 }))
+      .sort((a, b) => b.at - a.at);
+    const byStem = Map.groupBy(all, ({ path }) => stemOf(path));
+    return { all, byStem, byEnding: Map.groupBy(all, ({ path }) => endingOf(path)) };
+  });
 
   constructor(private readonly view: MemoryView) {
     this.root = view.context.project.root;
@@ -73,7 +86,7 @@ export class Drifts {
     });
   }
 
-  private driftOf(anchor: Anchor): Drift | undefined {
+  driftOf(anchor: Anchor): Drift | undefined {
     const path = this.whereIs(anchor);
     if (!path) return anchor.baselines.includes(null) ? undefined : { path: anchor.pattern, state: "gone" };
     const known = anchor.baselines.filter((baseline) => baseline !== null);
@@ -85,6 +98,7 @@ export class Drifts {
 
   private present(path: string): Present | undefined {
     if (!this.read.has(path)) {
+      if (this.read.size >= FILES_HELD) this.read.clear();
       const bytes = anchoredBytes(this.root, path);
       this.read.set(path, bytes && new Present(path, bytes));
     }
@@ -95,16 +109,16 @@ export class Drifts {
   private follow(anchor: Anchor): string | undefined {
     const then = anchor.baselines.at(-1);
     if (!then || then.sample.length === 0) return undefined;
-    this.changeTimes ??= this.files
-      .all()
-      .map((path) => ({ path, at: lstatSync(join(this.root, path), { throwIfNoEntry: false })?.ctimeMs ?? -1 }));
-    const likeness = (path: string): number =>
-      2 * Number(nameOf(path).split(".")[0] === nameOf(anchor.pattern).split(".")[0]) +
-      Number(endingOf(path) === endingOf(anchor.pattern));
-    const [best] = this.changeTimes
+    const { all, byStem, byEnding } = this.changes();
+    const [namesakes = [], ending] = [byStem.get(stemOf(anchor.pattern)), endingOf(anchor.pattern)];
+    const likeliestFirst = [
+      namesakes.filter(({ path }) => endingOf(path) === ending),
+      namesakes,
+      byEnding.get(ending) ?? [],
+      all,
+    ];
+    const [best] = [...new Set(likeliestFirst.flatMap((files) => files.slice(0, RENAME_CANDIDATES)))]
       .filter(({ at }) => at >= then.at - 20)
-      .map((file) => ({ ...file, likeness: likeness(file.path) }))
-      .sort((a, b) => b.likeness - a.likeness || b.at - a.at)
       .slice(0, RENAME_CANDIDATES)
       .map(({ path }) => ({ path, distance: this.present(path)?.distanceFrom(then) ?? 1 }))
       .sort((a, b) => a.distance - b.distance);

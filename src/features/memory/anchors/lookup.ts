@@ -12,9 +12,11 @@ import type { Anchor } from "./table.ts";
 
 export type AnchorPlace = Pick<Anchor, "holder" | "id" | "kind" | "paths">;
 
-/** Without the baselines, which are most of the table. */
+/** Without the baselines, which are most of the table, or the anchors of earlier texts. */
 export function allAnchors({ db }: { db: Database }): AnchorPlace[] {
-  const rows = db.query("SELECT holder, id, kind, paths FROM anchor INDEXED BY anchor_paths").values();
+  const rows = db
+    .query("SELECT holder, id, kind, paths FROM anchor INDEXED BY anchor_paths WHERE instr(holder, ' ') = 0")
+    .values();
   return (rows as [string, string, Anchor["kind"], string][]).map(([holder, id, kind, paths]) => ({
     holder,
     id,

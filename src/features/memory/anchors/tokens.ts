@@ -52,7 +52,7 @@ export class Tokens {
 }
 
 function powerOf(exponent: number): number {
-  let power = 1;
-  for (let step = 0; step < exponent; step++) power = Math.imul(power, BASE);
-  return power;
+  if (exponent <= 0) return 1;
+  const half = powerOf(Math.floor(exponent / 2));
+  return Math.imul(Math.imul(half, half), exponent % 2 ? BASE : 1);
 }

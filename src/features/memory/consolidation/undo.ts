@@ -33,7 +33,6 @@ function undoChange({ store }: MemoryView, step: Step, [id, before, after]: Chan
   }
   const reason = `Step ${step.id} was undone.`;
   store.revise(current, found ? { ...found, reason, author } : { state: "retired", reason, author });
-  store.anchorAgain(id, [id]);
 }
 
 /** Each undoing is a new version, so it loses nothing either. All of the steps, or none. */

@@ -1,7 +1,9 @@
 import * as v from "valibot";
 import { Failure } from "../../../core/base/failure.ts";
+import { checkFormat } from "../../../core/base/format-version.ts";
 import { describeIssues } from "../../../core/base/issues.ts";
 import { oneLine } from "../../../core/operation/schemas.ts";
+import { FILE_FORMAT, formatIn } from "../file-version.ts";
 import {
   CommandsSchema,
   ContentSchema,
@@ -15,6 +17,7 @@ import {
   TIERS,
   type Version,
 } from "../record.ts";
+import { BaselinesSchema } from "./baselines.ts";
 
 const Label = v.pipe(v.union([v.string(), v.number()], "must be text or a number"), v.transform(String), oneLine(256));
 
@@ -43,6 +46,7 @@ const VERSION = {
   reason: v.optional(ReasonSchema),
   author: v.optional(oneLine(256), "import"),
   updated_at: v.optional(Time),
+  baselines: v.optional(BaselinesSchema, []),
 };
 
 /** Field names in any letter case; null and empty text mean that an optional field is absent. */
@@ -100,8 +104,11 @@ function parseLine(text: string, place: string, ignoredFields: Set<string>): Imp
     throw badLine(place, `This is not JSON${cause}. Each line must hold one whole object.`);
   }
   if (Array.isArray(json)) throw badLine(place, "This is a list. Each line must hold one object.");
+  const format = formatIn((json as { format?: unknown } | null)?.format);
+  checkFormat(format, FILE_FORMAT, `${place}Nothing was imported. This line`);
   const line = checkedLine(json, place);
-  for (const name of Object.keys(json as object)) if (!KNOWN_FIELDS.has(name)) ignoredFields.add(name);
+  for (const name of Object.keys(json as object))
+    if (!KNOWN_FIELDS.has(name) && !(name === "format" && format)) ignoredFields.add(name);
   return line;
 }
 

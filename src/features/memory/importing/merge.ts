@@ -1,5 +1,6 @@
+import { anchorsOf, saveAnchor } from "../anchors/table.ts";
 import { type Memory, newId, substanceOf, type Version } from "../record.ts";
-import type { MemoryStore } from "../store.ts";
+import { holderOfText, type MemoryStore } from "../store.ts";
 import { checkChain } from "../supersession.ts";
 import { badLine, type ImportedLine, type ImportedVersion } from "./format.ts";
 
@@ -77,6 +78,13 @@ function toVersion(imported: ImportedVersion, version: number, fallbackTime: str
   };
 }
 
+/** What this store knows of a text goes before what the file says. */
+function keepBaselines(store: MemoryStore, id: string, version: ImportedVersion): void {
+  const holder = holderOfText(id, version);
+  if (version.baselines.length === 0 || anchorsOf(store, holder).length > 0) return;
+  for (const anchor of version.baselines) saveAnchor(store, { ...anchor, holder, id });
+}
+
 const sayingOf = (version: Version): string => substanceOf(version) + version.reason;
 
 /** Adds the versions that the store lacks, so that neither side loses one. The one written last ends up current. */
@@ -124,6 +132,7 @@ export function mergeLines(store: MemoryStore, parsed: ImportedLine[]): MergeCou
     const superseded_by = line.superseded_by && resolve(line.superseded_by, line.place);
     const earlier = line.history.map((version, at) => toVersion(version, at + 1, time));
     const current = toVersion({ ...line, superseded_by }, earlier.length + 1, time);
+    for (const version of [...line.history, line]) keepBaselines(store, line.id, version);
     const existing = store.get(line.id);
     if (existing) {
       const isChanged = line.owns

@@ -6,51 +6,37 @@ import { frame, inert } from "../../../core/operation/frame.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { Drifts } from "../anchors/drift.ts";
 import { dueNotice } from "../consolidation/due.ts";
+import { fitOpeners, PREAMBLE } from "../openers.ts";
 import { writePolicy } from "../policy.ts";
-import type { ShownPart } from "../push-log.ts";
-import type { Marked, Memory } from "../record.ts";
-import { renderBrief, renderLine } from "../render.ts";
+import { renderBrief } from "../render.ts";
 import { MemoryView } from "../view.ts";
 import { hasMemories } from "./ask.ts";
 import { handoffFor } from "./handoff.ts";
 import { pushToSubagent } from "./push.ts";
-import { forgetShown, NO_AUTHORITY, noteAt, shownAt } from "./shown.ts";
+import { forgetShown, noteAt, shownAt } from "./shown.ts";
 
-/** In characters, for pins and decisions together. */
-const BUDGET = 2400;
-/** Of the 10,000 that a harness takes, what other components leave. */
-const ROOM = 8400;
 const CONTENT_ROOM = 240;
 const RENAME_BUDGET_MS = 100;
 
-const rankOf = ({ pinned, shared }: Memory): number => (pinned ? 0 : shared ? 2 : 1);
-
-/** As many gists as fit, pins first and then the newest. What room is left goes to their content. */
+/** What room is left by the gists goes to their content. */
 function openers(
   context: Context,
   view: MemoryView,
   drifts: Drifts,
-  room: number,
+  taken: number,
 ): [Decision | undefined, shown: string[]] {
-  const all = view.openers().sort((a, b) => rankOf(a) - rankOf(b) || b.updated_at.localeCompare(a.updated_at));
-  const preamble = `This project's pinned notes and decisions. ${NO_AUTHORITY}`;
-  let left = Math.min(BUDGET, room) - preamble.length - 120;
-  const fitting: (ShownPart & { memory: Marked<Memory> })[] = [];
-  for (const memory of all.values().map((one) => drifts.mark(one))) {
-    const text = inert(renderLine(memory));
-    if (text.length + 1 > left) break;
-    left -= text.length + 1;
-    fitting.push({ memory, text, cause: { pinned: memory.pinned } });
-  }
+  const { fitting: gists, rest, roomLeft } = fitOpeners(view, drifts, taken);
+  const fitting = gists.map((part) => ({ ...part, cause: { pinned: part.memory.pinned } }));
+  let left = roomLeft;
   for (const part of fitting) {
     const text = inert(renderBrief(part.memory, CONTENT_ROOM));
     if (text.length - part.text.length > left) break;
     left -= text.length - part.text.length;
     part.text = text;
   }
-  const rest = all.length - fitting.length;
-  const closing = rest > 0 ? `${counted(rest, "more", "more")}: see memory_list, with kind=decision.` : "";
-  return [shownAt(context, "opening", preamble, fitting, closing), fitting.map(({ memory }) => memory.id)];
+  const filters = [...new Set(rest.map(({ pinned }) => (pinned ? "pinned=true" : "kind=decision")))].join(" or ");
+  const closing = filters && `${counted(rest.length, "more", "more")}: see memory_list, with ${filters}.`;
+  return [shownAt(context, "opening", PREAMBLE, fitting, closing), fitting.map(({ memory }) => memory.id)];
 }
 
 /** What a session or a subagent starts with. */
@@ -69,12 +55,7 @@ export async function opening(
   const view = bestEffort(project, "opening", () => new MemoryView(context));
   if (!view) return parts;
   const drifts = new Drifts(view);
-  const [pinned, shown] = openers(
-    context,
-    view,
-    drifts,
-    ROOM - parts.map((part) => part?.context ?? "").join("\n").length,
-  );
+  const [pinned, shown] = openers(context, view, drifts, parts.map((part) => part?.context ?? "").join("\n").length);
   if (!cause) return [parts, pinned, await pushToSubagent(event, shown, context)];
   async function record(): Promise<void> {
     drifts.followRenames(RENAME_BUDGET_MS);

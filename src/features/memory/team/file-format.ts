@@ -1,7 +1,9 @@
 import * as v from "valibot";
 import { Failure } from "../../../core/base/failure.ts";
+import { checkFormat } from "../../../core/base/format-version.ts";
 import { frontMatterOf } from "../../../core/base/front-matter.ts";
 import { describeIssues } from "../../../core/base/issues.ts";
+import { FILE_FORMAT, formatIn } from "../file-version.ts";
 import {
   CommandsSchema,
   ContentSchema,
@@ -43,6 +45,9 @@ const NoteSchema = v.object({ ...FIELDS, gist: GistSchema, content: ContentSchem
 
 const refusal = (why: string): Failure => new Failure("bad_shared_file", why);
 
+const isFormatKey = ([name]: [string, unknown]): boolean => name.toLowerCase() === "format";
+const isVersion = (field: [string, unknown]): boolean => isFormatKey(field) && formatIn(field[1]) !== undefined;
+
 function conflictLine(lines: string[]): number {
   const opening = lines.findIndex((line) => /^<{7}(?: |$)/.test(line));
   return opening >= 0 && lines.slice(opening).some((line) => /^>{7}(?: |$)/.test(line)) ? opening + 1 : 0;
@@ -58,6 +63,7 @@ export function parseNote(path: string, text: string): TeamNote {
   if (lines[0]?.trimEnd() === "---" && !fields && !isEmptyMatter)
     throw refusal("Its front matter is not closed, or is not YAML fields.");
   const given = Object.entries(fields ?? {}).filter(([, value]) => value !== null);
+  checkFormat(formatIn(given.find(isVersion)?.[1]), FILE_FORMAT, "It");
   const isOurs = ([name]: [string, unknown]): boolean => Object.hasOwn(FIELDS, name.toLowerCase());
   const [heading = "", ...rest] = lines.slice(lineCount).join("\n").trim().split("\n");
   if (!/^#+ /.test(heading)) throw refusal("It must start with its gist as a heading, such as `# Tests hang when…`.");
@@ -84,7 +90,9 @@ export function formatNote({ memory, checked, extra }: TeamNote): string {
   const quoted = JSON.stringify;
   const block = (name: string, items: string[]): string[] =>
     items.length > 0 ? [`${name}:`, ...items.map((item) => `  ${item}`)] : [];
+  const others = Object.entries(extra).filter((field) => !isVersion(field));
   const head = [
+    ...(others.some(isFormatKey) ? [] : [`format: ${FILE_FORMAT}`]),
     `id: ${id}`,
     `date: ${updated_at.slice(0, 10)}`,
     ...(kind === "lesson" ? [] : [`kind: ${kind}`]),
@@ -101,7 +109,7 @@ export function formatNote({ memory, checked, extra }: TeamNote): string {
       "checked",
       Object.entries(checked).map(([file, blob]) => `${quoted(file)}: ${quoted(blob)}`),
     ),
-    ...Object.entries(extra).map(([name, value]) => `${/^[\w-]+$/.test(name) ? name : quoted(name)}: ${quoted(value)}`),
+    ...others.map(([name, value]) => `${/^[\w-]+$/.test(name) ? name : quoted(name)}: ${quoted(value)}`),
   ];
   return `---\n${head.join("\n")}\n---\n\n# ${gist}\n\n${content.trimEnd()}\n`;
 }

@@ -9,6 +9,7 @@ import { git } from "../../../core/project/git.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { nameOf } from "../../../core/shell/paths.ts";
 import { openMarks } from "../../../core/store/marks.ts";
+import { FILE_FORMAT } from "../file-version.ts";
 import { markdownFilesUnder } from "../markdown-files.ts";
 import type { MemoryStore } from "../store.ts";
 import { addNote, dropUnusedNotes, TEAM_FOLDER, type TeamNote } from "./notes.ts";
@@ -59,17 +60,20 @@ function read(root: string, name: string, stats: Stats): { digest: string; note:
   }
 }
 
+/** A file that one release refused is read again by a release that knows a later format. */
+const readAs = (signature: string): string => `${FILE_FORMAT} ${signature}`;
+
 function takeIn(root: string, store: MemoryStore, present: Map<string, Stats>): boolean {
   const { db } = store;
   const known = new Map(
     db.query("SELECT name, signature FROM team_file WHERE worktree = ?").values(root) as [string, string][],
   );
-  const changed = [...present].filter(([name, stats]) => known.get(name) !== signatureOf(stats));
+  const changed = [...present].filter(([name, stats]) => known.get(name) !== readAs(signatureOf(stats)));
   const gone = [...known.keys()].filter((name) => !present.has(name));
   if (changed.length + gone.length === 0) return false;
   const found = changed.map(([name, stats]) => ({
     name,
-    signature: settledSignature(stats),
+    signature: readAs(settledSignature(stats)),
     ...read(root, name, stats),
   }));
   store.write(() => {

@@ -70,6 +70,7 @@ export function adopt(view: MemoryView, { shared, ...filed }: Memory): Memory {
   if (!shared) return filed;
   const own = view.store.get(filed.id);
   noteAsShared(view, filed.id, shared);
+  view.store.keepAnchors(view.holderOf(filed.id), filed);
   if (own) return substanceOf(own) === substanceOf(filed) ? own : view.store.revise(own, filed);
   view.store.insert(filed);
   return filed;
@@ -81,10 +82,15 @@ export function revise(view: MemoryView, current: Memory, change: Partial<Versio
   const note = view.note(current.id);
   if (!note) return next;
   if (next.state === "live") {
-    const isRewritten = ["gist", "content", "files"].some((field) => field in change);
+    const isReworded = next.gist !== current.gist || next.content !== current.content;
+    const now = isReworded || change.files ? blobsNow(view, next) : note.checked;
+    // New anchors alone do not vouch for the files that it already had.
+    const checked = isReworded
+      ? now
+      : Object.fromEntries(Object.entries(now).map(([path, blob]) => [path, note.checked[path] ?? blob]));
     // A pin that waits for trust stays in the file.
     const memory = { ...next, pinned: change.pinned ?? note.memory.pinned, shared: note.memory.shared };
-    writeNote(view, { ...note, memory, checked: isRewritten ? blobsNow(view, next) : note.checked });
+    writeNote(view, { ...note, memory, checked });
   } else rmSync(join(view.context.project.root, note.memory.shared));
   return { ...next, shared: note.memory.shared };
 }

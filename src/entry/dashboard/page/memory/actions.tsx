@@ -33,8 +33,16 @@ export function Actions({ memory }: { memory: Marked<Memory> }): JSX.Element {
     await change("memory_confirm", { id });
     return "Confirmed: it holds for the files as they are now.";
   };
-  const pin = async (): Promise<string> =>
-    (await change("memory_pin", { id, off: pinned })).pinned ? "Pinned: it opens every session." : "Unpinned.";
+  const pin = async (): Promise<string> => {
+    const { pinned: isPinned, pins_left_out } = await change("memory_pin", { id, off: pinned });
+    if (!isPinned) return "Unpinned.";
+    if (pins_left_out.includes(id)) return "Pinned, but a session's start has no room for it. Unpin another.";
+    const others =
+      pins_left_out.length > 0
+        ? ` There is no room for ${pins_left_out.slice(0, 5).join(", ")}${pins_left_out.length > 5 ? " and more" : ""}.`
+        : "";
+    return `Pinned: it opens every session.${others}`;
+  };
 
   return (
     <div class="actions">

@@ -34,6 +34,12 @@ function Reading({ memory }: { memory: OutputOf<"memory_show"> }): JSX.Element {
           Check it, then confirm, edit or retire it.
         </Notice>
       )}
+      {memory.left_out && (
+        <Notice tone="warn">
+          <strong>Sessions do not open with this pin.</strong> There is no room for it. Unpin another, or shorten their
+          gists.
+        </Notice>
+      )}
       {state === "live" && <Actions memory={memory} />}
       <Facts
         of={{

@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Memory, Version } from "../../../../features/memory/index.ts";
-import { change } from "../core/api.ts";
 import { useCall } from "../core/use-call.ts";
 import { capitalised, counted, shortActor } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
@@ -11,6 +10,7 @@ import { Section } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { announce } from "../parts/toast.tsx";
 import { FIELDS, type Field, LABELS, textOf } from "./fields.ts";
+import { restore } from "./saving.ts";
 
 const SHOWN_AT_ONCE = 8;
 
@@ -30,9 +30,7 @@ function whatHappened(version: Version, before: Version | undefined): string {
 
 export function History({ memory: { id, shared } }: { memory: Memory }): JSX.Element {
   const [shown, setShown] = useState(SHOWN_AT_ONCE);
-  const [restoring, setRestoring] = useState<Version>();
-  const restore = async ({ version }: Version): Promise<void> =>
-    announce(`Restored, as version ${(await change("memory_restore", { id, version })).version}.`);
+  const [restoring, setRestoring] = useState<Version & { over: number }>();
   return (
     <Section title="History">
       <Loaded answer={useCall("memory_history", { id })}>
@@ -61,7 +59,7 @@ export function History({ memory: { id, shared } }: { memory: Memory }): JSX.Ele
                             type="button"
                             class="link"
                             aria-label={`Restore version ${version.version}`}
-                            onClick={() => setRestoring(version)}
+                            onClick={() => setRestoring({ ...version, over: versions.length })}
                           >
                             Restore
                           </button>
@@ -91,7 +89,7 @@ export function History({ memory: { id, shared } }: { memory: Memory }): JSX.Ele
         <Question
           title={`Restore version ${restoring.version}?`}
           verb="Restore"
-          onYes={() => restore(restoring)}
+          onYes={() => restore(id, restoring.version, restoring.over).then(announce)}
           onClose={() => setRestoring(undefined)}
         >
           <blockquote>{restoring.gist}</blockquote>

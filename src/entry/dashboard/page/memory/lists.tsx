@@ -44,7 +44,7 @@ const LISTINGS: Record<Listed, { filter: InputOf<"memory_list">; empty: JSX.Elem
     filter: { pinned: true },
     empty: (
       <Empty icon="memory" title="Nothing is pinned">
-        A pinned memory opens every session. Open a memory to pin it.
+        A pinned memory opens every session, as far as there is room. Open a memory to pin it.
       </Empty>
     ),
   },
@@ -56,7 +56,7 @@ const LISTINGS: Record<Listed, { filter: InputOf<"memory_list">; empty: JSX.Elem
         title="No decisions yet"
         commands={['rutter memory remember --kind decision --gist "…" --content "…"']}
       >
-        A decision is kept with its rationale, and opens every session.
+        A decision is kept with its rationale, and sessions open with the newest.
       </Empty>
     ),
   },

@@ -31,6 +31,13 @@ export async function share(seen: Memory): Promise<string> {
   return `Wrote ${(await change("memory_share", { id })).path}. Commit it for the team.`;
 }
 
+/** `over` is the last version that the history showed. */
+export async function restore(id: string, version: number, over: number): Promise<string> {
+  const restored = await change("memory_restore", { id, version, over });
+  if (restored.conflict) throw new Error(CHANGED_MEANWHILE);
+  return `Restored, as version ${restored.version}.${restored.stale.length > 0 ? " Its files have changed since." : ""}`;
+}
+
 export async function retire(seen: Memory, reason: string): Promise<string> {
   const { id, version } = await fetchAsSeen(seen);
   const retired = await change("memory_retire", { id, version, reason: reason.trim() || undefined });
