@@ -16,7 +16,6 @@ import {
   IdSchema,
   type Memory,
   ReasonSchema,
-  refuseCredentials,
   substanceOf,
 } from "./record.ts";
 import { renderConflict, stateOf } from "./render.ts";
@@ -88,7 +87,6 @@ export const amend = defineOperation({
   },
   run({ id, version, ...given }, context) {
     if (Object.keys(given).length === 0) throw usageFailure("Give a new gist, new content or new anchors.");
-    refuseCredentials(given);
     const fields = { ...given, ...(given.files && { files: given.files.map((file) => fromRoot(context, file)) }) };
     return change({ id, version }, context, (current, view) => {
       if (substanceOf({ ...current, ...fields }) === substanceOf(current)) return current;
@@ -118,7 +116,6 @@ export const retire = defineOperation({
     },
   },
   run({ reason, superseded_by, ...target }, context) {
-    refuseCredentials({ reason });
     return change(target, context, (current, view) => {
       const replacement = superseded_by === undefined ? undefined : mustFind(view, superseded_by);
       if (replacement?.state === "retired") {
