@@ -137,12 +137,15 @@ test("a cloned config cannot switch the daily copy off, and the user's can", asy
 });
 
 test("rotation keeps a bounded number, the newest, and the last copy of every store that there has been", () => {
-  const copy = fc.record({ hours: fc.nat(24 * 40), count: fc.nat(3), identity: fc.nat(2) });
+  const copy = fc.record({ hours: fc.nat(24 * 40), identity: fc.nat(2) });
   holds(
     fc.property(fc.array(copy, { minLength: 1, maxLength: 60 }), fc.integer({ min: 1, max: 7 }), (copies, days) => {
       const all = copies
         .toSorted((a, b) => b.hours - a.hours)
-        .map(({ hours, ...memory }) => ({ at: new Date(hours * 3_600_000).toISOString(), stores: { memory } }));
+        .map(({ hours, identity }) => ({
+          at: new Date(hours * 3_600_000).toISOString(),
+          stores: { memory: { identity, count: hours, writes: hours, files: {} } },
+        }));
       const dropped = outdated(all, days);
       const kept = all.filter((one) => !dropped.includes(one));
       const lasts = (some) =>
@@ -152,21 +155,6 @@ test("rotation keeps a bounded number, the newest, and the last copy of every st
       expect(kept.length).toBeLessThanOrEqual(days + 3);
     }),
   );
-});
-
-test("a deleted store keeps its last copy however its successor grows, and the doctor names it or brings it back", async () => {
-  await using box = await WholeProject.stocked();
-  const before = await box.contents();
-  await upkeep(box);
-  for (const file of ["memory.db", "knowledge.db"]) rmSync(join(box.state, file));
-  await box.import(["a", "b", "c", "d"].map((gist) => ({ gist, content: "Written since." })));
-  await upkeep(box);
-  const { stdout } = await box.run(["doctor", "--fix"]);
-  expect(stdout).toMatch(/fixed +knowledge +knowledge.db was deleted/);
-  const [, command] = /memory.db has been deleted.* 3 memories[^`]*`rutter (restore \S+ --only memory)`/.exec(stdout);
-  await box.json([...command.split(" "), "--yes"]);
-  expect(await box.contents()).toEqual(before);
-  expect((await box.run(["doctor"])).stdout).toMatch(/ok +backups/);
 });
 
 test("a project from the same template is no clone, nor is a copy of a project the project", async () => {
@@ -199,7 +187,7 @@ test("an erase reaches every copy, of this clone and of others, and they still r
   box.sql("memory.db", `DELETE FROM memory WHERE id = '${onlyInCopies}'`);
   await box.run(["doctor", "--fix"]);
 
-  expect(await box.json(["memory", "erase", id, "--yes"])).toMatchObject({ backups: 3, unreached: [] });
+  expect(await box.json(["memory", "erase", id, "--yes"])).toMatchObject({ backups: 3, deleted: [] });
   expect(await box.json(["memory", "erase", onlyInCopies, "--yes"])).toMatchObject({ backups: 3 });
   expect(await box.json(["ledger", "erase", "--text", "axolotl", "--yes"])).toMatchObject({ backups: 3 });
   await box.json(["undo", "drop", "--all"]);
@@ -214,7 +202,7 @@ test("an erase reaches every copy, of this clone and of others, and they still r
   }
 });
 
-test("an erase names the damaged copies that it cannot edit, and another clone's backup is no default over one's own", async () => {
+test("an erase deletes the damaged copies that it cannot edit, and another clone's backup is no default over one's own", async () => {
   await using box = await WholeProject.stocked();
   await box.json(["backup"]);
   box.reclone();
@@ -224,7 +212,7 @@ test("an erase names the damaged copies that it cannot edit, and another clone's
   const paths = [(await box.json(["backup"])).path, (await box.json(["backup"])).path];
   writeFileSync(join(paths[0], "backup.json"), "{");
   writeFileSync(join(paths[1], "memory.db"), "more", { flag: "a" });
-  expect(await box.json(["memory", "erase", id, "--yes"])).toMatchObject({ backups: 1, unreached: paths });
+  expect(await box.json(["memory", "erase", id, "--yes"])).toMatchObject({ backups: 1, deleted: paths });
 });
 
 test("the upkeep bounds what sessions leave, in age and in size, and keeps what is in use", async () => {

@@ -47,8 +47,8 @@ test("databases that cannot be read at all are kept, and the last backup takes t
   // Later runs may have been lost, so the ledger says that it has a break.
   expect((await box.run(["ledger", "verify"])).code).toBe(1);
   expect(await fix(box)).toBe("");
-  const { unreached } = await box.json(["memory", "erase", before.memories[0].id, "--yes"]);
-  expect(unreached).toEqual([expect.stringContaining("/damaged/")]);
+  const { deleted } = await box.json(["memory", "erase", before.memories[0].id, "--yes"]);
+  expect(deleted).toEqual([expect.stringContaining("/damaged/")]);
 });
 
 test("damage to an index or a header loses nothing, even with no backup", async () => {

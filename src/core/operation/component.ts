@@ -53,7 +53,7 @@ export interface Feature {
   /** Makes a store that has lost rows agree with itself, and says what a person should look at. */
   afterLoss?(context: Context): string | undefined;
   /** Adds to a store that has lost writes what a backup still has, and keeps what was written since. */
-  takeMissing?(backup: Context, context: Context): void;
+  takeMissing?(backup: Context, context: Context): Promise<void>;
   /** Looks over the feature's own files under `.rutter/`. Their problems are warnings: a default stands in. */
   review?(context: Pick<Context, "project" | "resources" | "isLooking">): Promise<Review>;
   /** Its part of `rutter status`. It must be quick however much is stored, and must start nothing. */

@@ -29,7 +29,7 @@ export async function refill(feature: Feature, context: Context): Promise<string
   if (backup && feature.takeMissing) {
     using staging = new Staging(context);
     staging.load(backup, store);
-    feature.takeMissing(staging.context, context);
+    await feature.takeMissing(staging.context, context);
   }
   markStore(project, store);
   forgetMarks(join(project.stateDir, store.database.file));

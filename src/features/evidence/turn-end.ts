@@ -7,6 +7,7 @@ import type { Facts } from "../../core/call/facts.ts";
 import type { Decision } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { inert } from "../../core/operation/frame.ts";
+import { redactedData } from "../../core/secrets/redaction.ts";
 import { Evidence } from "./checks/standing.ts";
 import { lineOf } from "./checks/wording.ts";
 import { Workspace } from "./checks/workspace.ts";
@@ -21,7 +22,7 @@ import { xray } from "./report/xray.ts";
 
 /** It repeats the ledger, so a failure to write it costs nothing. */
 async function writeReport(context: Context, evidence: Evidence): Promise<void> {
-  const text = asMarkdown(outlineOf(await xray(undefined, context, evidence)));
+  const text = asMarkdown(outlineOf(redactedData(await xray(undefined, context, evidence))));
   writeAtomically(`${evidenceDir(context.project)}/PR_EVIDENCE.md`, text, 0o600, false);
 }
 

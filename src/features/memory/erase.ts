@@ -8,7 +8,7 @@ import { confirmation } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import type { Erased } from "../../core/store/backups/erasing.ts";
-import { reachText, summed } from "../../core/store/backups/erasing.ts";
+import { damagedWarning, reachText, summed } from "../../core/store/backups/erasing.ts";
 import { scalar } from "../../core/store/database.ts";
 import { explain } from "../../core/store/explain.ts";
 import { piecesOf, scrub } from "../../core/store/traces.ts";
@@ -97,7 +97,7 @@ export const erase = defineOperation({
       return `Erased [${result.id}] and its history${reachText(result)} Exports, backups that you wrote elsewhere, transcripts and, if it was shared, git may still hold copies.`;
     return (
       `This would destroy [${result.id}] and its ${counted(result.versions, "version")} for good: ${result.gist}\n` +
-      `Nothing was erased. To go ahead, pass ${confirmation(context)}.`
+      `Nothing was erased. To go ahead, pass ${confirmation(context)}.${damagedWarning(context.project)}`
     );
   },
   fellShort: ({ erased }) => !erased,

@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { fileIdentity, statIfThere, writeAtomically } from "../../core/base/files.ts";
 import { counted } from "../../core/base/words.ts";
+import type { Context } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import { anchorsOf, settleAnchors } from "./anchors/table.ts";
@@ -12,6 +13,33 @@ import type { ExportedAnchor } from "./importing/baselines.ts";
 import type { Memory, Version } from "./record.ts";
 import { holderOfText } from "./store.ts";
 import { MemoryView } from "./view.ts";
+
+export function exportLines(context: Context): string[] {
+  const view = new MemoryView(context);
+  const { store } = view;
+  settleAnchors(view);
+  const withBaselines = <T extends Version>(version: T, holder: string): T & { baselines?: ExportedAnchor[] } => {
+    const baselines = anchorsOf(store, holder).flatMap(({ kind, pattern, paths, baselines }) =>
+      kind === "command" ? [] : { kind, pattern, paths, baselines },
+    );
+    return baselines.length > 0 ? { ...version, baselines } : version;
+  };
+  const lineOf = (own: Memory): string => {
+    const earlier = store.earlierVersions(own.id);
+    const holders = [...earlier, own].map((version) => holderOfText(own.id, version));
+    // Versions with the same text share theirs, and the last of them carries it.
+    const history = earlier.map((version, at) =>
+      holders.includes(holders[at] as string, at + 1) ? version : withBaselines(version, holders[at] as string),
+    );
+    // What the team has deleted would otherwise come back with an import.
+    const isWithdrawn = own.state === "live" && view.team.withdrawn.has(own.id);
+    const line = isWithdrawn
+      ? { ...view.get(own.id), version: own.version + 1, history: [...history, own] }
+      : { ...own, history };
+    return `${JSON.stringify({ format: FILE_FORMAT, ...withBaselines(line as Version, own.id) })}\n`;
+  };
+  return store.read(() => store.all().map(lineOf));
+}
 
 export const exportAll = defineOperation({
   name: "memory_export",
@@ -26,30 +54,7 @@ export const exportAll = defineOperation({
   ignoresConfig: true,
   run({ file, force }, context) {
     const { project } = context;
-    const view = new MemoryView(context);
-    const { store } = view;
-    settleAnchors(view);
-    const withBaselines = <T extends Version>(version: T, holder: string): T & { baselines?: ExportedAnchor[] } => {
-      const baselines = anchorsOf(store, holder).flatMap(({ kind, pattern, paths, baselines }) =>
-        kind === "command" ? [] : { kind, pattern, paths, baselines },
-      );
-      return baselines.length > 0 ? { ...version, baselines } : version;
-    };
-    const lineOf = (own: Memory): string => {
-      const earlier = store.earlierVersions(own.id);
-      const holders = [...earlier, own].map((version) => holderOfText(own.id, version));
-      // Versions with the same text share theirs, and the last of them carries it.
-      const history = earlier.map((version, at) =>
-        holders.includes(holders[at] as string, at + 1) ? version : withBaselines(version, holders[at] as string),
-      );
-      // What the team has deleted would otherwise come back with an import.
-      const isWithdrawn = own.state === "live" && view.team.withdrawn.has(own.id);
-      const line = isWithdrawn
-        ? { ...view.get(own.id), version: own.version + 1, history: [...history, own] }
-        : { ...own, history };
-      return `${JSON.stringify({ format: FILE_FORMAT, ...withBaselines(line as Version, own.id) })}\n`;
-    };
-    const lines = store.read(() => store.all().map(lineOf));
+    const lines = exportLines(context);
     if (file === "-") return { exported: lines.length, jsonl: lines.join("") };
 
     const path = resolve(file);

@@ -15,7 +15,7 @@ import { CONSOLIDATION } from "./consolidation/operations.ts";
 import { SPILL_FOLDER } from "./consolidation/spill.ts";
 import { erase, unfinishedErasure } from "./erase.ts";
 import { phraseEraser } from "./erase-copies.ts";
-import { exportAll } from "./export.ts";
+import { exportAll, exportLines } from "./export.ts";
 import { importAll } from "./import.ts";
 import { chooseOperation, INSIGHT } from "./insight.ts";
 import { mustFind } from "./lookup.ts";
@@ -98,6 +98,8 @@ export const feature: Feature = {
   hasState: ({ stateDir }) => sizeOf(`${stateDir}/${MEMORY_STORE.database.file}`) > 0,
 
   afterLoss,
+  takeMissing: async (backup, context) =>
+    (await import("./importing/run.ts")).importLines(exportLines(backup), context),
   overview: async (context) => (await import("./overview.ts")).overviewOf(context),
   subagents: async () => [(await import("./consolidation/subagent.ts")).CONSOLIDATOR],
   index: ({ resources }) => resources.use(openMemory).index,

@@ -135,6 +135,12 @@ export const summed = (reaches: Reach[]): Erased => ({
   deleted: [...new Set(reaches.flatMap(({ deleted }) => deleted))],
 });
 
+/** For a preview. */
+export const damagedWarning = (project: Project): string =>
+  namesIn(setAsideDir(project)).length > 0
+    ? ` A damaged database in ${setAsideDir(project)} that holds it is deleted whole.`
+    : "";
+
 /** Ends the sentence that says what was erased. */
 export const reachText = ({ backups, deleted }: Erased): string =>
   `${backups > 0 ? `, here and in ${counted(backups, "backup")}` : ""}.` +

@@ -5,7 +5,7 @@ import { ageOf, columns, counted, listed } from "../../../core/base/words.ts";
 import { storeHolds } from "../../../core/erase/durable.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
 import { switchedOff } from "../../../core/operation/schemas.ts";
-import { reachText, summed } from "../../../core/store/backups/erasing.ts";
+import { damagedWarning, reachText, summed } from "../../../core/store/backups/erasing.ts";
 import { Phrases, SHORTEST_IN_NAMES } from "../../../core/store/phrases.ts";
 import { digestsOf, erasable, eraseTexts, renamed } from "./erase.ts";
 import { type Entry, KINDS, LEDGER_STORE, ledgerOf } from "./ledger.ts";
@@ -182,7 +182,7 @@ const erase = defineOperation({
       ...(yes ? await eraseTexts(digests, phrase, context) : summed([])),
     };
   },
-  render({ entries, stores, spares_names, erased, ...reach }) {
+  render({ entries, stores, spares_names, erased, ...reach }, { project }) {
     const places = [
       ...(entries.length > 0
         ? [`the text of ${entries.length === 1 ? "entry" : "entries"} ${listed(entries.map(String), 50)}`]
@@ -193,7 +193,7 @@ const erase = defineOperation({
       ? ` Names and ids keep it, since it has fewer than ${SHORTEST_IN_NAMES} characters.`
       : "";
     if (!erased)
-      return `With --yes, this would erase ${places.join("; ") || "no entry here, only that text"}, and its copies in logs and backups.${names}`;
+      return `With --yes, this would erase ${places.join("; ") || "no entry here, only that text"}, and its copies in logs and backups.${names}${damagedWarning(project)}`;
     if (places.length + reach.backups === 0)
       return `No store has such a text, and now no log has${reachText(reach)}${names}`;
     return `Erased ${places.join("; ") || "that text"}${reachText(reach)}${names} Your own files, and reports, bundles and backups that you wrote elsewhere, may still hold it.`;

@@ -6,6 +6,7 @@ import { writeAtomically } from "../../../core/base/files.ts";
 import { sizeOf } from "../../../core/base/stat.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
 import { oneLine } from "../../../core/operation/schemas.ts";
+import { redactedData, refuseSecrets } from "../../../core/secrets/redaction.ts";
 import { noteWritten } from "../checks/workspace.ts";
 import { asHtml, asMarkdown, asText } from "./formats.ts";
 import { outlineOf } from "./outline.ts";
@@ -74,7 +75,8 @@ export const report = defineOperation({
   ignoresConfig: true,
   async run({ base, output, fail_on, format = BY_ENDING[output?.split(".").at(-1)?.toLowerCase() ?? ""] }, context) {
     const gates = gatesIn(fail_on);
-    const result = await xray(base, context);
+    refuseSecrets({ output });
+    const result = redactedData(await xray(base, context));
     const isShallow = sizeOf(`${context.project.commonDir}/shallow`) > 0 && result.base.commit === result.head;
     if (gates.length > 0 && !base && (result.base.ref === "HEAD" || isShallow))
       throw usageFailure(

@@ -70,6 +70,12 @@ async function adoptCorpora({ corpora, skipped }: Foreign, context: Context): Pr
   return added;
 }
 
+export function importLines(exported: string[], context: Context): void {
+  const view = new MemoryView(context);
+  view.store.write(() => mergeLines(view.store, parseImport(exported.join(""), "The backup's").lines));
+  settleAnchors(view);
+}
+
 export async function importFrom(file: string, context: Context): Promise<Imported> {
   const foreign = await readForeign(file);
   const { lines, ignoredFields, redacted } = foreign

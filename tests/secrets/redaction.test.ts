@@ -1,0 +1,75 @@
+import { afterEach, expect, test } from "bun:test";
+import fc from "fast-check";
+import { takeEnvironmentFrom } from "../../src/core/base/environment.ts";
+import { mask, redact, redactedJson } from "../../src/core/secrets/redaction.ts";
+
+const withVariables = (variables) => takeEnvironmentFrom(() => ({ variables, cwd: "/work/shopfront", parentPid: 1 }));
+afterEach(() => takeEnvironmentFrom(() => undefined));
+
+test.each([
+  ["DB_PASSWORD", "swordfish"],
+  ["PGPASSWORD", "two words here"],
+  ["MYSQL_PWD", "12345678"],
+  ["SECRET_KEY_BASE", "abcdefgh"],
+  ["AWS_SECRET_ACCESS_KEY", "/starts+like/a/path"],
+  ["npm_config__authToken", "abcdefgh"],
+  ["SSH_KEY", 'line "one"\nline two'],
+])("the value of %s is redacted, also as JSON and a URL spell it", (name, value) => {
+  withVariables({ [name]: value });
+  for (const form of [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)])
+    expect(redact(`cannot log in with ${form}!`)).toBe(`cannot log in with [${name}]!`);
+});
+
+test.each([
+  ["POSTGRES_PASSWORD", "postgres"],
+  ["POSTGRES_PASSWORD", "shopfront"],
+  ["API_KEY", "short"],
+  ["GIT_CONFIG_KEY_0", "safe.directory"],
+  ["GOOGLE_APPLICATION_CREDENTIALS", "/etc/gcloud/key.json"],
+  ["OLDPWD", "/somewhere/else"],
+  ["TOKEN_FILE", "config/token.txt"],
+  ["STRIPE_PUBLIC_KEY", "abcdefghij"],
+  ["MAX_THINKING_TOKENS", "10000000"],
+])("%s=%s is no secret", (name, value) => {
+  withVariables({ [name]: value });
+  expect(redact(`about ${value}`)).toBe(`about ${value}`);
+});
+
+test("a password in a variable's URL, in a command's own variables and in a field is redacted", () => {
+  withVariables({ DATABASE_URL: "postgres://app:swordfish@localhost/shop" });
+  expect(redact("refused: swordfish")).toBe("refused: [DATABASE_URL]");
+  expect(redact("DB_PASSWORD='open sesame' make && echo open sesame")).toBe(
+    "DB_PASSWORD='[DB_PASSWORD]' make && echo [DB_PASSWORD]",
+  );
+  expect(redactedJson({ password: "opensesame", key: "3f9a1c77d2e4" })).toBe(
+    '{"password":"[password]","key":"3f9a1c77d2e4"}',
+  );
+  for (const text of [
+    "API_KEY=$OTHER_KEY make",
+    "TOKEN=$(gh auth token)",
+    "API_KEY=<your key>",
+    "SECRET=process.env.SECRET",
+  ])
+    expect(redact(text)).toBe(text);
+});
+
+test("redacting leaves no secret, changes nothing the second time, and keeps data and lines as they were", () => {
+  const secrets = ["swordfish", ["ghp", "Zk3Qm9Tx7Lp2Vb8Nw4Rs6Yd1Hf5Jc0AaEeUu"].join("_")];
+  withVariables({ DB_PASSWORD: secrets[0] });
+  const piece = fc.oneof(fc.string(), fc.constantFrom(...secrets, "password=", "TOKEN=", '"', "\n"));
+  fc.assert(
+    fc.property(fc.array(piece), (pieces) => {
+      const text = pieces.join(" ");
+      const safe = redact(text);
+      for (const secret of secrets) expect(safe + mask(text)).not.toContain(secret);
+      expect(redact(safe)).toBe(safe);
+      expect(JSON.parse(redactedJson({ all: [text] }))).toEqual({ all: [safe] });
+      expect(
+        mask(text)
+          .split("\n")
+          .map(({ length }) => length),
+      ).toEqual(text.split("\n").map(({ length }) => length));
+    }),
+    { seed: 11, numRuns: 300 },
+  );
+});
