@@ -1,4 +1,5 @@
 // Which stores have lost writes. Every command, tool and session start asks, so this loads no feature.
+
 import { constants } from "bun:sqlite";
 import { namesIn, statIfThere } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
@@ -6,7 +7,16 @@ import { uriWithoutWriting } from "./database.ts";
 import { openConnectionTo } from "./open.ts";
 import { bePresent } from "./presence.ts";
 import { Database } from "./sqlite.ts";
-import { type Loss, lossBetween, MARKS_FOLDER, notedLoss, type Progress, progressOf, readMark } from "./write-marks.ts";
+import {
+  type Loss,
+  lossBetween,
+  MARKS_FOLDER,
+  markPath,
+  notedLoss,
+  type Progress,
+  progressOf,
+  readMark,
+} from "./write-marks.ts";
 
 /** For a process that stays: a store whose files are as they were is not opened again. */
 const seen = new Map<string, { files: string; progress: Progress }>();
@@ -36,6 +46,7 @@ function progressAt(path: string): Progress | undefined {
 
 export function lossOf({ stateDir }: Project, file: string): Loss | undefined {
   const path = `${stateDir}/${file}`;
+  if (!statIfThere(markPath(path))) return undefined;
   try {
     using _presence = bePresent(stateDir, 0);
     // The mark is read first, so that the store is at least as new.
