@@ -16,7 +16,8 @@ export function usageFailure(message: string): Failure {
 }
 
 export function tooLarge(source: string, limit: number): Failure {
-  return new Failure("too_large", `${source} is over the limit of ${limit / 1024 / 1024} MiB.`);
+  const size = limit % 2 ** 20 === 0 ? `${limit / 2 ** 20} MiB` : `${limit} bytes`;
+  return new Failure("too_large", `${source} is over the limit of ${size}.`);
 }
 
 /** The code of a Failure, a system error or a SQLite error; otherwise the error's class. */

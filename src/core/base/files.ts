@@ -16,19 +16,26 @@ import { sha256OfFile } from "./digest.ts";
 import { codeOf, Failure, tooLarge } from "./failure.ts";
 
 const TEXT_FILE_LIMIT = 1024 * 1024;
+const OWN_FILE_LIMIT = 256 * 1024 * 1024;
 
-/** The file's text without a byte order mark, or undefined when there is no such file. */
-export function readText(path: string, { limit = TEXT_FILE_LIMIT, keepBom = false } = {}): string | undefined {
+/** Undefined when there is no such file. A pipe or a device, which need never end, is not opened. */
+export function readBytes(path: string, limit = TEXT_FILE_LIMIT): Buffer | undefined {
   const stats = statIfThere(path);
   if (!stats) return undefined;
   if (!stats.isFile()) throw new Failure("not_a_file", `${path} is not a regular file.`);
   if (stats.size > limit) throw tooLarge(path, limit);
-  return decodeText(readFileSync(path), path, keepBom);
+  return readFileSync(path);
+}
+
+/** The file's text without a byte order mark, or undefined when there is no such file. */
+export function readText(path: string, { limit = TEXT_FILE_LIMIT, keepBom = false } = {}): string | undefined {
+  const bytes = readBytes(path, limit);
+  return bytes && decodeText(bytes, path, keepBom);
 }
 
 /** For Rutter's own files, which no person can be asked to save again. Damage reads as text that means nothing. */
 export const readOwn = (path: string): string | undefined =>
-  statIfThere(path)?.isFile() ? readFileSync(path, "utf8") : undefined;
+  statIfThere(path)?.isFile() ? readBytes(path, OWN_FILE_LIMIT)?.toString() : undefined;
 
 export function decodeText(bytes: Uint8Array, source: string, keepBom = false): string {
   try {

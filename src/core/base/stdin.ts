@@ -1,7 +1,13 @@
 import { tooLarge } from "./failure.ts";
 
+/** The pieces are joined only at the end, so that input past the limit never costs more memory than the limit. */
 export async function readStdin(limit: number): Promise<Uint8Array> {
-  const bytes = await Bun.stdin.slice(0, limit + 1).bytes();
-  if (bytes.length > limit) throw tooLarge("Standard input", limit);
-  return bytes;
+  const pieces: Uint8Array[] = [];
+  let size = 0;
+  for await (const piece of Bun.stdin.stream()) {
+    size += piece.length;
+    if (size > limit) throw tooLarge("Standard input", limit);
+    pieces.push(piece);
+  }
+  return Buffer.concat(pieces);
 }

@@ -1,10 +1,10 @@
 // Every hook starts here, so this reads git's own files rather than run git.
 
-import { readFileSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { workingFolder } from "../base/environment.ts";
 import { EXIT, Failure } from "../base/failure.ts";
-import { statIfThere } from "../base/files.ts";
+import { readBytes, statIfThere } from "../base/files.ts";
 import { sizeOf } from "../base/stat.ts";
 import { adoptState } from "./state.ts";
 
@@ -27,9 +27,9 @@ function gitDirsAt(folder: string): { gitDir: string; commonDir: string } | unde
   if (sizeOf(`${dotGit}/HEAD`)) return { gitDir: dotGit, commonDir: dotGit };
   if (!sizeOf(dotGit) || !statIfThere(dotGit)?.isFile()) return undefined;
 
-  const gitDir = resolve(folder, readFileSync(dotGit, "utf8").replace("gitdir: ", "").trim().slice(0, 1000));
+  const gitDir = resolve(folder, String(readBytes(dotGit)).replace("gitdir: ", "").trim().slice(0, 1000));
   const pointer = join(gitDir, "commondir");
-  if (statIfThere(pointer)) return { gitDir, commonDir: resolve(gitDir, readFileSync(pointer, "utf8").trim()) };
+  if (statIfThere(pointer)) return { gitDir, commonDir: resolve(gitDir, String(readBytes(pointer)).trim()) };
   if (statIfThere(join(gitDir, "HEAD"))) return { gitDir, commonDir: gitDir };
   throw new Failure(
     "broken_worktree",

@@ -1,9 +1,8 @@
 // Judges a commit, a range of commits or the worktree by the rules of the commit moment.
 
-import { readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { EXIT, Failure } from "../../core/base/failure.ts";
-import { readText } from "../../core/base/files.ts";
+import { readBytes, readText } from "../../core/base/files.ts";
 import type { ToolAction } from "../../core/call/event.ts";
 import type { NewLine } from "../../core/journal/journal.ts";
 import { journalOf } from "../../core/journal/journal.ts";
@@ -42,6 +41,8 @@ import { waitingItem } from "./trusted.ts";
 import { namesOf } from "./wording.ts";
 import { worldOf } from "./world.ts";
 
+/** With `--verbose`, git puts the whole diff under the message. */
+const MESSAGE_FILE_LIMIT = 128 * 1024 * 1024;
 const CALLER_KNOWN_MS = 30 * 60 * 1000;
 
 const isRuleFile = ({ path }: FileChange): boolean => path === PROJECT_CONFIG || path.startsWith(".rutter/packs/");
@@ -110,7 +111,9 @@ function requireGit({ commonDir, root }: Project): void {
 
 /** As git will store it. Git sets the editor to a colon when it opens none, and then keeps lines that start with a hash. */
 function messageIn(file: string, root: string): string {
-  const text = new TextDecoder().decode(readFileSync(file));
+  const bytes = readBytes(file, MESSAGE_FILE_LIMIT);
+  if (!bytes) throw new Failure("not_found", `${file} does not exist.`, EXIT.usage);
+  const text = new TextDecoder().decode(bytes);
   const [typed = ""] = text.split(/^\S+ -{24} >8 -{24}$/m);
   return git(root, ["stripspace", ...(process.env.GIT_EDITOR === ":" ? [] : ["--strip-comments"])], { input: typed })
     .stdout;

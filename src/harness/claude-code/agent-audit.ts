@@ -1,6 +1,5 @@
 // Looks over the project's subagent files.
-import { readFileSync } from "node:fs";
-import { statIfThere } from "../../core/base/files.ts";
+import { readBytes, statIfThere } from "../../core/base/files.ts";
 import type { Project } from "../../core/project/project.ts";
 import { distinctCredentials } from "../../core/secrets/credentials.ts";
 import type { Finding } from "../harness.ts";
@@ -51,5 +50,5 @@ export function auditAgents({ root }: Project): Finding[] {
   const files = statIfThere(folder)?.isDirectory() ? [...new Bun.Glob("**/*.md").scanSync(folder)] : [];
   return files
     .sort()
-    .flatMap((file) => findingsIn(`.claude/agents/${file}`, readFileSync(`${folder}/${file}`, "utf8")));
+    .flatMap((file) => findingsIn(`.claude/agents/${file}`, String(readBytes(`${folder}/${file}`) ?? "")));
 }
