@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { documentSet } from "./document-sets.ts";
 import { msOf } from "./projects.ts";
@@ -9,6 +10,7 @@ const shown = (ms) => `${ms.toFixed(1)} ms`;
 export async function scanBench({ dataDir, withPeer }) {
   if (!dataDir) return console.log("\nThe scan needs the document sets in --data.");
   const hyodo = withPeer && pythonPeer("hyodo", "4.22.4");
+  mkdirSync(PEERS, { recursive: true });
   const rows = [];
   for (const name of ["gitbugs", "scifact"]) {
     await using box = new Sandbox({ model: false, under: PEERS });

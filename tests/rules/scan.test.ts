@@ -52,7 +52,7 @@ test("harmless look-alikes are not found", async () => {
 
 test("what was not read is never green", async () => {
   await using box = new RuledProject("", { "b.bin": "\0" });
-  expect(await scanned(box, ".")).toMatchObject({ code: 0, coverage: "full", not_text: ["b.bin"] });
+  expect(await scanned(box, ".")).toMatchObject({ code: 0, coverage: "text_only", not_text: ["b.bin"] });
   expect(await scanned(box, ".", "--max-files", "1")).toMatchObject({ code: 2, coverage: "partial" });
   expect(await scanned(box, "b.bin")).toMatchObject({ code: 2, coverage: "unobserved" });
   expect([(await scanned(box, "absent")).code, (await scanned(box, "--base", "absent")).code]).toEqual([2, 2]);

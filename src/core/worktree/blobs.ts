@@ -1,6 +1,7 @@
 import { Failure, tooLarge } from "../base/failure.ts";
 import { git, gitBytes, SLOW } from "../project/git.ts";
-import { isBinary, SNIFFED_BYTES, TEXT_LIMIT, textOf } from "./texts.ts";
+import { isBinary, SNIFFED_BYTES } from "./encodings.ts";
+import { TEXT_LIMIT, textOf } from "./texts.ts";
 
 const BATCH_BYTES = 16 * 1024 * 1024;
 

@@ -1,14 +1,15 @@
 // Changes as git holds them: staged, between commits, or in the worktree.
 
-import { EXIT, Failure } from "../base/failure.ts";
+import { EXIT, Failure, tooLarge } from "../base/failure.ts";
 import { once } from "../base/once.ts";
 import { fieldsOf, git, gitBytes, SLOW } from "../project/git.ts";
 import { commitOf, emptyTree, forkPoint } from "../project/revisions.ts";
 import { kindOf } from "../shell/disk.ts";
 import { Blobs } from "./blobs.ts";
 import type { FileChange } from "./change.ts";
+import { isBinary } from "./encodings.ts";
 import { gitStatus } from "./status.ts";
-import { isMisnamed, textAt, textOf } from "./texts.ts";
+import { isMisnamed, TEXT_LIMIT, textAt, textOf } from "./texts.ts";
 
 const COMMIT_LIMIT = 2000;
 
@@ -93,11 +94,14 @@ export const newFile = (root: string, path: string): FileChange => ({
   after: () => textAt(`${root}/${path}`),
 });
 
-/** Since the last commit, staged or not, with untracked files. */
-export function workingChanges(root: string): FileChange[] {
+/** Since the last commit, staged or not, with untracked files. A submodule or an untracked repository is one name, with no text. */
+export function workingChanges(root: string, { withRepositories = false } = {}): FileChange[] {
   const old = new Blobs(root);
   const changes = new Map<string, FileChange>();
-  for (const { path, staged, unstaged, committed, from } of gitStatus(root, { submodules: "all", withRenames: true })) {
+  for (const { path, staged, unstaged, committed, from } of gitStatus(root, {
+    submodules: withRepositories ? "none" : "all",
+    withRenames: true,
+  })) {
     const [mode = "", id = ""] = committed?.split(" ") ?? [];
     const change = {
       path,
@@ -107,7 +111,8 @@ export function workingChanges(root: string): FileChange[] {
       after: once(() => textAt(`${root}/${path}`)),
     };
     for (const one of withMove(change, from)) {
-      if (!changes.has(one.path) && !path.endsWith("/") && (one.existed || one.exists)) changes.set(one.path, one);
+      if (!changes.has(one.path) && (withRepositories || !path.endsWith("/")) && (one.existed || one.exists))
+        changes.set(one.path, one);
     }
   }
   return [...changes.values()];
@@ -133,7 +138,11 @@ export function treeOf(
   );
   const texts = new Map<string, string | undefined>();
   const exists = (path: string): boolean => paths().has(path);
-  const load = (path: string): string | undefined =>
-    exists(path) ? textOf(gitBytes(root, ["cat-file", "blob", `${commit}:./${path}`]).stdout) : undefined;
+  const load = (path: string): string | undefined => {
+    if (!exists(path)) return undefined;
+    const { stdout } = gitBytes(root, ["cat-file", "blob", `${commit}:./${path}`], { maxBuffer: TEXT_LIMIT + 1 });
+    if (stdout.length > TEXT_LIMIT && !isBinary(stdout)) throw tooLarge(path, TEXT_LIMIT);
+    return textOf(stdout);
+  };
   return { exists, read: (path) => texts.getOrInsertComputed(path, load) };
 }

@@ -105,11 +105,13 @@ export function ignoredAmong(root: string, paths: string[]): string[] {
   return paths.filter((path) => output.includes(withStars(path)));
 }
 
+export const worktreesOf = (root: string): string[] =>
+  look(root, ["worktree", "list", "--porcelain"]).match(/(?<=^worktree ).*/gm) ?? [];
+
 /** The changes in linked worktrees that lie in a folder. Git shows none of them when that folder is ignored. */
 export function changesInWorktreesUnder(root: string, folders: string[]): Uncommitted[] {
   if (folders.length === 0 || (kindOf(`${root}/.git`) === "folder" && !kindOf(`${root}/.git/worktrees`))) return [];
-  const worktrees = look(root, ["worktree", "list", "--porcelain"]).match(/(?<=^worktree ).*/gm) ?? [];
-  const inside = worktrees.filter(
+  const inside = worktreesOf(root).filter(
     (path) => path !== root && kindOf(path) && folders.some((folder) => isWithin(path, folder)),
   );
   return inside.flatMap((path) => uncommittedUnder(path, []));

@@ -1,12 +1,9 @@
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { Failure, tooLarge } from "../base/failure.ts";
 import { statOf } from "../shell/disk.ts";
+import { decodeAny, isBinary, SNIFFED_BYTES } from "./encodings.ts";
 
 export const TEXT_LIMIT = 32 * 1024 * 1024;
-/** As git tells text from the rest. */
-export const SNIFFED_BYTES = 8000;
-
-export const isBinary = (bytes: Uint8Array): boolean => bytes.subarray(0, SNIFFED_BYTES).includes(0);
 
 /** So that a rule gives the same answer however the file was saved. */
 export const evenText = (text: string): string =>
@@ -15,8 +12,10 @@ export const evenText = (text: string): string =>
     .replaceAll("\r\n", "\n")
     .replaceAll("\r", "\n");
 
-export const textOf = (bytes: Uint8Array): string | undefined =>
-  isBinary(bytes) ? undefined : evenText(new TextDecoder().decode(bytes));
+export function textOf(bytes: Uint8Array): string | undefined {
+  const text = decodeAny(bytes);
+  return text && evenText(text);
+}
 
 /** A name that is not UTF-8 reaches this program spoilt, and opens nothing. */
 export const isMisnamed = (path: string): boolean => path.includes("\ufffd");

@@ -1,8 +1,8 @@
 // The changes that the rules have seen, as the journal keeps them for `rules replay`.
 
-import { findCredentials } from "../../core/secrets/credentials.ts";
 import { secretKind } from "../../core/secrets/files.ts";
 import type { FileChange } from "../../core/worktree/change.ts";
+import { loadSecrets } from "../scan/index.ts";
 
 const TEXT_LIMIT = 64 * 1024;
 const CHANGE_LIMIT = 200;
@@ -28,8 +28,7 @@ function textOf(change: FileChange): RecordedChange["text"] {
   )
     tail += STRIDE;
   const was = before.slice(at, before.length - tail);
-  const around = before.slice(Math.max(0, at - STRIDE), before.length - tail + STRIDE);
-  return findCredentials(`${after}\n${around}`).next().done
+  return [after, before].every((text) => loadSecrets().secretsIn(text).length === 0)
     ? { after, at, length: after.length - at - tail, was }
     : undefined;
 }

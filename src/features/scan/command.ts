@@ -9,7 +9,9 @@ import type { ScanResult } from "./scan.ts";
 
 const SHOWN = 200;
 
-function asSarif({ findings, excepted, unread, coverage }: ScanResult): string {
+const hasReadAllText = (coverage: ScanResult["coverage"]): boolean => coverage === "full" || coverage === "text_only";
+
+function asSarif({ findings, excepted, not_text, unread, coverage }: ScanResult): string {
   return sarifOf(
     [...findings, ...excepted].map(({ rule, title, severity, path, line, text, reason }) => ({
       rule,
@@ -20,7 +22,13 @@ function asSarif({ findings, excepted, unread, coverage }: ScanResult): string {
       message: text ? `${title}: ${text}` : title,
       suppression: reason,
     })),
-    { isComplete: coverage === "full", notes: unread.map(({ path, why }) => `${path} was not read: ${why}`) },
+    {
+      isComplete: hasReadAllText(coverage),
+      notes: [
+        ...unread.map(({ path, why }) => `${path} was not read: ${why}`),
+        ...not_text.map((path) => `${path} was not read: It is not text.`),
+      ],
+    },
   );
 }
 
@@ -28,8 +36,9 @@ function asText({ scope, coverage, scanned, not_text, unread, findings, excepted
   const high = findings.filter(({ severity }) => severity === "high");
   const ordered = [...high, ...findings.filter(({ severity }) => severity !== "high")];
   const asides = [
-    not_text.length > 0 && `${counted(not_text.length, "binary file or link", "binary files or links")} passed over`,
-    unread.length > 0 && `${counted(unread.length, "file")} not read`,
+    not_text.length > 0 &&
+      `${counted(not_text.length, "binary file, link or submodule", "binary files, links or submodules")} not read`,
+    unread.length > 0 && `${counted(unread.length, "file")} that could not be read`,
   ].filter(Boolean);
   return [
     ...ordered
@@ -39,7 +48,7 @@ function asText({ scope, coverage, scanned, not_text, unread, findings, excepted
       ? [`And ${counted(findings.length - SHOWN, "more", "more")}, which --json lists.`]
       : []),
     ...unread.slice(0, 10).map(({ path, why }) => `${path}: not read: ${why}`),
-    `${high.length} high, ${findings.length - high.length} medium${excepted.length > 0 ? `, ${excepted.length} excepted` : ""}. Scanned ${scope}: ${[counted(scanned, "file"), ...asides].join(", ")}. Coverage: ${coverage}.`,
+    `${high.length} high, ${findings.length - high.length} medium${excepted.length > 0 ? `, ${excepted.length} excepted` : ""}. Scanned ${scope}: ${[counted(scanned, "file"), ...asides].join(", ")}. Coverage: ${coverage.replace("_", " ")}.`,
   ].join("\n");
 }
 
@@ -64,7 +73,7 @@ export const scanCommand = defineOperation({
       staged: "What is staged",
       include_ignored: "In a folder, the files that git ignores too",
       max_files: "Stop after this many, which makes the scan partial; 0 is all",
-      strict: "Exit 1 on a high finding. A scan that is not full always exits 2",
+      strict: "Exit 1 on a high finding. A scan that left text unread always exits 2",
       format: "How to print it",
     },
   },
@@ -78,7 +87,7 @@ export const scanCommand = defineOperation({
   exitCode: ({ strict, findings, coverage }) =>
     strict && findings.some(({ severity }) => severity === "high")
       ? EXIT.failed
-      : coverage === "full"
+      : hasReadAllText(coverage)
         ? EXIT.done
         : EXIT.unobserved,
 });

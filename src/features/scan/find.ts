@@ -1,11 +1,12 @@
 import { Lines } from "../../core/base/lines.ts";
 import { LiteralFinder } from "../../core/base/literal-finder.ts";
 import { type Literals, mayMatch } from "../../core/base/literals.ts";
-import { CREDENTIAL_LITERALS, distinctCredentials, redact } from "../../core/secrets/credentials.ts";
+import { CREDENTIAL_LITERALS, redact } from "../../core/secrets/credentials.ts";
 import { type Spot, spotIn } from "../../core/worktree/introduced.ts";
 import { secretRule } from "./exceptions.ts";
 import { riskLiterals } from "./risk-literals.ts" with { type: "macro" };
 import { RISKS } from "./risky-text.ts";
+import { secretsIn } from "./secrets.ts";
 
 export interface Sighting extends Spot {
   /** `category/label`. */
@@ -22,7 +23,7 @@ export function sightingsIn(text: string): Sighting[] {
   const lowerText = finder.findIn(text.toLowerCase());
   const lines = new Lines(text);
   const found: Sighting[] = [];
-  for (const { kind, start, end } of distinctCredentials(text, lowerText)) {
+  for (const { kind, start, end } of secretsIn(text, lowerText)) {
     const title = `A credential (${kind})`;
     found.push({
       rule: secretRule(kind),

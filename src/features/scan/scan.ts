@@ -41,14 +41,17 @@ export type ScanFinding = Pick<Sighting, "rule" | "severity" | "title" | "line">
 
 export interface ScanResult {
   scope: string;
-  coverage: "full" | "partial" | "unobserved";
+  /** `text_only` when all was read but for what `not_text` lists. */
+  coverage: "full" | "text_only" | "partial" | "unobserved";
   scanned: number;
-  /** Binary files and links. */
+  /** Binary files, links, submodules, and files of which git holds only a pointer. */
   not_text: string[];
   unread: { path: string; why: string }[];
   findings: ScanFinding[];
   excepted: ScanFinding[];
 }
+
+const LFS_POINTER = "version https://git-lfs.github.com/spec/";
 
 type Unread = ScanResult["unread"];
 
@@ -67,6 +70,15 @@ function walk(folder: string, unread: Unread): string[] {
   }
 }
 
+/** Git lists a submodule or another repository as one name. One that is not checked out stays so, and is passed over. */
+function onDisk(folder: string, listed: string[]): string[] {
+  return listed.flatMap((file) => {
+    const path = resolve(folder, file);
+    const kind = isMisnamed(file) ? "file" : kindOf(path);
+    return kind === "folder" && kindOf(`${path}/.git`) ? onDisk(path, filesUnder(path)) : kind ? path : [];
+  });
+}
+
 async function treeAt(
   given: string,
   includeIgnored: boolean,
@@ -79,18 +91,7 @@ async function treeAt(
   const listed = !includeIgnored && findProject(path).commonDir ? filesUnder(path) : [];
   // A folder that is itself ignored was named on purpose.
   if (listed.length === 0) return { scope: `every file under ${given}`, files: walk(path, unread) };
-  // Git lists a submodule or another repository as one name.
-  const files = listed.flatMap((file) => {
-    const kind = isMisnamed(file) ? "file" : kindOf(`${path}/${file}`);
-    return kind !== "folder"
-      ? kind
-        ? `${path}/${file}`
-        : []
-      : kindOf(`${path}/${file}/.git`)
-        ? filesUnder(`${path}/${file}`).map((inner) => resolve(path, file, inner))
-        : [];
-  });
-  return { scope: `the files under ${given} that git does not ignore`, files };
+  return { scope: `the files under ${given} that git does not ignore`, files: onDisk(path, listed) };
 }
 
 async function targetOf(
@@ -106,7 +107,7 @@ async function targetOf(
       ? changesBetween(root, forkPoint(root, base), "HEAD")
       : staged
         ? stagedChanges(root)
-        : workingChanges(root);
+        : workingChanges(root, { withRepositories: true });
     const changes = all.filter(
       (change) => change.exists && (path === undefined || isWithin(`${root}/${change.path}`, resolve(path))),
     );
@@ -129,12 +130,13 @@ export async function scan(request: ScanRequest, project: Project): Promise<Scan
   const unread: Unread = [];
   const { scope, changes, isDiff } = await targetOf(request, project, unread);
   const result: ScanResult = { scope, coverage: "full", scanned: 0, not_text: [], unread, findings: [], excepted: [] };
+  const notText = new Set<string>();
   const seen = new Set<string>();
   const look = (change: FileChange, commit?: string): void => {
     const { path } = change;
     try {
       const text = change.after();
-      if (!commit && text === undefined) result.not_text.push(path);
+      if (text === undefined || text.startsWith(LFS_POINTER)) notText.add(path);
       else if (!commit) result.scanned++;
       for (const { rule, severity, title, line, detail, key } of introduced(
         [{ ...change, after: () => text }],
@@ -168,9 +170,11 @@ export async function scan(request: ScanRequest, project: Project): Promise<Scan
       isWithin(`${project.root}/${path}`, resolve(request.path ?? project.root));
     const commits = commitsSince(project.root, request.base);
     for (const { commit } of commits.length > 1 ? commits : []) {
-      for (const change of changesIn(project.root, commit).filter(isChosen)) look(change, commit);
+      for (const change of changesIn(project.root, commit).filter((one) => one.exists && isChosen(one)))
+        look(change, commit);
     }
   }
   const isBlind = result.scanned === 0 && (!isDiff || unread.length > 0);
-  return { ...result, coverage: isBlind ? "unobserved" : unread.length > 0 ? "partial" : "full" };
+  const coverage = isBlind ? "unobserved" : unread.length > 0 ? "partial" : notText.size > 0 ? "text_only" : "full";
+  return { ...result, coverage, not_text: [...notText] };
 }

@@ -1,7 +1,6 @@
 import { Lines } from "../../../core/base/lines.ts";
-import { distinctCredentials } from "../../../core/secrets/credentials.ts";
 import { excerpt, introduced, type Spot, spotIn } from "../../../core/worktree/introduced.ts";
-import { type Excepted, loadExceptions } from "../../scan/index.ts";
+import { type Excepted, loadExceptions, loadSecrets } from "../../scan/index.ts";
 import type { OptionsOf } from "../format.ts";
 import { regexOf } from "../matching.ts";
 import type { Checker } from "../model.ts";
@@ -38,7 +37,8 @@ export const secrets: Checker<{ exceptions: Excepted[] }> = (
 ) => {
   const spotsIn = (text: string, path: string): Spot[] => {
     const lines = new Lines(text);
-    return distinctCredentials(text)
+    return loadSecrets()
+      .secretsIn(text)
       .filter(({ kind }) => !reasonFor(path, secretRule(kind), exceptions))
       .map(({ kind, start, end }) => ({
         key: text.slice(start, end),
