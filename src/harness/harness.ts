@@ -34,6 +34,8 @@ export interface Plan {
   edits: FileEdit[];
   /** What the person should know, such as what `--force` dropped. */
   notes: string[];
+  /** What a removal leaves in place, and why. */
+  kept?: string[];
 }
 
 export interface Finding {

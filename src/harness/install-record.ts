@@ -1,14 +1,15 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { readOwn } from "../core/base/files.ts";
+import { checkFormat } from "../core/base/format-version.ts";
 import type { Project } from "../core/project/project.ts";
 import type { FileEdit } from "./file-edit.ts";
 import { type Before, SettingsFile } from "./settings-file.ts";
 
-const RecordSchema = v.fallback(
-  v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.record(v.string(), v.string()))),
-  () => ({}),
-);
+const FORMAT = 1;
+
+const JsonSchema = v.fallback(v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.unknown())), () => ({}));
+const FilesSchema = v.fallback(v.record(v.string(), v.record(v.string(), v.string())), () => ({}));
 
 /** Opens settings files together with what an uninstall must know to restore them exactly. */
 export class InstallRecord {
@@ -24,7 +25,9 @@ export class InstallRecord {
   ) {
     this.path = join(project.stateDir, `install-${harness}.json`);
     this.before = readOwn(this.path);
-    this.files = v.parse(RecordSchema, this.before);
+    const { format, ...files }: Record<string, unknown> = v.parse(JsonSchema, this.before);
+    checkFormat(format, FORMAT, this.path);
+    this.files = v.parse(FilesSchema, files);
   }
 
   open(path: string): SettingsFile {
@@ -38,7 +41,7 @@ export class InstallRecord {
   }
 
   saved(): FileEdit {
-    return { ...this.deleted(), after: JSON.stringify(this.files) };
+    return { ...this.deleted(), after: JSON.stringify({ format: FORMAT, ...this.files }) };
   }
 
   deleted(): FileEdit {

@@ -45,6 +45,15 @@ function hooksIn(file: SettingsFile, harness: string): Found[] {
   return visit(file.get(["hooks"]), ["hooks"]).reverse();
 }
 
+/** An entry as it should now be, with the keys that a person has added to it and the time limit that they gave it. */
+function updated(had: unknown, wanted: unknown): unknown {
+  if (typeof had !== "object" || had === null || typeof wanted !== "object" || wanted === null) return wanted;
+  const old = had as Record<string, unknown>;
+  if (Array.isArray(wanted)) return wanted.map((item, at) => updated(old[at], item));
+  const fresh = Object.entries(wanted).filter(([key]) => !(key.startsWith("timeout") && key in old));
+  return { ...old, ...Object.fromEntries(fresh.map(([key, value]) => [key, updated(old[key], value)])) };
+}
+
 export function installerFor(
   { name, title, folder }: Pick<Harness, "name" | "title" | "folder">,
   layout: Layout,
@@ -101,7 +110,8 @@ export function installerFor(
     const had = hooksIn(file, name);
     for (const { path, event } of had) {
       const [list, entry] = wanted.get(namesOf(event)) ?? [];
-      if (list && Bun.deepEquals(list, path.slice(0, -1)) && wanted.delete(namesOf(event))) file.set(path, entry);
+      if (list && Bun.deepEquals(list, path.slice(0, -1)) && wanted.delete(namesOf(event)))
+        file.set(path, updated(file.get(path), entry));
       else file.remove(path);
     }
     const isHooksFile = file.path === join(folderAt(site), layout.hooksFile);
@@ -185,17 +195,12 @@ export function installerFor(
       ...[...files.values()].map((file) => file.edit()),
       ...(layout.text ? [layout.text.edit(serverPath, server)] : []),
     ].map((edit) => ({ ...edit, ownsFolders: relative(dirname(folderAt(site)), edit.path).split("/").length - 1 }));
-    if (!wiring)
-      return {
-        edits: [
-          ...edits,
-          ...(site.isUsers ? [] : notIgnoring(site, own(edits.map(({ path }) => path)))),
-          record.deleted(),
-        ],
-        notes: [],
-      };
+    if (!wiring) {
+      const ignored = notIgnoring(site, own(edits.map(({ path }) => path)), edits);
+      return { edits: [...edits, ...ignored.edits, record.deleted()], notes: [], kept: ignored.kept };
+    }
     return {
-      edits: [record.saved(), ...(own(written).length > 0 ? [ignoring(site, own(written))] : []), ...edits],
+      edits: [record.saved(), ...(own(written).length > 0 ? [ignoring(site, site.root, own(written))] : []), ...edits],
       notes: [...forced, ...(edits.some(({ before, after }) => before !== after) ? layout.notes(wiring) : [])],
     };
   }

@@ -3,7 +3,7 @@ import { columns } from "../../core/base/words.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import { hasState } from "../../core/project/state.ts";
-import { grantTrust, revokeTrust } from "../../core/project/trust.ts";
+import { grantTrust, requireKnownTrust, revokeTrust } from "../../core/project/trust.ts";
 import { HARNESSES } from "../../harness/index.ts";
 import { requireSoundConfig, reviewProject } from "../registry/settings.ts";
 import type { Diagnosis } from "./check.ts";
@@ -120,6 +120,7 @@ const trust = defineOperation({
   ignoresConfig: true,
   async run({ print_only, revoke }, context) {
     const { project } = context;
+    requireKnownTrust(project);
     if (!revoke) await requireSoundConfig(project);
     const items = revoke ? [] : (await reviewProject(context)).untrusted;
     if (print_only) return { items, action: "none" as const };

@@ -8,6 +8,7 @@ import { git } from "../../core/project/git.ts";
 import { logPath } from "../../core/project/log.ts";
 import { LOOSE_STATE, type Project } from "../../core/project/project.ts";
 import { hasState } from "../../core/project/state.ts";
+import { requireKnownTrust } from "../../core/project/trust.ts";
 import { prepareModel } from "../../core/retrieval/model-files.ts";
 import { chosenModel } from "../../core/retrieval/model-settings.ts";
 import { hasDatabase } from "../../core/store/durable.ts";
@@ -24,6 +25,7 @@ import { checkWiring } from "./doctor-wiring.ts";
 import { componentsOf, wiringsOf } from "./installed.ts";
 
 async function checkConfig(context: Context): Promise<Result[]> {
+  requireKnownTrust(context.project);
   const { errors, warnings } = await reviewProject(context);
   const verdicts = [
     ...errors.map((error) => failed(error, "Correct that setting, or remove it.")),

@@ -58,7 +58,13 @@ const changing = ({ edits }: Plan): FileEdit[] => edits.filter(({ before, after 
 
 function report(harness: Harness, plan: Plan, { print_only }: Request, components: ComponentName[]): Wired {
   const files = changing(plan).flatMap(({ path, changes }) => (changes.length > 0 ? { path, changes } : []));
-  return { harness: harness.title, components, applied: !print_only, files, notes: plan.notes };
+  return {
+    harness: harness.title,
+    components,
+    applied: !print_only,
+    files,
+    notes: [...plan.notes, ...(plan.kept ?? [])],
+  };
 }
 
 const searches = (components: ComponentName[]): boolean => components.some((name) => COMPONENTS[name].usesService);

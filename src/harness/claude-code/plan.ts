@@ -158,36 +158,34 @@ export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] =
   return {
     edits: [
       record.saved(),
-      ...(project.isUsers ? [] : [ignoring(project, [LOCAL_SETTINGS, ...wiring.subagents.flatMap(filesOf)])]),
+      ...(project.isUsers
+        ? []
+        : [ignoring(project, project.mainRoot, [LOCAL_SETTINGS, ...wiring.subagents.flatMap(filesOf)])]),
       ...shipped.flatMap((plan) => plan.edits),
       settings.edit(),
       { ...userState.edit(), mode: 0o600 },
     ],
     notes,
+    kept: shipped.flatMap((plan) => plan.kept),
   };
 }
 
 export function planUninstall(project: Site, approvable: string[], subagents: Subagent[]): Plan {
   const { record, settings, userState } = openFiles(project);
   withdrawApprovals(settings, approvable, subagents);
-  const shipped = subagents.flatMap((subagent) => subagentPlan(project, subagent).edits);
+  const plans = subagents.map((subagent) => subagentPlan(project, subagent));
+  const [shipped, kept] = [plans.flatMap((plan) => plan.edits), plans.flatMap((plan) => plan.kept)];
   for (const hook of ourHooks(settings)) removeHook(settings, hook);
   const others = record.paths().filter((path) => path !== settings.path && path.endsWith(LOCAL_SETTINGS));
   if (isLoneWorktree(project) && others.some((path) => ourHooks(record.open(path)).length > 0)) {
     return {
       edits: [...shipped, { ...settings.edit(), ownsFolders: 1 }],
       notes: ["The MCP server stays, for the other worktrees."],
+      kept,
     };
   }
   if (ourCommand(userState.get(serverEntry(project)))) userState.remove(serverEntry(project));
-  return {
-    edits: [
-      userState.edit(),
-      ...shipped,
-      { ...settings.edit(), ownsFolders: 1 },
-      ...(project.isUsers ? [] : notIgnoring(project, [LOCAL_SETTINGS, ...subagents.flatMap(filesOf)])),
-      record.deleted(),
-    ],
-    notes: [],
-  };
+  const edits = [userState.edit(), ...shipped, { ...settings.edit(), ownsFolders: 1 }];
+  const ignored = notIgnoring(project, project.isUsers ? [] : [LOCAL_SETTINGS, ...subagents.flatMap(filesOf)], edits);
+  return { edits: [...edits, ...ignored.edits, record.deleted()], notes: [], kept: [...kept, ...ignored.kept] };
 }

@@ -2,15 +2,15 @@
 // own file, so that no other agent pays for its tools or can call them.
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { readBytes } from "../../core/base/files.ts";
 import type { Ability, Subagent } from "../../core/operation/component.ts";
 import type { Project } from "../../core/project/project.ts";
-import { readExactly } from "../file-edit.ts";
 import type { Plan, Wiring } from "../harness.ts";
 import { TOOL_PREFIX } from "../payload.ts";
 import { argsFor } from "./entries.ts";
+import { authorOf, signed } from "./signature.ts";
 
 const DEFAULT_MODEL = "sonnet";
-const SIGNATURE = "# Written by `rutter install`, which replaces it.";
 
 const TOOLS_FOR: Record<Ability, string> = {
   read: "Read, Grep, Glob",
@@ -35,7 +35,7 @@ export const isApprovalOf = ({ name, server }: Subagent, rule: string): boolean 
 
 function document(fields: Record<string, string>, body: string): string {
   const lines = Object.entries(fields).map(([name, value]) => `${name}: ${value}`);
-  return `---\n${SIGNATURE}\n${lines.join("\n")}\n---\n\n${body}\n`;
+  return signed(`---\n${lines.join("\n")}\n---\n\n${body}\n`);
 }
 
 function textsOf(subagent: Subagent, { executable, model }: Wiring, existing: string | undefined): string[] {
@@ -61,23 +61,30 @@ function textsOf(subagent: Subagent, { executable, model }: Wiring, existing: st
   ];
 }
 
+/** In whatever encoding a person has saved it. */
+const savedAt = (path: string): string | undefined => readBytes(path)?.toString();
+
 /** Without a wiring, the files are removed. What is in the way is left alone, since all else works without them. */
-export function subagentPlan(project: Project, subagent: Subagent, wiring?: Wiring): Plan {
+export function subagentPlan(project: Project, subagent: Subagent, wiring?: Wiring): Required<Plan> {
   const paths = filesOf(subagent).map((file) => join(project.mainRoot, file));
-  const texts = wiring && textsOf(subagent, wiring, readExactly(paths[0] as string));
-  const plan: Plan = { edits: [], notes: [] };
+  const texts = wiring && textsOf(subagent, wiring, savedAt(paths[0] as string));
+  const plan: Required<Plan> = { edits: [], notes: [], kept: [] };
   for (const [at, path] of paths.entries()) {
-    const before = readExactly(path);
+    const before = savedAt(path);
+    const author = before === undefined ? "install" : authorOf(before);
     const steps = [path, dirname(path), ...(at > 0 ? [dirname(dirname(path))] : [])];
     const link =
       before === undefined && steps.find((step) => lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink());
-    const obstacle = link
-      ? `${link} is a symbolic link`
-      : before?.includes(SIGNATURE) === false && "it is not Rutter's";
     const changes = [`${wiring ? "write" : "remove"} the ${at > 0 ? "skill" : "subagent"}`];
-    if (!obstacle || wiring?.force)
+    if (author === "install" && (!link || wiring?.force))
       plan.edits.push({ path, before, after: texts?.[at], changes, ownsFolders: steps.length - 1 });
-    else if (wiring) plan.notes.push(`${path} was not written, since ${obstacle}. --force would write it.`);
+    else if (!wiring) plan.kept.push(...(author === "both" ? [`${path} stays, since you have edited it.`] : []));
+    else if (link)
+      plan.notes.push(`${path} was not written, since ${link} is a symbolic link. --force would write it.`);
+    else {
+      const why = author === "both" ? "you have edited it" : "it is not Rutter's";
+      plan.notes.push(`${path} was not written, since ${why}. Move it away and install again to get Rutter's.`);
+    }
   }
   return plan;
 }
