@@ -1,4 +1,5 @@
 // The files that embedding needs on disk: the model's, and the native libraries unpacked from the binary.
+
 import { join } from "node:path";
 import { onnxRuntime, sqliteVec } from "#native";
 import { sha256 } from "../base/digest.ts";
@@ -6,6 +7,7 @@ import { Failure, messageOf } from "../base/failure.ts";
 import { digestAt, writeAtomically } from "../base/files.ts";
 import { cachedPath, isIntact, unpackUnlessIntact } from "../base/native.ts";
 import { userCacheDir } from "../base/user-dirs.ts";
+import { explain } from "../store/explain.ts";
 import { download } from "./download.ts";
 import type { ModelChoice } from "./model-settings.ts";
 
@@ -49,12 +51,14 @@ export async function prepareModel(choice: ModelChoice, onProgress?: OnProgress)
     const digest = digestAt(path);
     if (digest !== file.sha256) {
       const fetching = download(choice.profile, file, (bytes) => onProgress?.(label, done + bytes, total));
-      writeAtomically(
-        path,
-        await fetching.catch((error) => {
-          throw digest ? new Failure("model_unavailable", `${path} is damaged. ${messageOf(error)}`) : error;
-        }),
-      );
+      const bytes = await fetching.catch((error) => {
+        throw digest ? new Failure("model_unavailable", `${path} is damaged. ${messageOf(error)}`) : error;
+      });
+      try {
+        writeAtomically(path, bytes);
+      } catch (error) {
+        throw explain(error, choice.dir);
+      }
     }
     done += file.bytes;
   }
