@@ -8,6 +8,8 @@ export interface Environment {
   variables: Variables;
   cwd: string;
   parentPid: number;
+  /** In the MCP server: aborted once the client has cancelled the call. */
+  signal?: AbortSignal;
   /** In the service, while it works for a hook that can do the same by itself. */
   hook?: { hasLeft(): boolean /** False once that is too late. */; handOver(): boolean };
 }
@@ -19,6 +21,13 @@ export const variables = (): Variables => callers()?.variables ?? process.env;
 export const workingFolder = (): string => callers()?.cwd ?? process.cwd();
 
 export const parentPid = (): number => callers()?.parentPid ?? process.ppid;
+
+export const cancellation = (): AbortSignal | undefined => callers()?.signal;
+
+/** Call where stopping leaves nothing half done. */
+export function requireWanted(): void {
+  if (cancellation()?.aborted) throw new Failure("cancelled", "The call was cancelled.");
+}
 
 export const canHandOver = (): boolean => callers()?.hook !== undefined;
 

@@ -1,4 +1,4 @@
-import { handOver, variables } from "./environment.ts";
+import { cancellation, handOver, variables } from "./environment.ts";
 import { codeOf } from "./failure.ts";
 
 export interface ProcessPlan {
@@ -15,7 +15,7 @@ export interface Ending {
   /** As a shell gives it: 127 for a missing program, and 128 more than the number of a signal. */
   exitCode: number;
   timedOut: boolean;
-  /** This process was told to stop, and passed that on. */
+  /** This process was told to stop, or its call was cancelled, and it passed that on. */
   wasInterrupted?: boolean;
 }
 
@@ -37,6 +37,8 @@ function start(argv: string[], { cwd, env = plainEnvironment(), input, sharesInp
 export async function runToEnd(argv: string[], plan: ProcessPlan): Promise<Ending> {
   // A project's command runs in the hook's own process, with its limits, and ends when the harness ends that.
   handOver();
+  const cancelled = cancellation();
+  if (cancelled?.aborted) return { exitCode: 143, timedOut: false, wasInterrupted: true };
   let child: ReturnType<typeof start>;
   try {
     child = start(argv, plan);
@@ -65,6 +67,8 @@ export async function runToEnd(argv: string[], plan: ProcessPlan): Promise<Endin
   const interrupt = (signal: NodeJS.Signals): void => stop(signal, "wasInterrupted");
   const deadline = setTimeout(() => stop("SIGTERM", "timedOut"), plan.timeoutMs);
   for (const signal of SIGNALS) process.on(signal, interrupt);
+  const cancel = (): void => interrupt("SIGTERM");
+  cancelled?.addEventListener("abort", cancel);
 
   const reading = (["stdout", "stderr"] as const).map(async (stream) => {
     for await (const bytes of child[stream]) plan.onOutput(bytes, stream);
@@ -76,6 +80,7 @@ export async function runToEnd(argv: string[], plan: ProcessPlan): Promise<Endin
   signalGroup("SIGKILL");
   for (const timer of timers) clearTimeout(timer);
   for (const signal of SIGNALS) process.off(signal, interrupt);
+  cancelled?.removeEventListener("abort", cancel);
   return ending;
 }
 

@@ -7,6 +7,7 @@ import type { Project } from "../../core/project/project.ts";
 import { ensureState } from "../../core/project/state.ts";
 import type { ComponentName } from "../registry/components.ts";
 import { logAccess } from "./access-log.ts";
+import { RunningCalls } from "./running-calls.ts";
 import { serverFor, toolsOf } from "./server.ts";
 import type { Session } from "./tools.ts";
 
@@ -56,6 +57,7 @@ export async function serveHttp(
   requirePrivate(hostname);
   const { token, source } = tokenOf(session.project());
   const tools = await toolsOf(components);
+  const running = new RunningCalls();
 
   async function answer(request: Request, caller: string): Promise<Response> {
     const own = { ...session, actor: `http:${caller.replaceAll(":", "_")}` };
@@ -69,9 +71,18 @@ export async function serveHttp(
     }
     if (new URL(request.url).pathname !== "/mcp") return new Response("The server is at /mcp.\n", { status: 404 });
     if (request.method !== "POST") return new Response(null, { status: 405, headers: { allow: "POST" } });
-    const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-    await serverFor(tools, own).connect(transport);
-    return transport.handleRequest(request).finally(() => transport.close());
+    const transport = new WebStandardStreamableHTTPServerTransport({
+      enableJsonResponse: true,
+      maxRequestBodySize: BODY_LIMIT,
+    });
+    const stop = new AbortController();
+    await serverFor(tools, own, [stop.signal, request.signal]).connect(transport);
+    // Nothing is kept under it. It only tells apart clients at one address, whose calls have the same ids.
+    const client = request.headers.get("mcp-session-id");
+    using _ = running.watch(transport, `${caller} ${client}`, stop);
+    const response = await transport.handleRequest(request).finally(() => transport.close());
+    response.headers.set("mcp-session-id", client ?? crypto.randomUUID());
+    return response;
   }
 
   try {

@@ -11,6 +11,8 @@ import { wholeMessages } from "./wire.ts";
 export async function serveStdio(components: ComponentName[], session: Session, mode?: string): Promise<void> {
   const server = serverFor(await toolsOf(components, mode), session);
   await server.connect(new StdioServerTransport(wholeMessages(process.stdin, process.stdout)));
+  // The client has gone, and closing cancels its calls.
+  process.stdout.on("error", () => void server.close());
   endStartUp();
 }
 

@@ -1,5 +1,6 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonSchema } from "@valibot/to-json-schema";
+import { requireWanted } from "../../core/base/environment.ts";
 import { usageFailure } from "../../core/base/failure.ts";
 import { callerOf } from "../../core/call/callers.ts";
 import { type Context, Resources } from "../../core/operation/context.ts";
@@ -91,6 +92,7 @@ export async function callTool(
       shownUpTo: Number(skip) + RESULT_LIMIT,
       service: linkTo(project),
     };
+    requireWanted();
     const text = operation.render(await perform(operation, input, context), context);
     return { content: [{ type: "text", text: capped(text, Number(skip), operation) }] };
   } catch (error) {

@@ -2,6 +2,8 @@ import { Readable, type Writable } from "node:stream";
 import { ErrorCode, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 
 const MESSAGE_LIMIT = 8 * 1024 * 1024;
+/** The end of a line is waited for this long, since its id may be there. */
+const ENDLESS = 32 * MESSAGE_LIMIT;
 const ID_WINDOW = 256;
 const NEWLINE = 0x0a;
 
@@ -19,8 +21,11 @@ function idOf(line: Buffer): unknown {
  * would drop a malformed one in silence, and close the connection at a large one.
  */
 export function wholeMessages(input: Readable, output: Writable): Readable {
+  let refusing: Promise<Error | null | undefined> | undefined;
+
   function refuse(line: Buffer, code: number, message: string): void {
-    output.write(`${JSON.stringify({ jsonrpc: "2.0", id: idOf(line), error: { code, message } })}\n`);
+    const answer = JSON.stringify({ jsonrpc: "2.0", id: idOf(line), error: { code, message } });
+    refusing = new Promise((resolve) => output.write(`${answer}\n`, resolve));
   }
 
   function isSound(line: Buffer, size: number): boolean {
@@ -48,9 +53,12 @@ export function wholeMessages(input: Readable, output: Writable): Readable {
         size += part.length;
         // Of a line that is too long, only the ends are kept.
         parts = size > MESSAGE_LIMIT ? [...parts.slice(0, 1), ...parts.slice(-1), part] : [...parts, part];
-        if (part.at(-1) !== NEWLINE) continue;
+        if (part.at(-1) !== NEWLINE && size <= ENDLESS) continue;
         const line = Buffer.concat(parts);
         if (isSound(line, size)) yield line;
+        // Refusals must not pile up for a client that does not read them, or has gone.
+        else if (await refusing) return;
+        if (size > ENDLESS) return;
         parts = [];
         size = 0;
       }

@@ -1,5 +1,5 @@
 import type { Variables } from "../../core/base/environment.ts";
-import { variables } from "../../core/base/environment.ts";
+import { requireWanted, variables } from "../../core/base/environment.ts";
 import { spawnDetached } from "../../core/base/executable.ts";
 import type { ServiceLink } from "../../core/operation/context.ts";
 import { uncheckedSection } from "../../core/project/config-files.ts";
@@ -53,6 +53,7 @@ export async function request(
   job: Job,
   patienceMs: number,
 ): Promise<{ result: unknown } | undefined> {
+  requireWanted();
   if (!isEnabled(project) || !hasState(project)) return undefined;
   let reply = await send(socketPath(part), job, patienceMs);
   const service = reply === "absent" ? spawnService(project, part) : undefined;

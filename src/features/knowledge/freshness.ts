@@ -1,4 +1,6 @@
 // Every search and status starts here, which is why nobody has to refresh.
+
+import { requireWanted } from "../../core/base/environment.ts";
 import { Failure } from "../../core/base/failure.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { isDamage, requireWritable } from "../../core/store/database.ts";
@@ -76,6 +78,7 @@ async function catchUpWith(context: Context, corpusState: CorpusState, root: str
       if (corpusState.remaining)
         context.onProgress?.(`Reading ${corpusState.name}`, most - corpusState.remaining, most);
       await Bun.sleep(15);
+      requireWanted();
     } while ((corpusState.remaining && isRunning(indexer)) || isHeld(view.lockPath));
     if (indexer && !corpusState.remaining) passes++;
   }
@@ -93,6 +96,7 @@ async function freshenOne(
     corpusState.root = openRoot(context.project, corpus.definition.path);
     await catchUpWith(context, corpusState, corpusState.root, giveUpAt);
   } catch (error) {
+    requireWanted();
     if (isDamage(error)) throw error;
     const failure = explain(error, context.project.stateDir);
     if (!corpusState.root || !isUnwritable(error)) return { ...corpusState, root: undefined, failure };
