@@ -109,11 +109,12 @@ test("an undone write stays exact, and an erase or a drop takes it whole with it
   );
   for (const erase of [() => eraseText(box, MARKER), () => box.json(["undo", "drop", "--all"])]) {
     const line = `// TODO ask about ${MARKER}`;
-    const command = `node -e 'fs.appendFileSync("src/app.ts", "${line}")'`;
-    const call = toolCall(box.repo, "Bash", { command }, { tool_use_id: crypto.randomUUID() });
+    const script = box.write("note.sh", `printf '${line}' >> src/app.ts\n`);
+    const call = toolCall(box.repo, "Bash", { command: "sh note.sh" }, { tool_use_id: crypto.randomUUID() });
     await box.hook(call, { args: ALL });
     box.write("src/app.ts", `start();\n${line}`);
     await box.hook({ ...call, hook_event_name: "PostToolUse", tool_response: {} }, { args: ALL });
+    rmSync(script);
     await box.json(["backup"]);
     const kept = box.filesHolding(MARKER).filter((path) => path.endsWith("/kept"));
     expect(kept.map((path) => readFileSync(path, "utf8"))).toEqual(Array(2).fill(`start();\n${line}`));

@@ -3,6 +3,7 @@
 import { holdsSecret } from "../../core/secrets/redaction.ts";
 import { secretKind } from "../../core/shell/secret-files.ts";
 import type { FileChange } from "../../core/worktree/change.ts";
+import { loadSecrets } from "../scan/index.ts";
 
 const TEXT_LIMIT = 64 * 1024;
 const CHANGE_LIMIT = 200;
@@ -28,8 +29,9 @@ function textOf(change: FileChange): RecordedChange["text"] {
   )
     tail += STRIDE;
   const was = before.slice(at, before.length - tail);
-  const around = before.slice(Math.max(0, at - STRIDE), before.length - tail + STRIDE);
-  return holdsSecret(`${after}\n${around}`) ? undefined : { after, at, length: after.length - at - tail, was };
+  return [after, before].every((text) => !holdsSecret(text) && loadSecrets().secretsIn(text).length === 0)
+    ? { after, at, length: after.length - at - tail, was }
+    : undefined;
 }
 
 export function recorded(changes: FileChange[], withText: (change: FileChange) => boolean): RecordedChange[] {

@@ -1,12 +1,13 @@
 import { Lines } from "../../core/base/lines.ts";
 import { LiteralFinder } from "../../core/base/literal-finder.ts";
 import { type Literals, mayMatch } from "../../core/base/literals.ts";
-import { CREDENTIAL_LITERALS, distinctCredentials } from "../../core/secrets/credentials.ts";
+import { CREDENTIAL_LITERALS } from "../../core/secrets/credentials.ts";
 import { redact } from "../../core/secrets/redaction.ts";
 import { type Spot, spotIn } from "../../core/worktree/introduced.ts";
 import { secretRule } from "./exceptions.ts";
 import { riskLiterals } from "./risk-literals.ts" with { type: "macro" };
 import { RISKS } from "./risky-text.ts";
+import { secretsIn } from "./secrets.ts";
 
 export interface Sighting extends Spot {
   /** `category/label`. */
@@ -23,7 +24,7 @@ export function sightingsIn(text: string): Sighting[] {
   const lowerText = finder.findIn(text.toLowerCase());
   const lines = new Lines(text);
   const found: Sighting[] = [];
-  for (const { kind, start, end } of distinctCredentials(text, lowerText)) {
+  for (const { kind, start, end } of secretsIn(text, lowerText)) {
     const title = `A credential (${kind})`;
     found.push({
       rule: secretRule(kind),
