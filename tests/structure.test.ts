@@ -12,13 +12,13 @@ test.each([
   ["entry/cli/a.ts", "../../features/guard/judge.ts", "goes past the feature's index"],
   ["entry/hook/a.ts", "../../features/guard/index.ts", "ties entry/hook to a feature"],
 ])("the layer check refuses %s importing %s", async (file, target, problem) => {
-  await using box = new Sandbox({ git: false });
+  await using box = new Sandbox({ model: false, git: false });
   box.write(file, `import type { B } from "${target}";\nconst c = import("../../core/base/c.ts");`);
   expect(layerProblems(box.repo)).toEqual([`src/${file}: the import of ${target} ${problem}`]);
 });
 
 test("every command has its own name, real fields in its flags, and help", async () => {
-  await using box = new Sandbox({ git: false });
+  await using box = new Sandbox({ model: false, git: false });
   const commands = await allCommands();
   expect(new Set(commands.map(({ name }) => name)).size).toBe(commands.length);
   for (const command of commands) {

@@ -109,7 +109,7 @@ describe("remember, search and fetch", () => {
   });
 
   test("reading creates nothing", async () => {
-    await using box = new Sandbox();
+    await using box = new Sandbox({ model: false });
     expect(await box.search("anything")).toEqual([]);
     expect(await box.push("anything")).toBe("");
     expect([existsSync(box.state), box.processes()]).toEqual([false, []]);
@@ -167,7 +167,7 @@ describe("amend and retire", () => {
   });
 
   test("a retired memory is found only on request, and keeps its reason", async () => {
-    await using box = new Sandbox();
+    await using box = new Sandbox({ model: false });
     const id = await box.remember(DATABASE.gist);
     await box.json(["memory", "retire", id, "--reason", "Tests start their own database."]);
     expect(await box.search("postgres")).toEqual([]);

@@ -72,7 +72,7 @@ test("any text in a Markdown report is one cell of plain text", () =>
   ));
 
 test("a digest follows the files' content alone, whatever git has staged or committed", async () => {
-  await using box = new Sandbox();
+  await using box = new Sandbox({ model: false });
   const project = findProject(box.repo);
   const name = fc.constantFrom("a", "b c", "d/é");
   const step = fc.oneof(
@@ -108,7 +108,7 @@ test("a digest follows the files' content alone, whatever git has staged or comm
 });
 
 test("a ledger gives back any text, and a change to any field of any entry is found", async () => {
-  await using box = new Sandbox();
+  await using box = new Sandbox({ model: false });
   box.write(".git/rutter/.keep", "");
   const ledger = new Ledger(findProject(box.repo));
   ledger.db.run("DROP TRIGGER entry_is_fixed; PRAGMA synchronous = OFF");

@@ -23,7 +23,7 @@ const layout = fc.record({
 });
 
 test("adding an entry changes nothing else, and removing it restores every character", async () => {
-  await using box = new Sandbox({ git: false });
+  await using box = new Sandbox({ model: false, git: false });
   holds(
     fc.property(settings, layout, fc.jsonValue({ maxDepth: 2 }), (value, { indent, eol, bom, end }, entry) => {
       const before = bom + (JSON.stringify(value, null, indent) + end).replaceAll("\n", eol);

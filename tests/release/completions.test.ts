@@ -14,7 +14,7 @@ const DRIVERS = {
 for (const [shell, driver] of Object.entries(DRIVERS)) {
   const binary = Bun.which(shell);
   test.skipIf(!binary)(`${shell} completes nouns, verbs, flags and choices`, async () => {
-    await using box = new Sandbox({ git: false });
+    await using box = new Sandbox({ model: false, git: false });
     box.write("script", (await box.run(["completions", shell])).stdout);
     const offers = async (line) => {
       const { stdout, stderr } = await box.run(["-c", driver, line], { binary });

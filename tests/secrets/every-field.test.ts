@@ -7,6 +7,7 @@ import { inputSchemaOf } from "../../src/core/operation/fields.ts";
 import { isTool } from "../../src/core/operation/operation.ts";
 import { inventory } from "../../src/entry/registry/components.ts";
 import { argsOf, COMMANDS, hookCalls } from "../support/calls.ts";
+import { idsIn } from "../support/sandbox.ts";
 import { ALL, WholeProject } from "../support/whole-project.ts";
 
 const TOKEN = ["ghp", "Zk3Qm9Tx7Lp2Vb8Nw4Rs6Yd1Hf5Jc0AaEeUu"].join("_");
@@ -19,9 +20,11 @@ const textFieldsOf = (operation) =>
   Object.entries(inputSchemaOf(operation).properties).filter(([, schema]) => isText(schema));
 
 /** For an operation that stores what it is given: what makes a call of it succeed. `tag` is new each time. */
-function samplesIn(box) {
-  const run = (name, input) => box.json(argsOf(name, input));
-  const memory = async (tag) => ({ id: await box.remember(`A lesson about ${tag}`) });
+function samplesIn(box, mcp) {
+  const run = async (name, input) => (await mcp.call(name, input)).text;
+  const memory = async (tag) => ({
+    id: idsIn(await run("memory_remember", { gist: `On ${tag}`, content: "More." }))[0],
+  });
   const corpus = async (name) => {
     await run("knowledge_add", { name, path: "docs", description: "Runbooks" });
     return { name };
@@ -32,7 +35,8 @@ function samplesIn(box) {
   };
   const completed = async (id) => {
     await task(id);
-    const { workspace } = await run("task_claim", { id, worktree: true });
+    await run("task_claim", { id, worktree: true });
+    const [, workspace] = new RegExp(`^worktree (.*/${id})$`, "m").exec(box.git("worktree", "list", "--porcelain"));
     box.git("-C", workspace, "commit", "--quiet", "--no-verify", "--allow-empty", "--message", "feat: work");
     await run("task_complete", { id });
     return { id };
@@ -72,7 +76,6 @@ function* withEachText(data, text) {
 
 async function project() {
   const box = new WholeProject({
-    settings: "[service]\nenabled = false\n",
     env: { RUTTER_TRUST: "1", DB_PASSWORD: PASSWORD },
   });
   for (const file of ["src/m1/f1.ts", "src/m3/f3.ts"]) box.write(file, "value\n");
@@ -86,18 +89,25 @@ async function project() {
 
 /** Gives what was said, and the fields whose calls succeeded. */
 async function fillOperations(box, text) {
-  const [said, taken, samples] = [[], [], samplesIn(box)];
-  await using mcp = await box.mcp({ args: ALL });
+  await using mcp = await box.mcp({ args: [...ALL, "--allow-execute"] });
+  const [said, taken, samples] = [[], [], samplesIn(box, mcp)];
   for (const [name, operation] of COMMANDS)
     for (const [field, { type }] of textFieldsOf(operation)) {
       const sample = { ...(await samples[name]?.(`t${said.length}`)) };
       const value = text();
       const input = { ...sample, [field]: type === "array" ? [...(sample[field] ?? []), value] : value };
-      // The tools say nothing that their commands do not, but for their errors.
-      if (isTool(operation) && !samples[name]) said.push((await mcp.call(name, input)).text);
-      const { stdout, stderr, code } = await box.run([...(said.length % 2 ? ["--json"] : []), ...argsOf(name, input)]);
-      said.push(`${name} ${field}: ${stdout}${stderr}`);
-      if (code === 0) taken.push(`${name} ${field}`);
+      const asTool = isTool(operation) && !operation.cli?.only?.includes(field);
+      const {
+        text: answer,
+        isError,
+        stdout,
+        stderr,
+        code,
+      } = await (asTool
+        ? mcp.call(name, input)
+        : box.run([...(said.length % 2 ? ["--json"] : []), ...argsOf(name, input)]));
+      said.push(`${name} ${field}: ${answer ?? stdout + stderr}`);
+      if (!isError && !code) taken.push(`${name} ${field}`);
     }
   const event = { schema_version: "rutter.event/v1", event_id: "e", run_id: "r", tool: { name: "Read" } };
   const more = { meta: { model: "m" }, body: { text: "Hello" } };

@@ -53,6 +53,12 @@ test("a password in a variable's URL, in a command's own variables and in a fiel
     expect(redact(text)).toBe(text);
 });
 
+test("what a Kubernetes Secret holds in base64 is redacted, and its other lines stay", () => {
+  const value = btoa("Zk3Qm9Tx7Lp2Vb8Nw4Rs");
+  const safe = redact(`kind: Secret\ndata:\n  password: ${value}\ntype: Opaque\n`);
+  expect([safe.includes(value), safe.endsWith("\ntype: Opaque\n")]).toEqual([false, true]);
+});
+
 test("redacting leaves no secret, changes nothing the second time, and keeps data and lines as they were", () => {
   const secrets = ["swordfish", ["ghp", "Zk3Qm9Tx7Lp2Vb8Nw4Rs6Yd1Hf5Jc0AaEeUu"].join("_")];
   withVariables({ DB_PASSWORD: secrets[0] });

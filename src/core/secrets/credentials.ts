@@ -8,6 +8,9 @@ export interface Credential {
   end: number;
 }
 
+/** "-----BEGIN" in base64. */
+export const PEM_START = "LS0tLS1CRUdJTi";
+
 const MASKED = /x{8}|X{8}|\*{3}|\.{3}|…/;
 // Spread, since a macro's bare result is written out, and so built anew, wherever its name is used.
 export const CREDENTIAL_LITERALS = [...kindLiterals()];

@@ -3,7 +3,7 @@
 
 import { Failure } from "../base/failure.ts";
 import { mayMatch } from "../base/literals.ts";
-import { CREDENTIAL_LITERALS, type Credential, findCredentials } from "./credentials.ts";
+import { CREDENTIAL_LITERALS, type Credential, findCredentials, PEM_START } from "./credentials.ts";
 import {
   isSecretField,
   mayNameSecret,
@@ -13,10 +13,28 @@ import {
   secretsOfCaller,
 } from "./named.ts";
 
-const namedIn = (text: string): NamedSecrets[] => [secretsOfCaller(), secretsAssignedIn(text)];
+/** Finds the secrets that have no shape of their own. */
+type Finder = (text: string) => Credential[];
+
+export function occurrences(text: string, secrets: NamedSecrets): Credential[] {
+  const found: Credential[] = [];
+  for (const [secret, kind] of secrets)
+    for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length))
+      found.push({ kind, start, end: start + secret.length });
+  return found;
+}
+
+const mayEncodeSecret = (text: string): boolean =>
+  text.includes(PEM_START) || (text.includes("Secret") && text.includes("kind"));
+
+const allOthers: Finder = (text) => [
+  ...occurrences(text, secretsOfCaller()),
+  ...occurrences(text, secretsAssignedIn(text)),
+  ...(mayEncodeSecret(text) ? (require("./encoded.ts") as typeof import("./encoded.ts")).withEncoded(text, []) : []),
+];
 
 /** In the order of the text, the longest first where they start together. */
-function secretsIn(text: string, named = namedIn): Credential[] {
+function secretsIn(text: string, others = allOthers): Credential[] {
   if (text.length < SHORTEST) return [];
   const found = [...findCredentials(text)];
   for (const one of found.filter(({ kind }) => kind === "private key")) {
@@ -24,11 +42,7 @@ function secretsIn(text: string, named = namedIn): Credential[] {
     const end = text.indexOf("-----END", one.end);
     one.end = end < 0 ? text.length : end;
   }
-  for (const secrets of named(text))
-    for (const [secret, kind] of secrets)
-      for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length))
-        found.push({ kind, start, end: start + secret.length });
-  return found.sort((a, b) => a.start - b.start || b.end - a.end);
+  return found.concat(others(text)).sort((a, b) => a.start - b.start || b.end - a.end);
 }
 
 function replaced(text: string, secrets: Credential[], standIn: (kind: string, secret: string) => string): string {
@@ -51,7 +65,7 @@ export const redact = (text: string): string => replaced(text, secretsIn(text), 
 export const redactWith = (text: string, more: NamedSecrets): string =>
   replaced(
     text,
-    secretsIn(text, () => [...namedIn(text), more]),
+    secretsIn(text, () => [...allOthers(text), ...occurrences(text, more)]),
     asKind,
   );
 
@@ -65,6 +79,7 @@ function mayHoldSecret(json: string): boolean {
   const lowerText = json.toLowerCase();
   return (
     mayNameSecret(lowerText) ||
+    json.includes(PEM_START) ||
     CREDENTIAL_LITERALS.some((literals) => mayMatch(literals, lowerText)) ||
     secretsOfCaller()
       .keys()
@@ -91,10 +106,10 @@ const textsIn = (value: unknown): string[] =>
   typeof value === "string" ? [value] : Object.values(Object(value)).flatMap(textsIn);
 
 /** For what would be wrong if it were altered: a name, a lesson, or a command that is to be run later. */
-export function refuseSecrets(fields: Record<string, unknown>, place = "", named = namedIn): void {
+export function refuseSecrets(fields: Record<string, unknown>, place = "", others = allOthers): void {
   for (const [field, given] of Object.entries(fields)) {
     const text = textsIn(given).join("\n");
-    const [found] = secretsIn(text, named);
+    const [found] = secretsIn(text, others);
     if (!found) continue;
     const where = text.includes("\n") ? ` on its line ${text.slice(0, found.start).split("\n").length}` : "";
     throw new Failure(

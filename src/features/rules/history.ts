@@ -3,7 +3,6 @@
 import { holdsSecret } from "../../core/secrets/redaction.ts";
 import { secretKind } from "../../core/shell/secret-files.ts";
 import type { FileChange } from "../../core/worktree/change.ts";
-import { loadSecrets } from "../scan/index.ts";
 
 const TEXT_LIMIT = 64 * 1024;
 const CHANGE_LIMIT = 200;
@@ -29,9 +28,7 @@ function textOf(change: FileChange): RecordedChange["text"] {
   )
     tail += STRIDE;
   const was = before.slice(at, before.length - tail);
-  return [after, before].every((text) => !holdsSecret(text) && loadSecrets().secretsIn(text).length === 0)
-    ? { after, at, length: after.length - at - tail, was }
-    : undefined;
+  return [after, before].some(holdsSecret) ? undefined : { after, at, length: after.length - at - tail, was };
 }
 
 export function recorded(changes: FileChange[], withText: (change: FileChange) => boolean): RecordedChange[] {

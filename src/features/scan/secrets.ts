@@ -1,7 +1,7 @@
 import type { Haystack } from "../../core/base/literals.ts";
+import { isCiphertext } from "../../core/secrets/ciphertext.ts";
 import { type Credential, distinctCredentials } from "../../core/secrets/credentials.ts";
-import { isCiphertext } from "./ciphertext.ts";
-import { withEncoded } from "./encoded.ts";
+import { withEncoded } from "../../core/secrets/encoded.ts";
 
 /** What committing a file with this text would give away, in the order of the text. */
 export const secretsIn = (text: string, lowerText?: Haystack): Credential[] =>

@@ -4,7 +4,7 @@ import { checkFormat } from "../../../core/base/format-version.ts";
 import { describeIssues } from "../../../core/base/issues.ts";
 import { oneLine } from "../../../core/operation/schemas.ts";
 import { secretsOfCaller } from "../../../core/secrets/named.ts";
-import { refuseSecrets } from "../../../core/secrets/redaction.ts";
+import { occurrences, refuseSecrets } from "../../../core/secrets/redaction.ts";
 import { FILE_FORMAT, formatIn } from "../file-version.ts";
 import {
   CommandsSchema,
@@ -118,7 +118,8 @@ export function checkedLine(fields: unknown, place: string): ImportedLine {
   if (!parsed.success) throw badLine(place, `${describeIssues(parsed.issues)}.`);
   const line = { ...parsed.output, place };
   // An export must load whole, so a mere `NAME=value` in it is let through.
-  const refuseKnown = (texts: Record<string, unknown>): void => refuseSecrets(texts, place, () => [secretsOfCaller()]);
+  const refuseKnown = (texts: Record<string, unknown>): void =>
+    refuseSecrets(texts, place, (text) => occurrences(text, secretsOfCaller()));
   refuseKnown({ id: line.id, key: line.key });
   for (const { gist, content, files, commands, reason, author, state, superseded_by } of [...line.history, line]) {
     refuseKnown({ gist, content, files, commands, reason, author });

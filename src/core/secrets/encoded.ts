@@ -1,13 +1,11 @@
 // Credentials that base64 hides: in a Kubernetes Secret, and a private key anywhere.
 
-import { type Credential, distinctCredentials } from "../../core/secrets/credentials.ts";
 import { isCiphertext } from "./ciphertext.ts";
+import { type Credential, distinctCredentials, PEM_START } from "./credentials.ts";
 import { type SecretValue, secretValuesIn } from "./manifests.ts";
 
 type Span = Pick<Credential, "start" | "end">;
 
-/** "-----BEGIN" in base64. */
-const PEM_START = "LS0tLS1CRUdJTi";
 const ENCODED_PEM = new RegExp(String.raw`${PEM_START}[A-Za-z\d+/]*(?:\r?\n[ \t]*[A-Za-z\d+/]{16,})*`, "g");
 const PLACEHOLDER = /^(?:\$\{.*\}|\{\{.*\}\}|<.*>|(?:change|replace)[-_ ]?(?:me|it|this)!?|placeholder|todo)$/i;
 /** A Secret also carries what goes with the secret. */
