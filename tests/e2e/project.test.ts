@@ -22,7 +22,7 @@ test("worktrees, subfolders and links share one store, which git clean leaves al
 });
 
 test("state made outside git is adopted by a later git init", async () => {
-  await using box = new Sandbox({ model: false, git: false });
+  await using box = new Sandbox({ git: false });
   await box.remember(DATABASE.gist);
   mkdirSync(box.path("sub"));
   expect(await total(box, box.path("sub"))).toBe(1);
@@ -57,7 +57,7 @@ test("the build makes the binary and its five links", () => {
 });
 
 test("the binary works alone, with nothing on PATH, and a folder cannot reconfigure it", async () => {
-  await using box = new Sandbox({ model: false, env: { PATH: "/nonexistent" }, git: false });
+  await using box = new Sandbox({ env: { PATH: "/nonexistent" }, git: false });
   const binary = join(box.base, "tool");
   copyFileSync(BINARY, binary);
   box.write("bunfig.toml", 'preload = ["./preload.js"]\n');

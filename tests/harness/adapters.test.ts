@@ -28,7 +28,7 @@ describe.each([
   ],
 ])("%s", (harness, file, text) => {
   test("is found by its folder, passes the doctor, and is restored byte for byte", async () => {
-    await using box = new Sandbox({ model: false, name: "it's a repo" });
+    await using box = new Sandbox({ name: "it's a repo" });
     box.write(file, text);
     await box.json(["install", "--components", "guards"]);
     await box.json(["install", "--components", "evidence,tasks"]);
@@ -63,7 +63,7 @@ describe.each([
 });
 
 test("Kiro: a refusal is exit 2, and what it cannot show waits for the next prompts", async () => {
-  await using box = new Sandbox({ model: false });
+  await using box = new Sandbox();
   await box.remember(LESSON);
   await box.json(["service", "start"]);
   const before = { hook_event_name: "preToolUse", tool_name: "execute_bash", tool_input: JSON.stringify(DANGER) };
@@ -92,7 +92,7 @@ test.each([
   ["object", { preToolUse: [{ timeout_ms: 10_000 }] }],
   ["array", expect.arrayContaining([expect.objectContaining({ trigger: "PreToolUse" })])],
 ])("Kiro: an agent's file is wired in the %s format", async (format, hooks) => {
-  await using box = new Sandbox({ model: false });
+  await using box = new Sandbox();
   const text = '{"name": "dev", "tools": ["read"]}';
   box.write(".kiro/agents/dev.json", text);
   await box.json(["install", "--harness", "kiro", "--components", "tasks", "--agent", "dev", "--format", format]);
@@ -204,7 +204,7 @@ test("Codex: a patch in a shell call is a patch, unless a command follows it", a
 });
 
 test("the doctor fails hooks that are switched off, and Codex's later tables outlast an uninstall", async () => {
-  await using box = new Sandbox({ model: false });
+  await using box = new Sandbox();
   for (const harness of ["codex", "gemini-cli"])
     await box.json(["install", "--harness", harness, "--components", "tasks"]);
   const later = "\n[features]\nhooks = false\n";
@@ -220,7 +220,7 @@ test("the doctor fails hooks that are switched off, and Codex's later tables out
 });
 
 test("a server that a person starts ends when its input does", async () => {
-  await using box = new Sandbox({ model: false });
+  await using box = new Sandbox();
   const { code, stdout } = await box.run(["mcp", "serve"], {
     stdin: '{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n',
   });
