@@ -48,6 +48,7 @@ async function besideChimera(rows) {
   for (const [job, argv] of [
     ["Floor: four runs of git and one row", floor],
     ["Floor: the same, with the command loaded and not run", [...floor, "with-code"]],
+    ["Floor: the same, with a hash for each file of the index", [...floor, "with-digest"]],
   ])
     await compare(
       rows,

@@ -1,8 +1,10 @@
 import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
+import { statIfThere } from "../../core/base/files.ts";
 import { wholeNumber } from "../../core/base/issues.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { Config, type Review, type Section } from "../../core/project/config.ts";
+import { configPaths } from "../../core/project/config-files.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { TrustItem } from "../../core/project/trust.ts";
 import { EMBEDDING_SECTION } from "../../core/retrieval/model-settings.ts";
@@ -40,11 +42,16 @@ export async function allSections(): Promise<Section[]> {
   ];
 }
 
-const reviewConfig = async (project: Project): Promise<Review> => new Config(project).review(await allSections());
+/** Most projects have nothing to review, and then no feature is loaded for that. */
+const isConfigured = ({ root }: Project): boolean => [`${root}/.rutter`, ...configPaths(root)].some(statIfThere);
+
+const reviewConfig = async (project: Project): Promise<Review> =>
+  new Config(project).review(isConfigured(project) ? await allSections() : []);
 
 export async function reviewProject(
   context: Pick<Context, "project" | "resources" | "isLooking">,
 ): Promise<ProjectReview> {
+  if (!isConfigured(context.project)) return { errors: [], warnings: [], untrusted: [] };
   const config = await reviewConfig(context.project);
   const files = (await Promise.all((await loadFeatures()).map((feature) => feature.review?.(context) ?? []))).flat();
   const untrusted = [config, ...files].flatMap((review) => review.untrusted);
