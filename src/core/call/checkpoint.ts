@@ -20,8 +20,10 @@ export interface WatchRequest {
   patienceMs: number;
   /** Files whose earlier content it will want. */
   keep?: Scope[];
-  /** Handed back when the call has ended. */
+  /** Handed back when the call has ended, redacted. */
   note?: unknown;
+  /** Handed back exactly. It is a copy of the person's settings, which the call may change. */
+  settings?: unknown;
   /** The whole folder is to be marked even where it is no repository. */
   outsideGit?: boolean;
 }

@@ -3,7 +3,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { namesIn, writeAtomically } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
-import { redactedJson } from "../secrets/redaction.ts";
+import { redactedData } from "../secrets/redaction.ts";
 import { kindOf, statOf } from "../shell/disk.ts";
 import type { Mark } from "../worktree/mark.ts";
 import type { WatchRequest } from "./checkpoint.ts";
@@ -43,9 +43,16 @@ export const callIdIn = (key: string): string => key.slice(key.indexOf("-") + 1)
 
 export const reflogOf = ({ gitDir }: Project): string => `${gitDir}/logs/HEAD`;
 
-/** The mark names a person's own files, and so stays exact. */
-const storedForm = ({ mark, root, ...told }: OpenCall): string =>
-  `{"mark":${JSON.stringify(mark)},"root":${JSON.stringify(root)},${redactedJson(told).slice(1)}`;
+/** What comes from the call is redacted. The rest tells of a person's own files, and stays exact. */
+function storedForm(call: OpenCall): string {
+  const notes = Object.values(call.requests).map(({ note }) => note);
+  const [named, untold, safe] = redactedData([call.named, call.untold, notes] as const);
+  const requests = Object.entries(call.requests).map(([by, request], at) => [
+    by,
+    { ...request, note: safe[at] ?? undefined },
+  ]);
+  return JSON.stringify({ ...call, named, untold: untold ?? undefined, requests: Object.fromEntries(requests) });
+}
 
 export function saveCall(project: Project, key: string, call: OpenCall): void {
   if (!kindOf(pathOf(project, ""))) mkdirSync(pathOf(project, ""), { mode: 0o700, recursive: true });

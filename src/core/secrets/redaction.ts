@@ -100,7 +100,8 @@ export function redactedJson(data: unknown): string {
   return mayHoldSecret(json ?? "") ? JSON.stringify(data, redactedField) : json;
 }
 
-export const redactedData = <Data>(data: Data): Data => JSON.parse(redactedJson(data));
+export const redactedData = <Data>(data: Data): Data =>
+  mayHoldSecret(JSON.stringify(data)) ? JSON.parse(JSON.stringify(data, redactedField)) : data;
 
 const textsIn = (value: unknown): string[] =>
   typeof value === "string" ? [value] : Object.values(Object(value)).flatMap(textsIn);

@@ -12,7 +12,7 @@ import type { ObservedChange } from "../../core/worktree/originals.ts";
 import type { CallNote } from "./before-call.ts";
 import { scopesOf } from "./before-call.ts";
 import { judge } from "./engine.ts";
-import type { Breach } from "./model.ts";
+import type { Breach, Guardrail } from "./model.ts";
 import { rulebookOf } from "./rulebook.ts";
 import { noteRuns } from "./runs.ts";
 import { namesOf } from "./wording.ts";
@@ -27,14 +27,15 @@ export async function findingsOf(call: EndedCall): Promise<Findings> {
   const note = call.requests.rules?.note as CallNote | undefined;
   if (!note) return { changes: [], breaches: [] };
   const { project, agent = "main" } = call.context;
-  const scopes = scopesOf(note.rules);
+  const rules = call.requests.rules?.settings as Guardrail[];
+  const scopes = scopesOf(rules);
   const changes = (await call.edits())
     .filter(({ path }) => scopes.some((scope) => covers(scope, path)))
     .map((change) => ({ ...change }));
   if (changes.some(({ exists }) => !exists)) (await import("./moves.ts")).pairMoves(changes, project.root);
   const breaches =
     changes.length > 0
-      ? await judge({ moment: "change", agent, changes, world: worldOf(project) }, note.rules, project)
+      ? await judge({ moment: "change", agent, changes, world: worldOf(project) }, rules, project)
       : [];
   return { changes, breaches: breaches.filter(({ rule, path }) => !note.told.includes(`${rule.name} ${path}`)) };
 }

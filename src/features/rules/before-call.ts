@@ -29,8 +29,6 @@ const PATIENCE_MS = 8000;
 
 /** What is kept from before a shell call. */
 export interface CallNote {
-  /** The rules as they were, since the call may change them. */
-  rules: Guardrail[];
   /** Rules that had their say before the call, with the path. */
   told: string[];
   /** Where the command began. The event after it gives where it ended. */
@@ -71,8 +69,8 @@ function watchFor(call: ToolCall, book: Rulebook, breaches: Breach[], facts: Fac
   if (!shellActionOf(call))
     return { patienceMs: PATIENCE_MS, keep: scopesOf(rules.filter(({ at }) => at.includes("turn-end"))) };
   const told = breaches.flatMap(({ rule, path }) => (path && rule.level !== "deny" ? `${rule.name} ${path}` : []));
-  const note: CallNote = { rules, told, cwd: facts.surroundings().cwd };
-  return { patienceMs: PATIENCE_MS, keep: scopesOf(rules), note };
+  const note: CallNote = { told, cwd: facts.surroundings().cwd };
+  return { patienceMs: PATIENCE_MS, keep: scopesOf(rules), note, settings: rules };
 }
 
 export async function beforeCall({ call }: EventOf<"before-tool">, facts: Facts): Promise<Decision | undefined> {
