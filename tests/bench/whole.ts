@@ -1,5 +1,6 @@
 // Times every hook event, command and tool with every component on.
 
+import { Database } from "bun:sqlite";
 import { appendFileSync } from "node:fs";
 import { isTool } from "../../src/core/operation/operation.ts";
 import { flagsOf } from "../../src/entry/cli/flags.ts";
@@ -181,6 +182,35 @@ export async function timesIn(box, prompts) {
   return times;
 }
 
+/** The longest that another writer waits for the memories while a command runs. */
+async function longestWait(box, args) {
+  using db = new Database(`${box.state}/memory.db`);
+  db.run("PRAGMA busy_timeout = 60000");
+  let [longest, isDone] = [0, false];
+  const erasing = box.json(args).finally(() => (isDone = true));
+  for (; !isDone; await Bun.sleep(5)) {
+    const startedAt = performance.now();
+    db.run("BEGIN IMMEDIATE; COMMIT");
+    longest = Math.max(longest, performance.now() - startedAt);
+  }
+  await erasing;
+  return longest.toFixed(0);
+}
+
+async function printWaits(box) {
+  const [id] = [
+    await box.remember("A lesson that is soon erased"),
+    await box.remember("Log in with zq81mvx0pelican47"),
+  ];
+  const waits = [
+    await longestWait(box, ["memory", "erase", id, "--yes"]),
+    await longestWait(box, ["ledger", "erase", "--text", "zq81mvx0pelican47", "--yes"]),
+  ];
+  console.log(
+    `In the large project a writer waits at most ${waits[0]} ms for \`memory erase\`, and ${waits[1]} ms for \`ledger erase\`.`,
+  );
+}
+
 export async function wholeBench(sets, { withPeer }) {
   const prompts = sets[0].prompts.map(({ text }) => text);
   await using small = await projectOf(100, sets);
@@ -189,6 +219,7 @@ export async function wholeBench(sets, { withPeer }) {
     console.log(`\nEvery component on, in the ${name} project: medians in ms, interleaved.`);
     await printRatios(box, sets);
   }
+  await printWaits(large);
   const [few, many] = [await timesIn(small, prompts), await timesIn(large, prompts)];
   const missed = [...COMMANDS.keys()].filter((name) => !few[`cli ${name}`] && !UNTIMED.includes(name));
   if (missed.length > 0) throw new Error(`These commands were not timed: ${missed.join(", ")}.`);
