@@ -6,10 +6,10 @@ import { Tree } from "../../src/core/worktree/tree.ts";
 import { Worktree } from "../../src/core/worktree/worktree.ts";
 import { missedIn } from "../../src/features/evidence/checks/coverage.ts";
 import { countsInJunit } from "../../src/features/evidence/checks/junit.ts";
-import { countsIn, TestCounter } from "../../src/features/evidence/checks/test-counts.ts";
 import { Ledger } from "../../src/features/evidence/ledger/ledger.ts";
 import { allDamage } from "../../src/features/evidence/ledger/verify.ts";
 import { asMarkdown } from "../../src/features/evidence/report/formats.ts";
+import { OutputReader, resultsIn } from "../../src/features/evidence/runners/output.ts";
 import { anyText, holds } from "../support/property.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -29,9 +29,9 @@ test("counts do not depend on how the output is cut, coloured or ended", () =>
       fc.integer({ min: 1, max: 20 }),
       (lines, size) => {
         const bytes = Buffer.from(lines.map((line) => `\x1b[32m${line}\x1b[0m`).join("\r\n"));
-        const counter = new TestCounter();
+        const counter = new OutputReader();
         for (let at = 0; at < bytes.length; at += size) counter.add(bytes.subarray(at, at + size));
-        expect(counter.end()).toEqual(countsIn(lines.join("\n")));
+        expect(counter.end()).toEqual(resultsIn(lines.join("\n")));
       },
     ),
   ));

@@ -42,9 +42,16 @@ test("an erased memory leaves no copy in what a hook, a restore or a repair kept
 test("a large store is not written afresh for an erase, unless the text is found in it still", async () => {
   await using box = new WholeProject(OFF);
   const ids = [];
+  await box.remember("Another that stays", "Both of them say this much.");
   for (const at of [0, 1]) {
     ids.push(await box.remember(`The first word on ${MARKER}${at}`, `It was once ${MARKER}${at}x, long ago.`));
-    await box.json(["memory", "amend", ids[at], "--content", `Now it is ${MARKER}${at}y, they say.`]);
+    await box.json([
+      "memory",
+      "amend",
+      ids[at],
+      "--content",
+      `Now it is ${MARKER}${at}y, they say.\nBoth of them say this much.`,
+    ]);
   }
   await box.settled();
   box.sql("memory.db", "CREATE TABLE filler AS SELECT zeroblob(40000000)");

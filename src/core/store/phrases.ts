@@ -1,6 +1,7 @@
 // Takes phrases out of the rows of any database, and leaves the rest of each text.
+
 import type { Database } from "bun:sqlite";
-import { tablesOf } from "./tables.ts";
+import { textColumnsOf } from "./tables.ts";
 
 /** A shorter phrase could be part of one of Rutter's own words, or of any hash, so it is not taken out of names. */
 export const SHORTEST_IN_NAMES = 12;
@@ -70,13 +71,12 @@ interface Edit {
 }
 
 function* editsIn(db: Database, phrases: Phrases): Generator<Edit> {
-  for (const table of tablesOf(db))
-    for (const column of db.query("SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'").values(table).flat()) {
-      const sql = `SELECT DISTINCT "${column}" FROM "${table}" WHERE ${phrases.mayBeIn(`"${table}"."${column}"`)}`;
-      const values = db.query(sql).values(phrases.sought).flat() as string[];
-      const pairs = values.map((old): [string, string] => [old, phrases.without(old)]).filter(([a, b]) => a !== b);
-      if (pairs.length > 0) yield { table, column: String(column), pairs };
-    }
+  for (const [table, column] of textColumnsOf(db)) {
+    const sql = `SELECT DISTINCT "${column}" FROM "${table}" WHERE ${phrases.mayBeIn(`"${table}"."${column}"`)}`;
+    const values = db.query(sql).values(phrases.sought).flat() as string[];
+    const pairs = values.map((old): [string, string] => [old, phrases.without(old)]).filter(([a, b]) => a !== b);
+    if (pairs.length > 0) yield { table, column, pairs };
+  }
 }
 
 export const replacing = (phrases: Phrases): Eraser => ({

@@ -25,6 +25,12 @@ const durableSchema = (db: Database, schema: string): SchemaRow[] =>
 export const tablesOf = (db: Database): string[] =>
   durableSchema(db, "main").flatMap(({ type, name }) => (type === "table" && name !== COUNT_TABLE ? name : []));
 
+export const textColumnsOf = (db: Database): [table: string, column: string][] =>
+  tablesOf(db).flatMap(
+    (table) =>
+      db.query("SELECT ?1, name FROM pragma_table_info(?1) WHERE type = 'TEXT'").values(table) as [string, string][],
+  );
+
 /** For a file that no other process knows of yet. Its writer syncs it when it is whole. */
 export function openDraft(path: string): Database {
   const flags = constants.SQLITE_OPEN_READWRITE | constants.SQLITE_OPEN_CREATE | constants.SQLITE_OPEN_URI;

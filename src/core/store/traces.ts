@@ -1,9 +1,11 @@
 // Finds what is left of a text in the bytes of a file.
+
 import type { Database } from "bun:sqlite";
 import { closeSync, openSync, readSync } from "node:fs";
 import { fileIdentity } from "../base/files.ts";
 import { sizeOf } from "../base/stat.ts";
 import { scalar } from "./database.ts";
+import { textColumnsOf } from "./tables.ts";
 
 /** Anything shorter would be found in what has nothing to do with the text. */
 const TELLING_LENGTH = 16;
@@ -24,27 +26,33 @@ export function piecesOf(text: string): string[] {
   return kinds.find((kind) => kind.length > 0)?.slice(0, PIECES_OF_A_TEXT) ?? [];
 }
 
-/** In either letter case, since an index keeps words in small letters. */
-function holdsAny(file: number, pieces: string[]): boolean {
+/** In either letter case, since an index keeps words in small letters. Each piece is given once. */
+function* piecesIn(file: number, pieces: string[]): Generator<string> {
   const folded = (bytes: Buffer): string => bytes.toString("latin1").toLowerCase();
-  const sought = pieces
-    .flatMap((piece) => [Buffer.from(piece), Buffer.from(piece, "utf16le").subarray(0, -1)])
-    .map(folded);
-  const chunk = Buffer.allocUnsafe(CHUNK_BYTES + Math.max(0, ...sought.map(({ length }) => length)));
-  for (let at = 0; sought.length > 0; at += CHUNK_BYTES) {
+  const formsOf = (piece: string): string[] =>
+    [Buffer.from(piece), Buffer.from(piece, "utf16le").subarray(0, -1)].map(folded);
+  const sought = new Map(pieces.map((piece) => [piece, formsOf(piece)]));
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES + 4 * Math.max(0, ...pieces.map(({ length }) => length)));
+  for (let at = 0; sought.size > 0; at += CHUNK_BYTES) {
     const text = folded(chunk.subarray(0, readSync(file, chunk, 0, chunk.length, at)));
-    if (sought.some((piece) => text.includes(piece))) return true;
-    if (text.length < chunk.length) break;
+    for (const [piece, forms] of sought)
+      if (forms.some((form) => text.includes(form)) && sought.delete(piece)) yield piece;
+    if (text.length < chunk.length) return;
   }
-  return false;
 }
+
+/** Another row may say the same. */
+const isStored = (db: Database, piece: string): boolean =>
+  textColumnsOf(db).some(([table, column]) =>
+    scalar(db, `SELECT 1 FROM "${table}" WHERE instr(lower("${column}"), lower(?))`, piece),
+  );
 
 /** Never for a database that this process has open: closing any descriptor of a file drops the process's locks on it. */
 export function fileHolds(path: string, pieces: string[]): boolean {
   if (sizeOf(path) === 0) return false;
   const file = openSync(path, "r");
   try {
-    return holdsAny(file, pieces);
+    return !piecesIn(file, pieces).next().done;
   } finally {
     closeSync(file);
   }
@@ -61,13 +69,8 @@ export function scrub(db: Database, pieces: string[]): boolean {
   const emptyLog = (): boolean => scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)") === 0;
   if (sizeOf(path) > QUICKLY_REWRITTEN && pieces.length > 0) {
     if (!emptyLog()) return false;
-    if (
-      !holdsAny(
-        neverClosed.getOrInsertComputed(fileIdentity(path), () => openSync(path, "r")),
-        pieces,
-      )
-    )
-      return true;
+    const file = neverClosed.getOrInsertComputed(fileIdentity(path), () => openSync(path, "r"));
+    if (piecesIn(file, pieces).every((piece) => isStored(db, piece))) return true;
   }
   db.run("VACUUM");
   return emptyLog();

@@ -1,4 +1,5 @@
 // A folder of evidence for someone else: a session's entries, its receipt and the report. It holds no prompt.
+
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
@@ -10,13 +11,13 @@ import type { Context } from "../../core/operation/context.ts";
 import { findCredentials } from "../../core/secrets/credentials.ts";
 import { scalar } from "../../core/store/database.ts";
 import type { RunFacts, RunText } from "./checks/runs.ts";
-import type { TestCounts } from "./checks/test-counts.ts";
 import { noteWritten } from "./checks/workspace.ts";
 import { entryOf, hashOf, KINDS, ledgerOf, type Row, writableLedger } from "./ledger/ledger.ts";
 import { findSession, receiptOf, receiptOutline } from "./receipts.ts";
 import { asMarkdown } from "./report/formats.ts";
 import { outlineOf } from "./report/outline.ts";
 import { xray } from "./report/xray.ts";
+import type { TestCounts } from "./runners/runner.ts";
 
 const FORMAT = 1;
 const FILE_LIMIT = 256 * 1024 * 1024;

@@ -12,10 +12,10 @@ import type { Reading } from "./checks/reading.ts";
 import { keyOf } from "./checks/reading.ts";
 import { verifiesByItself } from "./checks/run-checks.ts";
 import { concludeRun, type Observation, SNAPSHOT_LIMIT } from "./checks/runs.ts";
-import { countsIn } from "./checks/test-counts.ts";
 import { type Target, Workspace } from "./checks/workspace.ts";
 import { junitCounts } from "./checks/written.ts";
 import { ownClaim } from "./claims/recorded.ts";
+import { resultsIn } from "./runners/output.ts";
 
 export interface Started {
   root: string;
@@ -40,7 +40,7 @@ function checksWithin({ reading }: Target, workspace: Workspace): Target[] {
   });
 }
 
-const countRunners = ({ steps }: Reading): number => steps.filter(({ isRunner }) => isRunner).length;
+const countRunners = ({ steps }: Reading): number => steps.filter(({ runner }) => runner).length;
 
 export async function beforeRun(
   command: string,
@@ -61,7 +61,7 @@ export async function beforeRun(
   const { falsifiers = [], must_not_break = [] } = whole.name ? {} : (ownClaim({ ...launched, project })?.spec ?? {});
   const isClaimed = [...falsifiers, ...must_not_break].some((text) => workspace.resolve(text).key === whole.key);
   const parts = whole.name ? [] : checksWithin(whole, workspace);
-  const isWanted = whole.name || isClaimed || (parts.length === 0 && reading.steps.some(({ isRunner }) => isRunner));
+  const isWanted = whole.name || isClaimed || (parts.length === 0 && reading.steps.some(({ runner }) => runner));
   const runs = [...(isWanted ? [whole] : []), ...parts].map((target) => ({
     target,
     digest: workspace.tree.digest(target.scope),
@@ -84,7 +84,7 @@ export async function afterRun(
   const output = Bun.stripANSI(event.output.slice(-1024 * 1024));
   const { exitCode } = event;
   const decisions: Decision[] = [];
-  const printed = countsIn(output);
+  const printed = resultsIn(output).counts;
 
   for (const { target, digest, isPart } of runs) {
     const { junit, dir, tests: hasTests } = target.settings;

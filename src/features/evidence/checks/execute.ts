@@ -6,6 +6,8 @@ import { plainEnvironment, runToEnd, Tail } from "../../../core/base/process.ts"
 import type { Context } from "../../../core/operation/context.ts";
 import { statOf } from "../../../core/shell/disk.ts";
 import { explain } from "../../../core/store/explain.ts";
+import { OutputReader } from "../runners/output.ts";
+import { runnersIn } from "./reading.ts";
 import {
   concluded,
   concludeRun,
@@ -15,7 +17,6 @@ import {
   runsOf,
   SNAPSHOT_LIMIT,
 } from "./runs.ts";
-import { TestCounter } from "./test-counts.ts";
 import type { Target, Workspace } from "./workspace.ts";
 import { junitCounts } from "./written.ts";
 
@@ -47,9 +48,9 @@ async function observe(
 ): Promise<Omit<Observation, "ms">> {
   const env = { ...plainEnvironment(), ...settings.env };
   // Go names its tests, and so lets them be counted, only when it is verbose.
-  if (reading.steps.some(({ words, isRunner }) => isRunner && words[0] === "go"))
+  if (reading.steps.some(({ words, runner }) => runner && words[0] === "go"))
     env.GOFLAGS = `${env.GOFLAGS ?? ""} -v`.trim();
-  const [tail, counter, startedAt] = [new Tail(OUTPUT_HELD), new TestCounter(), Date.now()];
+  const [tail, counter, startedAt] = [new Tail(OUTPUT_HELD), new OutputReader(runnersIn(reading)), Date.now()];
   const ending = await runToEnd(argv ?? ["sh", "-c", settings.run ?? ""], {
     cwd,
     env,
@@ -61,12 +62,13 @@ async function observe(
       if (argv) pass(bytes, stream === "stdout" && !printsAside ? 1 : 2);
     },
   });
+  const { counts, failures } = counter.end();
   const tests = settings.junit
     ? await junitCounts(cwd, settings.junit, startedAt)
     : reading.steps.length > 0 && settings.tests !== false
-      ? counter.end()
+      ? counts
       : undefined;
-  return { ...ending, tests, output: tail.text };
+  return { ...ending, tests, failures, output: tail.text };
 }
 
 export async function execute(

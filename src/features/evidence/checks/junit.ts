@@ -1,5 +1,5 @@
 import { Parser } from "htmlparser2";
-import type { TestCounts } from "./test-counts.ts";
+import type { TestCounts } from "../runners/runner.ts";
 
 /** By the cases themselves, since the totals that a suite states are often left out, or repeated. */
 export function countsInJunit(xml: string): TestCounts | undefined {

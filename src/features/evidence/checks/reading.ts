@@ -5,11 +5,12 @@ import { variables } from "../../../core/base/environment.ts";
 import { shortHash } from "../../../core/base/short-hash.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import type { Effects, Run } from "../../../core/shell/effects.ts";
-import { endingOf } from "../../../core/shell/paths.ts";
 import { commandLine } from "../../../core/shell/quoting.ts";
 import { isAmong, rowFor, type Table } from "../../../core/shell/table.ts";
 import { analyse } from "../../../core/shell/walk.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
+import { testRunOf } from "../runners/index.ts";
+import type { Runner } from "../runners/runner.ts";
 import { dataAt } from "./detect.ts";
 
 /** One program that does real work. */
@@ -17,7 +18,7 @@ export interface Step {
   /** With the folder, and without the flags that change only what is printed. */
   words: string[];
   dir: string;
-  isRunner: boolean;
+  runner?: Runner;
   /** A test runner with no word that could choose among the tests. */
   isWhole: boolean;
   /** Its failure would be the command's. */
@@ -39,17 +40,7 @@ export interface Reading {
   runsScript: boolean;
 }
 
-/** With the verb that runs tests, if it needs one. */
-const RUNNERS: Table<string> = {
-  "pytest py.test jest vitest mocha unittest": "",
-  "go cargo bun": "test",
-  node: "--test",
-};
 const CHECKERS = "tsc eslint biome ruff mypy pyright go cargo make just";
-const ONLY_PRINTS =
-  /^(?:-[qvxs]+|-r[a-zA-Z]+|--(?:quiet|verbose|silent|no-header|no-colou?r|run|ci|runInBand|no-fail-fast|nocapture|bail|disable-warnings)|--(?:tb|colou?r|reporter|test-reporter|maxfail|durations)=.*|-n(?:\d+|auto)|--(?:numprocesses|maxWorkers)=.*|-count=1|--|\.)$/;
-const TAKES_ALL =
-  /^(?:\.\/\.\.\.|--workspace|--all|--all-features|-race|-cover|--coverage|--cov(?:[=-].*)?|--junit-?xml=.*)$/;
 const HARMLESS_VARIABLE = /^(?:CI|NO_COLOR|FORCE_COLOR|TERM|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|RUST_BACKTRACE)=/;
 const SCRIPT_DEPTH = 4;
 
@@ -98,26 +89,8 @@ function scriptOf({ program, args, cwd }: Run): string | undefined {
 
 function stepOf({ program: own, args: all, cwd, decides }: Run, root: string): Step {
   const isModule = /^python[\d.]*$/.test(own) && all[0] === "-m";
-  const [program = "", ...args] = isModule ? all.slice(1) : [own, ...all];
-  const verb = rowFor(RUNNERS, program);
-  const isRunner =
-    verb !== undefined && (verb === "" || args[0] === verb || (verb === "--test" && args.includes(verb)));
-  const kept = isRunner
-    ? args.filter(
-        (arg, at) =>
-          !ONLY_PRINTS.test(arg) &&
-          arg !== "-n" &&
-          args[at - 1] !== "-n" &&
-          !(at === 0 && program === "vitest" && arg === "run"),
-      )
-    : args;
-  // To go, a dot is one package and no longer all.
-  const words = program === "go" && isRunner && args.includes(".") ? [...kept, "."] : kept;
-  const isWhole =
-    isRunner &&
-    words.every((arg) => arg === verb || TAKES_ALL.test(arg)) &&
-    (program !== "go" || words.includes("./..."));
-  return { words: [program, ...words], dir: relative(root, cwd) || ".", isRunner, isWhole, decides };
+  const words = isModule ? all.slice(1) : [own, ...all];
+  return { words, isWhole: false, ...testRunOf(words), dir: relative(root, cwd) || ".", decides };
 }
 
 export const keyOf = (steps: Step[], variables: string[] = []): string =>
@@ -144,7 +117,7 @@ export function readCommand(command: string, cwd: string, root: string, isTop = 
         (one) => !HARMLESS_VARIABLE.test(one),
       ),
     );
-    if (incomplete) steps.push({ words: [text], dir: ".", isRunner: false, isWhole: false, decides });
+    if (incomplete) steps.push({ words: [text], dir: ".", isWhole: false, decides });
     for (let at = 0; at < runs.length; at++) {
       const run = runs[at] as Run;
       const own = { ...run, decides: decides && run.decides };
@@ -162,7 +135,7 @@ export function readCommand(command: string, cwd: string, root: string, isTop = 
   follow(command, cwd, true, 0);
   const hidden = steps.filter(({ decides }) => !decides);
   const hidesFailure =
-    hidden.some(({ isRunner, words }) => isRunner || isAmong(words[0] ?? "", CHECKERS)) ||
+    hidden.some(({ runner, words }) => runner || isAmong(words[0] ?? "", CHECKERS)) ||
     steps.at(-1)?.decides === false ||
     (isTop && steps.some((step) => recipeHides(step, root)));
   // With no step of its own, as with grep, a command is known by its text.
@@ -182,8 +155,10 @@ export const checksNothing = ({ steps, compares }: Reading): boolean => steps.le
 export const wholeRunIn = ({ steps: [step, ...others], setsVariables }: Reading): Step | undefined =>
   step?.isWhole && others.length === 0 && !setsVariables && !step.dir.startsWith("..") ? step : undefined;
 
+export const runnersIn = ({ steps }: Reading): Runner[] => steps.flatMap(({ runner }) => runner ?? []);
+
 export const mayBeACheck = ({ steps, runsScript }: Reading): boolean =>
-  runsScript || steps.some(({ isRunner, words }) => isRunner || isAmong(words[0] ?? "", CHECKERS));
+  runsScript || steps.some(({ runner, words }) => runner || isAmong(words[0] ?? "", CHECKERS));
 
 const NARROWING =
   /(?:^|\s)(?:--(?:onlyChanged|onlyFailures|changed(?:Since)?|findRelatedTests|lf|last-failed|testmon|shard|stepwise|sw|collect-only))\b/;
@@ -195,30 +170,12 @@ const NARROWING_VARIABLES = {
 
 /** What makes a check run some of its tests now and others another time: a flag, or a variable of this process. */
 export function narrowingOf(steps: Step[]): string | undefined {
-  const runners = steps.filter(({ isRunner }) => isRunner);
+  const runners = steps.filter(({ runner }) => runner);
   const variable =
     runners.length > 0
       ? Object.entries(NARROWING_VARIABLES).find(([name, pattern]) => pattern.test(variables()[name] ?? ""))
       : undefined;
   return variable?.[0] ?? runners.map(({ words }) => NARROWING.exec(words.join(" "))?.[0].trim()).find(Boolean);
-}
-
-const LANGUAGES: Table<string> = {
-  "pytest py.test unittest ruff mypy pyright": "py pyi",
-  "jest vitest mocha node bun tsc eslint biome": "js jsx ts tsx mjs cjs mts cts",
-  go: "go",
-  cargo: "rs",
-};
-const SOURCE = `${Object.values(LANGUAGES).join(" ")} rb java kt php cs swift`;
-
-/** A tool for one language says nothing of a source file in another. One that is not known may read anything. */
-export function canRead({ steps }: Reading, path: string): boolean {
-  const ending = endingOf(path);
-  return (
-    !isAmong(ending, SOURCE) ||
-    steps.length === 0 ||
-    steps.some(({ words }) => isAmong(ending, rowFor(LANGUAGES, words[0] ?? "") ?? SOURCE))
-  );
 }
 
 /** Only the target's own last line is looked at, which is where a recipe runs its check. */

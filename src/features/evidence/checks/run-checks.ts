@@ -12,7 +12,8 @@ import { Evidence, type Standing } from "./standing.ts";
 import { type Check, type Target, Workspace } from "./workspace.ts";
 
 /** `skipped` marks one whose evidence still held. */
-export type CheckResult = Standing & Partial<Pick<RunResult, "exit_code" | "ms" | "output">> & { skipped?: boolean };
+export type CheckResult = Standing &
+  Partial<Pick<RunResult, "exit_code" | "ms" | "output" | "failures">> & { skipped?: boolean };
 
 export interface RunOptions {
   changed?: boolean;
@@ -123,7 +124,7 @@ export async function runChecks(
 export function verifiesByItself({ name, reading }: Target, hasScope: boolean): boolean {
   const { steps, setsVariables } = reading;
   const isFiltered =
-    setsVariables || narrowingOf(steps) !== undefined || steps.some(({ isRunner, isWhole }) => isRunner && !isWhole);
+    setsVariables || narrowingOf(steps) !== undefined || steps.some(({ runner, isWhole }) => runner && !isWhole);
   const isIdle =
     checksNothing(reading) || steps.some(({ words }) => words.some((word) => isAmong(word, "--version --help")));
   return !name && !isFiltered && !isIdle && (hasScope || wholeRunIn(reading) !== undefined);

@@ -12,9 +12,9 @@ import { redactWith } from "../../../core/secrets/redaction.ts";
 import type { FileChange } from "../../../core/worktree/change.ts";
 import type { Snapshot, Tree } from "../../../core/worktree/tree.ts";
 import { type Entry, ledgerOf, worktreeId, writableLedger } from "../ledger/ledger.ts";
+import type { FailedTest, TestCounts } from "../runners/runner.ts";
 import { currentSession } from "../sessions.ts";
 import { checksNothing, narrowingOf } from "./reading.ts";
-import type { TestCounts } from "./test-counts.ts";
 import type { Target } from "./workspace.ts";
 
 export type Outcome = "passed" | "failed" | "unobserved";
@@ -47,6 +47,7 @@ export interface RunText {
   dir: string;
   reason?: string;
   output: string;
+  failures?: FailedTest[];
 }
 
 export type RunEntry = Entry<RunFacts>;
@@ -55,6 +56,7 @@ export interface Observation extends Ending {
   ms: number;
   output: string;
   tests?: TestCounts;
+  failures?: FailedTest[];
   /** Where a check of another kind has come to its own conclusion. */
   conclusion?: { outcome: Outcome; reason?: string };
 }
@@ -135,7 +137,7 @@ function conclusionOf(
   if (narrowing) return unobserved(`${narrowing} chooses among its tests.`);
   if (name && checksNothing(reading)) return unobserved("Its command checks nothing.");
   const wantsTests =
-    settings.tests ?? (hadTests || settings.junit !== undefined || reading.steps.some(({ isRunner }) => isRunner));
+    settings.tests ?? (hadTests || settings.junit !== undefined || reading.steps.some(({ runner }) => runner));
   return wantsTests && !tests
     ? unobserved(
         settings.junit
@@ -222,7 +224,16 @@ export function concludeRun(
   };
   const safe = (text: string): string => safeText(text, project, target);
   const output = safe(seen.output).trim().slice(-OUTPUT_KEPT).toWellFormed();
-  const text: RunText = { command: safe(target.command), dir: settings.dir, reason: reason && safe(reason), output };
+  const failures = seen.failures?.length
+    ? seen.failures.map(({ name, message }) => ({ name: safe(name), message: safe(message) }))
+    : undefined;
+  const text: RunText = {
+    command: safe(target.command),
+    dir: settings.dir,
+    reason: reason && safe(reason),
+    output,
+    failures,
+  };
   const result = {
     name,
     command: text.command,
@@ -232,6 +243,7 @@ export function concludeRun(
     tests: facts.tests,
     reason: text.reason,
     output,
+    failures,
     seq: null,
   };
   if (!keep || context.isTrial) return result;

@@ -1,11 +1,12 @@
 // Whether the evidence for a target holds for the files as they are now.
+
 import { EXIT } from "../../../core/base/failure.ts";
 import { listed } from "../../../core/base/words.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { type Ledger, ledgerOf } from "../ledger/ledger.ts";
 import { Soundness } from "../ledger/verify.ts";
+import type { TestCounts } from "../runners/runner.ts";
 import { type Outcome, pathsChanged, type RunEntry, type RunText, runsOf } from "./runs.ts";
-import type { TestCounts } from "./test-counts.ts";
 import type { Target, Workspace } from "./workspace.ts";
 
 export type State = Outcome | "stale";

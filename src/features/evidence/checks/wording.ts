@@ -1,7 +1,7 @@
 import { ageOf, counted } from "../../../core/base/words.ts";
+import type { TestCounts } from "../runners/runner.ts";
 import type { CheckResult } from "./run-checks.ts";
 import { overall } from "./standing.ts";
-import type { TestCounts } from "./test-counts.ts";
 
 const LINES_SHOWN = 40;
 

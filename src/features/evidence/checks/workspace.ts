@@ -26,7 +26,8 @@ import { evidenceDir } from "../places.ts";
 import { CHECKS_SECTION, CheckSchema, type CheckSettings, CLAIMS_SECTION } from "../settings.ts";
 import { detectChecks } from "./detect.ts";
 import { folderScope, joined, Layout, outputGlobs } from "./inputs.ts";
-import { canRead, checksNothing, keyOf, type Reading, readCommand, wholeRunIn } from "./reading.ts";
+import { canRead } from "./readers.ts";
+import { checksNothing, keyOf, type Reading, readCommand, wholeRunIn } from "./reading.ts";
 
 /** Something that can be run and recorded: a check, or a command that stands in a claim or on the command line. */
 export interface Target {
@@ -189,7 +190,7 @@ export class Workspace {
   private keyWithoutFolders(reading: Reading): string | undefined {
     const [step, ...others] = reading.steps;
     if (
-      !step?.isRunner ||
+      !step?.runner ||
       others.length > 0 ||
       reading.setsVariables ||
       !isAmong(step.words[0] ?? "", "pytest vitest jest bun")

@@ -1,8 +1,9 @@
 // What a run leaves for Rutter to read. A file from an earlier run says nothing about this one.
+
 import { join } from "node:path";
 import { statOf } from "../../../core/shell/disk.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
-import type { TestCounts } from "./test-counts.ts";
+import type { TestCounts } from "../runners/runner.ts";
 
 /** The files that match, among those written since a time. */
 export function writtenSince(cwd: string, pattern: string, since: number): string[] {

@@ -32,7 +32,7 @@ const ASSERTION = /\bassert|\bexpect\(|\.should\b|\bt\.(?:Error|Fatal|Fail)|\bre
 const COMMENT = /^\s*(?:\/\/(?!go:build)|#(?!\[)|\/\*|\* )/;
 const LONGEST_ASSERTION = 60;
 
-const isRunnerFile = (path: string, scripts: string[]): boolean =>
+const runnerFile = (path: string, scripts: string[]): boolean =>
   RUNNER_FILE.test(nameOf(path)) || path === ".rutter/config.toml" || (scripts.includes(path) && !isTestFile(path));
 /** Tests, and the data beside them. */
 export const isForTests = (path: string): boolean =>
@@ -43,7 +43,7 @@ export const isTestFile = (path: string): boolean =>
 
 /** `scripts` are files that a claim's commands name. */
 export const isWatched = (path: string, scripts: string[] = []): boolean =>
-  isTestFile(path) || isRunnerFile(path, scripts);
+  isTestFile(path) || runnerFile(path, scripts);
 
 /** What a formatter would change is left out. */
 const hashOfCode = (code: string): string =>

@@ -1,10 +1,6 @@
-// Reads how many tests ran from what a runner prints, line by line.
+import type { Runner, TestCounts, TestResults } from "./runner.ts";
 
-export interface TestCounts {
-  passed: number;
-  failed: number;
-  skipped: number;
-}
+// Reads how many tests ran from what a runner prints, line by line.
 
 type Tally = Partial<TestCounts>;
 
@@ -74,9 +70,12 @@ const SUMMARIES: [RegExp, (match: string[]) => Tally][] = [
 const PREFIX = /^(?:[@\w./-]+[: ])?test(?::\w+)?: /;
 const LINE_LIMIT = 2000;
 
-export class TestCounter {
+export class OutputReader {
+  /** With none, any runner may have printed it. */
+  constructor(readonly runners: Runner[] = []) {}
+
   /** Undefined until some runner's summary is seen. */
-  counts: TestCounts | undefined;
+  private counts: TestCounts | undefined;
   private readonly unfinished = { stdout: "", stderr: "" };
   private readonly decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() };
 
@@ -87,9 +86,9 @@ export class TestCounter {
       if (line.length <= LINE_LIMIT) this.take(Bun.stripANSI(line).trimEnd().replace(PREFIX, ""));
   }
 
-  end(): TestCounts | undefined {
+  end(): TestResults {
     for (const stream of ["stdout", "stderr"] as const) this.add(Uint8Array.of(10), stream);
-    return this.counts && { ...this.counts, passed: Math.max(0, this.counts.passed) };
+    return { counts: this.counts && { ...this.counts, passed: Math.max(0, this.counts.passed) }, failures: [] };
   }
 
   private take(line: string): void {
@@ -103,8 +102,8 @@ export class TestCounter {
   }
 }
 
-export function countsIn(output: string): TestCounts | undefined {
-  const counter = new TestCounter();
-  counter.add(Buffer.from(output));
-  return counter.end();
+export function resultsIn(output: string, runners?: Runner[]): TestResults {
+  const reader = new OutputReader(runners);
+  reader.add(Buffer.from(output));
+  return reader.end();
 }
