@@ -15,6 +15,9 @@ export const ROUTE_NAMES = /\[{1,2}(?:\.\.\.)?[A-Za-z_]{2}\w{0,60}\]{1,2}/g;
 
 export const escapeBrackets = (text: string): string => text.replace(/[[\]]/g, "\\$&");
 
+/** The glob that only this path fits. */
+export const literalGlob = (path: string): string => path.replace(/[*?[\]{}\\!]/g, "\\$&");
+
 export const escapeRoutes = (pattern: string): string => pattern.replace(ROUTE_NAMES, escapeBrackets);
 
 /** A pattern as a glob from the root. */

@@ -1,6 +1,6 @@
 // The analysis's only looks at the disk.
 
-import type { Stats } from "node:fs";
+import type { Dirent, Stats } from "node:fs";
 import { closeSync, existsSync, lstatSync, openSync, readdirSync, readSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { fitsGlob } from "../base/globs.ts";
@@ -19,6 +19,15 @@ export function statOf(path: string): Stats | undefined {
 export function kindOf(path: string): "file" | "folder" | "other" | undefined {
   const stats = statOf(path);
   return stats && (stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "other");
+}
+
+/** None for a folder that cannot be read. */
+export function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
 }
 
 /** The start of a regular file: one byte more than a script may have, so that the caller can tell it is too long. */

@@ -68,12 +68,17 @@ export class Index {
 
   readonly submodules = once(() => this.pathsMarked(/\0. 160000 \w+ \d\t([^\0]*)/g));
 
+  readonly links = once(() => this.pathsMarked(/\0. 120000 \w+ \d\t([^\0]*)/g));
+
   private pathsMarked(entry: RegExp): Set<string> {
     return new Set(`\0${this.text}`.matchAll(entry).map(([, path]) => path as string));
   }
 }
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
+/** Why git does not list what is at a path: it is ignored, or it is another repository or worktree. */
+export type Unlisted = "ignored" | "nested";
 
 export interface Listing {
   head: string | null;
@@ -82,21 +87,26 @@ export interface Listing {
   committed: Map<string, Version>;
   /** Untracked files, and those that may differ from the index. Tracked ones come first. */
   differing: Map<string, DiskState>;
+  /** A folder's path ends in a slash, and stands for all in it. */
+  unlisted: Map<string, Unlisted>;
 }
 
 export async function listingOf(root: string, run: Git, indexed: Promise<Index>): Promise<Listing> {
-  const [index, { head, entries }] = await Promise.all([indexed, gitStatusLater(run, { submodules: "dirty" })]);
-  const listing: Listing = { head, index, committed: new Map(), differing: new Map() };
+  const [index, { head, entries }] = await Promise.all([
+    indexed,
+    gitStatusLater(run, { submodules: "dirty", withIgnored: true }),
+  ]);
+  const listing: Listing = { head, index, committed: new Map(), differing: new Map(), unlisted: new Map() };
   const read = (path: string): void => {
-    // A folder is another repository, or another worktree of this one.
-    if (path.endsWith("/") || index.submodules().has(path)) return;
+    if (index.submodules().has(path)) return;
     const state = stateOf(`${root}/${path}`);
     if (state !== NO_FILE || !index.skipped().has(path)) listing.differing.set(path, state);
   };
   for (const path of [...index.assumed(), ...index.skipped()]) read(path);
   for (const [at, { path, kind, staged, unstaged, committed }] of entries.entries()) {
     if (staged !== "." || unstaged === "A") listing.committed.set(path, committed);
-    if (kind !== "tracked" || unstaged !== ".") read(path);
+    if (kind === "ignored" || path.endsWith("/")) listing.unlisted.set(path, kind === "ignored" ? kind : "nested");
+    else if (kind !== "tracked" || unstaged !== ".") read(path);
     await pauseAt(at);
   }
   return listing;
@@ -108,6 +118,8 @@ export class Files {
     readonly listing: Listing,
     /** Undefined for a file that is now as the index has it. */
     readonly recent = new Map<string, DiskState | undefined>(),
+    /** The listing's, and those that have come since. Some may be gone. */
+    readonly unlisted = listing.unlisted,
   ) {}
 
   /** Undefined for a file that is as the index has it, and for an ignored one. */
@@ -134,12 +146,17 @@ export class Files {
   with(states: Map<string, DiskState | undefined>): Files {
     const recent = new Map([...this.recent, ...states]);
     for (const [path, state] of states) if (!state && !this.listing.differing.has(path)) recent.delete(path);
-    if (recent.size <= RECENT_LIMIT) return new Files(this.listing, recent);
+    if (recent.size <= RECENT_LIMIT) return new Files(this.listing, recent, this.unlisted);
     const differing = new Map(this.listing.differing);
     for (const [path, state] of recent)
       if (state) differing.set(path, state);
       else differing.delete(path);
-    return new Files({ ...this.listing, differing });
+    return new Files({ ...this.listing, differing, unlisted: this.unlisted });
+  }
+
+  withUnlisted(seen: Map<string, Unlisted>): Files {
+    const isKnown = seen.entries().every(([path, kind]) => this.unlisted.get(path) === kind);
+    return isKnown ? this : new Files(this.listing, this.recent, new Map([...this.unlisted, ...seen]));
   }
 }
 

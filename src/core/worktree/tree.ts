@@ -8,6 +8,7 @@ import { Blobs } from "./blobs.ts";
 import type { FileChange } from "./change.ts";
 import type { Index, Listing } from "./listing.ts";
 import { type Files, GITLINK, versionsBefore } from "./listing.ts";
+import { builtTimes, type LocalFile, localFiles, type Start, startsOf } from "./local-files.ts";
 import type { Version } from "./status.ts";
 import { textAt } from "./texts.ts";
 import type { Worktree } from "./worktree.ts";
@@ -22,6 +23,8 @@ export interface Snapshot {
 /** The untracked files to leave out of a tree. Equal keys stand for equal tests. */
 export interface Omission {
   key: string;
+  /** Globs for those that are no local files either. */
+  outputs: string[];
   has(path: string): boolean;
 }
 
@@ -34,7 +37,7 @@ interface Base {
   selections: Map<string, string[]>;
 }
 
-const NOTHING_OMITTED: Omission = { key: "", has: () => false };
+const NOTHING_OMITTED: Omission = { key: "", outputs: [], has: () => false };
 const WHOLE: Scope = { on: [], ignore: [] };
 const SUM_PREFIX = "s";
 const SUMS_KEPT = 500;
@@ -63,6 +66,8 @@ export class Tree {
     private readonly files: Files,
     private readonly base: Base,
     private readonly recent: Map<string, Version>,
+    private readonly outputs: string[],
+    private readonly submodules: Map<string, Tree>,
   ) {
     this.head = files.listing.head;
   }
@@ -93,13 +98,15 @@ export class Tree {
       ...files.recent.keys().map((path) => [path, files.indexedAt(path)] as const),
       ...(await worktree.versionsOf(files, [...files.recent.keys()].filter(isWanted))),
     ]);
+    const submodules = new Map<string, Tree>();
     for (const path of listing.index.submodules()) {
       const submodule = await worktree.submodule(path);
       const tree = submodule && (await Tree.of(submodule));
       const version = tree && `${GITLINK} ${tree.snapshotWithin(0) ? tree.head : tree.digest(WHOLE)}`;
       recent.set(path, version ?? `${files.indexedAt(path)} absent`);
+      if (tree) submodules.set(path, tree);
     }
-    return new Tree(worktree, files, cached.base, recent);
+    return new Tree(worktree, files, cached.base, recent, omitted.outputs, submodules);
   }
 
   get root(): string {
@@ -185,6 +192,28 @@ export class Tree {
   writtenSince(time: number, scope: Scope): Promise<string[]> {
     const isInScope = matcherOf(scope);
     return this.worktree.writtenSince(time, this.files, (path) => isInScope(path) && this.has(path));
+  }
+
+  /** What no commit would hold, and so is in no digest. It is read when it is first asked for. */
+  localFiles({ on, ignore }: Scope): Map<string, LocalFile> {
+    const scope = { on, ignore: [...ignore, ...this.outputs] };
+    return this.local.getOrInsertComputed(JSON.stringify(scope), () =>
+      localFiles(this.worktree.project, this.starts(), scope),
+    );
+  }
+
+  private readonly local = new Map<string, Map<string, LocalFile>>();
+
+  /** Whether the ignored output of some build was last written between two times. */
+  wasBuiltBetween(from: number, to: number): boolean {
+    return builtTimes(this.root, this.starts()).some((time) => time > from && time < to);
+  }
+
+  private starts(): Start[] {
+    const inner = [...this.submodules].flatMap(([folder, tree]) =>
+      tree.starts().map(([path, kind]): Start => [`${folder}/${path}`, kind]),
+    );
+    return [...startsOf(this.root, this.files), ...inner];
   }
 
   private baseAt(path: string): Version {

@@ -8,7 +8,7 @@ import { fieldsOf } from "../project/git.ts";
 import { kindOf } from "../shell/disk.ts";
 import { isWithin, nameOf } from "../shell/paths.ts";
 import type { Git } from "./listing.ts";
-import { type Files, folderOf, type Index } from "./listing.ts";
+import { type Files, folderOf, type Index, type Unlisted } from "./listing.ts";
 import { isMisnamed } from "./texts.ts";
 import type { Watcher } from "./watcher.ts";
 
@@ -24,6 +24,8 @@ export class WatchedFolders {
   /** Other repositories, which are watched only for ceasing to be one. */
   private readonly nested = new Set<string>();
   private readonly ignored = new Set<string>();
+  /** What the last call of `changes` met and passed over. */
+  readonly unlisted = new Map<string, Unlisted>();
 
   constructor(
     private readonly root: string,
@@ -45,6 +47,7 @@ export class WatchedFolders {
 
   /** The files that may have changed since the last call. After `lost`, this watch is of no more use. */
   async changes(files: Files, patienceMs: number): Promise<string[] | "lost" | "late"> {
+    this.unlisted.clear();
     const events = await this.watcher.changes(patienceMs);
     if (typeof events === "string") return events;
     const all = [...events].map((path) => path.slice(this.root.length + 1));
@@ -89,6 +92,7 @@ export class WatchedFolders {
         ...files.filter((path) => !index.versions().has(path)),
       ];
       const ignored = await this.ignoredAmong(untracked);
+      for (const path of ignored) this.unlisted.set(path, "ignored");
       for (const path of files) if (!ignored.has(path)) found.push(path);
       const level = folders.filter((path) => !ignored.has(`${path}/`));
       [folders, files] = [[], []];
@@ -110,6 +114,7 @@ export class WatchedFolders {
     const isNested =
       index.submodules().has(folder) || (!index.folders().has(folder) && kindOf(`${this.whole(folder)}/.git`));
     this.nested[isNested ? "add" : "delete"](folder);
+    if (isNested && !index.submodules().has(folder)) this.unlisted.set(`${folder}/`, "nested");
     return isNested
       ? []
       : readdirSync(this.whole(folder), { withFileTypes: true }).filter(({ name }) => name !== ".git");

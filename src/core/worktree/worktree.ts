@@ -164,18 +164,19 @@ export class Worktree {
 
   /** From the watcher's events. Undefined where git must be asked. */
   private async updated(isInPlace: boolean): Promise<Files | undefined> {
-    const { watch, files } = this;
-    if (!watch || !files) return undefined;
+    const { watch, files: earlier } = this;
+    if (!watch || !earlier) return undefined;
     const isTrusted =
       Date.now() - watch.since < WATCH_TRUSTED_MS &&
       watch.touched.size < TOUCHED_LIMIT &&
       watch.settings === settingsStamp(watch.settingsFiles);
-    const paths = isTrusted ? await watch.folders.changes(files, this.listingMs) : "lost";
+    const paths = isTrusted ? await watch.folders.changes(earlier, this.listingMs) : "lost";
     if (paths === "lost") return void this.forget();
     watch.isBehind = paths === "late";
     if (paths === "late") return undefined;
     for (const path of paths) watch.touched.set(path, Date.now());
     if (!isInPlace) return undefined;
+    const files = earlier.withUnlisted(watch.folders.unlisted);
     if (paths.length === 0) return files;
 
     const { index } = files.listing;

@@ -73,8 +73,10 @@ export async function beforeCall({ call }: EventOf<"before-tool">, facts: Facts)
           .startedRuns(command, isNamed, facts)
           .catch((error) => void logFailure(project, "hook before-tool", error))
       : undefined;
+  const isOnlyChecks = (): boolean =>
+    started?.runs.some(({ isPart }) => !isPart) ?? facts.effects().runs.some(({ program }) => program === "rutter");
   return {
-    note: { call: digestOf(call) },
+    note: { call: digestOf(call), mayBuild: (command && mayChange && !isOnlyChecks()) || undefined },
     context: claim && mayChange ? scopeWarning(claim, facts) : undefined,
     watch: mayChange || started ? { patienceMs: PATIENCE_MS, outsideGit: true, note: started } : undefined,
   };

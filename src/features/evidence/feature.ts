@@ -39,7 +39,11 @@ export const feature: Feature = {
   ],
   sections: [CHECKS_SECTION, CLAIMS_SECTION],
   store: { ...LEDGER_STORE, eraserOf: (phrases, actor) => ledgerEraser([], phrases, actor) },
-  scratch: [{ folder: "evidence/" }, { folder: "evidence/coverage", days: 30, megabytes: 256, mirrorsFiles: true }],
+  scratch: [
+    { folder: "evidence/" },
+    { folder: "evidence/coverage", days: 30, megabytes: 256, mirrorsFiles: true },
+    { folder: "evidence/inputs", days: 30, megabytes: 64, mirrorsFiles: true },
+  ],
   tidy: (context) => void ledgerOf(context).catchUp(),
 
   afterLoss(context) {

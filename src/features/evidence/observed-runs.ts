@@ -85,6 +85,7 @@ export async function afterRun(
   const { exitCode } = event;
   const decisions: Decision[] = [];
   const printed = resultsIn(output).counts;
+  const isNamed = (path: string): boolean => facts.effects().writes.some((one) => isWithin(join(root, path), one.path));
 
   for (const { target, digest, isPart } of runs) {
     const { junit, dir, tests: hasTests } = target.settings;
@@ -113,7 +114,14 @@ export async function afterRun(
     const written = await after.writtenSince(at, target.scope);
     decisions.push({
       record() {
-        const recording = { before: { digest, snapshot }, after, written, verifies: verifiesByItself(target, false) };
+        const recording = {
+          before: { digest, snapshot },
+          after,
+          written,
+          startedAt: at,
+          isNamed,
+          verifies: verifiesByItself(target, false),
+        };
         const { seq } = concludeRun(target, seen, recording, context);
         if (seq !== null && target.name) keepCoverage(target, seq, at, context.project);
       },

@@ -22,7 +22,7 @@ import { junitCounts } from "./written.ts";
 
 const OUTPUT_HELD = 128 * 1024;
 
-export interface Manner extends Omit<Recording, "before" | "after" | "written"> {
+export interface Manner extends Omit<Recording, "before" | "after" | "written" | "startedAt"> {
   /** The words to run in place of the shell, with this process's input and output. */
   argv?: string[];
   /** Its output goes to standard error, since standard output is for the result. */
@@ -94,7 +94,7 @@ export async function execute(
   const state = { digest: before.digest(target.scope), snapshot: before.snapshotWithin(SNAPSHOT_LIMIT) };
   runsOf(context, target);
   const [after, written] = await looking;
-  const recording = { ...manner, before: state, after, written };
+  const recording = { ...manner, before: state, after, written, startedAt };
   try {
     const result = concludeRun(target, observation, recording, context);
     if (result.seq !== null && target.name)

@@ -1,6 +1,6 @@
 // What a run shows, and its entry in the ledger.
 
-import { covers, type Scope } from "../../../core/base/globs.ts";
+import { covers, fits, type Scope } from "../../../core/base/globs.ts";
 import type { Ending } from "../../../core/base/process.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import { counted, listed } from "../../../core/base/words.ts";
@@ -10,10 +10,14 @@ import type { Project } from "../../../core/project/project.ts";
 import { secretsAmong, secretsAssignedIn } from "../../../core/secrets/named.ts";
 import { redactWith } from "../../../core/secrets/redaction.ts";
 import type { FileChange } from "../../../core/worktree/change.ts";
+import { WALK_LIMIT } from "../../../core/worktree/local-files.ts";
 import type { Snapshot, Tree } from "../../../core/worktree/tree.ts";
 import { type Entry, ledgerOf, worktreeId, writableLedger } from "../ledger/ledger.ts";
 import type { FailedTest, TestCounts } from "../runners/runner.ts";
 import { currentSession } from "../sessions.ts";
+import { mayHaveBuilt } from "./builds.ts";
+import { outputGlobs } from "./inputs.ts";
+import { LocalInputs } from "./local-inputs.ts";
 import { checksNothing, narrowingOf } from "./reading.ts";
 import type { Target } from "./workspace.ts";
 
@@ -30,6 +34,8 @@ export interface RunFacts {
   /** Of the files that it ran on, which `scope` chooses. */
   digest: string;
   scope: Scope;
+  /** Names the list of the inputs that no commit determines, and that the digest leaves out. Absent where there are none. */
+  local?: string;
   /** For a command that is no check: it stands for one over its scope. */
   verifies?: boolean;
   expected_failure?: boolean;
@@ -38,6 +44,8 @@ export interface RunFacts {
   by: string;
   agent: string;
   model?: string;
+  /** It came out otherwise than the run before, on the same inputs, but something may have been built in between. */
+  rebuilt?: boolean;
   /** It passed after this entry had failed, with these files changed. */
   repairs?: { seq: number; files: string[] };
 }
@@ -153,6 +161,9 @@ export interface Recording {
   after: Tree;
   /** The inputs that were written meanwhile, even if they were changed back. */
   written: string[];
+  startedAt: number;
+  /** Whether the command line around the check writes a file itself. */
+  isNamed?(path: string): boolean;
   verifies?: boolean;
   expectsFailure?: boolean;
   keep?: boolean;
@@ -161,7 +172,7 @@ export interface Recording {
 export function concludeRun(
   target: Target,
   seen: Observation,
-  { before, after, written, verifies, expectsFailure, keep = true }: Recording,
+  { before, after, written, startedAt, isNamed, verifies, expectsFailure, keep = true }: Recording,
   context: Context,
 ): RunResult {
   const { project, actor, surface } = context;
@@ -181,22 +192,37 @@ export function concludeRun(
   const { digest, snapshot } = hasOnlyLocked
     ? { digest: after.digest(scope), snapshot: after.snapshotWithin(SNAPSHOT_LIMIT) }
     : before;
-  const changed = [...new Set([...(moved?.map(({ path }) => path) ?? []), ...written])].filter(
+  const inputs = new LocalInputs(after);
+  const local = inputs.afterRun(scope, startedAt, earlier[0]?.facts.local, isNamed);
+  // A tracked output that is written as it was has not changed.
+  const outputs = outputGlobs([settings]);
+  const touched = [...written.filter((path) => !fits(path, outputs)), ...local.edited];
+  const changed = [...new Set([...(moved?.map(({ path }) => path) ?? []), ...touched])].filter(
     (path) => !locks.includes(path),
   );
   if (outcome === "passed" && (changed.length > 0 || !(isSame || hasOnlyLocked))) {
     outcome = "unobserved";
-    reason = `${listed(changed) || "Files"} changed while it ran. Run it again; if it writes that each time, have git ignore it, or list it in \`outputs\`.`;
+    reason = `${listed(changed) || "Files"} changed while it ran. Run it again; if it writes that each time, list it in \`outputs\`, or if git tracks it, in \`inputs\` after a \`!\`.`;
   }
-  if (outcome === "passed" && scope.on.length > 0 && after.isEmpty(scope))
+  if (outcome === "passed" && local.unseen.length > 0) {
+    outcome = "unobserved";
+    reason = `There are over ${WALK_LIMIT} files in ${listed(local.unseen)} that git does not list, too many to follow. Leave them out of the check with \`inputs = "!/${local.unseen[0]}"\`.`;
+  }
+  if (outcome === "passed" && scope.on.length > 0 && after.isEmpty(scope) && after.localFiles(scope).size === 0)
     [outcome, reason] = ["unobserved", "No file is among its inputs. Correct their globs."];
   if (expectsFailure && outcome === "failed") reason ??= "That was expected.";
   if (expectsFailure && outcome === "passed")
     [outcome, reason] = ["unobserved", "It was expected to fail, and did not."];
 
-  const failure = earlier.find(({ facts }) => facts.outcome !== "unobserved");
-  const isRepair =
-    outcome === "passed" && failure?.facts.outcome === "failed" && !after.hasDigest(scope, failure.facts.digest);
+  const last = earlier.find(({ facts }) => facts.outcome !== "unobserved");
+  const turned = outcome !== "unobserved" && last?.facts.outcome !== outcome ? last : undefined;
+  const isOnSame = turned && after.hasDigest(scope, turned.facts.digest) && turned.facts.local === local.name;
+  const rebuilt = isOnSame && mayHaveBuilt(turned.at, startedAt, after, context);
+  const isRepair = turned && outcome === "passed" && (rebuilt || !isOnSame);
+  const repaired = ({ facts }: RunEntry): string[] => [
+    ...(pathsChanged(after, facts.snapshot, scope) ?? []),
+    ...(inputs.changedSince(facts.local, scope) ?? []),
+  ];
   const session = currentSession(context);
   const facts: RunFacts = {
     worktree: worktreeId(project),
@@ -208,6 +234,7 @@ export function concludeRun(
     tests: seen.tests,
     digest,
     scope,
+    local: local.name,
     verifies: verifies || undefined,
     expected_failure: expectsFailure || undefined,
     snapshot,
@@ -218,9 +245,8 @@ export function concludeRun(
         ? "person"
         : [actor.split(":")[0], ...(context.agent && context.agent !== "main" ? [context.agent] : [])].join("/")),
     model: context.model ?? session.model,
-    repairs: isRepair
-      ? { seq: failure.seq, files: pathsChanged(after, failure.facts.snapshot, scope)?.slice(0, 50) ?? [] }
-      : undefined,
+    rebuilt: rebuilt || undefined,
+    repairs: isRepair ? { seq: turned.seq, files: repaired(turned).slice(0, 50) } : undefined,
   };
   const safe = (text: string): string => safeText(text, project, target);
   const output = safe(seen.output).trim().slice(-OUTPUT_KEPT).toWellFormed();
@@ -250,6 +276,7 @@ export function concludeRun(
   const [seq = null] = writableLedger(context).append([
     { kind: "run", actor, session: session.id, subject: subjectOf(project, target), facts, text },
   ]);
+  local.keep();
   return { ...result, seq };
 }
 

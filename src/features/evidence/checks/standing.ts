@@ -6,6 +6,7 @@ import type { Context } from "../../../core/operation/context.ts";
 import { type Ledger, ledgerOf } from "../ledger/ledger.ts";
 import { Soundness } from "../ledger/verify.ts";
 import type { TestCounts } from "../runners/runner.ts";
+import { LocalInputs } from "./local-inputs.ts";
 import { type Outcome, pathsChanged, type RunEntry, type RunText, runsOf } from "./runs.ts";
 import type { Target, Workspace } from "./workspace.ts";
 
@@ -44,6 +45,7 @@ export const DAMAGED = "The ledger is damaged.";
 export class Evidence {
   readonly ledger: Ledger;
   private readonly soundness: Soundness;
+  private readonly local: LocalInputs;
 
   constructor(
     readonly workspace: Workspace,
@@ -51,6 +53,7 @@ export class Evidence {
   ) {
     this.ledger = ledgerOf(context);
     this.soundness = new Soundness(this.ledger);
+    this.local = new LocalInputs(workspace.tree);
   }
 
   doubtAbout(seq: number): string | undefined {
@@ -72,7 +75,10 @@ export class Evidence {
       by: run.facts.by,
       at: new Date(run.at).toISOString(),
     });
-    const current = runs.filter(({ facts }) => facts.key === key && tree.hasDigest(scope, facts.digest));
+    const localChanges = ({ facts }: RunEntry): string[] | undefined => this.local.changedSince(facts.local, scope);
+    const current = runs.filter(
+      (one) => one.facts.key === key && tree.hasDigest(scope, one.facts.digest) && localChanges(one)?.length === 0,
+    );
     const run = current.find(({ facts }) => facts.outcome !== "unobserved") ?? current[0];
     if (run) {
       const doubt = run.facts.outcome === "passed" && this.doubtAbout(run.seq);
@@ -92,7 +98,8 @@ export class Evidence {
     const changed =
       last.facts.key !== key
         ? "its command"
-        : listed(pathsChanged(tree, last.facts.snapshot, scope) ?? []) || "its inputs";
+        : listed([...(pathsChanged(tree, last.facts.snapshot, scope) ?? []), ...(localChanges(last) ?? [])]) ||
+          "its inputs";
     return resting(last, "stale", `It ${last.facts.outcome} before ${changed} changed.`);
   }
 }

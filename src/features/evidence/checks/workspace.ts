@@ -5,7 +5,7 @@ import { posix } from "node:path";
 import * as v from "valibot";
 import { EXIT, Failure } from "../../../core/base/failure.ts";
 import { readOwn, writeAtomically } from "../../../core/base/files.ts";
-import { fits, type Scope } from "../../../core/base/globs.ts";
+import { fits, literalGlob, type Scope, withContents } from "../../../core/base/globs.ts";
 import { once } from "../../../core/base/once.ts";
 import { shortHash } from "../../../core/base/short-hash.ts";
 import type { Context } from "../../../core/operation/context.ts";
@@ -25,9 +25,9 @@ import { isTestFile } from "../claims/weakening.ts";
 import { evidenceDir } from "../places.ts";
 import { CHECKS_SECTION, CheckSchema, type CheckSettings, CLAIMS_SECTION } from "../settings.ts";
 import { detectChecks } from "./detect.ts";
-import { folderScope, joined, Layout, outputGlobs } from "./inputs.ts";
+import { inputsOf, joined, outputGlobs, WHOLE_TREE } from "./inputs.ts";
 import { canRead } from "./readers.ts";
-import { checksNothing, keyOf, type Reading, readCommand, wholeRunIn } from "./reading.ts";
+import { checksNothing, keyOf, type Reading, readCommand } from "./reading.ts";
 
 /** Something that can be run and recorded: a check, or a command that stands in a claim or on the command line. */
 export interface Target {
@@ -72,7 +72,7 @@ export function soundConfig(project: Project): Config {
 }
 
 /** Where this process prints, which may be a file in the worktree. */
-function ownOutputs(root: string, { differing }: Listing): string[] {
+function ownOutputs(root: string, { differing, unlisted }: Listing): string[] {
   const files = [1, 2].map((fd) => fstatSync(fd)).filter((stats) => stats.isFile());
   return files.flatMap(({ ino, dev }) => [
     ...differing
@@ -80,20 +80,17 @@ function ownOutputs(root: string, { differing }: Listing): string[] {
       .flatMap(([path, { signature }]) =>
         signature.includes(` ${ino} `) && statOf(`${root}/${path}`)?.dev === dev ? [path] : [],
       ),
+    ...unlisted.keys().filter((path) => !path.includes("/") && statOf(`${root}/${path}`)?.ino === ino),
   ]);
 }
 
 export class Workspace {
-  private readonly layout: Layout;
-
   private constructor(
     readonly project: Project,
     private readonly config: Config,
     readonly tree: Tree,
     readonly look: () => Promise<Tree>,
-  ) {
-    this.layout = new Layout(tree);
-  }
+  ) {}
 
   /** `known` spares a look that has just been taken. */
   static async of(place: Pick<Context, "project" | "resources">, known?: Files): Promise<Workspace> {
@@ -106,6 +103,7 @@ export class Workspace {
       const [isLeftover, named] = [leftoversIn(project.root), new Set(left)];
       return {
         key: JSON.stringify([outputs, left, marksIn(project.root, listing)]),
+        outputs: [...outputs, ...left.filter(Boolean).flatMap((path) => withContents(literalGlob(path)))],
         has: (path) => isLeftover(path) || fits(path, outputs) || named.has(path) || named.has(posix.dirname(path)),
       };
     };
@@ -151,7 +149,7 @@ export class Workspace {
       : dataset
         ? `${run} < each case of ${dataset}`
         : (run ?? "");
-    return { settings, command, reading, key, scope: this.layout.inputsOf(settings) };
+    return { settings, command, reading, key, scope: inputsOf(settings) };
   }
 
   /** As the check that it comes to, if it does. */
@@ -162,7 +160,7 @@ export class Workspace {
       command,
       reading,
       key: reading.key,
-      scope: folderScope(wholeRunIn(reading)?.dir ?? "."),
+      scope: WHOLE_TREE,
     };
     const twin = checksNothing(reading)
       ? undefined

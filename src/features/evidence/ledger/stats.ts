@@ -16,11 +16,16 @@ export interface Group {
   repairs: number;
 }
 
-/** For each state of the files that a check both passed and failed on, its runs there. */
+/** For each state of the files that a check both passed and failed on, its runs there. They are given oldest first. */
 export function flakyStates(runs: RunFacts[]): RunFacts[][] {
+  const builds = new Map<string, number>();
   const states = Map.groupBy(
     runs.filter(({ outcome }) => outcome !== "unobserved"),
-    ({ key, digest }) => key + digest,
+    ({ key, digest, local, rebuilt }) => {
+      const state = `${key} ${digest} ${local}`;
+      if (rebuilt) builds.set(state, (builds.get(state) ?? 0) + 1);
+      return `${state} ${builds.get(state)}`;
+    },
   );
   return [...states.values()].filter((own) => own.some(({ outcome }) => outcome !== own[0]?.outcome));
 }
@@ -34,7 +39,7 @@ function groupOf(name: string, runs: RunFacts[]): Group {
     failed,
     unobserved: count("unobserved"),
     pass_rate: passed + failed >= RUNS_FOR_A_RATE ? passed / (passed + failed) : null,
-    flaky: flakyStates(runs).length,
+    flaky: flakyStates(runs.toReversed()).length,
     repairs: runs.filter(({ repairs }) => repairs).length,
   };
 }
