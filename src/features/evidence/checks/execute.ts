@@ -47,9 +47,6 @@ async function observe(
   { argv, printsAside }: Manner,
 ): Promise<Omit<Observation, "ms">> {
   const env = { ...plainEnvironment(), ...settings.env };
-  // Go names its tests, and so lets them be counted, only when it is verbose.
-  if (reading.steps.some(({ words, runner }) => runner && words[0] === "go"))
-    env.GOFLAGS = `${env.GOFLAGS ?? ""} -v`.trim();
   const [tail, counter, startedAt] = [new Tail(OUTPUT_HELD), new OutputReader(runnersIn(reading)), Date.now()];
   const ending = await runToEnd(argv ?? ["sh", "-c", settings.run ?? ""], {
     cwd,

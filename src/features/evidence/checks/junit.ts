@@ -4,7 +4,7 @@ import type { TestCounts } from "../runners/runner.ts";
 /** By the cases themselves, since the totals that a suite states are often left out, or repeated. */
 export function countsInJunit(xml: string): TestCounts | undefined {
   const counts = { passed: 0, failed: 0, skipped: 0 };
-  let kind: keyof TestCounts | undefined;
+  let kind: keyof typeof counts | undefined;
   const onopentag = (name: string, { status }: Record<string, string>): void => {
     if (name === "testcase") kind = /^(?:notrun|disabled|skipped)$/.test(status ?? "") ? "skipped" : "passed";
     else if (name === "skipped" && kind === "passed") kind = "skipped";

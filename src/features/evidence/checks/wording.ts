@@ -5,8 +5,12 @@ import { overall } from "./standing.ts";
 
 const LINES_SHOWN = 40;
 
-export const countsOf = ({ passed, failed, skipped }: TestCounts): string =>
-  [`${passed} passed`, failed > 0 && `${failed} failed`, skipped > 0 && `${skipped} skipped`]
+export const countsOf = ({ passed, failed, skipped, unit }: TestCounts): string =>
+  [
+    `${unit ? counted(passed, unit) : passed} passed`,
+    failed > 0 && `${failed} failed`,
+    skipped > 0 && `${skipped} skipped`,
+  ]
     .filter(Boolean)
     .join(", ");
 

@@ -70,7 +70,8 @@ export function assess(claim: Claim, evidence: Evidence, context: Context, afres
     const was = runsOf(context, target).find(
       (run) => run.seq < seq && run.facts.tests && run.facts.outcome !== "unobserved",
     )?.facts.tests;
-    const fewer = was && standing.outcome === "passed" ? was.passed + was.failed - (standing.tests?.passed ?? 0) : 0;
+    const isComparable = was && standing.outcome === "passed" && was.unit === standing.tests?.unit;
+    const fewer = isComparable ? was.passed + was.failed - (standing.tests?.passed ?? 0) : 0;
     if (fewer > 0 && !isClosed && weakened.length === 0 && !standing.tests?.failed)
       weakened.push({ kind: "test_deleted", path: text, detail: `it runs ${fewer} fewer than before the claim` });
     return standing;

@@ -1,36 +1,56 @@
-import { isAmong, rowFor, type Table } from "../../../core/shell/table.ts";
-import type { TestRun } from "./runner.ts";
+import { isAmong } from "../../../core/shell/table.ts";
+import { bun } from "./bun.ts";
+import { cargo } from "./cargo.ts";
+import { go } from "./go.ts";
+import { jest } from "./jest.ts";
+import { mocha } from "./mocha.ts";
+import { node } from "./node.ts";
+import { pytest } from "./pytest.ts";
+import type { RunnerDefinition, TestRun } from "./runner.ts";
+import { unittest } from "./unittest.ts";
+import { vitest } from "./vitest.ts";
 
-/** With the verb that runs tests, if it needs one. */
-const RUNNERS: Table<[verb: string, reads: string]> = {
-  "pytest py.test unittest": ["", "py pyi"],
-  "jest vitest mocha": ["", "js jsx ts tsx mjs cjs mts cts"],
-  bun: ["test", "js jsx ts tsx mjs cjs mts cts"],
-  node: ["--test", "js jsx ts tsx mjs cjs mts cts"],
-  go: ["test", "go"],
-  cargo: ["test", "rs"],
-};
-const ONLY_PRINTS =
-  /^(?:-[qvxs]+|-r[a-zA-Z]+|--(?:quiet|verbose|silent|no-header|no-colou?r|run|ci|runInBand|no-fail-fast|nocapture|bail|disable-warnings)|--(?:tb|colou?r|reporter|test-reporter|maxfail|durations)=.*|-n(?:\d+|auto)|--(?:numprocesses|maxWorkers)=.*|-count=1|--|\.)$/;
-const TAKES_ALL =
-  /^(?:\.\/\.\.\.|--workspace|--all|--all-features|-race|-cover|--coverage|--cov(?:[=-].*)?|--junit-?xml=.*)$/;
+export const RUNNERS: RunnerDefinition[] = [bun, cargo, go, jest, mocha, node, pytest, unittest, vitest];
+
+/** Parts the arguments that may choose tests from the flags that do not. A flag's value is joined to it by `=`. */
+function sift(
+  args: string[],
+  { plain = "", valued = "", shaped, paired }: RunnerDefinition["flags"],
+): [string[], string[]] {
+  const [kept, dropped]: [string[], string[]] = [[], []];
+  for (let at = 0; at < args.length; at++) {
+    const arg = args[at] as string;
+    const [, name = arg, value] = /^(--?[a-z][\w.-]*)=(.*)$/s.exec(arg) ?? [];
+    if (isAmong(name, valued) || paired?.test(`${arg} ${args[at + 1] ?? ""}`))
+      dropped.push(`${name}=${value ?? args[++at] ?? ""}`);
+    else if (isAmong(name, plain) || shaped?.test(arg)) dropped.push(arg);
+    else if (arg !== "--") kept.push(...(value === undefined ? [arg] : [name, value]));
+  }
+  return [kept, dropped];
+}
+
+function runOf(definition: RunnerDefinition, program: string, args: string[]): TestRun | undefined {
+  const { name, reads, failureLines, reports, commands, flags, floor, whole = /^$/ } = definition;
+  const spellings = commands.map((command) => command.split(" "));
+  if (!spellings.some(([first]) => first === program)) return undefined;
+  const [kept, dropped] = sift(args, flags);
+  const words = [program, ...(definition.respell?.(kept) ?? kept)];
+  const start = spellings.findLast((spelling) => spelling.every((word, at) => word === words[at]));
+  if (!start) return undefined;
+  // To most, a dot is where they look anyway.
+  const rest = words.slice(start.length).filter((word) => !(whole.test("") && /^\.\/?$/.test(word)));
+  const hasFloor = dropped.some((flag) => floor?.setting.test(flag));
+  return {
+    runner: { name, reads, failureLines, ...(reports && { reports }), ...(hasFloor && { hasFloor }) },
+    words: [...(spellings[0] ?? []), ...rest],
+    isWhole: whole.test(rest.map((word) => `${word} `).join("")),
+    demands: dropped.filter((flag) => flags.strict?.test(flag)).sort(),
+  };
+}
 
 /** Undefined for a command that runs no tests. The program is given without its folder, or `python -m`. */
 export function testRunOf([program = "", ...args]: string[]): TestRun | undefined {
-  const [verb, reads = ""] = rowFor(RUNNERS, program) ?? [];
-  if (verb === undefined || !(verb === "" || args[0] === verb || (verb === "--test" && args.includes(verb))))
-    return undefined;
-  const kept = args.filter(
-    (arg, at) =>
-      !ONLY_PRINTS.test(arg) &&
-      arg !== "-n" &&
-      args[at - 1] !== "-n" &&
-      !(at === 0 && program === "vitest" && arg === "run"),
-  );
-  // To go, a dot is one package and no longer all.
-  const words = program === "go" && args.includes(".") ? [...kept, "."] : kept;
-  const isWhole =
-    words.every((arg) => arg === verb || TAKES_ALL.test(arg)) && (program !== "go" || words.includes("./..."));
-  const failureLines = isAmong(program, "go") ? ["FAIL"] : [" 1 fail"];
-  return { runner: { name: program, reads, failureLines }, words: [program, ...words], isWhole };
+  return RUNNERS.values()
+    .map((definition) => runOf(definition, program, args))
+    .find(Boolean);
 }

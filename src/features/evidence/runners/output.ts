@@ -1,83 +1,54 @@
-import type { Runner, TestCounts, TestResults } from "./runner.ts";
+// Reads what test runners print, line by line.
 
-// Reads how many tests ran from what a runner prints, line by line.
+import { dirname, join } from "node:path";
+import { statOf } from "../../../core/shell/disk.ts";
+import { textAt } from "../../../core/worktree/texts.ts";
+import { RUNNERS } from "./index.ts";
+import type { Runner, RunnerDefinition, TestCounts, TestResults } from "./runner.ts";
+import { type LineRule, Tally } from "./tally.ts";
 
-type Tally = Partial<TestCounts>;
-
-const WORDS: Record<string, keyof TestCounts> = {
-  pass: "passed",
-  passed: "passed",
-  passing: "passed",
-  xpassed: "passed",
-  fail: "failed",
-  failed: "failed",
-  failing: "failed",
-  error: "failed",
-  errors: "failed",
-  cancelled: "failed",
-  skip: "skipped",
-  skipped: "skipped",
-  todo: "skipped",
-  pending: "skipped",
-  ignored: "skipped",
-  xfailed: "skipped",
-};
-
-/** As in "3 passed, 1 failed". */
-function listed(text: string): Tally {
-  const tally: Tally = {};
-  for (const [, count, word = ""] of text.matchAll(/(\d+) ([a-z]+)/g)) {
-    const kind = WORDS[word];
-    if (kind) tally[kind] = (tally[kind] ?? 0) + Number(count);
-  }
-  return tally;
-}
-
-const SUMMARIES: [RegExp, (match: string[]) => Tally][] = [
-  // pytest
-  [/^=* ?((?:\d+ [a-z ]+,? )+)in [\d.]+s(?: \([\d:]+\))? ?=*$/, ([, text = ""]) => listed(text)],
-  // jest, vitest, cargo test and nextest
-  [/^\s*(?:Tests:?\s+(?=\d)|test result: \w+\. |Summary \[.*run: )(.*)/, ([, text = ""]) => listed(text)],
-  // bun test and mocha
-  [/^ +(\d+ (?:pass|fail|skip|todo|passing|failing|pending))(?: \(\w+\))?$/, ([, text = ""]) => listed(text)],
-  // node --test, which counts a file with no test in it as one that passed
-  [/^(?:#|ℹ) +(pass|fail|skipped|todo|cancelled) +(\d+)$/, ([, word, count]) => listed(`${count} ${word}`)],
-  [/^(?:ok \d+ - |✔ )\S+\.[cm]?[jt]s(?: \([\d.]+ms\))?$/, () => ({ passed: -1 })],
-  // go test with -v or -json
-  [/^--- (PASS|FAIL|SKIP): /, ([, word = ""]) => listed(`1 ${word.toLowerCase()}`)],
-  [/^\{.*"Action":"(pass|fail|skip)".*"Test":"[^"/]+"/, ([, word]) => listed(`1 ${word}`)],
-  // unittest, which gives the total first
-  [/^Ran (\d+) tests? in [\d.]+s$/, ([, count]) => ({ passed: Number(count) })],
-  [
-    /^(?:OK|FAILED) \(((?:[a-z ]+=\d+(?:, )?)+)\)$/,
-    ([, text = ""]) => {
-      const { failed = 0, skipped = 0 } = listed(
-        text
-          .replace("expected failures", "skipped")
-          .replace("failures", "failed")
-          .replace(/([a-z]+)=(\d+)/g, "$2 $1"),
-      );
-      return { passed: -failed - skipped, failed, skipped };
-    },
-  ],
-  [
-    /^=* ?no tests ran in|^(?:error: )?(?:No tests? (?:files )?found|0 test files matching)|^\s*Tests\s+no tests|^\?\s+\S+\s+\[no test files\]$|^testing: warning: no tests to run/,
-    () => ({}),
-  ],
-];
-
-/** Turbo, pnpm and others put a package's name in front of each line. */
-const PREFIX = /^(?:[@\w./-]+[: ])?test(?::\w+)?: /;
+/** Turbo, pnpm, Bun and mise put a package's or a task's name in front of each line. */
+const PREFIX = /^(?:(?:[@\w./-]+[: ])?test(?::[\w-]+)?:|\[test(?::[\w-]+)?\])(?: |$)/;
+/** What ran the runner says that something failed, which may be a run that is out of view. */
+const OUTER_FAILURE =
+  /^\s*(?:npm (?:error|ERR!) |ELIFECYCLE|ERR_PNPM_|error Command failed|error: (?:script "|[Rr]ecipe `)|Exited with code [1-9]|g?make(?:\[\d+\])?: \*\*\*|ERROR +run failed|Failed: +\S+#|Failed tasks:|(?:\[\S+\] |mise )?ERROR task failed|task: Failed to run|evaluation failed :\(|ERROR: Coverage for |Coverage failure: |Segmentation fault|Killed$|Terminated$)/;
 const LINE_LIMIT = 2000;
 
-export class OutputReader {
-  /** With none, any runner may have printed it. */
-  constructor(readonly runners: Runner[] = []) {}
+interface Listener {
+  definition: RunnerDefinition;
+  tally: Tally;
+  rules: LineRule[];
+}
 
-  /** Undefined until some runner's summary is seen. */
-  private counts: TestCounts | undefined;
+/** Settings are looked for up to the top of the repository. */
+function floorIsSet({ floor }: RunnerDefinition, dir: string): boolean {
+  for (let at = dir; floor; at = dirname(at)) {
+    if (floor.files.split(" ").some((file) => floor.setting.test(textAt(join(at, file)) ?? ""))) return true;
+    if (at === dirname(at) || statOf(join(at, ".git"))) break;
+  }
+  return false;
+}
+
+export function sumOf(all: TestCounts[]): TestCounts | undefined {
+  if (all.length <= 1) return all[0];
+  const total = (kind: "passed" | "failed" | "skipped"): number => all.reduce((sum, one) => sum + one[kind], 0);
+  return { passed: total("passed"), failed: total("failed"), skipped: total("skipped") };
+}
+
+export class OutputReader {
+  private readonly listeners: Listener[];
+  private sawOuterFailure = false;
   private readonly unfinished = { stdout: "", stderr: "" };
   private readonly decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() };
+
+  /** With none, any runner may have printed it. */
+  constructor(readonly runners: Runner[] = []) {
+    const definitions = RUNNERS.filter(({ name }) => runners.length === 0 || runners.some((one) => one.name === name));
+    this.listeners = definitions.map((definition) => {
+      const tally = new Tally();
+      return { definition, tally, rules: definition.rules(tally) };
+    });
+  }
 
   add(bytes: Uint8Array, stream: "stdout" | "stderr" = "stdout"): void {
     const lines = (this.unfinished[stream] + this.decoders[stream].decode(bytes, { stream: true })).split("\n");
@@ -86,24 +57,42 @@ export class OutputReader {
       if (line.length <= LINE_LIMIT) this.take(Bun.stripANSI(line).trimEnd().replace(PREFIX, ""));
   }
 
-  end(): TestResults {
-    for (const stream of ["stdout", "stderr"] as const) this.add(Uint8Array.of(10), stream);
-    return { counts: this.counts && { ...this.counts, passed: Math.max(0, this.counts.passed) }, failures: [] };
+  /** With the folder that it ran in, a floor under coverage in the runner's settings is heeded. */
+  end(cwd?: string): TestResults {
+    for (const stream of ["stdout", "stderr"] as const)
+      if (this.unfinished[stream]) this.add(Uint8Array.of(10), stream);
+    // A line such as "FAIL" is a runner's only if that was run, or has shown itself by a count.
+    const heard = this.listeners.filter(({ tally }) => this.runners.length > 0 || tally.counts);
+    const counts = sumOf(heard.flatMap(({ tally }) => tally.counts ?? []));
+    const hasPassed = ({ definition, tally }: Listener): boolean =>
+      tally.isClosed &&
+      !tally.isInDoubt &&
+      (tally.sawCoverage ||
+        !(
+          this.runners.some(({ name, hasFloor }) => hasFloor && name === definition.name) ||
+          (cwd !== undefined && floorIsSet(definition, cwd))
+        ));
+    const closing = heard.some(({ tally }) => tally.hasFailed)
+      ? "failed"
+      : counts?.passed && !this.sawOuterFailure && heard.every(hasPassed)
+        ? "passed"
+        : undefined;
+    return { counts, closing, failures: heard.flatMap(({ tally }) => tally.failures) };
   }
 
   private take(line: string): void {
-    for (const [pattern, tallyOf] of SUMMARIES) {
-      const match = pattern.exec(line);
-      if (!match) continue;
-      this.counts ??= { passed: 0, failed: 0, skipped: 0 };
-      for (const [kind, count] of Object.entries(tallyOf(match))) this.counts[kind as keyof TestCounts] += count;
-      return;
+    this.sawOuterFailure ||= OUTER_FAILURE.test(line);
+    for (const { tally, rules } of this.listeners) {
+      const [pattern, apply] = rules.find(([pattern]) => pattern.test(line)) ?? [];
+      if (apply) apply(...(pattern?.exec(line) ?? []).slice(1).map((group) => group ?? ""));
+      else tally.follow(line);
+      tally.lines++;
     }
   }
 }
 
-export function resultsIn(output: string, runners?: Runner[]): TestResults {
+export function resultsIn(output: string, runners?: Runner[], cwd?: string): TestResults {
   const reader = new OutputReader(runners);
   reader.add(Buffer.from(output));
-  return reader.end();
+  return reader.end(cwd);
 }

@@ -1,27 +1,64 @@
-/** A program that runs tests. */
+import type { LineRule, Tally } from "./tally.ts";
+
+/** A program that runs tests. It is plain data, since it is stored between the hooks before and after a call. */
 export interface Runner {
   name: string;
   /** The endings of the source files that it can load. */
   reads: string;
   /** A sample of each line by which it tells of a failure in closing. A filter that would drop one hides the outcome. */
   failureLines: string[];
+  /** The JUnit XML that it writes unasked, as a glob from its folder. */
+  reports?: string;
+  /** Its command sets a floor under coverage. */
+  hasFloor?: boolean;
+}
+
+/** All that is known of one runner. Lists of names are separated by spaces. */
+export interface RunnerDefinition extends Runner {
+  /** The ways to start it, once its flags are taken out. The first is the one spelling, and the last that fits applies. */
+  commands: string[];
+  /** Flags that choose no tests. Any of them may end in `=value`. */
+  flags: {
+    plain?: string;
+    /** Those whose value may be the next word. */
+    valued?: string;
+    /** Other forms, such as clusters of letters. */
+    shaped?: RegExp;
+    /** A flag and the word after it, where only some words are its value, or harmless. */
+    paired?: RegExp;
+    /** Those of the above that can fail a run which passes without them. */
+    strict?: RegExp;
+  };
+  /** For a program whose verb has no fixed place. */
+  respell?(words: string[]): string[];
+  /** Matches the remaining arguments, each with a space after it, if they leave no test out. By default there are none. */
+  whole?: RegExp;
+  /** A floor under coverage that fails a run with no word in or after the summary: how it is set, and in which files. */
+  floor?: { setting: RegExp; files: string };
+  /** What its lines mean. The first rule that matches a line applies. */
+  rules(tally: Tally): LineRule[];
 }
 
 export interface TestRun {
   runner: Runner;
-  /** The program and its arguments, in one spelling and without the flags that change only what is printed. */
+  /** The program and its arguments, in one spelling and without the flags that choose no tests. */
   words: string[];
   /** No word could choose among the tests. */
   isWhole: boolean;
+  /** The flags left out of `words` that can fail a run which passes without them, such as `-race`. */
+  demands: string[];
 }
 
 export interface TestCounts {
   passed: number;
   failed: number;
   skipped: number;
+  /** What was counted, if not tests. */
+  unit?: "package";
 }
 
 export interface FailedTest {
+  /** The same in every run: it has no time, line number or place in the order. */
   name: string;
   message: string;
 }
@@ -31,8 +68,10 @@ export interface TestResults {
   counts?: TestCounts;
   /**
    * How the runner ended, where its last words settle that with no exit code. The output may lack its start, as after
-   * `tail`, and other programs' lines may follow.
+   * `tail`, and other programs' lines may follow. It is never "passed" unless a test is seen to have passed.
    */
   closing?: "passed" | "failed";
   failures: FailedTest[];
 }
+
+export const SCRIPT_ENDINGS = "js jsx ts tsx mjs cjs mts cts";

@@ -1,0 +1,63 @@
+import { type RunnerDefinition, SCRIPT_ENDINGS } from "./runner.ts";
+import { countsIn } from "./tally.ts";
+
+export const bun: RunnerDefinition = {
+  name: "bun",
+  reads: SCRIPT_ENDINGS,
+  failureLines: [" 1 fail", " 1 error"],
+  commands: ["bun test"],
+  flags: {
+    plain:
+      "--bail --coverage --dots --only-failures --randomize --concurrent --parallel --isolate --bun --smol --silent --verbose --no-color --pass-with-no-tests",
+    valued:
+      "--timeout --reporter --reporter-outfile --coverage-reporter --coverage-dir --seed --max-concurrency --rerun-each",
+    strict: /^--coverage$/,
+  },
+  // Bun says nothing at all when coverage is too low.
+  floor: { setting: /coverageThreshold/, files: "bunfig.toml" },
+  rules(tally) {
+    let [file, isListing, isCounting] = ["", false, false];
+    let message: string[] = [];
+    return [
+      [/^bun test v\d/, tally.reopen],
+      [/^(?:error: )?(?:No tests found!|0 test files matching|The following filters did not)/, () => tally.count({})],
+      [
+        /^(?:::group::)?(\S+\.[cm]?[jt]sx?):$/,
+        (path) => {
+          file = `${path} > `;
+        },
+      ],
+      [
+        /^(?:error: |(?=\w*Error: ))(.*)/,
+        (text) => {
+          message = tally.beginMessage(text);
+        },
+      ],
+      [
+        /^(?:\(fail\)|✗) (.*?)(?: \[[\d.]+m?s\])?$/,
+        (name) => {
+          // The list of failures at the end names them again, without their files.
+          if (!isListing) tally.failing(file + name, message);
+          message = [];
+        },
+      ],
+      [
+        /^\d+ tests? failed:$/,
+        () => {
+          isListing = true;
+        },
+      ],
+      [
+        /^ +(\d+ (pass|skip|todo|fail))$/,
+        (text, word) => {
+          // Without the passes, the count would read as though there were none.
+          isCounting ||= word === "pass";
+          if (isCounting || countsIn(text).failed) tally.count(countsIn(text));
+          if (isCounting && word === "fail") tally.close();
+          isListing = false;
+        },
+      ],
+      [/^ +[1-9]\d* errors?$|^Bailed out after |^# Unhandled error between tests/, tally.fail],
+    ];
+  },
+};

@@ -1,0 +1,63 @@
+import type { RunnerDefinition } from "./runner.ts";
+import { countsIn } from "./tally.ts";
+
+export const pytest: RunnerDefinition = {
+  name: "pytest",
+  reads: "py pyi",
+  failureLines: ["=== 1 failed in 0.01s ===", "=== 1 error in 0.01s ===", "!!! KeyboardInterrupt !!!"],
+  commands: ["pytest", "py.test"],
+  flags: {
+    plain:
+      "--quiet --verbose --exitfirst --showlocals --no-header --no-summary --full-trace --disable-warnings --disable-pytest-warnings --strict-markers --strict-config --cache-clear --ff --failed-first --nf --new-first --cov --no-cov --cov-branch --cov-append",
+    valued:
+      "-n -r -W --numprocesses --dist --maxprocesses --tb --color --capture --show-capture --maxfail --durations --durations-min --timeout --junitxml --junit-xml --basetemp --log-level --log-cli-level --cov-report --cov-config --cov-fail-under",
+    shaped: /^-(?:[qvxsl]+|[qvxsl]*r[a-zA-Z]+|n(?:\d+|auto|logical)|W.+)$/,
+    paired: /^(?:-p no:(?:cacheprovider|warnings|randomly)|--cov [^-].*)$/,
+    strict: /^(?:-W=?error|--strict-|--cov(?:$|=|-fail-under))/,
+  },
+  floor: { setting: /fail[-_]under/, files: "pyproject.toml pytest.ini setup.cfg tox.ini .coveragerc" },
+  rules(tally) {
+    /** The summary's messages are cut to the terminal's width, so each is taken from the test's own section. */
+    const messages = new Map<string, string[]>();
+    let section = "";
+    return [
+      [/^=+ test session starts =+$/, tally.reopen],
+      [
+        /^_+ (?:ERROR (?:collecting|at \w+ of) )?(\S.*) _+$/,
+        (title) => {
+          section = title;
+        },
+      ],
+      [
+        /^E {3}(.*)/,
+        (text) => {
+          const lines = messages.getOrInsert(section, []);
+          if (lines.length < 3) lines.push(text.trim());
+        },
+      ],
+      [
+        /^(?:FAILED|ERROR) (\S+\.\w+(?:::[^\s[]+(?:\[.*?\])?)?)(?: - (.*))?$/,
+        (id, text) => tally.failing(id, messages.get(id.replace(/^.*?::/, "").replaceAll("::", ".")) ?? [text]),
+      ],
+      [/^!+ .*Exit\b/, tally.doubt],
+      [
+        /^!{3,} |^\(to show a full traceback on KeyboardInterrupt|^INTERNALERROR>|^FAIL Required test coverage/,
+        tally.fail,
+      ],
+      [
+        /\[100%\]$|^TOTAL +\d|^Required test coverage of |^-- Docs: /,
+        () => {
+          tally.sawCoverage = true;
+        },
+      ],
+      [
+        /^(?:=+ )?(\d+ [a-z][a-z\d ,]*|no tests ran) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$/,
+        (text) => {
+          tally.count(countsIn(text));
+          // A run that was interrupted sums up as usual, and says so only in the line above.
+          tally.isClosed = tally.lines > 0;
+        },
+      ],
+    ];
+  },
+};
