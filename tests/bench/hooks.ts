@@ -10,25 +10,11 @@ import { grownTo } from "./memory-speed.ts";
 import { MIXED } from "./projects.ts";
 import { readJsonl } from "./sets.ts";
 import { emptyBinary, floorBinary, interleaved, median, quantile } from "./timing.ts";
+import { shellCallsIn } from "./transcripts.ts";
 import { PEERS, program } from "./zikaron.ts";
 
 const TIMED_COMMANDS = 600;
 const PASSED = { stdout: "ℹ tests 1\nℹ pass 1\nℹ fail 0\n", stderr: "" };
-
-/** Each with the folder that its session began in, for which the project here will stand. */
-function commandsIn(transcripts) {
-  return [...new Bun.Glob("**/*.jsonl").scanSync({ cwd: transcripts, absolute: true })].sort().flatMap((file) => {
-    const records = readFileSync(file, "utf8")
-      .split("\n")
-      .flatMap((line) => Bun.JSONL.parseChunk(line).values);
-    const root = records.find((record) => record?.cwd)?.cwd;
-    return records
-      .flatMap((record) => (Array.isArray(record?.message?.content) ? record.message.content : []))
-      .flatMap(({ name, input }) =>
-        name === "Bash" && typeof input?.command === "string" ? { command: input.command, root } : [],
-      );
-  });
-}
 
 function generate(box, tracked, untracked = 0) {
   box.write("package.json", '{"scripts":{"build":"tsc","test":"node --test"}}');
@@ -267,7 +253,7 @@ async function openProjects(rows, { memories, prompts, commands }) {
 export async function hooksBench([{ memories, prompts }], { dataDir, transcripts, repo, withPeer, only }) {
   mkdirSync(PEERS, { recursive: true });
   const commands = transcripts
-    ? commandsIn(transcripts)
+    ? shellCallsIn(transcripts)
     : dataDir
       ? readJsonl(join(dataDir, "commands/real.jsonl"))
       : await casesIn("sample");

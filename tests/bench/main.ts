@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [tasks] [knowledge] [scale] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [tasks] [knowledge] [scale] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -10,6 +10,7 @@ import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
 import { memoryMoments } from "./memory-moments.ts";
 import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
+import { replayBench } from "./replay.ts";
 import { scanBench } from "./scan.ts";
 import { memorySets } from "./sets.ts";
 import { tasksBench } from "./tasks.ts";
@@ -41,6 +42,7 @@ const PARTS = {
   scan: () => scanBench({ ...options, dataDir }),
   tasks: tasksBench,
   evidence: () => evidenceBench(options),
+  replay: () => transcripts && replayBench(transcripts, values.sets),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
   whole: wholeBench,
@@ -54,7 +56,7 @@ if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Objec
 await primeModelCache();
 if (
   options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "scan", "evidence", "tasks", "scale"].includes(part))
+  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "tasks", "scale"].includes(part))
 ) {
   await installZikaron();
   console.log(

@@ -26,6 +26,8 @@ export function joined(a: Stream, b: Stream): Stream {
 export interface Run {
   /** Without its folder. Wrappers such as sudo are runs too, before what they wrap. */
   program: string;
+  /** As it was written, where that has a folder. */
+  path?: string;
   args: string[];
   cwd: string;
   input: string;
@@ -35,6 +37,19 @@ export interface Run {
   remote: boolean;
   /** The whole command succeeds only if this ran and succeeded. Not so before a `;`, a pipe or an `||`. */
   decides: boolean;
+  /** It starts only once that one has succeeded, as after `&&`. */
+  previous?: Run;
+  /** It is in a branch or a loop, and may not run at all. */
+  isConditional: boolean;
+  /** Greater than that of the run which starts it. */
+  depth: number;
+  /** Those that the command has set by then. */
+  variables?: Map<string, string[]>;
+  /** What its output passes through, in order. */
+  pipedTo?: Run[];
+  /** Where its output ends up in place of the terminal, and its errors where they do not follow that. */
+  outputFile?: string;
+  errorFile?: string;
   /** By itself it is sure to leave what files hold as it is. Its redirections, and the runs it starts, are apart. */
   onlyReads: boolean;
   /** It only starts the runs that follow it. */

@@ -1,4 +1,5 @@
 import { kindOf } from "./disk.ts";
+import type { Run } from "./effects.ts";
 import { type Effects, LIMITS, noEffects, PastLimit, type Stream, type Surroundings, UNKNOWN } from "./effects.ts";
 import { hasWildcard } from "./paths.ts";
 import type { Function as FunctionNode } from "./syntax.ts";
@@ -9,6 +10,10 @@ const MAKE_NO_FOLDER = "cd pushd test [ echo ls rm true pwd set export";
 
 /** What one analysis has found so far, shared by all its subshells. */
 export class Trace {
+  /** The latest run that must have succeeded for the walk to be where it is. */
+  lastSucceeded: Run | undefined;
+  /** An `exit` or `exec` may have ended the shell with success, before what follows. */
+  mayHaveEnded = false;
   readonly effects: Effects = noEffects();
   /** What the command itself has put in files. */
   readonly staged = new Map<string, Stream>();
@@ -62,6 +67,7 @@ export class ShellState {
   captured = false;
   /** Where a failure would not fail the whole command. */
   masked = false;
+  conditional = false;
   depth = 0;
 
   constructor(
@@ -78,10 +84,11 @@ export class ShellState {
   }
 
   masking<Result>(isMasked: boolean, work: () => Result): Result {
-    const { masked } = this;
+    const [{ masked }, { lastSucceeded }] = [this, this.trace];
     this.masked ||= isMasked;
     const result = work();
     this.masked = masked;
+    if (isMasked) this.trace.lastSucceeded = lastSucceeded;
     return result;
   }
 

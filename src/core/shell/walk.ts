@@ -1,4 +1,5 @@
 // Follows a script as a shell would, taking every branch.
+
 import { Call, type Machine } from "./call.ts";
 import {
   DOWNLOADED,
@@ -14,7 +15,7 @@ import {
   typed,
   UNKNOWN,
 } from "./effects.ts";
-import { nameOf } from "./paths.ts";
+import { absolute, nameOf } from "./paths.ts";
 import { describe } from "./programs/index.ts";
 import { ShellState, Trace } from "./scope.ts";
 import {
@@ -39,6 +40,15 @@ function deeper(scope: ShellState): void {
   if (scope.depth >= LIMITS.nesting) throw new PastLimit("it is nested too deeply");
 }
 
+const mayEndWell = ({ program, args: [first = ""] }: Run): boolean =>
+  program === "exec" ? first !== "" : (program === "exit" || program === "return") && !(Number(first) % 256 > 0);
+
+/** After `||` it passes the failure on. */
+const isPlainExit = (node: SyntaxNode | undefined): boolean =>
+  node?.type === "Command" &&
+  /^(?:exit|return)$/.test(node.name?.value ?? "") &&
+  node.args.every((arg) => arg.type === "Word" && arg.text === "$?");
+
 const machine: Machine = {
   run(argv, scope, input) {
     const [name = "", ...args] = argv;
@@ -48,18 +58,25 @@ const machine: Machine = {
     const program = nameOf(name);
     const run: Run = {
       program,
+      path: name === program ? undefined : name,
       args,
       cwd: program === "git" ? scope.realCwd() : scope.cwd,
       input: input.text,
       isShown: !scope.captured,
       remote: scope.remote,
-      decides: !scope.masked && !scope.captured,
+      decides: !scope.masked && !scope.captured && !scope.trace.mayHaveEnded,
+      previous: scope.trace.lastSucceeded,
+      isConditional: scope.conditional,
+      depth: scope.depth,
+      variables: scope.variables.size > 0 ? new Map(scope.variables) : undefined,
       onlyReads: false,
     };
+    if (!scope.captured) scope.trace.lastSucceeded = run;
     scope.trace.effects.runs.push(run);
     const call = new Call(program, args, scope, input, machine);
     if (call.runsDownload(name)) return NOTHING;
     const output = describe(call, run, name);
+    scope.trace.mayHaveEnded ||= !scope.captured && mayEndWell(run);
     // Whatever a program makes of a download, such as unpacking it, is still the download.
     return output ?? printed(input.text.includes(DOWNLOADED) ? DOWNLOADED : UNKNOWN);
   },
@@ -77,10 +94,10 @@ function sequence({ commands }: Script | CompoundList, scope: ShellState, input:
   for (const [at, { command, background }] of commands.entries()) {
     const from = scope.cwd;
     const endsOnFailure = at === commands.length - 1 || (scope.variables.has("-e") && command.type !== "AndOr");
-    const own = background ? scope.child({ forked: true, masked: true }) : scope;
+    const own = background ? scope.child({ forked: true }) : scope;
     output = joined(
       output,
-      own.masking(!endsOnFailure, () => walk(command, own, input)),
+      own.masking(!endsOnFailure || background === true, () => walk(command, own, input)),
     );
     if (background) scope.trace.effects.leavesRunning = true;
     if (scope.cwd !== from) scope.noteMove(from);
@@ -107,7 +124,7 @@ function redirected(
   // The files are opened where the command starts, whatever folder it moves to.
   const call = new Call(by, [], scope.child(), input, machine);
   const outputs: { target: string; isStdout: boolean; append: boolean }[] = [];
-  let given = input;
+  let [given, errors]: [Stream, string?] = [input];
   for (const redirect of redirects) {
     if (redirect.type === "HereDoc") {
       given = typed(redirect.body.parts ? words.quoted(redirect.body.parts) : redirect.body.text);
@@ -117,13 +134,23 @@ function redirected(
     const { operator, descriptor } = redirect;
     const number = descriptor?.type === "FileDescriptor" ? descriptor.value : undefined;
     const isDescriptor = operator.endsWith("&") && (target === "-" || Number.isInteger(Number(target)));
+    if (number === 2) errors = isDescriptor && target !== "-" ? undefined : target;
     if (operator === "<<<") given = typed(`${target}\n`);
     else if (operator === "<") given = call.read([target]);
     else if (!isDescriptor)
       outputs.push({ target, isStdout: (number ?? 1) === 1, append: operator.endsWith(">>") || operator === "<>" });
   }
 
+  const { runs } = scope.trace.effects;
+  const first = runs.length;
   const output = body(given);
+  const file = outputs.findLast(({ isStdout }) => isStdout);
+  // What is appended stands behind what an earlier run left.
+  const outputFile = file && (file.append ? UNKNOWN : absolute(file.target, call.scope.cwd));
+  for (const run of file || errors ? runs.slice(first) : []) {
+    run.outputFile ??= outputFile;
+    run.errorFile ??= errors;
+  }
   for (const { target, isStdout, append } of outputs)
     call.pour([target], isStdout && by !== "exec" ? output : printed(), append);
   return outputs.some(({ isStdout }) => isStdout) ? NOTHING : output;
@@ -164,7 +191,11 @@ function branches(choices: (SyntaxNode | undefined)[], scope: ShellState, input:
   let output = NOTHING;
   const outcomes = choices.map((choice) => {
     const branch = scope.child();
-    if (choice) output = joined(output, walk(choice, branch, input));
+    if (choice)
+      output = joined(
+        output,
+        branch.masking(true, () => walk(choice, branch, input)),
+      );
     return branch;
   });
   scope.settle(outcomes);
@@ -182,7 +213,9 @@ function chain({ commands, operators }: AndOr, scope: ShellState, input: Stream)
     // What follows `||` is the way out, and leaves the state of the usual way alone.
     const own = operators[at - 1] === "||" ? scope.child() : scope;
     if (own !== scope) outcomes.push(own);
+    const { mayHaveEnded } = scope.trace;
     output = joined(output, link(at, own));
+    if (own !== scope && isPlainExit(commands[at])) scope.trace.mayHaveEnded = mayHaveEnded;
   }
   // Afterwards there is no telling whether a later link, which gave a variable another value, ran.
   for (const [name, value] of certain) {
@@ -198,7 +231,7 @@ function loop({ clause, body }: While, scope: ShellState, input: Stream): Stream
   const reads = clause.commands.some(({ command }) => command.type !== "Command" || command.name?.value === "read");
   let output = NOTHING;
   for (const line of reads && lines.size > 0 ? lines : [input.text]) {
-    sequence(clause, scope, { ...input, text: line });
+    scope.masking(true, () => sequence(clause, scope, { ...input, text: line }));
     output = joined(output, sequence(body, scope, NOTHING));
   }
   return output;
@@ -214,10 +247,15 @@ function walk(node: SyntaxNode, scope: ShellState, input: Stream): Stream {
     case "Pipeline": {
       let flowing = input;
       const isNegated = node.prefixes.some(({ type }) => type === "Negation");
+      const { runs } = scope.trace.effects;
+      const first = runs.length;
       for (const stage of node.commands) {
+        const earlier = runs.slice(first);
         const own = node.commands.length > 1 ? scope.child({ forked: true }) : scope;
         const isHidden = stage !== node.commands.at(-1) && !scope.variables.has("-o pipefail");
         flowing = own.masking(isNegated || isHidden, () => walk(stage, own, flowing));
+        const readers = runs.slice(first + earlier.length);
+        for (const run of earlier) run.pipedTo = run.outputFile ? run.pipedTo : [...(run.pipedTo ?? []), ...readers];
       }
       return flowing;
     }
@@ -229,8 +267,13 @@ function walk(node: SyntaxNode, scope: ShellState, input: Stream): Stream {
       return sequence(node.body, scope.child(), input);
     case "BraceGroup":
       return walk(node.body, scope, input);
-    default:
-      return scope.masking(true, () => conditional(node, scope, input));
+    default: {
+      const was = scope.conditional;
+      scope.conditional = true;
+      const output = scope.masking(true, () => conditional(node, scope, input));
+      scope.conditional = was;
+      return output;
+    }
   }
 }
 
@@ -240,7 +283,7 @@ function conditional(node: SyntaxNode, scope: ShellState, input: Stream): Stream
     case "Coproc":
       return walk(node.body, scope, input);
     case "If":
-      for (const { clause } of [node, ...node.elif]) sequence(clause, scope, input);
+      for (const { clause } of [node, ...node.elif]) scope.masking(true, () => sequence(clause, scope, input));
       return branches([node.then, ...node.elif.map((elif) => elif.then), node.else], scope, input);
     case "Case":
       expander(scope, input).visit(node.word);

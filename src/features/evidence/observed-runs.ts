@@ -1,46 +1,77 @@
 // Records the checks and tests that an agent runs by itself.
 
 import { join, relative } from "node:path";
-import type { EventOf } from "../../core/call/event.ts";
+import { addMarks, hasMark } from "../../core/call/actor-marks.ts";
+import { commandOf, type EventOf } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
 import type { Decision, Decisions } from "../../core/decision/decision.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { inert } from "../../core/operation/frame.ts";
 import { worktreeAt } from "../../core/project/project.ts";
+import type { Effects } from "../../core/shell/effects.ts";
+import { placesFiles } from "../../core/shell/git-runs.ts";
 import { isWithin } from "../../core/shell/paths.ts";
+import { isAmong } from "../../core/shell/table.ts";
 import type { Snapshot } from "../../core/worktree/tree.ts";
 import { keepCoverage } from "./checks/coverage.ts";
-import type { Reading } from "./checks/reading.ts";
-import { keyOf } from "./checks/reading.ts";
+import { withoutEcho } from "./checks/echoed-status.ts";
+import { stepsFor } from "./checks/matching.ts";
+import { type Ended, outputOf, passedSteps, whyUnsettled } from "./checks/outcomes.ts";
+import { neededIn, type Reading, runnersIn } from "./checks/reading.ts";
 import { verifiesByItself } from "./checks/run-checks.ts";
 import { concludeRun, type Observation, SNAPSHOT_LIMIT } from "./checks/runs.ts";
+import type { Step } from "./checks/steps.ts";
 import { type Target, Workspace } from "./checks/workspace.ts";
 import { junitCounts } from "./checks/written.ts";
 import { ownClaim } from "./claims/recorded.ts";
 import { resultsIn } from "./runners/output.ts";
 
+const ADVISED = "run-advice";
+
+/** It holds nothing of the command, which the event after the call gives again. */
 export interface Started {
   root: string;
+  /** From the root. */
+  dir: string;
   at: number;
   snapshot: Snapshot | undefined;
-  /** How many test runners the whole command has. */
-  runners: number;
-  /** `isPart` is for a check that is only some of the command. */
-  runs: { target: Target; digest: string; isPart: boolean }[];
+  /** By `labelOf` each target. */
+  digests: Record<string, string>;
+  /** The command puts files in place for a while, so they may end as they began and still not be what it ran on. */
+  movesFiles: boolean;
 }
 
-/** The checks whose steps all stand in a longer command, as in `npm run lint && npm test`. */
-function checksWithin({ reading }: Target, workspace: Workspace): Target[] {
-  return workspace.checks().flatMap((check) => {
-    const count = check.reading.steps.length;
-    const at =
-      count > 0 && !reading.setsVariables
-        ? reading.steps.findIndex((_, start) => keyOf(reading.steps.slice(start, start + count)) === check.key)
-        : -1;
-    const hidesFailure = reading.steps.slice(at, at + count).some(({ decides }) => !decides);
-    return at < 0 ? [] : { ...check, reading: { ...check.reading, hidesFailure } };
+/** A target, with the steps of the command on which its outcome rests. */
+interface Match {
+  target: Target;
+  steps: Step[];
+}
+
+const labelOf = ({ name = "", key }: Target): string => `${name} ${key}`;
+
+/** The checks that a command runs, as in `npm run lint && npm test`. With none, it may be a run of tests or a claim's command. */
+function matchesOf(whole: Target, workspace: Workspace, context: Context): Match[] {
+  const { reading } = whole;
+  const own = { target: whole, steps: neededIn(reading.steps) };
+  const parts = workspace.checks().flatMap((check) => {
+    // Its settings, such as variables of its own, make another key.
+    const steps = check.name !== whole.name && check.key === check.reading.key && stepsFor(check.reading, reading);
+    return steps ? { target: check, steps } : [];
   });
+  if (whole.name) return [own, ...parts];
+  const { falsifiers = [], must_not_break = [] } = ownClaim(context)?.spec ?? {};
+  const isClaimed = [...falsifiers, ...must_not_break].some((text) => workspace.resolve(text).key === whole.key);
+  const hasOtherTests = reading.steps.some((step) => step.runner && !parts.some(({ steps }) => steps.includes(step)));
+  return isClaimed || hasOtherTests ? [own, ...parts] : parts;
 }
 
-const countRunners = ({ steps }: Reading): number => steps.filter(({ runner }) => runner).length;
+function movesFilesIn(root: string, { runs, writes, deletes }: Effects): boolean {
+  const isMadeHere = (path: string): boolean => writes.some((write) => write.path === path && write.how !== "output");
+  return (
+    runs.some((run) => placesFiles(run) && isWithin(run.cwd, root)) ||
+    deletes.some(({ path, moved, replacedBy }) => isWithin(path, root) && !replacedBy && (moved || isMadeHere(path)))
+  );
+}
 
 export async function beforeRun(
   command: string,
@@ -48,29 +79,66 @@ export async function beforeRun(
   cwd: string,
   facts: Facts,
 ): Promise<Started | undefined> {
-  const [launched, here] = [facts.context, facts.here().project];
+  const here = facts.here().project;
+  const folders = reading.steps.map(({ runs }) => runs[0]?.cwd ?? cwd);
   const project = worktreeAt(here, join(here.root, reading.steps.at(-1)?.dir ?? "."));
-  if (reading.steps.some(({ dir }) => !isWithin(join(here.root, dir), project.root))) return undefined;
+  if (
+    folders.some(
+      (folder, at) =>
+        !isWithin(folder, project.root) && !isWithin(join(here.root, reading.steps[at]?.dir ?? ""), project.root),
+    )
+  )
+    return undefined;
 
-  const workspace = await Workspace.of({ ...launched, project }, await facts.files(project));
-  const whole = workspace.resolveCommand(
-    command,
-    relative(project.root, cwd) || ".",
-    project === here ? reading : undefined,
+  const context = { ...facts.context, project };
+  const workspace = await Workspace.of(context, await facts.files(project));
+  const dir = relative(project.root, cwd) || ".";
+  const matches = matchesOf(
+    workspace.resolveCommand(command, dir, project === here ? reading : undefined),
+    workspace,
+    context,
   );
-  const { falsifiers = [], must_not_break = [] } = whole.name ? {} : (ownClaim({ ...launched, project })?.spec ?? {});
-  const isClaimed = [...falsifiers, ...must_not_break].some((text) => workspace.resolve(text).key === whole.key);
-  const parts = whole.name ? [] : checksWithin(whole, workspace);
-  const isWanted = whole.name || isClaimed || (parts.length === 0 && reading.steps.some(({ runner }) => runner));
-  const runs = [...(isWanted ? [whole] : []), ...parts].map((target) => ({
-    target,
-    digest: workspace.tree.digest(target.scope),
-    isPart: target !== whole,
-  }));
-  const snapshot = workspace.tree.snapshotWithin(SNAPSHOT_LIMIT);
-  return runs.length > 0
-    ? { root: project.root, at: Date.now(), snapshot, runners: countRunners(reading), runs }
-    : undefined;
+  if (matches.length === 0) return undefined;
+  const { tree } = workspace;
+  return {
+    root: project.root,
+    dir,
+    at: Date.now(),
+    snapshot: tree.snapshotWithin(SNAPSHOT_LIMIT),
+    digests: Object.fromEntries(matches.map(({ target }) => [labelOf(target), tree.digest(target.scope)])),
+    movesFiles: movesFilesIn(project.root, facts.effects()),
+  };
+}
+
+const unobserved = (reason: string): Observation["conclusion"] => ({ outcome: "unobserved", reason });
+
+/** Undefined where the command failed, and nothing shows that this part of it even ran. */
+async function observe(
+  { target, steps }: Match,
+  reading: Reading,
+  passed: Set<Step>,
+  ended: Ended,
+  root: string,
+): Promise<Omit<Observation, "ms"> | undefined> {
+  const { junit, dir, tests: hasTests } = target.settings;
+  const [runners, others] = [runnersIn({ steps }), reading.steps.filter((step) => !steps.includes(step))];
+  const output = steps[0] ? outputOf(steps.find(({ runner }) => runner) ?? steps[0], ended) : ended.output;
+  // What was printed is its own only if no other step could have printed the like.
+  const isOwnOutput =
+    steps.length > 0 && !others.some(({ runner }) => runner && (runners.length === 0 || runners.includes(runner)));
+  const { counts, closing, failures } = isOwnOutput && hasTests !== false ? resultsIn(output, runners) : resultsIn("");
+  const tests = junit ? await junitCounts(join(root, dir), junit, ended.startedAt) : counts;
+  const seen = { exitCode: 0, timedOut: false, output, tests, failures, isSettled: true };
+  const unknown = steps.filter((step) => !passed.has(step));
+  if (steps.length > 0 && unknown.length === 0) return seen;
+  if (tests?.failed || (closing === "failed" && runners.length > 0)) return { ...seen, exitCode: ended.exitCode || 1 };
+  const mayFailElsewhere =
+    others.some((step) => step.decides && !passed.has(step)) ||
+    reading.idle.some(({ program, decides }) => decides && !isAmong(program, "cd echo export set tail tee"));
+  const isAlone = !mayFailElsewhere || (target.key === reading.key && !reading.isPlain) || steps.length === 0;
+  if (ended.exitCode !== 0)
+    return isAlone && unknown.every(({ decides }) => decides) ? { ...seen, exitCode: ended.exitCode } : undefined;
+  return unknown.length === 0 ? seen : { ...seen, conclusion: unobserved(whyUnsettled(unknown, reading)) };
 }
 
 export async function afterRun(
@@ -78,44 +146,49 @@ export async function afterRun(
   started: Started,
   facts: Facts,
 ): Promise<Decisions> {
-  const { root, at, snapshot, runners, runs } = started;
+  const { root, dir, at, snapshot, digests, movesFiles } = started;
   const context = { ...facts.context, project: worktreeAt(facts.context.project, root) };
-  const after = (await Workspace.of(context, await facts.files(context.project))).tree;
+  const workspace = await Workspace.of(context, await facts.files(context.project));
+  const { command, exitCodeIn } = withoutEcho(commandOf(event.call));
   const output = Bun.stripANSI(event.output.slice(-1024 * 1024));
-  const { exitCode } = event;
+  const exitCode = exitCodeIn && event.exitCode === 0 ? exitCodeIn(output) : event.exitCode;
+  const whole = workspace.resolveCommand(command, dir);
+  const ended = { exitCode: exitCode ?? 0, output, startedAt: at };
+  const passed = passedSteps(whole.reading, ended);
   const decisions: Decision[] = [];
-  const printed = resultsIn(output).counts;
 
-  for (const { target, digest, isPart } of runs) {
-    const { junit, dir, tests: hasTests } = target.settings;
-    // What was printed is one check's own only if no other test runner ran beside it.
-    const isOwnOutput = !isPart || countRunners(target.reading) === runners;
-    const tests = junit
-      ? await junitCounts(join(root, dir), junit, at)
-      : isOwnOutput && hasTests !== false && target.reading.steps.length > 0
-        ? printed
-        : undefined;
-    // Something before it may be what failed.
-    const hasCompany = isPart || (target.reading.compares && target.reading.steps.length > 0);
-    if (hasCompany && exitCode !== 0 && !tests?.failed) continue;
+  for (const match of matchesOf(whole, workspace, context)) {
+    const { target } = match;
+    const digest = digests[labelOf(target)];
+    const found = digest && (await observe(match, whole.reading, passed, ended, root));
+    if (!found) continue;
     const conclusion =
       exitCode === undefined
-        ? ({ outcome: "unobserved", reason: "It ran in the background, or was cut short." } as const)
-        : undefined;
-    const seen: Observation = {
-      exitCode: exitCode ?? 0,
-      timedOut: false,
-      ms: event.durationMs ?? Date.now() - at,
-      output,
-      tests,
-      conclusion,
+        ? unobserved("It ran in the background, or was cut short.")
+        : movesFiles
+          ? unobserved("The command moves files or has git place them. Run it by itself.")
+          : found.conclusion;
+    const seen = { ...found, conclusion, ms: event.durationMs ?? Date.now() - at };
+    const recording = {
+      before: { digest, snapshot },
+      after: workspace.tree,
+      written: await workspace.tree.writtenSince(at, target.scope),
+      verifies: verifiesByItself(target, false),
     };
-    const written = await after.writtenSince(at, target.scope);
+    const advice = exitCode !== undefined && target.name ? found.conclusion?.reason : undefined;
+    const isNew =
+      advice !== undefined && !hasMark(context, ADVISED, advice) && !decisions.some(({ context }) => context);
     decisions.push({
+      context: isNew ? inert(`Rutter: that run of ${target.name} does not count as evidence. ${advice}`) : undefined,
       record() {
-        const recording = { before: { digest, snapshot }, after, written, verifies: verifiesByItself(target, false) };
-        const { seq } = concludeRun(target, seen, recording, context);
+        const { seq } = concludeRun(
+          { ...target, command: target.name && target !== whole ? target.command : command },
+          seen,
+          recording,
+          context,
+        );
         if (seq !== null && target.name) keepCoverage(target, seq, at, context.project);
+        if (isNew) addMarks(context, ADVISED, [advice]);
       },
     });
   }

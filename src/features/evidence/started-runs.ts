@@ -2,15 +2,17 @@
 
 import { realpathSync } from "node:fs";
 import type { Facts } from "../../core/call/facts.ts";
+import { withoutEcho } from "./checks/echoed-status.ts";
 import { mayBeACheck, readCommand } from "./checks/reading.ts";
 import type { Started } from "./observed-runs.ts";
 
-export async function startedRuns(command: string, isNamed: boolean, facts: Facts): Promise<Started | undefined> {
+export async function startedRuns(whole: string, isNamed: boolean, facts: Facts): Promise<Started | undefined> {
+  const { command } = withoutEcho(whole);
   const cwd = realpathSync(facts.surroundings().cwd);
   const here = facts.here().project;
   // A check is known by its words as they are written, whatever its variables hold.
-  const isPlain = cwd === facts.surroundings().cwd && !command.includes("$");
-  const reading = readCommand(command, cwd, here.root, true, isPlain ? facts.effects() : undefined);
+  const isPlain = cwd === facts.surroundings().cwd && !whole.includes("$");
+  const reading = readCommand(command, cwd, here.root, isPlain ? facts.effects() : undefined);
   if (reading.callsRutter || !(isNamed || mayBeACheck(reading))) return undefined;
   return (await import("./observed-runs.ts")).beforeRun(command, reading, cwd, facts);
 }

@@ -83,8 +83,17 @@ export const WRAPPERS: Programs = {
   builtin: starting((call) => call.machine.run(call.args, call.scope, call.input)),
   "exec setsid busybox chronic unbuffer caffeinate cross-env noglob": starting(wrapping("-a")),
   "nohup xvfb-run corepack": wrapping("-a"),
-  // Its `test` runs the command after it.
-  rtk: { follow: wrapping("-a"), onlyReads: ({ wraps, args }) => wraps === true && !args.includes("test") },
+  rtk: {
+    // These verbs run the command after them. Any other is the program's own name.
+    follow: (call) =>
+      runWrapped(
+        call,
+        new Options(call.args, { inOrder: true }).operands.filter(
+          (word, at) => at > 0 || !isAmong(word, "test err summary proxy"),
+        ),
+      ),
+    onlyReads: ({ wraps }) => wraps === true,
+  },
   "nice ionice stdbuf": starting(wrapping("-n -c -o -e -i -p")),
   "time strace ltrace": starting((call) => {
     const valued = "-n -c -f -o -e -i -p -s --output";

@@ -4,6 +4,7 @@ import { posix } from "node:path";
 import { kindOf } from "../../../core/shell/disk.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
 import type { Tree } from "../../../core/worktree/tree.ts";
+import { dataAt } from "./manifest.ts";
 
 export interface Detected {
   name: string;
@@ -19,15 +20,6 @@ const NOT_PROJECTS =
 const DEEPEST = 4;
 const BUN_TEST = /\.(?:test|spec)\.[jt]sx?$/;
 const PYTHON_TEST = /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/;
-
-export function dataAt(path: string): Record<string, Record<string, unknown> | undefined> {
-  try {
-    const text = textAt(path) ?? "";
-    return Object(path.endsWith(".toml") ? Bun.TOML.parse(text) : Bun.JSONC.parse(text));
-  } catch {
-    return {};
-  }
-}
 
 /** One folder of a project. */
 class Folder {

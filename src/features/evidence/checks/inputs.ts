@@ -8,7 +8,7 @@ import { nameOf } from "../../../core/shell/paths.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
 import type { Tree } from "../../../core/worktree/tree.ts";
 import type { CheckSettings } from "../settings.ts";
-import { dataAt } from "./detect.ts";
+import { dataAt } from "./manifest.ts";
 
 /** Rutter's own files change what is checked, which each run records in another way. */
 const NEVER_INPUTS = [".rutter/config.toml", ".rutter/config.schema.json", ".rutter/memories/**", "PR_EVIDENCE.md"];

@@ -14,7 +14,8 @@ import type { Snapshot, Tree } from "../../../core/worktree/tree.ts";
 import { type Entry, ledgerOf, worktreeId, writableLedger } from "../ledger/ledger.ts";
 import type { FailedTest, TestCounts } from "../runners/runner.ts";
 import { currentSession } from "../sessions.ts";
-import { checksNothing, narrowingOf } from "./reading.ts";
+import { passedSteps, whyUnsettled } from "./outcomes.ts";
+import { checksNothing, narrowingOf, neededIn, runnersIn } from "./reading.ts";
 import type { Target } from "./workspace.ts";
 
 export type Outcome = "passed" | "failed" | "unobserved";
@@ -57,6 +58,8 @@ export interface Observation extends Ending {
   output: string;
   tests?: TestCounts;
   failures?: FailedTest[];
+  /** Its exit code is known to be that of the target's own steps, whatever the command did with them. */
+  isSettled?: boolean;
   /** Where a check of another kind has come to its own conclusion. */
   conclusion?: { outcome: Outcome; reason?: string };
 }
@@ -124,8 +127,11 @@ function conclusionOf(
   if (tests?.passed === 0 && !isBroken)
     return unobserved(tests.skipped > 0 ? "Every test was skipped." : "No test ran.");
   if (exitCode !== 0) return { outcome: "failed" };
-  if (reading.leavesRunning && reading.hidesFailure) return unobserved("It was left running in the background.");
-  if (reading.hidesFailure) return unobserved("A pipe, `;` or `||` hides its exit code.");
+  if (reading.hidesFailure && !seen.isSettled) {
+    const passed = passedSteps(reading, { exitCode, output, startedAt: Date.now() - seen.ms });
+    const unknown = neededIn(reading.steps).filter((step) => !passed.has(step));
+    if (unknown.length > 0) return unobserved(whyUnsettled(unknown, reading));
+  }
   const { steps } = reading;
   if (
     steps.at(-1)?.words[0] === "make" &&
@@ -136,8 +142,7 @@ function conclusionOf(
   const narrowing = name && narrowingOf(steps);
   if (narrowing) return unobserved(`${narrowing} chooses among its tests.`);
   if (name && checksNothing(reading)) return unobserved("Its command checks nothing.");
-  const wantsTests =
-    settings.tests ?? (hadTests || settings.junit !== undefined || reading.steps.some(({ runner }) => runner));
+  const wantsTests = settings.tests ?? (hadTests || settings.junit !== undefined || runnersIn(reading).length > 0);
   return wantsTests && !tests
     ? unobserved(
         settings.junit
