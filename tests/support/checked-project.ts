@@ -75,8 +75,8 @@ export class CheckedProject extends Sandbox {
       code === 0
         ? { hook_event_name: "PostToolUse", tool_response: { stdout } }
         : { hook_event_name: "PostToolUseFailure", error: `Exit code ${code}\n${stdout}` };
-    await this.fire({ ...call, ...ending, duration_ms: Date.now() - startedAt });
-    return { code, stdout, context: before.context };
+    const after = await this.fire({ ...call, ...ending, duration_ms: Date.now() - startedAt });
+    return { code, stdout, context: before.context, told: after.context };
   }
 
   async edit(file, content, more) {

@@ -52,7 +52,7 @@ const labelOf = ({ name = "", key }: Target): string => `${name} ${key}`;
 /** The checks that a command runs, as in `npm run lint && npm test`. With none, it may be a run of tests or a claim's command. */
 function matchesOf(whole: Target, workspace: Workspace, context: Context): Match[] {
   const { reading } = whole;
-  const own = { target: whole, steps: neededIn(reading.steps) };
+  const own = { target: whole, steps: neededIn(reading) };
   const parts = workspace.checks().flatMap((check) => {
     // Its settings, such as variables of its own, make another key.
     const steps = check.name !== whole.name && check.key === check.reading.key && stepsFor(check.reading, reading);

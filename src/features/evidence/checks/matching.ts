@@ -23,8 +23,8 @@ function includes(step: Step, wanted: Step): boolean {
 
 /** The steps of `command` on which the check's outcome rests, if it has all of the check's, in their order. */
 export function stepsFor(check: Reading, command: Reading): Step[] | undefined {
-  if (!check.isPlain) return check.key === command.key ? neededIn(command.steps) : undefined;
-  const [found, needed]: [Step[], Step[]] = [[], neededIn(check.steps)];
+  if (!check.isPlain) return check.key === command.key ? neededIn(command) : undefined;
+  const [found, needed]: [Step[], Step[]] = [[], neededIn(check)];
   let from = 0;
   for (const wanted of check.steps) {
     from = command.steps.findIndex((step, at) => at >= from && includes(step, wanted)) + 1;

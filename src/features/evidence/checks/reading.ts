@@ -23,9 +23,13 @@ const isChecker = ({ runner, words: [program = ""] }: Step): boolean =>
   runner !== undefined || isAmong(program, CHECKERS);
 
 /** Those without whose success the command has not passed. */
-export function neededIn(steps: Step[]): Step[] {
+export function neededIn({ steps, compares }: Followed): Step[] {
   const binding = steps.filter(({ isOptional }) => !isOptional);
-  return binding.filter((step) => step.decides || isChecker(step) || step === binding.at(-1));
+  const last = compares
+    ? undefined
+    : binding.findLast(({ isTask, words }) => !isTask && !isAmong(words[0] ?? "", "rm kill"));
+  const outermost = binding.at(-1);
+  return binding.filter((step) => step.decides || isChecker(step) || step === last || step === outermost);
 }
 
 export const keyOf = (steps: Step[], more: string[] = []): string =>
@@ -45,7 +49,7 @@ export function readCommand(command: string, cwd: string, root: string, effects?
   return {
     ...followed,
     key: steps.length === 0 ? shortHash(...text) : keyOf(steps, isPlain ? [] : text),
-    hidesFailure: neededIn(steps).some(({ decides }) => !decides),
+    hidesFailure: neededIn(followed).some(({ decides }) => !decides),
     setsVariables: steps.some(({ settings }) => settings.length > 0),
   };
 }

@@ -129,7 +129,7 @@ function conclusionOf(
   if (exitCode !== 0) return { outcome: "failed" };
   if (reading.hidesFailure && !seen.isSettled) {
     const passed = passedSteps(reading, { exitCode, output, startedAt: Date.now() - seen.ms });
-    const unknown = neededIn(reading.steps).filter((step) => !passed.has(step));
+    const unknown = neededIn(reading).filter((step) => !passed.has(step));
     if (unknown.length > 0) return unobserved(whyUnsettled(unknown, reading));
   }
   const { steps } = reading;

@@ -26,6 +26,8 @@ export interface Step {
   after: Step[];
   /** The runs that it comes from, the command's own first. */
   runs: Run[];
+  /** It stands for a task that is more than its scripts, and that only the same task can match. */
+  isTask?: boolean;
   /** The task that the command names. */
   task?: Task;
 }
@@ -151,8 +153,7 @@ class Follower {
         if (isOwn) this.idle.push(run);
       } else {
         const [first, inner] = [this.steps.length, { ...own, task: outer.task ?? task }];
-        // A task that is more than its scripts is a step too, which only the same task can match.
-        if (!task || !this.task(task, inner)) this.add(run, inner, cwd);
+        if (!task || !this.task(task, inner)) this.add(run, { ...inner, isTask: task !== undefined }, cwd);
         succeeded.set(run, this.neededSince(first, own));
         isPlain &&= !isUnknown && !isAside && (decides || isOwn);
         while ((runs[at + 1]?.depth ?? 0) > run.depth && run.wraps) at++;
