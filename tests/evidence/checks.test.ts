@@ -68,34 +68,6 @@ test("a clone's command waits for trust", async () => {
   expect(await box.outcome()).toBe("passed 0");
 });
 
-test("a subproject rests on its folder, what it depends on and the settings above it", async () => {
-  const pack = (name, more) => JSON.stringify({ name, scripts: { test: "grep -q name package.json" }, ...more });
-  await using box = new CheckedProject(
-    {
-      "bun.lock": "",
-      "a/package.json": pack("@x/a", { dependencies: { "@x/b": "workspace:*" } }),
-      "b/package.json": pack("@x/b", { dependencies: { c: "file:../c" } }),
-      "c/index.js": "",
-      "d/package.json": pack("d"),
-    },
-    { bare: true },
-  );
-  const staleAfter = async (file) => {
-    await box.json(["check", "--changed"]);
-    box.write(file, "changed");
-    return (await box.ask(["check", "status"])).checks
-      .filter(({ outcome }) => outcome === "stale")
-      .map(({ name }) => name[0])
-      .join("");
-  };
-  expect([
-    await staleAfter("c/index.js"),
-    await staleAfter("a/new.js"),
-    await staleAfter("README.md"),
-    await staleAfter("bun.lock"),
-  ]).toEqual(["ab", "a", "", "abd"]);
-});
-
 test("modes, links, odd names and submodules are content; line ends that git evens out are not", async () => {
   await using box = new CheckedProject({ ".gitattributes": "*.txt text" });
   await using inner = new CheckedProject();

@@ -93,6 +93,7 @@ const path = fc.constantFrom(
   "d/e/a",
   "out/a",
   "out/keep",
+  "m/n/a",
   "é [x]/:a",
   "d/.gitignore",
 );
@@ -107,7 +108,7 @@ const step = fc.oneof(
   fc.tuple(
     fc.constant("write"),
     fc.constantFrom(".gitignore", ".git/info/exclude"),
-    fc.constantFrom("", "*.log\n", "out/\n", "out/*\n!out/keep\n", "e\n"),
+    fc.constantFrom("", "*.log\n", "out/\n", "out/*\n!out/keep\n", "e\n", "n/\na\n"),
   ),
   {
     weight: 3,
@@ -174,6 +175,8 @@ test.each(KINDS)("with %s, the files and what changed since a mark are git's", a
       for (const one of steps) take(box, one);
       const [tree, now] = [await Tree.of(worktree), byGit(box)];
       expect(sorted(byTree(tree))).toEqual(sorted(now));
+      const local = (own) => sorted(own.localFiles(WHOLE)).map(([path, { signature }]) => [path, signature]);
+      if (watcher) expect(local(tree)).toEqual(local(await Tree.of(new Worktree(worktree.project))));
       const [content, digest] = [JSON.stringify(sorted(now)), tree.digest(WHOLE)];
       expect([digests.getOrInsert(content, digest), digests.getOrInsert(digest, content)]).toEqual([digest, content]);
 

@@ -19,7 +19,7 @@ export interface Ending {
   wasInterrupted?: boolean;
 }
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const GRACE_MS = 1000;
 
 /** The environment without what git sets for its hooks, which would point a program's own git at this commit. */
@@ -66,7 +66,7 @@ export async function runToEnd(argv: string[], plan: ProcessPlan): Promise<Endin
   };
   const interrupt = (signal: NodeJS.Signals): void => stop(signal, "wasInterrupted");
   const deadline = setTimeout(() => stop("SIGTERM", "timedOut"), plan.timeoutMs);
-  for (const signal of SIGNALS) process.on(signal, interrupt);
+  for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
   const cancel = (): void => interrupt("SIGTERM");
   cancelled?.addEventListener("abort", cancel);
 
@@ -79,7 +79,7 @@ export async function runToEnd(argv: string[], plan: ProcessPlan): Promise<Endin
   await Promise.race([Promise.all(reading), new Promise((resolve) => timers.push(setTimeout(resolve, GRACE_MS)))]);
   signalGroup("SIGKILL");
   for (const timer of timers) clearTimeout(timer);
-  for (const signal of SIGNALS) process.off(signal, interrupt);
+  for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
   cancelled?.removeEventListener("abort", cancel);
   return ending;
 }

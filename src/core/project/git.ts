@@ -50,6 +50,13 @@ export function git(cwd: string, args: string[], options?: GitOptions): Answer<s
   return { ...answer, stdout: answer.stdout.toString() };
 }
 
+/** For a command in which 1 is a failure too. */
+export function mustGit(root: string, args: string[]): string {
+  const { exitCode, stdout, stderr } = git(root, args, SLOW);
+  if (exitCode === 0) return stdout.trim();
+  throw new Failure("git_failed", `git ${args[0]} failed in ${root}: ${stderr.trim()}`);
+}
+
 /** Starts at once, so that the caller can do other work meanwhile. */
 export async function gitLater(cwd: string, args: string[], options: GitOptions = {}): Promise<string> {
   const child = Bun.spawn(invocation(cwd, args, options));

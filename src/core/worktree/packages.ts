@@ -68,6 +68,9 @@ function nodePackages(folder: string): Installed {
   return { signature, links };
 }
 
+/** Such packages find the project from their own place, so a link to them would lead back to it. */
+export const isCopiedToLend = (folder: string): boolean => RECORDS.has(nameOf(folder));
+
 /** Undefined for a folder that no manager fills. */
 export function installedIn(folder: string): Installed | undefined {
   const name = nameOf(folder);

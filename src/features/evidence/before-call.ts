@@ -74,7 +74,7 @@ export async function beforeCall({ call }: EventOf<"before-tool">, facts: Facts)
           .catch((error) => void logFailure(project, "hook before-tool", error))
       : undefined;
   const isOnlyChecks = (): boolean =>
-    started?.runs.some(({ isPart }) => !isPart) ?? facts.effects().runs.some(({ program }) => program === "rutter");
+    started ? !started.mayBuild : facts.effects().runs.some(({ program }) => program === "rutter");
   return {
     note: { call: digestOf(call), mayBuild: (command && mayChange && !isOnlyChecks()) || undefined },
     context: claim && mayChange ? scopeWarning(claim, facts) : undefined,

@@ -43,6 +43,7 @@ export const feature: Feature = {
     { folder: "evidence/" },
     { folder: "evidence/coverage", days: 30, megabytes: 256, mirrorsFiles: true },
     { folder: "evidence/inputs", days: 30, megabytes: 64, mirrorsFiles: true },
+    { folder: "evidence/base-runs", days: 7 },
   ],
   tidy: (context) => void ledgerOf(context).catchUp(),
 

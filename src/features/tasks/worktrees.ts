@@ -1,5 +1,4 @@
 // What tasks need of git.
-import { mkdirSync } from "node:fs";
 import { Failure } from "../../core/base/failure.ts";
 import { statIfThere, writeAtomically } from "../../core/base/files.ts";
 import { fits } from "../../core/base/globs.ts";
@@ -7,25 +6,15 @@ import { fieldsOf, git, SLOW } from "../../core/project/git.ts";
 import { bestEffort } from "../../core/project/log.ts";
 import type { Project } from "../../core/project/project.ts";
 import { commitOf } from "../../core/project/revisions.ts";
-import { tryLock } from "../../core/store/lock.ts";
+import { linkDependencies } from "../../core/worktree/lending.ts";
+import { addWorktree } from "../../core/worktree/linked.ts";
 import { gitStatus } from "../../core/worktree/status.ts";
-import { tasksDir } from "./board.ts";
-import { linkDependencies } from "./dependencies.ts";
 import type { Task } from "./store.ts";
 
 /** Inside the main checkout, where a harness lets its agents write, and where packages installed above are found. */
 export const worktreePath = ({ mainRoot }: Project, name: string): string => `${mainRoot}/.worktrees/${name}`;
 
-export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
-
 export const branchOf = (id: string): string => `task/${id}`;
-
-/** For a command in which 1 is a failure too. */
-export function mustGit(root: string, args: string[]): string {
-  const { exitCode, stdout, stderr } = git(root, args, SLOW);
-  if (exitCode === 0) return stdout.trim();
-  throw new Failure("git_failed", `git ${args[0]} failed in ${root}: ${stderr.trim()}`);
-}
 
 /** The main checkout's branch, unless it is on none. */
 export const mainBranch = ({ mainRoot, commonDir }: Project): string | null =>
@@ -68,20 +57,10 @@ export function checkoutOf({ root }: Project, ref: string): string | undefined {
   return entry?.slice("worktree ".length, entry.indexOf("\0"));
 }
 
-/** Git reads every worktree's files while it adds one, and fails on one that is half made. */
-export function addWorktree(project: Project, path: string, args: string[], runsHooks = true): void {
+export function addOwnWorktree(project: Project, path: string, args: string[], runsHooks = true): void {
   const ignoring = worktreePath(project, ".gitignore");
   if (!statIfThere(ignoring)) writeAtomically(ignoring, "*\n");
-  mkdirSync(tasksDir(project), { recursive: true, mode: 0o700 });
-  using _turn = tryLock(`${tasksDir(project)}/worktrees.lock`, SLOW.timeout);
-  // Git still has the entry of one whose folder was deleted.
-  const add = ["worktree", "add", "--quiet", ...(statIfThere(path) ? [] : ["--force"]), path, ...args];
-  try {
-    mustGit(project.mainRoot, [...(runsHooks ? [] : NO_HOOKS), ...add]);
-  } catch (error) {
-    // A failing post-checkout hook fails the command, though the worktree is whole.
-    if (!statIfThere(`${path}/.git`)) throw error;
-  }
+  addWorktree(project, path, args, runsHooks);
 }
 
 /** An earlier attempt's worktree and branch are taken up again, with what is in them. */
@@ -89,7 +68,7 @@ export function ensureWorktree(project: Project, { id, workspace, base_ref }: Ta
   if (statIfThere(`${workspace}/.git`)) return;
   const branch = branchOf(id);
   const isThere = commitOf(project.mainRoot, `refs/heads/${branch}`);
-  addWorktree(project, workspace, isThere ? [branch] : ["--no-track", "-b", branch, base_ref ?? "HEAD"]);
+  addOwnWorktree(project, workspace, isThere ? [branch] : ["--no-track", "-b", branch, base_ref ?? "HEAD"]);
   bestEffort(project, "task worktree", () => linkDependencies(project, workspace));
 }
 

@@ -4,9 +4,12 @@ import { wholeNumber } from "../../../core/base/issues.ts";
 import { columns, printable } from "../../../core/base/words.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
-import { switchedOff } from "../../../core/operation/schemas.ts";
+import { oneLine, switchedOff } from "../../../core/operation/schemas.ts";
+import { forkPoint } from "../../../core/project/revisions.ts";
 import { checkHistory } from "./history.ts";
-import { type CheckResult, chosen, runChecks, runCommand } from "./run-checks.ts";
+import { type Comparison, compared, comparisonLines } from "./new-failures.ts";
+import { type CheckResult, chosen, type RunOptions, runChecks, runCommand } from "./run-checks.ts";
+import { INTERRUPTED } from "./runs.ts";
 import { Evidence, exitOf, overall, type State } from "./standing.ts";
 import { closingOf, lineOf, withOutput } from "./wording.ts";
 import { Workspace } from "./workspace.ts";
@@ -15,18 +18,40 @@ const Names = v.optional(v.array(v.string()), []);
 
 interface Checked {
   outcome: State;
-  checks: CheckResult[];
+  /** `base` is for one that failed, where a base was given. */
+  checks: (CheckResult & { base?: Comparison })[];
   /** Only for a command after `--`. */
   exit_code?: number;
 }
 
-async function runNamed(names: string[], options: Parameters<typeof runChecks>[3], context: Context): Promise<Checked> {
+async function runNamed(names: string[], options: RunOptions, context: Context, ref?: string): Promise<Checked> {
+  const base = ref === undefined ? undefined : { ref, commit: forkPoint(context.project.root, ref) };
   const workspace = await Workspace.of(context);
   const checks = await runChecks(workspace, chosen(workspace, names), context, options);
-  return { outcome: overall(checks), checks };
+  const failed = checks.flatMap(({ name, outcome }) => (outcome === "failed" && name) || []);
+  const isCompared = base && failed.length > 0 && !checks.some(({ reason }) => reason === INTERRUPTED);
+  if (!isCompared) return { outcome: overall(checks), checks };
+  const runs = await (await import("./base-runs.ts")).runsOnBase(
+    chosen(workspace, failed),
+    base.commit,
+    workspace,
+    context,
+  );
+  return {
+    outcome: overall(checks),
+    checks: checks.map((one) => {
+      const run = runs.get(one.name ?? "");
+      return run ? { ...one, base: compared(one, run, base) } : one;
+    }),
+  };
 }
 
-const renderAll = ({ checks }: Checked): string => [...checks.map(withOutput), closingOf(checks)].join("\n");
+const renderAll = ({ checks }: Checked): string =>
+  [
+    ...checks.map(withOutput),
+    ...checks.flatMap(({ name, base }) => (base ? comparisonLines(name, base) : [])),
+    closingOf(checks),
+  ].join("\n");
 
 const check = defineOperation({
   name: "check",
@@ -37,6 +62,7 @@ const check = defineOperation({
   input: v.strictObject({
     names: Names,
     changed: switchedOff,
+    base: v.optional(oneLine(1000)),
     jobs: v.optional(wholeNumber(1, 64)),
     no_record: switchedOff,
     command: v.optional(v.array(v.string())),
@@ -51,6 +77,7 @@ const check = defineOperation({
     help: {
       names: "Only these checks",
       changed: "Pass over those whose evidence still holds",
+      base: "Run those that fail on the merge base with this branch too, and name the tests that newly fail",
       jobs: "How many at once",
       no_record: "Leave it out of the ledger",
       command: "All that follows --. Its output is streamed, and an exit code other than 0 is kept",
@@ -61,16 +88,16 @@ const check = defineOperation({
     },
   },
   ignoresConfig: true,
-  async run({ names, changed, jobs, no_record, command, ...wrapping }, context): Promise<Checked> {
+  async run({ names, changed, base, jobs, no_record, command, ...wrapping }, context): Promise<Checked> {
     if (command === undefined) {
       if (wrapping.scope_path.length > 0 || wrapping.expected_failure || wrapping.timeout || wrapping.junit)
         throw usageFailure("That flag is for a command. Put -- and the command last.");
       const onResult = process.stderr.isTTY
         ? (result: CheckResult) => console.warn(printable(`${result.outcome}: ${result.name}`))
         : undefined;
-      return runNamed(names, { changed, jobs, keep: !no_record, onResult }, context);
+      return runNamed(names, { changed, jobs, keep: !no_record, onResult }, context, base);
     }
-    if (command.length === 0 || names.length > 0 || changed)
+    if (command.length === 0 || names.length > 0 || changed || base)
       throw usageFailure("Give either checks, or -- and a command.");
     const result = await runCommand({ ...wrapping, argv: command, keep: !no_record }, context);
     const note = result.verifies

@@ -68,6 +68,11 @@ export class LocalInputs {
   /** For each file that a run has written, how it left it. */
   private readonly outputs = once(() => new Map(Object.entries<string>(Object(parsedAt(this.outputsPath)))));
 
+  /** Those that no run has written. */
+  given(scope: Scope): [string, LocalFile][] {
+    return [...this.tree.localFiles(scope)].filter(([path, found]) => !this.isOutput(path, found));
+  }
+
   /** Undefined once the list is gone. */
   changedSince(name: string | undefined, scope: Scope): string[] | undefined {
     const [list, now] = [this.listNamed(name), this.tree.localFiles(scope)];

@@ -7,7 +7,7 @@ import { isAmong } from "../../../core/shell/table.ts";
 import { execute } from "./execute.ts";
 import { scopeOfPaths } from "./inputs.ts";
 import { checksNothing, narrowingOf, wholeRunIn } from "./reading.ts";
-import type { RunResult } from "./runs.ts";
+import { INTERRUPTED, type RunResult } from "./runs.ts";
 import { Evidence, type Standing } from "./standing.ts";
 import { type Check, type Target, Workspace } from "./workspace.ts";
 
@@ -75,7 +75,7 @@ export async function runChecks(
     const unmet = needed.find(({ outcome }) => outcome !== "passed");
     if (unmet) return notRun(`It needs ${unmet.name}, which did not pass.`);
     return inTurn(async () => {
-      if (isInterrupted) return notRun("It was interrupted.");
+      if (isInterrupted) return notRun(INTERRUPTED);
       const result = await execute(
         check,
         workspace,
@@ -84,7 +84,7 @@ export async function runChecks(
         hasAnyEnded ? await workspace.look() : workspace.tree,
       );
       hasAnyEnded = true;
-      isInterrupted ||= result.reason === "It was interrupted.";
+      isInterrupted ||= result.reason === INTERRUPTED;
       return result;
     });
   }

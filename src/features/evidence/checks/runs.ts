@@ -18,7 +18,8 @@ import { currentSession } from "../sessions.ts";
 import { mayHaveBuilt } from "./builds.ts";
 import { outputGlobs } from "./inputs.ts";
 import { LocalInputs } from "./local-inputs.ts";
-import { checksNothing, narrowingOf } from "./reading.ts";
+import { passedSteps, whyUnsettled } from "./outcomes.ts";
+import { checksNothing, narrowingOf, neededIn, runnersIn } from "./reading.ts";
 import type { Target } from "./workspace.ts";
 
 export type Outcome = "passed" | "failed" | "unobserved";
@@ -65,6 +66,8 @@ export interface Observation extends Ending {
   output: string;
   tests?: TestCounts;
   failures?: FailedTest[];
+  /** Its exit code is known to be that of the target's own steps, whatever the command did with them. */
+  isSettled?: boolean;
   /** Where a check of another kind has come to its own conclusion. */
   conclusion?: { outcome: Outcome; reason?: string };
 }
@@ -75,6 +78,7 @@ export interface RunResult extends Pick<RunFacts, "outcome" | "exit_code" | "ms"
   seq: number | null;
 }
 
+export const INTERRUPTED = "It was interrupted.";
 const OUTPUT_KEPT = 6000;
 export const SNAPSHOT_LIMIT = 300;
 const LOOKBACK = 40;
@@ -117,7 +121,7 @@ function conclusionOf(
 ): { outcome: Outcome; reason?: string } {
   const { exitCode, tests, timedOut, wasInterrupted, output } = seen;
   const unobserved = (reason: string) => ({ outcome: "unobserved" as const, reason });
-  if (wasInterrupted) return unobserved("It was interrupted.");
+  if (wasInterrupted) return unobserved(INTERRUPTED);
   if (timedOut) return { outcome: "failed", reason: `It did not end within ${counted(settings.timeout, "second")}.` };
   if (seen.conclusion) return seen.conclusion;
   if (tests?.failed)
@@ -132,8 +136,11 @@ function conclusionOf(
   if (tests?.passed === 0 && !isBroken)
     return unobserved(tests.skipped > 0 ? "Every test was skipped." : "No test ran.");
   if (exitCode !== 0) return { outcome: "failed" };
-  if (reading.leavesRunning && reading.hidesFailure) return unobserved("It was left running in the background.");
-  if (reading.hidesFailure) return unobserved("A pipe, `;` or `||` hides its exit code.");
+  if (reading.hidesFailure && !seen.isSettled) {
+    const passed = passedSteps(reading, { exitCode, output, startedAt: Date.now() - seen.ms });
+    const unknown = neededIn(reading).filter((step) => !passed.has(step));
+    if (unknown.length > 0) return unobserved(whyUnsettled(unknown, reading));
+  }
   const { steps } = reading;
   if (
     steps.at(-1)?.words[0] === "make" &&
@@ -144,8 +151,7 @@ function conclusionOf(
   const narrowing = name && narrowingOf(steps);
   if (narrowing) return unobserved(`${narrowing} chooses among its tests.`);
   if (name && checksNothing(reading)) return unobserved("Its command checks nothing.");
-  const wantsTests =
-    settings.tests ?? (hadTests || settings.junit !== undefined || reading.steps.some(({ runner }) => runner));
+  const wantsTests = settings.tests ?? (hadTests || settings.junit !== undefined || runnersIn(reading).length > 0);
   return wantsTests && !tests
     ? unobserved(
         settings.junit

@@ -1,12 +1,12 @@
 // Work is integrated once its base holds it, however that came about.
 import { Failure } from "../../../core/base/failure.ts";
-import { git } from "../../../core/project/git.ts";
+import { git, mustGit } from "../../../core/project/git.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
 import { currentStore } from "../expiry.ts";
 import type { Place, TaskStore } from "../store.ts";
-import { checkoutOf, contains, mustGit, shortRef } from "../worktrees.ts";
+import { checkoutOf, contains, shortRef } from "../worktrees.ts";
 import { type Item, itemOf, itemsWhere, passItem } from "./items.ts";
 
 /** Keeps a verified merge from git's garbage collection, and gives it a name to merge by. */

@@ -1,18 +1,19 @@
 // Tries a merge and its checks in a worktree that is nobody's.
 
-import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { copyFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Failure } from "../../../core/base/failure.ts";
 import { statIfThere } from "../../../core/base/files.ts";
 import { listed } from "../../../core/base/words.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { PROJECT_CONFIG } from "../../../core/project/config-files.ts";
-import { fieldsOf, git, isTracked, SLOW } from "../../../core/project/git.ts";
+import { fieldsOf, git, isTracked, mustGit, SLOW } from "../../../core/project/git.ts";
 import { findProject, type Project } from "../../../core/project/project.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
+import { linkDependencies, withVariables } from "../../../core/worktree/lending.ts";
+import { NO_HOOKS, removeWorktree } from "../../../core/worktree/linked.ts";
 import { loadForTasks } from "../../evidence/index.ts";
-import { linkDependencies } from "../dependencies.ts";
-import { addWorktree, mustGit, NO_HOOKS, shortRef, worktreePath } from "../worktrees.ts";
+import { addOwnWorktree, shortRef, worktreePath } from "../worktrees.ts";
 import type { Item } from "./items.ts";
 import { mergeRef } from "./landing.ts";
 
@@ -28,12 +29,7 @@ export interface Trial {
 const trialPath = (project: Project): string => worktreePath(project, "_merge");
 
 function clear(project: Project): void {
-  if (!statIfThere(trialPath(project))) return;
-  try {
-    mustGit(project.mainRoot, ["worktree", "remove", "--force", "--force", trialPath(project)]);
-  } catch {
-    rmSync(trialPath(project), { recursive: true, force: true });
-  }
+  if (statIfThere(trialPath(project))) removeWorktree(project, trialPath(project));
 }
 
 /** Returns the files in conflict. */
@@ -65,8 +61,7 @@ export async function tryMerge(item: Item, title: string, base: string, context:
   const { project } = context;
   const root = trialPath(project);
   clear(project);
-  addWorktree(project, root, ["--detach", base], false);
-  const environment = { ...process.env };
+  addOwnWorktree(project, root, ["--detach", base], false);
   try {
     const conflicts = merge(root, item, title);
     if (conflicts.length > 0) {
@@ -80,7 +75,7 @@ export async function tryMerge(item: Item, title: string, base: string, context:
     }
     const merged = commitOf(root, "HEAD") as string;
     lendConfig(project, root);
-    Object.assign(process.env, linkDependencies(project, root));
+    using _variables = withVariables(linkDependencies(project, root));
     const { outcome, detail, seq } = await (await loadForTasks()).checkMerge(
       { task: item.task, commit: item.work_commit, base, merged },
       item.verify_command,
@@ -89,7 +84,6 @@ export async function tryMerge(item: Item, title: string, base: string, context:
     if (outcome === "passed") mustGit(root, ["update-ref", mergeRef(item), merged]);
     return { outcome, detail, merged_commit: merged, ledger_seq: seq, conflicts };
   } finally {
-    Object.assign(process.env, environment);
     clear(project);
   }
 }

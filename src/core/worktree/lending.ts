@@ -12,11 +12,11 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { fieldsOf, git, SLOW } from "../../core/project/git.ts";
-import { bestEffort } from "../../core/project/log.ts";
-import type { Project } from "../../core/project/project.ts";
-import { kindOf, statOf } from "../../core/shell/disk.ts";
-import { isWithin } from "../../core/shell/paths.ts";
+import { fieldsOf, git, SLOW } from "../project/git.ts";
+import { bestEffort } from "../project/log.ts";
+import type { Project } from "../project/project.ts";
+import { kindOf, statOf } from "../shell/disk.ts";
+import { isWithin } from "../shell/paths.ts";
 
 const SCRIPT_LIMIT = 64 * 1024;
 
@@ -25,15 +25,15 @@ interface Roots {
   own: string;
 }
 
-/** Node looks upwards for what is missing, and so finds the top folder's other packages by itself. */
-function lendPackages(folder: string, { main, own }: Roots, isTop: boolean): void {
+/** Node looks upwards for what is missing, and so finds by itself the packages of a folder that `isAbove`. */
+function lendPackages(folder: string, { main, own }: Roots, isAbove: boolean): void {
   for (const name of readdirSync(join(main, folder))) {
     const [from, to] = [join(main, folder, name), join(own, folder, name)];
-    if (name.startsWith("@") || name === ".bin") lendPackages(join(folder, name), { main, own }, isTop);
+    if (name.startsWith("@") || name === ".bin") lendPackages(join(folder, name), { main, own }, isAbove);
     if (/^[@.]/.test(name) || !existsSync(from) || kindOf(to)) continue;
     const real = realpathSync(from);
     const isProjects = isWithin(real, main) && !real.slice(main.length).includes("/node_modules/");
-    if (isTop && !isProjects) continue;
+    if (isAbove && !isProjects) continue;
     mkdirSync(dirname(to), { recursive: true });
     symlinkSync(isProjects ? own + real.slice(main.length) : from, to);
   }
@@ -86,16 +86,15 @@ function fillSubmodules({ main, own }: Roots): void {
 }
 
 /** Returns the variables under which the worktree's checks see only it. */
-export function linkDependencies(project: Project, own: string): Record<string, string> {
-  const roots = { main: project.mainRoot, own };
-  const { main } = roots;
-  bestEffort(project, "task submodules", () => fillSubmodules(roots));
+export function linkDependencies(project: Project, own: string, main = project.mainRoot): Record<string, string> {
+  const roots = { main, own };
+  bestEffort(project, "lent submodules", () => fillSubmodules(roots));
   const manifests = fieldsOf(git(own, ["ls-files", "-z", "--", "*package.json", "*pyproject.toml"], SLOW).stdout);
   const { VIRTUAL_ENV: active, PATH = "", PYTHONPATH } = process.env;
   if (active && kindOf(active)) overlayEnvironment(active, `${own}/.venv`, roots);
   for (const folder of new Set([".", ...manifests.map(dirname)])) {
     if (kindOf(join(main, folder, "node_modules")) === "folder")
-      lendPackages(join(folder, "node_modules"), roots, folder === ".");
+      lendPackages(join(folder, "node_modules"), roots, folder === "." && isWithin(own, main));
     for (const name of [".venv", "venv"])
       if (kindOf(join(main, folder, name)) === "folder")
         overlayEnvironment(join(main, folder, name), join(own, folder, name), roots);
@@ -106,4 +105,17 @@ export function linkDependencies(project: Project, own: string): Record<string, 
       kindOf(`${own}/.venv/pyvenv.cfg`) && { VIRTUAL_ENV: `${own}/.venv`, PATH: `${own}/.venv/bin:${PATH}` }),
     ...(PYTHONPATH && { PYTHONPATH: PYTHONPATH.split(":").map(turned).join(":") }),
   };
+}
+
+/** Sets them for the commands that this process starts, until it is disposed of. */
+export function withVariables(variables: Record<string, string>): Disposable {
+  const undo = new DisposableStack();
+  for (const [name, value] of Object.entries(variables)) {
+    const before = process.env[name];
+    undo.defer(
+      () => void (before === undefined ? delete process.env[name] : Object.assign(process.env, { [name]: before })),
+    );
+    process.env[name] = value;
+  }
+  return undo;
 }

@@ -1,0 +1,93 @@
+// Runs checks on the commit that a branch started from. Nothing of it goes into the ledger.
+
+import { constants, cpSync } from "node:fs";
+import { dirname } from "node:path";
+import { readOwn, writeAtomically } from "../../../core/base/files.ts";
+import { shortHash } from "../../../core/base/short-hash.ts";
+import type { Context } from "../../../core/operation/context.ts";
+import { git } from "../../../core/project/git.ts";
+import { bestEffort } from "../../../core/project/log.ts";
+import { redact, redactedJson } from "../../../core/secrets/redaction.ts";
+import { kindOf, realOf } from "../../../core/shell/disk.ts";
+import { explain } from "../../../core/store/explain.ts";
+import type { LocalFile } from "../../../core/worktree/local-files.ts";
+import { isCopiedToLend } from "../../../core/worktree/packages.ts";
+import { inTemporaryWorktree } from "../../../core/worktree/temporary.ts";
+import { evidenceDir } from "../places.ts";
+import { execute } from "./execute.ts";
+import { WHOLE_TREE } from "./inputs.ts";
+import { LocalInputs } from "./local-inputs.ts";
+import { INTERRUPTED, type RunResult } from "./runs.ts";
+import { type Check, Workspace } from "./workspace.ts";
+
+export type BaseRun = Pick<RunResult, "outcome" | "reason" | "tests" | "failures"> & { cached?: boolean };
+
+const notRun = (reason: string): BaseRun => ({ outcome: "unobserved", reason });
+
+/** Both sides get the same settings, data and packages, so that only the commit's files differ. */
+function lend(inputs: [string, LocalFile][], from: string, to: string): void {
+  for (const [path, { file }] of inputs) {
+    const [source, copy] = [`${from}/${path}`, `${to}/${path}`];
+    const isOwn = file ? file.real === source : isCopiedToLend(path);
+    // Never through a link, which may lead back out.
+    if (isOwn && !kindOf(copy) && realOf(dirname(copy), true) === dirname(copy))
+      cpSync(source, copy, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+  }
+}
+
+/** Each is run as this worktree defines it, so the base's own config starts nothing. */
+async function runAll(checks: Check[], all: Check[], context: Context, isStopped: () => boolean): Promise<BaseRun[]> {
+  const done = new Map<string, BaseRun>();
+  async function run({ name, settings }: Check): Promise<BaseRun> {
+    for (const needed of all.filter((other) => settings.needs.includes(other.name)))
+      if ((await runOnce(needed)).outcome !== "passed") return notRun(`It needs ${needed.name}, which did not pass.`);
+    const base = await Workspace.of(context);
+    if (isStopped()) return notRun(INTERRUPTED);
+    const target = { ...base.targetOf(settings), name };
+    const { outcome, reason, tests, failures } = await execute(target, base, context, { keep: false });
+    return { outcome, reason, tests, failures };
+  }
+  const runOnce = async (check: Check): Promise<BaseRun> =>
+    done.get(check.name) ?? done.getOrInsert(check.name, await run(check));
+  const runs: BaseRun[] = [];
+  for (const check of checks) runs.push(await runOnce(check));
+  return runs;
+}
+
+/** By name, for checks that have just run here, and so may. A result is kept for as long as all that it ran on is the same. */
+export async function runsOnBase(
+  checks: Check[],
+  commit: string,
+  workspace: Workspace,
+  context: Context,
+): Promise<Map<string, BaseRun>> {
+  const { project } = workspace;
+  const all = workspace.checks();
+  const inputs = new LocalInputs(await workspace.look()).given(WHOLE_TREE);
+  const content = shortHash(
+    git(project.root, ["rev-parse", `${commit}^{tree}`]).stdout,
+    JSON.stringify(all.map(({ name, settings }) => [name, settings])),
+    ...inputs.map(([path, { signature }]) => `${path} ${signature}`).sort(),
+  );
+  const pathOf = ({ name }: Check): string => `${evidenceDir(project)}/base-runs/${shortHash(content, name)}`;
+
+  const runs = new Map<string, BaseRun>();
+  for (const check of checks) {
+    const [kept] = Bun.JSONL.parseChunk(readOwn(pathOf(check)) ?? "").values as BaseRun[];
+    if (kept?.outcome) runs.set(check.name, { ...kept, cached: true });
+  }
+  const wanted = checks.filter(({ name }) => !runs.has(name));
+  if (wanted.length === 0) return runs;
+  const fresh = await inTemporaryWorktree(project, commit, (own, isStopped) => {
+    lend(inputs, project.root, own.root);
+    return runAll(wanted, all, { ...context, project: own }, isStopped);
+  }).catch((error) => wanted.map(() => notRun(redact(explain(error, project.stateDir).message))));
+  for (const [at, check] of wanted.entries()) {
+    const run = fresh[at] as BaseRun;
+    runs.set(check.name, run);
+    // A failure with no test's result may be the machine's, as a timeout is.
+    if (run.outcome === "passed" || (run.outcome === "failed" && (run.tests || !run.reason)))
+      bestEffort(project, "base runs", () => writeAtomically(pathOf(check), redactedJson(run), 0o600, false));
+  }
+  return runs;
+}
