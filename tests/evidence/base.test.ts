@@ -19,12 +19,18 @@ test("the base runs on its own source with the project's packages and settings, 
   const { code, checks } = await box.ask(["check", "--base", "main"]);
   expect([code, checks[0].base]).toMatchObject([
     1,
-    { outcome: "failed", is_new: true, newly_failing: ["adds"], already_failing: ["old"], failing_otherwise: [] },
+    {
+      outcome: "failed",
+      is_new: true,
+      newly_failing: ["src/sum.test.ts > adds"],
+      already_failing: ["src/sum.test.ts > old"],
+      failing_otherwise: [],
+    },
   ]);
   box.write("lib/index.ts", SUM);
   expect((await box.ask(["check", "--base", "main"])).checks[0].base).toMatchObject({ is_new: false, cached: true });
   expect((await box.run(["check", "--base", "main"])).stdout).toMatch(
-    /no test newly fails\.\n {2}Already failing: old/,
+    /no test newly fails\.\n {2}Already failing: .* old/,
   );
   expect([(await box.json(["ledger", "log"])).entries.length, worktreesOf(box)]).toEqual([3, 1]);
 });

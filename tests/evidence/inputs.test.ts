@@ -83,8 +83,9 @@ test("what runs write is their output, and makes no other check stale", async ()
   await using box = project(
     {
       ".gitignore": "state/\ngen/",
-      "run.sh": "mkdir -p state gen; rm -f state/*; echo $$ | tee state/$$ a.sqlite gen/a.js >> runs.log",
-      "b.sh": "echo $$ > b.db",
+      "run.sh":
+        "cmp run.sh run.sh; mkdir -p state gen; rm -f state/*; echo $$ | tee state/$$ a.sqlite gen/a.js >> runs.log",
+      "b.sh": "echo $$ > b.db; cmp b.db b.db",
     },
     `${CHECK}[checks.b]\nrun = "sh b.sh"`,
   );
@@ -99,7 +100,10 @@ test("what runs write is their output, and makes no other check stale", async ()
 });
 
 test("ignored source that someone else writes during a run voids it", async () => {
-  await using box = project({ ".gitignore": ".env\nlib/", "run.sh": "test ! -f ../meddle || echo B=1 > .env" });
+  await using box = project({
+    ".gitignore": ".env\nlib/",
+    "run.sh": "test ! -f ../meddle || echo B=1 > .env; cmp .env .env",
+  });
   box.write(".env", "A=1");
   await box.outcome();
   box.write("../meddle", "");
@@ -114,7 +118,7 @@ test("ignored source that someone else writes during a run voids it", async () =
 
 test("`outputs` hide no tracked file, and `inputs` narrow and widen", async () => {
   await using box = project(
-    { ".gitignore": "dist/\n.env", "src/a": "1", "run.sh": "printf 1 > src/a; echo $$ > src/new" },
+    { ".gitignore": "dist/\n.env", "src/a": "1", "run.sh": "printf 1 > src/a; echo $$ > src/new; cmp src/a src/a" },
     `${CHECK}outputs = "src"\n[checks.b]\nrun = "cmp run.sh run.sh"\ninputs = ["dist", "src", "!src/a"]`,
   );
   box.write("dist/a", "");

@@ -68,6 +68,9 @@ function isProgram({ real, stats }: NonNullable<LocalFile["file"]>): boolean {
 
 const withoutSlash = (path: string): string => path.replace(/\/$/, "");
 
+/** Whether one of a scope's globs spells out a path, or something in it. */
+const names = ({ on }: Scope, path: string): boolean => on.some((glob) => isWithin(glob.replace(/^\*\*\//, ""), path));
+
 class Search {
   readonly found = new Map<string, LocalFile>();
   private readonly settled = new Map<string, boolean>();
@@ -83,7 +86,7 @@ class Search {
 
   add([given, kind]: Start): void {
     const path = withoutSlash(given);
-    const isNamed = this.scope.on.some((glob) => isWithin(glob.replace(/^\*\*\//, ""), path));
+    const isNamed = names(this.scope, path);
     const isOutput = isCache(given) || (kind === "ignored" && isKnownOutput(given));
     if ((isOutput && !isNamed) || !this.isKept(path) || this.liesInSettled(path)) return;
     const real = `${this.project.root}/${path}`;
@@ -167,7 +170,13 @@ export function localFiles(project: Project, starts: Start[], scope: Scope): Map
   if (root !== mainRoot && isWithin(root, mainRoot)) search.isSettled(relative(root, above), above);
   for (const start of starts) search.add(start);
   const isInScope = matcherOf(scope);
-  return new Map(search.found.entries().filter(([path]) => isInScope(path)));
+  // A folder that was not walked may hold what the scope wants.
+  const mayHoldSome = (path: string): boolean => names(scope, path) || scope.on.some((glob) => glob.startsWith("**/*"));
+  return new Map(
+    search.found
+      .entries()
+      .filter(([path, { signature }]) => isInScope(path) || (signature === TOO_MANY && mayHoldSome(path))),
+  );
 }
 
 /** The ignored output of builds, which is no input, by the times at which its parts last changed. */
