@@ -12,18 +12,18 @@ const FLAGS = String.raw`(?: +(?:-v|-race|-count[= ]1|-timeout[= ]\w+|--silent|-
 const WHOLE = new RegExp(
   String.raw`(?:^|[;&\n] *)(?:rtk (?:test )?)?(?:go test${FLAGS} \./\.\.\.|(?:npm|pnpm|yarn|bun|mise|make|just)(?: run)? test(?::ci)?|(?:npx|bunx) (?:vitest run|jest)|pytest|cargo test)${FLAGS} *(?:$|[;&|>\n]|2>)`,
 );
-const FAILED =
-  /^(?:FAIL\b|--- FAIL|panic:)|\b[1-9]\d* (?:fail|failed|failing)$|^\s*[1-9]\d* errors?$|ERROR task failed|^error: script /m;
+const FAILED = /^(?:FAIL\b|--- FAIL|panic:)|^\[test\S*\] ERROR|^error: script "test/m;
+const FAILED_AT_END = /\b[1-9]\d* (?:fail|failed|failing)\b|^\s*[1-9]\d* errors?$/m;
 const PASSED = /^ok\s|\b[1-9]\d* (?:pass|passed|passing)\b|^\s*0 fail$/m;
 
-const labelOf = ({ exitCode, output }) =>
-  exitCode === undefined
-    ? undefined
-    : FAILED.test(output)
-      ? "failing"
-      : exitCode === 0 && PASSED.test(output)
-        ? "passing"
-        : undefined;
+/** Where the command ends with its tests and hides nothing, its exit code says. Otherwise a runner's words do. */
+function labelOf({ command, exitCode, output }) {
+  if (exitCode === undefined) return undefined;
+  const isSaidToFail = FAILED.test(output) || FAILED_AT_END.test(output.split("\n").slice(-12).join("\n"));
+  if (exitCode !== 0 || /[|;\n]|rtk /.test(command))
+    return isSaidToFail ? "failing" : exitCode === 0 && PASSED.test(output) ? "passing" : undefined;
+  return PASSED.test(output) ? "passing" : undefined;
+}
 
 /** Whether a run of tests was recorded as passed: as one of the project's checks, or as a whole run that verifies files. */
 async function replay(box, { command, cwd, root, output, exitCode }) {

@@ -18,6 +18,7 @@ const passedIn = async (box) =>
 
 test("each shape of a command counts for what it shows, and for no more", async () => {
   await using box = new CheckedProject(PROJECT);
+  await box.outcome();
   const shapes = {
     "bun test 2>&1 | tail -20": ["test"],
     "bun run test 2>&1 | tail -4": ["test"],
@@ -54,6 +55,7 @@ test("each shape of a command counts for what it shows, and for no more", async 
 
 test("a run whose summary was cut off is told once how to count, and one that failed in view is not", async () => {
   await using box = new CheckedProject(PROJECT);
+  await box.json(["check", "--", "true"]);
   expect((await box.shell("bun test 2>&1 | head -3")).told).toContain("end it with `2>&1 | tail -20`");
   expect((await box.shell("bun test 2>&1 | head -3")).told).toBe("");
   box.write("src/sum.ts", BROKEN_SUM);

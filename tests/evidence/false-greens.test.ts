@@ -49,7 +49,7 @@ test.each([
   ["every test skipped", { "src/sum.test.ts": testsOf(ZERO.replace("test(", "test.skip(")) }],
   ["a missing runner", { "package.json": script("no-such-runner") }],
   ["a test script that only says so", { "package.json": script('echo " 2 pass"') }],
-  ["`|| true` after passing tests", { "package.json": script("bun test || true") }],
+  ["`|| true` after tests that print nothing", { "package.json": script("bun test >/dev/null 2>&1 || true") }],
   ["a pipe", { "package.json": script("bun test 2>&1 | tail -n 0") }],
   ["no checks at all", { "package.json": "{}" }],
 ])("%s is unobserved", async (_, files) => {

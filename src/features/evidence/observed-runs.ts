@@ -8,9 +8,10 @@ import type { Decision, Decisions } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { inert } from "../../core/operation/frame.ts";
 import { worktreeAt } from "../../core/project/project.ts";
-import type { Effects } from "../../core/shell/effects.ts";
+import type { Effects, Run } from "../../core/shell/effects.ts";
 import { placesFiles } from "../../core/shell/git-runs.ts";
 import { isWithin } from "../../core/shell/paths.ts";
+import { commandLine } from "../../core/shell/quoting.ts";
 import { isAmong } from "../../core/shell/table.ts";
 import type { Snapshot } from "../../core/worktree/tree.ts";
 import { keepCoverage } from "./checks/coverage.ts";
@@ -61,8 +62,17 @@ function matchesOf(whole: Target, workspace: Workspace, context: Context): Match
   if (whole.name) return [own, ...parts];
   const { falsifiers = [], must_not_break = [] } = ownClaim(context)?.spec ?? {};
   const isClaimed = [...falsifiers, ...must_not_break].some((text) => workspace.resolve(text).key === whole.key);
-  const hasOtherTests = reading.steps.some((step) => step.runner && !parts.some(({ steps }) => steps.includes(step)));
-  return isClaimed || hasOtherTests ? [own, ...parts] : parts;
+  const others = reading.steps.filter((step) => step.runner && !parts.some(({ steps }) => steps.includes(step)));
+  const named = new Set(others.map(({ runs }) => runs[0] as Run));
+  if (isClaimed || reading.steps.every(({ runs }) => named.size === 1 && named.has(runs[0] as Run)))
+    return [own, ...parts];
+  // Each run of other tests is recorded by itself, so that it does not vouch for what ran beside it.
+  const alone = [...named].flatMap(({ program, path = program, args, cwd }) => {
+    const target = workspace.resolveCommand(commandLine([path, ...args]), relative(context.project.root, cwd) || ".");
+    const steps = !target.name && stepsFor(target.reading, reading);
+    return steps ? { target, steps } : [];
+  });
+  return [...parts, ...alone];
 }
 
 function movesFilesIn(root: string, { runs, writes, deletes }: Effects): boolean {
@@ -125,7 +135,8 @@ async function observe(
   const output = steps[0] ? outputOf(steps.find(({ runner }) => runner) ?? steps[0], ended) : ended.output;
   // What was printed is its own only if no other step could have printed the like.
   const isOwnOutput =
-    steps.length > 0 && !others.some(({ runner }) => runner && (runners.length === 0 || runners.includes(runner)));
+    steps.length > 0 &&
+    !others.some(({ runner }) => runner && (runners.length === 0 || runners.some(({ name }) => name === runner.name)));
   const { counts, closing, failures } = isOwnOutput && hasTests !== false ? resultsIn(output, runners) : resultsIn("");
   const tests = junit ? await junitCounts(join(root, dir), junit, ended.startedAt) : counts;
   const seen = { exitCode: 0, timedOut: false, output, tests, failures, isSettled: true };
@@ -181,12 +192,7 @@ export async function afterRun(
     decisions.push({
       context: isNew ? inert(`Rutter: that run of ${target.name} does not count as evidence. ${advice}`) : undefined,
       record() {
-        const { seq } = concludeRun(
-          { ...target, command: target.name && target !== whole ? target.command : command },
-          seen,
-          recording,
-          context,
-        );
+        const { seq } = concludeRun(target, seen, recording, context);
         if (seq !== null && target.name) keepCoverage(target, seq, at, context.project);
         if (isNew) addMarks(context, ADVISED, [advice]);
       },

@@ -11,11 +11,12 @@ function isFolderOf({ words: [program = ""] }: Step, word: string): boolean {
 
 function includes(step: Step, wanted: Step): boolean {
   if (step.dir !== wanted.dir || !Bun.deepEquals(step.settings.toSorted(), wanted.settings.toSorted())) return false;
+  if (wanted.demands?.some((flag) => !step.demands?.includes(flag))) return false;
   if (Bun.deepEquals(step.words, wanted.words)) return true;
   const isPart = wanted.words.every((word) => step.words.includes(word) || isFolderOf(wanted, word));
   return (
     step.isWhole &&
-    step.runner === wanted.runner &&
+    step.runner?.name === wanted.runner?.name &&
     isPart &&
     step.words.every((word) => wanted.words.includes(word) || word === "./...")
   );

@@ -1,10 +1,11 @@
 // Which of a command's steps have passed, by its exit code and by what the runners said in closing.
+
 import { resolve } from "node:path";
 import { type Run, UNKNOWN } from "../../../core/shell/effects.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
 import { resultsIn } from "../runners/output.ts";
-import type { Runner } from "../runners/runner.ts";
+import type { TestResults } from "../runners/runner.ts";
 import { keepsEnd } from "./filters.ts";
 import type { Reading } from "./reading.ts";
 import type { Step } from "./steps.ts";
@@ -67,16 +68,18 @@ function endInView(step: Source, lines: string[], reading: Reading, ended: Ended
   return !isCut && keepsEnd(filtersOf(step), lines, shown) ? parts.at(-1) : undefined;
 }
 
-/** What one runner's output shows to have passed. `own` are its steps. */
-function shownBy(runner: Runner, own: Step[], reading: Reading, ended: Ended): Step[] {
+/** What one runner's output shows to have passed. `own` are all of that runner's steps. */
+function shownBy(own: Step[], reading: Reading, ended: Ended): Step[] {
   const last = own.at(-1) as Step;
-  const { task, runs } = last;
-  const { counts, closing } = resultsIn(outputOf(last, ended), [runner]);
+  const { task, runs, runner } = last;
+  if (!runner) return [];
+  const resultsOf = (text: string): TestResults => resultsIn(text, [runner], runs.at(-1)?.cwd);
+  const { counts, closing } = resultsOf(outputOf(last, ended));
   // That it ran at all shows that what it waits for has passed.
   const before = counts && own.length === 1 && !reading.idle.some((run) => mayImitate(run, reading)) ? last.after : [];
   const end = closing === "failed" ? undefined : endInView(last, runner.failureLines, reading, ended);
   // A loop may run it several times.
-  if (end === undefined || runs[0]?.isConditional || resultsIn(end, [runner]).closing !== "passed") return before;
+  if (end === undefined || runs[0]?.isConditional || resultsOf(end).closing !== "passed") return before;
 
   const ofTask = reading.steps.filter((step) => step.runs[0] === runs[0]);
   const told = task?.failure && endInView({ runs: runs.slice(0, 1) }, [task.failure.sample], reading, ended);
@@ -91,9 +94,8 @@ function shownBy(runner: Runner, own: Step[], reading: Reading, ended: Ended): S
 /** The steps that are known to have passed. */
 export function passedSteps(reading: Reading, ended: Ended): Set<Step> {
   const passed = new Set(ended.exitCode === 0 ? reading.steps.filter(({ decides }) => decides) : []);
-  for (const [runner, own] of Map.groupBy(reading.steps, ({ runner }) => runner))
-    if (runner && !own.every((step) => passed.has(step)))
-      for (const step of shownBy(runner, own, reading, ended)) passed.add(step);
+  for (const own of Map.groupBy(reading.steps, ({ runner }) => runner?.name).values())
+    if (!own.every((step) => passed.has(step))) for (const step of shownBy(own, reading, ended)) passed.add(step);
   return passed;
 }
 

@@ -1,11 +1,12 @@
 // The programs that do a command's real work, once its wrappers and the project's tasks are seen through.
+
 import { relative } from "node:path";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import { type Effects, type Run, UNKNOWN } from "../../../core/shell/effects.ts";
 import { isAmong, rowFor, type Table } from "../../../core/shell/table.ts";
 import { analyse } from "../../../core/shell/walk.ts";
 import { testRunOf } from "../runners/index.ts";
-import type { Runner } from "../runners/runner.ts";
+import type { Runner, TestRun } from "../runners/runner.ts";
 import { taskOf } from "../task-runners/index.ts";
 import type { Task } from "../task-runners/task-runner.ts";
 
@@ -16,6 +17,7 @@ export interface Step {
   runner?: Runner;
   /** A test runner with no word that could choose among the tests. */
   isWhole: boolean;
+  demands?: TestRun["demands"];
   /** What the command has set for it, and the wrappers that run it somewhere else. */
   settings: string[];
   /** The command succeeds only if this did. */
@@ -82,8 +84,7 @@ const isWrapper = ({ program, args, wraps }: Run): boolean =>
   (args[0] === "-m" ||
     (!/^(?:python[\d.]*|node|ruby|perl|php|deno)$/.test(program) && !(program === "bun" && args[0] === "test")));
 
-const comparesFiles = ({ decides, program }: Run): boolean =>
-  decides && isAmong(program, "grep egrep fgrep rg diff test [ jq false");
+const comparesFiles = ({ program }: Run): boolean => isAmong(program, "grep egrep fgrep rg diff test [ jq false");
 
 const variablesOf = ({ variables = new Map() }: Run): string[] =>
   [...variables].flatMap(([name, value]) =>
@@ -149,11 +150,11 @@ class Follower {
         // A filter of the command's own output is no part of what it checks, nor is the environment that it enters.
         const isFilter = isOwn && runs.some(({ pipedTo }) => pipedTo?.includes(run));
         const steers = !isOwn && (isAmong(run.program, "source . unset") || (isAside && run.program === "exit"));
-        isPlain &&= isFilter || !(comparesFiles(run) || steers);
+        isPlain &&= isFilter || !((comparesFiles(run) && (run.decides || !isOwn)) || steers);
         if (isOwn) this.idle.push(run);
       } else {
         const [first, inner] = [this.steps.length, { ...own, task: outer.task ?? task }];
-        if (!task || !this.task(task, inner)) this.add(run, { ...inner, isTask: task !== undefined }, cwd);
+        if (!task || !this.task(task, inner)) this.add(run, { ...inner, isTask: this.steps.length > first }, cwd);
         succeeded.set(run, this.neededSince(first, own));
         isPlain &&= !isUnknown && !isAside && (decides || isOwn);
         while ((runs[at + 1]?.depth ?? 0) > run.depth && run.wraps) at++;

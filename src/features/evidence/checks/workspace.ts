@@ -164,9 +164,14 @@ export class Workspace {
       key: reading.key,
       scope: folderScope(wholeRunIn(reading)?.dir ?? "."),
     };
+    const demandsOf = ({ steps }: Reading): string[] => steps.flatMap(({ demands = [] }) => demands);
+    const meets = (check: Check): boolean =>
+      demandsOf(check.reading).every((flag) => demandsOf(reading).includes(flag));
     const twin = checksNothing(reading)
       ? undefined
-      : this.checks().find(({ key }) => key === own.key || key === this.keyWithoutFolders(reading));
+      : this.checks().find(
+          (check) => (check.key === own.key || check.key === this.keyWithoutFolders(reading)) && meets(check),
+        );
     // A report's path starts at the check's own folder.
     const from = (path: string | undefined): string | undefined =>
       path && posix.relative(`/${dir}`, posix.join("/", twin?.settings.dir ?? ".", path));

@@ -96,6 +96,7 @@ export const go: RunnerDefinition = {
     ),
     strict: /^--?(?:race|msan|asan)$/,
   },
-  whole: /^\.\/\.\.\. $/,
+  // Tags add tests, as a rule. They stay in the words, so such a run is not the same as one without them.
+  whole: /^(?:-tags \S+ )?\.\/\.\.\. $/,
   rules,
 };
