@@ -30,7 +30,7 @@ test("the base runs on its own source with the project's packages and settings, 
   box.write("lib/index.ts", SUM);
   expect((await box.ask(["check", "--base", "main"])).checks[0].base).toMatchObject({ is_new: false, cached: true });
   expect((await box.run(["check", "--base", "main"])).stdout).toMatch(
-    /no test newly fails\.\n {2}Already failing: .* old/,
+    /no test newly fails\.\n {2}Already failing:\n.* old/,
   );
   expect([(await box.json(["ledger", "log"])).entries.length, worktreesOf(box)]).toEqual([3, 1]);
 });

@@ -84,7 +84,7 @@ test("what runs write is their output, and makes no other check stale", async ()
     {
       ".gitignore": "state/\ngen/",
       "run.sh":
-        "cmp run.sh run.sh; mkdir -p state gen; rm -f state/*; echo $$ | tee state/$$ a.sqlite gen/a.js >> runs.log",
+        "mkdir -p state gen && rm -f state/* && for f in state/$$ a.sqlite gen/a.js runs.log; do echo $$ > $f; done; cmp b.sh b.sh",
       "b.sh": "echo $$ > b.db; cmp b.db b.db",
     },
     `${CHECK}[checks.b]\nrun = "sh b.sh"`,
@@ -92,7 +92,8 @@ test("what runs write is their output, and makes no other check stale", async ()
   box.write("a.sqlite", "from before");
   for (const names of [[], ["a"], ["b"]])
     expect([await box.outcome(...names), await box.outcome("status")]).toEqual(["passed 0", "passed 0"]);
-  await box.shell("sh run.sh > mine.log");
+  await box.shell("sh run.sh > test-output.txt");
+  await box.shell("rutter check | tee mine.log");
   box.write("a.sqlite", "a run that nobody saw");
   expect(await named(box)).toBe("passed");
   box.write("gen/a.js", "by hand");
@@ -144,7 +145,7 @@ test.each([
   ["an agent's build", (box) => box.shell("cp run.sh ../built"), 0],
   ["a person's build", (box) => box.write("dist/built", ""), 0],
   ["a changed ignored file", (box) => box.write(".env", ""), 0],
-  ["nothing but a look", (box) => box.shell("cat run.sh").then(() => box.write("../built", "")), 1],
+  ["nothing but a look", (box) => box.shell("git status").then(() => box.write("../built", "")), 1],
 ])("a failure, then %s, then a pass", async (_, between, flaky) => {
   await using box = project({ ".gitignore": "dist/\n.env", "run.sh": "test -f ../built -o -f dist/built -o -f .env" });
   await box.shell("sh run.sh");

@@ -41,7 +41,8 @@ const TOOLS_OWN = named(
 const LOG = /\.log$/;
 const TOOLS_LOG =
   /(?:^|\/)logs?\/|(?:^|[/._-])(?:out(?:put)?|std(?:out|err)|err(?:ors?)?|debug|tests?|build|lint|dev|server|install)[\d._-]*\.log$/;
-const MAYBE_OUTPUT = /(?:^|\/)(?:\.?tmp|dist)\/|\.(?:log|tmp|db|sqlite3?|(?:db|sqlite3?)-wal)$/;
+const MAYBE_OUTPUT =
+  /(?:^|\/)(?:\.?tmp|dist)\/|\.(?:log|tmp|db|sqlite3?|(?:db|sqlite3?)-wal)$|^(?:test[_-]?)?(?:out|output|results?)\.(?:txt|out)$/;
 const TEST_DATA = /(?:^|\/)(?:_*(?:fixtures?|snapshots)_*|test[_-]?data|samples|golden)\//;
 const TEST_FOLDER = /(?:^|\/)(?:_*tests?_*|specs?)\//;
 

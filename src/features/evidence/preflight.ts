@@ -120,7 +120,7 @@ export const preflight = defineOperation({
         ? "Not seen to pass since."
         : files.length > 0
           ? `Fixed by changing ${listed(files, 5)}.`
-          : "It then passed with no change seen, so it may be flaky.";
+          : "It then passed with no change seen: after a build, or by chance.";
     const section = (title: string, lines: string[]): string[] =>
       lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${line}`)] : [];
     const lines = [

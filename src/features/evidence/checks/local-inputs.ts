@@ -18,6 +18,8 @@ import { evidenceDir } from "../places.ts";
 const HASHED_BYTES = 256 * 1024;
 const HASHED_FILES = 200;
 const OUTPUTS_KEPT = 20_000;
+/** Files are stamped by a clock that may lag by this much. */
+const TICK_MS = 10;
 
 /** What a person may have edited while a check ran, so that no number of runs makes it an output for good. */
 const SOURCE =
@@ -95,10 +97,13 @@ export class LocalInputs {
       const wasLeftAlone = !isKnown && earlier?.entries.has(path) && !isAsListed(earlier, path, found);
       const isEdited = isSource && (wasLeftAlone || isNamed?.(path));
       if (isEdited) edited.push(path);
-      outputs.set(path, isEdited ? IN_DOUBT : isKnown && !isSource ? ALWAYS : found.signature);
+      outputs.set(path, isEdited ? IN_DOUBT : (isKnown && !isSource) || isStrayLog(path) ? ALWAYS : found.signature);
       hasLearnt = true;
     }
-    const inputs = [...now].filter(([path]) => outputs.get(path) !== ALWAYS);
+    // An empty log may be about to get this run's own report, through `tee`.
+    const inputs = [...now].filter(
+      ([path, { file }]) => outputs.get(path) !== ALWAYS && !(isStrayLog(path) && file?.stats.size === 0),
+    );
     // Source that it wrote anew must be listed as it is now, or its earlier content would pass for checked.
     const isAsBefore =
       earlier && differing(earlier, now).every((path) => !SOURCE.test(path) && this.isOutput(path, now.get(path)));
@@ -135,7 +140,7 @@ export class LocalInputs {
 const save = (path: string, value: object): void => writeAtomically(path, JSON.stringify(value), 0o600, false);
 
 const isWrittenSince = (time: number, { file }: LocalFile): boolean =>
-  file !== undefined && file.stats.ctimeMs >= time && file.stats.ctimeMs < Date.now() + 1;
+  file !== undefined && file.stats.ctimeMs >= time - TICK_MS && file.stats.ctimeMs < Date.now() + 1;
 
 function isAsListed({ salt, entries }: List, path: string, now: LocalFile | undefined): boolean {
   const [signature, hash] = entries.get(path) ?? [];

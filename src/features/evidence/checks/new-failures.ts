@@ -1,6 +1,5 @@
 // Whether a check's failure is new, or was there at the merge base.
 
-import { listed } from "../../../core/base/words.ts";
 import type { BaseRun } from "./base-runs.ts";
 import type { CheckResult } from "./run-checks.ts";
 
@@ -47,6 +46,12 @@ export function compared(now: CheckResult, base: BaseRun, place: Pick<Comparison
   };
 }
 
+const linesOf = (names: string[]): string[] =>
+  [
+    ...names.slice(0, NAMES_SHOWN),
+    ...(names.length > NAMES_SHOWN ? [`and ${names.length - NAMES_SHOWN} more`] : []),
+  ].map((line) => `    ${line}`);
+
 export function comparisonLines(name: string | undefined, comparison: Comparison): string[] {
   const { ref, commit, outcome, reason, is_new, newly_failing, already_failing, failing_otherwise } = comparison;
   const base = `the merge base with ${ref} (${commit.slice(0, 7)})`;
@@ -65,8 +70,6 @@ export function comparisonLines(name: string | undefined, comparison: Comparison
   };
   return [
     `${name} ${verdict}${reason ? ` ${reason}` : ""}`,
-    ...Object.entries(lists).flatMap(([title, all]) =>
-      all.length > 0 ? `  ${title}: ${listed(all, NAMES_SHOWN)}` : [],
-    ),
+    ...Object.entries(lists).flatMap(([title, all]) => (all.length > 0 ? [`  ${title}:`, ...linesOf(all)] : [])),
   ];
 }
