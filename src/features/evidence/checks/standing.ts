@@ -76,9 +76,8 @@ export class Evidence {
       at: new Date(run.at).toISOString(),
     });
     const localChanges = ({ facts }: RunEntry): string[] | undefined => this.local.changedSince(facts.local, scope);
-    const current = runs.filter(
-      (one) => one.facts.key === key && tree.hasDigest(scope, one.facts.digest) && localChanges(one)?.length === 0,
-    );
+    const onSameFiles = runs.filter(({ facts }) => facts.key === key && tree.hasDigest(scope, facts.digest));
+    const current = onSameFiles.filter((one) => localChanges(one)?.length === 0);
     const run = current.find(({ facts }) => facts.outcome !== "unobserved") ?? current[0];
     if (run) {
       const doubt = run.facts.outcome === "passed" && this.doubtAbout(run.seq);
@@ -86,7 +85,7 @@ export class Evidence {
         ? { ...resting(run, "unobserved", doubt), by: undefined }
         : resting(run, run.facts.outcome, this.ledger.textOf<RunText>(run)?.reason);
     }
-    const last = runs.find(({ facts }) => facts.outcome !== "unobserved");
+    const last = [...onSameFiles, ...runs].find(({ facts }) => facts.outcome !== "unobserved");
     if (!last)
       return {
         name,
