@@ -40,6 +40,8 @@ test("each shape of a command counts for what it shows, and for no more", async 
     "bun test -t zero 2>&1 | tail": [],
     "command -v no-such-tool || exit 0; bun run lint": [],
     "if false; then bun run lint; fi": [],
+    "(set -e; bun run lint; true) && true": [],
+    "set -e; { bun run lint && true; }; true": [],
     "false && bun test; cat out.log": [],
     "mv src/sum.ts sum.ts && mv sum.ts src && bun test": [],
   };
@@ -231,7 +233,7 @@ test("whenever a check is said to have passed, running it passes", async () => {
       if (git) await sh(`git ${git}`);
       await box.shell(command);
       for (const name of await passedIn(box)) {
-        expect([name, (await sh(`bun run ${name}`)).code]).toEqual([name, 0]);
+        expect([name, command, (await sh(`bun run ${name}`)).code]).toEqual([name, command, 0]);
         greens++;
       }
     }),

@@ -68,6 +68,8 @@ export class ShellState {
   /** Where a failure would not fail the whole command. */
   masked = false;
   conditional = false;
+  /** Before a `&&` or `||`, where `set -e` has no effect. */
+  isTested = false;
   depth = 0;
 
   constructor(

@@ -89,11 +89,16 @@ const machine: Machine = {
   },
 };
 
+/** Whether `set -e` ends the shell however this fails. A list or a group may fail by a part that is only tested. */
+const stopsShell = (node: SyntaxNode): boolean =>
+  node.type === "Redirected" ? stopsShell(node.command) : node.type !== "AndOr" && node.type !== "BraceGroup";
+
 function sequence({ commands }: Script | CompoundList, scope: ShellState, input: Stream): Stream {
   let output = NOTHING;
   for (const [at, { command, background }] of commands.entries()) {
     const from = scope.cwd;
-    const endsOnFailure = at === commands.length - 1 || (scope.variables.has("-e") && command.type !== "AndOr");
+    const endsOnFailure =
+      at === commands.length - 1 || (scope.variables.has("-e") && !scope.isTested && stopsShell(command));
     const own = background ? scope.child({ forked: true }) : scope;
     output = joined(
       output,
@@ -204,8 +209,15 @@ function branches(choices: (SyntaxNode | undefined)[], scope: ShellState, input:
 
 function chain({ commands, operators }: AndOr, scope: ShellState, input: Stream): Stream {
   const lastWayOut = operators.lastIndexOf("||");
-  const link = (at: number, own: ShellState): Stream =>
-    own.masking(lastWayOut >= 0 && at <= lastWayOut + 1, () => walk(commands[at] as SyntaxNode, own, input));
+  function link(at: number, own: ShellState): Stream {
+    const { isTested } = own;
+    own.isTested ||= at < commands.length - 1;
+    const output = own.masking(lastWayOut >= 0 && at <= lastWayOut + 1, () =>
+      walk(commands[at] as SyntaxNode, own, input),
+    );
+    own.isTested = isTested;
+    return output;
+  }
   let output = link(0, scope);
   const certain = new Map(scope.variables);
   const outcomes = [scope];

@@ -8,6 +8,8 @@ import type { Decision, Decisions } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { inert } from "../../core/operation/frame.ts";
 import { worktreeAt } from "../../core/project/project.ts";
+import { secretsAssignedIn } from "../../core/secrets/named.ts";
+import { redactWith } from "../../core/secrets/redaction.ts";
 import type { Effects, Run } from "../../core/shell/effects.ts";
 import { placesFiles } from "../../core/shell/git-runs.ts";
 import { isWithin } from "../../core/shell/paths.ts";
@@ -161,7 +163,10 @@ export async function afterRun(
   const context = { ...facts.context, project: worktreeAt(facts.context.project, root) };
   const workspace = await Workspace.of(context, await facts.files(context.project));
   const { command, exitCodeIn } = withoutEcho(commandOf(event.call));
-  const output = Bun.stripANSI(event.output.slice(-1024 * 1024));
+  const printed = Bun.stripANSI(event.output.slice(-1024 * 1024));
+  // A check that is only a part of the command does not know what the rest was given.
+  const given = secretsAssignedIn(command);
+  const output = given.size > 0 ? redactWith(printed, given) : printed;
   const exitCode = exitCodeIn && event.exitCode === 0 ? exitCodeIn(output) : event.exitCode;
   const whole = workspace.resolveCommand(command, dir);
   const ended = { exitCode: exitCode ?? 0, output, startedAt: at };
