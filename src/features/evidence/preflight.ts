@@ -7,6 +7,7 @@ import { inert } from "../../core/operation/frame.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import { scopeOfPaths } from "./checks/inputs.ts";
+import { checksFor } from "./checks/readers.ts";
 import { fromRoot } from "./checks/run-checks.ts";
 import type { RunEntry, RunFacts, RunText } from "./checks/runs.ts";
 import { Evidence } from "./checks/standing.ts";
@@ -107,10 +108,7 @@ export const preflight = defineOperation({
     const memories = (await (await import("../memory/index.ts")).load())
       .lessonsAbout([...given, ...dirty].slice(0, 500), context)
       .slice(0, limit);
-    const checks = workspace
-      .checks()
-      .filter((check) => files.some((path) => covers(check.scope, path)))
-      .map((check) => evidence.of(check));
+    const checks = checksFor(files, workspace.checks(), context.project.root).map((check) => evidence.of(check));
     return { paths: [...given, ...dirty], failures: failures.take(limit).toArray(), memories, checks };
   },
   render({ paths, failures, memories, checks }) {

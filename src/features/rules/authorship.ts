@@ -1,6 +1,7 @@
 // Whether a command's own text accounts for a change. The time of a change shows nothing: a person saves at any moment.
 
 import { fits, withContents } from "../../core/base/globs.ts";
+import { without } from "../../core/base/lists.ts";
 import { once } from "../../core/base/once.ts";
 import { ownPath } from "../../core/call/effects.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -18,17 +19,6 @@ const SOURCE_LIMIT = 50;
 const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+|\S/gu) ?? [];
 
 const linesOf = (text = ""): string[] => text.split("\n").filter((line) => line.trim());
-
-/** The items of `all` that are left when each of `taken` has removed one. */
-function without(all: string[], taken: string[]): string[] {
-  const counts = new Map<string, number>();
-  for (const item of taken) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return all.filter((item) => {
-    const count = counts.get(item) ?? 0;
-    counts.set(item, count - 1);
-    return count <= 0;
-  });
-}
 
 const reaches = (target: string, path: string): boolean =>
   isWithin(path, target) || (hasWildcard(target) && fits(path, withContents(asGlob(target))));

@@ -9,13 +9,13 @@ import { subjectOf } from "./runs.ts";
 import type { Target } from "./workspace.ts";
 import { writtenSince } from "./written.ts";
 
-/** For each file that was measured, its lines that no test ran. */
-export type Missed = Record<string, number[]>;
+/** For each file that was measured, its lines that no test ran. Some tools also list the files that were never loaded. */
+export type Missed = Record<string, number[] | "all">;
 
 const USUAL_FILES = ["coverage/lcov.info", "lcov.info", "coverage.lcov"];
 
-const pathOf = (project: Project, target: Target): string =>
-  `${project.stateDir}/evidence/coverage/${shortHash(subjectOf(project, target))}.json`;
+const pathOf = (project: Project, subject: string): string =>
+  `${project.stateDir}/evidence/coverage/${shortHash(subject)}.json`;
 
 /** A file may have several records, and a line that any of them ran was run. */
 export function missedIn(lcov: string, ownPath: (path: string) => string): Missed {
@@ -27,7 +27,10 @@ export function missedIn(lcov: string, ownPath: (path: string) => string): Misse
     if (number > 0) lines.set(number, lines.get(number) === true || count !== 0);
   }
   return Object.fromEntries(
-    [...hits].map(([path, own]) => [path, [...own].flatMap(([number, wasRun]) => (wasRun ? [] : number))]),
+    [...hits].map(([path, own]) => {
+      const missed = [...own].flatMap(([number, wasRun]) => (wasRun ? [] : number));
+      return [path, missed.length > 0 && missed.length === own.size ? "all" : missed];
+    }),
   );
 }
 
@@ -41,14 +44,14 @@ export function keepCoverage(target: Target, seq: number, startedAt: number, pro
   const ownPath = (path: string): string =>
     relative(root, isAbsolute(path) ? path : join(kindOf(join(cwd, path)) ? cwd : root, path));
   writeAtomically(
-    pathOf(project, target),
+    pathOf(project, subjectOf(project, target)),
     JSON.stringify({ seq, missed: missedIn(files.map((file) => textAt(file)).join("\n"), ownPath) }),
     0o600,
     false,
   );
 }
 
-export function coverageOf(target: Target, seq: number, project: Project): Missed | undefined {
-  const [kept] = Bun.JSONL.parseChunk(readOwn(pathOf(project, target)) ?? "").values;
+export function coverageOf({ subject, seq }: { subject: string; seq: number }, project: Project): Missed | undefined {
+  const [kept] = Bun.JSONL.parseChunk(readOwn(pathOf(project, subject)) ?? "").values;
   return Object(kept).seq === seq ? Object(kept).missed : undefined;
 }

@@ -20,7 +20,7 @@ export interface Standing {
   /** The run that it rests on. */
   seq: number | null;
   at?: string;
-  /** Through what it was seen: `cli`, `mcp` or `hook`. */
+  /** Through what it was seen: `cli`, `mcp` or `hook`, or in a report `queue`. */
   by?: string;
 }
 

@@ -4,7 +4,7 @@ import { covers } from "../../../core/base/globs.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { WHOLE_TREE } from "../checks/inputs.ts";
 import { pathsChanged, runsOf } from "../checks/runs.ts";
-import type { Evidence, Standing } from "../checks/standing.ts";
+import { type Evidence, overall, type Standing } from "../checks/standing.ts";
 import { ledgerOf, writableLedger } from "../ledger/ledger.ts";
 import { currentSession } from "../sessions.ts";
 import { scriptsOf } from "./claims.ts";
@@ -102,9 +102,15 @@ export function assess(claim: Claim, evidence: Evidence, context: Context, afres
     .filter((path) => covers(WHOLE_TREE, path) && !scopes.some((scope) => covers(scope, path)));
 
   const all = [...falsifiers, ...mustNotBreak];
+  // A command is run for its claim alone. Once that is validated, the project's checks answer for it.
+  const isAnsweredFor = ({ name, outcome }: Standing): boolean =>
+    isClosed &&
+    !name &&
+    outcome === "stale" &&
+    overall(workspace.checks().map((check) => evidence.of(check))) === "passed";
   const faults: [Status, boolean][] = [
     ["contradicted", all.some(({ outcome }) => outcome === "failed")],
-    ["unsettled", all.length === 0 || all.some(({ outcome }) => outcome !== "passed")],
+    ["unsettled", all.length === 0 || all.some((one) => one.outcome !== "passed" && !isAnsweredFor(one))],
     ["weakened", weakened.length > 0],
     ["never_failed", falsifiers.some(({ failed_first }) => !failed_first)],
     ["scope_drift", drift.length > 0],

@@ -38,7 +38,7 @@ export function renderAssessment({
     ),
     ...weakened.map(({ path, detail }) => `Since the lock, ${path}: ${detail}.`),
     drift.length > 0 && `Changed outside its scope: ${listed(drift, 10)}.`,
-    waiting.length > 0 && `For fresh evidence, run ${commandsFor(waiting)}.`,
+    waiting.length > 0 && status !== "validated" && `For fresh evidence, run ${commandsFor(waiting)}.`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -1,12 +1,10 @@
-import { covers } from "../../../core/base/globs.ts";
 import { git, SLOW } from "../../../core/project/git.ts";
-import type { Project } from "../../../core/project/project.ts";
 import { endingOf } from "../../../core/shell/paths.ts";
 import type { FileChange } from "../../../core/worktree/change.ts";
 import { coverageOf } from "../checks/coverage.ts";
-import type { Standing } from "../checks/standing.ts";
-import type { Target } from "../checks/workspace.ts";
+import type { Evidence } from "../checks/standing.ts";
 import { isTestFile } from "../claims/weakening.ts";
+import type { Judged } from "./xray.ts";
 
 type Range = [first: number, last: number];
 
@@ -30,24 +28,23 @@ function rangesOf(lines: number[]): Range[] {
 
 /** Only coverage from a run on the files as they are counts, since line numbers move. */
 export function untestedLines(
-  checks: { target: Target; standing: Standing }[],
+  checks: Judged[],
   changes: FileChange[],
   base: string | null,
-  project: Project,
+  { ledger, workspace: { project } }: Evidence,
 ): Map<string, Range[] | "all"> {
-  const reports = checks.flatMap(({ target, standing: { seq, outcome } }) => {
-    const missed = seq !== null && outcome !== "stale" ? coverageOf(target, seq, project) : undefined;
-    return missed ? { target, missed, endings: new Set(Object.keys(missed).map(endingOf)) } : [];
+  const reports = checks.flatMap(({ reads, standing: { seq, outcome } }) => {
+    const [run] = seq !== null && outcome !== "stale" ? ledger.entries("seq = ?", [seq]) : [];
+    const missed = run && coverageOf(run, project);
+    return missed ? { reads, missed, endings: new Set(Object.keys(missed).map(endingOf)) } : [];
   });
   const found = new Map<string, Range[] | "all">();
   for (const { path, existed } of reports.length > 0 ? changes.filter(({ exists }) => exists) : []) {
-    const [first, ...others] = reports.flatMap(({ missed }) =>
-      Object.hasOwn(missed, path) ? [new Set(missed[path])] : [],
-    );
-    const isOfTheKind = reports.some(
-      ({ target, endings }) => covers(target.scope, path) && endings.has(endingOf(path)),
-    );
-    if (!first && isOfTheKind && !isTestFile(path) && !/\.(?:d|config)\.\w+$/.test(path)) found.set(path, "all");
+    const records = reports.flatMap(({ missed }) => (Object.hasOwn(missed, path) ? [missed[path]] : []));
+    const [first, ...others] = records.filter((lines) => lines !== "all").map((lines) => new Set(lines));
+    const isOfTheKind = reports.some(({ reads, endings }) => endings.has(endingOf(path)) && reads(path));
+    const isMeasured = records.length > 0 || (isOfTheKind && !isTestFile(path));
+    if (!first && isMeasured && !/\.(?:d|config)\.\w+$/.test(path)) found.set(path, "all");
     const missed = [...(first ?? [])].filter((line) => others.every((other) => other.has(line)));
     const changed = missed.length > 0 && existed && base ? changedLines(project.root, base, path) : undefined;
     if (first)

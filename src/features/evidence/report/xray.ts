@@ -1,22 +1,25 @@
 // Lays the evidence over what has changed since the merge base.
 
-import { join } from "node:path";
 import { EXIT, Failure } from "../../../core/base/failure.ts";
 import { covers } from "../../../core/base/globs.ts";
+import { once } from "../../../core/base/once.ts";
 import type { Context } from "../../../core/operation/context.ts";
+import { PROJECT_CONFIG } from "../../../core/project/config-files.ts";
 import { git, gitLater, SLOW } from "../../../core/project/git.ts";
 import { forkPoint } from "../../../core/project/revisions.ts";
 import type { FileChange } from "../../../core/worktree/change.ts";
+import { adHocTargets, type Witness } from "../checks/ad-hoc.ts";
 import { WHOLE_TREE } from "../checks/inputs.ts";
-import { canRead } from "../checks/readers.ts";
-import { readCommand } from "../checks/reading.ts";
-import type { RunFacts, RunText } from "../checks/runs.ts";
+import { filesReadBy, isProse } from "../checks/readers.ts";
+import type { RunText } from "../checks/runs.ts";
 import { Evidence, type Standing } from "../checks/standing.ts";
-import { type Target, Workspace } from "../checks/workspace.ts";
+import { Workspace } from "../checks/workspace.ts";
 import { type Assessment, assess } from "../claims/assess.ts";
 import { recentClaims } from "../claims/recorded.ts";
-import { type Weakening, weakeningsIn } from "../claims/weakening.ts";
-import { worktreeId } from "../ledger/ledger.ts";
+import { narrowsFromTheStart, type Weakening, weakeningsIn } from "../claims/weakening.ts";
+import type { FailedTest } from "../runners/runner.ts";
+import { lostChecks } from "./lost-checks.ts";
+import { WithQueue } from "./queue-evidence.ts";
 import { untestedLines } from "./untested.ts";
 
 export type FileState = "failed" | "dark" | "stale" | "verified";
@@ -25,7 +28,7 @@ export interface ReportedFile {
   path: string;
   change: "added" | "modified" | "deleted";
   state: FileState;
-  /** The checks that have it among their inputs. */
+  /** The checks that read it. */
   checks: string[];
   drift: boolean;
   weakened: Weakening[];
@@ -39,7 +42,9 @@ export interface Xray {
   counts: Record<FileState, number>;
   /** In the order to review them. */
   files: ReportedFile[];
-  checks: Standing[];
+  /** Changed documents that no check reads. */
+  prose: string[];
+  checks: (Standing & { failures?: FailedTest[] })[];
   claims: (Assessment & { intent: string | null })[];
   denials: { rule: string; count: number }[];
   ledger_damage: string | null;
@@ -55,11 +60,12 @@ const BASES = [
   "refs/remotes/origin/develop",
   "refs/heads/develop",
 ];
-const ADHOC_LOOKBACK = 200;
 
-type Witness = Pick<Target, "name" | "key" | "scope" | "command" | "reading">;
-
-const speaksFor = ({ scope, reading }: Witness, path: string): boolean => covers(scope, path) && canRead(reading, path);
+/** A check or a command, with how it stands. */
+export interface Judged {
+  standing: Standing;
+  reads(path: string): boolean;
+}
 
 /** With none named: the default branch, or else the last commit. */
 async function baseOf(root: string, given: string | undefined): Promise<Xray["base"]> {
@@ -74,23 +80,18 @@ async function baseOf(root: string, given: string | undefined): Promise<Xray["ba
   return { ref, commit: mark === "*" ? own : forkPoint(root, name) };
 }
 
-/** Whole test runs and scoped commands, for the files that no check is about. */
-function adHocTargets({ ledger }: Evidence, { project }: Context): Witness[] {
-  const prefix = `${worktreeId(project)} :`;
-  const runs = ledger
-    .entries<RunFacts>("kind = 'run' AND subject > ? AND subject < ?", [prefix, `${prefix}~`], ADHOC_LOOKBACK)
-    .filter(({ facts }) => facts.verifies);
-  const latest = Map.groupBy(runs, ({ facts }) => JSON.stringify([facts.key, facts.scope]));
-  return [...latest.values()].flatMap(([run]) => {
-    const text = run && ledger.textOf<RunText>(run);
-    return run && text
-      ? {
-          ...run.facts,
-          command: text.command,
-          reading: readCommand(text.command, join(project.root, text.dir), project.root),
-        }
-      : [];
-  });
+function weakeningsOf(changes: FileChange[], workspace: Workspace): Weakening[] {
+  const config = changes.find(({ path }) => path === PROJECT_CONFIG);
+  const others = changes.filter((change) => change !== config);
+  const isNews = ({ kind, path }: Weakening): boolean =>
+    kind !== "runner_changed" ||
+    others.some((one) => one.path === path && (one.existed || narrowsFromTheStart(one, others)));
+  return [...weakeningsIn(others).filter(isNews), ...(config ? lostChecks(config, workspace) : [])];
+}
+
+function withFailures(standing: Standing, { ledger }: Evidence): Xray["checks"][number] {
+  const [run] = standing.outcome === "failed" && standing.seq ? ledger.entries("seq = ?", [standing.seq]) : [];
+  return { ...standing, failures: run && ledger.textOf<RunText>(run)?.failures };
 }
 
 /** One check that holds does not make up for another that does not. */
@@ -163,58 +164,56 @@ export async function xray(ref: string | undefined, context: Context, given?: Ev
   const [workspace, named] = await Promise.all([given?.workspace ?? Workspace.of(context), baseOf(project.root, ref)]);
   const { tree } = workspace;
   const base = { ...named, commit: named.commit ?? tree.head };
-  const evidence = given ?? new Evidence(workspace, context);
+  const evidence = new WithQueue(given ?? new Evidence(workspace, context), context);
   if (!context.isLooking) evidence.ledger.catchUp();
   const changes = tree.changedSince({ head: base.commit, dirty: {} });
-  const checks = workspace.checks().map((target) => ({ target, standing: evidence.of(target) }));
-  const isUnchecked = ({ path }: FileChange): boolean => !checks.some(({ target }) => speaksFor(target, path));
-  const adHoc = (changes.some(isUnchecked) ? adHocTargets(evidence, context) : []).map((target) => ({
-    target,
+  const judge = (target: Witness): Judged => ({
     standing: evidence.of(target),
-  }));
+    reads: filesReadBy(target, project.root),
+  });
+  const checks = workspace.checks().map(judge);
+  const adHoc = once(() => adHocTargets(evidence.ledger, project).map(judge));
   const claims = claimsSince(base.commit, evidence, context);
   const drifted = new Set(claims.flatMap(({ drift }) => drift));
-  const weakened = Map.groupBy(
-    weakeningsIn(changes).filter(
-      ({ kind, path }) => kind !== "runner_changed" || changes.some((one) => one.path === path && one.existed),
-    ),
-    ({ path }) => path,
-  );
-  const untested = untestedLines(checks, changes, base.commit, project);
+  const weakened = Map.groupBy(weakeningsOf(changes, workspace), ({ path }) => path);
+  const untested = untestedLines(checks, changes, base.commit, evidence);
+  const standings = new Set(checks.map(({ standing }) => standing));
 
   // Rutter's own files are no check's input, and need a look only where they weaken one.
-  const files = changes
+  const all = changes
     .filter(({ path }) => covers(WHOLE_TREE, path) || weakened.has(path))
     .map((change): ReportedFile => {
       const { path, existed, exists } = change;
-      const isAdHoc = isUnchecked(change);
-      const own = (isAdHoc ? adHoc : checks)
-        .filter(({ target }) => speaksFor(target, path))
-        .map(({ standing }) => standing);
+      const readers = (some: Judged[]): Standing[] =>
+        some.filter(({ reads }) => reads(path)).map(({ standing }) => standing);
+      const named = readers(checks);
+      const own = named.length > 0 ? named : readers(adHoc());
+      for (const standing of own) standings.add(standing);
+      const state = stateOf(own, named.length === 0);
       return {
         path,
         change: !exists ? "deleted" : existed ? "modified" : "added",
-        state: stateOf(own, isAdHoc),
+        state: state === "verified" && untested.get(path) === "all" ? "dark" : state,
         checks: own.map(({ name, command }) => name ?? command),
         drift: drifted.has(path),
         weakened: weakened.get(path) ?? [],
         untested: untested.get(path) ?? [],
       };
     });
-  const count = (state: FileState): number => files.filter((file) => file.state === state).length;
-  const used = new Set(files.flatMap((file) => file.checks));
-  const standings = [...checks, ...adHoc.filter(({ target }) => used.has(target.command))].map(
-    ({ standing }) => standing,
+  const { files = [], prose = [] } = Object.groupBy(all, ({ path, checks: own }) =>
+    own.length === 0 && isProse(path) ? "prose" : "files",
   );
+  const count = (state: FileState): number => files.filter((file) => file.state === state).length;
   const last = evidence.ledger.last()?.seq ?? 0;
   return {
     base,
     head: tree.head,
     counts: { verified: count("verified"), stale: count("stale"), failed: count("failed"), dark: count("dark") },
     files: files.sort((a, b) => riskOf(a) - riskOf(b)),
-    checks: standings,
+    prose: prose.map(({ path }) => path),
+    checks: [...standings].map((standing) => withFailures(standing, evidence)),
     claims,
     denials: denialsSince(base.commit, evidence),
-    ledger_damage: evidence.doubtAbout(Math.min(last + 1, ...standings.flatMap(({ seq }) => seq ?? []))) ?? null,
+    ledger_damage: evidence.doubtAbout(Math.min(last + 1, ...[...standings].flatMap(({ seq }) => seq ?? []))) ?? null,
   };
 }
