@@ -235,14 +235,15 @@ test("the report names the changed lines that no test ran, in every format, and 
   box.write("src/<script>|[x](y) @me.ts", "export {};");
   await box.outcome();
   const { files } = await box.json(["report"]);
-  expect(files.map(({ untested }) => untested)).toEqual(["all", [[5, 7]]]);
+  expect(files.map(({ state, untested }) => [state, untested])).toEqual([
+    ["dark", "all"],
+    ["verified", [[5, 7]]],
+  ]);
   for (const name of ["PR_EVIDENCE.md", "x.html", "x.sarif", "x.json"])
-    await box.json(["report", "--output", name, "--fail-on", "unverified"]);
-  expect(Bun.markdown.html(box.read("PR_EVIDENCE.md"))).toContain(
-    "<td>src/&lt;script&gt;|[x](y) @\u200bme.ts (added)</td>",
-  );
+    await box.json(["report", "--output", name, "--fail-on", "stale"]);
+  expect(Bun.markdown.html(box.read("PR_EVIDENCE.md"))).toContain("<td>src/&lt;script&gt;|[x](y) @\u200bme.ts</td>");
   expect(box.read("x.html")).toMatch(/&lt;script&gt;[\s\S]*no test ran lines 5-7[\s\S]*evidence, not proof/);
-  expect(JSON.parse(box.read("x.sarif")).runs[0].results[1].locations[0].physicalLocation).toEqual({
+  expect(JSON.parse(box.read("x.sarif")).runs[0].results.at(-1).locations[0].physicalLocation).toEqual({
     artifactLocation: { uri: "src/sum.ts" },
     region: { startLine: 5 },
   });
@@ -254,7 +255,9 @@ test("the report names the changed lines that no test ran, in every format, and 
       })
     ).code,
   ).toBe(1);
-  expect(box.read("../summary")).toStartWith("earlier\n# Merge X-Ray");
+  expect(box.read("../summary")).toStartWith(
+    "earlier\n### Needs a look: 1 of 2 changed files not verified; 1 file has untested lines\n",
+  );
 });
 
 test("the report starts at the merge base, and puts what fails first", async () => {

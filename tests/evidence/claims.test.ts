@@ -37,6 +37,16 @@ test("a claim is contradicted, then drifts, then holds; what was changed before 
   expect((await box.json(["claim", "show"])).status).toBe("unsettled");
 });
 
+test("a validated claim stays so after later edits, for as long as the project's checks pass", async () => {
+  await using box = new CheckedProject({ "src/sum.ts": BROKEN_SUM });
+  await box.json([...LOCK.slice(0, -1), "bun test -t adds"]);
+  box.write("src/sum.ts", SUM);
+  expect(await settled(box)).toBe("validated 0");
+  box.write("src/more.ts", "");
+  const status = async () => (await box.json(["report"])).claims[0].status;
+  expect([await status(), await box.outcome(), await status()]).toEqual(["unsettled", "passed 0", "validated"]);
+});
+
 test("a test that is written after the lock counts once it is seen to fail, and tidying tests weakens nothing", async () => {
   await using box = new CheckedProject({ "src/sum.ts": BROKEN_SUM, "src/sum.test.ts": testsOf(ZERO) });
   await box.json([...LOCK.slice(0, -1), "bun test src/new.test.ts"]);
@@ -175,7 +185,7 @@ test("a turn is held once for this session's unchecked edits, by any tool, and f
   await box.shell("rutter check");
   expect([await box.stop({ stop_hook_active: true }), box.read(".git/rutter/evidence/PR_EVIDENCE.md")]).toEqual([
     {},
-    expect.stringContaining("| verified | src/copy.ts"),
+    expect.stringContaining("| verified | `src/copy.ts`"),
   ]);
 });
 

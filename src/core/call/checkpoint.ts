@@ -5,8 +5,10 @@ import { sizeOf } from "../base/stat.ts";
 import { logFailure } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
 import { kindOf } from "../shell/disk.ts";
+import { UNKNOWN } from "../shell/effects.ts";
 import { placesFiles } from "../shell/git-runs.ts";
 import { hasWildcard } from "../shell/paths.ts";
+import { isAmong } from "../shell/table.ts";
 import { markOf } from "../worktree/mark.ts";
 import { ownPath } from "./effects.ts";
 import type { ToolCall } from "./event.ts";
@@ -14,6 +16,9 @@ import { shellActionOf } from "./event.ts";
 import type { Facts } from "./facts.ts";
 import type { OpenCall } from "./open-calls.ts";
 import { reflogOf } from "./open-calls.ts";
+
+/** They change the files that they are given, and no others. */
+const FILE_PROGRAMS = "cp mv rm mkdir rmdir touch tee sed";
 
 export interface WatchRequest {
   /** How long the call may be held up for a look at the whole worktree. After that only the files it names are marked. */
@@ -55,7 +60,7 @@ export async function markedNow(
 
 export async function checkpoint(call: ToolCall, facts: Facts, requests: Map<string, WatchRequest>): Promise<OpenCall> {
   const { project, actor } = facts.atWork();
-  const { runs, writes, deletes, leavesRunning } = facts.effects();
+  const { runs, writes, deletes, leavesRunning, incomplete } = facts.effects();
   const shell = shellActionOf(call);
   const own = [...writes, ...deletes].filter(
     ({ remote, path }) => !remote && ownPath(path, project, false) !== undefined,
@@ -66,11 +71,17 @@ export async function checkpoint(call: ToolCall, facts: Facts, requests: Map<str
   const named = [...new Set(exact.flatMap((effect) => ownPath(effect.path, project, "how" in effect) ?? []))];
   const acting = runs.filter(({ onlyReads }) => !onlyReads);
   const isGitAlone = acting.every(({ program }) => program === "git") && own.length === 0;
+  const isSpelledOut =
+    !incomplete &&
+    exact.length === own.length &&
+    [...writes, ...deletes].every(({ path }) => !path.includes(UNKNOWN)) &&
+    acting.every(({ program }) => isAmong(program, FILE_PROGRAMS));
   // A file tool changes what it names, and nothing else.
   const isWhole = shell !== undefined || named.some((path) => kindOf(`${project.root}/${path}`) === "folder");
   return {
     actor,
     ...(await markedNow(facts, project, named, [...requests.values()], isWhole)),
+    changesOnlyNamed: isSpelledOut,
     git: acting.some(placesFiles) ? (isGitAlone ? "alone" : "among others") : undefined,
     inBackground: shell?.inBackground === true || leavesRunning === true,
     mayEndUnseen: call.mayEndUnseen,

@@ -3,12 +3,12 @@
 import { readFileSync } from "node:fs";
 import { once } from "../base/once.ts";
 import { sizeOf } from "../base/stat.ts";
-import { journalOf } from "../journal/journal.ts";
+import { journalOf, type Line } from "../journal/journal.ts";
 import type { Context } from "../operation/context.ts";
 import { worktreeOf } from "../operation/worktrees.ts";
-import { worktreeAt } from "../project/project.ts";
+import { type Project, worktreeAt } from "../project/project.ts";
 import { hasState } from "../project/state.ts";
-import { absolute, isWithin } from "../shell/paths.ts";
+import { absolute } from "../shell/paths.ts";
 import { changesIn } from "../worktree/from-git.ts";
 import type { Difference, Mark, Origin } from "../worktree/mark.ts";
 import { differencesFrom, differencesSince } from "../worktree/mark.ts";
@@ -18,13 +18,11 @@ import { markedNow } from "./checkpoint.ts";
 import { ownPath } from "./effects.ts";
 import type { EventOf } from "./event.ts";
 import type { Facts } from "./facts.ts";
-import type { OpenCall, StoredCall } from "./open-calls.ts";
-import { amendCall, dropCall, reflogOf, saveCall } from "./open-calls.ts";
+import type { StoredCall } from "./open-calls.ts";
+import { amendCall, dropCall, isNamed, reflogOf, saveCall } from "./open-calls.ts";
 
 /** Some file systems count whole seconds, or pairs of them. */
 export const isAfter = (time: number, since: number): boolean => time >= since - (time % 1000 === 0 ? 2000 : 0);
-
-export const isNamed = ({ named }: OpenCall, path: string): boolean => named.some((one) => isWithin(path, one));
 
 /** From a call's end until its hook has started. */
 const HOOK_DELAY_MS = 1500;
@@ -126,6 +124,8 @@ export function endedCalls(open: StoredCall[], facts: Facts): EndedCall[] {
 }
 
 export interface Turn {
+  /** In the worktree that it is about. */
+  context: Context;
   startedAt: number;
   /** Whether any call could have changed files. */
   hasWorked: boolean;
@@ -133,13 +133,23 @@ export interface Turn {
   changes(): Promise<ObservedChange[]>;
 }
 
-export async function turnOf(facts: Facts): Promise<Turn> {
-  const context = facts.here();
-  const { project, actor } = context;
-  const { startedAt, lines } = hasState(project)
-    ? journalOf(context).turnOf(actor, project.root)
-    : { startedAt: 0, lines: [] };
-  const left = (await facts.endedCalls()).filter(({ root, isSure }) => isSure && root === project.root);
+export async function turnsOf(facts: Facts): Promise<Turn[]> {
+  const { project: here, actor } = facts.here();
+  const { startedAt, lines } = hasState(here) ? journalOf(facts.here()).turnOf(actor) : { startedAt: 0, lines: [] };
+  const left = (await facts.endedCalls()).filter(({ isSure }) => isSure);
+  // A subagent answers for a worktree of its own, where it may still be at work.
+  const elsewhere = [...lines.filter((line) => line.actor === actor && line.edits.length > 0), ...left];
+  return [...new Set([here.root, ...elsewhere.map(({ root }) => root)])].flatMap((root) => {
+    const project = worktreeAt(here, root);
+    const isThere = (one: { root: string }): boolean => one.root === root;
+    return isThere(project)
+      ? { startedAt, ...workOf(lines.filter(isThere), left.filter(isThere), project, facts) }
+      : [];
+  });
+}
+
+function workOf(lines: Line[], left: EndedCall[], project: Project, facts: Facts): Omit<Turn, "startedAt"> {
+  const context = { ...facts.context, project };
   const changes = once(async () => {
     const origins = new Map<string, Origin>();
     const edits = [
@@ -152,7 +162,7 @@ export async function turnOf(facts: Facts): Promise<Turn> {
       : undefined;
     return facts.held.use(new Originals(project)).changesOf(await differencesFrom(origins, worktreeOf(context), files));
   });
-  return { startedAt, hasWorked: lines.length + left.length > 0, changes };
+  return { context, hasWorked: lines.length + left.length > 0, changes };
 }
 
 /** Once the event is recorded. Work that outlives a turn is marked anew. */

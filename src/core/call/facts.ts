@@ -93,8 +93,8 @@ export class Facts implements Disposable {
       : [];
   });
 
-  /** What the actor and its subagents have done in this worktree since a turn last ended. */
-  readonly turn = once(async (): Promise<Turn> => (await import("./ended-call.ts")).turnOf(this));
+  /** What the actor has done since its turn last ended: in this worktree, and then in each other that it changed. */
+  readonly turns = once(async (): Promise<Turn[]> => (await import("./ended-call.ts")).turnsOf(this));
 
   [Symbol.dispose](): void {
     this.held.dispose();

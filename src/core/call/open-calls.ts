@@ -5,6 +5,7 @@ import { namesIn, writeAtomically } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
 import { redactedData } from "../secrets/redaction.ts";
 import { kindOf, statOf } from "../shell/disk.ts";
+import { isWithin } from "../shell/paths.ts";
 import type { Mark } from "../worktree/mark.ts";
 import type { WatchRequest } from "./checkpoint.ts";
 import type { Facts } from "./facts.ts";
@@ -15,6 +16,8 @@ export interface OpenCall {
   mark: Mark;
   /** Files and folders that it names as written or deleted. */
   named: string[];
+  /** Any other file that changes meanwhile is someone else's doing. */
+  changesOnlyNamed?: boolean;
   /** Whether git would place files, and whether anything else in the call could. */
   git?: "alone" | "among others";
   reflogBytes: number;
@@ -33,6 +36,8 @@ export interface StoredCall extends OpenCall {
   /** When the mark was complete, by the clock that stamps files. */
   since: number;
 }
+
+export const isNamed = ({ named }: OpenCall, path: string): boolean => named.some((one) => isWithin(path, one));
 
 export const CALLS_FOLDER = "calls";
 

@@ -1,6 +1,7 @@
 import type { WatchRequest } from "../call/checkpoint.ts";
 import type { HookEvent } from "../call/event.ts";
 import type { Facts } from "../call/facts.ts";
+import type { Want } from "./wants.ts";
 
 /** From the loosest to the strictest. */
 export const LEVELS = ["off", "warn", "ask", "deny"] as const;
@@ -35,6 +36,10 @@ export interface Decision extends Outcome {
   rulings?: Ruling[];
   /** Asks to be told what the call changed. */
   watch?: WatchRequest;
+  /** What must have been run before the turn ends. */
+  wants?: Want[];
+  /** The rest of the decision, once every feature's wants are judged. */
+  conclude?(unmet: Want[]): Decisions;
   /** For the journal's line. It holds no text of the user's. */
   note?: object;
   /** Kept apart from that line. With any, the call's own text is kept too, redacted. */

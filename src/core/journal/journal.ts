@@ -122,15 +122,12 @@ export class Journal {
     return `journal ${this.store.use((db) => scalar(db, "PRAGMA application_id"))}`;
   }
 
-  /** The ends of an actor's calls in a worktree since the session's turn last ended, with its subagents'. Oldest first. */
-  turnOf(actor: string, root: string): { startedAt: number; lines: Line[] } {
+  /** The ends of an actor's calls since its turn last ended, with its subagents'. Oldest first. */
+  turnOf(actor: string): { startedAt: number; lines: Line[] } {
     const session = sessionOf(actor);
-    const [end] = this.lines("session = ? AND kind = 'turn-end' AND verdict = 'pass' AND root = ?", [session, root], 1);
-    const lines = this.lines(`session = ? AND seq > ? AND root = ? AND ${IS_AFTER_A_CALL}`, [
-      session,
-      end?.seq ?? 0,
-      root,
-    ]);
+    const isEnd = "kind IN ('turn-end', 'subagent-end') AND verdict = 'pass'";
+    const [end] = this.lines(`session = ? AND actor = ? AND ${isEnd}`, [session, actor], 1);
+    const lines = this.lines(`session = ? AND seq > ? AND ${IS_AFTER_A_CALL}`, [session, end?.seq ?? 0]);
     return {
       startedAt: end?.at ?? 0,
       lines: lines.filter((line) => actor === session || line.actor === actor).reverse(),

@@ -1,7 +1,7 @@
 // An event's line in the journal.
 
 import type { Facts } from "../call/facts.ts";
-import { callIdIn } from "../call/open-calls.ts";
+import { callIdIn, isNamed } from "../call/open-calls.ts";
 import type { NamedDecision, Verdict } from "../decision/verdict.ts";
 import type { Context } from "../operation/context.ts";
 import { ensureState, hasState } from "../project/state.ts";
@@ -28,14 +28,15 @@ export async function addToJournal(
   const { project, actor, agent } =
     event.kind === "before-tool" ? facts.atWork() : (event.kind !== "turn-end" && ended[0]?.context) || facts.here();
   const isRemarkable = rulings.length > 0 || notes !== undefined;
-  if (!isRemarkable && !texts && ended.length === 0 && event.kind !== "before-tool" && event.kind !== "turn-end")
-    return true;
+  const isAlwaysKept = event.kind === "before-tool" || event.kind === "turn-end" || event.kind === "subagent-end";
+  if (!isRemarkable && !texts && ended.length === 0 && !isAlwaysKept) return true;
   if (!hasState(project) && !(isRemarkable && project.commonDir)) return true;
 
   const edits: Edit[] = [];
   for (const call of ended.filter(({ isSure, root }) => isSure && root === project.root))
     for (const change of (await call.edits().catch(() => [])).slice(0, EDIT_LIMIT))
-      if (!call.isEarlier(change)) edits.push({ path: change.path, origin: change.origin });
+      if (!call.isEarlier(change) && (!call.changesOnlyNamed || isNamed(call, change.path)))
+        edits.push({ path: change.path, origin: change.origin });
   const withheld = decisions.find((decision) => decision.withheld)?.withheld;
   const own =
     (texts || rulings.length > 0) &&

@@ -18,7 +18,7 @@ import type { Harness, Output } from "../../harness/harness.ts";
 import { DEFAULT_HARNESS, harnessNamed, senderOf } from "../../harness/index.ts";
 import type { Fields } from "../../harness/payload.ts";
 import type { ComponentName } from "../registry/components.ts";
-import { componentsIn, decidersOf, inventory, notedComponents } from "../registry/components.ts";
+import { componentsIn, decidersOf, inventory, judgeWants, notedComponents } from "../registry/components.ts";
 import { hookLinkTo, spawnService } from "../service/client.ts";
 import type { HookCall } from "../service/protocol.ts";
 
@@ -89,7 +89,9 @@ async function run(call: HookCall, host: Host, onProject: (project: Project) => 
       await (await import("./session.ts")).sessionDecider(components, flagValue(call.args, "scope") === "user", facts),
     );
 
-  const decisions = await decideAll(deciders, facts);
+  let decisions = await decideAll(deciders, facts);
+  if (!isHandedOver() && decisions.some(({ wants }) => wants))
+    decisions = await (await import("../../core/decision/wants.ts")).withWantsJudged(decisions, judgeWants, facts);
   if (isHandedOver()) return;
   const { reply, record } = await settle(decisions, facts, hooks.capacityAt(event.kind));
   if (await host.deliver(hooks.write(event, reply))) await record();

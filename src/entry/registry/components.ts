@@ -1,5 +1,6 @@
 import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Decider } from "../../core/decision/decision.ts";
+import type { Judge } from "../../core/decision/wants.ts";
 import type { Feature, FeatureIndex } from "../../core/operation/component.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Inventory } from "../../core/store/inventory.ts";
@@ -67,6 +68,7 @@ export const COMPONENTS = {
       "after-shell",
       "shell-failed",
       "turn-end",
+      "subagent-end",
       "session-end",
     ],
     usesService: false,
@@ -124,6 +126,10 @@ const deciders = new Map<string, Promise<Decider[]>>();
 
 export const decidersOf = (names: ComponentName[]): Promise<Decider[]> =>
   deciders.getOrInsertComputed(names.join(), async () => (await indexesOf(names)).flatMap((index) => index.deciders));
+
+/** Whichever components are installed, since `rutter check` needs none. */
+export const judgeWants: Judge = async (wants, facts) =>
+  (await (await import("../../features/evidence/index.ts")).loadWanted()).judgeWants(wants, facts);
 
 export const inventory = async (): Promise<Inventory> =>
   (await import("./inventory.ts")).inventoryOf(await loadFeatures());

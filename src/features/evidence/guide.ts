@@ -9,26 +9,17 @@ Rutter records which checks ran on which code. Run these from your shell, in the
 
        rutter preflight src/billing
 
-2. For a fix or a feature, lock a claim. A falsifier is a test that fails until the change works.
+2. Do not delete, skip or loosen a test to get a pass.
 
-       rutter claim lock --intent "Round tax per line" --scope-path src/billing --scope-path tests \\
-         --falsifier "pytest tests/test_tax.py" --from-checks
-
-   If that test is still to be written, write it first and see it fail:
-
-       rutter check --expected-failure -- pytest tests/test_tax.py
-
-3. Edit only inside the scope. Do not delete, skip or loosen a test to get a pass.
-
-4. After your last edit, run the checks and settle the claim. Any later edit makes the evidence stale.
+3. After your last edit, run the checks. Any later edit makes the evidence stale.
 
        rutter check --changed
-       rutter claim settle
 
-5. Run \`rutter report\`, and tell the user what it says, including what is stale, failed or dark.
+4. Run \`rutter report\`, and tell the user what it says, including what is stale, failed or dark.
 
 Exit 0 is a pass, 1 a failure, and 2 means that nothing was shown. Never report a 2 as a pass.
-A test run that is piped, filtered, or left in the background verifies no file.`;
+
+If the user asks for a claim, see \`rutter claim lock --help\` before you edit, and end with \`rutter claim settle\`.`;
 
 export const guide = defineOperation({
   name: "guide",

@@ -15,6 +15,8 @@ export const load = () => import("./feature.ts");
 
 export const loadForTasks = () => import("./for-tasks.ts");
 
+export const loadWanted = () => import("./wanted.ts");
+
 /** The commands that must start quickest, by their first word. */
 export const quickCommands = {
   check: async () => (await import("./checks/commands.ts")).CHECK_COMMANDS,
@@ -41,6 +43,7 @@ async function decide(event: HookEvent, facts: Facts): Promise<Decisions> {
       return started && (await import("./observed-runs.ts")).afterRun(event, started, facts);
     }
     case "turn-end":
+    case "subagent-end":
       return (await import("./turn-end.ts")).atTurnEnd(event, facts);
     case "session-end":
       return { note: { session: { phase: "end" } }, record: () => ledgerOf(context).catchUp() };

@@ -1,4 +1,5 @@
 import { handOver } from "../../core/base/environment.ts";
+import { namesIn } from "../../core/base/files.ts";
 import { ageOf, startOf } from "../../core/base/words.ts";
 import type { EventOf } from "../../core/call/event.ts";
 import type { Decision } from "../../core/decision/decision.ts";
@@ -7,6 +8,8 @@ import { sessionOf } from "../../core/operation/actors.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { frame } from "../../core/operation/frame.ts";
 import { Config } from "../../core/project/config.ts";
+import { uncheckedSection } from "../../core/project/config-files.ts";
+import type { Project } from "../../core/project/project.ts";
 import { redact } from "../../core/secrets/redaction.ts";
 import { DAY_MS } from "../../core/store/scratch.ts";
 import { Evidence } from "./checks/standing.ts";
@@ -19,8 +22,15 @@ import { CLAIMS_SECTION } from "./settings.ts";
 const CLAIM_OFFERED_MS = 14 * DAY_MS;
 
 const PROTOCOL =
-  "Rutter records the checks that you run. After your last edit, run `rutter check --changed`: a run that is piped, filtered " +
-  "or in the background verifies nothing. Before fixing a bug, lock a claim whose falsifier fails until the fix works.";
+  "Rutter records the checks and tests that you run. After your last edit, `rutter check --changed` runs those that are still needed.";
+
+/** From the names at the root alone: a project whose checks lie deeper hears of them when a turn ends. */
+const SIGN_OF_CHECKS =
+  /^(?:(?:package|composer|tsconfig|deno)\.jsonc?|(?:pyproject|Cargo|\.?mise|.+\.checks)\.toml|(?:pytest|tox)\.ini|setup\.(?:py|cfg)|go\.(?:mod|work)|(?:GNU)?[Mm]akefile|\.?[Jj]ustfile|pom\.xml|build\.gradle.*|Gemfile|mix\.exs|CMakeLists\.txt|Package\.swift|.+\.(?:sln|csproj)|\.hyodo|tests?)$/;
+
+const mayHaveChecks = (project: Project): boolean =>
+  Object.keys(uncheckedSection(project, "checks")).length > 0 ||
+  namesIn(project.root).some((name) => SIGN_OF_CHECKS.test(name));
 
 /** This session's own, or the latest that an earlier one left open on this commit. */
 function openClaimLine(context: Context): string | undefined {
@@ -38,8 +48,9 @@ function openClaimLine(context: Context): string | undefined {
 
 export function atSessionStart({ cause }: EventOf<"session-start">, context: Context): Decision {
   const { actor, model } = context;
+  const text = [mayHaveChecks(context.project) && PROTOCOL, openClaimLine(context)].filter(Boolean).join("\n");
   return {
-    context: frame("evidence", [PROTOCOL, openClaimLine(context)].filter(Boolean).join("\n")),
+    context: text && frame("evidence", text),
     note: cause === "compacted" ? undefined : { session: { phase: "start", cause, agent: actor.split(":")[0], model } },
     record: () => ledgerOf(context).catchUp(),
   };

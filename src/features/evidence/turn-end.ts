@@ -1,24 +1,22 @@
-import { handOver } from "../../core/base/environment.ts";
 import { writeAtomically } from "../../core/base/files.ts";
-import { covers } from "../../core/base/globs.ts";
 import { listed } from "../../core/base/words.ts";
+import type { Turn } from "../../core/call/ended-call.ts";
 import type { EventOf } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
-import type { Decision } from "../../core/decision/decision.ts";
+import type { Decision, Decisions } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { inert } from "../../core/operation/frame.ts";
 import { redactedData } from "../../core/secrets/redaction.ts";
-import { Evidence } from "./checks/standing.ts";
-import { lineOf } from "./checks/wording.ts";
-import { Workspace } from "./checks/workspace.ts";
+import type { Evidence } from "./checks/standing.ts";
 import { assess, recordSettlement } from "./claims/assess.ts";
 import { ownClaim, statusOf } from "./claims/recorded.ts";
-import { commandsFor, renderAssessment } from "./claims/wording.ts";
+import { renderAssessment } from "./claims/wording.ts";
 import { hasLedger } from "./ledger/ledger.ts";
 import { evidenceDir } from "./places.ts";
 import { asMarkdown } from "./report/formats.ts";
 import { outlineOf } from "./report/outline.ts";
 import { xray } from "./report/xray.ts";
+import { evidenceIn } from "./wanted.ts";
 
 /** It repeats the ledger, so a failure to write it costs nothing. */
 async function writeReport(context: Context, evidence: Evidence): Promise<void> {
@@ -26,24 +24,19 @@ async function writeReport(context: Context, evidence: Evidence): Promise<void> 
   writeAtomically(`${evidenceDir(context.project)}/PR_EVIDENCE.md`, text, 0o600, false);
 }
 
-export async function atTurnEnd(
-  { wasHeld }: EventOf<"turn-end" | "subagent-end">,
-  facts: Facts,
-): Promise<Decision | undefined> {
-  const context = facts.here();
+async function inWorktree(turn: Turn, wasHeld: boolean, facts: Facts): Promise<Decision | undefined> {
+  const { context } = turn;
   const { project } = context;
-  const turn = await facts.turn();
   const latest = hasLedger(project) ? ownClaim(context) : undefined;
   const isClaimed =
     latest !== undefined && (turn.hasWorked || (!latest.facts.from_prompt && latest.at > turn.startedAt));
   const changes = await turn.changes();
   if (changes.length === 0 && !isClaimed) return undefined;
-  // A person relies on the report, so it comes from git; and it may take a while.
-  handOver();
 
-  const workspace = await Workspace.of(context, await facts.files(project));
-  const edits = changes.filter(({ path, exists }) => !exists || workspace.tree.has(path)).map(({ path }) => path);
-  const evidence = new Evidence(workspace, context);
+  const evidence = await evidenceIn(project, facts);
+  const edits = changes
+    .filter(({ path, exists }) => !exists || evidence.workspace.tree.has(path))
+    .map(({ path }) => path);
   const isUntouched = latest?.facts.from_prompt && edits.length === 0;
   const found = latest && !isUntouched ? assess(latest, evidence, context) : undefined;
   // Only a contradiction opens a validated claim again.
@@ -54,35 +47,27 @@ export async function atTurnEnd(
     if (edits.length > 0 || assessment) await writeReport(context, evidence);
   }
 
-  const touched =
-    edits.length > 0
-      ? workspace
-          .checks()
-          .filter((check) => edits.some((path) => covers(check.scope, path)) && workspace.mayRun(check, true))
-      : [];
-  const standings = touched.map((check) => evidence.of(check));
-  // Running it again would not help where Rutter itself has just tried.
-  const lacking = standings.filter(
-    ({ outcome, by }) => outcome === "stale" || (outcome === "unobserved" && by !== "cli" && by !== "mcp"),
-  );
-  const isContradicted = assessment?.status === "contradicted";
-  if (!wasHeld && (isContradicted || lacking.length > 0)) {
-    const lines = [
-      assessment && isContradicted && `${renderAssessment(assessment)}\nMend that, then run \`rutter claim settle\`.`,
-      lacking.length > 0 &&
-        `You changed ${listed(edits)}, and these checks have no fresh evidence:\n${lacking.map(lineOf).join("\n")}\nRun ${commandsFor(lacking)}.`,
-    ];
-    const reason = inert(`Rutter: ${lines.filter(Boolean).join("\n")} If you cannot, tell the user what is unchecked.`);
-    return { stop: { decision: "deny", reason }, record };
+  const why = `You changed ${listed(edits)}, and there is no fresh evidence for that.`;
+  const wants = edits.length > 0 ? [{ project, of: { edits }, why, holds: !wasHeld }] : undefined;
+  if (!assessment || assessment.status === "validated") return { wants, record };
+  if (assessment.status === "contradicted" && !wasHeld) {
+    const reason = `Rutter: ${renderAssessment(assessment)}\nMend that, then run \`rutter claim settle\`. If you cannot, tell the user.`;
+    return { wants, record, stop: { decision: "deny", reason: inert(reason) } };
   }
+  return {
+    wants,
+    record,
+    notice: `Rutter: the claim's status is "${assessment.status.replace("_", " ")}". See \`rutter report\`.`,
+  };
+}
 
-  const open = [
-    ...standings
-      .filter(({ outcome }) => outcome !== "passed")
-      .map(({ name, outcome }) => `${name} is ${outcome === "failed" ? "failing" : outcome}`),
-    ...(assessment && assessment.status !== "validated"
-      ? [`the claim's status is "${assessment.status.replace("_", " ")}"`]
-      : []),
-  ];
-  return { notice: open.length > 0 ? inert(`Rutter: ${open.join(", ")}. See \`rutter report\`.`) : undefined, record };
+export async function atTurnEnd(
+  { kind, wasHeld }: EventOf<"turn-end" | "subagent-end">,
+  facts: Facts,
+): Promise<Decisions> {
+  // What a subagent leaves in its session's worktree is for the session to check, once all who work there are done.
+  const turns = (await facts.turns()).filter(
+    ({ context }) => kind === "turn-end" || context.project.root !== facts.context.project.root,
+  );
+  return Promise.all(turns.map((turn) => inWorktree(turn, wasHeld, facts)));
 }

@@ -72,7 +72,7 @@ export async function afterShell(event: EventOf<"after-shell" | "shell-failed">,
     };
   };
   return [
-    hasPassed ? { record: () => noteRuns(facts.effects().runs, event.durationMs, wanting, context) } : undefined,
+    hasPassed ? { record: () => noteRuns(event.durationMs, wanting, context, facts) } : undefined,
     call && (await onChanges(call, commandOf(event.call), facts).catch(unchecked)),
   ];
 }

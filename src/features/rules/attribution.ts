@@ -1,9 +1,9 @@
 // Whether a shell call plainly made a change. Only then may the change be undone.
 
 import type { EndedCall } from "../../core/call/ended-call.ts";
-import { isAfter, isNamed } from "../../core/call/ended-call.ts";
+import { isAfter } from "../../core/call/ended-call.ts";
 import type { StoredCall } from "../../core/call/open-calls.ts";
-import { callIdIn, openCalls } from "../../core/call/open-calls.ts";
+import { callIdIn, isNamed, openCalls } from "../../core/call/open-calls.ts";
 import type { Line } from "../../core/journal/journal.ts";
 import { IS_AFTER_A_CALL, journalOf } from "../../core/journal/journal.ts";
 import { statOf } from "../../core/shell/disk.ts";

@@ -99,7 +99,7 @@ async function decide(event: HookEvent, facts: Facts): Promise<Decisions> {
     case "turn-end":
     case "subagent-end": {
       const loop = boardOf(context)?.hasLoops
-        ? await (await import("./loops.ts")).holdForLoop(facts.here().project.root, context)
+        ? (await import("./loops.ts")).wantsOfLoop(facts.here().project.root, context)
         : undefined;
       return [loop, { record: ({ stop }) => event.kind === "subagent-end" && !stop && noteEnd() }];
     }

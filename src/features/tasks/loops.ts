@@ -2,11 +2,11 @@
 
 import type { SQLQueryBindings } from "bun:sqlite";
 import * as v from "valibot";
-import { handOver } from "../../core/base/environment.ts";
-import { EXIT, Failure, messageOf } from "../../core/base/failure.ts";
+import { EXIT, Failure } from "../../core/base/failure.ts";
 import { wholeNumber } from "../../core/base/issues.ts";
 import { counted } from "../../core/base/words.ts";
 import type { Decision } from "../../core/decision/decision.ts";
+import type { Want } from "../../core/decision/wants.ts";
 import { sessionOf } from "../../core/operation/actors.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { inert } from "../../core/operation/frame.ts";
@@ -120,7 +120,7 @@ const status = defineCommand({
 export const LOOP_COMMANDS = [start, stop, status];
 
 /** `root` is the worktree in which the turn ends. */
-export async function holdForLoop(root: string, context: Context): Promise<Decision | undefined> {
+export function wantsOfLoop(root: string, context: Context): Decision | undefined {
   const { actor } = context;
   const store = storeOf(context);
   const [loop] = loopsWhere(
@@ -131,28 +131,23 @@ export async function holdForLoop(root: string, context: Context): Promise<Decis
   );
   if (!loop) return undefined;
   const { holder, checks, iterations, max_iterations, prompt } = loop;
-  // The checks may take minutes.
-  handOver();
-  const check = async (): Promise<string> =>
-    (await loadForTasks()).unmetChecks(checks, { ...context, project: findProject(loop.workspace) });
-  const unmet = await check().catch(messageOf);
-  const state = !unmet ? "passed" : iterations < max_iterations ? "running" : "exhausted";
+  const names = checks.join(", ");
+  const want: Want = {
+    project: findProject(loop.workspace),
+    of: { checks },
+    why: `Loop ${iterations + 1} of ${max_iterations}: go on until there is a pass of ${names}. ${prompt?.slice(0, 3000) ?? ""}`.trim(),
+    holds: iterations < max_iterations,
+  };
+  const notices = {
+    running: "",
+    passed: `Rutter: the loop is over, and ${names} passed.`,
+    exhausted: `Rutter: the loop ran out after ${counted(max_iterations, "try", "tries")}, without a pass of ${names}.`,
+  };
   const sql =
     "UPDATE loop SET state = ?1, iterations = iterations + (?1 = 'running') WHERE holder = ?2 AND state = 'running'";
-  const record = (): unknown => store.change(() => store.run(sql, state, holder));
-  if (state === "passed")
-    return { record, notice: inert(`Rutter: the loop is over, and ${checks.join(", ")} passed.`) };
-  if (state === "exhausted")
-    return {
-      record,
-      notice: inert(
-        `Rutter: the loop ran out after ${counted(max_iterations, "try", "tries")}, without a pass of ${checks.join(", ")}.`,
-      ),
-    };
-  const reason = [
-    `Rutter: loop ${iterations + 1} of ${max_iterations}. Go on until these pass.`,
-    prompt?.slice(0, 3000),
-    unmet,
-  ];
-  return { record, stop: { decision: "deny", reason: inert(reason.filter(Boolean).join("\n")) } };
+  function conclude(unmet: Want[]): Decision {
+    const state = !unmet.includes(want) ? "passed" : want.holds ? "running" : "exhausted";
+    return { notice: inert(notices[state]), record: () => store.change(() => store.run(sql, state, holder)) };
+  }
+  return { wants: [want], conclude };
 }

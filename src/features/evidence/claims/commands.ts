@@ -44,7 +44,7 @@ const renderSpec = ({ intent, scope_path, falsifiers, must_not_break }: Spec): s
 const lock = defineOperation({
   name: "claim_lock",
   summary:
-    "Before a change, seal its intent, the paths that it may touch, falsifiers (checks or commands that fail until it works) and what must not break.",
+    "If the user asks for a claim: before the change, seal its intent, its paths, falsifiers (checks or commands that fail until it works) and what must not break.",
   tier: "write",
   input: v.strictObject({ ...SPEC_FIELDS, dry_run: switchedOff }),
   cli: {

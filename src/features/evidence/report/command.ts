@@ -26,7 +26,8 @@ type Format = keyof typeof FORMATS;
 const BY_ENDING: Record<string, Format> = { md: "markdown", json: "json", sarif: "sarif", html: "html" };
 
 const GATES = {
-  failed: ({ counts }: Xray) => counts.failed > 0,
+  // A change can break a check that is not known to read it.
+  failed: ({ files, checks }: Xray) => files.length > 0 && checks.some(({ outcome }) => outcome === "failed"),
   stale: ({ counts }: Xray) => counts.stale > 0,
   dark: ({ counts }: Xray) => counts.dark > 0,
   drift: ({ files }: Xray) => files.some(({ drift }) => drift),
@@ -99,7 +100,9 @@ export const report = defineOperation({
   verbatim: ({ format, ...result }) => (format && format !== "text" ? FORMATS[format](result) : undefined),
   render: (result) =>
     [
-      result.written ? `${outlineOf(result).summary.join("\n")}\nWrote ${result.written}.` : asText(outlineOf(result)),
+      result.written
+        ? `${[outlineOf(result).title, ...outlineOf(result).summary].join("\n")}\nWrote ${result.written}.`
+        : asText(outlineOf(result)),
       result.failed_on?.length && `Failed on: ${result.failed_on.join(", ")}.`,
     ]
       .filter(Boolean)

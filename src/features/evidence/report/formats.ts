@@ -1,14 +1,16 @@
 // Prints an outline. Whatever a path, a command or an intent holds stays text.
 import { columns, printable } from "../../../core/base/words.ts";
-import type { Outline } from "./outline.ts";
+import type { Cell, Outline } from "./outline.ts";
 
 const oneLine = (text: string): string => printable(text.replace(/\s+/g, " ")).slice(0, 1000).toWellFormed();
 
-export function asText({ summary, tables, closing }: Outline): string {
+const textOf = (cell: Cell): string => oneLine(typeof cell === "string" ? cell : cell.code);
+
+export function asText({ title: first, summary, tables, closing }: Outline): string {
   const parts = tables.map(({ title, rows }) =>
-    [`${title}:`, ...columns(rows.slice(1).map((row) => ["", ...row.map(oneLine)]))].join("\n"),
+    [`${title}:`, ...columns(rows.slice(1).map((row) => ["", ...row.map(textOf)]))].join("\n"),
   );
-  return [summary.join("\n"), ...parts, closing].filter(Boolean).join("\n\n");
+  return [[first, ...summary].map(oneLine).join("\n"), ...parts, closing].filter(Boolean).join("\n\n");
 }
 
 /** A zero-width space keeps a mention, an issue number or an address from becoming a link. */
@@ -18,14 +20,17 @@ const escaped = (text: string): string =>
     .replace(/[&<>]/g, (char) => Bun.escapeHTML(char))
     .replace(/@|#(?=\d)|:(?=\/\/)|www(?=\.)/g, "$&\u200b");
 
+/** Nothing can be escaped between backticks, so text that needs it goes without them. */
+const markdownOf = (cell: Cell): string =>
+  typeof cell === "string" || /^\s*$|[`|\\]/.test(cell.code) ? escaped(textOf(cell)) : `\`${textOf(cell)}\``;
+
 export function asMarkdown({ title, summary, tables, closing }: Outline): string {
-  const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
-  const parts = tables.map(({ title: own, rows: [heading = [], ...rows] }) =>
-    [`## ${own}`, "", line(heading), line(heading.map(() => "---")), ...rows.map((row) => line(row.map(escaped)))].join(
-      "\n",
-    ),
-  );
-  return `${[`# ${title}`, ...summary.map(escaped), ...parts, closing].filter(Boolean).join("\n\n")}\n`;
+  const line = (cells: Cell[]): string => `| ${cells.map(markdownOf).join(" | ")} |`;
+  const parts = tables.map(({ title: own, rows: [heading = [], ...rows], isFolded }) => {
+    const table = [heading, heading.map(() => "---"), ...rows].map(line).join("\n");
+    return isFolded ? `<details><summary>${own}</summary>\n\n${table}\n\n</details>` : `#### ${own}\n\n${table}`;
+  });
+  return `${[`### ${escaped(title)}`, ...summary.map(escaped), ...parts, closing && `<sub>${closing}</sub>`].filter(Boolean).join("\n\n")}\n`;
 }
 
 const STYLE = `:root{color-scheme:light dark}body{font:15px/1.5 system-ui,sans-serif;max-width:64rem;margin:2rem auto;padding:0 1rem}
@@ -43,11 +48,11 @@ function toneOf(state: string): string {
 }
 
 export function asHtml({ title, summary, tables, closing }: Outline): string {
-  const text = (value: string): string => Bun.escapeHTML(oneLine(value));
+  const text = (value: Cell): string => Bun.escapeHTML(textOf(value));
   const parts = tables.map(({ title: own, rows: [heading = [], ...rows] }) => {
     const body = rows.map(
       ([first = "", ...rest]) =>
-        `<tr><td class="${toneOf(first)}">${text(first)}</td>${rest.map((cell) => `<td>${text(cell)}</td>`).join("")}</tr>`,
+        `<tr><td class="${toneOf(textOf(first))}">${text(first)}</td>${rest.map((cell) => `<td>${text(cell)}</td>`).join("")}</tr>`,
     );
     return `<h2>${text(own)}</h2>\n<table>\n<tr>${heading.map((cell) => `<th scope="col">${text(cell)}</th>`).join("")}</tr>\n${body.join("\n")}\n</table>`;
   });

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { Xray } from "../../../../features/evidence/index.ts";
+import { listed } from "../core/words.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Card, Row, Section } from "../parts/layout.tsx";
 import { Notice } from "../parts/notice.tsx";
@@ -29,6 +30,7 @@ export function Files({ xray }: { xray: Xray }): JSX.Element {
         ))}
       </ul>
       {files.length === 0 && <p class="footnote">None matches.</p>}
+      {xray.prose.length > 0 && <p class="footnote">Prose, which no check reads: {listed(xray.prose, 20)}.</p>}
       <Pager total={files.length} />
     </Card>
   );
@@ -62,7 +64,7 @@ export function FileDetail({ xray, path }: { xray: Xray; path: string }): JSX.El
         </Notice>
       )}
       {checks.length > 0 && (
-        <Section title="Checks that cover it">
+        <Section title="Checks that read it">
           {xray.checks
             .filter(({ name, command }) => checks.includes(name ?? command))
             .map((standing) => (

@@ -11,8 +11,8 @@ export const TONES: Record<State | FileState, Tone> = {
 };
 
 export const MEANINGS: Record<FileState, string> = {
-  failed: "A check that covers it fails.",
-  dark: "No check that ran covers it.",
+  failed: "A check that reads it fails.",
+  dark: "No check that ran is known to read it, or no test loaded it.",
   stale: "It was checked, but the check's inputs have changed since.",
   verified: "Its checks passed on the files as they are now.",
 };

@@ -57,7 +57,11 @@ export function XrayCard({ xray }: { xray: Xray }): JSX.Element {
   if (xray.files.length === 0)
     return (
       <Card title="Merge X-Ray">
-        <Empty icon="evidence" title={`No file has changed since ${xray.base.ref}`} commands={["rutter check"]}>
+        <Empty
+          icon="evidence"
+          title={`${xray.prose.length > 0 ? "Only prose" : "No file"} has changed since ${xray.base.ref}`}
+          commands={["rutter check"]}
+        >
           Each file that this branch changes is drawn here, coloured by whether a check has passed on it as it is now.
         </Empty>
       </Card>
