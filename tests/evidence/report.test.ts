@@ -124,6 +124,7 @@ test("weakenings do not cancel out, though a skipped test may move", async () =>
   });
   box.write("test_a.py", marked("a", "@pytest.mark.skip\n") + marked("c"));
   rmSync(box.path("test_b.py"));
+  box.write("new_test.go", "func TestNew(t *testing.T) {\n\tt.Skip()\n\treturn\n}\n");
   box.write("src/sum.test.ts", testsOf(ZERO, skipped(ADDS)));
   box.git("mv", "src/old.test.ts", "src/new.test.ts");
   expect(await weakenings(box)).toEqual([

@@ -31,6 +31,8 @@ export interface WatchRequest {
   settings?: unknown;
   /** The whole folder is to be marked even where it is no repository. */
   outsideGit?: boolean;
+  /** The feature knows that its programs edit no file. */
+  editsNothing?: boolean;
 }
 
 /** The marked state, and where git stood. */
@@ -75,7 +77,8 @@ export async function checkpoint(call: ToolCall, facts: Facts, requests: Map<str
     !incomplete &&
     exact.length === own.length &&
     [...writes, ...deletes].every(({ path }) => !path.includes(UNKNOWN)) &&
-    acting.every(({ program }) => isAmong(program, FILE_PROGRAMS));
+    (acting.every(({ program }) => isAmong(program, FILE_PROGRAMS)) ||
+      requests.values().some((one) => one.editsNothing));
   // A file tool changes what it names, and nothing else.
   const isWhole = shell !== undefined || named.some((path) => kindOf(`${project.root}/${path}`) === "folder");
   return {

@@ -76,6 +76,9 @@ export async function beforeCall({ call }: EventOf<"before-tool">, facts: Facts)
   return {
     note: { call: digestOf(call) },
     context: claim && mayChange ? scopeWarning(claim, facts) : undefined,
-    watch: mayChange || started ? { patienceMs: PATIENCE_MS, outsideGit: true, note: started } : undefined,
+    watch:
+      mayChange || started
+        ? { patienceMs: PATIENCE_MS, outsideGit: true, note: started, editsNothing: started?.onlyTests }
+        : undefined,
   };
 }

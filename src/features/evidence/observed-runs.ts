@@ -39,6 +39,8 @@ export interface Started {
   digests: Record<string, string>;
   /** The command puts files in place for a while, so they may end as they began and still not be what it ran on. */
   movesFiles: boolean;
+  /** It runs whole suites of tests, and nothing else. */
+  onlyTests: boolean;
 }
 
 /** A target, with the steps of the command on which its outcome rests. */
@@ -107,6 +109,7 @@ export async function beforeRun(
     snapshot: tree.snapshotWithin(SNAPSHOT_LIMIT),
     digests: Object.fromEntries(matches.map(({ target }) => [labelOf(target), tree.digest(target.scope)])),
     movesFiles: movesFilesIn(project.root, facts.effects()),
+    onlyTests: reading.steps.length > 0 && reading.steps.every(({ isWhole }) => isWhole),
   };
 }
 

@@ -6,8 +6,9 @@ import { endingOf, nameOf } from "../../../core/shell/paths.ts";
 import { isAmong, rowFor } from "../../../core/shell/table.ts";
 import { isForTests } from "../claims/weakening.ts";
 import type { CheckSettings } from "../settings.ts";
-import { dataAt } from "./detect.ts";
-import type { Reading, Step } from "./reading.ts";
+import { dataAt } from "./manifest.ts";
+import type { Reading } from "./reading.ts";
+import type { Step } from "./steps.ts";
 import { MANIFESTS, RECIPES, SOURCE, TOOLS } from "./tools.ts";
 import type { Target } from "./workspace.ts";
 
@@ -21,6 +22,8 @@ export type Reader = Pick<Target, "command" | "reading" | "scope"> & {
 const PROSE =
   /\.(?:md|markdown|mdx|rst|adoc)$|(?:^|\/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES)(?:-[A-Z\d.]+|\.txt)?$|(?:^|\/)docs?\/.*\.(?:txt|png|jpe?g|gif|svg|webp)$/;
 const FIXTURE = /(?:^|\/)(?:testdata|(?:__)?(?:fixtures?|snapshots?)(?:__)?)\//;
+/** They handle files, and judge none. */
+const CHORES = "rm rimraf cp mv ln chmod rsync tar zip git docker";
 const SETTINGS_FLAG = /^(?:-c|--(?:config(?:-file)?|rcfile|ignore-path|preload|require|import))$/;
 const EXCLUDING_FLAG = /^--?(?:(?:extend-)?exclude|ignore|skip|deselect|out)/;
 
@@ -38,6 +41,10 @@ const kindsOf = ({ runner, words }: Program): string | undefined => runner?.read
 /** False only for source in a language that none of its programs knows. */
 export const canRead = ({ steps }: Reading, path: string): boolean =>
   !isSource(path) || steps.length === 0 || steps.some((step) => isAmong(endingOf(path), kindsOf(step) ?? SOURCE));
+
+/** A task only starts other programs, and a tool that it may skip shows nothing. Tests are known to have run by their count. */
+const judges = ({ isTask, isOptional, runner, words }: Step): boolean =>
+  runner !== undefined || !(isTask || isOptional || isAmong(words[0] ?? "", CHORES));
 
 /** Its arguments that are paths, as globs from the root. */
 function pathsIn({ words, dir }: Program, root: string): Record<"chosen" | "excluded" | "settings", string[]> {
@@ -96,6 +103,8 @@ function readBy(step: Program, root: string): Test {
     : anyOf(chosen.length > 0 ? chosen : [dir]);
   const manifests = kinds.split(" ").flatMap((ending) => rowFor(MANIFESTS, ending) ?? []);
   const ownSettings = new RegExp(`^\\.?${RegExp.escape(program.replace(/-lint$/, ""))}(?:rc|ignore|config)?(?:\\.|$)`);
+  const isOwnSettings: Test = (path) =>
+    ownSettings.test(nameOf(path)) && (!isSource(path) || /config|rc\./.test(nameOf(path)));
   const isOfItsKind: Test = (path) =>
     kinds.includes("/") ? fits(path, [posix.join(dir, kinds)]) : isAmong(endingOf(path), kinds);
   const isTestData: Test = (path) =>
@@ -105,8 +114,7 @@ function readBy(step: Program, root: string): Test {
     isChosen(path) || (runner !== undefined && !isGo && isIn(dir, path) && !(isForTests(path) && isSource(path)));
   return (path) => {
     const isManifest = manifests.some((pattern) => pattern.test(nameOf(path)));
-    if (isNamed(path) || (isAround(dir, path) && (isManifest || (!isSource(path) && ownSettings.test(nameOf(path))))))
-      return true;
+    if (isNamed(path) || (isAround(dir, path) && (isManifest || isOwnSettings(path)))) return true;
     return (
       (isManifest || isOfItsKind(path) || isTestData(path)) &&
       isReached(path) &&
@@ -124,19 +132,26 @@ function readBy(step: Program, root: string): Test {
 export function filesReadBy({ command, reading, scope, settings }: Reader, root: string): Test {
   const { inputs, schema, files = [], dataset } = settings;
   const dir = posix.join(settings.dir, ".").replace(/\/$/, "");
-  const words = command.split(/[\s"';&|()]+/).filter(Boolean);
   // A command such as grep has no steps.
-  const programs: Program[] = schema ? [] : reading.steps.length > 0 ? reading.steps : [{ words, dir }];
-  const scripts = words.filter((word) => programs.some((one) => one.words[0] === nameOf(word)));
-  const own = [schema ?? [], dataset ?? [], scripts].flat().map((path) => posix.join(dir, path));
-  const recipes = words.flatMap((word) => rowFor(RECIPES, word) ?? []);
+  const programs: Program[] =
+    reading.steps.length > 0 || schema ? reading.steps.filter(judges) : [{ words: command.split(/[\s"';&|()]+/), dir }];
+  const runs = [...new Set(reading.steps.flatMap((step) => step.runs))];
+  const scripts = runs.flatMap(({ program, path, args, cwd }) => {
+    const script = isAmong(program, "sh bash zsh") ? args[0] : path;
+    return script ? posix.relative(root, posix.resolve(cwd, script)) : [];
+  });
+  const own = new Set([...[schema, dataset].flatMap((path) => (path ? posix.join(dir, path) : [])), ...scripts]);
+  const isRecipe: Test = (path) =>
+    runs.some(
+      ({ program, cwd }) => rowFor(RECIPES, program)?.test(nameOf(path)) && isAround(posix.relative(root, cwd), path),
+    );
   const [given, validated] = [globsOf(inputs.filter((glob) => !glob.startsWith("!"))), globsOf(files)];
   // A folder among the inputs does not teach a tool another language. A pattern that spells the ending out does.
   const isGiven: Test = (path) =>
     fits(path, canRead(reading, path) ? given : given.filter((glob) => !glob.endsWith("*")));
   const tests: Test[] = [
-    (path) => own.includes(path) || (schema ? fits(path, validated) : isGiven(path)),
-    (path) => isAround(dir, path) && recipes.some((pattern) => pattern.test(nameOf(path))),
+    (path) => own.has(path) || (schema ? fits(path, validated) : isGiven(path)),
+    isRecipe,
     ...programs.map((program) => readBy(program, root)),
   ];
   // What cannot make it stale is not verified by it either.
@@ -148,7 +163,9 @@ export function filesReadBy({ command, reading, scope, settings }: Reader, root:
 export function checksFor<Check extends Reader>(paths: string[], checks: Check[], root: string): Check[] {
   return checks.filter((check) => {
     const [reads, restsOn] = [filesReadBy(check, root), matcherOf(check.scope)];
-    const unknown = check.reading.steps.filter((step) => kindsOf(step) === undefined);
+    const unknown = check.reading.steps.filter((step, _, all) =>
+      step.isTask ? !all.some(judges) : kindsOf(step) === undefined && judges(step),
+    );
     return paths.some(
       (path) => reads(path) || (isSource(path) && restsOn(path) && unknown.some(({ dir }) => isIn(dir, path))),
     );

@@ -15,6 +15,8 @@ export interface Shape {
   /** A hash of each test's name, and of each skip with the name of its test. Older claims have neither. */
   titles?: string[];
   skipped?: string[];
+  /** Those skips that may be no more than a way out. */
+  waysOut?: string[];
 }
 
 export interface Weakening {
@@ -37,10 +39,13 @@ const TEST =
   /(?<![.\w])(?:x?it|x?test|fit)(?:\.\w+)*[(`]|^\s*(?:async )?def test|^func (?:Test|Fuzz|Example)|#\[(?:\w+::)?test\b|@Test\b/g;
 const SKIP =
   /\b(?:it|test|describe|suite|t|ctx|context|this)(?:\.\w+)*\.(?:skip|only|todo|skipIf|failing|fails|Skip\w*)\b|(?<![.\w])(?:xit|xtest|xdescribe|fit|fdescribe)\(|\b(?:skip|todo|only)\s*:\s*(?:true|["'])|\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)|\bunittest\.(?:skip|expectedFailure)|\.skipTest\(|#\[ignore|@(?:Disabled|Ignore)\b|\/\/go:build |^\s*return;?$|^\s*if (?:False:|\(false\))|\bexcept AssertionError/g;
+/** New tests and helpers are full of these, so they count only in a test that was there before. */
+const WAY_OUT = /\breturn\b|\.Skip|skip[iI]f|pytest\.(?:skip|importorskip)|skipTest|go:build/;
 const ASSERTION = /\bassert|\bexpect\(|\.should\b|\bt\.(?:Error|Fatal|Fail)|\brequire\.\w+\(|\bpytest\.raises/;
 const COMMENT = /^\s*(?:\/\/(?!go:build)|#(?!\[)|\/\*|\* )/;
 const DECLARED = /\b(?:def|func|fn|fun|void|class) (\w+)/;
 const QUOTED_TITLE = /\b(?:[xf]?(?:it|test|describe)|suite|context)(?:\.\w+)*\(\s*(["'`])(.+?)\1/;
+const NO_TITLE = shortHash("");
 const LONGEST_ASSERTION = 60;
 
 const runnerFile = (path: string, scripts: string[]): boolean =>
@@ -135,10 +140,19 @@ export function shapeOf(path: string, text = ""): Shape {
     path.endsWith(".rs") && !path.includes("tests/")
       ? all.slice(all.findIndex((line) => /#\[(?:cfg\(test\)|(?:\w+::)?test)/.test(line)) >>> 0)
       : all;
-  const titlesOf = (pattern: RegExp): string[] =>
-    lines.flatMap((line, at) => (line.match(pattern) ?? []).map(() => shortHash(titleAt(lines, at))));
+  const titlesOf = (pattern: RegExp, isWanted = (_: string): boolean => true): string[] =>
+    lines.flatMap((line, at) =>
+      (line.match(pattern) ?? []).filter(() => isWanted(line)).map(() => shortHash(titleAt(lines, at))),
+    );
   const [titles, skipped] = [titlesOf(TEST), titlesOf(SKIP)];
-  return { tests: titles.length, skips: skipped.length, parts: assertionsIn(lines), titles, skipped };
+  return {
+    tests: titles.length,
+    skips: skipped.length,
+    parts: assertionsIn(lines),
+    titles,
+    skipped,
+    waysOut: titlesOf(SKIP, (line) => WAY_OUT.test(line)),
+  };
 }
 
 /** Whether new settings choose among the tests or the files of a project that was there before. */
@@ -185,7 +199,11 @@ export function weakeningsIn(
         : [];
     }
     const found: Weakening[] = [];
-    const skips = was.skipped ? without(beyond("skipped", now, was), formerSkips).length : now.skips - was.skips;
+    const wasThere = (title: string): boolean => was.titles?.includes(title) || (title === NO_TITLE && was.tests > 0);
+    const harmless = now.waysOut?.filter((title) => !wasThere(title)) ?? [];
+    const skips = was.skipped
+      ? without(beyond("skipped", now, was), [...formerSkips, ...harmless]).length
+      : now.skips - was.skips;
     if (skips > 0)
       found.push({ kind: "test_skipped", path, detail: `${counted(skips, "test")} newly skipped or focused` });
     // A test with no assertion to know it by is known by its name.
