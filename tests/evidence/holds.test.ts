@@ -10,7 +10,8 @@ const mustRun = (command) =>
 
 const fire = (box, components, payload) =>
   box.hook({ session_id: "s", ...payload }, { binary: `${BINARY}-hook`, args: ["--components", components] });
-const stopWith = async (box, components, more) => (await fire(box, components, { hook_event_name: "Stop", ...more })).output;
+const stopWith = async (box, components, more) =>
+  (await fire(box, components, { hook_event_name: "Stop", ...more })).output;
 
 test("three that want the same check make one message, and `rutter check` answers them all", async () => {
   await using box = new CheckedProject(mustRun("bun test"));
@@ -49,7 +50,7 @@ test("a subagent is held for another worktree, and its parent for their own", as
   await box.edit("../other/src/sum.ts", `${SUM}\n`, SUBAGENT);
   expect(await box.stop()).toEqual({});
   expect((await end()).reason).toMatch(/\(tested\)[\s\S]*Run `rutter check test` in \S+\/other\./);
-  await box.shell("cd ../other && bun test", SUBAGENT);
+  await box.shell("cd ../other && bun test 2>&1 | tail", SUBAGENT);
   expect(await end()).toEqual({});
   await box.edit("../other/src/sum.ts", SUM.replace("a + b", "b + a"));
   expect([await end(), (await box.stop()).decision]).toEqual([{}, "block"]);
@@ -58,6 +59,7 @@ test("a subagent is held for another worktree, and its parent for their own", as
 test("a person's save during a command is not the agent's edit, where the command says what it changes", async () => {
   await using box = new CheckedProject();
   await box.outcome();
+  box.write("../lib/sum.ts", "");
   const blamesFor = async (command, file) => {
     const call = toolCall(box.repo, "Bash", { command }, { tool_use_id: crypto.randomUUID() });
     await fire(box, "evidence", call);

@@ -23,6 +23,7 @@ test("each file has the checks that read it, and no others", async () => {
     lint.run = "eslint --ignore-pattern src/made src"
     flows.run = "actionlint"
     go = { run = "go test ./...", dir = "api" }
+    one.run = "go vet ./cmd"
     py = { run = "pytest tests/unit", dir = "py" }
     data = { schema = "deploy/schema.json", files = "deploy/*.yaml" }
     own.run = "./tools/verify.sh tools/list.csv ."
@@ -41,6 +42,8 @@ test("each file has the checks that read it, and no others", async () => {
     "api/inner/go.mod": "",
     "api/inner/b.go": "",
     "stray.go": "",
+    "cmd/a.go": "one",
+    "cmd/deep/b.go": "",
     "py/lib.py": "py",
     "py/tests/unit/test_a.py": "py",
     "py/tests/slow/test_b.py": "",
@@ -144,6 +147,7 @@ test("the Markdown opens with its verdict, and gathers files that have the same 
   await box.outcome();
   const text = await markdown();
   expect(text).toStartWith("### Failing: test fails; 7 of 7 changed files not verified\n");
+  expect(text).toMatch(/Failing tests[\s\S]*\| test \| `[^`]*adds` \| .*Expected: 3/);
   expect(text).toContain("| failed | 7 files, listed below | test fails |");
 });
 

@@ -44,7 +44,9 @@ async function inWorktree(turn: Turn, wasHeld: boolean, facts: Facts): Promise<D
     latest && (found?.status === "contradicted" || statusOf(context, latest) !== "validated") ? found : undefined;
   async function record(): Promise<void> {
     if (latest && assessment) recordSettlement(latest, assessment, context);
-    if (edits.length > 0 || assessment) await writeReport(context, evidence);
+    // There is one such file, and it is about the worktree that the session is in.
+    const isSessions = facts.event.kind === "turn-end" && project.root === facts.here().project.root;
+    if (isSessions && (edits.length > 0 || assessment)) await writeReport(context, evidence);
   }
 
   const why = `You changed ${listed(edits)}, and there is no fresh evidence for that.`;

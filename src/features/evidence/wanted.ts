@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { handOver } from "../../core/base/environment.ts";
 import { messageOf } from "../../core/base/failure.ts";
 import { covers } from "../../core/base/globs.ts";
-import { effectsOf } from "../../core/call/effects.ts";
+import { homeDir } from "../../core/base/user-dirs.ts";
+import { analyse } from "../../core/shell/walk.ts";
+import { neededIn } from "./checks/reading.ts";
 import type { Facts } from "../../core/call/facts.ts";
 import type { Judgement, Want } from "../../core/decision/wants.ts";
 import { inert } from "../../core/operation/frame.ts";
@@ -39,19 +41,11 @@ export const evidenceIn = (project: Project, facts: Facts): Promise<Evidence> =>
     return new Evidence(await Workspace.of(context, await facts.files(project)), context);
   });
 
-/** As it is written, or once its scripts are seen through. */
-function runsAnyOf(
-  { command, reading, settings }: Witness,
-  commands: string[],
-  { root }: Project,
-  facts: Facts,
-): boolean {
-  const written = effectsOf(
-    { kind: "shell", command },
-    { ...facts.surroundings(), cwd: join(root, settings.dir) },
-  ).runs;
-  const steps = reading.steps.map(({ words: [program = "", ...args] }) => ({ program, args }));
-  return [...written, ...steps].some((run) => isAnyOf(run, commands));
+/** As it is written, or once its scripts are seen through. A step whose failure would be hidden does not count. */
+function runsAnyOf({ command, reading, settings }: Witness, commands: string[], { root }: Project): boolean {
+  const written = analyse(command, { cwd: join(root, settings.dir), root, home: homeDir(), env: {}, scratchDirs: [] });
+  const runs = [...written.runs.filter(({ decides }) => decides), ...neededIn(reading).flatMap((step) => step.runs)];
+  return runs.some((run) => isAnyOf(run, commands));
 }
 
 async function findingOn(want: Want, facts: Facts): Promise<Finding> {
@@ -61,7 +55,7 @@ async function findingOn(want: Want, facts: Facts): Promise<Finding> {
   const { workspace } = evidence;
   if ("commands" in of) {
     const isMet = [...workspace.checks(), ...adHocTargets(evidence.ledger, project)]
-      .filter((one) => runsAnyOf(one, of.commands, project, facts) && of.edits.every((path) => covers(one.scope, path)))
+      .filter((one) => runsAnyOf(one, of.commands, project) && of.edits.every((path) => covers(one.scope, path)))
       .map((one) => evidence.of(one).outcome)
       .some((outcome) => outcome === "passed" || (outcome === "failed" && of.mayFail));
     return { want, isMet, open: [] };

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { fits, globsOf, matcherOf, withContents } from "../../../core/base/globs.ts";
 import { kindOf } from "../../../core/shell/disk.ts";
+import { UNKNOWN } from "../../../core/shell/effects.ts";
 import { endingOf, nameOf } from "../../../core/shell/paths.ts";
 import { isAmong, rowFor } from "../../../core/shell/table.ts";
 import { isForTests } from "../claims/weakening.ts";
@@ -78,6 +79,13 @@ function compiledBy(project: string, root: string): Test {
   return (path) => isListed(path) && !isExcluded(path);
 }
 
+function chosenBy({ words: [program = "", ...args] }: Program, paths: string[], root: string): Test {
+  if (isAmong(program, "tsc tsgo vue-tsc") && !paths.some(isSource)) return compiledBy(paths[0] ?? ".", root);
+  // To Go, a folder without dots after it is one package.
+  const isFlat = program === "go" && !args.some((arg) => arg.includes("...") || arg.includes(UNKNOWN));
+  return isFlat ? (path) => paths.includes(posix.dirname(path.replace(/testdata\/.*/, "_"))) : anyOf(paths);
+}
+
 /** Go stops at a folder that is a module of its own. */
 function isInOtherModule(dir: string, path: string, root: string): boolean {
   const folder = posix.dirname(path);
@@ -98,9 +106,7 @@ function readBy(step: Program, root: string): Test {
   }
 
   const isGo = kinds === "go";
-  const isChosen = isAmong(program, "tsc tsgo vue-tsc")
-    ? compiledBy(chosen[0] ?? dir, root)
-    : anyOf(chosen.length > 0 ? chosen : [dir]);
+  const isChosen = chosenBy(step, chosen.length > 0 ? chosen : [dir], root);
   const manifests = kinds.split(" ").flatMap((ending) => rowFor(MANIFESTS, ending) ?? []);
   const ownSettings = new RegExp(`^\\.?${RegExp.escape(program.replace(/-lint$/, ""))}(?:rc|ignore|config)?(?:\\.|$)`);
   const isOwnSettings: Test = (path) =>

@@ -1,5 +1,6 @@
 // What a report says, whatever it is printed as.
 import { counted, listed, startOf } from "../../../core/base/words.ts";
+import { PROJECT_CONFIG } from "../../../core/project/config-files.ts";
 import { countsOf } from "../checks/wording.ts";
 import type { ReportedFile, Xray } from "./xray.ts";
 
@@ -44,9 +45,9 @@ export function whyNotVerified({ state, checks }: ReportedFile, report: Xray): s
 
 const notesOn = (file: ReportedFile, report: Xray): string =>
   [
-    whyNotVerified(file, report),
-    file.drift && "outside its claim's scope",
     ...file.weakened.map(({ detail }) => detail),
+    file.drift && "outside its claim's scope",
+    file.path !== PROJECT_CONFIG && whyNotVerified(file, report),
     untestedNote(file),
   ]
     .filter(Boolean)
