@@ -141,7 +141,7 @@ describe("looking", () => {
     await tab.locator(".folder", { hasText: "packages/payments/" }).locator("text").click();
     await tab.lacks(".map-tile.good");
     await tab.locator(".map-tile", { hasText: "refunds.ts" }).click();
-    await tab.sees("A check that covers it fails.", ".panel");
+    await tab.sees("A check that reads it fails.", ".panel");
     await link("Its output").click();
     await tab.sees("Received: 2", ".panel pre");
   });
