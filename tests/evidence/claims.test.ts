@@ -45,6 +45,8 @@ test("a validated claim stays so after later edits, for as long as the project's
   box.write("src/more.ts", "");
   const status = async () => (await box.json(["report"])).claims[0].status;
   expect([await status(), await box.outcome(), await status()]).toEqual(["unsettled", "passed 0", "validated"]);
+  box.write("later.ts", "");
+  expect(await settled(box)).toBe("validated 0");
 });
 
 test("a test that is written after the lock counts once it is seen to fail, and tidying tests weakens nothing", async () => {

@@ -39,11 +39,11 @@ function scopesBeside(claim: Claim, context: Context): Claim[] {
   );
 }
 
-/** A claim that has been validated answers for its checks still, but for later changes only when it is settled `afresh`. */
-export function assess(claim: Claim, evidence: Evidence, context: Context, afresh = false): Assessment {
+/** A claim that has been validated answers for its checks still, but not for later changes. */
+export function assess(claim: Claim, evidence: Evidence, context: Context): Assessment {
   const { subject: id, spec, facts } = claim;
   const seq = facts.since ?? claim.seq;
-  const isClosed = !afresh && statusOf(context, claim) === "validated";
+  const isClosed = statusOf(context, claim) === "validated";
   const { workspace } = evidence;
   const unsettled = (problem: string): Assessment => ({
     id,

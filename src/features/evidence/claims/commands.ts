@@ -126,7 +126,7 @@ const settle = defineOperation({
     const claim = requireHere(mustFindClaim(context, id), context);
     const texts = [...(claim.spec?.falsifiers ?? []), ...(claim.spec?.must_not_break ?? [])];
     const ran = await runFor([...new Set(texts)], claim.actor, context);
-    const assessment = assess(claim, new Evidence(await Workspace.of(context), context), context, true);
+    const assessment = assess(claim, new Evidence(await Workspace.of(context), context), context);
     recordSettlement(claim, assessment, context);
     // What was just tried says more than the ledger's summary of it.
     for (const [at, standing] of [...assessment.falsifiers, ...assessment.must_not_break].entries()) {

@@ -35,12 +35,14 @@ export function whyNotVerified({ state, checks }: ReportedFile, report: Xray): s
   if (state === "verified") return false;
   if (checks.length === 0) return "no check is known to read it";
   const own = report.checks.filter(
-    ({ name, command, outcome }) => outcome !== "passed" && checks.includes(name ?? command),
+    ({ name, command, outcome }) =>
+      (state === "failed" ? outcome === "failed" : outcome !== "passed") && checks.includes(name ?? command),
   );
-  if (own.length === 0) return false;
-  return own
-    .map(({ name, command, outcome }) => `${name ?? command} ${outcome === "failed" ? "fails" : `is ${outcome}`}`)
-    .join(", ");
+  const phrases = [...Map.groupBy(own, ({ outcome }) => outcome)].map(([outcome, alike]) => {
+    const [one, many] = outcome === "failed" ? ["fails", "fail"] : [`is ${outcome}`, `are ${outcome}`];
+    return `${listed(alike.map(({ name, command }) => name ?? command))} ${alike.length > 1 ? many : one}`;
+  });
+  return phrases.join("; ") || false;
 }
 
 const notesOn = (file: ReportedFile, report: Xray): string =>
