@@ -37,6 +37,18 @@ test("a claim is contradicted, then drifts, then holds; what was changed before 
   expect((await box.json(["claim", "show"])).status).toBe("unsettled");
 });
 
+test("a validated claim stays so after later edits, for as long as the project's checks pass", async () => {
+  await using box = new CheckedProject({ "src/sum.ts": BROKEN_SUM });
+  await box.json([...LOCK.slice(0, -1), "bun test -t adds"]);
+  box.write("src/sum.ts", SUM);
+  expect(await settled(box)).toBe("validated 0");
+  box.write("src/more.ts", "");
+  const status = async () => (await box.json(["report"])).claims[0].status;
+  expect([await status(), await box.outcome(), await status()]).toEqual(["unsettled", "passed 0", "validated"]);
+  box.write("later.ts", "");
+  expect(await settled(box)).toBe("validated 0");
+});
+
 test("a test that is written after the lock counts once it is seen to fail, and tidying tests weakens nothing", async () => {
   await using box = new CheckedProject({ "src/sum.ts": BROKEN_SUM, "src/sum.test.ts": testsOf(ZERO) });
   await box.json([...LOCK.slice(0, -1), "bun test src/new.test.ts"]);
@@ -119,7 +131,7 @@ test("an agent's command is never run by the server or for someone else, nor pas
   expect(box.read("src/sum.ts")).toBe(SUM);
 });
 
-test("the agent's own runs are evidence, unless they are piped, filtered or in the background", async () => {
+test("the agent's own runs are evidence, unless their end is hidden, or they are filtered or in the background", async () => {
   await using box = new CheckedProject({
     "package.json":
       '{"packageManager": "bun@1", "scripts": {"test": "bun test", "lint": "grep -q sum src/sum.ts && tsc --version"}}',
@@ -128,7 +140,12 @@ test("the agent's own runs are evidence, unless they are piped, filtered or in t
   await box.shell("bun test 2>&1 | tail", { model: "big-1" });
   expect(await box.outcome("status", "test")).toBe("failed 1");
   await box.edit("src/sum.ts", `${SUM}\n`);
-  for (const command of ["bun test 2>&1 | tail", "bun test -t zero", "cd src && bun test", "bun test; true"])
+  for (const command of [
+    "bun test 2>&1 | head -2",
+    "bun test -t zero",
+    "cd src && bun test",
+    "bun test >/dev/null 2>&1; true",
+  ])
     await box.shell(command);
   await box.shell("bun test", {}, { run_in_background: true });
   expect(await box.outcome("status", "test")).toBe("unobserved 2");
@@ -175,7 +192,7 @@ test("a turn is held once for this session's unchecked edits, by any tool, and f
   await box.shell("rutter check");
   expect([await box.stop({ stop_hook_active: true }), box.read(".git/rutter/evidence/PR_EVIDENCE.md")]).toEqual([
     {},
-    expect.stringContaining("| verified | src/copy.ts"),
+    expect.stringContaining("| verified | `src/copy.ts`"),
   ]);
 });
 
