@@ -78,6 +78,9 @@ export async function beforeCall({ call }: EventOf<"before-tool">, facts: Facts)
   return {
     note: { call: digestOf(call), mayBuild: (command && mayChange && !isOnlyChecks()) || undefined },
     context: claim && mayChange ? scopeWarning(claim, facts) : undefined,
-    watch: mayChange || started ? { patienceMs: PATIENCE_MS, outsideGit: true, note: started } : undefined,
+    watch:
+      mayChange || started
+        ? { patienceMs: PATIENCE_MS, outsideGit: true, note: started, editsNothing: started?.onlyTests }
+        : undefined,
   };
 }

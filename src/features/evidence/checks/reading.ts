@@ -4,9 +4,10 @@ import { relative } from "node:path";
 import { variables } from "../../../core/base/environment.ts";
 import { shortHash } from "../../../core/base/short-hash.ts";
 import type { Effects } from "../../../core/shell/effects.ts";
-import { isAmong } from "../../../core/shell/table.ts";
+import { isAmong, rowFor } from "../../../core/shell/table.ts";
 import type { Runner } from "../runners/runner.ts";
 import { type Followed, follow, type Step } from "./steps.ts";
+import { TOOLS } from "./tools.ts";
 
 export interface Reading extends Followed {
   /** Equal for commands that check the same. */
@@ -16,11 +17,8 @@ export interface Reading extends Followed {
   setsVariables: boolean;
 }
 
-const CHECKERS =
-  "tsc eslint biome oxlint prettier ruff mypy pyright flake8 go golangci-lint cargo rubocop phpstan shellcheck make just";
-
 const isChecker = ({ runner, words: [program = ""] }: Step): boolean =>
-  runner !== undefined || isAmong(program, CHECKERS);
+  runner !== undefined || isAmong(program, "make just") || rowFor(TOOLS, program) !== undefined;
 
 /** Those without whose success the command has not passed. */
 export function neededIn({ steps, compares }: Followed): Step[] {

@@ -44,7 +44,7 @@ const renderSpec = ({ intent, scope_path, falsifiers, must_not_break }: Spec): s
 const lock = defineOperation({
   name: "claim_lock",
   summary:
-    "Before a change, seal its intent, the paths that it may touch, falsifiers (checks or commands that fail until it works) and what must not break.",
+    "If the user asks for a claim: before the change, seal its intent, its paths, falsifiers (checks or commands that fail until it works) and what must not break.",
   tier: "write",
   input: v.strictObject({ ...SPEC_FIELDS, dry_run: switchedOff }),
   cli: {
@@ -126,7 +126,7 @@ const settle = defineOperation({
     const claim = requireHere(mustFindClaim(context, id), context);
     const texts = [...(claim.spec?.falsifiers ?? []), ...(claim.spec?.must_not_break ?? [])];
     const ran = await runFor([...new Set(texts)], claim.actor, context);
-    const assessment = assess(claim, new Evidence(await Workspace.of(context), context), context, true);
+    const assessment = assess(claim, new Evidence(await Workspace.of(context), context), context);
     recordSettlement(claim, assessment, context);
     // What was just tried says more than the ledger's summary of it.
     for (const [at, standing] of [...assessment.falsifiers, ...assessment.must_not_break].entries()) {
