@@ -85,9 +85,9 @@ test("what runs write is their output, and makes no other check stale", async ()
       ".gitignore": "state/\ngen/",
       "run.sh":
         "mkdir -p state gen && rm -f state/* && for f in state/$$ a.sqlite gen/a.js runs.log; do echo $$ > $f; done; cmp b.sh b.sh",
-      "b.sh": "echo $$ > b.db; cmp b.db b.db",
+      "b.sh": "echo $$ > b.db; cmp b.sh b.sh",
     },
-    `${CHECK}[checks.b]\nrun = "sh b.sh"`,
+    `${CHECK}[checks.b]\nrun = "sh b.sh"\ninputs = "b.sh"`,
   );
   box.write("a.sqlite", "from before");
   for (const names of [[], ["a"], ["b"]])
@@ -103,7 +103,7 @@ test("what runs write is their output, and makes no other check stale", async ()
 test("ignored source that someone else writes during a run voids it", async () => {
   await using box = project({
     ".gitignore": ".env\nlib/",
-    "run.sh": "test ! -f ../meddle || echo B=1 > .env; cmp .env .env",
+    "run.sh": "test ! -f ../meddle || echo B=1 > .env; cmp run.sh run.sh",
   });
   box.write(".env", "A=1");
   await box.outcome();
@@ -113,8 +113,10 @@ test("ignored source that someone else writes during a run voids it", async () =
     "unobserved",
   ]);
   expect(await box.outcome()).toBe("passed 0");
-  await box.shell("sh run.sh && mkdir lib && echo broken > lib/a.js");
-  expect(await named(box)).toBe("unobserved");
+  for (const edit of ["mkdir lib && echo broken > lib/a.js", "rm .env"]) {
+    await box.shell(`sh run.sh && ${edit}`);
+    expect([await named(box), await box.outcome()]).toEqual(["unobserved", "passed 0"]);
+  }
 });
 
 test("`outputs` hide no tracked file, and `inputs` narrow and widen", async () => {

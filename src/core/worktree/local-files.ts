@@ -1,12 +1,12 @@
 // What a worktree holds that no commit would: ignored files, other repositories, whatever links lead to outside it, and
 // installed packages. Caches and the known outputs of tools are left out. Nothing here is watched, so each look reads it.
 
-import { closeSync, existsSync, openSync, readSync, realpathSync, type Stats } from "node:fs";
+import { existsSync, realpathSync, type Stats } from "node:fs";
 import { relative } from "node:path";
 import { readOwn, signatureOf } from "../base/files.ts";
 import { matcherOf, type Scope } from "../base/globs.ts";
 import type { Project } from "../project/project.ts";
-import { entriesIn, statOf } from "../shell/disk.ts";
+import { entriesIn, kindOf, readStart, statOf } from "../shell/disk.ts";
 import { isWithin, nameOf } from "../shell/paths.ts";
 import { isBuilt, isCache, isKnownOutput, mayBeOutput, toolFoldersIn } from "./leftovers.ts";
 import { type DiskState, type Files, folderOf, type Listing, type Unlisted } from "./listing.ts";
@@ -55,14 +55,11 @@ export function startsOf(root: string, files: Files): Start[] {
   ];
 }
 
-function isProgram({ real, stats }: NonNullable<LocalFile["file"]>): boolean {
-  if (!(stats.mode & 0o100) || !(stats.mode & 0o400)) return false;
-  const [start, file] = [Buffer.alloc(4), openSync(real, "r")];
+function isProgram(path: string, { mode }: Stats): boolean {
   try {
-    readSync(file, start);
-    return PROGRAM_MAGIC.includes(start.toString("hex"));
-  } finally {
-    closeSync(file);
+    return (mode & 0o100) !== 0 && PROGRAM_MAGIC.includes(readStart(path)?.toString("hex", 0, 4) ?? "");
+  } catch {
+    return false;
   }
 }
 
@@ -95,7 +92,7 @@ class Search {
       if (given === path || (!isNamed && this.isSettled(path, real)) || kind === "tool") return;
       this.walk(path, real, kind === "ignored" && nameOf(path).startsWith("."));
     } else if (stats?.isSymbolicLink()) this.follow(path, real);
-    else if (stats?.isFile() && given === path && kind !== "link" && (isNamed || !isProgram({ real, stats })))
+    else if (stats?.isFile() && given === path && kind !== "link" && (isNamed || !isProgram(real, stats)))
       this.addFile(path, real, stats);
   }
 
@@ -105,11 +102,11 @@ class Search {
       const installed = installedIn(real);
       if (installed?.signature) this.found.set(path, { signature: installed.signature });
       for (const name of installed?.links ?? []) this.follow(`${path}/${name}`, `${real}/${name}`);
-      const { commonDir } = this.project;
+      const [link, { commonDir }] = [`${real}/.git`, this.project];
       return (
         installed !== undefined ||
         OUTPUT_MARKS.some((mark) => existsSync(`${real}/${mark}`)) ||
-        readOwn(`${real}/.git`)?.startsWith(`gitdir: ${commonDir}/worktrees/`) === true
+        (kindOf(link) === "file" && String(readOwn(link)).startsWith(`gitdir: ${commonDir}/worktrees/`))
       );
     });
   }

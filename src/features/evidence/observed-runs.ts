@@ -89,6 +89,9 @@ function movesFilesIn(root: string, { runs, writes, deletes }: Effects): boolean
   );
 }
 
+const changesFile = ({ writes, deletes }: Effects, file: string): boolean =>
+  writes.some(({ path }) => path === file) || deletes.some(({ path }) => path === file);
+
 export async function beforeRun(
   command: string,
   reading: Reading,
@@ -195,7 +198,7 @@ export async function afterRun(
       after: workspace.tree,
       written: await workspace.tree.writtenSince(at, target.scope),
       startedAt: at,
-      isNamed: (path: string) => facts.effects().writes.some((one) => one.path === join(root, path)),
+      isNamed: (path: string) => changesFile(facts.effects(), join(root, path)),
       verifies: verifiesByItself(target, false),
     };
     const advice = exitCode !== undefined && target.name ? found.conclusion?.reason : undefined;

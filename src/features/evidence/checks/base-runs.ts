@@ -2,6 +2,7 @@
 
 import { constants, cpSync } from "node:fs";
 import { dirname } from "node:path";
+import { Failure } from "../../../core/base/failure.ts";
 import { readOwn, writeAtomically } from "../../../core/base/files.ts";
 import { shortHash } from "../../../core/base/short-hash.ts";
 import type { Context } from "../../../core/operation/context.ts";
@@ -15,17 +16,23 @@ import { isCopiedToLend } from "../../../core/worktree/packages.ts";
 import { inTemporaryWorktree } from "../../../core/worktree/temporary.ts";
 import { evidenceDir } from "../places.ts";
 import { execute } from "./execute.ts";
-import { WHOLE_TREE } from "./inputs.ts";
 import { LocalInputs } from "./local-inputs.ts";
 import { INTERRUPTED, type RunResult } from "./runs.ts";
 import { type Check, Workspace } from "./workspace.ts";
 
 export type BaseRun = Pick<RunResult, "outcome" | "reason" | "tests" | "failures"> & { cached?: boolean };
 
+const COPIED_BYTES = 1024 ** 3;
+
 const notRun = (reason: string): BaseRun => ({ outcome: "unobserved", reason });
 
 /** Both sides get the same settings, data and packages, so that only the commit's files differ. */
 function lend(inputs: [string, LocalFile][], from: string, to: string): void {
+  if (inputs.reduce((bytes, [, { file }]) => bytes + (file?.stats.size ?? 0), 0) > COPIED_BYTES)
+    throw new Failure(
+      "too_large",
+      "Its ignored inputs are over 1 GiB, too much to copy. Leave some out with `!` in `inputs`.",
+    );
   for (const [path, { file }] of inputs) {
     const [source, copy] = [`${from}/${path}`, `${to}/${path}`];
     const isOwn = file ? file.real === source : isCopiedToLend(path);
@@ -63,7 +70,8 @@ export async function runsOnBase(
 ): Promise<Map<string, BaseRun>> {
   const { project } = workspace;
   const all = workspace.checks();
-  const inputs = new LocalInputs(await workspace.look()).given(WHOLE_TREE);
+  const local = new LocalInputs(await workspace.look());
+  const inputs = [...new Map(checks.flatMap(({ scope }) => local.given({ ...scope, on: [] })))];
   const content = shortHash(
     git(project.root, ["rev-parse", `${commit}^{tree}`]).stdout,
     JSON.stringify(all.map(({ name, settings }) => [name, settings])),

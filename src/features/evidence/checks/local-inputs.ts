@@ -48,7 +48,11 @@ export interface LocalState {
 function hashOf({ file }: LocalFile, salt: string): string | undefined {
   if (!file || file.stats.size > HASHED_BYTES) return undefined;
   try {
-    return sha256(salt + readFileSync(file.real, "latin1")).slice(0, 24) + (file.stats.mode & 0o100);
+    // The kernel's own files have no size, and may never end.
+    return (
+      sha256(salt + (file.stats.size > 0 ? readFileSync(file.real, "latin1") : "")).slice(0, 24) +
+      (file.stats.mode & 0o100)
+    );
   } catch {
     return undefined;
   }
@@ -85,20 +89,22 @@ export class LocalInputs {
 
   /**
    * At the end of a run. `last` names the list of its run before. What was written meanwhile is the run's output, unless
-   * it is source that the command line itself writes (`isNamed`), or that earlier runs left alone.
+   * it is source that the command line itself changes (`isNamed`), or that earlier runs left alone.
    */
   afterRun(scope: Scope, startedAt: number, last: string | undefined, isNamed?: (path: string) => boolean): LocalState {
     const [now, earlier, outputs] = [this.tree.localFiles(scope), this.listNamed(last), this.outputs()];
-    const edited: string[] = [];
-    let hasLearnt = false;
-    for (const [path, found] of now) {
-      if (!isWrittenSince(startedAt, found) || this.isOutput(path, found)) continue;
+    const removed = [...(earlier?.entries.keys() ?? [])].filter((path) => !now.has(path));
+    const edited = removed.filter((path) => SOURCE.test(path) && isNamed?.(path));
+    // What it writes outside its own inputs may be among another check's.
+    const written = [...this.tree.localFiles({ ...scope, on: [] })].filter(
+      ([path, found]) => isWrittenSince(startedAt, found) && !this.isOutput(path, found),
+    );
+    for (const [path, found] of written) {
       const [isSource, isKnown] = [SOURCE.test(path), outputs.delete(path)];
       const wasLeftAlone = !isKnown && earlier?.entries.has(path) && !isAsListed(earlier, path, found);
       const isEdited = isSource && (wasLeftAlone || isNamed?.(path));
-      if (isEdited) edited.push(path);
+      if (isEdited && now.has(path)) edited.push(path);
       outputs.set(path, isEdited ? IN_DOUBT : (isKnown && !isSource) || isStrayLog(path) ? ALWAYS : found.signature);
-      hasLearnt = true;
     }
     // An empty log may be about to get this run's own report, through `tee`.
     const inputs = [...now].filter(
@@ -110,8 +116,8 @@ export class LocalInputs {
     const name = isAsBefore ? last : inputs.length > 0 ? crypto.randomUUID().slice(-12) : undefined;
     const { project } = this.tree.worktree;
     const keep = (): void => {
-      if (name || hasLearnt) ensureState(project);
-      if (hasLearnt) save(this.outputsPath, Object.fromEntries([...outputs].slice(-OUTPUTS_KEPT)));
+      if (name || written.length > 0) ensureState(project);
+      if (written.length > 0) save(this.outputsPath, Object.fromEntries([...outputs].slice(-OUTPUTS_KEPT)));
       if (name && isAsBefore) utimesSync(`${this.folder}/${name}`, new Date(), new Date());
       else if (name) save(`${this.folder}/${name}`, storedForm(inputs, earlier));
     };

@@ -168,7 +168,7 @@ export interface Recording {
   /** The inputs that were written meanwhile, even if they were changed back. */
   written: string[];
   startedAt: number;
-  /** Whether the command line around the check writes a file itself. */
+  /** Whether the command line around the check writes or removes a file itself. */
   isNamed?(path: string): boolean;
   verifies?: boolean;
   expectsFailure?: boolean;
