@@ -195,14 +195,27 @@ export class Tree {
   }
 
   /** What no commit would hold, and so is in no digest. It is read when it is first asked for. */
-  localFiles({ on, ignore }: Scope): Map<string, LocalFile> {
-    const scope = { on, ignore: [...ignore, ...this.outputs] };
+  localFiles(given: Scope): Map<string, LocalFile> {
+    const scope = this.withoutOutputs(given);
     return this.local.getOrInsertComputed(JSON.stringify(scope), () =>
       localFiles(this.worktree.project, this.starts(), scope),
     );
   }
 
+  /** Reads them anew while git takes a later look, which gets them if it finds them in the same places. */
+  async readAheadFor(looking: Promise<Tree>, given: Scope): Promise<Tree> {
+    const [scope, starts] = [this.withoutOutputs(given), this.starts()];
+    const found = localFiles(this.worktree.project, starts, scope);
+    const later = await looking;
+    if (Bun.deepEquals(starts, later.starts())) later.local.set(JSON.stringify(scope), found);
+    return later;
+  }
+
   private readonly local = new Map<string, Map<string, LocalFile>>();
+
+  private withoutOutputs({ on, ignore }: Scope): Scope {
+    return { on, ignore: [...ignore, ...this.outputs] };
+  }
 
   /** Whether the ignored output of some build was last written between two times. */
   wasBuiltBetween(from: number, to: number): boolean {

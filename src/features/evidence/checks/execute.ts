@@ -86,8 +86,9 @@ export async function execute(
         ? await (await import("./eval-check.ts")).runEval(settings, cwd)
         : await observe(target, cwd, manner);
   const observation = { ...seen, ms: performance.now() - clock };
-  const looking = Promise.all([workspace.look(), before.writtenSince(startedAt, target.scope)]);
+  const [look, writing] = [workspace.look(), before.writtenSince(startedAt, target.scope)];
   // While git looks.
+  const looking = Promise.all([before.readAheadFor(look, target.scope), writing]);
   const state = { digest: before.digest(target.scope), snapshot: before.snapshotWithin(SNAPSHOT_LIMIT) };
   runsOf(context, target);
   const [after, written] = await looking;

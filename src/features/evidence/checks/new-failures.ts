@@ -2,10 +2,11 @@
 
 import type { BaseRun } from "./base-runs.ts";
 import type { CheckResult } from "./run-checks.ts";
+import { countsOf } from "./wording.ts";
 
 const NAMES_SHOWN = 20;
 
-export interface Comparison extends Pick<BaseRun, "outcome" | "reason" | "cached"> {
+export interface Comparison extends Pick<BaseRun, "outcome" | "reason" | "tests" | "cached"> {
   ref: string;
   commit: string;
   /** Null where that cannot be told. */
@@ -21,7 +22,7 @@ const namesAll = ({ tests, failures = [] }: Pick<BaseRun, "tests" | "failures">)
   failures.length > 0 && failures.length >= (tests?.failed ?? 0);
 
 export function compared(now: CheckResult, base: BaseRun, place: Pick<Comparison, "ref" | "commit">): Comparison {
-  const { outcome, reason, cached } = base;
+  const { outcome, reason, tests, cached } = base;
   const before = Map.groupBy(base.failures ?? [], ({ name }) => name);
   const isTold = outcome === "passed" || (outcome === "failed" && namesAll(base));
   const [fresh, old, otherwise]: [string[], string[], string[]] = [[], [], []];
@@ -32,12 +33,13 @@ export function compared(now: CheckResult, base: BaseRun, place: Pick<Comparison
     else if (isTold) fresh.push(name);
     if (earlier && earlier.message !== message) otherwise.push(name);
   }
-  const hasMore = outcome === "failed" && (base.tests?.failed ?? Number.POSITIVE_INFINITY) < (now.tests?.failed ?? 0);
+  const hasMore = outcome === "failed" && (tests?.failed ?? Number.POSITIVE_INFINITY) < (now.tests?.failed ?? 0);
   const isNew = outcome === "passed" || fresh.length > 0 || (hasMore && old.length > 0);
   return {
     ...place,
     outcome,
     reason,
+    tests,
     cached,
     is_new: isNew ? true : namesAll(now) && old.length === now.failures?.length ? false : null,
     newly_failing: fresh,
@@ -53,7 +55,7 @@ const linesOf = (names: string[]): string[] =>
   ].map((line) => `    ${line}`);
 
 export function comparisonLines(name: string | undefined, comparison: Comparison): string[] {
-  const { ref, commit, outcome, reason, is_new, newly_failing, already_failing, failing_otherwise } = comparison;
+  const { ref, commit, outcome, reason, tests, is_new, newly_failing, already_failing, failing_otherwise } = comparison;
   const base = `the merge base with ${ref} (${commit.slice(0, 7)})`;
   const verdict =
     outcome === "unobserved"
@@ -61,7 +63,7 @@ export function comparisonLines(name: string | undefined, comparison: Comparison
       : outcome === "passed"
         ? `passed on ${base}, so this failure is new.`
         : is_new === null
-          ? `failed on ${base} too. Its output does not tell whether anything more fails now.`
+          ? `failed on ${base} too${tests ? ` (${countsOf(tests)})` : ""}. Its output does not tell whether anything more fails now.`
           : `failed on ${base} too, ${is_new ? "but other tests fail now" : "and no test newly fails"}.`;
   const lists = {
     "Newly failing": newly_failing,
