@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { BROKEN_SUM, CheckedProject, SUM, TRUSTED, withChecks } from "../support/checked-project.ts";
+import { ADDS, BROKEN_SUM, CheckedProject, SUM, TRUSTED, testsOf, withChecks } from "../support/checked-project.ts";
 import { judged } from "../support/guarded-project.ts";
 import { lingerer } from "../support/lingerer.ts";
 import { AWS_KEY } from "../support/ruled-project.ts";
@@ -278,4 +278,30 @@ test("the report starts at the merge base, and puts what fails first", async () 
     ["loose.txt", "dark"],
     ["docs/a.md", "verified"],
   ]);
+});
+
+test("a failure that scrolls out of the output is still named, wherever runs are shown", async () => {
+  const passing = Array.from({ length: 300 }, (_, at) => `test("error ${at} is handled as it should be", () => {});`);
+  await using box = new CheckedProject({ "src/sum.ts": BROKEN_SUM, "src/sum.test.ts": testsOf(ADDS, ...passing) });
+  const name = "src/sum.test.ts > adds";
+  const { stdout } = await box.run(["check"]);
+  expect(stdout).toContain(
+    `Failed: ${name}\n      expect(received).toBe(expected)\n      Expected: 3\n      Received: -1`,
+  );
+  const [{ failing, runs }] = (await box.json(["check", "history"])).checks;
+  expect(failing).toEqual([name]);
+  expect((await box.run(["ledger", "show", String(runs[0].seq)])).stdout).toContain(`Failed: ${name}`);
+  expect((await box.json(["preflight", "."])).failures[0].error).toStartWith(`${name}: expect(received)`);
+});
+
+test("preflight quotes what went wrong, and not a count of no errors", async () => {
+  await using box = new CheckedProject();
+  await box.run([
+    "check",
+    "--",
+    "sh",
+    "-c",
+    "echo '✖ 1 problem (0 errors, 1 warning)'; echo Too many warnings; exit 1",
+  ]);
+  expect((await box.json(["preflight", "."])).failures[0].error).toBe("Too many warnings");
 });

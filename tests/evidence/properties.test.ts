@@ -5,7 +5,7 @@ import { findProject } from "../../src/core/project/project.ts";
 import { Tree } from "../../src/core/worktree/tree.ts";
 import { Worktree } from "../../src/core/worktree/worktree.ts";
 import { missedIn } from "../../src/features/evidence/checks/coverage.ts";
-import { countsInJunit } from "../../src/features/evidence/checks/junit.ts";
+import { resultsInJunit } from "../../src/features/evidence/checks/junit.ts";
 import { Ledger } from "../../src/features/evidence/ledger/ledger.ts";
 import { allDamage } from "../../src/features/evidence/ledger/verify.ts";
 import { asMarkdown } from "../../src/features/evidence/report/formats.ts";
@@ -40,7 +40,7 @@ test("no text makes a report's reader throw, or count what is not there", () =>
   holds(
     fc.property(
       anyText,
-      (text) => countsInJunit(text) === undefined && Object.keys(missedIn(text, String)).length === 0,
+      (text) => resultsInJunit([text]) === undefined && Object.keys(missedIn(text, String)).length === 0,
     ),
   ));
 

@@ -2,6 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
+import { resultsOfRun } from "../../src/features/evidence/checks/results.ts";
 import { RUNNERS, testRunOf } from "../../src/features/evidence/runners/index.ts";
 import { resultsIn } from "../../src/features/evidence/runners/output.ts";
 import { anyText, holds } from "../support/property.ts";
@@ -25,6 +26,18 @@ const countsOf = ({ counts }) =>
 const EXPECTED = {
   bun: ["fail.test.ts > sum > adds", "Received: 1"],
   cargo: ["adds", "right: 2"],
+  ctest: ["sum", "got 1, want 2", { pass: "2 0 2" }],
+  deno: ["./fail.ts > adds", "got 1, want 2"],
+  dotnet: ["Shop.SumTest.Adds", "Expected: 2"],
+  gradle: ["SumTest.adds", "AssertionError", { pass: undefined, skipped: undefined, zero: undefined }],
+  maven: ["SumTest.adds", "expected:<2> but was:<1>"],
+  minitest: ["SumTest#test_adds", "Actual: 1"],
+  mix: ["test adds (SumTest)", "assert 1 == 2"],
+  nextest: ["shop adds", "right: 2", { skipped: "0 0 3" }],
+  phpunit: ["SumTest::testAdds", "1 is identical to 2"],
+  playwright: ["fail.spec.js › sum › adds", "Received: 1"],
+  rspec: ["sum adds", "got: 1"],
+  swift: ["SumTests.testAdds", "XCTAssertEqual failed"],
   go: [
     "shop/f TestAdds/small",
     "got 1, want 2",
@@ -40,7 +53,7 @@ const EXPECTED = {
 const USUAL = { pass: "2 0 1", fail: "1 1 0", skipped: "0 0 1", zero: "0 0 0" };
 const LATER_LINES = "Checked 12 files in 9ms. No fixes applied.\nok\nPASS\nDone in 1.2s\n";
 
-describe.each(RUNNERS.map(({ name, commands }) => [name, runnerOf(commands[0])]))("%s", (name, runner) => {
+describe.each(RUNNERS.map(({ name, commands }) => [name, runnerOf(`${commands[0]} test`)]))("%s", (name, runner) => {
   const recordings = recordingsOf(name);
   const [failing, message, counts] = EXPECTED[name];
 
@@ -51,8 +64,9 @@ describe.each(RUNNERS.map(({ name, commands }) => [name, runnerOf(commands[0])])
   });
 
   test("only a run with a passing test closes as passed, whatever follows it", () => {
-    for (const [kind, { output }] of Object.entries(recordings)) {
-      const isPass = kind.startsWith("pass") && !/json|quiet/.test(kind);
+    for (const [kind, { exit, output }] of Object.entries(recordings)) {
+      // Where the counts are in reports, those tell whether any test ran.
+      const isPass = (runner.reports ? exit === 0 : kind.startsWith("pass")) && !/json|quiet|vstest/.test(kind);
       if (kind === "fail-coverage") continue;
       for (const text of [output, output + LATER_LINES])
         expect([kind, resultsIn(text, [runner]).closing === "passed"]).toEqual([kind, isPass]);
@@ -63,9 +77,9 @@ describe.each(RUNNERS.map(({ name, commands }) => [name, runnerOf(commands[0])])
   test("no end of a failing run's output closes as passed", () => {
     for (const [kind, { exit, output }] of Object.entries(recordings)) {
       const lines = exit === 0 ? [] : output.split("\n");
-      const hasFloor = kind === "fail-coverage" && name !== "vitest";
+      const hasBlindSpot = kind === "fail-coverage" && name !== "vitest";
       for (const at of lines.keys())
-        for (const runners of hasFloor ? [[{ ...runner, hasFloor }]] : [[runner], []]) {
+        for (const runners of hasBlindSpot ? [[{ ...runner, hasBlindSpot }]] : [[runner], []]) {
           const end = lines.slice(at).join("\n") + LATER_LINES;
           expect([kind, end, resultsIn(end, runners).closing]).not.toEqual([kind, end, "passed"]);
         }
@@ -78,7 +92,9 @@ describe.each(RUNNERS.map(({ name, commands }) => [name, runnerOf(commands[0])])
   });
 
   test("a failing test has one name in every format, and its message", () => {
-    for (const kind of ["fail", "fail-verbose", "fail-json", "fail-spec"].filter((kind) => recordings[kind]))
+    for (const kind of ["fail", "fail-verbose", "fail-json", "fail-spec", "fail-vstest"].filter(
+      (kind) => recordings[kind],
+    ))
       expect(resultsIn(recordings[kind].output, [runner]).failures).toEqual([
         { name: failing, message: expect.stringContaining(message) },
       ]);
@@ -125,7 +141,7 @@ test.each([
   ["go test -v -count=1 -race -timeout 5m -p 4 --cover ./... -coverprofile=c.out", "go test ./...", true],
   ["go test ./... -run=TestA -count 1", "go test ./... -run TestA", false],
   ["go test -short ./...", "go test -short ./...", false],
-  ["go test -tags integration ./...", "go test -tags integration ./...", false],
+  ["go test -tags integration ./...", "go test -tags integration ./...", true],
   ["go test .", "go test .", false],
   ["go test", "go test", false],
   ["bun test --timeout 30000 --bail=2 --reporter=dots .", "bun test", true],
@@ -146,13 +162,38 @@ test.each([
   ["mocha -R dot --timeout 100 --exit", "mocha", true],
   ["cargo +nightly t --locked --workspace -- --test-threads 1 --nocapture", "cargo test --workspace", true],
   ["cargo test --no-run", "cargo test --no-run", false],
+  ["cargo nextest run --no-fail-fast -j 2 --workspace", "cargo nextest run --workspace", true],
+  ["mvnw -B -ntp -T 1C clean verify", "mvn verify", true],
+  ["mvn test -Dtest=SumTest -Dstyle.color=never", "mvn test -Dtest SumTest", false],
+  ["gradlew clean test --console plain --no-daemon", "gradle test", true],
+  ["gradle :a:test --tests SumTest", "gradle :a:test --tests SumTest", false],
+  ["gradle test --dry-run", "gradle test --dry-run", false],
+  ["ctest -j 4 --output-on-failure --test-dir build", "ctest --test-dir build", false],
+  ["dotnet test -v q --logger:trx -c Release", "dotnet test -c Release", true],
+  ["dotnet test --no-build", "dotnet test --no-build", false],
+  ["rspec -fd --seed 1 spec", "rspec spec", true],
+  ["rails test -v", "rake test", true],
+  ["php vendor/bin/phpunit --colors=never --stop-on-failure", "phpunit", true],
+  ["mix test --stale", "mix test --stale", false],
+  ["deno test -A --allow-net=localhost --parallel", "deno test", true],
+  ["playwright test --workers 1 --list", "playwright test --list", false],
+  ["swift test --parallel", "swift test", true],
   ["cargo test -p a", "cargo test -p a", false],
 ])("%s comes to %s", (command, words, isWhole) => {
   expect(testRunOf(command.split(" "))).toMatchObject({ words: words.split(" "), isWhole });
 });
 
 test("other commands of the same programs run no tests", () => {
-  for (const command of ["go vet ./...", "bun run test", "node a.js", "cargo build", ""])
+  for (const command of [
+    "go vet ./...",
+    "bun run test",
+    "node a.js",
+    "cargo build",
+    "mvn package -DskipTests",
+    "gradle build -x test",
+    "gradle assemble",
+    "",
+  ])
     expect([command, testRunOf(command.split(" "))]).toEqual([command, undefined]);
 });
 
@@ -174,4 +215,24 @@ test("no mix of the runners' lines and any text gives a negative count, or unbou
   );
   const many = Array.from({ length: 500 }, (_, at) => `error: no\n(fail) t${at}`).join("\n");
   expect(resultsIn(many, [runnerOf("bun test")]).failures).toHaveLength(100);
+});
+
+test("Gradle's tests are counted from the reports that it wrote, or left as they were", async () => {
+  await using box = new Sandbox({ model: false });
+  const { pass, "pass-again": again, zero, fail } = recordingsOf("gradle");
+  const results = ({ output }, startedAt) =>
+    resultsOfRun({ runners: [runnerOf("gradle test")], output, cwd: box.repo, startedAt });
+  const suite = (body) =>
+    `<testsuite name="a"><testcase classname="SumTest" name="adds">${body}</testcase></testsuite>`;
+  box.write("build/test-results/test/TEST-a.xml", suite(""));
+  box.write("apps/b/build/test-results/test/TEST-a.xml", suite("<skipped/>"));
+  box.write(".worktrees/c/build/test-results/test/TEST-a.xml", suite("<failure/>"));
+  const later = Date.now() + 60_000;
+  const passed = { counts: { passed: 1, failed: 0, skipped: 1 }, closing: "passed", failures: [] };
+  expect([await results(pass, 0), await results(again, later)]).toEqual([passed, passed]);
+  expect(await results(zero, later)).toEqual({ counts: { passed: 0, failed: 0, skipped: 0 }, failures: [] });
+  box.write("build/test-results/test/TEST-a.xml", suite('<failure message="was &lt;1&gt;">trace</failure>'));
+  expect((await results(fail, 0)).failures).toEqual([{ name: "SumTest.adds", message: "was <1>" }]);
+  box.write("build/test-results/test/TEST-a.xml", suite("").slice(0, -12));
+  expect((await results(pass, 0)).closing).toBeUndefined();
 });

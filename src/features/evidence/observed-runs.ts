@@ -19,13 +19,12 @@ import { withoutEcho } from "./checks/echoed-status.ts";
 import { stepsFor } from "./checks/matching.ts";
 import { type Ended, outputOf, passedSteps, whyUnsettled } from "./checks/outcomes.ts";
 import { neededIn, type Reading, runnersIn } from "./checks/reading.ts";
+import { resultsOfRun } from "./checks/results.ts";
 import { verifiesByItself } from "./checks/run-checks.ts";
 import { concludeRun, type Observation, SNAPSHOT_LIMIT } from "./checks/runs.ts";
 import type { Step } from "./checks/steps.ts";
 import { type Target, Workspace } from "./checks/workspace.ts";
-import { junitCounts } from "./checks/written.ts";
 import { ownClaim } from "./claims/recorded.ts";
-import { resultsIn } from "./runners/output.ts";
 
 const ADVISED = "run-advice";
 
@@ -137,8 +136,18 @@ async function observe(
   const isOwnOutput =
     steps.length > 0 &&
     !others.some(({ runner }) => runner && (runners.length === 0 || runners.some(({ name }) => name === runner.name)));
-  const { counts, closing, failures } = isOwnOutput && hasTests !== false ? resultsIn(output, runners) : resultsIn("");
-  const tests = junit ? await junitCounts(join(root, dir), junit, ended.startedAt) : counts;
+  const isRead = isOwnOutput && hasTests !== false;
+  const {
+    counts: tests,
+    closing,
+    failures,
+  } = await resultsOfRun({
+    runners: isRead ? runners : [],
+    output: isRead ? output : "",
+    cwd: join(root, dir),
+    startedAt: ended.startedAt,
+    junit,
+  });
   const seen = { exitCode: 0, timedOut: false, output, tests, failures, isSettled: true };
   const unknown = steps.filter((step) => !passed.has(step));
   if (steps.length > 0 && unknown.length === 0) return seen;

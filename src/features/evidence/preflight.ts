@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { usageFailure } from "../../core/base/failure.ts";
 import { covers } from "../../core/base/globs.ts";
 import { wholeNumber } from "../../core/base/issues.ts";
-import { ageOf, listed } from "../../core/base/words.ts";
+import { ageOf, listed, startOf } from "../../core/base/words.ts";
 import { inert } from "../../core/operation/frame.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
@@ -41,17 +41,25 @@ function stretchesIn(ledger: Ledger): { failures: RunEntry[]; pass?: RunEntry }[
   return stretches;
 }
 
-const errorIn = (output: string): string => {
+const TELLS_OF_ERROR = /^(?:FAILED|FAIL|E {3}|\(fail\)|not ok|--- FAIL|✖)|error\b[:[ ]|panicked/i;
+/** A count, a test that passed or a command that is echoed may have the word in it too. */
+const TELLS_OF_NONE = /\b(?:0|no) (?:errors?|fail|problems?)|^(?:\(pass\)|--- PASS|=== |ok |PASS|[✓✔$>] )/i;
+
+function errorIn({ output = "", failures = [] }: Partial<RunText>): string {
+  const [first] = failures;
+  if (first) {
+    const names = listed(
+      failures.map(({ name }) => startOf(name, 120)),
+      1,
+    );
+    return [names, startOf(first.message.replaceAll("\n", " "), 200)].filter(Boolean).join(": ");
+  }
   const lines = output
     .split("\n")
     .map((line) => line.trim())
-    .filter(Boolean);
-  return (
-    lines.find((line) => /^(?:FAILED|FAIL|E {3}|\(fail\)|not ok|--- FAIL|✖)|\w*error\b[:[ ]|panicked/i.test(line)) ??
-    lines.at(-1) ??
-    ""
-  ).slice(0, 200);
-};
+    .filter((line) => line && !TELLS_OF_NONE.test(line));
+  return startOf(lines.find((line) => TELLS_OF_ERROR.test(line)) ?? lines.at(-1) ?? "", 200);
+}
 
 export const preflight = defineOperation({
   name: "preflight",
@@ -86,11 +94,12 @@ export const preflight = defineOperation({
       .values()
       .flatMap(({ failures: runs, pass }): PastFailure[] => {
         const [last] = runs as [RunEntry];
-        const { command = last.facts.check ?? "(erased)", output = "" } = ledger.textOf<RunText>(last) ?? {};
+        const text: Partial<RunText> = ledger.textOf<RunText>(last) ?? {};
+        const { command = last.facts.check ?? "(erased)", output = "", failures: tests = [] } = text;
         const around = [
           ...Object.keys(last.facts.snapshot?.dirty ?? {}),
           ...(pass?.facts.repairs?.files ?? []),
-          ...(`${command} ${output}`.match(/[\w./-]+\.\w+/g) ?? []),
+          ...([command, output, ...tests.map(({ name }) => name)].join(" ").match(/[\w./-]+\.\w+/g) ?? []),
         ];
         const isScoped = last.facts.scope?.on.length > 0 && files.some((path) => covers(last.facts.scope, path));
         if (!isScoped && !given.includes(".") && !around.some(isAsked)) return [];
@@ -99,7 +108,7 @@ export const preflight = defineOperation({
             command,
             at: new Date(last.at).toISOString(),
             times: runs.length,
-            error: errorIn(output),
+            error: errorIn(text),
             fixed_by: pass ? (pass.facts.repairs?.files ?? []) : null,
           },
         ];

@@ -8,6 +8,7 @@ import { statOf } from "../../../core/shell/disk.ts";
 import { explain } from "../../../core/store/explain.ts";
 import { OutputReader } from "../runners/output.ts";
 import { runnersIn } from "./reading.ts";
+import { resultsOfRun } from "./results.ts";
 import {
   concluded,
   concludeRun,
@@ -18,7 +19,6 @@ import {
   SNAPSHOT_LIMIT,
 } from "./runs.ts";
 import type { Target, Workspace } from "./workspace.ts";
-import { junitCounts } from "./written.ts";
 
 const OUTPUT_HELD = 128 * 1024;
 
@@ -59,12 +59,9 @@ async function observe(
       if (argv) pass(bytes, stream === "stdout" && !printsAside ? 1 : 2);
     },
   });
-  const { counts, failures } = counter.end();
-  const tests = settings.junit
-    ? await junitCounts(cwd, settings.junit, startedAt)
-    : reading.steps.length > 0 && settings.tests !== false
-      ? counts
-      : undefined;
+  const { junit, tests: hasTests } = settings;
+  const { counts, failures } = await resultsOfRun({ runners: counter.runners, output: counter, cwd, startedAt, junit });
+  const tests = junit || (reading.steps.length > 0 && hasTests !== false) ? counts : undefined;
   return { ...ending, tests, failures, output: tail.text };
 }
 

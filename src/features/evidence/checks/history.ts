@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { wholeNumber } from "../../../core/base/issues.ts";
-import { ageOf, columns } from "../../../core/base/words.ts";
+import { ageOf, columns, listed, startOf } from "../../../core/base/words.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
 import { ledgerOf, worktreeId } from "../ledger/ledger.ts";
@@ -22,6 +22,8 @@ export interface History {
   /** Null for a command that is none of the project's checks. */
   name: string | null;
   command: string;
+  /** The tests that failed in the latest run. */
+  failing?: string[];
   /** Oldest first. */
   runs: PastRun[];
 }
@@ -32,7 +34,9 @@ export function historyOf(context: Context, subject: string, limit = RUNS_SHOWN)
   const all = ledger.about<RunFacts>("run", subject, limit);
   const runs = all.filter(({ facts }) => !facts.expected_failure).reverse();
   const flaky = new Set(flakyStates(runs.map(({ facts }) => facts)).flat());
+  const latest = runs.at(-1);
   return {
+    failing: latest && ledger.textOf<RunText>(latest)?.failures?.map(({ name }) => name),
     name: all[0]?.facts.check ?? null,
     command: (all[0] && ledger.textOf<RunText>(all[0])?.command) ?? "(erased)",
     runs: runs.map(({ seq, at, facts }) => {
@@ -68,11 +72,12 @@ export const checkHistory = defineOperation({
   }),
   render({ checks }) {
     if (checks.length === 0) return "No run is recorded in this worktree. `rutter check` makes one.";
-    const rows = checks.map(({ name, command, runs }) => [
+    const rows = checks.map(({ name, command, runs, failing = [] }) => [
       name ?? command.replace(/\s+/g, " ").slice(0, 40),
       runs.map(({ outcome }) => SIGNS[outcome]).join(""),
       `entry ${runs.at(-1)?.seq}, ${ageOf(runs.at(-1)?.at ?? "")}`,
       runs.some(({ flaky }) => flaky) ? "flaky" : "",
+      failing.length > 0 ? `failing: ${listed(failing.map((test) => startOf(test, 80)))}` : "",
     ]);
     return [
       ...columns(rows),

@@ -123,7 +123,8 @@ function conclusionOf(
   if (exitCode === 126 || exitCode === 127 || (exitCode !== 0 && !tests && MISSING_RUNNER.test(output)))
     return unobserved("A program or file that it needs is missing.");
   const isBroken =
-    exitCode !== 0 && !(exitCode === 5 || /No tests? (?:files )?found|0 test files|no tests ran/.test(output));
+    exitCode !== 0 &&
+    !(exitCode === 5 || /No tests? (?:files )?found|0 test files|no tests (?:ran|to run)/.test(output));
   if (tests?.passed === 0 && !isBroken)
     return unobserved(tests.skipped > 0 ? "Every test was skipped." : "No test ran.");
   if (exitCode !== 0) return { outcome: "failed" };

@@ -1,9 +1,10 @@
-import { ageOf, counted } from "../../../core/base/words.ts";
-import type { TestCounts } from "../runners/runner.ts";
+import { ageOf, counted, startOf } from "../../../core/base/words.ts";
+import type { FailedTest, TestCounts } from "../runners/runner.ts";
 import type { CheckResult } from "./run-checks.ts";
 import { overall } from "./standing.ts";
 
 const LINES_SHOWN = 40;
+const FAILURES_SHOWN = 10;
 
 export const countsOf = ({ passed, failed, skipped, unit }: TestCounts): string =>
   [
@@ -25,9 +26,25 @@ export function lineOf({ name, command, outcome, reason, tests, ms, at, skipped,
   return `${outcome.padEnd(6)} ${title}${details.length > 0 ? ` (${details.join(", ")})` : ""}.${reason ? ` ${reason}` : ""}`;
 }
 
-/** The end of its output too, unless it passed. */
+/** Each failing test's name, with its message under it. */
+export function failureLinesOf(failures: FailedTest[] = [], most = FAILURES_SHOWN): string[] {
+  const lines = failures
+    .slice(0, most)
+    .flatMap(({ name, message }) => [
+      `Failed: ${startOf(name, 200)}`,
+      ...message.split("\n").flatMap((line) => (line ? `  ${startOf(line, 200)}` : [])),
+    ]);
+  return failures.length > most ? [...lines, `And ${counted(failures.length - most, "more failure")}.`] : lines;
+}
+
+/** Its failing tests and the end of its output too, unless it passed. */
 export function withOutput(result: CheckResult): string {
-  const lines = result.outcome === "passed" || !result.output ? [] : result.output.split("\n").slice(-LINES_SHOWN);
+  const failures = failureLinesOf(result.failures);
+  const end = result.output ? result.output.split("\n").slice(-LINES_SHOWN / (failures.length > 0 ? 2 : 1)) : [];
+  const lines =
+    result.outcome === "passed"
+      ? []
+      : [...failures, ...(failures.length > 0 && end.length > 0 ? ["Its output ends:"] : []), ...end];
   return [lineOf(result), ...lines.map((line) => `    ${line}`.trimEnd())].join("\n");
 }
 

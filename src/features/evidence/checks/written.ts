@@ -2,20 +2,12 @@
 
 import { join } from "node:path";
 import { statOf } from "../../../core/shell/disk.ts";
-import { textAt } from "../../../core/worktree/texts.ts";
-import type { TestCounts } from "../runners/runner.ts";
+
+export const filesIn = (cwd: string, pattern: string, dot = true): string[] =>
+  /[*?{[]/.test(pattern) ? [...new Bun.Glob(pattern).scanSync({ cwd, absolute: true, dot })] : [join(cwd, pattern)];
+
+export const isWrittenSince = (path: string, since: number): boolean => (statOf(path)?.mtimeMs ?? 0) >= since - 20;
 
 /** The files that match, among those written since a time. */
-export function writtenSince(cwd: string, pattern: string, since: number): string[] {
-  const paths = /[*?{[]/.test(pattern)
-    ? [...new Bun.Glob(pattern).scanSync({ cwd, absolute: true, dot: true })]
-    : [join(cwd, pattern)];
-  return paths.filter((path) => (statOf(path)?.mtimeMs ?? 0) >= since - 20);
-}
-
-export async function junitCounts(cwd: string, pattern: string, since: number): Promise<TestCounts | undefined> {
-  const files = writtenSince(cwd, pattern, since);
-  return files.length > 0
-    ? (await import("./junit.ts")).countsInJunit(files.map((file) => textAt(file)).join("\n"))
-    : undefined;
-}
+export const writtenSince = (cwd: string, pattern: string, since: number): string[] =>
+  filesIn(cwd, pattern).filter((path) => isWrittenSince(path, since));

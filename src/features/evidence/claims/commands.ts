@@ -130,8 +130,9 @@ const settle = defineOperation({
     recordSettlement(claim, assessment, context);
     // What was just tried says more than the ledger's summary of it.
     for (const [at, standing] of [...assessment.falsifiers, ...assessment.must_not_break].entries()) {
-      const { output, reason } = ran.get(texts[at] as string) ?? {};
-      if (standing.outcome !== "passed") Object.assign(standing, { output, reason: reason ?? standing.reason });
+      const { output, failures, reason } = ran.get(texts[at] as string) ?? {};
+      if (standing.outcome !== "passed")
+        Object.assign(standing, { output, failures, reason: reason ?? standing.reason });
     }
     return assessment;
   },

@@ -7,6 +7,8 @@ import { defineOperation } from "../../../core/operation/operation.ts";
 import { switchedOff } from "../../../core/operation/schemas.ts";
 import { damagedWarning, reachText, summed } from "../../../core/store/backups/erasing.ts";
 import { Phrases, SHORTEST_IN_NAMES } from "../../../core/store/phrases.ts";
+import { failureLinesOf } from "../checks/wording.ts";
+import type { FailedTest } from "../runners/runner.ts";
 import { digestsOf, erasable, eraseTexts, renamed } from "./erase.ts";
 import { type Entry, KINDS, LEDGER_STORE, ledgerOf } from "./ledger.ts";
 import { type Group, RUNS_FOR_A_RATE, statsOf } from "./stats.ts";
@@ -104,6 +106,7 @@ export const showEntry = defineOperation({
       `${entry.seq}: ${entry.kind} ${gistOf(entry, entry.text)}`,
       `By ${entry.actor}, ${ageOf(new Date(entry.at).toISOString())}.`,
       entry.text?.reason,
+      ...failureLinesOf(entry.text?.failures as FailedTest[] | undefined, Number.POSITIVE_INFINITY),
       entry.text?.output,
     ]
       .filter(Boolean)

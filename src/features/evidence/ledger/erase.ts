@@ -7,6 +7,7 @@ import type { Context } from "../../../core/operation/context.ts";
 import { type Erased, summed } from "../../../core/store/backups/erasing.ts";
 import { type Eraser, Phrases } from "../../../core/store/phrases.ts";
 import { piecesOf } from "../../../core/store/traces.ts";
+import type { RunText } from "../checks/runs.ts";
 import { evidenceDir } from "../places.ts";
 import { anchorIn, hashOf, insertAfter, LEDGER_STORE, lastIn, ledgerOf, type Row, setAnchorIn } from "./ledger.ts";
 
@@ -67,7 +68,7 @@ export const ledgerEraser = (digests: string[], phrases: Phrases, actor: string)
   },
 });
 
-function textsOf(db: Database, digests: string[]): { command?: string; output?: string }[] {
+function textsOf(db: Database, digests: string[]): Partial<RunText>[] {
   const sql = "SELECT body FROM entry_text WHERE seq IN (SELECT value FROM json_each(?))";
   return (
     db
@@ -82,8 +83,9 @@ export async function eraseTexts(digests: string[], phrase: Phrases | undefined,
   const { project, actor } = context;
   const ledger = ledgerOf(context);
   const texts = textsOf(ledger.db, digests);
-  const lines = texts.flatMap(({ output }) =>
-    String(output ?? "")
+  const lines = texts.flatMap(({ output = "", failures = [] }) =>
+    [output, ...failures.flatMap(({ name, message }) => [name, message])]
+      .join("\n")
       .split("\n")
       .filter((line) => line.trim().length >= 16),
   );

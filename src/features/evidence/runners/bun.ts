@@ -14,7 +14,7 @@ export const bun: RunnerDefinition = {
     strict: /^--coverage$/,
   },
   // Bun says nothing at all when coverage is too low.
-  floor: { setting: /coverageThreshold/, files: "bunfig.toml" },
+  blindSpot: { setting: /coverageThreshold/, files: "bunfig.toml" },
   rules(tally) {
     let [file, isListing, isCounting] = ["", false, false];
     let message: string[] = [];

@@ -1,16 +1,53 @@
 import { isAmong } from "../../../core/shell/table.ts";
 import { bun } from "./bun.ts";
 import { cargo } from "./cargo.ts";
+import { ctest } from "./ctest.ts";
+import { deno } from "./deno.ts";
+import { dotnet } from "./dotnet.ts";
 import { go } from "./go.ts";
+import { gradle } from "./gradle.ts";
 import { jest } from "./jest.ts";
+import { maven } from "./maven.ts";
+import { minitest } from "./minitest.ts";
+import { mix } from "./mix.ts";
 import { mocha } from "./mocha.ts";
+import { nextest } from "./nextest.ts";
 import { node } from "./node.ts";
+import { phpunit } from "./phpunit.ts";
+import { playwright } from "./playwright.ts";
 import { pytest } from "./pytest.ts";
-import type { RunnerDefinition, TestRun } from "./runner.ts";
+import { rspec } from "./rspec.ts";
+import type { Runner, RunnerDefinition, TestRun } from "./runner.ts";
+import { swift } from "./swift.ts";
 import { unittest } from "./unittest.ts";
 import { vitest } from "./vitest.ts";
 
-export const RUNNERS: RunnerDefinition[] = [bun, cargo, go, jest, mocha, node, pytest, unittest, vitest];
+export const RUNNERS: RunnerDefinition[] = [
+  bun,
+  cargo,
+  ctest,
+  deno,
+  dotnet,
+  go,
+  gradle,
+  jest,
+  maven,
+  minitest,
+  mix,
+  mocha,
+  nextest,
+  node,
+  phpunit,
+  playwright,
+  pytest,
+  rspec,
+  swift,
+  unittest,
+  vitest,
+];
+
+/** Each is made once, since steps are told apart by which object their runner is. */
+const blinded = new Map<Runner, Runner>();
 
 /** Parts the arguments that may choose tests from the flags that do not. A flag's value is joined to it by `=`. */
 function sift(
@@ -20,7 +57,7 @@ function sift(
   const [kept, dropped]: [string[], string[]] = [[], []];
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] as string;
-    const [, name = arg, value] = /^(--?[a-z][\w.-]*)=(.*)$/s.exec(arg) ?? [];
+    const [, name = arg, value] = /^(--?[a-zA-Z][\w.-]*)=(.*)$/s.exec(arg) ?? [];
     if (isAmong(name, valued) || paired?.test(`${arg} ${args[at + 1] ?? ""}`))
       dropped.push(`${name}=${value ?? args[++at] ?? ""}`);
     else if (isAmong(name, plain) || shaped?.test(arg)) dropped.push(arg);
@@ -30,18 +67,19 @@ function sift(
 }
 
 function runOf(definition: RunnerDefinition, program: string, args: string[]): TestRun | undefined {
-  const { name, reads, failureLines, reports, commands, flags, floor, whole = /^$/ } = definition;
+  const { commands, flags, blindSpot, respell, whole = /^$/ } = definition;
   const spellings = commands.map((command) => command.split(" "));
   if (!spellings.some(([first]) => first === program)) return undefined;
   const [kept, dropped] = sift(args, flags);
-  const words = [program, ...(definition.respell?.(kept) ?? kept)];
+  const respelled = respell ? respell(kept) : kept;
+  const words = respelled ? [program, ...respelled] : [];
   const start = spellings.findLast((spelling) => spelling.every((word, at) => word === words[at]));
   if (!start) return undefined;
   // To most, a dot is where they look anyway.
   const rest = words.slice(start.length).filter((word) => !(whole.test("") && /^\.\/?$/.test(word)));
-  const hasFloor = dropped.some((flag) => floor?.setting.test(flag));
+  const hasBlindSpot = dropped.some((flag) => blindSpot?.setting.test(flag));
   return {
-    runner: { name, reads, failureLines, ...(reports && { reports }), ...(hasFloor && { hasFloor }) },
+    runner: hasBlindSpot ? blinded.getOrInsert(definition, { ...definition, hasBlindSpot }) : definition,
     words: [...(spellings[0] ?? []), ...rest],
     isWhole: whole.test(rest.map((word) => `${word} `).join("")),
     demands: dropped.filter((flag) => flags.strict?.test(flag)).sort(),

@@ -18,7 +18,7 @@ export const jest: RunnerDefinition = {
     shaped: /^--watch(?:All)?=false$/,
     strict: /^--(?:coverage|collectCoverage|coverageThreshold=.*)$/,
   },
-  floor: {
+  blindSpot: {
     setting: /coverageThreshold/,
     files: "package.json jest.config.js jest.config.ts jest.config.mjs jest.config.cjs jest.config.json",
   },
@@ -29,7 +29,7 @@ export const jest: RunnerDefinition = {
         /^ ?(PASS|FAIL) +(\S.*?)(?: \([\d.]+ m?s[^()]*\))?$/,
         (word, path) => {
           file = path;
-          tally.sawCoverage = true;
+          tally.sawBlindSpot = true;
           tally.reopen();
           if (word === "FAIL") tally.fail();
         },
@@ -40,7 +40,7 @@ export const jest: RunnerDefinition = {
       [
         /^-+\|-/,
         () => {
-          tally.sawCoverage = true;
+          tally.sawBlindSpot = true;
         },
       ],
       [/^Jest: .*(?:threshold|was not found)/, tally.fail],

@@ -5,14 +5,13 @@ import { statOf } from "../../../core/shell/disk.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
 import { RUNNERS } from "./index.ts";
 import type { Runner, RunnerDefinition, TestCounts, TestResults } from "./runner.ts";
-import { type LineRule, Tally } from "./tally.ts";
+import { LINE_LIMIT, type LineRule, Tally } from "./tally.ts";
 
 /** Turbo, pnpm, Bun and mise put a package's or a task's name in front of each line. */
 const PREFIX = /^(?:(?:[@\w./-]+[: ])?test(?::[\w-]+)?:|\[test(?::[\w-]+)?\])(?: |$)/;
 /** What ran the runner says that something failed, which may be a run that is out of view. */
 const OUTER_FAILURE =
-  /^\s*(?:npm (?:error|ERR!) |ELIFECYCLE|ERR_PNPM_|error Command failed|error: (?:script "|[Rr]ecipe `)|Exited with code [1-9]|g?make(?:\[\d+\])?: \*\*\*|ERROR +run failed|Failed: +\S+#|Failed tasks:|(?:\[\S+\] |mise )?ERROR task failed|task: Failed to run|evaluation failed :\(|ERROR: Coverage for |Coverage failure: |Segmentation fault|Killed$|Terminated$)/;
-const LINE_LIMIT = 2000;
+  /^\s*(?:npm (?:error|ERR!) |ELIFECYCLE|ERR_PNPM_|error Command failed|error: (?:script "|[Rr]ecipe `)|Exited with code [1-9]|g?make(?:\[\d+\])?: \*\*\*|ERROR +run failed|Failed: +\S+#|Failed tasks:|(?:\[\S+\] |mise )?ERROR task failed|task: Failed to run|evaluation failed :\(|ERROR: Coverage for |Coverage failure: |SimpleCov failed with exit|Segmentation fault|Killed$|Terminated$)/;
 
 interface Listener {
   definition: RunnerDefinition;
@@ -21,9 +20,9 @@ interface Listener {
 }
 
 /** Settings are looked for up to the top of the repository. */
-function floorIsSet({ floor }: RunnerDefinition, dir: string): boolean {
-  for (let at = dir; floor; at = dirname(at)) {
-    if (floor.files.split(" ").some((file) => floor.setting.test(textAt(join(at, file)) ?? ""))) return true;
+function isBlindIn({ blindSpot }: RunnerDefinition, dir: string): boolean {
+  for (let at = dir; blindSpot; at = dirname(at)) {
+    if (blindSpot.files.split(" ").some((file) => blindSpot.setting.test(textAt(join(at, file)) ?? ""))) return true;
     if (at === dirname(at) || statOf(join(at, ".git"))) break;
   }
   return false;
@@ -57,7 +56,7 @@ export class OutputReader {
       if (line.length <= LINE_LIMIT) this.take(Bun.stripANSI(line).trimEnd().replace(PREFIX, ""));
   }
 
-  /** With the folder that it ran in, a floor under coverage in the runner's settings is heeded. */
+  /** With the folder that it ran in, a blind spot in the runner's settings is heeded. */
   end(cwd?: string): TestResults {
     for (const stream of ["stdout", "stderr"] as const)
       if (this.unfinished[stream]) this.add(Uint8Array.of(10), stream);
@@ -67,17 +66,28 @@ export class OutputReader {
     const hasPassed = ({ definition, tally }: Listener): boolean =>
       tally.isClosed &&
       !tally.isInDoubt &&
-      (tally.sawCoverage ||
+      (tally.sawBlindSpot ||
         !(
-          this.runners.some(({ name, hasFloor }) => hasFloor && name === definition.name) ||
-          (cwd !== undefined && floorIsSet(definition, cwd))
+          this.runners.some(({ name, hasBlindSpot }) => hasBlindSpot && name === definition.name) ||
+          (cwd !== undefined && isBlindIn(definition, cwd))
         ));
     const closing = heard.some(({ tally }) => tally.hasFailed)
       ? "failed"
-      : counts?.passed && !this.sawOuterFailure && heard.every(hasPassed)
+      : (counts?.passed || this.runners.some(({ reports }) => reports)) &&
+          !this.sawOuterFailure &&
+          heard.every(hasPassed)
         ? "passed"
         : undefined;
     return { counts, closing, failures: heard.flatMap(({ tally }) => tally.failures) };
+  }
+
+  keepsReportsOf(task: string): boolean {
+    return this.listeners.some(({ tally }) => tally.keptReports.has(task));
+  }
+
+  /** Those of the runners that write no reports. */
+  unreportedCounts(): TestCounts[] {
+    return this.listeners.flatMap(({ definition, tally }) => (!definition.reports && tally.counts) || []);
   }
 
   private take(line: string): void {

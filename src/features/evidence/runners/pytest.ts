@@ -15,7 +15,7 @@ export const pytest: RunnerDefinition = {
     paired: /^(?:-p no:(?:cacheprovider|warnings|randomly)|--cov [^-].*)$/,
     strict: /^(?:-W=?error|--strict-|--cov(?:$|=|-fail-under))/,
   },
-  floor: { setting: /fail[-_]under/, files: "pyproject.toml pytest.ini setup.cfg tox.ini .coveragerc" },
+  blindSpot: { setting: /fail[-_]under/, files: "pyproject.toml pytest.ini setup.cfg tox.ini .coveragerc" },
   rules(tally) {
     /** The summary's messages are cut to the terminal's width, so each is taken from the test's own section. */
     const messages = new Map<string, string[]>();
@@ -47,7 +47,7 @@ export const pytest: RunnerDefinition = {
       [
         /\[100%\]$|^TOTAL +\d|^Required test coverage of |^-- Docs: /,
         () => {
-          tally.sawCoverage = true;
+          tally.sawBlindSpot = true;
         },
       ],
       [

@@ -1,16 +1,16 @@
 import type { LineRule, Tally } from "./tally.ts";
 
-/** A program that runs tests. It is plain data, since it is stored between the hooks before and after a call. */
+/** A program that runs tests. */
 export interface Runner {
   name: string;
   /** The endings of the source files that it can load. */
   reads: string;
   /** A sample of each line by which it tells of a failure in closing. A filter that would drop one hides the outcome. */
   failureLines: string[];
-  /** The JUnit XML that it writes unasked, as a glob from its folder. */
+  /** The JUnit XML that it writes unasked, as a glob from each module's folder. */
   reports?: string;
-  /** Its command sets a floor under coverage. */
-  hasFloor?: boolean;
+  /** Its command has a flag that fits `blindSpot`. */
+  hasBlindSpot?: boolean;
 }
 
 /** All that is known of one runner. Lists of names are separated by spaces. */
@@ -29,12 +29,12 @@ export interface RunnerDefinition extends Runner {
     /** Those of the above that can fail a run which passes without them. */
     strict?: RegExp;
   };
-  /** For a program whose verb has no fixed place. */
-  respell?(words: string[]): string[];
+  /** For a program whose verb has no fixed place. Undefined if these arguments run no tests. */
+  respell?(args: string[]): string[] | undefined;
   /** Matches the remaining arguments, each with a space after it, if they leave no test out. By default there are none. */
   whole?: RegExp;
-  /** A floor under coverage that fails a run with no word in or after the summary: how it is set, and in which files. */
-  floor?: { setting: RegExp; files: string };
+  /** A setting under which a run can fail with no word in or after its summary, such as a floor under coverage. */
+  blindSpot?: { setting: RegExp; files: string };
   /** What its lines mean. The first rule that matches a line applies. */
   rules(tally: Tally): LineRule[];
 }
@@ -68,10 +68,13 @@ export interface TestResults {
   counts?: TestCounts;
   /**
    * How the runner ended, where its last words settle that with no exit code. The output may lack its start, as after
-   * `tail`, and other programs' lines may follow. It is never "passed" unless a test is seen to have passed.
+   * `tail`, and other programs' lines may follow. "passed" needs a test that is seen to have passed, unless the
+   * runner leaves its counts to `reports`.
    */
   closing?: "passed" | "failed";
   failures: FailedTest[];
 }
 
 export const SCRIPT_ENDINGS = "js jsx ts tsx mjs cjs mts cts";
+export const JVM_ENDINGS = "java kt kts groovy scala";
+export const RUBY_ENDINGS = "rb rake erb";

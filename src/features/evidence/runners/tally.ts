@@ -11,6 +11,7 @@ const KINDS: [RegExp, Kind][] = [
   [/^(?:fail(?:ed|ing|ures?)?|errors?|cancelled|interrupted|invalid|timed|exec)$/, "failed"],
   [/^(?:skip(?:ped|s)?|todo|pending|ignored|xfailed|incomplete|excluded)$/, "skipped"],
 ];
+export const LINE_LIMIT = 2000;
 const FAILURES_KEPT = 100;
 const MESSAGES_KEPT = 20;
 const MESSAGE_LINES = 4;
@@ -35,10 +36,12 @@ export class Tally {
   isClosed = false;
   /** Something was seen that fails some runs and not others. */
   isInDoubt = false;
-  /** The place where it tells of too little coverage was in view. */
-  sawCoverage = false;
+  /** What its `blindSpot` could have hidden was in view. */
+  sawBlindSpot = false;
   /** How many lines came before this one. */
   lines = 0;
+  /** The tasks that had nothing to do, so that their earlier reports still hold. */
+  readonly keptReports = new Set<string>();
   private tests: TestCounts | undefined;
   private packages: TestCounts | undefined;
   private readonly messages = new Map<string, string[]>();
@@ -107,7 +110,7 @@ export class Tally {
     const text = line.trim();
     if (this.open.length >= MESSAGE_LINES || this.open.join("").length > MESSAGE_LENGTH) this.open = undefined;
     else if (STACK_FRAME.test(text)) this.open = this.open.length > 0 ? undefined : this.open;
-    else if (text) this.open.push(text);
+    else if (text && text.length <= LINE_LIMIT) this.open.push(text);
   }
 
   get counts(): TestCounts | undefined {
