@@ -1,5 +1,6 @@
 import { type RunnerDefinition, SCRIPT_ENDINGS } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { ownManagerOf, SCRIPT_TEST } from "./toolchains.ts";
 
 export const bun: RunnerDefinition = {
   name: "bun",
@@ -15,6 +16,12 @@ export const bun: RunnerDefinition = {
   },
   // Bun says nothing at all when coverage is too low.
   blindSpot: { setting: /coverageThreshold/, files: "bunfig.toml" },
+  finds(folder) {
+    const text = ownManagerOf(folder) === "bun" ? folder.firstTest(SCRIPT_TEST) : undefined;
+    return {
+      test: text !== undefined && !/["'](?:vitest|@playwright\/test|@jest\/globals)["']/.test(text) && "bun test",
+    };
+  },
   rules(tally) {
     let [file, isListing, isCounting] = ["", false, false];
     let message: string[] = [];

@@ -1,5 +1,6 @@
 import type { RunnerDefinition } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { cargoScopeOf } from "./toolchains.ts";
 
 export const cargo: RunnerDefinition = {
   name: "cargo",
@@ -17,6 +18,11 @@ export const cargo: RunnerDefinition = {
     shaped: /^(?:-j\d+|\+[\w.-]+)$/,
   },
   whole: /^(?:--(?:workspace|all|all-features|all-targets|release|include-ignored) )*$/,
+  manifest: /Cargo\.toml/,
+  finds(folder) {
+    const crates = cargoScopeOf(folder);
+    return { "cargo-test": crates !== undefined && `cargo test -q${crates}` };
+  },
   rules: (tally) => [
     [/^running \d+ tests?$|^ +(?:Running|Doc-tests) \S/, tally.reopen],
     [/^test (.*?)(?: \(line \d+\))? \.\.\. FAILED$/, (name) => tally.failing(name, [])],

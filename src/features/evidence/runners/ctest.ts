@@ -14,6 +14,14 @@ export const ctest: RunnerDefinition = {
   },
   // It builds nothing, so by itself it may test programs that are older than their source.
   whole: /(?!)/,
+  manifest: /CMakeLists\.txt/,
+  finds: (folder) => ({
+    ctest:
+      folder.isTopOf("CMakeLists.txt") &&
+      !folder.has("Package.swift") &&
+      /^[ \t]*(?:enable_testing ?\(|include ?\( ?CTest)/im.test(folder.text("CMakeLists.txt")) &&
+      "cmake -B build && cmake --build build && ctest --test-dir build --output-on-failure",
+  }),
   rules: (tally) => [
     [/^Test project /, tally.reopen],
     [/^ *\d+\/\d+ Test +#\d+: (\S+) \.*\*{3}(?:Failed|Exception|Timeout)/, (name) => tally.failing(name)],

@@ -12,6 +12,14 @@ export const deno: RunnerDefinition = {
     shaped: /^(?:-[ARWNES]+$|--allow-|--unstable)/,
   },
   whole: /^(?:--doc )?$/,
+  manifest: /deno\.jsonc?/,
+  finds(folder) {
+    const { tasks } = { ...folder.data("deno.jsonc"), ...folder.data("deno.json") };
+    // Its own task has the permissions that the tests need.
+    const own = typeof tasks?.test === "string" && /^deno test\b/.test(tasks.test) ? tasks.test : undefined;
+    const hasTests = folder.isTopOf("deno.json", "deno.jsonc") && folder.needsTests(/[._]test\.[jt]sx?$/);
+    return { "deno-test": hasTests && (own ?? "deno test") };
+  },
   rules: (tally) => [
     [/^running \d+ tests? from /, tally.reopen],
     [/^(\S.*) => (\S+):\d+:\d+$/, (name, file) => tally.failing(`${file} > ${name}`)],

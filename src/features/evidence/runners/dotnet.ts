@@ -1,3 +1,4 @@
+import type { Folder } from "./folder.ts";
 import type { RunnerDefinition } from "./runner.ts";
 import { countsIn } from "./tally.ts";
 
@@ -13,6 +14,17 @@ export const dotnet: RunnerDefinition = {
     shaped: /^(?:-{1,2}(?:v|tl|verbosity|logger|collect):.*)$/,
   },
   whole: /^(?:(?:-c|--configuration) \w+ |\S+\.slnx? )*$/,
+  manifest: /[^/]+\.(?:slnx?|[cf]sproj)/,
+  finds(folder) {
+    const solutionsIn = (one: Folder): string[] => one.names().filter((name) => /^[\w.-]+\.slnx?$/.test(name));
+    if (folder.above().some((one) => solutionsIn(one).length > 0)) return {};
+    const projects = folder.names().filter((name) => /\.[cf]sproj$/.test(name));
+    const [solution, ...others] = solutionsIn(folder);
+    const hasTests = solution ?? projects.some((name) => /Test\.Sdk|xunit|NUnit|MSTest|TUnit/.test(folder.text(name)));
+    // With several files to choose from, it must be told which.
+    const named = solution && others.length + projects.length > 0 ? ` ${solution}` : "";
+    return { "dotnet-test": hasTests && `dotnet test${named}` };
+  },
   rules(tally) {
     let isSumming = false;
     return [

@@ -98,5 +98,7 @@ export const go: RunnerDefinition = {
   },
   // Tags add tests, as a rule. They stay in the words, so such a run is not the same as one without them.
   whole: /^(?:-tags \S+ )?\.\/\.\.\. $/,
+  manifest: /go\.mod/,
+  finds: (folder) => ({ "go-test": folder.has("go.mod") && folder.needsTests(/_test\.go$/) && "go test ./..." }),
   rules,
 };

@@ -20,6 +20,15 @@ export const gradle: RunnerDefinition = {
       ? args
       : undefined,
   whole: /^(?:(?:test|check|build) )+$/,
+  manifest: /(?:build|settings)\.gradle(?:\.kts)?/,
+  finds: (folder) => ({
+    // With both, Maven runs the same tests.
+    "gradle-test":
+      folder.isTopOf("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts") &&
+      !folder.has("pom.xml") &&
+      folder.needsTests(/src\/\w*[tT]est\//) &&
+      folder.runnable(folder.has("gradlew") && "./gradlew test", "gradle test"),
+  }),
   rules: (tally) => [
     [/^> Task \S*:(\w+) (?:UP-TO-DATE|FROM-CACHE)$/, (task) => tally.keptReports.add(task)],
     [/^([\w.$]+ > .*) FAILED$/, (name) => tally.failing(name.replace(" > ", "."))],

@@ -1,5 +1,6 @@
 import { type RunnerDefinition, SCRIPT_ENDINGS } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { dependsOn, inNode, SCRIPT_TEST } from "./toolchains.ts";
 
 export const jest: RunnerDefinition = {
   name: "jest",
@@ -22,6 +23,7 @@ export const jest: RunnerDefinition = {
     setting: /coverageThreshold/,
     files: "package.json jest.config.js jest.config.ts jest.config.mjs jest.config.cjs jest.config.json",
   },
+  finds: (folder) => ({ test: dependsOn(folder, "jest") && folder.firstTest(SCRIPT_TEST) && inNode(folder, "jest") }),
   rules(tally) {
     let [file, sawSuites] = ["", false];
     return [

@@ -19,6 +19,13 @@ export const maven: RunnerDefinition = {
       ? args
       : undefined,
   whole: /^(?:(?:test|package|verify|install) )+$/,
+  manifest: /pom\.xml/,
+  finds: (folder) => ({
+    "maven-test":
+      folder.isTopOf("pom.xml") &&
+      folder.needsTests(/src\/test\//) &&
+      folder.runnable(folder.has("mvnw") && "./mvnw -B test", "mvn -B test"),
+  }),
   rules: (tally) => [
     // With a time it is one class's count, and without it a module's.
     [

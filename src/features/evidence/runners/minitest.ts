@@ -1,5 +1,6 @@
 import { RUBY_ENDINGS, type RunnerDefinition } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { inRuby } from "./toolchains.ts";
 
 export const minitest: RunnerDefinition = {
   name: "minitest",
@@ -10,6 +11,12 @@ export const minitest: RunnerDefinition = {
     plain: "-v -b -d -f -c -p --verbose --backtrace --defer-output --fail-fast --color --no-color --pride --trace",
     valued: "--seed",
   },
+  finds: (folder) => ({
+    minitest:
+      folder.has("Rakefile") &&
+      folder.firstTest(/(?:^|\/)test\/.*\.rb$/) &&
+      (folder.has("bin/rails") ? "bin/rails test" : inRuby(folder, "rake test")),
+  }),
   rules(tally) {
     let isTitleNext = false;
     return [

@@ -13,6 +13,8 @@ export const mix: RunnerDefinition = {
   },
   // An umbrella sums up each application apart, and says nothing at the end.
   blindSpot: { setting: /apps_path:/, files: "mix.exs" },
+  manifest: /mix\.exs/,
+  finds: (folder) => ({ "mix-test": folder.isTopOf("mix.exs") && "mix test" }),
   rules: (tally) => [
     [/^Running ExUnit with seed/, tally.reopen],
     [/^ +\d+\) ((?:test|doctest|property) .* \([\w.]+\))$/, (name) => tally.failing(name)],

@@ -1,5 +1,8 @@
 import type { RunnerDefinition } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { inPhp } from "./toolchains.ts";
+
+const SETTINGS = "phpunit.xml phpunit.xml.dist phpunit.dist.xml";
 
 export const phpunit: RunnerDefinition = {
   name: "phpunit",
@@ -14,8 +17,16 @@ export const phpunit: RunnerDefinition = {
   },
   blindSpot: {
     setting: /failOn(?:Skipped|Incomplete|AllIssues)="true"|--fail-on-(?:skipped|incomplete|all)/,
-    files: "phpunit.xml phpunit.xml.dist phpunit.dist.xml",
+    files: SETTINGS,
   },
+  manifest: /composer\.json/,
+  finds: (folder) => ({
+    phpunit:
+      folder.has(...SETTINGS.split(" ")) &&
+      // Pest's tests do not run under PHPUnit.
+      !folder.text("composer.json").includes('"pestphp/pest"') &&
+      inPhp(folder, "phpunit"),
+  }),
   rules(tally) {
     let isListing = false;
     return [

@@ -1,5 +1,6 @@
 import type { RunnerDefinition } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { inPython, pythonRunnerOf } from "./toolchains.ts";
 
 export const pytest: RunnerDefinition = {
   name: "pytest",
@@ -16,6 +17,11 @@ export const pytest: RunnerDefinition = {
     strict: /^(?:-W=?error|--strict-|--cov(?:$|=|-fail-under))/,
   },
   blindSpot: { setting: /fail[-_]under/, files: "pyproject.toml pytest.ini setup.cfg tox.ini .coveragerc" },
+  manifest: /pyproject\.toml|pytest\.ini|setup\.cfg|setup\.py|tox\.ini/,
+  finds(folder) {
+    const namesOwnFiles = ["pyproject.toml", "pytest.ini"].some((name) => folder.text(name).includes("python_files"));
+    return { pytest: (namesOwnFiles || pythonRunnerOf(folder) === "pytest") && inPython(folder, "pytest") };
+  },
   rules(tally) {
     /** The summary's messages are cut to the terminal's width, so each is taken from the test's own section. */
     const messages = new Map<string, string[]>();

@@ -1,5 +1,6 @@
 import { RUBY_ENDINGS, type RunnerDefinition } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { inRuby } from "./toolchains.ts";
 
 export const rspec: RunnerDefinition = {
   name: "rspec",
@@ -13,6 +14,8 @@ export const rspec: RunnerDefinition = {
     paired: /^(?:-p|--profile) \d+$/,
   },
   whole: /^(?:spec\/? )?$/,
+  manifest: /Gemfile/,
+  finds: (folder) => ({ rspec: folder.has("spec") && folder.firstTest(/_spec\.rb$/) && inRuby(folder, "rspec") }),
   rules(tally) {
     let isListing = false;
     return [

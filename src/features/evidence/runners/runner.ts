@@ -1,3 +1,4 @@
+import type { Folder, Found } from "./folder.ts";
 import type { LineRule, Tally } from "./tally.ts";
 
 /** A program that runs tests. */
@@ -35,6 +36,10 @@ export interface RunnerDefinition extends Runner {
   whole?: RegExp;
   /** A setting under which a run can fail with no word in or after its summary, such as a floor under coverage. */
   blindSpot?: { setting: RegExp; files: string };
+  /** The name of a file that makes a folder a project of its kind. */
+  manifest?: RegExp;
+  /** The usual way to run a folder's tests with it, where the folder's files call for that. */
+  finds?(folder: Folder): Found;
   /** What its lines mean. The first rule that matches a line applies. */
   rules(tally: Tally): LineRule[];
 }

@@ -10,6 +10,8 @@ export const swift: RunnerDefinition = {
     plain: "-v -q --verbose --quiet --parallel --no-parallel --enable-code-coverage",
     valued: "-j --jobs --num-workers --xunit-output",
   },
+  manifest: /Package\.swift/,
+  finds: (folder) => ({ "swift-test": folder.text("Package.swift").includes(".testTarget") && "swift test" }),
   rules(tally) {
     let [isTotalNext, sawXcTest, isParallel] = [false, false, false];
     /** Since the last summary, which counts assertions where it could count tests. */

@@ -1,5 +1,6 @@
 import type { RunnerDefinition } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { inPython, pythonRunnerOf } from "./toolchains.ts";
 
 export const unittest: RunnerDefinition = {
   name: "unittest",
@@ -7,6 +8,14 @@ export const unittest: RunnerDefinition = {
   failureLines: ["FAILED (failures=1)", "FAILED (errors=1)"],
   commands: ["unittest", "unittest discover"],
   flags: { plain: "-v -q -b -f -c --verbose --quiet --buffer --failfast --catch --locals", valued: "--durations" },
+  finds(folder) {
+    const runner = pythonRunnerOf(folder);
+    if (runner === "django") return { "django-test": inPython(folder, "python3 manage.py test") };
+    // Discovery enters only packages.
+    const start = ["tests", "test"].find((name) => folder.has(name) && !folder.has(`${name}/__init__.py`));
+    const command = `python3 -m unittest${start ? ` discover -s ${start}` : ""}`;
+    return { unittest: runner === "unittest" && inPython(folder, command) };
+  },
   rules(tally) {
     let [total, failed] = ["", ""];
     return [

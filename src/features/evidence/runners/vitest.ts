@@ -1,5 +1,6 @@
 import { type RunnerDefinition, SCRIPT_ENDINGS } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { dependsOn, inNode, SCRIPT_TEST } from "./toolchains.ts";
 
 export const vitest: RunnerDefinition = {
   name: "vitest",
@@ -14,6 +15,9 @@ export const vitest: RunnerDefinition = {
     shaped: /^--(?:watch=false$|(?:coverage|outputFile|poolOptions|sequence)\.)/,
     strict: /^--coverage(?:$|\.(?:enabled|thresholds))/,
   },
+  finds: (folder) => ({
+    test: dependsOn(folder, "vitest") && folder.firstTest(SCRIPT_TEST) && inNode(folder, "vitest run"),
+  }),
   rules(tally) {
     let sawFiles = false;
     return [
