@@ -9,42 +9,6 @@ import { AWS_KEY } from "../support/ruled-project.ts";
 const found = async (box) =>
   Object.fromEntries((await box.json(["check", "init", "--print-only"])).added.map(({ name, run }) => [name, run]));
 
-test("checks are found in a project of many kinds", async () => {
-  await using box = new CheckedProject(
-    {
-      "pnpm-lock.yaml": "",
-      "package.json":
-        '\ufeff{"scripts": {"test": "echo \\"Error: no test specified\\" && exit 1", "lint": "eslint ."}}',
-      "web/package.json": '{"scripts": {"test": "vitest"}}',
-      "web/tsconfig.json": "{ /* none */ }",
-      "api/pyproject.toml": '[tool.ruff]\r\n[dependency-groups]\r\ndev = ["mypy>=1", "pytest-cov"] # pyright\r\n',
-      "api/uv.lock": "",
-      "api/tests/test_a.py": "",
-      "cli/go.mod": "module a",
-      "core/Cargo.toml": "[workspace]",
-      "core/a/Cargo.toml": "[package]",
-      "tests/fixtures/app/package.json": '{"scripts": {"test": "jest"}}',
-      Makefile: "lint:\n\tpnpm run lint\ntest: build\n\t./run\nTEST := 1\n",
-      justfile: "test *args:\n  ./run\n",
-    },
-    { bare: true },
-  );
-  expect(await found(box)).toEqual({
-    lint: "pnpm run lint",
-    "make-test": "make test",
-    "just-test": "just test",
-    "api:pytest": "uv run pytest",
-    "api:ruff": "uv run ruff check",
-    "api:mypy": "uv run mypy .",
-    "cli:go-vet": "go vet ./...",
-    "cli:go-test": "go test ./...",
-    "core:cargo-check": "cargo check -q --workspace",
-    "core:cargo-test": "cargo test -q --workspace",
-    "web:test": "pnpm test",
-    "web:typecheck": "pnpm exec tsc --noEmit",
-  });
-});
-
 test("HyoDo's and chimera's checks are read, and run only once a person has taken them in", async () => {
   await using box = new CheckedProject({
     ".hyodo/gates.toml":

@@ -5,6 +5,7 @@ import type { Folder, Found } from "../runners/folder.ts";
 import { RUNNERS } from "../runners/index.ts";
 import { SCRIPT_ENDINGS } from "../runners/runner.ts";
 import { managerOf } from "../runners/toolchains.ts";
+import { MISE_CONFIGS, MISE_FOLDERS } from "../task-runners/mise.ts";
 import { lintersIn } from "./linters.ts";
 import { checksNothing, type Reading, readCommand } from "./reading.ts";
 import { rewrites } from "./rewriting.ts";
@@ -27,27 +28,36 @@ export interface Candidate {
 const TASK_NAMES: Record<Purpose, string[]> = {
   test: ["test", "test:run", "test:ci", "test:unit", "tests"],
   lint: ["lint", "lint:check", "lint:ci", "lint-check", "check:lint"],
-  typecheck: ["typecheck", "type-check", "check-types", "check:types", "tsc"],
+  typecheck: ["typecheck", "type-check", "check-types", "check:types", "tsc", "mypy"],
   check: ["check"],
 };
 const RECIPE_FILES = {
   make: ["GNUmakefile", "Makefile", "makefile"],
   just: ["justfile", "Justfile", ".justfile"],
-  "mise run": ["mise.toml", ".mise.toml", "mise", ".mise", "mise-tasks", ".mise-tasks", ".config/mise.toml"],
+  "mise run": [...MISE_CONFIGS, ...MISE_FOLDERS],
 };
-const NEVER_ENDS = /\s(?:--watch(?:All)?(?![\w=-]| false)|--ui\b)|^(?:vitest (?:watch|dev)|tsc .*-w|cypress open)\b/;
+const NEVER_ENDS =
+  /\s(?:--watch(?:All)?(?![\w=-]| false)|--ui\b)|^(?:\S+ watch|watchexec|nodemon|vitest dev|tsc .*-w|cypress open)\b/;
 const TASK_RUNNERS = "npm pnpm yarn bun lerna turbo nx concurrently npm-run-all run-s run-p make just mise task";
 
 /** It hands over to tasks that could not be followed. */
-const isOpaque = ({ words: [program = "", verb], isTask, runner }: Step): boolean =>
+export const isOpaque = ({ words: [program = "", verb], isTask, runner }: Step): boolean =>
   !isTask && !runner && isAmong(program, TASK_RUNNERS) && !isAmong(verb ?? "", "install ci audit build");
 
 function isFit({ reading, purpose, isGuess }: Candidate): boolean {
   // Of all tasks, linters are those that are often set to fix what they find.
   const isUnsafe = (step: Step): boolean =>
-    rewrites(step) || NEVER_ENDS.test(step.words.join(" ")) || (!isGuess && isAmong(purpose, "lint check") && isOpaque(step));
+    rewrites(step) ||
+    NEVER_ENDS.test(step.words.join(" ")) ||
+    (!isGuess && isAmong(purpose, "lint check") && isOpaque(step));
   return !checksNothing(reading) && !reading.callsRutter && !reading.steps.some(isUnsafe);
 }
+
+/** A quick look, which spares reading the file in full for each name. */
+const mayDefine = (folder: Folder, file: string, task: string): boolean =>
+  MISE_FOLDERS.includes(file)
+    ? folder.has(`${file}/${task}`, `${file}/${task}.sh`)
+    : new RegExp(`^(?:@|\\[tasks\\.|[\\w -]+ )?"?${task}(?![\\w-]|:\\w)`, "m").test(folder.text(file));
 
 /** In the order in which they are preferred, should one repeat another. */
 export function candidatesIn(folder: Folder, root: string): Candidate[] {
@@ -78,14 +88,13 @@ export function candidatesIn(folder: Folder, root: string): Candidate[] {
     const manager = typeof own[task] === "string" && managerOf(folder);
     return manager && (task === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${task}`);
   });
-  const recipes = Object.entries(RECIPE_FILES).flatMap(([program, files]) =>
-    folder.has(...files)
-      ? tasks(
-          `${program.split(" ")[0]}-`,
-          (task) => (program === "mise run" || !task.includes(":")) && `${program} ${task}`,
-        )
-      : [],
-  );
+  const recipes = Object.entries(RECIPE_FILES).flatMap(([program, files]) => {
+    const present = files.filter((file) => folder.has(file));
+    return tasks(
+      program.replace(/(?: .*)?$/, "-"),
+      (task) => present.some((file) => mayDefine(folder, file, task)) && `${program} ${task}`,
+    );
+  });
   const hasScript = scripts.some(({ purpose }) => purpose === "test");
   const tests = RUNNERS.flatMap(({ finds, reads }) =>
     finds && !(hasScript && reads.startsWith(SCRIPT_ENDINGS)) ? guesses(finds(folder), "test") : [],

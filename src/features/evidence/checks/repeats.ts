@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { isAmong } from "../../../core/shell/table.ts";
 import type { Candidate } from "./candidates.ts";
+import { isOpaque } from "./candidates.ts";
 import type { Step } from "./steps.ts";
 
 /** These look for tests in every folder below, unless their settings say where. */
@@ -66,13 +67,18 @@ function isRepeat(candidate: Candidate, others: Candidate[]): boolean {
   return purpose === "check" ? workOf(candidate).some(isDone) : workOf(candidate).every(isDone);
 }
 
+/** A task that cannot be followed is likely to run those of its name below it, which are known better. */
+const mayOnlyCall = (task: Candidate, below: Candidate): boolean =>
+  task.folder !== below.folder && task.name === below.name && !below.isGuess && workOf(task).every(isOpaque);
+
 /** Of two that do the same, the earlier stays. */
 export function withoutRepeats(candidates: Candidate[]): Candidate[] {
   const kept: Candidate[] = [];
   for (const candidate of candidates) {
     const near = kept.filter(({ folder }) => folder === candidate.folder || candidate.folder.above().includes(folder));
     if (isRepeat(candidate, near)) continue;
-    for (const earlier of near) if (isRepeat(earlier, [candidate])) kept.splice(kept.indexOf(earlier), 1);
+    for (const earlier of near)
+      if (isRepeat(earlier, [candidate]) || mayOnlyCall(earlier, candidate)) kept.splice(kept.indexOf(earlier), 1);
     kept.push(candidate);
   }
   return kept;

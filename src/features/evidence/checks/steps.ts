@@ -141,8 +141,10 @@ class Follower {
       };
       this.callsRutter ||= run.program === "rutter" && isAmong(run.args[0] ?? "", "check claim");
       this.compares ||= own.decides && comparesFiles(run);
+      // A runner may be started by a script, as `./gradlew` is.
+      const isRunner = run.path !== undefined && testRunOf([run.program, ...run.args]) !== undefined;
       const task =
-        !run.cwd.includes(UNKNOWN) && own.runs.length <= TASK_DEPTH && this.tasksLeft-- > 0
+        !isRunner && !run.cwd.includes(UNKNOWN) && own.runs.length <= TASK_DEPTH && this.tasksLeft-- > 0
           ? taskOf(run, root)
           : undefined;
       if (!task && isWrapper(run)) wrappers.push(run);

@@ -30,8 +30,9 @@ export class Folder {
 
   /** Any of these. */
   has(...names: string[]): boolean {
-    return names.some((name) =>
-      name.includes("/") ? kindOf(`${this.path}/${name}`) !== undefined : this.names().includes(name),
+    return names.some(
+      (name) =>
+        this.names().includes(name.replace(/\/.*/, "")) && (!name.includes("/") || kindOf(`${this.path}/${name}`)),
     );
   }
 
@@ -59,16 +60,17 @@ export class Folder {
   /** The root is held to its tests even with none, so that their lack shows. Elsewhere that would be noise. */
   needsTests(pattern: RegExp): boolean {
     const isWithin = (folder: Folder): boolean => folder === this || folder.above().includes(this);
-    return (
-      this.dir === "." ||
-      this.projects.values().some((folder) => isWithin(folder) && folder.tests.some((path) => pattern.test(path)))
-    );
+    return this.dir === "." || this.projects.values().some((folder) => isWithin(folder) && folder.hasTest(pattern));
+  }
+
+  hasTest(pattern: RegExp): boolean {
+    return this.tests.some((path) => pattern.test(path));
   }
 
   /** The text of the first of its own tests that fits. */
   firstTest(pattern: RegExp): string | undefined {
     const path = this.tests.find((one) => pattern.test(one));
-    return path && this.text(`./${posix.relative(`/${this.dir}`, `/${path}`)}`);
+    return path && this.text(posix.relative(`/${this.dir}`, `/${path}`));
   }
 
   canRun(command: string): boolean {

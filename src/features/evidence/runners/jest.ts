@@ -23,7 +23,7 @@ export const jest: RunnerDefinition = {
     setting: /coverageThreshold/,
     files: "package.json jest.config.js jest.config.ts jest.config.mjs jest.config.cjs jest.config.json",
   },
-  finds: (folder) => ({ test: dependsOn(folder, "jest") && folder.firstTest(SCRIPT_TEST) && inNode(folder, "jest") }),
+  finds: (folder) => ({ test: dependsOn(folder, "jest") && folder.hasTest(SCRIPT_TEST) && inNode(folder, "jest") }),
   rules(tally) {
     let [file, sawSuites] = ["", false];
     return [

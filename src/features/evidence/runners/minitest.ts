@@ -14,7 +14,7 @@ export const minitest: RunnerDefinition = {
   finds: (folder) => ({
     minitest:
       folder.has("Rakefile") &&
-      folder.firstTest(/(?:^|\/)test\/.*\.rb$/) &&
+      folder.hasTest(/(?:^|\/)test\/.*\.rb$/) &&
       (folder.has("bin/rails") ? "bin/rails test" : inRuby(folder, "rake test")),
   }),
   rules(tally) {

@@ -6,7 +6,7 @@ export const pytest: RunnerDefinition = {
   name: "pytest",
   reads: "py pyi",
   failureLines: ["=== 1 failed in 0.01s ===", "=== 1 error in 0.01s ===", "!!! KeyboardInterrupt !!!"],
-  commands: ["pytest", "py.test"],
+  commands: ["pytest", "py.test", "coverage run -m pytest"],
   flags: {
     plain:
       "--quiet --verbose --exitfirst --showlocals --no-header --no-summary --full-trace --disable-warnings --disable-pytest-warnings --strict-markers --strict-config --cache-clear --ff --failed-first --nf --new-first --cov --no-cov --cov-branch --cov-append",

@@ -15,7 +15,7 @@ export const rspec: RunnerDefinition = {
   },
   whole: /^(?:spec\/? )?$/,
   manifest: /Gemfile/,
-  finds: (folder) => ({ rspec: folder.has("spec") && folder.firstTest(/_spec\.rb$/) && inRuby(folder, "rspec") }),
+  finds: (folder) => ({ rspec: folder.has("spec") && folder.hasTest(/_spec\.rb$/) && inRuby(folder, "rspec") }),
   rules(tally) {
     let isListing = false;
     return [

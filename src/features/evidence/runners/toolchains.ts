@@ -15,7 +15,12 @@ const LOCKFILES = {
   "yarn.lock": "yarn",
   "package-lock.json": "npm",
 };
-const STARTERS: Record<string, string> = { npm: "npx --no-install", pnpm: "pnpm exec", yarn: "yarn", bun: "bun run" };
+const STARTERS: Record<string, string> = {
+  npm: "npx --no-install",
+  pnpm: "pnpm exec",
+  yarn: "yarn",
+  bun: "bun x --no-install",
+};
 const OTHER_MANIFESTS =
   "package.json go.mod Cargo.toml pom.xml build.gradle build.gradle.kts CMakeLists.txt Gemfile composer.json".split(
     " ",

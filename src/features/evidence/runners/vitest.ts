@@ -16,7 +16,7 @@ export const vitest: RunnerDefinition = {
     strict: /^--coverage(?:$|\.(?:enabled|thresholds))/,
   },
   finds: (folder) => ({
-    test: dependsOn(folder, "vitest") && folder.firstTest(SCRIPT_TEST) && inNode(folder, "vitest run"),
+    test: dependsOn(folder, "vitest") && folder.hasTest(SCRIPT_TEST) && inNode(folder, "vitest run"),
   }),
   rules(tally) {
     let sawFiles = false;

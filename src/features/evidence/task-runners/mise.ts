@@ -6,7 +6,7 @@ import { textAt } from "../../../core/worktree/texts.ts";
 import { dataAt } from "../checks/manifest.ts";
 import { foldersUp, inTurn, type TaskRunner } from "./task-runner.ts";
 
-const CONFIGS = [
+export const MISE_CONFIGS = [
   "mise.local.toml",
   "mise.toml",
   ".mise.toml",
@@ -14,7 +14,7 @@ const CONFIGS = [
   ".mise/config.toml",
   ".config/mise.toml",
 ];
-const TASK_FOLDERS = ["mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks"];
+export const MISE_FOLDERS = ["mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks"];
 const FAILURE = { pattern: /\bERROR task failed|^mise ERROR/m, sample: "[test] ERROR task failed" };
 
 interface Definition {
@@ -30,10 +30,10 @@ interface Definition {
 const listOf = (value: unknown): string[] => [value ?? []].flat().map(String);
 
 function definitionIn(dir: string, name: string): Definition | undefined {
-  const tasks = CONFIGS.flatMap((file) => Object.entries(dataAt(`${dir}/${file}`).tasks ?? {}));
+  const tasks = MISE_CONFIGS.flatMap((file) => Object.entries(dataAt(`${dir}/${file}`).tasks ?? {}));
   const [, own] = tasks.find(([key, task]) => key === name || listOf(Object(task).alias).includes(name)) ?? [];
   if (own) return typeof own === "string" || Array.isArray(own) ? { run: own } : own;
-  const paths = TASK_FOLDERS.map((folder) => `${dir}/${folder}/${name.replaceAll(":", "/")}`);
+  const paths = MISE_FOLDERS.map((folder) => `${dir}/${folder}/${name.replaceAll(":", "/")}`);
   const text = paths
     .flatMap((path) => [path, `${path}.sh`, `${path}/_default`])
     .map((path) => textAt(path))
