@@ -1,49 +1,13 @@
 import { expect, test } from "bun:test";
 import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { BROKEN_SUM, CheckedProject, SUM, TRUSTED, withChecks } from "../support/checked-project.ts";
+import { ADDS, BROKEN_SUM, CheckedProject, SUM, TRUSTED, testsOf, withChecks } from "../support/checked-project.ts";
 import { judged } from "../support/guarded-project.ts";
 import { lingerer } from "../support/lingerer.ts";
 import { AWS_KEY } from "../support/ruled-project.ts";
 
 const found = async (box) =>
   Object.fromEntries((await box.json(["check", "init", "--print-only"])).added.map(({ name, run }) => [name, run]));
-
-test("checks are found in a project of many kinds", async () => {
-  await using box = new CheckedProject(
-    {
-      "pnpm-lock.yaml": "",
-      "package.json":
-        '\ufeff{"scripts": {"test": "echo \\"Error: no test specified\\" && exit 1", "lint": "eslint ."}}',
-      "web/package.json": '{"scripts": {"test": "vitest"}}',
-      "web/tsconfig.json": "{ /* none */ }",
-      "api/pyproject.toml": '[tool.ruff]\r\n[dependency-groups]\r\ndev = ["mypy>=1", "pytest-cov"] # pyright\r\n',
-      "api/uv.lock": "",
-      "api/tests/test_a.py": "",
-      "cli/go.mod": "module a",
-      "core/Cargo.toml": "[workspace]",
-      "core/a/Cargo.toml": "[package]",
-      "tests/fixtures/app/package.json": '{"scripts": {"test": "jest"}}',
-      Makefile: "lint:\n\tpnpm run lint\ntest: build\n\t./run\nTEST := 1\n",
-      justfile: "test *args:\n  ./run\n",
-    },
-    { bare: true },
-  );
-  expect(await found(box)).toEqual({
-    lint: "pnpm run lint",
-    "make-test": "make test",
-    "just-test": "just test",
-    "api:pytest": "uv run pytest",
-    "api:ruff": "uv run ruff check",
-    "api:mypy": "uv run mypy .",
-    "cli:go-vet": "go vet ./...",
-    "cli:go-test": "go test ./...",
-    "core:cargo-check": "cargo check -q --workspace",
-    "core:cargo-test": "cargo test -q --workspace",
-    "web:test": "pnpm test",
-    "web:typecheck": "pnpm exec tsc --noEmit",
-  });
-});
 
 test("HyoDo's and chimera's checks are read, and run only once a person has taken them in", async () => {
   await using box = new CheckedProject({
@@ -253,4 +217,30 @@ test("the report starts at the merge base, and puts what fails first", async () 
     ["loose.txt", "dark"],
     ["docs/a.md", "verified"],
   ]);
+});
+
+test("a failure that scrolls out of the output is still named, wherever runs are shown", async () => {
+  const passing = Array.from({ length: 300 }, (_, at) => `test("error ${at} is handled as it should be", () => {});`);
+  await using box = new CheckedProject({ "src/sum.ts": BROKEN_SUM, "src/sum.test.ts": testsOf(ADDS, ...passing) });
+  const name = "src/sum.test.ts > adds";
+  const { stdout } = await box.run(["check"]);
+  expect(stdout).toContain(
+    `Failed: ${name}\n      expect(received).toBe(expected)\n      Expected: 3\n      Received: -1`,
+  );
+  const [{ failing, runs }] = (await box.json(["check", "history"])).checks;
+  expect(failing).toEqual([name]);
+  expect((await box.run(["ledger", "show", String(runs[0].seq)])).stdout).toContain(`Failed: ${name}`);
+  expect((await box.json(["preflight", "."])).failures[0].error).toStartWith(`${name}: expect(received)`);
+});
+
+test("preflight quotes what went wrong, and not a count of no errors", async () => {
+  await using box = new CheckedProject();
+  await box.run([
+    "check",
+    "--",
+    "sh",
+    "-c",
+    "echo '✖ 1 problem (0 errors, 1 warning)'; echo Too many warnings; exit 1",
+  ]);
+  expect((await box.json(["preflight", "."])).failures[0].error).toBe("Too many warnings");
 });

@@ -1,5 +1,6 @@
 import { type RunnerDefinition, SCRIPT_ENDINGS } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { dependsOn, inNode, SCRIPT_TEST } from "./toolchains.ts";
 
 export const jest: RunnerDefinition = {
   name: "jest",
@@ -18,10 +19,11 @@ export const jest: RunnerDefinition = {
     shaped: /^--watch(?:All)?=false$/,
     strict: /^--(?:coverage|collectCoverage|coverageThreshold=.*)$/,
   },
-  floor: {
+  blindSpot: {
     setting: /coverageThreshold/,
     files: "package.json jest.config.js jest.config.ts jest.config.mjs jest.config.cjs jest.config.json",
   },
+  finds: (folder) => ({ test: dependsOn(folder, "jest") && folder.hasTest(SCRIPT_TEST) && inNode(folder, "jest") }),
   rules(tally) {
     let [file, sawSuites] = ["", false];
     return [
@@ -29,7 +31,7 @@ export const jest: RunnerDefinition = {
         /^ ?(PASS|FAIL) +(\S.*?)(?: \([\d.]+ m?s[^()]*\))?$/,
         (word, path) => {
           file = path;
-          tally.sawCoverage = true;
+          tally.sawBlindSpot = true;
           tally.reopen();
           if (word === "FAIL") tally.fail();
         },
@@ -40,7 +42,7 @@ export const jest: RunnerDefinition = {
       [
         /^-+\|-/,
         () => {
-          tally.sawCoverage = true;
+          tally.sawBlindSpot = true;
         },
       ],
       [/^Jest: .*(?:threshold|was not found)/, tally.fail],

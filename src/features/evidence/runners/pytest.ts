@@ -1,11 +1,12 @@
 import type { RunnerDefinition } from "./runner.ts";
 import { countsIn } from "./tally.ts";
+import { inPython, pythonRunnerOf } from "./toolchains.ts";
 
 export const pytest: RunnerDefinition = {
   name: "pytest",
   reads: "py pyi",
   failureLines: ["=== 1 failed in 0.01s ===", "=== 1 error in 0.01s ===", "!!! KeyboardInterrupt !!!"],
-  commands: ["pytest", "py.test"],
+  commands: ["pytest", "py.test", "coverage run -m pytest"],
   flags: {
     plain:
       "--quiet --verbose --exitfirst --showlocals --no-header --no-summary --full-trace --disable-warnings --disable-pytest-warnings --strict-markers --strict-config --cache-clear --ff --failed-first --nf --new-first --cov --no-cov --cov-branch --cov-append",
@@ -15,7 +16,12 @@ export const pytest: RunnerDefinition = {
     paired: /^(?:-p no:(?:cacheprovider|warnings|randomly)|--cov [^-].*)$/,
     strict: /^(?:-W=?error|--strict-|--cov(?:$|=|-fail-under))/,
   },
-  floor: { setting: /fail[-_]under/, files: "pyproject.toml pytest.ini setup.cfg tox.ini .coveragerc" },
+  blindSpot: { setting: /fail[-_]under/, files: "pyproject.toml pytest.ini setup.cfg tox.ini .coveragerc" },
+  manifest: /pyproject\.toml|pytest\.ini|setup\.cfg|setup\.py|tox\.ini/,
+  finds(folder) {
+    const namesOwnFiles = ["pyproject.toml", "pytest.ini"].some((name) => folder.text(name).includes("python_files"));
+    return { pytest: (namesOwnFiles || pythonRunnerOf(folder) === "pytest") && inPython(folder, "pytest") };
+  },
   rules(tally) {
     /** The summary's messages are cut to the terminal's width, so each is taken from the test's own section. */
     const messages = new Map<string, string[]>();
@@ -47,7 +53,7 @@ export const pytest: RunnerDefinition = {
       [
         /\[100%\]$|^TOTAL +\d|^Required test coverage of |^-- Docs: /,
         () => {
-          tally.sawCoverage = true;
+          tally.sawBlindSpot = true;
         },
       ],
       [
