@@ -236,3 +236,9 @@ test("Gradle's tests are counted from the reports that it wrote, or left as they
   box.write("build/test-results/test/TEST-a.xml", suite("").slice(0, -12));
   expect((await results(pass, 0)).closing).toBeUndefined();
 });
+
+test("a quiet run of Cargo names the tests that failed", () => {
+  const output = `running 2 tests\n. 1/2\nparses --- FAILED\n\nfailures:\n\n---- parses stdout ----\nleft: 1\n\nfailures:\n    parses\n
+test result: FAILED. 1 passed; 1 failed; 0 ignored`;
+  expect(resultsIn(output, [runnerOf("cargo test")]).failures).toEqual([{ name: "parses", message: "left: 1" }]);
+});

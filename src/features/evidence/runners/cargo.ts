@@ -26,6 +26,7 @@ export const cargo: RunnerDefinition = {
   rules: (tally) => [
     [/^running \d+ tests?$|^ +(?:Running|Doc-tests) \S/, tally.reopen],
     [/^test (.*?)(?: \(line \d+\))? \.\.\. FAILED$/, (name) => tally.failing(name, [])],
+    [/^(\S.*?)(?: \(line \d+\))? --- FAILED$/, (name) => tally.failing(name, [])],
     [/^---- (.*?)(?: \(line \d+\))? stdout ----$/, (name) => tally.hasFailed && tally.failing(name)],
     [/^thread '.*' (?:\(\d+\) )?panicked at \S+$/, () => {}],
     [/^(?:stack backtrace:|note: run with|failures:$)/, tally.endMessage],
