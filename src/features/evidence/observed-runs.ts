@@ -69,7 +69,7 @@ function matchesOf(whole: Target, workspace: Workspace, context: Context): Match
   const isClaimed = [...falsifiers, ...must_not_break].some((text) => workspace.resolve(text).key === whole.key);
   const others = reading.steps.filter((step) => step.runner && !parts.some(({ steps }) => steps.includes(step)));
   const named = new Set(others.map(({ runs }) => runs[0] as Run));
-  if (isClaimed || reading.steps.every(({ runs }) => named.size === 1 && named.has(runs[0] as Run)))
+  if (isClaimed || (named.size === 1 && reading.steps.every(({ runs }) => named.has(runs[0] as Run))))
     return [own, ...parts];
   // Each run of other tests is recorded by itself, so that it does not vouch for what ran beside it.
   const alone = [...named].flatMap(({ program, path = program, args, cwd }) => {
