@@ -92,7 +92,7 @@ describe.each(RUNNERS.map(({ name, commands }) => [name, runnerOf(`${commands[0]
   });
 
   test("a failing test has one name in every format, and its message", () => {
-    for (const kind of ["fail", "fail-verbose", "fail-json", "fail-spec", "fail-vstest"].filter(
+    for (const kind of ["fail", "fail-verbose", "fail-json", "fail-spec", "fail-quiet", "fail-vstest"].filter(
       (kind) => recordings[kind],
     ))
       expect(resultsIn(recordings[kind].output, [runner]).failures).toEqual([
@@ -105,6 +105,7 @@ test.each([
   ["go test", "pass", 2],
   ["go test", "pass-verbose", 5],
   ["bun test", "pass", 5],
+  ["bun test", "pass", 3],
   ["jest", "pass", 5],
   ["vitest", "pass", 5],
   ["pytest", "pass", 2],
@@ -235,4 +236,13 @@ test("Gradle's tests are counted from the reports that it wrote, or left as they
   expect((await results(fail, 0)).failures).toEqual([{ name: "SumTest.adds", message: "was <1>" }]);
   box.write("build/test-results/test/TEST-a.xml", suite("").slice(0, -12));
   expect((await results(pass, 0)).closing).toBeUndefined();
+});
+
+test("pytest's tests of one name in two files keep their own messages", () => {
+  const section = (text) => `____ test_adds ____\n_ _ _ _ _\nE   ${text}\n`;
+  const summary = "FAILED a.py::test_adds - fi...\nFAILED b.py::test_adds - se...\n";
+  expect(resultsIn(section("first") + section("second") + summary, [runnerOf("pytest")]).failures).toEqual([
+    { name: "a.py::test_adds", message: "first" },
+    { name: "b.py::test_adds", message: "second" },
+  ]);
 });

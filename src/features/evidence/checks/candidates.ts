@@ -44,13 +44,15 @@ const TASK_RUNNERS = "npm pnpm yarn bun lerna turbo nx concurrently npm-run-all 
 export const isOpaque = ({ words: [program = "", verb], isTask, runner }: Step): boolean =>
   !isTask && !runner && isAmong(program, TASK_RUNNERS) && !isAmong(verb ?? "", "install ci audit build");
 
-function isFit({ reading, purpose, isGuess }: Candidate): boolean {
+function isFit({ reading, purpose, isGuess, folder }: Candidate): boolean {
   // Of all tasks, linters are those that are often set to fix what they find.
   const isUnsafe = (step: Step): boolean =>
     rewrites(step) ||
     NEVER_ENDS.test(step.words.join(" ")) ||
     (!isGuess && isAmong(purpose, "lint check") && isOpaque(step));
-  return !checksNothing(reading) && !reading.callsRutter && !reading.steps.some(isUnsafe);
+  // At the root it stays, as unobserved, so that the lack of tests shows.
+  if (checksNothing(reading)) return purpose === "test" && folder.dir === ".";
+  return !reading.callsRutter && !reading.steps.some(isUnsafe);
 }
 
 /** A quick look, which spares reading the file in full for each name. */
@@ -80,12 +82,12 @@ export function candidatesIn(folder: Folder, root: string): Candidate[] {
           .values()
           .flatMap((task) => [commandOf(task)].filter((run) => run !== false))
           .map((run) => candidate(prefix + purpose, run, purpose))
-          .find((one) => one.reading.steps.some(({ task }) => task) && isFit(one)) ?? [],
+          .find((one) => one.reading.steps.every(({ task }) => task) && isFit(one)) ?? [],
     );
 
   const own = Object(folder.data("package.json").scripts);
   const scripts = tasks("", (task) => {
-    const manager = typeof own[task] === "string" && managerOf(folder);
+    const manager = typeof own[task] === "string" && !own[task].includes("no test specified") && managerOf(folder);
     return manager && (task === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${task}`);
   });
   const recipes = Object.entries(RECIPE_FILES).flatMap(([program, files]) => {
@@ -93,7 +95,7 @@ export function candidatesIn(folder: Folder, root: string): Candidate[] {
     return tasks(
       program.replace(/(?: .*)?$/, "-"),
       (task) => present.some((file) => mayDefine(folder, file, task)) && `${program} ${task}`,
-    );
+    ).filter(({ reading: { steps } }) => steps.length === 0 || !steps.every(isOpaque));
   });
   const hasScript = scripts.some(({ purpose }) => purpose === "test");
   const tests = RUNNERS.flatMap(({ finds, reads }) =>

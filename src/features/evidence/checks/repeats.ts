@@ -60,11 +60,12 @@ function does(by: Candidate, step: Step, of: Candidate, wanted: Step): boolean {
 
 function isRepeat(candidate: Candidate, others: Candidate[]): boolean {
   const { purpose, isGuess } = candidate;
+  const work = workOf(candidate);
   const alike = others.filter((other) => other.purpose === purpose || isGuess || purpose === "check");
   const isDone = (wanted: Step): boolean =>
     alike.some((other) => other.reading.steps.some((step) => does(other, step, candidate, wanted)));
   // A task that gathers others is wanted only where they are not found by themselves.
-  return purpose === "check" ? workOf(candidate).some(isDone) : workOf(candidate).every(isDone);
+  return purpose === "check" ? work.some(isDone) : work.length > 0 && work.every(isDone);
 }
 
 /** A task that cannot be followed is likely to run those of its name below it, which are known better. */

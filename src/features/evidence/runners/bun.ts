@@ -23,7 +23,9 @@ export const bun: RunnerDefinition = {
     };
   },
   rules(tally) {
-    let [file, isListing, isCounting] = ["", false, false];
+    let [file, isListing] = ["", false];
+    /** The words of the summary that are in view. */
+    const seen = new Set<string>();
     let message: string[] = [];
     return [
       [/^bun test v\d/, tally.reopen],
@@ -44,24 +46,37 @@ export const bun: RunnerDefinition = {
         /^(?:\(fail\)|✗) (.*?)(?: \[[\d.]+m?s\])?$/,
         (name) => {
           // The list of failures at the end names them again, without their files.
-          if (!isListing) tally.failing(file + name, message);
+          if (!isListing || !tally.failures.some((known) => ` > ${known.name}`.endsWith(` > ${name}`)))
+            tally.failing(file + name, message);
           message = [];
         },
       ],
       [
         /^\d+ tests? failed:$/,
         () => {
-          isListing = true;
+          [isListing, file] = [true, ""];
         },
       ],
       [
         /^ +(\d+ (pass|skip|todo|fail))$/,
         (text, word) => {
+          seen.add(word);
           // Without the passes, the count would read as though there were none.
-          isCounting ||= word === "pass";
-          if (isCounting || countsIn(text).failed) tally.count(countsIn(text));
-          if (isCounting && word === "fail") tally.close();
+          if (seen.has("pass") || countsIn(text).failed) tally.count(countsIn(text));
+          if (seen.has("pass") && word === "fail") tally.close();
           isListing = false;
+        },
+      ],
+      [/^ +(?:\d+ snapshots, )?\d+ expect\(\) calls$/, () => seen.add("expect")],
+      [
+        /^Ran \d+ tests? across (\d+) files?\./,
+        (files) => {
+          // After `tail -3` the passes are cut off, but assertions were made and none failed.
+          if (!seen.has("pass") && seen.has("fail") && seen.has("expect")) {
+            tally.count({ passed: Number(files) }, "file");
+            tally.close();
+          }
+          seen.clear();
         },
       ],
       [/^ +[1-9]\d* errors?$|^Bailed out after |^# Unhandled error between tests/, tally.fail],

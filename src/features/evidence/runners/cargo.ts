@@ -23,20 +23,30 @@ export const cargo: RunnerDefinition = {
     const crates = cargoScopeOf(folder);
     return { "cargo-test": crates !== undefined && `cargo test -q${crates}` };
   },
-  rules: (tally) => [
-    [/^running \d+ tests?$|^ +(?:Running|Doc-tests) \S/, tally.reopen],
-    [/^test (.*?)(?: \(line \d+\))? \.\.\. FAILED$/, (name) => tally.failing(name, [])],
-    [/^---- (.*?)(?: \(line \d+\))? stdout ----$/, (name) => tally.hasFailed && tally.failing(name)],
-    [/^thread '.*' (?:\(\d+\) )?panicked at \S+$/, () => {}],
-    [/^(?:stack backtrace:|note: run with|failures:$)/, tally.endMessage],
-    [
-      /^test result: \w+\. (\d.*)/,
-      (text) => {
-        tally.count(countsIn(text));
-        tally.close();
-      },
-    ],
-    // Whichever target failed, Cargo's last words say so.
-    [/^error: (?:could not compile|(?:doc)?test failed|\d+ targets? failed|failed to )/, tally.fail],
-  ],
+  rules(tally) {
+    let isListing = false;
+    return [
+      [/^running \d+ tests?$|^ +(?:Running|Doc-tests) \S/, tally.reopen],
+      [/^test (.*?)(?: \(line \d+\))? \.\.\. FAILED$/, (name) => tally.failing(name, [])],
+      [/^---- (.*?)(?: \(line \d+\))? stdout ----$/, (name) => isListing && tally.failing(name)],
+      [/^thread '.*' (?:\(\d+\) )?panicked at \S+$/, () => {}],
+      [/^(?:stack backtrace:|note: run with)/, tally.endMessage],
+      [
+        /^(failures|successes):$/,
+        (word) => {
+          isListing = word === "failures";
+          tally.endMessage();
+        },
+      ],
+      [
+        /^test result: \w+\. (\d.*)/,
+        (text) => {
+          tally.count(countsIn(text));
+          tally.close();
+        },
+      ],
+      // Whichever target failed, Cargo's last words say so.
+      [/^error: (?:could not compile|(?:doc)?test failed|\d+ targets? failed|failed to )/, tally.fail],
+    ];
+  },
 };

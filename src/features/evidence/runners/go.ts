@@ -68,7 +68,13 @@ function rules(tally: Tally): LineRule[] {
         tally.endMessage();
       },
     ],
-    [/^(panic: .*)/, (text) => [tally.fail(), onLog(text)]],
+    [
+      /^(panic: .*)/,
+      (text) => {
+        tally.fail();
+        onLog(text);
+      },
+    ],
     // With -json there is no last "FAIL", so nothing in view proves that an earlier package passed.
     [
       /^\{"Time":"[^"]*","Action":"(\w+)","Package":"([^"]+)"(?:,"Test":"([^"]+)")?(?:,"Output":" +(\S+\.go:\d+:.*)\\n")?/,

@@ -30,7 +30,7 @@ export const jest: RunnerDefinition = {
       [
         /^ ?(PASS|FAIL) +(\S.*?)(?: \([\d.]+ m?s[^()]*\))?$/,
         (word, path) => {
-          file = path;
+          file = word === "FAIL" ? path : "";
           tally.sawBlindSpot = true;
           tally.reopen();
           if (word === "FAIL") tally.fail();
@@ -38,7 +38,7 @@ export const jest: RunnerDefinition = {
       ],
       [/^ {2}● Test suite failed to run$/, () => tally.failing(file)],
       // The same mark heads logs and warnings, in files that pass too.
-      [/^ {2}● (?!Console$)(.*)/, (name) => tally.hasFailed && tally.failing(`${file} › ${name}`)],
+      [/^ {2}● (?!Console$)(.*)/, (name) => file && tally.failing(`${file} › ${name}`)],
       [
         /^-+\|-/,
         () => {

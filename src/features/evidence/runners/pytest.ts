@@ -24,26 +24,28 @@ export const pytest: RunnerDefinition = {
   },
   rules(tally) {
     /** The summary's messages are cut to the terminal's width, so each is taken from the test's own section. */
-    const messages = new Map<string, string[]>();
-    let section = "";
+    const messages = new Map<string, string[][]>();
+    let lines: string[] = [];
     return [
       [/^=+ test session starts =+$/, tally.reopen],
       [
-        /^_+ (?:ERROR (?:collecting|at \w+ of) )?(\S.*) _+$/,
+        /^_+ (?:ERROR (?:collecting|at \w+ of) )?(?!_ )(\S.*) _+$/,
         (title) => {
-          section = title;
+          lines = [];
+          // Tests of two files may share a title. They are summed up in the same order.
+          messages.getOrInsert(title, []).push(lines);
         },
       ],
       [
         /^E {3}(.*)/,
         (text) => {
-          const lines = messages.getOrInsert(section, []);
           if (lines.length < 3) lines.push(text.trim());
         },
       ],
       [
         /^(?:FAILED|ERROR) (\S+\.\w+(?:::[^\s[]+(?:\[.*?\])?)?)(?: - (.*))?$/,
-        (id, text) => tally.failing(id, messages.get(id.replace(/^.*?::/, "").replaceAll("::", ".")) ?? [text]),
+        (id, text) =>
+          tally.failing(id, messages.get(id.replace(/^.*?::/, "").replaceAll("::", "."))?.shift() ?? [text]),
       ],
       [/^!+ .*Exit\b/, tally.doubt],
       [

@@ -59,7 +59,7 @@ export interface TestCounts {
   failed: number;
   skipped: number;
   /** What was counted, if not tests. */
-  unit?: "package";
+  unit?: "package" | "file";
 }
 
 export interface FailedTest {

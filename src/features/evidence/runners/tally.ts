@@ -43,13 +43,13 @@ export class Tally {
   /** The tasks that had nothing to do, so that their earlier reports still hold. */
   readonly keptReports = new Set<string>();
   private tests: TestCounts | undefined;
-  private packages: TestCounts | undefined;
+  private groups: TestCounts | undefined;
   private readonly messages = new Map<string, string[]>();
   /** The message that the next lines belong to. */
   private open: string[] | undefined;
 
   count({ passed = 0, failed = 0, skipped = 0 }: Some, unit?: TestCounts["unit"]): void {
-    const key = unit ? "packages" : "tests";
+    const key = unit ? "groups" : "tests";
     const sum = this[key] ?? { passed: 0, failed: 0, skipped: 0, ...(unit && { unit }) };
     this[key] = { ...sum, passed: sum.passed + passed, failed: sum.failed + failed, skipped: sum.skipped + skipped };
     this.hasFailed ||= failed > 0;
@@ -114,7 +114,7 @@ export class Tally {
   }
 
   get counts(): TestCounts | undefined {
-    const counts = this.tests ?? this.packages;
+    const counts = this.tests ?? this.groups;
     return counts && { ...counts, passed: Math.max(0, counts.passed) };
   }
 
