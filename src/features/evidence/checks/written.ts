@@ -3,8 +3,15 @@
 import { join } from "node:path";
 import { statOf } from "../../../core/shell/disk.ts";
 
-export const filesIn = (cwd: string, pattern: string, dot = true): string[] =>
-  /[*?{[]/.test(pattern) ? [...new Bun.Glob(pattern).scanSync({ cwd, absolute: true, dot })] : [join(cwd, pattern)];
+export function filesIn(cwd: string, pattern: string, dot = true): string[] {
+  if (!/[*?{[]/.test(pattern)) return [join(cwd, pattern)];
+  try {
+    return [...new Bun.Glob(pattern).scanSync({ cwd, absolute: true, dot })];
+  } catch {
+    // A folder that cannot be read, such as a container's, is no reason to lose the run.
+    return [];
+  }
+}
 
 export const isWrittenSince = (path: string, since: number): boolean => (statOf(path)?.mtimeMs ?? 0) >= since - 20;
 

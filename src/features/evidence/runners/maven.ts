@@ -36,7 +36,7 @@ export const maven: RunnerDefinition = {
       /^(?:\[ERROR\] )?(?!Tests run)(\S+)(?: --)? +Time elapsed: [^<]*<<< (?:FAILURE|ERROR)!$/,
       (name) => tally.failing(name),
     ],
-    [/^\[INFO\] (?:No tests to run|Tests are skipped)\.$/, () => tally.count({})],
+    [/^\[INFO\] No tests to run\.$/, () => tally.count({})],
     [/^\[INFO\] Scanning for projects/, tally.reopen],
     [/^\[INFO\] BUILD SUCCESS$/, tally.close],
     [/^\[INFO\] BUILD FAILURE$|^\[ERROR\] Failed to execute goal /, tally.fail],

@@ -27,7 +27,7 @@ function Run({ at, facts, text }: { at: number; facts: RunFacts; text: RunText |
       <Facts
         of={{
           Command: text && <code class="text">{text.command}</code>,
-          [tests?.unit ? "Packages" : "Tests"]:
+          [tests?.unit ? `Tests, by ${tests.unit}` : "Tests"]:
             tests && `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`,
           Ended: `after ${duration(ms)}, with exit code ${exit_code}`,
           "Run by": [agent, model].filter(Boolean).join(" on "),
