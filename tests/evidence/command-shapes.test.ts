@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import fc from "fast-check";
+import { passedSteps } from "../../src/features/evidence/checks/outcomes.ts";
 import { readCommand } from "../../src/features/evidence/checks/reading.ts";
 import { ADDS, BROKEN_SUM, CheckedProject, SUM, testsOf, ZERO } from "../support/checked-project.ts";
 import { holds } from "../support/property.ts";
@@ -103,6 +104,7 @@ test("tasks are followed to what they run", async () => {
     "bun run --filter '*' test": [...api, ...web],
     "npx turbo run test --filter=@shop/api": [...api, "(task)"],
     "nx run-many -t test": [...api, ...web, "(task)"],
+    "bun run tsc --noEmit": [". tsc --noEmit"],
     "make check": [". go vet ./...", ". go test ./..."],
     "just t -k slow": [". ruff check", ". pytest -k slow"],
     "mise run ci": [". cargo clippy", ". cargo test"],
@@ -120,6 +122,12 @@ test("tasks are followed to what they run", async () => {
     "pytest && test -f x",
   ])
     expect([other, keyOf(other)]).not.toEqual([other, keyOf("pytest")]);
+});
+
+test("Go's lines settle a piped run only if it cannot have been stopped half way", () => {
+  const reading = readCommand("timeout 1m go test ./... 2>&1 | tail", "/p", "/p");
+  const passedAfter = (ms) => passedSteps(reading, { exitCode: 0, output: "ok  \ta/b\t0.1s\n", startedAt: 0, ms }).size;
+  expect([passedAfter(5000), passedAfter(60_010)]).toEqual([1, 0]);
 });
 
 const EDITS = [

@@ -186,7 +186,7 @@ export async function afterRun(
   const output = given.size > 0 ? redactWith(printed, given) : printed;
   const exitCode = exitCodeIn && event.exitCode === 0 ? exitCodeIn(output) : event.exitCode;
   const whole = workspace.resolveCommand(command, dir);
-  const ended = { exitCode: exitCode ?? 0, output, startedAt: at };
+  const ended = { exitCode: exitCode ?? 0, output, startedAt: at, ms: event.durationMs ?? Date.now() - at };
   const passed = passedSteps(whole.reading, ended);
   const decisions: Decision[] = [];
 
@@ -201,7 +201,7 @@ export async function afterRun(
         : movesFiles
           ? unobserved("The command moves files or has git place them. Run it by itself.")
           : found.conclusion;
-    const seen = { ...found, conclusion, ms: event.durationMs ?? Date.now() - at };
+    const seen = { ...found, conclusion, ms: ended.ms };
     const recording = {
       before: { digest, snapshot },
       after: workspace.tree,

@@ -47,6 +47,8 @@ async function observe(
   { argv, printsAside }: Manner,
 ): Promise<Omit<Observation, "ms">> {
   const env = { ...plainEnvironment(), ...settings.env };
+  // Otherwise a package whose tests are all skipped reads as one that passed.
+  if (runnersIn(reading).some(({ name }) => name === "go")) env.GOFLAGS = `${env.GOFLAGS ?? ""} -v`.trim();
   const [tail, counter, startedAt] = [new Tail(OUTPUT_HELD), new OutputReader(runnersIn(reading)), Date.now()];
   const ending = await runToEnd(argv ?? ["sh", "-c", settings.run ?? ""], {
     cwd,

@@ -15,6 +15,7 @@ export interface Ended {
   exitCode: number;
   output: string;
   startedAt: number;
+  ms: number;
 }
 
 /** How harnesses mark what they have left out of a long output. */
@@ -78,6 +79,7 @@ function shownBy(own: Step[], reading: Reading, ended: Ended): Step[] {
   // That it ran at all shows that what it waits for has passed.
   const before = counts && own.length === 1 && !reading.idle.some((run) => mayImitate(run, reading)) ? last.after : [];
   const end = closing === "failed" ? undefined : endInView(last, runner.failureLines, reading, ended);
+  if (ended.ms >= (last.deadlineMs ?? Number.POSITIVE_INFINITY)) return before;
   // A loop may run it several times.
   if (end === undefined || runs[0]?.isConditional || resultsOf(end).closing !== "passed") return before;
 

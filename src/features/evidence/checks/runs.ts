@@ -138,7 +138,7 @@ function conclusionOf(
     return unobserved(tests.skipped > 0 ? "Every test was skipped." : "No test ran.");
   if (exitCode !== 0) return { outcome: "failed" };
   if (reading.hidesFailure && !seen.isSettled) {
-    const passed = passedSteps(reading, { exitCode, output, startedAt: Date.now() - seen.ms });
+    const passed = passedSteps(reading, { exitCode, output, startedAt: Date.now() - seen.ms, ms: seen.ms });
     const unknown = neededIn(reading).filter((step) => !passed.has(step));
     if (unknown.length > 0) return unobserved(whyUnsettled(unknown, reading));
   }

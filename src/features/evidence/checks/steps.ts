@@ -3,6 +3,7 @@
 import { relative } from "node:path";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import { type Effects, type Run, UNKNOWN } from "../../../core/shell/effects.ts";
+import { Options } from "../../../core/shell/options.ts";
 import { isAmong, rowFor, type Table } from "../../../core/shell/table.ts";
 import { analyse } from "../../../core/shell/walk.ts";
 import { testRunOf } from "../runners/index.ts";
@@ -24,6 +25,8 @@ export interface Step {
   decides: boolean;
   /** The project's own task may skip it or let it fail, and is judged by how it ends. */
   isOptional: boolean;
+  /** After so long a wrapper ends it, and its output then stops wherever it was. */
+  deadlineMs?: number;
   /** These had succeeded before it started. */
   after: Step[];
   /** The runs that it comes from, the command's own first. */
@@ -135,6 +138,7 @@ class Follower {
         ],
         decides: outer.decides && decides,
         isOptional: outer.isOptional || (!isOwn && isAside),
+        deadlineMs: Math.min(outer.deadlineMs ?? Number.POSITIVE_INFINITY, ...wrappers.flatMap(deadlineOf)),
         after: before(run),
         runs: [...outer.runs, run],
         task: outer.task,
@@ -195,6 +199,12 @@ class Follower {
       settings: isPlaced ? own.settings : [...own.settings, "elsewhere"],
     });
   }
+}
+
+function deadlineOf({ program, args }: Run): number[] {
+  if (!isAmong(program, "timeout gtimeout")) return [];
+  const [limit = ""] = new Options(args, { valued: "-k -s --signal --kill-after", inOrder: true }).operands;
+  return [(Number.parseFloat(limit) || 0) * 1000 * ({ m: 60, h: 3600 }[limit.slice(-1)] ?? 1)];
 }
 
 function placeOf({ program, args }: Run): string[] {

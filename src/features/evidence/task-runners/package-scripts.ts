@@ -1,8 +1,11 @@
 // The scripts of package.json, as npm, pnpm, Yarn and Bun run them.
+
 import { resolve } from "node:path";
 import { Options } from "../../../core/shell/options.ts";
 import { commandLine } from "../../../core/shell/quoting.ts";
-import { isAmong } from "../../../core/shell/table.ts";
+import { isAmong, rowFor } from "../../../core/shell/table.ts";
+import { TOOLS } from "../checks/tools.ts";
+import { testRunOf } from "../runners/index.ts";
 import { chosenBy, nearestPackage, type Package, workspaceAt } from "./packages.ts";
 import type { Task, TaskRunner } from "./task-runner.ts";
 
@@ -55,7 +58,14 @@ export const packageScript: TaskRunner = ({ program, args, cwd: from }, root) =>
   const passed = rest[0] === "--" ? rest.slice(1) : rest;
   const scripts = (packages ?? []).flatMap((one) => {
     const text = isMany && !hasVerb && name === "exec" ? commandLine(passed) : textOf(one, name, passed);
-    return text === undefined ? [] : { text, cwd: one.dir };
+    // With no such script, these run an installed program of that name.
+    const isProgram =
+      hasVerb && !isMany && isAmong(program, "bun yarn") && (rowFor(TOOLS, name) || testRunOf([name, ...passed]));
+    return text === undefined
+      ? isProgram
+        ? { text: commandLine([name, ...passed]), cwd }
+        : []
+      : { text, cwd: one.dir };
   });
   if (scripts.length === 0 && !(packages && options.has("--if-present"))) return undefined;
   // With a filter, Bun tells of each package as it ends.
