@@ -44,7 +44,9 @@ on = "db/"
 text = "A released migration is never edited."
 `;
 
-const CHECKS = Object.keys(MODULES).map((name) => `[checks.${name}]\nrun = "bun test"\ndir = "packages/${name}"\n`);
+const CHECKS = Object.keys(MODULES).map(
+  (name) => `[checks.${name}]\nrun = "bun test"\ndir = "packages/${name}"\ninputs = "packages/${name}/"\n`,
+);
 
 export const FILES = {
   ".rutter/config.toml": [...CHECKS, RULES].join("\n"),

@@ -25,7 +25,6 @@ const RUNNERS = {
   "go test": {
     needs: "go",
     check: "go-test",
-    countsPackages: true,
     // With an empty cache Go first builds its standard library, and most of that is optimising and vetting it.
     env: { GOFLAGS: "-vet=off '-gcflags=all=-N -l -dwarf=false' -ldflags=-s", GOGC: "800", CGO_ENABLED: "0" },
     files: { "go.mod": "module example.test/a\n", "a.go": "package a\n" },
@@ -49,7 +48,7 @@ const RUNNERS = {
 
 describe.each(Object.entries(RUNNERS))(
   "%s",
-  (name, { needs, files, file, head, cases: [passing, skipped, failing], check, env, countsPackages }) => {
+  (name, { needs, files, file, head, cases: [passing, skipped, failing], check, env }) => {
     test.if(Bun.which(needs) !== null)("is found, and its tests are counted", async () => {
       await using box = new CheckedProject(files, { bare: true, env: { FORCE_COLOR: "1", ...env } });
       const run = async (...cases) => {
@@ -57,9 +56,9 @@ describe.each(Object.entries(RUNNERS))(
         const [{ outcome, tests, output }] = (await box.ask(["check", ...(check ? [check] : [])])).checks;
         return tests ? [outcome, tests.passed, tests.failed, tests.skipped] : [outcome, output];
       };
-      expect(await run(passing, skipped)).toEqual(["passed", 1, 0, countsPackages ? 0 : 1]);
-      expect(await run(passing, failing)).toEqual(["failed", countsPackages ? 0 : 1, 1, 0]);
-      if (!countsPackages) expect(await run(skipped)).toEqual(["unobserved", 0, 0, 1]);
+      expect(await run(passing, skipped)).toEqual(["passed", 1, 0, 1]);
+      expect(await run(passing, failing)).toEqual(["failed", 1, 1, 0]);
+      expect(await run(skipped)).toEqual(["unobserved", 0, 0, 1]);
       // To jest, a file without a test is an error.
       expect((await run())[0]).toBe(name === "jest" ? "failed" : "unobserved");
       expect((await run(passing, "not ( code"))[0]).toBe("failed");

@@ -20,7 +20,7 @@ const WRITES = [
 async function expectWholeTurn(box, wrap) {
   const { opening, pushed, stops } = await box.turn(wrap);
   expect(opening.match(/<rutter-\w+>/g)).toEqual(
-    expect.arrayContaining(["<rutter-policy>", "<rutter-guard>", "<rutter-evidence>"]),
+    expect.arrayContaining(["<rutter-policy>", "<rutter-guard>", "<rutter-tasks>"]),
   );
   expect(pushed).toContain(DATABASE.gist);
   expect(stops).toEqual(["deny"]);
