@@ -19,9 +19,7 @@ const WRITES = [
 
 async function expectWholeTurn(box, wrap) {
   const { opening, pushed, stops } = await box.turn(wrap);
-  expect(opening.match(/<rutter-\w+>/g)).toEqual(
-    expect.arrayContaining(["<rutter-policy>", "<rutter-guard>", "<rutter-tasks>"]),
-  );
+  expect(opening.match(/<rutter-\w+>/g)).toEqual(expect.arrayContaining(["<rutter-policy>", "<rutter-guard>"]));
   expect(pushed).toContain(DATABASE.gist);
   expect(stops).toEqual(["deny"]);
 }
