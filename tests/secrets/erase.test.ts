@@ -94,6 +94,19 @@ test("a text is taken out of memories and tasks, which stay, and a command that 
   expect((await box.contents()).memories).toMatchObject([{ id, state: "live" }]);
 });
 
+test("a password that a program took from .env, or from its command, is kept nowhere", async () => {
+  await using box = new WholeProject(OFF);
+  box.write(".git/info/exclude", ".env*\n");
+  box.write(".env.local", `\ufeffexport DB_PASSWORD="${MARKER}" # local\r\n`);
+  await box.json(["install", ...ALL]);
+  await box.run(["check", "--", "sh", "-c", "cut -d= -f2 .env.local; API_TOKEN=opensesame printenv API_TOKEN"]);
+  const failed = toolCall(box.repo, "Bash", { command: "API_TOKEN=opensesame make seed" }, { session_id: "s" });
+  const error = `Exit code 1\nError: cannot log in with ${MARKER} or opensesame`;
+  await box.hook({ ...failed, hook_event_name: "PostToolUseFailure", error }, { args: ALL });
+  expect(box.filesHolding("cannot log in with [DB_PASSWORD] or [API_TOKEN]")).not.toEqual([]);
+  expect([box.filesHolding(MARKER), box.filesHolding("opensesame")]).toEqual([[box.path(".env.local")], []]);
+});
+
 test("a ledger that was tampered with is not made sound by an erase of a name", async () => {
   await using box = new WholeProject(OFF);
   await box.json(["session", "start", "--agent", MARKER]);

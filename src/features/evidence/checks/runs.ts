@@ -1,5 +1,6 @@
 // What a run shows, and its entry in the ledger.
 
+import { join } from "node:path";
 import { covers, fits, type Scope } from "../../../core/base/globs.ts";
 import type { Ending } from "../../../core/base/process.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
@@ -7,6 +8,7 @@ import { counted, listed } from "../../../core/base/words.ts";
 import { TERMINAL_ACTOR } from "../../../core/operation/actors.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import type { Project } from "../../../core/project/project.ts";
+import { secretsInEnvFiles } from "../../../core/secrets/env-files.ts";
 import { secretsAmong, secretsAssignedIn } from "../../../core/secrets/named.ts";
 import { redactWith } from "../../../core/secrets/redaction.ts";
 import type { FileChange } from "../../../core/worktree/change.ts";
@@ -94,12 +96,15 @@ export const runsOf = (
   limit = LOOKBACK,
 ): RunEntry[] => ledgerOf(context).about<RunFacts>("run", subjectOf(context.project, target), limit);
 
-/** With no secret that the command was given, and no path of this machine. */
-function safeText(text: string, { root }: Project, { command, settings }: Target): string {
-  const given = new Map([...secretsAmong(settings.env ?? {}), ...secretsAssignedIn(command)]);
+/** Takes out of a text the secrets that the command was given, and the paths of this machine. */
+function cleanerFor({ root }: Project, { command, settings }: Target): (text: string) => string {
+  const inFiles = secretsInEnvFiles(root, join(root, settings.dir));
+  const given = new Map([...inFiles, ...secretsAmong(settings.env ?? {}), ...secretsAssignedIn(command)]);
   const home = homeDir();
-  const short = redactWith(text, given).replaceAll(`${root}/`, "").replaceAll(root, ".");
-  return (home.length > 1 ? short.replaceAll(`${home}/`, "~/") : short).toWellFormed();
+  return (text) => {
+    const short = redactWith(text, given).replaceAll(`${root}/`, "").replaceAll(root, ".");
+    return (home.length > 1 ? short.replaceAll(`${home}/`, "~/") : short).toWellFormed();
+  };
 }
 
 /** Undefined when that can no longer be told. */
@@ -255,7 +260,7 @@ export function concludeRun(
     rebuilt: rebuilt || undefined,
     repairs: isRepair ? { seq: turned.seq, files: repaired(turned).slice(0, 50) } : undefined,
   };
-  const safe = (text: string): string => safeText(text, project, target);
+  const safe = cleanerFor(project, target);
   const output = safe(seen.output).trim().slice(-OUTPUT_KEPT).toWellFormed();
   const failures = seen.failures?.length
     ? seen.failures.map(({ name, message }) => ({ name: safe(name), message: safe(message) }))

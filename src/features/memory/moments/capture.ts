@@ -8,6 +8,7 @@ import type { Context } from "../../../core/operation/context.ts";
 import { frame } from "../../../core/operation/frame.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { hasState } from "../../../core/project/state.ts";
+import { secretsInEnvFiles } from "../../../core/secrets/env-files.ts";
 import { secretsAssignedIn } from "../../../core/secrets/named.ts";
 import { redact, redactWith } from "../../../core/secrets/redaction.ts";
 import { openMarks } from "../../../core/store/marks.ts";
@@ -38,9 +39,10 @@ export function noteFailure(command: string, lines: string[], isKnown: boolean, 
   bestEffort(context.project, "failing commands", () => {
     const marks = context.resources.use(openMarks);
     const before: Failing | undefined = JSON.parse(marks.get(context.actor, FAILING, key) ?? "null") ?? undefined;
+    const given = new Map([...secretsInEnvFiles(context.project.root), ...secretsAssignedIn(command)]);
     const failing: Failing = {
       command: safely(command, 120),
-      error: safely(redactWith(lines.join("\n"), secretsAssignedIn(command)), 140),
+      error: safely(redactWith(lines.join("\n"), given), 140),
       times: (before?.times ?? 0) + 1,
       since: before?.since ?? new Date().toISOString(),
       isKnown: isKnown || Boolean(before?.isKnown),
