@@ -147,3 +147,16 @@ test("data keeps its shape when a phrase is taken out of it", () => {
     { seed: 3 },
   );
 });
+
+test("an erased entry's lines go from what a task quotes, and not from its scope, commit or title", async () => {
+  await using box = new WholeProject({ ...OFF, model: false });
+  const [scope, line] = ["src/billing/invoices.ts", `Cannot log in as ${MARKER}`];
+  await box.json(["task", "create", "work", "--title", `Mend ${scope}`, "--scope", scope, "--note", `Saw: ${line}`]);
+  await box.json(["task", "claim", "work", "--worktree"]);
+  const rows = () => box.sql("tasks.db", "SELECT title, scopes, globs, start_commit FROM task");
+  const before = rows();
+  expect(JSON.stringify(before)).toContain(scope);
+  await box.json(["check", "--", "sh", "-c", `git rev-parse HEAD; echo ${scope}; echo ${line}`]);
+  await box.json(["ledger", "erase", "1", "2", "3", "--yes"]);
+  expect([rows(), box.filesHolding(MARKER)]).toEqual([before, []]);
+});

@@ -70,8 +70,9 @@ interface Edit {
   pairs: [string, string][];
 }
 
-function* editsIn(db: Database, phrases: Phrases): Generator<Edit> {
+function* editsIn(db: Database, phrases: Phrases, only?: string[]): Generator<Edit> {
   for (const [table, column] of textColumnsOf(db)) {
+    if (only && !only.includes(column)) continue;
     const sql = `SELECT DISTINCT "${column}" FROM "${table}" WHERE ${phrases.mayBeIn(`"${table}"."${column}"`)}`;
     const values = db.query(sql).values(phrases.sought).flat() as string[];
     const pairs = values.map((old): [string, string] => [old, phrases.without(old)]).filter(([a, b]) => a !== b);
@@ -79,10 +80,11 @@ function* editsIn(db: Database, phrases: Phrases): Generator<Edit> {
   }
 }
 
-export const replacing = (phrases: Phrases): Eraser => ({
-  holds: (db) => !editsIn(db, phrases).next().done,
+/** In every column, or `only` in those of these names. */
+export const replacing = (phrases: Phrases, only?: string[]): Eraser => ({
+  holds: (db) => !editsIn(db, phrases, only).next().done,
   erase(db) {
-    for (const { table, column, pairs } of editsIn(db, phrases))
+    for (const { table, column, pairs } of editsIn(db, phrases, only))
       db.query(
         `WITH edit AS MATERIALIZED (SELECT value ->> 0 AS was, value ->> 1 AS now FROM json_each(?))
          UPDATE OR REPLACE "${table}" SET "${column}" = edit.now FROM edit WHERE "${table}"."${column}" = edit.was`,

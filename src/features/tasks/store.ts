@@ -56,6 +56,7 @@ export const TASK_STORE: DatabaseStore = {
   name: "tasks",
   nouns: ["task", "tasks"],
   database: { file: "tasks.db", migrations: MIGRATIONS, patienceMs: 8000, counted: "task" },
+  quoting: ["detail", "blocker", "text"],
 };
 
 export const STATES = ["pending", "active", "completed", "integrating", "integrated", "cancelled"] as const;

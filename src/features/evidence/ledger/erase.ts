@@ -5,7 +5,8 @@ import { eraseDisposable } from "../../../core/erase/disposable.ts";
 import { erasePhrases, eraseRows } from "../../../core/erase/durable.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { type Erased, summed } from "../../../core/store/backups/erasing.ts";
-import { type Eraser, Phrases } from "../../../core/store/phrases.ts";
+import { hasDatabase } from "../../../core/store/durable.ts";
+import { type Eraser, Phrases, replacing } from "../../../core/store/phrases.ts";
 import { piecesOf } from "../../../core/store/traces.ts";
 import type { RunText } from "../checks/runs.ts";
 import { evidenceDir } from "../places.ts";
@@ -92,12 +93,14 @@ export async function eraseTexts(digests: string[], phrase: Phrases | undefined,
   await eraseDisposable(context, [...texts.flatMap((text) => Object.values(text).map(String)), ...lines], phrase);
   // It is made from the ledger.
   rmSync(`${evidenceDir(project)}/PR_EVIDENCE.md`, { force: true });
-  const quoted = new Phrases([...lines.map((line) => line.trim()), ...(phrase?.all ?? [])]);
+  const quoted = new Phrases(lines.map((line) => line.trim()));
   const others = (await context.inventory()).durable.filter(({ name }) => name !== LEDGER_STORE.name);
-  const reaches = others.flatMap((store) => {
-    const phrases = store.name === "tasks" ? quoted : phrase;
-    return phrases?.all.length ? erasePhrases(context, store, phrases) : [];
-  });
+  // A line of output may be a path, a commit or a command, which a task also holds as its own.
+  const reaches = others
+    .filter(hasDatabase)
+    .filter(({ quoting }) => quoting && lines.length > 0)
+    .map((store) => eraseRows(project, store, replacing(quoted, store.quoting), quoted.spellings));
+  if (phrase) reaches.push(...others.map((store) => erasePhrases(context, store, phrase)));
   const traces = [...lines.flatMap(piecesOf), ...(phrase?.spellings ?? [])];
   reaches.push(eraseRows(project, LEDGER_STORE, ledgerEraser(digests, phrase ?? new Phrases([]), actor), traces));
   // Moves the note of the ledger's end.
