@@ -160,3 +160,12 @@ test("an erased entry's lines go from what a task quotes, and not from its scope
   await box.json(["ledger", "erase", "1", "2", "3", "--yes"]);
   expect([rows(), box.filesHolding(MARKER)]).toEqual([before, []]);
 });
+
+test("a short text is erased from a memory or a note of one word", async () => {
+  await using box = new WholeProject({ ...OFF, model: false });
+  await box.remember("The staging login", "admin/pelican47");
+  await box.json(["task", "create", "work", "--note", "pelican47"]);
+  await eraseText(box, "pelican47");
+  expect(box.filesHolding("pelican47")).toEqual([]);
+  expect((await box.contents()).memories).toMatchObject([{ content: "admin/[erased]" }]);
+});

@@ -8,6 +8,8 @@ export const SHORTEST_IN_NAMES = 12;
 export const ERASED = "[erased]";
 
 const NAME = /^[\w.:/@*-]+$/;
+/** These columns hold no names, even where their text is one word. */
+const PROSE = ["gist", "content", "title", "detail", "blocker", "text"];
 const JSON_STRING = /"(?:[^"\\]|\\.)*"(:?)/g;
 
 export interface Eraser {
@@ -46,8 +48,8 @@ export class Phrases {
   }
 
   /** JSON stays the data that it was, with the same fields. */
-  without(value: string): string {
-    if (!isOwnJson(value)) return this.textWithout(value);
+  without(value: string, column = ""): string {
+    if (!isOwnJson(value)) return this.textWithout(value, NAME.test(value) && !PROSE.includes(column));
     return value.replace(JSON_STRING, (whole: string, colon: string) =>
       colon && /^"[a-z_]+":$/i.test(whole)
         ? whole
@@ -55,8 +57,7 @@ export class Phrases {
     );
   }
 
-  private textWithout(text: string): string {
-    const isName = NAME.test(text);
+  private textWithout(text: string, isName: boolean): string {
     return this.all
       .filter((phrase) => !isName || phrase.length >= SHORTEST_IN_NAMES)
       .reduce((rest, phrase) => rest.replaceAll(phrase, isName ? this.inNames : ERASED), text);
@@ -75,7 +76,9 @@ function* editsIn(db: Database, phrases: Phrases, only?: string[]): Generator<Ed
     if (only && !only.includes(column)) continue;
     const sql = `SELECT DISTINCT "${column}" FROM "${table}" WHERE ${phrases.mayBeIn(`"${table}"."${column}"`)}`;
     const values = db.query(sql).values(phrases.sought).flat() as string[];
-    const pairs = values.map((old): [string, string] => [old, phrases.without(old)]).filter(([a, b]) => a !== b);
+    const pairs = values
+      .map((old): [string, string] => [old, phrases.without(old, column)])
+      .filter(([a, b]) => a !== b);
     if (pairs.length > 0) yield { table, column, pairs };
   }
 }
