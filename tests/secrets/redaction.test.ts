@@ -30,6 +30,15 @@ test.each([
   ["TOKEN_FILE", "config/token.txt"],
   ["STRIPE_PUBLIC_KEY", "abcdefghij"],
   ["MAX_THINKING_TOKENS", "10000000"],
+  ["BUILDKITE_STEP_KEY", "unit-tests"],
+  ["SONAR_PROJECT_KEY", "payments-api"],
+  ["CACHE_KEY", "node_modules"],
+  ["GCM_CREDENTIAL_STORE", "keychain"],
+  ["GITHUB_SECRET_SOURCE", "Dependabot"],
+  ["CLAUDE_CODE_API_KEY_HELPER_TTL_MS", "86400000"],
+  ["DB_SECRET", "/run/secrets/db"],
+  ["GOOGLE_APPLICATION_CREDENTIALS", "config/account.json"],
+  ["API_KEY", "test-key"],
 ])("%s=%s is no secret", (name, value) => {
   withVariables({ [name]: value });
   expect(redact(`about ${value}`)).toBe(`about ${value}`);

@@ -9,11 +9,20 @@ export const SHORTEST = 8;
 const SURE_WORDS = "API_?KEY|TOKEN|SECRET|PASSW(?:OR)?D|PASSPHRASE";
 const SURE_NAME = new RegExp(`(?:${SURE_WORDS})(?:_|$)`, "i");
 const LIKELY_NAME = /(?:^|_)(?:KEY|CREDENTIALS?|PAT|PASS|PWD)(?:_|$)/i;
-const NAMES_SOMETHING_ELSE =
-  /PUBLIC|PUBLISHABLE|^GIT_CONFIG_KEY|_(?:ID|NAME|FILE|PATH|DIR|URL|URI|ENDPOINT|TYPE|HEADER|PREFIX|ENV|VAR|COMMAND|METHOD|ALGORITHM|TTL|EXPIRY|LIFETIME|LIMIT)$/i;
+const SETTING_WORDS = [
+  "ID|NAME|FILE|PATH|DIR|URL|URI|ENDPOINT|TYPE|HEADER|PREFIX|ENV|VAR|COMMAND|CMD|METHOD|ALGORITHM|FORMAT|MODE|VERSION",
+  "TTL|EXPIRY|EXPIRATION|LIFETIME|LIMIT|TIMEOUT|MS|SECONDS",
+  "BACKEND|PROVIDER|STORE|HELPER|SOURCE|MOUNT|CACHE|REGION|NAMESPACE|ISSUER|AUDIENCE|SCOPES?|BINDINGS",
+].join("|");
+const NAMES_SOMETHING_ELSE = new RegExp(
+  `PUBLIC|PUBLISHABLE|^GIT_CONFIG_KEY|^PASSWORD_STORE_|(?:PROJECT|STEP|PLAN|ISSUE|CACHE|PARTITION)_KEY$|_(?:${SETTING_WORDS})$`,
+  "i",
+);
+/** Where a secret is kept. Base64 can start with a slash too, so that alone does not tell. */
+const PATH = /^(?:[~.]{1,2}|\/(?:run|etc|var|tmp|home|Users))\/|^[\w./-]+\.(?:json|pem|p12)$/;
 /** Defaults that are ordinary words, which would be blacked out of every text that uses them. */
 const ORDINARY_WORD =
-  /^(?:password|postgres(?:ql)?|rabbitmq|keycloak|localhost|development|production|disabled|required|optional|undefined|changeme|placeholder|redacted)$/i;
+  /^(?:password|postgres(?:ql)?|rabbitmq|keycloak|wordpress|elasticsearch|localhost|development|production|disabled|required|optional|undefined|changeme|placeholder|redacted|(?:test|fake|mock|dummy)(?:[-_](?:api|key|token|secret))+)$/i;
 /** What a text writes where it does not give the value. */
 const NO_VALUE = /^[$%<{[(~/.*-]|^(?:my|your)[-_]|x{4}|\.{3}|…|example|dummy|^[A-Z_]+$|^\w+(?:\.\w+)+$|\w[([]/;
 const ASSIGNMENT = new RegExp(
@@ -27,7 +36,7 @@ const isTelling = (value: string): boolean => value.length >= SHORTEST && !ORDIN
 function secretIn(name: string, value: string): string | undefined {
   if (value.includes("://") && URL_PASSWORD.test(value)) return URL_PASSWORD.exec(value)?.[1];
   const isSecret = SURE_NAME.test(name) || (LIKELY_NAME.test(name) && !/^[~.]{0,2}\//.test(value));
-  return isSecret && !NAMES_SOMETHING_ELSE.test(name) ? value.trim() : undefined;
+  return isSecret && !NAMES_SOMETHING_ELSE.test(name) && !PATH.test(value) ? value.trim() : undefined;
 }
 
 /** Each also as JSON and a URL would spell it. */
