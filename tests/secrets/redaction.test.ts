@@ -88,3 +88,15 @@ test("redacting leaves no secret, changes nothing the second time, and keeps dat
     { seed: 11, numRuns: 300 },
   );
 });
+
+test("an agent's session id and a later command's -p are no secrets, and a cookie is one", () => {
+  const id = "79b891f0-6e3d-4c1a-9f27-5d0e8b3a41c6";
+  for (const text of [
+    `{"session_id":"${id}"}`,
+    `SessionID: 2026-01-13-${id}`,
+    "npm run test:login && cargo test -p shop2core",
+    "gh auth login; mkdir -p build/v2/out",
+  ])
+    expect(redact(text)).toBe(text);
+  expect(redact(`Cookie: sessionid=${id}`)).toBe("Cookie: sessionid=[secret key or token]");
+});

@@ -53,8 +53,9 @@ const ASSIGNED = String.raw`(?:${QUOTE}\]?|\*\*)?[ \t]{0,8}(?:${TYPED}|[:=]{1,2}
 const BESIDE = String.raw`[ \t]{1,8}(?:${QUOTE})?`;
 const PASSWORD_NAME = "(?:password|passwd|passphrase|_pass|_pwd|identified by)";
 const PASSWORD = String.raw`(?<secret>[^\s"'\x60,;)<\\\]*]{6,127}[^\s"'\x60,;).<\\\]*])`;
+// A session id that is a UUID or starts with a date is an agent's or a log's, unless it is written as a cookie.
 const KEY_NAME =
-  "(?:secret|token|(?<!idempotency|cache|primary|foreign|partition|public|sort|row|object)_key(?:_base)?|(?:api|access|auth|private|secret|signing|encryption|master|licen[cs]e)[ -]?key|session_?id|\\bauth)";
+  "(?:secret|token|(?<!idempotency|cache|primary|foreign|partition|public|sort|row|object)_key(?:_base)?|(?:api|access|auth|private|secret|signing|encryption|master|licen[cs]e)[ -]?key|session_?id(?![\\W]{1,6}(?<!id=)(?:[\\da-f]{8}-[\\da-f]{4}-|\\d{4}-\\d\\d-))|\\bauth)";
 const KEY = String.raw`(?<secret>[\w+/=-]{16,256})`;
 
 const anyCase = (source: string): RegExp => new RegExp(source, "gi");
@@ -112,7 +113,7 @@ export const KINDS: CredentialKind[] = [
   {
     kind: "password on a command line",
     pattern: new RegExp(
-      String.raw`\b(?:mysql\w*|mariadb|mongo\w*|sshpass|redis-cli|login)\b[^\n]{0,120}? -[pa] ?["']?${PASSWORD}`,
+      String.raw`\b(?:mysql\w*|mariadb|mongo\w*|sshpass|redis-cli|login)\b(?:(?!&&|\bmkdir\b)[^\n]){0,120}? -[pa] ?["']?${PASSWORD}`,
       "g",
     ),
     confirm: looksLikePassword,
