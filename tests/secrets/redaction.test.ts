@@ -100,3 +100,10 @@ test("an agent's session id and a later command's -p are no secrets, and a cooki
     expect(redact(text)).toBe(text);
   expect(redact(`Cookie: sessionid=${id}`)).toBe("Cookie: sessionid=[secret key or token]");
 });
+
+test("a log that assigns a thousand secrets loses each, wherever it stands", () => {
+  const values = Array.from({ length: 1000 }, (_, at) => `swordfish${at}`);
+  expect(redact(values.map((value) => `PAGE_TOKEN=${value} got ${value}`).join("\n"))).toBe(
+    values.map(() => "PAGE_TOKEN=[PAGE_TOKEN] got [PAGE_TOKEN]").join("\n"),
+  );
+});

@@ -16,7 +16,21 @@ import {
 /** Finds the secrets that have no shape of their own. */
 type Finder = (text: string) => Credential[];
 
+/** A log can assign thousands, and a search for each would take time in the square of its length. */
+function occurrencesOfMany(text: string, secrets: NamedSecrets): Credential[] {
+  const found: Credential[] = [];
+  const lengths = new Map<string, Set<number>>();
+  for (const secret of secrets.keys()) lengths.getOrInsert(secret.slice(0, SHORTEST), new Set()).add(secret.length);
+  for (let start = 0; start < text.length; start++)
+    for (const length of lengths.get(text.slice(start, start + SHORTEST)) ?? []) {
+      const kind = secrets.get(text.slice(start, start + length));
+      if (kind && start + length <= text.length) found.push({ kind, start, end: start + length });
+    }
+  return found;
+}
+
 export function occurrences(text: string, secrets: NamedSecrets): Credential[] {
+  if (secrets.size > 500) return occurrencesOfMany(text, secrets);
   const found: Credential[] = [];
   for (const [secret, kind] of secrets)
     for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length))
