@@ -107,3 +107,10 @@ test("a log that assigns a thousand secrets loses each, wherever it stands", () 
     values.map(() => "PAGE_TOKEN=[PAGE_TOKEN] got [PAGE_TOKEN]").join("\n"),
   );
 });
+
+test("a private key whose first line was cut off is redacted", () => {
+  const end = "\n-----END RSA PRIVATE KEY-----\nall done";
+  const text = `as it printed:\nx7Lp\n${"Zk3Qm9Tx7Lp2Vb8N".repeat(4)}\nw4Rs==${end}`;
+  expect(JSON.parse(redactedJson([text]))).toEqual([`as it printed:\n[private key]${end}`]);
+  expect(redact(`It\nends\nwith${end}`)).toBe(`It\nends\nwith${end}`);
+});

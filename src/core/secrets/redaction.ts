@@ -41,7 +41,23 @@ export function occurrences(text: string, secrets: NamedSecrets): Credential[] {
 const mayEncodeSecret = (text: string): boolean =>
   text.includes(PEM_START) || (text.includes("Secret") && text.includes("kind"));
 
+const KEY_END = "PRIVATE KEY-----";
+
+/** Output that is cut to its end, by `tail` or by a limit, may have a key's last lines without its first. */
+function keyTailsIn(text: string): Credential[] {
+  return [...text.matchAll(/\n[ \t]*-----END [A-Z ]{0,20}PRIVATE KEY-----/g)].flatMap(({ index: end }) => {
+    let start = end + 1;
+    while (start > 1) {
+      const before = text.lastIndexOf("\n", start - 2) + 1;
+      if (!/^[A-Za-z\d+/]+=*$/.test(text.slice(before, start).trim())) break;
+      start = before;
+    }
+    return /^(?!.*(?:x{8}|X{8})).*\S{64}/s.test(text.slice(start, end)) ? { kind: "private key", start, end } : [];
+  });
+}
+
 const allOthers: Finder = (text) => [
+  ...(text.includes(KEY_END) ? keyTailsIn(text) : []),
   ...occurrences(text, secretsOfCaller()),
   ...occurrences(text, secretsAssignedIn(text)),
   ...(mayEncodeSecret(text) ? (require("./encoded.ts") as typeof import("./encoded.ts")).withEncoded(text, []) : []),
@@ -94,6 +110,7 @@ function mayHoldSecret(json: string): boolean {
   return (
     mayNameSecret(lowerText) ||
     json.includes(PEM_START) ||
+    json.includes(KEY_END) ||
     CREDENTIAL_LITERALS.some((literals) => mayMatch(literals, lowerText)) ||
     secretsOfCaller()
       .keys()
