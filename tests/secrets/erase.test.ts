@@ -169,3 +169,12 @@ test("a short text is erased from a memory or a note of one word", async () => {
   expect(box.filesHolding("pelican47")).toEqual([]);
   expect((await box.contents()).memories).toMatchObject([{ content: "admin/[erased]" }]);
 });
+
+test("a bundle's report is redacted, as a printed one is", async () => {
+  await using box = new WholeProject({ ...OFF, model: false });
+  box.write(".rutter/config.toml", `[checks.api]\nrun = "API_TOKEN=${MARKER} make test"\n`);
+  await box.json(["check", "--", "echo", "one"]);
+  await box.json(["bundle", "create", `${box.base}/bundle`]);
+  for (const name of ["report.json", "report.md"])
+    expect(readFileSync(`${box.base}/bundle/${name}`, "utf8")).not.toContain(MARKER);
+});

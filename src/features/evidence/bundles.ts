@@ -9,6 +9,7 @@ import { readText, statIfThere, writeAtomically } from "../../core/base/files.ts
 import { version } from "../../core/base/version.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { findCredentials } from "../../core/secrets/credentials.ts";
+import { redactedData } from "../../core/secrets/redaction.ts";
 import { scalar } from "../../core/store/database.ts";
 import type { RunFacts, RunText } from "./checks/runs.ts";
 import { noteWritten } from "./checks/workspace.ts";
@@ -69,7 +70,7 @@ export async function createBundle(
         : line,
     );
   noteWritten(context.project, path);
-  const report = context.project.commonDir ? await xray(base, context) : undefined;
+  const report = context.project.commonDir ? redactedData(await xray(base, context)) : undefined;
   const files: Record<string, string> = {
     "entries.jsonl": lines.map((line) => `${JSON.stringify(line)}\n`).join(""),
     "receipt.json": `${JSON.stringify(receipt)}\n`,
