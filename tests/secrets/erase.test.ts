@@ -160,3 +160,34 @@ test("data keeps its shape when a phrase is taken out of it", () => {
     { seed: 3 },
   );
 });
+
+test("an erased entry's lines go from what a task quotes, and not from its scope, commit or title", async () => {
+  await using box = new WholeProject({ ...OFF, model: false });
+  const [scope, line] = ["src/billing/invoices.ts", `Cannot log in as ${MARKER}`];
+  await box.json(["task", "create", "work", "--title", `Mend ${scope}`, "--scope", scope, "--note", `Saw: ${line}`]);
+  await box.json(["task", "claim", "work", "--worktree"]);
+  const rows = () => box.sql("tasks.db", "SELECT title, scopes, globs, start_commit FROM task");
+  const before = rows();
+  expect(JSON.stringify(before)).toContain(scope);
+  await box.json(["check", "--", "sh", "-c", `git rev-parse HEAD; echo ${scope}; echo ${line}`]);
+  await box.json(["ledger", "erase", "1", "2", "3", "--yes"]);
+  expect([rows(), box.filesHolding(MARKER)]).toEqual([before, []]);
+});
+
+test("a short text is erased from a memory or a note of one word", async () => {
+  await using box = new WholeProject({ ...OFF, model: false });
+  await box.remember("The staging login", "admin/pelican47");
+  await box.json(["task", "create", "work", "--note", "pelican47"]);
+  await eraseText(box, "pelican47");
+  expect(box.filesHolding("pelican47")).toEqual([]);
+  expect((await box.contents()).memories).toMatchObject([{ content: "admin/[erased]" }]);
+});
+
+test("a bundle's report is redacted, as a printed one is", async () => {
+  await using box = new WholeProject({ ...OFF, model: false });
+  box.write(".rutter/config.toml", `[checks.api]\nrun = "API_TOKEN=${MARKER} make test"\n`);
+  await box.json(["check", "--", "echo", "one"]);
+  await box.json(["bundle", "create", `${box.base}/bundle`]);
+  for (const name of ["report.json", "report.md"])
+    expect(readFileSync(`${box.base}/bundle/${name}`, "utf8")).not.toContain(MARKER);
+});

@@ -30,6 +30,15 @@ test.each([
   ["TOKEN_FILE", "config/token.txt"],
   ["STRIPE_PUBLIC_KEY", "abcdefghij"],
   ["MAX_THINKING_TOKENS", "10000000"],
+  ["BUILDKITE_STEP_KEY", "unit-tests"],
+  ["SONAR_PROJECT_KEY", "payments-api"],
+  ["CACHE_KEY", "node_modules"],
+  ["GCM_CREDENTIAL_STORE", "keychain"],
+  ["GITHUB_SECRET_SOURCE", "Dependabot"],
+  ["CLAUDE_CODE_API_KEY_HELPER_TTL_MS", "86400000"],
+  ["DB_SECRET", "/run/secrets/db"],
+  ["GOOGLE_APPLICATION_CREDENTIALS", "config/account.json"],
+  ["API_KEY", "test-key"],
 ])("%s=%s is no secret", (name, value) => {
   withVariables({ [name]: value });
   expect(redact(`about ${value}`)).toBe(`about ${value}`);
@@ -78,4 +87,30 @@ test("redacting leaves no secret, changes nothing the second time, and keeps dat
     }),
     { seed: 11, numRuns: 300 },
   );
+});
+
+test("an agent's session id and a later command's -p are no secrets, and a cookie is one", () => {
+  const id = "79b891f0-6e3d-4c1a-9f27-5d0e8b3a41c6";
+  for (const text of [
+    `{"session_id":"${id}"}`,
+    `SessionID: 2026-01-13-${id}`,
+    "npm run test:login && cargo test -p shop2core",
+    "gh auth login; mkdir -p build/v2/out",
+  ])
+    expect(redact(text)).toBe(text);
+  expect(redact(`Cookie: sessionid=${id}`)).toBe("Cookie: sessionid=[secret key or token]");
+});
+
+test("a log that assigns a thousand secrets loses each, wherever it stands", () => {
+  const values = Array.from({ length: 1000 }, (_, at) => `swordfish${at}`);
+  expect(redact(values.map((value) => `PAGE_TOKEN=${value} got ${value}`).join("\n"))).toBe(
+    values.map(() => "PAGE_TOKEN=[PAGE_TOKEN] got [PAGE_TOKEN]").join("\n"),
+  );
+});
+
+test("a private key whose first line was cut off is redacted", () => {
+  const end = "\n-----END RSA PRIVATE KEY-----\nall done";
+  const text = `as it printed:\nx7Lp\n${"Zk3Qm9Tx7Lp2Vb8N".repeat(4)}\nw4Rs==${end}`;
+  expect(JSON.parse(redactedJson([text]))).toEqual([`as it printed:\n[private key]${end}`]);
+  expect(redact(`It\nends\nwith${end}`)).toBe(`It\nends\nwith${end}`);
 });

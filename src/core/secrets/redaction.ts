@@ -16,7 +16,21 @@ import {
 /** Finds the secrets that have no shape of their own. */
 type Finder = (text: string) => Credential[];
 
+/** A log can assign thousands, and a search for each would take time in the square of its length. */
+function occurrencesOfMany(text: string, secrets: NamedSecrets): Credential[] {
+  const found: Credential[] = [];
+  const lengths = new Map<string, Set<number>>();
+  for (const secret of secrets.keys()) lengths.getOrInsert(secret.slice(0, SHORTEST), new Set()).add(secret.length);
+  for (let start = 0; start < text.length; start++)
+    for (const length of lengths.get(text.slice(start, start + SHORTEST)) ?? []) {
+      const kind = secrets.get(text.slice(start, start + length));
+      if (kind && start + length <= text.length) found.push({ kind, start, end: start + length });
+    }
+  return found;
+}
+
 export function occurrences(text: string, secrets: NamedSecrets): Credential[] {
+  if (secrets.size > 500) return occurrencesOfMany(text, secrets);
   const found: Credential[] = [];
   for (const [secret, kind] of secrets)
     for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length))
@@ -27,7 +41,23 @@ export function occurrences(text: string, secrets: NamedSecrets): Credential[] {
 const mayEncodeSecret = (text: string): boolean =>
   text.includes(PEM_START) || (text.includes("Secret") && text.includes("kind"));
 
+const KEY_END = "PRIVATE KEY-----";
+
+/** Output that is cut to its end, by `tail` or by a limit, may have a key's last lines without its first. */
+function keyTailsIn(text: string): Credential[] {
+  return [...text.matchAll(/\n[ \t]*-----END [A-Z ]{0,20}PRIVATE KEY-----/g)].flatMap(({ index: end }) => {
+    let start = end + 1;
+    while (start > 1) {
+      const before = text.lastIndexOf("\n", start - 2) + 1;
+      if (!/^[A-Za-z\d+/]+=*$/.test(text.slice(before, start).trim())) break;
+      start = before;
+    }
+    return /^(?!.*(?:x{8}|X{8})).*\S{64}/s.test(text.slice(start, end)) ? { kind: "private key", start, end } : [];
+  });
+}
+
 const allOthers: Finder = (text) => [
+  ...(text.includes(KEY_END) ? keyTailsIn(text) : []),
   ...occurrences(text, secretsOfCaller()),
   ...occurrences(text, secretsAssignedIn(text)),
   ...(mayEncodeSecret(text) ? (require("./encoded.ts") as typeof import("./encoded.ts")).withEncoded(text, []) : []),
@@ -80,6 +110,7 @@ function mayHoldSecret(json: string): boolean {
   return (
     mayNameSecret(lowerText) ||
     json.includes(PEM_START) ||
+    json.includes(KEY_END) ||
     CREDENTIAL_LITERALS.some((literals) => mayMatch(literals, lowerText)) ||
     secretsOfCaller()
       .keys()

@@ -8,6 +8,8 @@ export const SHORTEST_IN_NAMES = 12;
 export const ERASED = "[erased]";
 
 const NAME = /^[\w.:/@*-]+$/;
+/** These columns hold no names, even where their text is one word. */
+const PROSE = ["gist", "content", "title", "detail", "blocker", "text"];
 const JSON_STRING = /"(?:[^"\\]|\\.)*"(:?)/g;
 
 export interface Eraser {
@@ -46,8 +48,8 @@ export class Phrases {
   }
 
   /** JSON stays the data that it was, with the same fields. */
-  without(value: string): string {
-    if (!isOwnJson(value)) return this.textWithout(value);
+  without(value: string, column = ""): string {
+    if (!isOwnJson(value)) return this.textWithout(value, NAME.test(value) && !PROSE.includes(column));
     return value.replace(JSON_STRING, (whole: string, colon: string) =>
       colon && /^"[a-z_]+":$/i.test(whole)
         ? whole
@@ -55,8 +57,7 @@ export class Phrases {
     );
   }
 
-  private textWithout(text: string): string {
-    const isName = NAME.test(text);
+  private textWithout(text: string, isName: boolean): string {
     return this.all
       .filter((phrase) => !isName || phrase.length >= SHORTEST_IN_NAMES)
       .reduce((rest, phrase) => rest.replaceAll(phrase, isName ? this.inNames : ERASED), text);
@@ -70,19 +71,23 @@ interface Edit {
   pairs: [string, string][];
 }
 
-function* editsIn(db: Database, phrases: Phrases): Generator<Edit> {
+function* editsIn(db: Database, phrases: Phrases, only?: string[]): Generator<Edit> {
   for (const [table, column] of textColumnsOf(db)) {
+    if (only && !only.includes(column)) continue;
     const sql = `SELECT DISTINCT "${column}" FROM "${table}" WHERE ${phrases.mayBeIn(`"${table}"."${column}"`)}`;
     const values = db.query(sql).values(phrases.sought).flat() as string[];
-    const pairs = values.map((old): [string, string] => [old, phrases.without(old)]).filter(([a, b]) => a !== b);
+    const pairs = values
+      .map((old): [string, string] => [old, phrases.without(old, column)])
+      .filter(([a, b]) => a !== b);
     if (pairs.length > 0) yield { table, column, pairs };
   }
 }
 
-export const replacing = (phrases: Phrases): Eraser => ({
-  holds: (db) => !editsIn(db, phrases).next().done,
+/** In every column, or `only` in those of these names. */
+export const replacing = (phrases: Phrases, only?: string[]): Eraser => ({
+  holds: (db) => !editsIn(db, phrases, only).next().done,
   erase(db) {
-    for (const { table, column, pairs } of editsIn(db, phrases))
+    for (const { table, column, pairs } of editsIn(db, phrases, only))
       db.query(
         `WITH edit AS MATERIALIZED (SELECT value ->> 0 AS was, value ->> 1 AS now FROM json_each(?))
          UPDATE OR REPLACE "${table}" SET "${column}" = edit.now FROM edit WHERE "${table}"."${column}" = edit.was`,
