@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import fc from "fast-check";
+import { stepsFor } from "../../src/features/evidence/checks/matching.ts";
 import { passedSteps } from "../../src/features/evidence/checks/outcomes.ts";
 import { readCommand } from "../../src/features/evidence/checks/reading.ts";
 import { ADDS, BROKEN_SUM, CheckedProject, SUM, testsOf, ZERO } from "../support/checked-project.ts";
@@ -122,6 +123,27 @@ test("tasks are followed to what they run", async () => {
     "pytest && test -f x",
   ])
     expect([other, keyOf(other)]).not.toEqual([other, keyOf("pytest")]);
+});
+
+test("a line that Make may skip, forgive or run otherwise does not pass with it", async () => {
+  await using box = new Sandbox({ model: false, git: false });
+  const passesLint = (text) => {
+    box.write("Makefile", text);
+    const reading = readCommand("make all", box.repo, box.repo);
+    const passed = passedSteps(reading, { exitCode: 0, output: "", startedAt: 0, ms: 1 });
+    return stepsFor(readCommand("ruff check", box.repo, box.repo), reading)?.every((step) => passed.has(step)) ?? false;
+  };
+  const wrong = [
+    "all:\nifdef FULL\n\truff check\nendif\n\ttrue\n",
+    "all:\n\ttrue\nifeq ($(A),1)\nall: lint\nendif\nlint:\n\truff check\n",
+    "ifdef FULL\nLINT = true\nelse\nLINT = ruff check\nendif\nall:\n\t$(LINT)\n",
+    "all:\n\ttrue\ndefine LINT\n\truff check\nendef\n",
+    ".ONESHELL:\nall:\n\truff check\n\ttrue\n",
+    ".IGNORE:\nall:\n\truff check\n",
+    "all: ARGS = --exit-zero\nall: lint\nlint:\n\truff check $(ARGS)\n",
+  ];
+  expect(wrong.filter(passesLint)).toEqual([]);
+  expect(passesLint("ifdef A\nB = 1\nendif\nall: lint\nlint:\n\truff check\n")).toBe(true);
 });
 
 test("Go's lines settle a piped run only if it cannot have been stopped half way", () => {
