@@ -34,6 +34,7 @@ test("each shape of a command counts for what it shows, and for no more", async 
     "bun run ci 2>&1 | tail": ["lint", "test"],
     "(bun run lint && make all-of-it) 2>&1 | tail": ["lint", "test"],
     "bun test && false": ["test"],
+    "bun run lint && bun test src/": ["lint", "test"],
     "set -o pipefail; bun run lint | tail": ["lint"],
     "bun run lint | tail": [],
     "bun test 2>&1 | head -3": [],

@@ -74,7 +74,9 @@ function matchesOf(whole: Target, workspace: Workspace, context: Context): Match
   // Each run of other tests is recorded by itself, so that it does not vouch for what ran beside it.
   const alone = [...named].flatMap(({ program, path = program, args, cwd }) => {
     const target = workspace.resolveCommand(commandLine([path, ...args]), relative(context.project.root, cwd) || ".");
-    const steps = !target.name && stepsFor(target.reading, reading);
+    // It may yet be a check, as `pytest tests/` is.
+    const isKnown = parts.some((part) => part.target.name === target.name);
+    const steps = !isKnown && stepsFor(target.reading, reading);
     return steps ? { target, steps } : [];
   });
   return [...parts, ...alone];
