@@ -17,6 +17,10 @@ function linesWanted(args: string[]): number | undefined {
     : undefined;
 }
 
+/** It passes on some of the lines that are piped to it, and reads no file. */
+export const onlyTrims = ({ program, args }: Run): boolean =>
+  isAmong(program, "head tail") && linesWanted(args) !== undefined;
+
 /** In a basic pattern these are operators only behind a backslash. */
 const asExtended = (basic: string): string =>
   basic.replace(/\\?[|(){}+?]|\\./g, (piece) =>

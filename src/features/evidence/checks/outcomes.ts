@@ -6,7 +6,7 @@ import { isAmong } from "../../../core/shell/table.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
 import { resultsIn } from "../runners/output.ts";
 import type { TestResults } from "../runners/runner.ts";
-import { keepsEnd } from "./filters.ts";
+import { keepsEnd, onlyTrims } from "./filters.ts";
 import type { Reading } from "./reading.ts";
 import type { Step } from "./steps.ts";
 import { writtenSince } from "./written.ts";
@@ -24,6 +24,8 @@ const OMISSION =
 /** With no mark, an output this long may still have lost its end. */
 const CUT_AT = 29_500;
 const PRINTS_FILES = "cat nl head tail tac less grep egrep fgrep rg jq sed awk xargs";
+/** With these git prints names and subjects, and no file's text. */
+const GIT_LISTS = "status branch rev-parse --stat --shortstat --name-only --name-status --oneline";
 
 /** A step, or the task that it is in. */
 type Source = Pick<Step, "runs">;
@@ -45,15 +47,13 @@ function logOf(step: Source, { startedAt }: Ended): string | undefined {
 export const outputOf = (step: Step, ended: Ended): string => logOf(step, ended) ?? ended.output;
 
 /** Another run could print what looks like a summary, from an older log or from the command's own text. */
-function mayImitate(run: Run, { steps }: Reading): boolean {
+function mayImitate(run: Run, { steps, idle }: Reading): boolean {
   const { program, args, isShown } = run;
   if (!isShown || steps.some((step) => filtersOf(step).includes(run))) return false;
   if (program === "echo" || program === "printf")
     return args.join().includes(UNKNOWN) || resultsIn(args.join(" ").replaceAll("\\n", "\n")).counts !== undefined;
-  return (
-    isAmong(program, PRINTS_FILES) ||
-    (program === "git" && !args.some((arg) => isAmong(arg, "status --stat --name-only")))
-  );
+  if (program === "git") return !args.some((arg) => isAmong(arg, GIT_LISTS));
+  return isAmong(program, PRINTS_FILES) && !(onlyTrims(run) && idle.some(({ pipedTo }) => pipedTo?.includes(run)));
 }
 
 /** The end of a step's output, if every one of these lines would be in it. */
