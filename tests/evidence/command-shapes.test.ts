@@ -149,6 +149,16 @@ test("a line that Make may skip, forgive or run otherwise does not pass with it"
   expect(passesLint("ifdef A\nB = 1\nendif\nall: lint\nlint:\n\truff check\n")).toBe(true);
 });
 
+test.each([
+  ["cargo test --workspace", "cargo test -q", true],
+  ["cargo test --all", "cargo test -q --workspace", true],
+  ["cargo test", "cargo test -q --workspace", false],
+  ["vitest run", "vitest bench", false],
+  ["go test -vet=off ./...", "go test ./...", false],
+])("%s stands for %s: %p", (command, check, stands) => {
+  expect(stepsFor(readCommand(check, "/p", "/p"), readCommand(command, "/p", "/p")) !== undefined).toBe(stands);
+});
+
 test("Go's lines settle a piped run only if it cannot have been stopped half way", () => {
   const reading = readCommand("timeout 1m go test ./... 2>&1 | tail", "/p", "/p");
   const passedAfter = (ms) => passedSteps(reading, { exitCode: 0, output: "ok  \ta/b\t0.1s\n", startedAt: 0, ms }).size;

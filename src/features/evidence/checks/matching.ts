@@ -6,7 +6,9 @@ import type { Step } from "./steps.ts";
 /** To these a path only chooses among the tests that a whole run has too. */
 function isFolderOf({ words: [program = ""] }: Step, word: string): boolean {
   if (program === "go") return /^\.\/[\w./-]*$/.test(word);
-  return isAmong(program, "bun jest vitest") && /^\w[\w./-]*$/.test(word);
+  return (
+    isAmong(program, "bun jest vitest") && /^\w[\w./-]*$/.test(word) && !isAmong(word, "bench typecheck related list")
+  );
 }
 
 function includes(step: Step, wanted: Step): boolean {
@@ -18,7 +20,7 @@ function includes(step: Step, wanted: Step): boolean {
     step.isWhole &&
     step.runner?.name === wanted.runner?.name &&
     isPart &&
-    step.words.every((word) => wanted.words.includes(word) || word === "./...")
+    step.words.every((word) => wanted.words.includes(word) || isAmong(word, "./... --workspace"))
   );
 }
 

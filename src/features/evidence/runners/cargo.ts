@@ -17,7 +17,8 @@ export const cargo: RunnerDefinition = {
     valued: "-j --jobs --color --target-dir --message-format --test-threads --format",
     shaped: /^(?:-j\d+|\+[\w.-]+)$/,
   },
-  whole: /^(?:--(?:workspace|all|all-features|all-targets|release|include-ignored) )*$/,
+  respell: (args) => args.map((arg) => (arg === "--all" ? "--workspace" : arg)),
+  whole: /^(?:--(?:workspace|all-features|all-targets|release|include-ignored) )*$/,
   manifest: /Cargo\.toml/,
   finds(folder) {
     const crates = cargoScopeOf(folder);

@@ -98,7 +98,7 @@ export const go: RunnerDefinition = {
   flags: {
     plain: dashed("v x a json race msan asan cover failfast fullpath trimpath buildvcs benchmem work"),
     valued: dashed(
-      "count p parallel cpu timeout shuffle vet mod covermode coverpkg coverprofile cpuprofile memprofile outputdir gcflags ldflags",
+      "count p parallel cpu timeout shuffle mod covermode coverpkg coverprofile cpuprofile memprofile outputdir gcflags ldflags",
     ),
     strict: /^--?(?:race|msan|asan)$/,
   },
