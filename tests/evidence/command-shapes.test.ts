@@ -32,6 +32,7 @@ test("each shape of a command counts for what it shows, and for no more", async 
     'bun run lint; echo "exit: $?"': ["lint"],
     [`bun run lint 2>&1 | tail -3; echo "exit=\${PIPESTATUS[0]}"`]: ["lint"],
     [`bun run lint | tail; true | tail; echo "\${PIPESTATUS[0]}"`]: [],
+    [`true | bun run lint; echo "\${PIPESTATUS[0]}"`]: [],
     "bun run lint && bun test": ["lint", "test"],
     "bun run ci 2>&1 | tail": ["lint", "test"],
     "(bun run lint && make all-of-it) 2>&1 | tail": ["lint", "test"],
