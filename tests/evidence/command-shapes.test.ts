@@ -119,6 +119,10 @@ test("tasks are followed to what they run", async () => {
   };
   expect(Object.fromEntries(Object.keys(expected).map((command) => [command, stepsOf(command)]))).toEqual(expected);
   const keyOf = (command) => readCommand(command, box.repo, box.repo).key;
+  box.write("Cargo.toml", '[workspace]\nmembers = ["a"]\n');
+  for (const verb of ["test", "check"]) expect(keyOf(`cargo ${verb}`)).toBe(keyOf(`cargo ${verb} -q --workspace`));
+  box.write("Cargo.toml", '[workspace]\nmembers = ["a", "b"]\ndefault-members = ["a"]\n');
+  expect(keyOf("cargo test")).not.toBe(keyOf("cargo test --workspace"));
   for (const other of [
     "docker run image pytest",
     "uv run --package other pytest",

@@ -10,6 +10,7 @@ import { testRunOf } from "../runners/index.ts";
 import type { Runner, TestRun } from "../runners/runner.ts";
 import { taskOf } from "../task-runners/index.ts";
 import type { Task } from "../task-runners/task-runner.ts";
+import { dataAt } from "./manifest.ts";
 
 export interface Step {
   /** Without the flags that change only what is printed. */
@@ -188,7 +189,7 @@ class Follower {
   }
 
   private add({ program, args, cwd }: Run, own: Inherited, fallback: string): void {
-    const words = /^python[\d.]*$/.test(program) && args[0] === "-m" ? args.slice(1) : [program, ...args];
+    const words = wordsOf(program, args, cwd);
     const isPlaced = !cwd.includes(UNKNOWN);
     this.steps.push({
       words,
@@ -199,6 +200,16 @@ class Follower {
       settings: isPlaced ? own.settings : [...own.settings, "elsewhere"],
     });
   }
+}
+
+/** In one spelling, where a program has several. */
+function wordsOf(program: string, args: string[], cwd: string): string[] {
+  if (/^python[\d.]*$/.test(program) && args[0] === "-m") return args.slice(1);
+  if (program !== "cargo") return [program, ...args];
+  const manifest = cwd.includes(UNKNOWN) ? {} : dataAt(`${cwd}/Cargo.toml`);
+  // At the top of a workspace that is no crate itself, Cargo takes in every member unasked.
+  const takesAll = manifest.workspace && !manifest.package && !manifest.workspace["default-members"];
+  return [program, ...args.filter((arg) => !isAmong(arg, takesAll ? "-q --quiet --workspace --all" : "-q --quiet"))];
 }
 
 function deadlineOf({ program, args }: Run): number[] {
