@@ -39,6 +39,8 @@ test("each shape of a command counts for what it shows, and for no more", async 
     "bun test && false": ["test"],
     "bun run lint && bun test src/": ["lint", "test"],
     "set -o pipefail; bun run lint | tail": ["lint"],
+    "bun test sum 2>&1 | tail -5; echo ---; bun test 2>&1 | tail -5; echo ---; cat lint.sh": ["test"],
+    "bun test sum 2>&1 | tail -5; echo ---; false && bun test 2>&1 | tail -5": [],
     "bun run lint | tail": [],
     "bun test 2>&1 | head -3": [],
     "bun test 2>&1 | grep pass": [],
@@ -225,6 +227,7 @@ const SHAPES = [
     "X | Y",
     "(X; Y) 2>&1 | tail",
     "X 2>&1 | tail -5; Y 2>&1 | tail -5",
+    "X 2>&1 | tail -5; echo ---; Y 2>&1 | tail -5",
     "X & Y; wait",
   ],
   ...[

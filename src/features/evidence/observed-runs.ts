@@ -24,6 +24,7 @@ import { neededIn, type Reading, runnersIn } from "./checks/reading.ts";
 import { resultsOfRun } from "./checks/results.ts";
 import { verifiesByItself } from "./checks/run-checks.ts";
 import { concludeRun, type Observation, SNAPSHOT_LIMIT } from "./checks/runs.ts";
+import { sectionsOf } from "./checks/sections.ts";
 import type { Step } from "./checks/steps.ts";
 import { type Target, Workspace } from "./checks/workspace.ts";
 import { ownClaim } from "./claims/recorded.ts";
@@ -143,11 +144,16 @@ async function observe(
 ): Promise<Omit<Observation, "ms"> | undefined> {
   const { junit, dir, tests: hasTests } = target.settings;
   const [runners, others] = [runnersIn({ steps }), reading.steps.filter((step) => !steps.includes(step))];
-  const output = steps[0] ? outputOf(steps.find(({ runner }) => runner) ?? steps[0], ended) : ended.output;
+  const section = sectionsOf(reading, ended.output).find(
+    (one) => steps.length > 0 && steps.every((step) => one.reading.steps.includes(step)),
+  ) ?? { reading, output: ended.output };
+  const printer = steps.find(({ runner }) => runner) ?? steps[0];
+  const output = printer ? outputOf(printer, { ...ended, output: section.output }) : ended.output;
+  const beside = others.filter((step) => section.reading.steps.includes(step));
   // What was printed is its own only if no other step could have printed the like.
   const isOwnOutput =
     steps.length > 0 &&
-    !others.some(({ runner }) => runner && (runners.length === 0 || runners.some(({ name }) => name === runner.name)));
+    !beside.some(({ runner }) => runner && (runners.length === 0 || runners.some(({ name }) => name === runner.name)));
   const isRead = isOwnOutput && hasTests !== false;
   const {
     counts: tests,

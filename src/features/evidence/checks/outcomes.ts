@@ -8,6 +8,7 @@ import { resultsIn } from "../runners/output.ts";
 import type { TestResults } from "../runners/runner.ts";
 import { keepsEnd, onlyTrims } from "./filters.ts";
 import type { Reading } from "./reading.ts";
+import { sectionsOf } from "./sections.ts";
 import type { Step } from "./steps.ts";
 import { writtenSince } from "./written.ts";
 
@@ -29,6 +30,8 @@ const GIT_LISTS = "status branch rev-parse --stat --shortstat --name-only --name
 
 /** A step, or the task that it is in. */
 type Source = Pick<Step, "runs">;
+
+const mayBeCut = ({ length }: string): boolean => length >= CUT_AT && length <= CUT_AT + 1000;
 
 const filtersOf = ({ runs }: Source): Run[] => runs.toReversed().flatMap(({ pipedTo = [] }) => pipedTo);
 
@@ -65,7 +68,7 @@ function endInView(step: Source, lines: string[], reading: Reading, ended: Ended
     return undefined;
   const parts = ended.output.split(OMISSION);
   const shown = parts.length > 1 ? Number.POSITIVE_INFINITY : ended.output.trimEnd().split("\n").length;
-  const isCut = parts.length === 1 && ended.output.length >= CUT_AT && ended.output.length <= CUT_AT + 1000;
+  const isCut = parts.length === 1 && mayBeCut(ended.output);
   return !isCut && keepsEnd(filtersOf(step), lines, shown) ? parts.at(-1) : undefined;
 }
 
@@ -96,8 +99,11 @@ function shownBy(own: Step[], reading: Reading, ended: Ended): Step[] {
 /** The steps that are known to have passed. */
 export function passedSteps(reading: Reading, ended: Ended): Set<Step> {
   const passed = new Set(ended.exitCode === 0 ? reading.steps.filter(({ decides }) => decides) : []);
-  for (const own of Map.groupBy(reading.steps, ({ runner }) => runner?.name).values())
-    if (!own.every((step) => passed.has(step))) for (const step of shownBy(own, reading, ended)) passed.add(step);
+  const sections = mayBeCut(ended.output) ? [] : sectionsOf(reading, ended.output);
+  for (const { reading: part, output } of [{ reading, output: ended.output }, ...sections])
+    for (const own of Map.groupBy(part.steps, ({ runner }) => runner?.name).values())
+      if (!own.every((step) => passed.has(step)))
+        for (const step of shownBy(own, part, { ...ended, output })) passed.add(step);
   return passed;
 }
 

@@ -34,6 +34,8 @@ export interface Step {
   runs: Run[];
   /** It stands for a task that is more than its scripts, and that only the same task can match. */
   isTask?: boolean;
+  /** How many of the command's idle runs come before it. */
+  idleBefore: number;
   /** The task that the command names. */
   task?: Task;
 }
@@ -98,7 +100,7 @@ const variablesOf = ({ variables = new Map() }: Run): string[] =>
   );
 
 /** What a run's steps take over from it. */
-type Inherited = Omit<Step, "words" | "dir" | "isWhole" | "runner">;
+type Inherited = Omit<Step, "words" | "dir" | "isWhole" | "runner" | "idleBefore">;
 
 class Follower {
   readonly steps: Step[] = [];
@@ -194,6 +196,7 @@ class Follower {
     this.steps.push({
       words,
       isWhole: false,
+      idleBefore: this.idle.length,
       ...testRunOf(words),
       dir: relative(this.root, isPlaced ? cwd : fallback) || ".",
       ...own,
