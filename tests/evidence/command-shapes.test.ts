@@ -68,6 +68,7 @@ test("a run whose summary was cut off is told once how to count, and one that fa
   await box.json(["check", "--", "true"]);
   expect((await box.shell("bun test 2>&1 | head -3")).told).toContain("end it with `2>&1 | tail -20`");
   expect((await box.shell("bun test 2>&1 | head -3")).told).toBe("");
+  expect((await box.shell("(bun test sum; bun test) 2>&1 | tail -20")).told).toContain("set -o pipefail");
   box.write("src/sum.ts", BROKEN_SUM);
   expect((await box.shell("bun run lint && bun test 2>&1 | tail")).told).toBe("");
   expect((await box.ask(["check", "status"])).checks).toMatchObject([

@@ -108,13 +108,16 @@ export function passedSteps(reading: Reading, ended: Ended): Set<Step> {
 }
 
 /** Why a run that hid its exit code does not count, and how to run it so that it does. */
-export function whyUnsettled(unknown: Step[], { leavesRunning }: Reading): string {
+export function whyUnsettled(unknown: Step[], { leavesRunning, steps }: Reading): string {
   if (leavesRunning) return "It was left running in the background.";
   if (unknown.some(({ runs }) => runs.slice(1).some(({ decides }) => !decides)))
     return "A pipe, `;` or `||` in the project's own script hides its exit code.";
   if (unknown.some(({ runs: [run] }) => run?.isConditional || !(run?.pipedTo || run?.outputFile)))
     return "The rest of the command hides its exit code. Run it by itself, or joined with `&&`.";
-  return unknown.every(({ runner }) => runner)
-    ? "Its closing summary was cut off. Run it bare, or end it with `2>&1 | tail -20`."
+  // A longer tail is no help where the summary could be another run's.
+  const hasOwnSummary = ({ runner }: Step): boolean =>
+    runner !== undefined && steps.filter((step) => step.runner?.name === runner.name).length === 1;
+  return unknown.every(hasOwnSummary)
+    ? "Its closing lines were cut off or filtered. Run it bare, or end it with `2>&1 | tail -20`."
     : "A pipe hides its exit code. Run it bare, or after `set -o pipefail;`.";
 }
