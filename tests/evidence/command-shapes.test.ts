@@ -122,6 +122,12 @@ test("tasks are followed to what they run", async () => {
   };
   expect(Object.fromEntries(Object.keys(expected).map((command) => [command, stepsOf(command)]))).toEqual(expected);
   const keyOf = (command) => readCommand(command, box.repo, box.repo).key;
+  const waiving = ["pytest --no-cov", "pytest -W ignore", "pytest -p no:warnings"];
+  expect(waiving.filter((command) => keyOf(command) !== keyOf("pytest"))).toEqual([]);
+  box.write("pytest.ini", "[pytest]\naddopts = --cov --cov-fail-under=90\nfilterwarnings =\n    error\n");
+  expect([...waiving, "pytest -W error"].filter((command) => keyOf(command) === keyOf("pytest"))).toEqual([
+    "pytest -W error",
+  ]);
   box.write("Cargo.toml", '[workspace]\nmembers = ["a"]\n');
   for (const verb of ["test", "check"]) expect(keyOf(`cargo ${verb}`)).toBe(keyOf(`cargo ${verb} -q --workspace`));
   box.write("Cargo.toml", '[workspace]\nmembers = ["a", "b"]\ndefault-members = ["a"]\n');

@@ -20,7 +20,7 @@ export interface Step {
   /** A test runner with no word that could choose among the tests. */
   isWhole: boolean;
   demands?: TestRun["demands"];
-  /** What the command has set for it, and the wrappers that run it somewhere else. */
+  /** What the command has set or waived for it, and the wrappers that run it somewhere else. */
   settings: string[];
   /** The command succeeds only if this did. */
   decides: boolean;
@@ -193,14 +193,15 @@ class Follower {
   private add({ program, args, cwd }: Run, own: Inherited, fallback: string): void {
     const words = wordsOf(program, args, cwd);
     const isPlaced = !cwd.includes(UNKNOWN);
+    const { waivers = [], ...testRun } = testRunOf(words, isPlaced ? cwd : undefined) ?? {};
     this.steps.push({
       words,
       isWhole: false,
       idleBefore: this.idle.length,
-      ...testRunOf(words),
+      ...testRun,
       dir: relative(this.root, isPlaced ? cwd : fallback) || ".",
       ...own,
-      settings: isPlaced ? own.settings : [...own.settings, "elsewhere"],
+      settings: [...own.settings, ...waivers, ...(isPlaced ? [] : ["elsewhere"])],
     });
   }
 }

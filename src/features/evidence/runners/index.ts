@@ -1,4 +1,7 @@
+import { dirname, join } from "node:path";
+import { statOf } from "../../../core/shell/disk.ts";
 import { isAmong } from "../../../core/shell/table.ts";
+import { textAt } from "../../../core/worktree/texts.ts";
 import { bun } from "./bun.ts";
 import { cargo } from "./cargo.ts";
 import { ctest } from "./ctest.ts";
@@ -66,8 +69,17 @@ function sift(
   return [kept, dropped];
 }
 
-function runOf(definition: RunnerDefinition, program: string, args: string[]): TestRun | undefined {
-  const { commands, flags, blindSpot, respell, whole = /^$/ } = definition;
+/** Settings are looked for up to the top of the repository. */
+export function isSetIn({ blindSpot }: RunnerDefinition, setting: RegExp, dir: string): boolean {
+  for (let at = dir; blindSpot; at = dirname(at)) {
+    if (blindSpot.files.split(" ").some((file) => setting.test(textAt(join(at, file)) ?? ""))) return true;
+    if (at === dirname(at) || statOf(join(at, ".git"))) break;
+  }
+  return false;
+}
+
+function runOf(definition: RunnerDefinition, program: string, args: string[], cwd?: string): TestRun | undefined {
+  const { commands, flags, blindSpot, waivers = [], respell, whole = /^$/ } = definition;
   const spellings = commands.map((command) => command.split(" "));
   if (!spellings.some(([first]) => first === program)) return undefined;
   const [kept, dropped] = sift(args, flags);
@@ -83,12 +95,17 @@ function runOf(definition: RunnerDefinition, program: string, args: string[]): T
     words: [...(spellings[0] ?? []), ...rest],
     isWhole: whole.test(rest.map((word) => `${word} `).join("")),
     demands: dropped.filter((flag) => flags.strict?.test(flag)).sort(),
+    waivers: dropped.filter((one) =>
+      waivers.some(
+        ({ flag, settings }) => cwd && flag.test(one) && settings.every((setting) => isSetIn(definition, setting, cwd)),
+      ),
+    ),
   };
 }
 
 /** Undefined for a command that runs no tests. The program is given without its folder, or `python -m`. */
-export function testRunOf([program = "", ...args]: string[]): TestRun | undefined {
+export function testRunOf([program = "", ...args]: string[], cwd?: string): TestRun | undefined {
   return RUNNERS.values()
-    .map((definition) => runOf(definition, program, args))
+    .map((definition) => runOf(definition, program, args, cwd))
     .find(Boolean);
 }

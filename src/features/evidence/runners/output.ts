@@ -1,9 +1,6 @@
 // Reads what test runners print, line by line.
 
-import { dirname, join } from "node:path";
-import { statOf } from "../../../core/shell/disk.ts";
-import { textAt } from "../../../core/worktree/texts.ts";
-import { RUNNERS } from "./index.ts";
+import { isSetIn, RUNNERS } from "./index.ts";
 import type { Runner, RunnerDefinition, TestCounts, TestResults } from "./runner.ts";
 import { LINE_LIMIT, type LineRule, Tally } from "./tally.ts";
 
@@ -17,15 +14,6 @@ interface Listener {
   definition: RunnerDefinition;
   tally: Tally;
   rules: LineRule[];
-}
-
-/** Settings are looked for up to the top of the repository. */
-function isBlindIn({ blindSpot }: RunnerDefinition, dir: string): boolean {
-  for (let at = dir; blindSpot; at = dirname(at)) {
-    if (blindSpot.files.split(" ").some((file) => blindSpot.setting.test(textAt(join(at, file)) ?? ""))) return true;
-    if (at === dirname(at) || statOf(join(at, ".git"))) break;
-  }
-  return false;
 }
 
 export function sumOf(all: TestCounts[]): TestCounts | undefined {
@@ -69,7 +57,7 @@ export class OutputReader {
       (tally.sawBlindSpot ||
         !(
           this.runners.some(({ name, hasBlindSpot }) => hasBlindSpot && name === definition.name) ||
-          (cwd !== undefined && isBlindIn(definition, cwd))
+          (cwd !== undefined && definition.blindSpot && isSetIn(definition, definition.blindSpot.setting, cwd))
         ));
     const closing = heard.some(({ tally }) => tally.hasFailed)
       ? "failed"

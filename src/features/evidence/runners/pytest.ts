@@ -17,6 +17,10 @@ export const pytest: RunnerDefinition = {
     strict: /^(?:-W=?error|--strict-|--cov(?:$|=|-fail-under))/,
   },
   blindSpot: { setting: /fail[-_]under/, files: "pyproject.toml pytest.ini setup.cfg tox.ini .coveragerc" },
+  waivers: [
+    { flag: /^--(?:no-cov$|cov-fail-under=)/, settings: [/fail[-_]under/, /--cov\b/] },
+    { flag: /^-(?:W=?(?!=?error)|p=no:warnings)/, settings: [/filterwarnings\W+error|-W *error/] },
+  ],
   manifest: /pyproject\.toml|pytest\.ini|setup\.cfg|setup\.py|tox\.ini/,
   finds(folder) {
     const namesOwnFiles = ["pyproject.toml", "pytest.ini"].some((name) => folder.text(name).includes("python_files"));

@@ -36,6 +36,8 @@ export interface RunnerDefinition extends Runner {
   whole?: RegExp;
   /** A setting under which a run can fail with no word in or after its summary, such as a floor under coverage. */
   blindSpot?: { setting: RegExp; files: string };
+  /** Flags that choose no tests, but lift a demand where each of `settings` is in one of the `blindSpot`'s files. */
+  waivers?: { flag: RegExp; settings: RegExp[] }[];
   /** The name of a file that makes a folder a project of its kind. */
   manifest?: RegExp;
   /** The usual way to run a folder's tests with it, where the folder's files call for that. */
@@ -52,6 +54,8 @@ export interface TestRun {
   isWhole: boolean;
   /** The flags left out of `words` that can fail a run which passes without them, such as `-race`. */
   demands: string[];
+  /** Those that can pass a run which fails without them, by the settings of its folder. */
+  waivers: string[];
 }
 
 export interface TestCounts {
