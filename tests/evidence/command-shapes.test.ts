@@ -27,6 +27,7 @@ test("each shape of a command counts for what it shows, and for no more", async 
     "bun test 2>&1 | head -50": ["test"],
     "bun test 2>&1 | grep -v '^$' | tee out.log | tail": ["test"],
     "bun test > out.log 2>&1; tail -1 out.log": ["test"],
+    'bun test 2>&1 | tail; echo "exit $?"; ls': ["test"],
     "bun test; git status --short | head -5; git log --oneline -3": ["test"],
     "cd src && bun run test || exit": ["test"],
     'bun run lint; echo "exit: $?"': ["lint"],

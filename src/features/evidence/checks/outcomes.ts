@@ -50,11 +50,14 @@ function logOf(step: Source, { startedAt }: Ended): string | undefined {
 export const outputOf = (step: Step, ended: Ended): string => logOf(step, ended) ?? ended.output;
 
 /** Another run could print what looks like a summary, from an older log or from the command's own text. */
-function mayImitate(run: Run, { steps, idle }: Reading): boolean {
+function mayImitate(run: Run, { steps, idle, isLiteral }: Reading): boolean {
   const { program, args, isShown } = run;
   if (!isShown || steps.some((step) => filtersOf(step).includes(run))) return false;
   if (program === "echo" || program === "printf")
-    return args.join().includes(UNKNOWN) || resultsIn(args.join(" ").replaceAll("\\n", "\n")).counts !== undefined;
+    return (
+      (args.join().includes(UNKNOWN) && !isLiteral) ||
+      resultsIn(args.join(" ").replaceAll("\\n", "\n").replaceAll(UNKNOWN, "1")).counts !== undefined
+    );
   if (program === "git") return !args.some((arg) => isAmong(arg, GIT_LISTS));
   return isAmong(program, PRINTS_FILES) && !(onlyTrims(run) && idle.some(({ pipedTo }) => pipedTo?.includes(run)));
 }

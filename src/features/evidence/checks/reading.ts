@@ -15,6 +15,8 @@ export interface Reading extends Followed {
   /** The command can exit 0 though what it checks has failed. */
   hidesFailure: boolean;
   setsVariables: boolean;
+  /** It expands nothing but exit codes, so what it echoes is in its text. */
+  isLiteral: boolean;
 }
 
 const isChecker = ({ runner, words: [program = ""] }: Step): boolean =>
@@ -49,6 +51,7 @@ export function readCommand(command: string, cwd: string, root: string, effects?
     key: steps.length === 0 ? shortHash(...text) : keyOf(steps, isPlain ? [] : text),
     hidesFailure: neededIn(followed).some(({ decides }) => !decides),
     setsVariables: steps.some(({ settings }) => settings.length > 0),
+    isLiteral: !/`|\$(?!\?|\{PIPESTATUS\[\d\]\})/.test(command),
   };
 }
 
