@@ -37,6 +37,7 @@ test("each shape of a command counts for what it shows, and for no more", async 
     "bun run lint && bun test": ["lint", "test"],
     "bun run ci 2>&1 | tail": ["lint", "test"],
     "(bun run lint && make all-of-it) 2>&1 | tail": ["lint", "test"],
+    "bun test sum && echo --- && bun test": ["test"],
     "bun test && false": ["test"],
     "bun run lint && bun test src/": ["lint", "test"],
     "set -o pipefail; bun run lint | tail": ["lint"],
@@ -69,6 +70,7 @@ test("a run whose summary was cut off is told once how to count, and one that fa
   await box.json(["check", "--", "true"]);
   expect((await box.shell("bun test 2>&1 | head -3")).told).toContain("end it with `2>&1 | tail -20`");
   expect((await box.shell("bun test 2>&1 | head -3")).told).toBe("");
+  expect((await box.shell("bun test sum && bun test")).told).toContain("put `echo ---` between them");
   expect((await box.shell("(bun test sum; bun test) 2>&1 | tail -20")).told).toContain("set -o pipefail");
   box.write("src/sum.ts", BROKEN_SUM);
   expect((await box.shell("bun run lint && bun test 2>&1 | tail")).told).toBe("");

@@ -30,6 +30,7 @@ import { type Target, Workspace } from "./checks/workspace.ts";
 import { ownClaim } from "./claims/recorded.ts";
 
 const ADVISED = "run-advice";
+const MIXED = "Its tests cannot be told from another run's. Run it by itself, or put `echo ---` between them.";
 
 /** It holds nothing of the command, which the event after the call gives again. */
 export interface Started {
@@ -168,7 +169,8 @@ async function observe(
   });
   const seen = { exitCode: 0, timedOut: false, output, tests, failures, isSettled: true };
   const unknown = steps.filter((step) => !passed.has(step));
-  if (steps.length > 0 && unknown.length === 0) return seen;
+  const isMixed = !isOwnOutput && runners.length > 0 && !tests && hasTests !== false;
+  if (steps.length > 0 && unknown.length === 0) return isMixed ? { ...seen, conclusion: unobserved(MIXED) } : seen;
   if (tests?.failed || (closing === "failed" && runners.length > 0)) return { ...seen, exitCode: ended.exitCode || 1 };
   const mayFailElsewhere =
     others.some((step) => step.decides && !passed.has(step)) ||
