@@ -15,6 +15,7 @@ const PROJECT = {
   Makefile: "all-of-it:\n\tbun run test\n",
   ".gitignore": "*.log\n",
 };
+const FIRST_STATUS = `\${PIPESTATUS[0]}`;
 const passedIn = async (box) =>
   (await box.ask(["check", "status"])).checks.flatMap(({ name, outcome }) => (outcome === "passed" ? name : [])).sort();
 
@@ -31,9 +32,9 @@ test("each shape of a command counts for what it shows, and for no more", async 
     "bun test; git status --short | head -5; git log --oneline -3": ["test"],
     "cd src && bun run test || exit": ["test"],
     'bun run lint; echo "exit: $?"': ["lint"],
-    [`bun run lint 2>&1 | tail -3; echo "exit=\${PIPESTATUS[0]}"`]: ["lint"],
-    [`bun run lint | tail; true | tail; echo "\${PIPESTATUS[0]}"`]: [],
-    [`true | bun run lint; echo "\${PIPESTATUS[0]}"`]: [],
+    [`bun run lint 2>&1 | tail -3; echo "exit=${FIRST_STATUS}"`]: ["lint"],
+    [`bun run lint | tail; true | tail; echo "${FIRST_STATUS}"`]: [],
+    [`true | bun run lint; echo "${FIRST_STATUS}"`]: [],
     "bun run lint && bun test": ["lint", "test"],
     "bun run ci 2>&1 | tail": ["lint", "test"],
     "(bun run lint && make all-of-it) 2>&1 | tail": ["lint", "test"],
