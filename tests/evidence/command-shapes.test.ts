@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import fc from "fast-check";
+import { stepsFor } from "../../src/features/evidence/checks/matching.ts";
 import { passedSteps } from "../../src/features/evidence/checks/outcomes.ts";
 import { readCommand } from "../../src/features/evidence/checks/reading.ts";
 import { ADDS, BROKEN_SUM, CheckedProject, SUM, testsOf, ZERO } from "../support/checked-project.ts";
@@ -14,6 +15,7 @@ const PROJECT = {
   Makefile: "all-of-it:\n\tbun run test\n",
   ".gitignore": "*.log\n",
 };
+const FIRST_STATUS = `\${PIPESTATUS[0]}`;
 const passedIn = async (box) =>
   (await box.ask(["check", "status"])).checks.flatMap(({ name, outcome }) => (outcome === "passed" ? name : [])).sort();
 
@@ -26,14 +28,22 @@ test("each shape of a command counts for what it shows, and for no more", async 
     "bun test 2>&1 | head -50": ["test"],
     "bun test 2>&1 | grep -v '^$' | tee out.log | tail": ["test"],
     "bun test > out.log 2>&1; tail -1 out.log": ["test"],
-    "bun test; git status --short": ["test"],
+    'bun test 2>&1 | tail; echo "exit $?"; ls': ["test"],
+    "bun test; git status --short | head -5; git log --oneline -3": ["test"],
     "cd src && bun run test || exit": ["test"],
     'bun run lint; echo "exit: $?"': ["lint"],
+    [`bun run lint 2>&1 | tail -3; echo "exit=${FIRST_STATUS}"`]: ["lint"],
+    [`bun run lint | tail; true | tail; echo "${FIRST_STATUS}"`]: [],
+    [`true | bun run lint; echo "${FIRST_STATUS}"`]: [],
     "bun run lint && bun test": ["lint", "test"],
     "bun run ci 2>&1 | tail": ["lint", "test"],
     "(bun run lint && make all-of-it) 2>&1 | tail": ["lint", "test"],
+    "bun test sum && echo --- && bun test": ["test"],
     "bun test && false": ["test"],
+    "bun run lint && bun test src/": ["lint", "test"],
     "set -o pipefail; bun run lint | tail": ["lint"],
+    "bun test sum 2>&1 | tail -5; echo ---; bun test 2>&1 | tail -5; echo ---; cat lint.sh": ["test"],
+    "bun test sum 2>&1 | tail -5; echo ---; false && bun test 2>&1 | tail -5": [],
     "bun run lint | tail": [],
     "bun test 2>&1 | head -3": [],
     "bun test 2>&1 | grep pass": [],
@@ -61,6 +71,8 @@ test("a run whose summary was cut off is told once how to count, and one that fa
   await box.json(["check", "--", "true"]);
   expect((await box.shell("bun test 2>&1 | head -3")).told).toContain("end it with `2>&1 | tail -20`");
   expect((await box.shell("bun test 2>&1 | head -3")).told).toBe("");
+  expect((await box.shell("bun test sum && bun test")).told).toContain("put `echo ---` between them");
+  expect((await box.shell("(bun test sum; bun test) 2>&1 | tail -20")).told).toContain("set -o pipefail");
   box.write("src/sum.ts", BROKEN_SUM);
   expect((await box.shell("bun run lint && bun test 2>&1 | tail")).told).toBe("");
   expect((await box.ask(["check", "status"])).checks).toMatchObject([
@@ -114,6 +126,16 @@ test("tasks are followed to what they run", async () => {
   };
   expect(Object.fromEntries(Object.keys(expected).map((command) => [command, stepsOf(command)]))).toEqual(expected);
   const keyOf = (command) => readCommand(command, box.repo, box.repo).key;
+  const waiving = ["pytest --no-cov", "pytest -W ignore", "pytest -p no:warnings"];
+  expect(waiving.filter((command) => keyOf(command) !== keyOf("pytest"))).toEqual([]);
+  box.write("pytest.ini", "[pytest]\naddopts = --cov --cov-fail-under=90\nfilterwarnings =\n    error\n");
+  expect([...waiving, "pytest -W error"].filter((command) => keyOf(command) === keyOf("pytest"))).toEqual([
+    "pytest -W error",
+  ]);
+  box.write("Cargo.toml", '[workspace]\nmembers = ["a"]\n');
+  for (const verb of ["test", "check"]) expect(keyOf(`cargo ${verb}`)).toBe(keyOf(`cargo ${verb} -q --workspace`));
+  box.write("Cargo.toml", '[workspace]\nmembers = ["a", "b"]\ndefault-members = ["a"]\n');
+  expect(keyOf("cargo test")).not.toBe(keyOf("cargo test --workspace"));
   for (const other of [
     "docker run image pytest",
     "uv run --package other pytest",
@@ -122,6 +144,37 @@ test("tasks are followed to what they run", async () => {
     "pytest && test -f x",
   ])
     expect([other, keyOf(other)]).not.toEqual([other, keyOf("pytest")]);
+});
+
+test("a line that Make may skip, forgive or run otherwise does not pass with it", async () => {
+  await using box = new Sandbox({ model: false, git: false });
+  const passesLint = (text) => {
+    box.write("Makefile", text);
+    const reading = readCommand("make all", box.repo, box.repo);
+    const passed = passedSteps(reading, { exitCode: 0, output: "", startedAt: 0, ms: 1 });
+    return stepsFor(readCommand("ruff check", box.repo, box.repo), reading)?.every((step) => passed.has(step)) ?? false;
+  };
+  const wrong = [
+    "all:\nifdef FULL\n\truff check\nendif\n\ttrue\n",
+    "all:\n\ttrue\nifeq ($(A),1)\nall: lint\nendif\nlint:\n\truff check\n",
+    "ifdef FULL\nLINT = true\nelse\nLINT = ruff check\nendif\nall:\n\t$(LINT)\n",
+    "all:\n\ttrue\ndefine LINT\n\truff check\nendef\n",
+    ".ONESHELL:\nall:\n\truff check\n\ttrue\n",
+    ".IGNORE:\nall:\n\truff check\n",
+    "all: ARGS = --exit-zero\nall: lint\nlint:\n\truff check $(ARGS)\n",
+  ];
+  expect(wrong.filter(passesLint)).toEqual([]);
+  expect(passesLint("ifdef A\nB = 1\nendif\nall: lint\nlint:\n\truff check\n")).toBe(true);
+});
+
+test.each([
+  ["cargo test --workspace", "cargo test -q", true],
+  ["cargo test --all", "cargo test -q --workspace", true],
+  ["cargo test", "cargo test -q --workspace", false],
+  ["vitest run", "vitest bench", false],
+  ["go test -vet=off ./...", "go test ./...", false],
+])("%s stands for %s: %p", (command, check, stands) => {
+  expect(stepsFor(readCommand(check, "/p", "/p"), readCommand(command, "/p", "/p")) !== undefined).toBe(stands);
 });
 
 test("Go's lines settle a piped run only if it cannot have been stopped half way", () => {
@@ -185,6 +238,7 @@ const SHAPES = [
     "X | Y",
     "(X; Y) 2>&1 | tail",
     "X 2>&1 | tail -5; Y 2>&1 | tail -5",
+    "X 2>&1 | tail -5; echo ---; Y 2>&1 | tail -5",
     "X & Y; wait",
   ],
   ...[

@@ -24,11 +24,13 @@ import { neededIn, type Reading, runnersIn } from "./checks/reading.ts";
 import { resultsOfRun } from "./checks/results.ts";
 import { verifiesByItself } from "./checks/run-checks.ts";
 import { concludeRun, type Observation, SNAPSHOT_LIMIT } from "./checks/runs.ts";
+import { sectionsOf } from "./checks/sections.ts";
 import type { Step } from "./checks/steps.ts";
 import { type Target, Workspace } from "./checks/workspace.ts";
 import { ownClaim } from "./claims/recorded.ts";
 
 const ADVISED = "run-advice";
+const MIXED = "Its tests cannot be told from another run's. Run it by itself, or put `echo ---` between them.";
 
 /** It holds nothing of the command, which the event after the call gives again. */
 export interface Started {
@@ -74,7 +76,9 @@ function matchesOf(whole: Target, workspace: Workspace, context: Context): Match
   // Each run of other tests is recorded by itself, so that it does not vouch for what ran beside it.
   const alone = [...named].flatMap(({ program, path = program, args, cwd }) => {
     const target = workspace.resolveCommand(commandLine([path, ...args]), relative(context.project.root, cwd) || ".");
-    const steps = !target.name && stepsFor(target.reading, reading);
+    // It may yet be a check, as `pytest tests/` is.
+    const isKnown = parts.some((part) => part.target.name === target.name);
+    const steps = !isKnown && stepsFor(target.reading, reading);
     return steps ? { target, steps } : [];
   });
   return [...parts, ...alone];
@@ -141,11 +145,16 @@ async function observe(
 ): Promise<Omit<Observation, "ms"> | undefined> {
   const { junit, dir, tests: hasTests } = target.settings;
   const [runners, others] = [runnersIn({ steps }), reading.steps.filter((step) => !steps.includes(step))];
-  const output = steps[0] ? outputOf(steps.find(({ runner }) => runner) ?? steps[0], ended) : ended.output;
+  const section = sectionsOf(reading, ended.output).find(
+    (one) => steps.length > 0 && steps.every((step) => one.reading.steps.includes(step)),
+  ) ?? { reading, output: ended.output };
+  const printer = steps.find(({ runner }) => runner) ?? steps[0];
+  const output = printer ? outputOf(printer, { ...ended, output: section.output }) : ended.output;
+  const beside = others.filter((step) => section.reading.steps.includes(step));
   // What was printed is its own only if no other step could have printed the like.
   const isOwnOutput =
     steps.length > 0 &&
-    !others.some(({ runner }) => runner && (runners.length === 0 || runners.some(({ name }) => name === runner.name)));
+    !beside.some(({ runner }) => runner && (runners.length === 0 || runners.some(({ name }) => name === runner.name)));
   const isRead = isOwnOutput && hasTests !== false;
   const {
     counts: tests,
@@ -160,7 +169,8 @@ async function observe(
   });
   const seen = { exitCode: 0, timedOut: false, output, tests, failures, isSettled: true };
   const unknown = steps.filter((step) => !passed.has(step));
-  if (steps.length > 0 && unknown.length === 0) return seen;
+  const isMixed = !isOwnOutput && runners.length > 0 && !tests && hasTests !== false;
+  if (steps.length > 0 && unknown.length === 0) return isMixed ? { ...seen, conclusion: unobserved(MIXED) } : seen;
   if (tests?.failed || (closing === "failed" && runners.length > 0)) return { ...seen, exitCode: ended.exitCode || 1 };
   const mayFailElsewhere =
     others.some((step) => step.decides && !passed.has(step)) ||

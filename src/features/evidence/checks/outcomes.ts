@@ -6,8 +6,9 @@ import { isAmong } from "../../../core/shell/table.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
 import { resultsIn } from "../runners/output.ts";
 import type { TestResults } from "../runners/runner.ts";
-import { keepsEnd } from "./filters.ts";
+import { keepsEnd, onlyTrims } from "./filters.ts";
 import type { Reading } from "./reading.ts";
+import { sectionsOf } from "./sections.ts";
 import type { Step } from "./steps.ts";
 import { writtenSince } from "./written.ts";
 
@@ -24,9 +25,13 @@ const OMISSION =
 /** With no mark, an output this long may still have lost its end. */
 const CUT_AT = 29_500;
 const PRINTS_FILES = "cat nl head tail tac less grep egrep fgrep rg jq sed awk xargs";
+/** With these git prints names and subjects, and no file's text. */
+const GIT_LISTS = "status branch rev-parse --stat --shortstat --name-only --name-status --oneline";
 
 /** A step, or the task that it is in. */
 type Source = Pick<Step, "runs">;
+
+const mayBeCut = ({ length }: string): boolean => length >= CUT_AT && length <= CUT_AT + 1000;
 
 const filtersOf = ({ runs }: Source): Run[] => runs.toReversed().flatMap(({ pipedTo = [] }) => pipedTo);
 
@@ -45,15 +50,16 @@ function logOf(step: Source, { startedAt }: Ended): string | undefined {
 export const outputOf = (step: Step, ended: Ended): string => logOf(step, ended) ?? ended.output;
 
 /** Another run could print what looks like a summary, from an older log or from the command's own text. */
-function mayImitate(run: Run, { steps }: Reading): boolean {
+function mayImitate(run: Run, { steps, idle, isLiteral }: Reading): boolean {
   const { program, args, isShown } = run;
   if (!isShown || steps.some((step) => filtersOf(step).includes(run))) return false;
   if (program === "echo" || program === "printf")
-    return args.join().includes(UNKNOWN) || resultsIn(args.join(" ").replaceAll("\\n", "\n")).counts !== undefined;
-  return (
-    isAmong(program, PRINTS_FILES) ||
-    (program === "git" && !args.some((arg) => isAmong(arg, "status --stat --name-only")))
-  );
+    return (
+      (args.join().includes(UNKNOWN) && !isLiteral) ||
+      resultsIn(args.join(" ").replaceAll("\\n", "\n").replaceAll(UNKNOWN, "1")).counts !== undefined
+    );
+  if (program === "git") return !args.some((arg) => isAmong(arg, GIT_LISTS));
+  return isAmong(program, PRINTS_FILES) && !(onlyTrims(run) && idle.some(({ pipedTo }) => pipedTo?.includes(run)));
 }
 
 /** The end of a step's output, if every one of these lines would be in it. */
@@ -65,7 +71,7 @@ function endInView(step: Source, lines: string[], reading: Reading, ended: Ended
     return undefined;
   const parts = ended.output.split(OMISSION);
   const shown = parts.length > 1 ? Number.POSITIVE_INFINITY : ended.output.trimEnd().split("\n").length;
-  const isCut = parts.length === 1 && ended.output.length >= CUT_AT && ended.output.length <= CUT_AT + 1000;
+  const isCut = parts.length === 1 && mayBeCut(ended.output);
   return !isCut && keepsEnd(filtersOf(step), lines, shown) ? parts.at(-1) : undefined;
 }
 
@@ -96,19 +102,25 @@ function shownBy(own: Step[], reading: Reading, ended: Ended): Step[] {
 /** The steps that are known to have passed. */
 export function passedSteps(reading: Reading, ended: Ended): Set<Step> {
   const passed = new Set(ended.exitCode === 0 ? reading.steps.filter(({ decides }) => decides) : []);
-  for (const own of Map.groupBy(reading.steps, ({ runner }) => runner?.name).values())
-    if (!own.every((step) => passed.has(step))) for (const step of shownBy(own, reading, ended)) passed.add(step);
+  const sections = mayBeCut(ended.output) ? [] : sectionsOf(reading, ended.output);
+  for (const { reading: part, output } of [{ reading, output: ended.output }, ...sections])
+    for (const own of Map.groupBy(part.steps, ({ runner }) => runner?.name).values())
+      if (!own.every((step) => passed.has(step)))
+        for (const step of shownBy(own, part, { ...ended, output })) passed.add(step);
   return passed;
 }
 
 /** Why a run that hid its exit code does not count, and how to run it so that it does. */
-export function whyUnsettled(unknown: Step[], { leavesRunning }: Reading): string {
+export function whyUnsettled(unknown: Step[], { leavesRunning, steps }: Reading): string {
   if (leavesRunning) return "It was left running in the background.";
   if (unknown.some(({ runs }) => runs.slice(1).some(({ decides }) => !decides)))
     return "A pipe, `;` or `||` in the project's own script hides its exit code.";
   if (unknown.some(({ runs: [run] }) => run?.isConditional || !(run?.pipedTo || run?.outputFile)))
     return "The rest of the command hides its exit code. Run it by itself, or joined with `&&`.";
-  return unknown.every(({ runner }) => runner)
-    ? "Its closing summary was cut off. Run it bare, or end it with `2>&1 | tail -20`."
+  // A longer tail is no help where the summary could be another run's.
+  const hasOwnSummary = ({ runner }: Step): boolean =>
+    runner !== undefined && steps.filter((step) => step.runner?.name === runner.name).length === 1;
+  return unknown.every(hasOwnSummary)
+    ? "Its closing lines were cut off or filtered. Run it bare, or end it with `2>&1 | tail -20`."
     : "A pipe hides its exit code. Run it bare, or after `set -o pipefail;`.";
 }

@@ -10,6 +10,7 @@ import { testRunOf } from "../runners/index.ts";
 import type { Runner, TestRun } from "../runners/runner.ts";
 import { taskOf } from "../task-runners/index.ts";
 import type { Task } from "../task-runners/task-runner.ts";
+import { dataAt } from "./manifest.ts";
 
 export interface Step {
   /** Without the flags that change only what is printed. */
@@ -19,7 +20,7 @@ export interface Step {
   /** A test runner with no word that could choose among the tests. */
   isWhole: boolean;
   demands?: TestRun["demands"];
-  /** What the command has set for it, and the wrappers that run it somewhere else. */
+  /** What the command has set or waived for it, and the wrappers that run it somewhere else. */
   settings: string[];
   /** The command succeeds only if this did. */
   decides: boolean;
@@ -33,6 +34,8 @@ export interface Step {
   runs: Run[];
   /** It stands for a task that is more than its scripts, and that only the same task can match. */
   isTask?: boolean;
+  /** How many of the command's idle runs come before it. */
+  idleBefore: number;
   /** The task that the command names. */
   task?: Task;
 }
@@ -97,7 +100,7 @@ const variablesOf = ({ variables = new Map() }: Run): string[] =>
   );
 
 /** What a run's steps take over from it. */
-type Inherited = Omit<Step, "words" | "dir" | "isWhole" | "runner">;
+type Inherited = Omit<Step, "words" | "dir" | "isWhole" | "runner" | "idleBefore">;
 
 class Follower {
   readonly steps: Step[] = [];
@@ -188,17 +191,29 @@ class Follower {
   }
 
   private add({ program, args, cwd }: Run, own: Inherited, fallback: string): void {
-    const words = /^python[\d.]*$/.test(program) && args[0] === "-m" ? args.slice(1) : [program, ...args];
+    const words = wordsOf(program, args, cwd);
     const isPlaced = !cwd.includes(UNKNOWN);
+    const { waivers = [], ...testRun } = testRunOf(words, isPlaced ? cwd : undefined) ?? {};
     this.steps.push({
       words,
       isWhole: false,
-      ...testRunOf(words),
+      idleBefore: this.idle.length,
+      ...testRun,
       dir: relative(this.root, isPlaced ? cwd : fallback) || ".",
       ...own,
-      settings: isPlaced ? own.settings : [...own.settings, "elsewhere"],
+      settings: [...own.settings, ...waivers, ...(isPlaced ? [] : ["elsewhere"])],
     });
   }
+}
+
+/** In one spelling, where a program has several. */
+function wordsOf(program: string, args: string[], cwd: string): string[] {
+  if (/^python[\d.]*$/.test(program) && args[0] === "-m") return args.slice(1);
+  if (program !== "cargo") return [program, ...args];
+  const manifest = cwd.includes(UNKNOWN) ? {} : dataAt(`${cwd}/Cargo.toml`);
+  // At the top of a workspace that is no crate itself, Cargo takes in every member unasked.
+  const takesAll = manifest.workspace && !manifest.package && !manifest.workspace["default-members"];
+  return [program, ...args.filter((arg) => !isAmong(arg, takesAll ? "-q --quiet --workspace --all" : "-q --quiet"))];
 }
 
 function deadlineOf({ program, args }: Run): number[] {
