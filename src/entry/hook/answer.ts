@@ -58,7 +58,7 @@ function componentsFor({ role, args }: HookCall, harness: Harness, project: Proj
 }
 
 async function run(call: HookCall, host: Host, onProject: (project: Project) => void): Promise<void> {
-  const payload: Fields = call.payload === null ? {} : JSON.parse(call.payload);
+  const payload: Fields = Object(JSON.parse(call.payload ?? "{}"));
   if (call.payload !== null && typeof payload.hook_event_name !== "string")
     throw new Failure("no_event", "It names no event.");
   const [named, sender] = [flagValue(call.args, "harness"), senderOf(payload)];
