@@ -4,6 +4,8 @@ import type { CheckResult } from "./run-checks.ts";
 import { overall } from "./standing.ts";
 
 const LINES_SHOWN = 40;
+/** The summary. What comes before it is mostly passes. */
+const LINES_AFTER_FAILURES = 6;
 const FAILURES_SHOWN = 10;
 
 export const countsOf = ({ passed, failed, skipped, unit }: TestCounts): string =>
@@ -40,7 +42,9 @@ export function failureLinesOf(failures: FailedTest[] = [], most = FAILURES_SHOW
 /** Its failing tests and the end of its output too, unless it passed. */
 export function withOutput(result: CheckResult): string {
   const failures = failureLinesOf(result.failures);
-  const end = result.output ? result.output.split("\n").slice(-LINES_SHOWN / (failures.length > 0 ? 2 : 1)) : [];
+  const end = result.output
+    ? result.output.split("\n").slice(failures.length > 0 ? -LINES_AFTER_FAILURES : -LINES_SHOWN)
+    : [];
   const lines =
     result.outcome === "passed"
       ? []

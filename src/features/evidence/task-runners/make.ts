@@ -30,6 +30,8 @@ interface Makefile {
 const ASSIGNMENT = /^(export\s+|override\s+)?([\w.-]+)\s*(\?|\+|!|:{1,3})?=\s*(.*)$/;
 /** The shell's analysis does not know this variable. */
 const UNKNOWN_TEXT = '$unknown_to_rutter""';
+const ANY_OTHER = ".any-other";
+const INCLUDE_DEPTH = 3;
 const EXPANSIONS = 200;
 const UNKNOWN_VALUE = "$(shell unknown)";
 const DEFINITION = /^(?:export +|override +)?define +([\w.-]+)[\s\S]*?^endef\b/gm;
@@ -75,13 +77,28 @@ function parse(text: string): Makefile {
   return file;
 }
 
+/** Where one cannot be read, any variable may be set there. */
+function withIncluded(text: string, cwd: string, depth = 0): string {
+  return text.replace(/^(?:-|s)?include +(.*)/gm, (_, names: string) =>
+    (names.match(/\S+/g) ?? [])
+      .map((name) =>
+        /[$*]/.test(name) || depth >= INCLUDE_DEPTH
+          ? `${ANY_OTHER} != unknown\ninclude`
+          : withIncluded(textAt(resolve(cwd, name)) ?? "", cwd, depth + 1),
+      )
+      .join("\n"),
+  );
+}
+
 function expand(text: string, variables: Map<string, string>): string {
   let left = EXPANSIONS;
   const within = (part: string): string =>
     part.replace(/\$(?:\((?:[^()]|\([^()]*\))*\)|\{[^{}]*\}|.)/g, (reference) => {
       const name = reference.length > 2 ? reference.slice(2, -1) : reference.slice(1);
       if (name === "$") return "$";
-      return /^[\w.-]+$/.test(name) && left-- > 0 ? within(variables.get(name) ?? "") : UNKNOWN_TEXT;
+      return /^[\w.-]+$/.test(name) && left-- > 0
+        ? within(variables.get(name) ?? variables.get(ANY_OTHER) ?? "")
+        : UNKNOWN_TEXT;
     });
   return within(text);
 }
@@ -92,7 +109,7 @@ export const makeTarget: TaskRunner = ({ args, cwd: from }) => {
     return undefined;
   const cwd = resolve(from, options.value("-C --directory") ?? ".");
   const names = options.has("-f --file") ? options.values("-f --file") : ["GNUmakefile", "makefile", "Makefile"];
-  const file = parse(names.map((name) => textAt(resolve(cwd, name))).find(Boolean) ?? "");
+  const file = parse(withIncluded(names.map((name) => textAt(resolve(cwd, name))).find(Boolean) ?? "", cwd));
   const { rules, variables, exported } = file;
   const given = options.operands.filter((word) => !word.includes("=") && !/^\d+$/.test(word));
   variables.set("CURDIR", cwd);
