@@ -17,6 +17,7 @@ const LAYERS = [
   under("features", "tasks"),
   under("features", "evidence"),
   under("features", "rules"),
+  under("features", "undo"),
   under("features", "memory"),
   under("features", "knowledge"),
   under("features", "guard"),

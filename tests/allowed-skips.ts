@@ -4,6 +4,7 @@ export const ALLOWED_SKIPS = [
     ["tests/e2e/faults.test.ts", " disk > "],
     ["tests/knowledge/freshness.test.ts", "with read-only state"],
     ["tests/stress/faults.test.ts", "with real mounts > "],
+    ["tests/undo/every-byte.test.ts", "on a full disk > "],
   ].map(([file, test]) => ({ file, test, reason: "It needs user namespaces or FUSE, which a kernel may withhold." })),
   {
     file: "tests/release/arm64.test.ts",

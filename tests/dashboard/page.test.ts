@@ -366,7 +366,7 @@ test("an empty project says how to begin; a missing token, a stop and a restart 
     knowledge: "rutter knowledge add",
     guards: "rutter install --components guards",
     "guards?tab=rules": "rutter rules init",
-    "guards?tab=undone": "Nothing has been undone",
+    "guards?tab=undone": "Nothing has been lost or undone",
     evidence: "rutter check init",
     tasks: "rutter task create",
   })) {

@@ -35,9 +35,10 @@ async function run(box, script, args, env) {
   if (code !== 0) throw new Error(`${script} exited ${code}: ${stderr}${stdout}`);
 }
 
-function codexItem({ text, shell, mcp, input, write, patch }, id) {
+function codexItem({ text, shell, tool, mcp, input, write, patch }, id) {
   const call = (name, values) => ({ type: "function_call", call_id: id, name, arguments: JSON.stringify(values) });
   if (shell) return call("exec_command", { cmd: shell });
+  if (tool) return call(tool, input);
   if (mcp) return { ...call(mcp, input), namespace: "mcp__rutter" };
   if (text) return { type: "message", role: "assistant", id, content: [{ type: "output_text", text }] };
   const body = patch ?? `*** Add File: ${write}\n+${input}`;

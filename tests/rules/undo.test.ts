@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { amendCall, openCalls } from "../../src/core/call/open-calls.ts";
-import { swap } from "../../src/features/rules/undo.ts";
+import { swap } from "../../src/features/undo/undone.ts";
 import { CONFIG, guardrail, NO_CONSOLE, RuledProject, SUBAGENT } from "../support/ruled-project.ts";
 import { until } from "../support/sandbox.ts";
 

@@ -14,10 +14,10 @@ import type { Difference, Mark, Origin } from "../worktree/mark.ts";
 import { differencesFrom, differencesSince } from "../worktree/mark.ts";
 import type { ObservedChange } from "../worktree/originals.ts";
 import { Originals } from "../worktree/originals.ts";
-import { markedNow } from "./checkpoint.ts";
 import { ownPath } from "./effects.ts";
 import type { EventOf } from "./event.ts";
 import type { Facts } from "./facts.ts";
+import { markedNow } from "./marking.ts";
 import type { StoredCall } from "./open-calls.ts";
 import { amendCall, dropCall, isNamed, reflogOf, saveCall } from "./open-calls.ts";
 

@@ -7,8 +7,8 @@ import { redactedData } from "../secrets/redaction.ts";
 import { kindOf, statOf } from "../shell/disk.ts";
 import { isWithin } from "../shell/paths.ts";
 import type { Mark } from "../worktree/mark.ts";
-import type { WatchRequest } from "./checkpoint.ts";
 import type { Facts } from "./facts.ts";
+import type { WatchRequest } from "./marking.ts";
 
 export interface OpenCall {
   actor: string;

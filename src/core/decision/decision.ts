@@ -1,6 +1,6 @@
-import type { WatchRequest } from "../call/checkpoint.ts";
 import type { HookEvent } from "../call/event.ts";
 import type { Facts } from "../call/facts.ts";
+import type { WatchRequest } from "../call/marking.ts";
 import type { Want } from "./wants.ts";
 
 /** From the loosest to the strictest. */
@@ -48,6 +48,8 @@ export interface Decision extends Outcome {
   withheld?: string;
   /** Once the verdict is final, and before the reply, which it may add to. */
   settle?(verdict: Outcome): Decisions | Promise<Decisions>;
+  /** Once every feature has settled, and so on the files as they are left. Not before a call that is denied. */
+  checkpoint?(): Promise<Decisions>;
   /** Once the reply has been printed. `shown` is the model's text, with any that waits for the next event. */
   record?(verdict: Outcome, shown: string): unknown;
 }

@@ -31,7 +31,7 @@ export interface Settled {
 
 const BUSY_PATIENCE_MS = 8000;
 
-const checkpoints = once(() => import("../call/checkpoint.ts"));
+const marking = once(() => import("../call/marking.ts"));
 
 /** The service waits for no store, lest other hooks wait with it. So a step that found one busy is tried again. */
 async function attempt(facts: Facts, step: () => unknown): Promise<void> {
@@ -48,7 +48,7 @@ async function attempt(facts: Facts, step: () => unknown): Promise<void> {
 async function keepCall(call: ToolCall, decisions: NamedDecision[], facts: Facts): Promise<void> {
   const requests = new Map(decisions.flatMap(({ by, watch }) => (watch ? [[by, watch] as const] : [])));
   if (requests.size === 0 || !hasState(facts.context.project)) return;
-  const open = await (await checkpoints()).checkpoint(call, facts, requests);
+  const open = await (await marking()).markCall(call, facts, requests);
   // A hook that has given up on the service has taken a mark of its own, and its call may have begun.
   if (!isHandedOver()) saveCall(facts.context.project, facts.callKey(), open);
 }
@@ -62,10 +62,12 @@ export async function settle(decided: NamedDecision[], facts: Facts, { room, can
     stop = (await import("./approvals.ts")).inPlaceOfAsking(context.project, event, facts.delivery, stop.reason);
   const steps = decided.flatMap(({ by, settle }) => (settle ? { by, run: () => settle({ stop }) } : []));
   const added = await decisionsFrom(steps, facts);
+  const goesAhead = !context.isTrial && (event.kind !== "before-tool" || stop?.decision !== "deny");
+  const keeping = decided.flatMap(({ by, checkpoint }) => (checkpoint && goesAhead ? { by, run: checkpoint } : []));
+  added.push(...(await decisionsFrom(keeping, facts)));
   const decisions = [...decided, ...added];
   const verdict = { ...(added.length > 0 ? verdictOf(decisions) : first), stop };
-  if (event.kind === "before-tool" && stop?.decision !== "deny" && !context.isTrial)
-    await attempt(facts, () => keepCall(event.call, decisions, facts));
+  if (event.kind === "before-tool" && goesAhead) await attempt(facts, () => keepCall(event.call, decisions, facts));
   const { shown, keepRest } = fitToRoom(verdict.context ?? "", room, facts);
 
   async function record(): Promise<void> {

@@ -27,12 +27,11 @@ function dropFiles(stateDir: string, inventory: Inventory, pieces: string[], phr
     ...inventory.expendable.map(({ file }) => file),
     ...inventory.bookkeeping,
   ];
-  const mirrors = inventory.scratch.flatMap(({ folder, mirrorsFiles }) => (mirrorsFiles ? folder : []));
   for (const name of [...filesUnder(stateDir, "", spared)]) {
     const path = `${stateDir}/${name}`;
+    const { mirrorsFiles, decode } = inventory.scratch.find(({ folder }) => folder && name.startsWith(folder)) ?? {};
     try {
-      if (!fileHolds(path, mirrors.some((folder) => name.startsWith(folder)) ? phrases : [...pieces, ...phrases]))
-        continue;
+      if (!fileHolds(path, mirrorsFiles ? phrases : [...pieces, ...phrases], decode)) continue;
     } catch (error) {
       if (codeOf(error) !== "ENOENT") throw error;
     }

@@ -29,6 +29,10 @@ function mayWriteSecret(command: string): boolean {
   return mayWrite && command.split(/[\s"'<>|;&()=]+/).some((word) => word && secretKind(`/${word}`, "/", false));
 }
 
+/** For a person to know a call by. */
+export const shownCommand = (text: string): string =>
+  shortened(mayWriteSecret(text) ? "a command that may write a secrets file" : text);
+
 function keptOf(action: ToolAction): ToolAction[] {
   if (action.kind === "write") return [{ kind: "write", path: action.path }];
   if (action.kind !== "shell") return "path" in action || "url" in action ? [action] : [];

@@ -4,6 +4,7 @@ import type { Review, Section } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import type { TextIndex } from "../retrieval/text-index.ts";
 import type { DurableStore } from "../store/durable.ts";
+import type { Inventory } from "../store/inventory.ts";
 import type { Scratch } from "../store/scratch.ts";
 import type { Context } from "./context.ts";
 import type { Operation } from "./operation.ts";
@@ -42,6 +43,8 @@ export interface Feature {
   operations: Operation[];
   sections: Section[];
   store: DurableStore;
+  /** Databases of its own that no backup holds. */
+  expendable?: Inventory["expendable"];
   /** All else that it keeps in the state. */
   scratch?: Scratch[];
   /** Before a backup: takes in what waits outside its store, and drops what has run out. */

@@ -23,6 +23,8 @@ export interface Overview {
   summary: string;
   /** Only while it is not in use: the command to begin with. */
   begin?: string;
+  /** What it does not cover, though nothing need be done. */
+  caveat?: string;
   needs?: Need[];
   figures?: Figure[];
   /** How often something happened on each of the last days, oldest first. */

@@ -14,6 +14,7 @@ const SECTION_NAMES = [
   "memory",
   "knowledge",
   "guard",
+  "checkpoints",
   "guardrails",
   "breadcrumbs",
   "packs",

@@ -18,6 +18,8 @@ const HOME_SECRET_FOLDERS = [
   "Library/Keychains",
   ".local/share/keyrings",
 ];
+/** Where Rutter keeps copies of uncommitted files, secret ones among them. */
+const KEPT_COPIES = /(?:\.git\/rutter|\.rutter\/state)\/(?:checkpoints|worktree\/copies)(?:\/|$)/;
 /** What a glob is tried against. */
 const TYPICAL_SECRETS = [
   ".env",
@@ -61,6 +63,7 @@ export function secretKind(path: string, home: string, recursive: boolean): Secr
       ? undefined
       : "keys";
   }
+  if (KEPT_COPIES.test(path) && (recursive || !/(?:checkpoints|copies)$/.test(name))) return "secret";
   if (isFolderOrInside(".aws")) return name === "config" ? undefined : "keys";
   // A glob that could be anything, such as `*` or `*.json`, does not aim at secrets.
   const aims = isWild && /^\.|^\*?\.?\w/.test(name) && TYPICAL_SECRETS.some((secret) => fitsGlob(secret, asGlob(name)));

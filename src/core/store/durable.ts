@@ -15,6 +15,8 @@ export interface DurableStore {
   companions?: string[];
   /** Has a folder for each thing that it holds, and these never change. */
   folder?: string;
+  /** Whether the thing in this folder must stay out of backups. */
+  isPrivate?(path: string): boolean;
   /** The columns that may quote what a run printed. */
   quoting?: string[];
   /** For a database where replacing a phrase in each row would not do. It may be a copy, in any earlier format. */

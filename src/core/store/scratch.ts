@@ -14,8 +14,12 @@ export interface Scratch {
   folder: string;
   /** With none, it bounds itself. */
   days?: number;
+  /** In place of the bounds here. */
+  trim?(project: Project, scratch: Scratch): void;
   /** It repeats what the project's files say, so a text in it is no copy of a memory or a run. */
   mirrorsFiles?: boolean;
+  /** For files that do not hold their bytes as they are. It is given one piece at a time. */
+  decode?(piece: Buffer): Buffer;
   megabytes?: number;
   /** Only the names that end so. */
   ending?: string;

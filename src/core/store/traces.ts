@@ -27,14 +27,14 @@ export function piecesOf(text: string): string[] {
 }
 
 /** In either letter case, since an index keeps words in small letters. Each piece is given once. */
-function* piecesIn(file: number, pieces: string[]): Generator<string> {
+function* piecesIn(file: number, pieces: string[], decode = (bytes: Buffer) => bytes): Generator<string> {
   const folded = (bytes: Buffer): string => bytes.toString("latin1").toLowerCase();
   const formsOf = (piece: string): string[] =>
     [Buffer.from(piece), Buffer.from(piece, "utf16le").subarray(0, -1)].map(folded);
   const sought = new Map(pieces.map((piece) => [piece, formsOf(piece)]));
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES + 4 * Math.max(0, ...pieces.map(({ length }) => length)));
   for (let at = 0; sought.size > 0; at += CHUNK_BYTES) {
-    const text = folded(chunk.subarray(0, readSync(file, chunk, 0, chunk.length, at)));
+    const text = folded(decode(chunk.subarray(0, readSync(file, chunk, 0, chunk.length, at))));
     for (const [piece, forms] of sought)
       if (forms.some((form) => text.includes(form)) && sought.delete(piece)) yield piece;
     if (text.length < chunk.length) return;
@@ -48,11 +48,11 @@ const isStored = (db: Database, piece: string): boolean =>
   );
 
 /** Never for a database that this process has open: closing any descriptor of a file drops the process's locks on it. */
-export function fileHolds(path: string, pieces: string[]): boolean {
+export function fileHolds(path: string, pieces: string[], decode?: (bytes: Buffer) => Buffer): boolean {
   if (sizeOf(path) === 0) return false;
   const file = openSync(path, "r");
   try {
-    return !piecesIn(file, pieces).next().done;
+    return !piecesIn(file, pieces, decode).next().done;
   } finally {
     closeSync(file);
   }

@@ -30,7 +30,7 @@ export async function keepUp(context: Context): Promise<void> {
   // Only now, since others wait for the locks that the work above takes.
   setPriority(10);
   for (const scratch of (await context.inventory()).scratch)
-    bestEffort(project, "tidying", () => trim(project, scratch));
+    bestEffort(project, "tidying", () => (scratch.trim ?? trim)(project, scratch));
   for (const path of FORMER_SCRATCH)
     bestEffort(project, "tidying", () => rmSync(`${project.stateDir}/${path}`, { recursive: true, force: true }));
   const { keep_days } = new Config(project).read(BACKUP_SECTION);

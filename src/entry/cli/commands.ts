@@ -8,7 +8,7 @@ export const NOUNS: Record<string, string> = {
   knowledge: "Search folders of documents and code, which keep themselves indexed.",
   guard: "See how commands are judged. With no verb, it is the hook around tool calls.",
   rules: "The project's own guardrails and breadcrumbs, and the commit gate.",
-  undo: "Shell writes that broke a rule and were put back.",
+  undo: "Uncommitted work that a call removed or replaced, and writes that a rule put back.",
   policy: "Judge a tool call for any program.",
   check: "Run the project's checks, or record any command, as evidence.",
   claim: "Say what a change will do before making it, and settle that afterwards.",

@@ -46,6 +46,7 @@ export const COMPONENTS = {
     events: [
       "session-start",
       "subagent-start",
+      "prompt",
       "before-tool",
       "after-edit",
       "after-shell",

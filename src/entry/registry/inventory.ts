@@ -14,6 +14,7 @@ export const inventoryOf = (features: Feature[]): Inventory => ({
   expendable: [
     { file: SESSIONS_FILE, open: openMarks },
     { file: TALLIES_FILE, open: openTallies },
+    ...features.flatMap(({ expendable = [] }) => expendable),
   ],
   scratch: [
     ...features.flatMap(({ scratch = [] }) => scratch),

@@ -27,9 +27,10 @@ export function screenOf({ project, needs, parts }: Status): string {
   const top = [`${project.name}${project.branch ? ` on ${project.branch}` : ""}`, ""];
   const bottom = [
     "",
-    ...parts.map(
-      ({ name, summary, begin }) => `${name.padEnd(width)}${summary}${begin ? ` Begin with \`${begin}\`.` : ""}`,
-    ),
+    ...parts.flatMap(({ name, summary, begin, caveat }) => [
+      `${name.padEnd(width)}${summary}${begin ? ` Begin with \`${begin}\`.` : ""}`,
+      ...(caveat ? [" ".repeat(width) + caveat] : []),
+    ]),
     "",
     "`rutter dashboard --open` shows more.",
   ];

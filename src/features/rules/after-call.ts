@@ -1,11 +1,11 @@
 // Judges what a shell call did to files.
 
 import { covers } from "../../core/base/globs.ts";
-import type { WatchRequest } from "../../core/call/checkpoint.ts";
 import type { EndedCall } from "../../core/call/ended-call.ts";
 import type { EventOf } from "../../core/call/event.ts";
 import { commandOf } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
+import type { WatchRequest } from "../../core/call/marking.ts";
 import type { Decision, Decisions } from "../../core/decision/decision.ts";
 import { logFailure } from "../../core/project/log.ts";
 import type { ObservedChange } from "../../core/worktree/originals.ts";

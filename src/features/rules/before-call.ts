@@ -3,11 +3,11 @@
 import type { Scope } from "../../core/base/globs.ts";
 import { covers } from "../../core/base/globs.ts";
 import { CREATED, hasMark } from "../../core/call/actor-marks.ts";
-import type { WatchRequest } from "../../core/call/checkpoint.ts";
 import { worktreeFor } from "../../core/call/effects.ts";
 import type { EventOf, ToolCall } from "../../core/call/event.ts";
 import { commandOf, fingerprintOf, shellActionOf } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
+import type { WatchRequest } from "../../core/call/marking.ts";
 import type { Decision, Decisions } from "../../core/decision/decision.ts";
 import { isTracked } from "../../core/project/git.ts";
 import type { Project } from "../../core/project/project.ts";

@@ -1,39 +1,38 @@
-import { counted, listed } from "../../core/base/words.ts";
+import { listed } from "../../core/base/words.ts";
 import type { Feature } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
 import type { Overview } from "../../core/operation/overview.ts";
 import { load as loadGuard, loadSettings } from "../guard/index.ts";
 import { load as loadScan, loadSettings as loadScanSettings } from "../scan/index.ts";
+import { load as loadUndo } from "../undo/index.ts";
 import { RULE_COMMANDS } from "./commands.ts";
 import { RULE_SECTIONS } from "./format.ts";
 import { rulebookFor, rulebookOf } from "./rulebook.ts";
 import { waitingItem } from "./trusted.ts";
-import { UNDO_STORE, undoEntries } from "./undo.ts";
-import { UNDO_COMMANDS } from "./undo-commands.ts";
 
 export { stats as ruleStats } from "./commands.ts";
-export { list as listUndone, show as showUndone } from "./undo-commands.ts";
 
 export const guard = await loadGuard();
+export const undo = await loadUndo();
 
 async function overview(context: Context): Promise<Overview> {
   const book = rulebookFor(context);
-  const undone = undoEntries(context.project);
-  const paths = listed([...new Set(undone.map(({ id, path }) => path || id))], 2);
-  const text = `${counted(undone.length, "undone write is", "undone writes are")} kept, to restore or drop: ${paths}.`;
-  const needs = undone.length > 0 ? [{ kind: "undone", text, command: "rutter undo list" }] : [];
-  return guard.overviewOf(context, book.levels, {
-    hasRules: book.guardrails.length + book.breadcrumbs.length > 0,
-    needs,
-  });
+  const unkept = undo.unkeptIn(context);
+  return {
+    ...guard.overviewOf(context, book.levels, {
+      hasRules: book.guardrails.length + book.breadcrumbs.length > 0,
+      needs: undo.needsOf(context),
+    }),
+    ...(unkept.length > 0 && { caveat: `No checkpoint holds ${listed(unkept, 20)}.` }),
+  };
 }
 
 export const feature: Feature = {
+  ...undo.parts,
   name: "guards",
-  operations: [...guard.operations, ...RULE_COMMANDS, ...UNDO_COMMANDS, ...(await loadScan()).operations],
-  sections: [loadSettings().GUARD_SECTION, ...RULE_SECTIONS, loadScanSettings().SCAN_SECTION],
-  store: UNDO_STORE,
-  scratch: [{ folder: "rules/books", days: 365, megabytes: 64, mirrorsFiles: true }],
+  operations: [...guard.operations, ...RULE_COMMANDS, ...undo.parts.operations, ...(await loadScan()).operations],
+  sections: [loadSettings().GUARD_SECTION, ...undo.parts.sections, ...RULE_SECTIONS, loadScanSettings().SCAN_SECTION],
+  scratch: [...undo.parts.scratch, { folder: "rules/books", days: 365, megabytes: 64, mirrorsFiles: true }],
   rebuild: async ({ project }) => (await import("./rebuild.ts")).forgetCompiled(project),
   overview,
   async review({ project, isLooking }) {

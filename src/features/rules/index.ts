@@ -1,6 +1,7 @@
 // A project's own rules, with the built-in guards and the scanner that they build on.
 import type { Decider } from "../../core/decision/decision.ts";
 import { guardDecider } from "../guard/index.ts";
+import { undoDecider } from "../undo/index.ts";
 import { beforeCall } from "./before-call.ts";
 import { rulebookOf } from "./rulebook.ts";
 
@@ -34,4 +35,4 @@ const rules: Decider = {
   },
 };
 
-export const deciders = [guardDecider((project) => rulebookOf(project).levels), rules];
+export const deciders = [guardDecider((project) => rulebookOf(project).levels), rules, undoDecider];

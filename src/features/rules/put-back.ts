@@ -10,18 +10,22 @@ import { redact } from "../../core/secrets/redaction.ts";
 import { statOf } from "../../core/shell/disk.ts";
 import { haveSameBytes } from "../../core/worktree/copies.ts";
 import type { ObservedChange } from "../../core/worktree/originals.ts";
+import { loadUndone } from "../undo/index.ts";
 import type { Findings } from "./after-call.ts";
 import { Attribution, type RanCall } from "./attribution.ts";
 import { faultsAmong, isRefusal, noteFaults } from "./faults.ts";
 import { tallyHits } from "./tally.ts";
-import { swap } from "./undo.ts";
 import { linesOf, namesOf, sentenceOf } from "./wording.ts";
+
+const { noteCommand, swap } = await loadUndone();
 
 const LISTED = 8;
 
 interface Fate {
   change: ObservedChange;
   isUndone: boolean;
+  /** The entry that holds what was taken out. */
+  id?: string;
   sentence: string;
 }
 
@@ -49,14 +53,14 @@ function undoRefused({ changes, breaches }: Findings, attribution: Attribution, 
       const { isDone, id } = doubt
         ? { isDone: false, id: undefined }
         : swap(project, { actor, root: project.root, path, why }, stats, change.original());
-      const kept = id && exists ? ` (\`rutter undo show ${id}\` prints what was there)` : "";
+      const kept = id && exists ? ` (\`rutter undo show ${id}\` shows what was there)` : "";
       // The hook of a call that ran beside this one may have done it.
       const isBack = (): boolean => {
         const now = `${project.root}/${path}`;
         return existed ? haveSameBytes(change.original() ?? "", now) : !statOf(now);
       };
       if (isDone || isBack())
-        fate = { change, isUndone: true, sentence: `${path} was ${existed ? "put back" : "removed"}${kept}.` };
+        fate = { change, id, isUndone: true, sentence: `${path} was ${existed ? "put back" : "removed"}${kept}.` };
       else if (doubt) fate = left(doubt);
       else if (id) fate = left(`another program wrote it anew as it was being put back${kept}`);
     } catch (error) {
@@ -121,6 +125,7 @@ export function putBack(findings: Findings, call: RanCall): Decision {
       withheld: `Put back after a shell command: ${listed([...undonePaths], LISTED)}`,
     }),
     record() {
+      for (const { id } of fates) if (id) noteCommand(context, id, call.command);
       noteFaults(
         context,
         faultsAmong(

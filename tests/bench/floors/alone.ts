@@ -6,10 +6,7 @@ const [{ Database }, { parse }] = await Promise.all([import("bun:sqlite"), impor
 if (process.argv[2] === "with-code") {
   const { COMPONENT_NAMES, decidersOf } = await import("../../../src/entry/registry/components.ts");
   await Promise.all([import("../../../src/entry/hook/alone.ts"), decidersOf(COMPONENT_NAMES)]);
-  await Promise.all([
-    import("../../../src/core/call/checkpoint.ts"),
-    import("../../../src/core/operation/worktrees.ts"),
-  ]);
+  await Promise.all([import("../../../src/core/call/marking.ts"), import("../../../src/core/operation/worktrees.ts")]);
 }
 const { commands } = parse(command);
 for (const name of ["memory", "ledger", "tasks", "sessions"]) {

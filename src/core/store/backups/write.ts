@@ -52,10 +52,10 @@ export function sealedFiles(folder: string, store: DurableStore): Part["files"] 
 }
 
 /** The things in a store's folder that `to` lacks. Each arrives whole or not at all. */
-export function copyFolder(folder: string, from: string, to: string): void {
+export function copyFolder(folder: string, from: string, to: string, isPrivate?: DurableStore["isPrivate"]): void {
   for (const name of namesIn(join(from, folder)).filter((one) => !one.endsWith(UNFINISHED))) {
     const [source, target] = [join(from, folder, name), join(to, folder, name)];
-    if (statIfThere(target)) continue;
+    if (statIfThere(target) || isPrivate?.(source)) continue;
     try {
       cpSync(source, target + UNFINISHED, { recursive: true, verbatimSymlinks: true });
       renameSync(target + UNFINISHED, target);
@@ -80,7 +80,7 @@ function copyStore({ stateDir }: Project, store: DurableStore, target: string): 
     holding = holdingIn(copy, database);
   }
   if (folder) {
-    copyFolder(folder, stateDir, target);
+    copyFolder(folder, stateDir, target, store.isPrivate);
     holding = { ...NOTHING, count: namesIn(join(target, folder)).length };
   }
   return { ...holding, files: sealedFiles(target, store) };

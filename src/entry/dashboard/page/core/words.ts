@@ -10,11 +10,6 @@ export function duration(ms: number): string {
   return `${Math.floor(ms / 60_000)} min ${Math.floor((ms % 60_000) / 1000)} s`;
 }
 
-export function size(bytes: number): string {
-  if (bytes < 1000) return `${bytes} B`;
-  return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
-}
-
 /** A session's id is long, and its start tells it from the others. */
 export const shortActor = (actor: string): string => actor.replace(/([\da-f]{8})[\da-f-]{8,}/g, "$1");
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useCall } from "../core/use-call.ts";
-import { holds, shortActor, size } from "../core/words.ts";
+import { holds, shortActor } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
 import { Command } from "../parts/command.tsx";
 import { Empty } from "../parts/empty.tsx";
@@ -10,27 +10,28 @@ import { Output } from "../parts/output.tsx";
 import { Pager, pageOf, useOffset } from "../parts/pager.tsx";
 import { useQuery } from "../parts/search-box.tsx";
 
+const FILES_SHOWN = 50;
+
 export function Undone(): JSX.Element {
   const [query, offset] = [useQuery(), useOffset()];
   return (
-    <Card title="Writes that were put back">
+    <Card title="Lost work, and writes that were put back">
       <Loaded answer={useCall("undo_list", {})}>
         {({ entries }) => {
-          const matching = entries.filter(({ path, why }) => holds(`${path} ${why}`, query));
+          const matching = entries.filter(({ label, why }) => holds(`${label} ${why}`, query));
           return matching.length === 0 ? (
-            <Empty icon="done" title={query ? "No undone write matches" : "Nothing has been undone"}>
-              When a shell command plainly writes what a rule forbids, the file is put back. What the command wrote is
-              kept here.
+            <Empty icon="done" title={query ? "Nothing kept matches" : "Nothing has been lost or undone"}>
+              Uncommitted work that a call removes or replaces is kept here, and so is a write that a rule puts back.
             </Empty>
           ) : (
             <>
               <ul class="rows">
-                {pageOf(matching, offset).map(({ id, path, why, bytes, at, unreadable }) => (
+                {pageOf(matching, offset).map(({ id, path, label, why, at, isRestored }) => (
                   <Row key={id} id={id}>
                     <code class="headline">{path || id}</code>
                     <span class="meta">
                       <span class="reason">{why}</span>
-                      {!unreadable && <span>{bytes === null ? "a deletion" : size(bytes)}</span>}
+                      <span>{isRestored ? "restored" : `restoring ${label}`}</span>
                       <Ago at={at} />
                     </span>
                   </Row>
@@ -48,27 +49,30 @@ export function Undone(): JSX.Element {
 export function UndoneDetail({ id }: { id: string }): JSX.Element {
   return (
     <Loaded answer={useCall("undo_show", { id })}>
-      {({ id: own, path, why, actor, at, file, text }) => (
+      {({ id: own, path, label, why, command, actor, at, root, files }) => (
         <>
           <h2>
             <code>{path}</code>
           </h2>
           <Facts
             of={{
-              Why: why,
-              By: shortActor(actor),
+              Restoring: label,
+              ...(why !== command && { Why: why }),
+              ...(command && { Call: <code>{command}</code> }),
+              ...(actor && { By: shortActor(actor) }),
+              Worktree: root,
               When: <Ago at={at} />,
               "Bring it back": <Command text={`rutter undo restore ${own}`} />,
               "Delete it": <Command text={`rutter undo drop ${own}`} />,
             }}
           />
-          <Section title="What the command left">
-            {text !== null ? (
-              <Output text={text} />
-            ) : (
-              <p class="quiet">{file ? "It is not text." : "It had deleted the file."}</p>
-            )}
-          </Section>
+          {files.slice(0, FILES_SHOWN).map(({ path: name, diff, remark }) => (
+            <Section key={name} title={name}>
+              {remark && <p class="quiet">{remark}</p>}
+              {diff && <Output text={diff} />}
+            </Section>
+          ))}
+          {files.length > FILES_SHOWN && <Command text={`rutter undo show ${own}`} />}
         </>
       )}
     </Loaded>

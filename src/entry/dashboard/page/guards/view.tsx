@@ -8,7 +8,7 @@ import { OverTime } from "./over-time.tsx";
 import { Rules } from "./rules.tsx";
 import { Undone, UndoneDetail } from "./undone.tsx";
 
-const TABS = { decisions: "Decisions", overrides: "Overrides", rules: "Project rules", undone: "Undone writes" };
+const TABS = { decisions: "Decisions", overrides: "Overrides", rules: "Project rules", undone: "Undo" };
 
 export function GuardsView(): JSX.Element {
   const tab = useChoice("tab", TABS);

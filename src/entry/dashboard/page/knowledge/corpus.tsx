@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import { inBytes } from "../../../../core/base/words.ts";
 import type { SkipReason, Status } from "../../../../features/knowledge/index.ts";
-import { counted, grouped, size } from "../core/words.ts";
+import { counted, grouped } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
 import { Badge, type Tone } from "../parts/badge.tsx";
 import { Command } from "../parts/command.tsx";
@@ -114,7 +115,7 @@ export function Corpus({ base }: { base: Status }): JSX.Element {
           Without: exclude.length > 0 && <code>{exclude.join(" ")}</code>,
           Read: indexed_at ? (
             <span>
-              {size(base.bytes_indexed)}, <Ago at={indexed_at} />
+              {inBytes(base.bytes_indexed)}, <Ago at={indexed_at} />
             </span>
           ) : (
             "Not yet"

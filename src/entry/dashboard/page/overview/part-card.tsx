@@ -55,7 +55,7 @@ function Shares({ label, parts }: NonNullable<Part["shares"]>): JSX.Element {
 }
 
 export function PartCard({ part }: { part: Part }): JSX.Element {
-  const { name, summary, begin, problem, figures, trend, shares } = part;
+  const { name, summary, begin, caveat, problem, figures, trend, shares } = part;
   return (
     <section class="card tile" aria-label={capitalised(name)}>
       <h2>
@@ -81,6 +81,7 @@ export function PartCard({ part }: { part: Part }): JSX.Element {
       )}
       {trend && <Trend {...trend} />}
       {shares && <Shares {...shares} />}
+      {caveat && <p class="quiet">{caveat}</p>}
       {(begin || !hasView(name)) && <Command text={begin ?? "rutter doctor"} />}
     </section>
   );

@@ -60,7 +60,7 @@ export async function markedNow(
   };
 }
 
-export async function checkpoint(call: ToolCall, facts: Facts, requests: Map<string, WatchRequest>): Promise<OpenCall> {
+export async function markCall(call: ToolCall, facts: Facts, requests: Map<string, WatchRequest>): Promise<OpenCall> {
   const { project, actor } = facts.atWork();
   const { runs, writes, deletes, leavesRunning, incomplete } = facts.effects();
   const shell = shellActionOf(call);

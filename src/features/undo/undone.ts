@@ -1,3 +1,7 @@
+import { shownCommand } from "../../core/journal/call-text.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { secretKind } from "../../core/shell/secret-files.ts";
+import { storeOf } from "./store.ts";
 // Puts a file back without ever writing over bytes: what is there is moved aside whole, and kept.
 
 import {
@@ -37,10 +41,17 @@ export interface UndoEntry extends v.InferOutput<typeof EntrySchema> {
 
 const StoredSchema = v.pipe(v.string(), v.parseJson(), v.looseObject({ format: v.optional(v.unknown()) }));
 
+export const isSecret = (root: string, path: string): boolean =>
+  secretKind(`${root}/${path}`, "/", false) !== undefined;
+
 export const UNDO_STORE: DurableStore = {
   name: "guards",
   nouns: ["undone write", "undone writes"],
   folder: "rules/undo",
+  isPrivate(dir) {
+    const { root, path } = Object(v.safeParse(StoredSchema, readOwn(`${dir}/entry.json`)).output);
+    return isSecret(root, path);
+  },
 };
 
 export const entryDir = (project: Project, id: string): string => `${project.stateDir}/${UNDO_STORE.folder}/${id}`;
@@ -145,3 +156,6 @@ export function swap(
       rmSync(dir, { recursive: true, force: true });
   }
 }
+
+export const noteCommand = (context: Context, id: string, command: string): void =>
+  storeOf(context).setCommand(id, shownCommand(command));

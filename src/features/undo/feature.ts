@@ -1,0 +1,43 @@
+import { counted, inBytes, listed } from "../../core/base/words.ts";
+import type { Feature } from "../../core/operation/component.ts";
+import type { Context } from "../../core/operation/context.ts";
+import { Resources } from "../../core/operation/context.ts";
+import type { Need } from "../../core/operation/overview.ts";
+import type { Project } from "../../core/project/project.ts";
+import { statOf } from "../../core/shell/disk.ts";
+import { UNDO_COMMANDS } from "./commands.ts";
+import { CONTENTS_FOLDER, invert } from "./contents.ts";
+import { CHECKPOINTS_SECTION } from "./settings.ts";
+import { existingStore, openStore, STORE_FILE } from "./store.ts";
+import { trimCheckpoints } from "./trimming.ts";
+import { UNDO_STORE, undoEntries } from "./undone.ts";
+
+export { list, show } from "./commands.ts";
+
+function trim(project: Project): void {
+  using resources = new Resources(project);
+  trimCheckpoints({ project, resources });
+}
+
+export const parts = {
+  operations: UNDO_COMMANDS,
+  sections: [CHECKPOINTS_SECTION],
+  store: UNDO_STORE,
+  expendable: [{ file: STORE_FILE, open: openStore }],
+  scratch: [{ folder: `${CONTENTS_FOLDER}/`, decode: invert, trim }],
+} satisfies Partial<Feature>;
+
+export function needsOf({ project }: Context): Need[] {
+  const undone = undoEntries(project);
+  const paths = listed([...new Set(undone.map(({ id, path }) => path || id))], 2);
+  const text = `${counted(undone.length, "undone write is", "undone writes are")} kept, to restore or drop: ${paths}.`;
+  return undone.length > 0 ? [{ kind: "undone", text, command: "rutter undo list" }] : [];
+}
+
+/** The worktree's uncommitted files that the last look could not keep, largest first. */
+export function unkeptIn(context: Context): string[] {
+  const { root } = context.project;
+  return (existingStore(context)?.present(root, "content IS NULL ORDER BY size DESC") ?? [])
+    .filter(({ path }) => statOf(`${root}/${path}`))
+    .map(({ path, size }) => `${path} (${path.endsWith("/") ? "too many files" : inBytes(size)})`);
+}
