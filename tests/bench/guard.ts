@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { PACKS } from "../../src/features/guard/packs/index.ts";
 import { casesIn, guardedProject, judged, toolCall } from "../support/guarded-project.ts";
 import { BINARY } from "../support/sandbox.ts";
+import { guardReplay } from "./guard-replay.ts";
 import { readJsonl } from "./sets.ts";
 import { must, PEERS, program } from "./zikaron.ts";
 
@@ -69,7 +70,7 @@ async function stopRates(box, commands) {
   console.table(rows);
 }
 
-export async function guardBench({ dataDir, withPeer }) {
+export async function guardBench({ dataDir, withPeer, transcripts, only }) {
   // Outside the temp folders, where the peers would take the project for scratch.
   mkdirSync(PEERS, { recursive: true });
   await using box = guardedProject({ under: PEERS });
@@ -80,4 +81,5 @@ export async function guardBench({ dataDir, withPeer }) {
   const real = dataDir && readJsonl(join(dataDir, "commands/real.jsonl"));
   await accuracy(box, tools);
   if (real) await stopRates(box, real);
+  if (transcripts) await guardReplay(transcripts, only);
 }

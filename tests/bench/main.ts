@@ -38,7 +38,7 @@ const PARTS = {
   speed: memorySpeed,
   quality: memoryQuality,
   moments: memoryMoments,
-  guard: () => guardBench({ ...options, dataDir }),
+  guard: () => guardBench({ ...options, dataDir, transcripts, only: values.sets }),
   scan: () => scanBench({ ...options, dataDir }),
   tasks: tasksBench,
   evidence: () => evidenceBench(options),
