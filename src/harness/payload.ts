@@ -95,8 +95,20 @@ export const replacement = (from: unknown, to: unknown, everywhere?: unknown): R
 });
 
 /** A search reads the files whose lines it prints. */
-export const searchUse = (folder: unknown, glob: unknown): ToolUse =>
-  readUse("Grep", (textIn(folder) || ".") + (textIn(glob) && `/${glob}`));
+export function searchUse(folder: unknown, glob: unknown, input: Fields, ignoresCase = input["-i"] === true): ToolUse {
+  const root = textIn(folder) || ".";
+  const around = ["-A", "-B", "-C", "context", "before", "after"].map((name) => Number(input[name]) || 0);
+  const search = [
+    ...["--hidden", `--context=${Math.max(...around)}`, `--regexp=${textIn(input.pattern)}`],
+    ...(ignoresCase ? ["-i"] : []),
+    ...(input.no_ignore === true ? ["--no-ignore"] : []),
+    ...(input.fixed_strings === true ? ["-F"] : []),
+    ...(textIn(input.type) ? [`--type=${input.type}`] : []),
+    ...(textIn(glob) ? [`--glob=${glob}`] : []),
+    ...["--", root],
+  ];
+  return ["Grep", { kind: "read", path: root + (textIn(glob) && `/${glob}`), search }];
+}
 
 /** Whatever another server does with a path or an address, it reaches it. */
 export function otherUse(tool: string, { url, path, file_path }: Fields): ToolUse {

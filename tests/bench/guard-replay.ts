@@ -3,6 +3,7 @@ import { appendFileSync, cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { takeEnvironmentFrom } from "../../src/core/base/environment.ts";
 import { surroundingsOf } from "../../src/core/call/effects.ts";
+import { shellEvent } from "../../src/core/call/event.ts";
 import { analyse } from "../../src/core/shell/walk.ts";
 import { hitsOn } from "../../src/features/guard/judge.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -30,7 +31,8 @@ function stopsOn(box, { command: given, cwd, root }) {
   const command = here(given);
   const project = { root: box.repo, mainRoot: box.repo, commonDir: box.path(".git"), stateDir: box.state };
   const surroundings = surroundingsOf({ cwd: here(cwd ?? root) }, project);
-  const subject = { ...analyse(command, surroundings), command, surroundings, project, isAgentsOwn: () => false };
+  const { call } = shellEvent(command, surroundings);
+  const subject = { ...analyse(command, surroundings), call, command, surroundings, project, isAgentsOwn: () => false };
   return hitsOn(subject).filter(({ rule }) => rule.level === "ask" || rule.level === "deny");
 }
 

@@ -201,7 +201,7 @@ test("the override is a real comment, lifts the edits pack alone, and decides no
   });
 });
 
-test("an edit brings one reminder for each file and turn", async () => {
+test("an edit brings one reminder a turn", async () => {
   await using box = guardedProject();
   const recorded = await Bun.file(join(import.meta.dir, "../fixtures/claude-code/PostToolUse.Edit.json")).json();
   const after = async (file, prompt_id) =>
@@ -209,7 +209,7 @@ test("an edit brings one reminder for each file and turn", async () => {
   expect(await after("README.md", "one")).toContain("README.md changed (lines 1)");
   expect([await after("README.md", "one"), await after("../scratch.txt", "one")]).toEqual(["", ""]);
   expect([await after("src/app.ts", "one"), await after("README.md", "two")]).toEqual([
-    expect.stringContaining("src/app.ts"),
+    "",
     expect.stringContaining("README.md"),
   ]);
 });

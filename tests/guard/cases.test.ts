@@ -31,7 +31,6 @@ const STOPPED = {
     "cp /tmp/new.ts src/app.ts",
     "dd if=/tmp/x of=README.md",
     "patch -p1 < /tmp/fix.diff",
-    "git apply <<'E'\n+++ b/src/app.ts\nE",
     "sd old new src/app.ts",
     "yq -i '.a=1' package.json",
     "printf '1d\\nw\\n' | ed -s README.md",

@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { effectsOf, surroundingsOf } from "../../src/core/call/effects.ts";
+import { shellEvent } from "../../src/core/call/event.ts";
 import { hitsOn } from "../../src/features/guard/judge.ts";
 import { casesIn } from "../support/guarded-project.ts";
 import { anyText, holds } from "../support/property.ts";
@@ -11,7 +12,7 @@ const place = { cwd: project.root, scratchDirs: [] };
 const surroundings = surroundingsOf(place, project);
 const effects = (command) => effectsOf({ kind: "shell", command }, surroundings);
 const rulesOn = (command) =>
-  hitsOn({ ...effects(command), command, surroundings, project, isAgentsOwn: () => false }).map(
+  hitsOn({ ...effects(command), call: shellEvent(command, surroundings).call, command, surroundings, project, isAgentsOwn: () => false }).map(
     ({ rule }) => rule.name,
   );
 

@@ -25,6 +25,8 @@ export interface Ruling {
   level: Exclude<Level, "off"> | "overridden";
   /** For the agent. Without it the ruling is only recorded. */
   line?: string;
+  /** The agent's own, for an override. */
+  reason?: string;
   /** Shadow mode keeps it from taking effect. */
   isShadow?: boolean;
   /** The rule could not look. */

@@ -15,7 +15,6 @@ export function summaryOf(action: ToolAction): string {
   return `${action.kind} ${"path" in action ? action.path : "url" in action ? action.url : action.why}`;
 }
 
-/** Its end is kept too, since that is where an override's reason stands. */
 export function shortened(call: string): string {
   const text = redact(call.length > 20_000 ? `${call.slice(0, 10_000)}\n${call.slice(-10_000)}` : call);
   return text.length <= SUMMARY_LIMIT
@@ -30,7 +29,7 @@ function mayWriteSecret(command: string): boolean {
 }
 
 function keptOf(action: ToolAction): ToolAction[] {
-  if (action.kind === "write") return [{ kind: "write", path: action.path }];
+  if (action.kind === "write" || action.kind === "read") return [{ kind: action.kind, path: action.path }];
   if (action.kind !== "shell") return "path" in action || "url" in action ? [action] : [];
   const { command } = action;
   return command.length > COMMAND_LIMIT || mayWriteSecret(command) ? [] : [{ kind: "shell", command }];

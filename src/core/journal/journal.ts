@@ -38,7 +38,7 @@ export interface Line {
   tools: string[];
   /** What the harness was told. */
   verdict: "pass" | "ask" | "deny";
-  rulings: Omit<Ruling, "line">[];
+  rulings: Omit<Ruling, "line" | "reason">[];
   edits: Edit[];
   /** By feature. */
   notes: Record<string, Record<string, unknown> | undefined>;
@@ -47,6 +47,8 @@ export interface Line {
 export interface LineText {
   /** The call, in a few hundred characters. */
   summary: string;
+  /** An override's. */
+  reason?: string;
   cwd?: string;
   actions?: ToolAction[];
   /** By feature. */
@@ -113,7 +115,7 @@ export class Journal {
     if (!last) return;
     this.store.write((db) => {
       db.query("DELETE FROM journal_text WHERE seq <= ? AND body ->> 'summary' = ''").run(last);
-      db.query("UPDATE journal_text SET body = json_object('summary', body ->> 'summary') WHERE seq <= ?").run(last);
+      db.query("UPDATE journal_text SET body = json_remove(body, '$.cwd', '$.actions', '$.notes') WHERE seq <= ?").run(last);
     });
   }
 

@@ -53,11 +53,13 @@ export async function addToJournal(
       tools: event.call.tools.map((tool) => tool.slice(0, 200)),
     }),
     verdict: stop?.decision,
-    rulings: rulings.map(({ line: _, ...ruling }) => ruling),
+    rulings: rulings.map(({ line: _, reason: __, ...ruling }) => ruling),
     edits,
     notes,
   };
-  return writableJournal(context).add(facts.key, line, own ? { ...own, cwd: event.cwd, notes: texts } : undefined);
+  const reason = rulings.find((ruling) => ruling.reason)?.reason;
+  const text = own ? { ...own, reason, cwd: event.cwd, notes: texts } : undefined;
+  return writableJournal(context).add(facts.key, line, text);
 }
 
 export function writableJournal(context: Pick<Context, "project" | "resources">): Journal {

@@ -33,6 +33,9 @@ const URL_PASSWORD = /^[a-z][\w+.:-]*:\/\/[^\s:/@]*:([^\s/]+)@/;
 
 const isTelling = (value: string): boolean => value.length >= SHORTEST && !ORDINARY_WORD.test(value);
 
+export const isSecretName = (name: string): boolean =>
+  (SURE_NAME.test(name) || LIKELY_NAME.test(name)) && !NAMES_SOMETHING_ELSE.test(name) && name !== "PWD";
+
 function secretIn(name: string, value: string): string | undefined {
   if (value.includes("://") && URL_PASSWORD.test(value)) return URL_PASSWORD.exec(value)?.[1];
   const isSecret = SURE_NAME.test(name) || (LIKELY_NAME.test(name) && !/^[~.]{0,2}\//.test(value));

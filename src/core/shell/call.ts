@@ -1,11 +1,11 @@
-import { type Delete, DOWNLOADED, joined, NOTHING, printed, type Stream, UNKNOWN, type Write } from "./effects.ts";
+import { type Delete, DOWNLOADED, joined, NOTHING, printed, type Run, type Stream, UNKNOWN, type Write } from "./effects.ts";
 import type { Options } from "./options.ts";
 import { absolute, isDevice, isWithin } from "./paths.ts";
 import type { ShellState } from "./scope.ts";
 
 /** The way back into the analysis, for programs that run other programs. */
 export interface Machine {
-  run(argv: string[], scope: ShellState, input: Stream): Stream;
+  run(argv: string[], scope: ShellState, input: Stream, typedAs?: Pick<Run, "argsFrom" | "assigns">): Stream;
   shell(source: string, scope: ShellState, input: Stream): Stream;
 }
 
@@ -49,9 +49,10 @@ export class Call {
       if (operand === "-" || operand === "/dev/stdin") content = joined(content, this.input);
       else if (operand !== "/dev/null" && operand !== "") {
         const place = this.locate(operand);
-        this.effects.reads.push({ ...place, recursive });
         const staged = this.scope.trace.staged.get(place.path);
-        content = joined(content, staged ?? { text: UNKNOWN, origin: "file" });
+        const read = { ...place, recursive, from: staged?.from };
+        this.effects.reads.push(read);
+        content = joined(content, { text: UNKNOWN, origin: "file", ...staged, from: [read] });
       }
     }
     return content;

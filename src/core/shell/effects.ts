@@ -5,11 +5,15 @@ export const UNKNOWN = "\0";
 /** Unknown text that came from the network. */
 export const DOWNLOADED = "\0\x01\0";
 
+/** Where a text came from: a run's output, a file, or the variable of this name that the shell started with. */
+export type Source = Run | Read | string;
+
 /** What flows through a pipe, a redirection or a substitution. */
 export interface Stream {
   text: string;
   /** Text in the command itself, files' contents perhaps filtered, or some program's own output. */
   origin: "nothing" | "typed" | "file" | "program";
+  from?: Source[];
 }
 
 export const NOTHING: Stream = { text: "", origin: "nothing" };
@@ -19,8 +23,10 @@ export const printed = (text = UNKNOWN): Stream => ({ text, origin: "program" })
 const ORIGINS: Stream["origin"][] = ["nothing", "typed", "file", "program"];
 
 export function joined(a: Stream, b: Stream): Stream {
-  if (a.origin === "nothing") return b;
-  return { text: a.text + b.text, origin: ORIGINS.indexOf(a.origin) > ORIGINS.indexOf(b.origin) ? a.origin : b.origin };
+  const from = a.from && b.from ? a.from.concat(b.from) : (a.from ?? b.from);
+  if (a.origin === "nothing") return { ...b, from };
+  const origin = ORIGINS.indexOf(a.origin) > ORIGINS.indexOf(b.origin) ? a.origin : b.origin;
+  return { text: a.text + b.text, origin, from };
 }
 
 export interface Run {
@@ -31,6 +37,9 @@ export interface Run {
   args: string[];
   cwd: string;
   input: string;
+  /** What went into its arguments, and what it reads from its input and from files. */
+  argsFrom?: Source[];
+  inputFrom?: Source[];
   /** Its output is not taken up by a substitution. */
   isShown: boolean;
   /** On another machine, or in a container. */
@@ -52,6 +61,8 @@ export interface Run {
   errorFile?: string;
   /** By itself it is sure to leave what files hold as it is. Its redirections, and the runs it starts, are apart. */
   onlyReads: boolean;
+  /** Its arguments held assignments, as `export`'s do, and those are not among `args`. */
+  assigns?: boolean;
   /** It only starts the runs that follow it. */
   wraps?: boolean;
 }
@@ -65,6 +76,8 @@ interface FileEffect {
 
 export interface Read extends FileEffect {
   recursive: boolean;
+  /** What the command itself has put in the file. */
+  from?: Source[];
 }
 
 export interface Write extends FileEffect {

@@ -35,10 +35,13 @@ export function fixedPart(path: string): string {
   return segments.slice(0, segments.findIndex(hasWildcard)).join("/") || "/";
 }
 
+/** Where `mktemp` puts things on macOS, whatever `$TMPDIR` the hook has. */
+const MAC_TEMP = /^(?:\/private)?\/var\/folders\/[^/]+\/[^/]+\/T(?=\/|$)/;
+
 /** The project's own files are never scratch, even when the project lies in a temp folder; nor are a home's. */
 export function isScratch(path: string, { scratchDirs, root, home }: Surroundings): boolean {
   const fixed = fixedPart(path);
-  const holder = scratchDirs.findLast((dir) => isWithin(fixed, dir));
+  const holder = scratchDirs.findLast((dir) => isWithin(fixed, dir)) ?? MAC_TEMP.exec(fixed)?.[0];
   if (holder === undefined || isUnresolved(path) || path === holder || path === `${holder}/*`) return false;
   for (const kept of [root, home]) {
     if (!isWithin(kept, holder)) continue;

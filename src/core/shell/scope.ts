@@ -1,5 +1,5 @@
 import { kindOf } from "./disk.ts";
-import type { Run } from "./effects.ts";
+import type { Run, Source } from "./effects.ts";
 import { type Effects, LIMITS, noEffects, PastLimit, type Stream, type Surroundings, UNKNOWN } from "./effects.ts";
 import { hasWildcard } from "./paths.ts";
 import type { Function as FunctionNode } from "./syntax.ts";
@@ -20,6 +20,8 @@ export class Trace {
   readonly madeFolders = new Set<string>();
   /** Where files were moved from, by where they went. */
   readonly movedFrom = new Map<string, string>();
+  /** Where the values that the command has given to variables came from. */
+  readonly assignedFrom = new Map<string, Source[]>();
   scriptsRead = 0;
   private folders = 0;
   private steps = 0;

@@ -50,9 +50,10 @@ const isPlainExit = (node: SyntaxNode | undefined): boolean =>
   node.args.every((arg) => arg.type === "Word" && arg.text === "$?");
 
 const machine: Machine = {
-  run(argv, scope, input) {
+  run(argv, scope, input, typedAs) {
     const [name = "", ...args] = argv;
-    if (name === "") return NOTHING;
+    // `$(<file)` is the file's content.
+    if (name === "") return scope.captured ? input : NOTHING;
     scope.trace.step();
     deeper(scope);
     const program = nameOf(name);
@@ -62,6 +63,7 @@ const machine: Machine = {
       args,
       cwd: program === "git" ? scope.realCwd() : scope.cwd,
       input: input.text,
+      ...typedAs,
       isShown: !scope.captured,
       remote: scope.remote,
       decides: !scope.masked && !scope.captured && !scope.trace.mayHaveEnded,
@@ -72,13 +74,16 @@ const machine: Machine = {
       onlyReads: false,
     };
     if (!scope.captured) scope.trace.lastSucceeded = run;
-    scope.trace.effects.runs.push(run);
+    const { runs, reads } = scope.trace.effects;
+    const [runCount, readCount] = [runs.push(run), reads.length];
     const call = new Call(program, args, scope, input, machine);
     if (call.runsDownload(name)) return NOTHING;
     const output = describe(call, run, name);
     scope.trace.mayHaveEnded ||= !scope.captured && mayEndWell(run);
+    run.inputFrom = (input.from ?? []).concat(reads.slice(readCount).filter(({ by }) => by === program));
+    const from = run.wraps ? [run, ...(output?.from ?? runs.slice(runCount))] : [run];
     // Whatever a program makes of a download, such as unpacking it, is still the download.
-    return output ?? printed(input.text.includes(DOWNLOADED) ? DOWNLOADED : UNKNOWN);
+    return { ...(output ?? printed(input.text.includes(DOWNLOADED) ? DOWNLOADED : UNKNOWN)), from };
   },
   shell(source, scope, input) {
     deeper(scope);
@@ -114,6 +119,7 @@ function assign({ name, value, append }: Assignment, words: Expander, scope: She
   const before = append ? scope.lookUp(name) : [];
   if (value.type === "Word") scope.variables.set(name, [before.join("") + words.text(value)]);
   else scope.variables.set(name, [...before, ...value.elements.flatMap((element) => words.fields(element))]);
+  scope.trace.assignedFrom.set(name, words.takeSources());
 }
 
 /** Runs `body` with its input and output redirected. */
@@ -132,7 +138,8 @@ function redirected(
   let [given, errors]: [Stream, string?] = [input];
   for (const redirect of redirects) {
     if (redirect.type === "HereDoc") {
-      given = typed(redirect.body.parts ? words.quoted(redirect.body.parts) : redirect.body.text);
+      const text = redirect.body.parts ? words.quoted(redirect.body.parts) : redirect.body.text;
+      given = { ...typed(text), from: words.takeSources() };
       continue;
     }
     const target = redirect.target ? words.text(redirect.target) : "";
@@ -140,7 +147,7 @@ function redirected(
     const number = descriptor?.type === "FileDescriptor" ? descriptor.value : undefined;
     const isDescriptor = operator.endsWith("&") && (target === "-" || Number.isInteger(Number(target)));
     if (number === 2) errors = isDescriptor && target !== "-" ? undefined : target;
-    if (operator === "<<<") given = typed(`${target}\n`);
+    if (operator === "<<<") given = { ...typed(`${target}\n`), from: words.takeSources() };
     else if (operator === "<") given = call.read([target]);
     else if (!isDescriptor)
       outputs.push({ target, isStdout: (number ?? 1) === 1, append: operator.endsWith(">>") || operator === "<>" });
@@ -181,14 +188,15 @@ function simple(command: Command, scope: ShellState, input: Stream): Stream {
     if (arg.type === "Assignment") assign(arg, words, scope);
     else for (const field of words.fields(arg)) argv.push(field);
   }
-  const name = argv[0] ?? "";
+  const [name = "", argsFrom] = [argv[0], words.takeSources()];
+  const assigns = command.args.some(({ type }) => type === "Assignment");
   const assignments = command.prefix.length > 0 ? command.prefix.filter((item) => item.type === "Assignment") : [];
   // Assignments before a program hold for it alone.
   const own = assignments.length > 0 && name !== "" && name !== "read" ? scope.child() : scope;
   for (const assignment of assignments) assign(assignment, words, own);
   const body = scope.functions.get(name);
   return redirected(command.redirects, nameOf(name), scope, input, (given) =>
-    body ? callFunction(argv, body, own, given) : machine.run(argv, own, given),
+    body ? callFunction(argv, body, own, given) : machine.run(argv, own, given, { argsFrom, assigns }),
   );
 }
 
@@ -302,7 +310,9 @@ function conditional(node: SyntaxNode, scope: ShellState, input: Stream): Stream
       return branches([...node.items.map((item) => item.body), undefined], scope, input);
     case "For":
     case "Select": {
-      const items = node.wordlist?.flatMap((word) => expander(scope, input).fields(word)) ?? scope.lookUp("@");
+      const words = expander(scope, input);
+      const items = node.wordlist?.flatMap((word) => words.fields(word)) ?? scope.lookUp("@");
+      scope.trace.assignedFrom.set(node.name.value, words.takeSources());
       let output = NOTHING;
       for (const item of items.length > 0 ? new Set(items) : [UNKNOWN]) {
         scope.variables.set(node.name.value, [item]);

@@ -1,6 +1,6 @@
 // Turns words into the arguments that a program would get. Globs stay as they are.
 import { expandBraces } from "./braces.ts";
-import { PastLimit, type Stream, UNKNOWN } from "./effects.ts";
+import { PastLimit, type Source, type Stream, UNKNOWN } from "./effects.ts";
 import type { ShellState } from "./scope.ts";
 import {
   forEachChild,
@@ -28,11 +28,24 @@ function trimmed(value: string, operator: string, pattern: string): string {
   return fromStart ? value.slice(at + literal.length) : value.slice(0, at);
 }
 
+/** Not so for its length, for a word in its place, for its first or last few characters, or for what precedes a `=`. */
+function givesValue({ prefix, operation, text }: ParameterExpansionPart): boolean {
+  if (operation?.type === "Default") return !operation.operator.endsWith("+");
+  return !text.startsWith("${#") && !(prefix && /[*@]\}$/.test(text)) && !/(?::0?:[1-8]|: -[1-8]|%%=\*)\}$/.test(text);
+}
+
 export class Expander {
+  private drawn: Source[] = [];
+
   constructor(
     private readonly scope: ShellState,
     private readonly runScript: RunScript,
   ) {}
+
+  /** Where the words have come from since this was last asked. */
+  takeSources(): Source[] {
+    return this.drawn.splice(0);
+  }
 
   /** As in an assignment: one value, not split. */
   text(word: Word): string {
@@ -91,6 +104,13 @@ export class Expander {
     else forEachChild(node, (child) => this.visit(child));
   }
 
+  private draw(name: string): void {
+    const { variables, trace } = this.scope;
+    const sources = variables.has(name) ? (trace.assignedFrom.get(name) ?? []) : name;
+    // A value that is doubled again and again has no more sources than before.
+    this.drawn = [...new Set(this.drawn.concat(sources))];
+  }
+
   private withHome(word: Word, field: string): string {
     if (!word.text.startsWith("~") || !field.startsWith("~")) return field;
     const [user = "", ...rest] = field.slice(1).split("/");
@@ -117,14 +137,16 @@ export class Expander {
         return [this.quoted(part.parts)];
       case "SimpleExpansion": {
         const values = this.scope.lookUp(part.text.slice(1));
+        this.draw(part.text.slice(1));
         return part.text === "$@" || part.text === "$*" ? values : values.slice(0, 1);
       }
       case "ParameterExpansion":
         return this.parameter(part);
-      case "CommandExpansion":
-        return [
-          part.script ? this.runScript(part.script, this.scope.child({ captured: true })).text.trimEnd() : UNKNOWN,
-        ];
+      case "CommandExpansion": {
+        const output = part.script && this.runScript(part.script, this.scope.child({ captured: true }));
+        this.drawn = this.drawn.concat(output?.from ?? []);
+        return [output ? output.text.trimEnd() : UNKNOWN];
+      }
       case "ProcessSubstitution": {
         const { staged } = this.scope.trace;
         const output = part.script && this.runScript(part.script, this.scope.child());
@@ -145,6 +167,7 @@ export class Expander {
     const all = this.scope.lookUp(parameter);
     const isWhole = parameter === "@" || index?.text === "@" || index?.text === "*";
     const values = isWhole ? all : [all[Number(index?.text ?? 0)] ?? UNKNOWN];
+    if (givesValue(part)) this.draw(prefix ? (all[0] ?? "") : parameter);
     if (!prefix && !operation) return values;
     if (operation?.type === "Default") {
       const operand = this.text(operation.operand);

@@ -99,7 +99,7 @@ export const explainCommand = defineOperation({
       rules: rulings.map(({ pack, rule, level }) => ({ pack, rule, level })),
       message,
       runs: runs.map(({ program, args, remote }) => ({ program: legible(program), args: args.map(legible), remote })),
-      reads: files(reads),
+      reads: files(reads.map(({ from: _, ...read }) => read)),
       writes: files(writes),
       deletes: files(deletes),
     };

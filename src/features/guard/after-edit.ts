@@ -6,11 +6,13 @@ import { writableJournal } from "../../core/journal/recording.ts";
 import { frame, inert } from "../../core/operation/frame.ts";
 import { realOf } from "../../core/shell/disk.ts";
 import { absolute, isScratch } from "../../core/shell/paths.ts";
-import { shown } from "../../core/shell/wording.ts";
+import { shownList } from "../../core/shell/wording.ts";
+import { openMarks } from "../../core/store/marks.ts";
 import { edits } from "./packs/edits.ts";
 import { type GuardSettings, levelOf } from "./rule.ts";
 
 const REMINDED = "reminded";
+const UNNAMED_TURN = "this turn";
 
 function areEditsGuarded(settings: GuardSettings): boolean {
   return !settings.shadow && edits.rules.some((rule) => levelOf(edits, rule, settings) !== "off");
@@ -33,24 +35,31 @@ export function afterEdit(event: EventOf<"after-edit">, facts: Facts, settings: 
       .map((path) => realOf(absolute(path, surroundings.cwd), true))
       .filter((path) => !isScratch(path, surroundings));
   const created = keptAmong(event.created);
-  const keyOf = (path: string): string => `${event.turn ?? ""} ${path}`;
-  const wasReminded = (path: string): boolean => hasMark(context, REMINDED, keyOf(path));
+  const turn = event.turn || UNNAMED_TURN;
   const written = keptAmong(event.call.actions.flatMap((action) => (action.kind === "write" ? action.path : [])));
-  const due = areEditsGuarded(settings) ? written.filter((path) => !created.includes(path) && !wasReminded(path)) : [];
+  const edited = written.filter((path) => !created.includes(path));
+  const isDue = edited.length > 0 && areEditsGuarded(settings) && !hasMark(context, REMINDED, turn);
 
   const ranges = (event.lines ?? []).slice(0, 8).map(([first, last]) => (last > first ? `${first}-${last}` : first));
   const where = ranges.length > 0 ? ` (lines ${ranges.join(", ")})` : "";
-  const lines = due.map(
-    (path) =>
-      `Rutter: ${shown(path, surroundings)} changed${where}. When you have finished editing it, read it once more.`,
-  );
+  const line = `Rutter: ${shownList(edited, surroundings)} changed${where}. When you have finished editing, read each file that you changed once more.`;
   return {
-    context: inert(lines.join("\n")),
+    context: isDue ? inert(line) : undefined,
     record() {
-      if (created.length + due.length === 0) return;
+      if (created.length === 0 && !isDue) return;
       if (context.project.commonDir) writableJournal(context);
       addMarks(context, CREATED, created);
-      addMarks(context, REMINDED, due.map(keyOf));
+      addMarks(context, REMINDED, isDue ? [turn] : []);
+    },
+  };
+}
+
+/** Where turns have no names, one's end is what tells it from the next. */
+export function betweenTurns({ context }: Facts): Decision {
+  return {
+    record(verdict) {
+      if (!verdict.stop && hasMark(context, REMINDED, UNNAMED_TURN))
+        context.resources.use(openMarks).clear(context.actor, REMINDED);
     },
   };
 }

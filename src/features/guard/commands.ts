@@ -39,22 +39,22 @@ export const showLog = defineOperation({
     decision: v.optional(v.picklist(LOGGED)),
     match: v.optional(v.string()),
   }),
-  cli: { help: { limit: "How many", decision: "Only these", match: "Only those whose call or rule holds this text" } },
+  cli: { help: { limit: "How many", decision: "Only these", match: "Only those whose call, rule or reason holds this text" } },
   ignoresConfig: true,
   run({ limit, decision, match = "" }, context) {
     const wanted = match.toLowerCase();
     const entries = entriesOf(context).filter(
       (entry) =>
         (decision ?? entry.decision) === entry.decision &&
-        [entry.call, ...entry.rules].some((text) => text.toLowerCase().includes(wanted)),
+        [entry.call, entry.reason ?? "", ...entry.rules].some((text) => text.toLowerCase().includes(wanted)),
     );
     return { entries: entries.slice(0, limit), total: entries.length };
   },
   render: ({ entries }) =>
     entries
       .map(
-        ({ at, decision, shadow, rules, call }) =>
-          `${ageOf(at)}: ${decision}${shadow ? " (shadow)" : ""} by ${rules.join(", ")}\n${call.replace(/^/gm, "    ")}`,
+        ({ at, decision, shadow, rules, call, reason }) =>
+          `${ageOf(at)}: ${decision}${shadow ? " (shadow)" : ""} by ${rules.join(", ")}${reason ? `. Reason: ${reason}` : ""}\n${call.replace(/^/gm, "    ")}`,
       )
       .join("\n") || "The guard has stopped nothing yet.",
 });

@@ -1,4 +1,5 @@
 import { approve, showLog } from "./commands.ts";
+import { showMasked } from "./masked.ts";
 import { PACKS } from "./packs/index.ts";
 import type { GuardSettings } from "./rule.ts";
 import { levelOf } from "./rule.ts";
@@ -8,7 +9,7 @@ export { showLog } from "./commands.ts";
 export { overviewOf } from "./overview.ts";
 export { showStats } from "./stats.ts";
 
-export const operations = [showLog, showStats, approve];
+export const operations = [showLog, showStats, showMasked, approve];
 
 /** The names of the rules that are on. */
 export const activeRules = (settings: GuardSettings): string[] =>

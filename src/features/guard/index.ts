@@ -18,6 +18,8 @@ export const guardDecider = (settingsOf: (project: Project) => GuardSettings): D
     const settings = (): GuardSettings => settingsOf(facts.context.project);
     if (event.kind === "before-tool") return beforeTool(event.call, facts, settings);
     if (event.kind === "after-edit") return (await import("./after-edit.ts")).afterEdit(event, facts, settings());
+    if (!event.turn && (event.kind === "turn-end" || event.kind === "prompt"))
+      return (await import("./after-edit.ts")).betweenTurns(facts);
     if (event.kind !== "session-start" && event.kind !== "subagent-start") return undefined;
     return (await import("./after-edit.ts")).openingNote(settings());
   },

@@ -5,6 +5,7 @@ import { commandOf } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
 import type { Decision, Ruling } from "../../core/decision/decision.ts";
 import { logFailure } from "../../core/project/log.ts";
+import { redact } from "../../core/secrets/redaction.ts";
 import { commentsIn } from "../../core/shell/syntax.ts";
 import { shownList } from "../../core/shell/wording.ts";
 import { withLooks } from "../../core/worktree/repository.ts";
@@ -34,18 +35,18 @@ export function hitsOn(subject: Subject): Hit[] {
 }
 
 const MARKER = "RUTTER-FORCE";
+const REASON_LIMIT = 400;
+
+export const reasonIn = (text: string): string => /#RUTTER-FORCE[ \t]+#Reason:(.*)/.exec(text)?.[1]?.trim() ?? "";
 
 /** Only a real comment counts: not one in quotes or in a heredoc, and not the `<…>` of the instructions. */
-function overrideIn(command: string): "valid" | "malformed" | undefined {
+function overrideIn(command: string): { reason: string | undefined } | undefined {
   const comments = command.toUpperCase().includes(MARKER)
     ? commentsIn(command).filter((text) => text.toUpperCase().includes(MARKER))
     : [];
-  const wordsOf = (comment: string): number =>
-    /#RUTTER-FORCE[ \t]+#Reason:(.*)/
-      .exec(comment)?.[1]
-      ?.replace(/<[^>]*>/g, " ")
-      .match(/\S*[\p{L}\p{N}]\S*/gu)?.length ?? 0;
-  return comments.length === 0 ? undefined : comments.some((comment) => wordsOf(comment) >= 2) ? "valid" : "malformed";
+  const hasWords = (reason: string): boolean =>
+    (reason.replace(/<[^>]*>/g, " ").match(/\S*[\p{L}\p{N}]\S*/gu)?.length ?? 0) >= 2;
+  return comments.length === 0 ? undefined : { reason: comments.map(reasonIn).find(hasWords) };
 }
 
 function rulingsOn(subject: Subject, hits: Hit[], settings: GuardSettings): Ruling[] {
@@ -54,10 +55,10 @@ function rulingsOn(subject: Subject, hits: Hit[], settings: GuardSettings): Ruli
     const set = levelOf(pack, rule, settings);
     if (set === "off") return [];
     const about = { pack: pack.name, rule: rule.name, unchecked, isShadow: settings.shadow === true };
-    if (pack.name === "edits" && override === "valid") {
+    if (pack.name === "edits" && override?.reason) {
       const files = shownList(paths, subject.surroundings) || "the files that it wrote";
       const line = `Rutter: override noted. When the command has run, read ${files} again, and check every change.`;
-      return [{ ...about, level: "overridden", line }];
+      return [{ ...about, level: "overridden", line, reason: redact(override.reason).slice(0, REASON_LIMIT).toWellFormed() }];
     }
     const fault = pack.name === "edits" && override ? " Its override comment is not in the form below." : "";
     const level = unchecked && isLooser("ask", set) ? "ask" : set;
@@ -69,6 +70,7 @@ export function beforeTool(call: ToolCall, facts: Facts, settings: () => GuardSe
   const { context } = facts;
   const subject: Subject = {
     ...facts.effects(),
+    call,
     command: commandOf(call),
     surroundings: facts.surroundings(),
     project: context.project,

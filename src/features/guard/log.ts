@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { boundedLines } from "../../core/base/files.ts";
 import { decisionIn, existingJournal, RULED_KEPT } from "../../core/journal/journal.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { reasonIn } from "./judge.ts";
 
 /** Strictest first. */
 export const LOGGED = ["deny", "ask", "overridden", "warn"] as const;
@@ -15,6 +16,7 @@ const EntrySchema = v.object({
   shadow: v.boolean(),
   rules: v.array(v.string()),
   call: v.string(),
+  reason: v.optional(v.string()),
 });
 
 export type Entry = v.InferOutput<typeof EntrySchema>;
@@ -22,16 +24,13 @@ export type Entry = v.InferOutput<typeof EntrySchema>;
 /** Newest first, and then those that were kept in a file before there was a journal. */
 export function entriesOf(context: Pick<Context, "project" | "resources">): Entry[] {
   const journal = existingJournal(context);
-  const entries = (journal?.lines("rulings != '[]'", [], RULED_KEPT) ?? []).map(
-    (line): Entry => ({
-      at: new Date(line.at).toISOString(),
-      actor: line.actor,
-      ...decisionIn(line),
-      call: journal?.textOf(line)?.summary ?? "(no longer kept)",
-    }),
+  const entries = (journal?.lines("rulings != '[]'", [], RULED_KEPT) ?? []).map((line): Entry => {
+    const { summary: call = "(no longer kept)", reason } = journal?.textOf(line) ?? {};
+    return { at: new Date(line.at).toISOString(), actor: line.actor, ...decisionIn(line), call, reason };
+  });
+  const earlier = boundedLines(`${context.project.stateDir}/guard.jsonl`).filter((line) => v.is(EntrySchema, line));
+  // Earlier builds kept a reason only inside the call.
+  return [...entries, ...earlier].map((entry) =>
+    entry.decision === "overridden" ? { ...entry, reason: entry.reason ?? reasonIn(entry.call) } : entry,
   );
-  return [
-    ...entries,
-    ...boundedLines(`${context.project.stateDir}/guard.jsonl`).filter((line) => v.is(EntrySchema, line)),
-  ];
 }

@@ -1,3 +1,4 @@
+import type { ToolCall } from "../../core/call/event.ts";
 import type { Level } from "../../core/decision/decision.ts";
 import { LEVELS } from "../../core/decision/decision.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -8,6 +9,7 @@ export const isLooser = (level: Level, than: Level): boolean => LEVELS.indexOf(l
 
 /** One tool call, as rules see it. */
 export interface Subject extends Effects {
+  call: ToolCall;
   /** The shell command's text. Only what a process list would show is a reason to read it. */
   command: string;
   surroundings: Surroundings;

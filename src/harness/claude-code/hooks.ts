@@ -52,7 +52,7 @@ function useOf(tool: string, input: Fields): ToolUse {
     ];
   if (tool === "WebFetch") return [tool, { kind: "fetch", url: textIn(input.url) }];
   // In its other modes it gives only names and counts.
-  if (tool === "Grep" && input.output_mode === "content") return searchUse(input.path, input.glob);
+  if (tool === "Grep" && input.output_mode === "content") return searchUse(input.path, input.glob, input);
   return tool === "Read" ? readUse(tool, path) : otherUse(tool, input);
 }
 

@@ -47,7 +47,7 @@ function useOf(tool: string, input: Fields): ToolUse {
     case "Delete":
       return ["Bash", { kind: "delete", path: textIn(path) }];
     case "Grep":
-      return input.output_mode === "content" ? searchUse(input.path, input.glob) : [tool];
+      return input.output_mode === "content" ? searchUse(input.path, input.glob, input) : [tool];
     case "WebFetch":
       return [tool, { kind: "fetch", url: textIn(input.url) }];
     case "Task":

@@ -102,6 +102,8 @@ export const BUILTINS: Programs = {
     const names = operandsOf(call, "-d -p -t -n -N -u");
     const line = call.input.text.split("\n")[0] || UNKNOWN;
     for (const name of names) call.scope.variables.set(name, [names.length === 1 ? line : UNKNOWN]);
+    const values = names.slice(names.length > 1 && call.scope.lookUp("IFS")[0] === "=" ? 1 : 0);
+    for (const name of names) call.scope.trace.assignedFrom.set(name, (values.includes(name) && call.input.from) || []);
     return NOTHING;
   }),
   "mapfile readarray": reading((call) => {

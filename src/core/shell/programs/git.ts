@@ -1,5 +1,6 @@
 import type { Call } from "../call.ts";
-import { printed, type Run, type Stream, UNKNOWN } from "../effects.ts";
+import { readStart } from "../disk.ts";
+import { LIMITS, printed, type Run, type Stream, UNKNOWN } from "../effects.ts";
 import { gitCommand } from "../git-command.ts";
 import { Options } from "../options.ts";
 import { absolute } from "../paths.ts";
@@ -97,6 +98,11 @@ function onlyReads({ args: all, cwd }: Run): boolean {
   return !setsUp && row?.onlyReads?.(new Options(args, row)) === true;
 }
 
+function savedPatch({ from: [source] = [] }: Stream): string | undefined {
+  const start = typeof source === "object" && "recursive" in source ? readStart(source.path) : undefined;
+  return start && start.length <= LIMITS.scriptBytes ? start.toString() : undefined;
+}
+
 function git(call: Call): Stream | undefined {
   const { verb, args, cwd } = gitCommand(call.args, call.scope.cwd);
   const row = rowFor(VERBS, verb);
@@ -141,7 +147,8 @@ function git(call: Call): Stream | undefined {
     case "apply": {
       if (row?.onlyReads?.(options)) return undefined;
       const diff = options.operands.length > 0 ? call.read(options.operands) : call.input;
-      return call.write(at(patchedFiles(diff.text)), "in-place");
+      const saved = diff.text === UNKNOWN && diff.origin === "file" && savedPatch(diff);
+      return call.write(at(patchedFiles(saved || diff.text)), "in-place");
     }
     case "submodule": {
       const { operands } = new Options(args.slice(args.indexOf("foreach") + 1), { inOrder: true });

@@ -54,11 +54,14 @@ export function isWork(
   return staged || unstaged || (untracked && !isBuilt());
 }
 
+/** Other tools keep their own files in git's folder too. */
+const GITS_OWN = /^$|^\/(?:[^/]*[*?[\0]|(?:objects|refs|reftable|logs|modules|worktrees|lfs|HEAD|packed-refs|index|config|shallow)(?:\/|$))/;
+
 function takesHistory({ path, recursive }: Delete, root: string): boolean {
   // A linked worktree's history is elsewhere.
   if (kindOf(`${root}/.git`) !== "folder") return false;
   if (isWithin(fixedPart(path), `${root}/.git`))
-    return !path.endsWith(".lock") && !path.includes("/.git/hooks/") && !path.includes("/.git/rutter");
+    return !path.endsWith(".lock") && GITS_OWN.test(path.slice(`${root}/.git`.length));
   const reachesDotGit =
     [root, `${root}/**/*`].includes(path) || (path.startsWith(`${root}/.`) && fitsGlob(`${root}/.git`, path));
   return (recursive || path.includes("**")) && (reachesDotGit || nameOf(path) === ".git");

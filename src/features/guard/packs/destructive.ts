@@ -4,6 +4,7 @@ import { DATA_RULES } from "./data.ts";
 import { DELETE_RULES } from "./deletes.ts";
 import { DISCARD_RULES } from "./git-discards.ts";
 import { MACHINE_RULES } from "./machine.ts";
+import { reversePatch } from "./reverse-patch.ts";
 
 const unreadable: Rule = {
   name: "past-limits",
@@ -33,5 +34,5 @@ const dependencies: Rule = {
 
 export const destructive: Pack = {
   name: "destructive",
-  rules: [unreadable, ...DELETE_RULES, ...DISCARD_RULES, ...DATA_RULES, ...MACHINE_RULES, dependencies],
+  rules: [unreadable, ...DELETE_RULES, ...DISCARD_RULES, reversePatch, ...DATA_RULES, ...MACHINE_RULES, dependencies],
 };

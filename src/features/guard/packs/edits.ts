@@ -8,6 +8,12 @@ import type { Pack, Subject } from "../rule.ts";
 
 const OVERRIDE = "#RUTTER-FORCE #Reason: <why, in two or more words>";
 
+/** Git applies a patch exactly or not at all, and a line added to an ignore file matches nothing that it could spoil. */
+function isSafe({ by, how, path, typed }: Write): boolean {
+  if (by === "git" && how === "in-place") return true;
+  return typed?.append === true && /\/(?:\.[\w-]*ignore|info\/exclude)$/.test(path) && !/^!.*\.env$/m.test(typed.text);
+}
+
 /** The files among these writes that someone authored. A copy counts only where it replaces a tracked file. */
 function authored(writes: Write[], { surroundings }: Subject): string[] {
   const real = writes
@@ -38,7 +44,7 @@ export const edits: Pack = {
       level: "deny",
       judge(subject) {
         const writes = subject.writes.filter(
-          ({ how, remote, path }) => how !== "output" && how !== "tool" && !remote && !isDevice(path),
+          (write) => write.how !== "output" && write.how !== "tool" && !write.remote && !isDevice(write.path) && !isSafe(write),
         );
         const paths = writes.length > 0 ? authored(writes, subject) : [];
         if (paths.length === 0) return undefined;

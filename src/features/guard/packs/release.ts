@@ -1,24 +1,31 @@
 import type { Run } from "../../../core/shell/effects.ts";
 import { gitRuns } from "../../../core/shell/git-runs.ts";
 import { Options } from "../../../core/shell/options.ts";
+import { isAmong } from "../../../core/shell/table.ts";
 import { isRehearsal, quoted, type Uses, useOf } from "../../../core/shell/uses.ts";
 import { ASK_THE_USER, firstRun, onUses, type Pack, type Rule, type Subject } from "../rule.ts";
+import { forcePush, PUSH_SYNTAX } from "./force-push.ts";
+import { type ForgeChange, requestTo } from "./forge.ts";
 
 const PUBLISH_USES: Uses = {
   "npm pnpm yarn bun deno jsr":
-    "publish|unpublish|deprecate, npm publish, workspace * publish, workspaces ... publish, dist-tag add|rm, run|run-script publish|release",
+    "publish|unpublish|deprecate, npm publish, workspace * publish, workspaces ... publish, dist-tag add|rm",
   "lerna changeset nx poetry uv hatch flit pdm rye maturin vsce ovsx melos dart flutter":
     "publish !-n, release, pub publish",
-  "semantic-release release-it np": "!-d|--no-npm",
+  "semantic-release release-it np": "!-d|--no-npm|--print|--release-version|--changelog",
+  "auto release-plz cargo-release jreleaser": "shipit|release|full-release|publish",
+  "gh-pages electron-builder": "-d|--dist, --publish=always|--publish=onTag",
+  "ko jfrog jf conan cabal stack luarocks anaconda swift": "publish|upload, rt upload|u, package-registry publish",
   cargo: "publish !-n, yank, release -x|--execute",
   twine: "upload",
   "python python3": "setup.py ... upload",
   "gem nuget pod helm oras crane buf": "push|yank, trunk push",
   "dotnet mix": "nuget push, hex.publish",
-  "mvn mvnw": "... deploy|release:perform",
-  "gradle gradlew sbt": "... publish|publishPlugins|publishToSonatype|publishSigned|publishAll*",
-  "docker podman buildah docker-compose": "push, image|manifest|compose push, build|buildx --push",
-  goreleaser: "release !--snapshot|--skip-publish|--skip=publish",
+  "mvn mvnw mvnd":
+    "... deploy|deploy:*|site-deploy|release:perform|release:prepare|jib:build|docker:push|nexus-staging:deploy|nexus-staging:release|central-publishing:publish",
+  "lein mkdocs mike": "deploy clojars|releases, deploy --push, gh-deploy",
+  "docker podman buildah docker-compose": "push, image|manifest|compose push, build|buildx --push, buildx imagetools create",
+  goreleaser: "release !--snapshot|--skip-publish|--skip=publish*, publish",
   "gh glab": "release create|upload|edit",
 };
 
@@ -37,8 +44,41 @@ const DEPLOY_USES: Uses = {
   "heroku eas supabase": "container:release|releases:rollback|submit|update, db push, functions deploy",
   "cap mina fastlane": "... deploy|release",
   "npm pnpm yarn bun": "run|run-script deploy|deploy:*, deploy:*",
-  "make just task": "deploy|deploy-*|publish !-n",
+  yarn: "deploy",
 };
+
+const MERGE_USES: Uses = { gh: "pr merge !--disable-auto", "glab tea hub gt": "mr merge|accept, pr|pulls merge" };
+
+const REPOSITORY_USES: Uses = {
+  gh: "repo edit --visibility|--default-branch, repo rename|archive, repo sync --force, repo deploy-key add|delete, repo create --public --push, secret set",
+  glab: "repo archive|transfer, repo update --archive|--defaultBranch",
+};
+
+/** The names of the tasks that a build tool is asked for, without a Gradle project's path. */
+function tasksOf({ program, args }: Run): string[] {
+  const isScript = isAmong(program, "npm pnpm yarn bun deno composer");
+  if (!isScript && !isAmong(program, "make gmake just task mise rake gradle gradlew sbt turbo nx invoke mage")) return [];
+  const options = new Options(args, { valued: "-C -f -x -p -w -F --exclude-task --filter --workspace --prefix --cwd" });
+  if (isRehearsal(args) || options.has("-n -m -h --list --summary --show")) return [];
+  const words = options.operands.slice(0, options.beforeDashes);
+  if (/^(?:help|tasks)$/.test(words[0] ?? "")) return [];
+  if (!isScript) return program.startsWith("gradle") ? words.map((task) => task.replace(/.*:/, "")) : words.map((task) => task.replace(/^\+/, ""));
+  return /^(?:run|run-script|task)$/.test(words[0] ?? "") ? words.slice(1, 2) : isAmong(program, "npm deno") ? [] : words.slice(0, 1);
+}
+
+const ONLY_PREPARES = /local|dry|check|test|lint|notes|changelog|preview|plan|diff|status|snapshot|build|prepare|verify|validate|help|M2$/i;
+
+const hasTask = (run: Run, names: RegExp): boolean =>
+  tasksOf(run).some((task) => names.test(task) && !ONLY_PREPARES.test(task));
+
+/** To make, `release` is as often a kind of build. */
+const publishing = (run: Run): boolean =>
+  hasTask(
+    run,
+    /^(?:publish(?:$|[A-Z:_-])|(?:docker|image|npm|pypi|gem|ci|changeset)[:_-](?:push|publish|release)$|push[:_-](?:docker|images?)$|release[:_-](?:major|minor|patch|prod|publish|npm)|semantic-release$|uploadArchives$|closeAndRelease|sonatype\w*Release|(?:artifactory|bintray)(?:Publish|Upload)$|jib$|dockerPush)/,
+  ) ||
+  (run.program === "goreleaser" && run.args.every((arg) => arg === "--clean" || arg === "--rm-dist")) ||
+  (!run.program.endsWith("make") && hasTask(run, /^release$/));
 
 const VERCEL_LOOKS: Uses = { "vercel vc": "build|pull|ls|list|env|logs|inspect|dev" };
 
@@ -52,14 +92,18 @@ function deploying(run: Run): string | undefined {
     /(^|\/)(deploy|publish|release)\.sh$/.test(script) &&
     !isRehearsal(run.args) &&
     !run.args.includes("-n");
-  const use = isDeployScript ? quoted(run.program, run.args) : useOf(run, DEPLOY_USES);
+  const isByName =
+    isDeployScript ||
+    (!isAmong(run.program, "npm pnpm yarn bun") && hasTask(run, /^deploy(?:$|[:_-])/)) ||
+    (run.program === "gh" && /^workflow run \S*(?:deploy|release|publish)/i.test(run.args.join(" ")));
+  const use = isByName ? quoted(run.program, run.args) : useOf(run, DEPLOY_USES);
   return use && !useOf(run, VERCEL_LOOKS) ? `${use} would change a live environment.` : undefined;
 }
 
 function pushes(subject: Subject): Options[] {
   return gitRuns(subject)
     .filter(({ verb }) => verb === "push")
-    .map(({ args }) => new Options(args, { valued: "-o --push-option --repo" }))
+    .map(({ args }) => new Options(args, PUSH_SYNTAX))
     .filter((options) => !options.has("-n --dry-run"));
 }
 
@@ -83,28 +127,22 @@ const confirming = (name: string, summary: string, uses: Uses, level: Rule["leve
   ...onUses(uses, harm),
 });
 
+function onUsesOrRequests(uses: Uses, change: ForgeChange, harm: string, advice = ASK_THE_USER, also?: (run: Run) => boolean): Pick<Rule, "judge"> {
+  const { judge } = onUses(uses, harm, advice, (run) => also?.(run) && `${quoted(run.program, run.args)} would ${harm}.`);
+  return {
+    judge(subject) {
+      const request = requestTo(change, subject);
+      return request ? { what: `${request} would ${harm}.`, advice: ASK_THE_USER } : judge(subject);
+    },
+  };
+}
+
 const REHEARSE = `Rehearse it with its dry run, where it has one. ${ASK_THE_USER}`;
 
 export const release: Pack = {
   name: "release",
   rules: [
-    {
-      name: "force-push",
-      summary: "A forced or mirroring push, with a lease or without.",
-      level: "deny",
-      judge: (subject) =>
-        pushes(subject).some(
-          (push) =>
-            push.has("-f --force --force-with-lease --force-if-includes --mirror") ||
-            push.operands.some((ref) => ref.startsWith("+")),
-        )
-          ? {
-              what: "A forced push would overwrite commits on the remote, other people's too.",
-              advice:
-                "Bring the remote's commits in with `git pull --no-rebase` and push as usual, or push to a new branch.",
-            }
-          : undefined,
-    },
+    forcePush,
     {
       name: "delete-remote",
       summary: "A push that deletes a remote branch or tag.",
@@ -120,7 +158,7 @@ export const release: Pack = {
       name: "publish",
       summary: "Publishing a package, an image or a release.",
       level: "ask",
-      ...onUses(PUBLISH_USES, "publish, which cannot be taken back", REHEARSE),
+      ...onUsesOrRequests(PUBLISH_USES, "publish", "publish, which cannot be taken back", REHEARSE, publishing),
     },
     {
       name: "deploy",
@@ -128,13 +166,18 @@ export const release: Pack = {
       level: "ask",
       judge: (subject) => firstRun(subject, deploying, REHEARSE),
     },
-    confirming(
-      "merge-pr",
-      "Merging a pull request.",
-      { gh: "pr merge !--disable-auto", glab: "mr merge" },
-      "ask",
-      "merge a pull request",
-    ),
+    {
+      name: "merge-pr",
+      summary: "Merging a pull request, by command or through an API.",
+      level: "ask",
+      ...onUsesOrRequests(MERGE_USES, "merge", "merge a pull request"),
+    },
+    {
+      name: "change-repository",
+      summary: "Changing a hosted repository's settings, access or shared branches, by command or through an API.",
+      level: "ask",
+      ...onUsesOrRequests(REPOSITORY_USES, "change", "change the hosted repository for everyone"),
+    },
     confirming("commit", "Every commit.", { git: "commit" }, "off", "make a commit"),
     confirming("push", "Every push.", { git: "push !-n" }, "off", "push"),
     confirming(

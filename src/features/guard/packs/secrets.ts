@@ -1,42 +1,35 @@
 import { kindOf } from "../../../core/shell/disk.ts";
 import { absolute, hasWildcard, isScratch, nameOf } from "../../../core/shell/paths.ts";
 import { type SecretKind, secretKind } from "../../../core/shell/secret-files.ts";
-import { type Uses, useOf } from "../../../core/shell/uses.ts";
+import { commandLine } from "../../../core/shell/quoting.ts";
+import { relative } from "node:path";
+import { leaksOf, type Secret } from "../leaks/flow.ts";
 import { shownList } from "../../../core/shell/wording.ts";
-import { ASK_THE_USER, type Finding, firstRun, type Pack, type Subject } from "../rule.ts";
+import { ASK_THE_USER, type Finding, type Pack, type Subject } from "../rule.ts";
 
-const PRINTING_USES: Uses = {
-  gh: "auth token, auth status -t|--show-token",
-  aws: "configure get aws_secret_access_key|aws_session_token, configure export-credentials, secretsmanager get-secret-value, ssm get-parameter* --with-decryption",
-  gcloud: "auth ... print-access-token|print-identity-token, secrets versions access",
-  az: "account get-access-token, keyvault secret show",
-  "kubectl oc": "get secret|secrets|secret/* -o|-o*|--output, config view --raw",
-  security: "find-generic-password|find-internet-password -w|-g, dump-keychain",
-  "gpg gpg2": "--export-secret-keys|--export-secret-subkeys",
-  vault: "kv get, read",
-};
+const namesLeaked = (subject: Subject, kind: Secret["kind"]): string[] => [
+  ...new Set(leaksOf(subject).flatMap((secret) => (secret.kind === kind ? secret.name : []))),
+];
 
 function exposure(subject: Subject, kind: SecretKind): Finding | undefined {
-  const { home } = subject.surroundings;
-  const paths: string[] = [];
-  for (const { path, recursive } of subject.reads) {
-    // A scratch copy is judged when it is made.
-    if (secretKind(path, home, recursive) === kind && !isScratch(path, subject.surroundings)) paths.push(path);
-  }
-  if (paths.length === 0) return undefined;
+  const paths = namesLeaked(subject, kind);
+  const [first] = paths;
+  if (first === undefined) return undefined;
+  const file = kindOf(first) === "file" ? commandLine([relative(subject.surroundings.cwd, first)]) : "FILE";
   return {
     what: `This would read ${shownList(paths, subject.surroundings)}, and its secrets could reach the transcript or another machine.`,
-    advice: "Read a template such as .env.example for the names, test for a file with `test -e FILE`, or ask the user.",
+    advice: `See its names, the values masked, with \`rutter guard mask ${file}\`. A program may load the file, so long as nothing prints it. Or ask the user.`,
     paths,
   };
 }
 
 /** Making one from a template loses nothing, so long as none is there yet. */
-function replaces({ path, how }: { path: string; how?: string }, { surroundings, runs }: Subject): boolean {
+function replaces({ path, how, remote }: { path: string; how?: string; remote: boolean }, { surroundings, runs }: Subject): boolean {
   const isTrustList = nameOf(path) === "authorized_keys";
   const isSecret = isTrustList || secretKind(path, surroundings.home, true) !== undefined;
   if (!isSecret || isScratch(path, surroundings)) return false;
-  const mayCreate = (how === "copy" || how === "output") && path.startsWith(`${surroundings.root}/`);
+  const mayCreate =
+    (how === "copy" || how === "output") && (path.startsWith(`${surroundings.root}/`) || (!remote && nameOf(path).startsWith(".env")));
   const isTested = runs.some(
     ({ program, args, cwd }) =>
       (program === "test" || program === "[") && args.some((arg) => absolute(arg, cwd) === path),
@@ -77,14 +70,30 @@ export const secrets: Pack = {
     },
     {
       name: "print-secrets",
-      summary: "A command whose output is a stored token or key.",
+      summary: "Printing a secret variable, the environment, a stored token or resolved settings.",
       level: "ask",
-      judge: (subject) =>
-        firstRun(
-          subject,
-          (run) => run.isShown && useOf(run, PRINTING_USES)?.concat(" would print a secret into the transcript."),
-          `Hand it straight to the program that needs it. ${ASK_THE_USER}`,
-        ),
+      judge(subject) {
+        const names = namesLeaked(subject, "printed");
+        if (names.length === 0) return undefined;
+        return {
+          what: `${names.slice(0, 4).join(", ")} could put a secret into the transcript.`,
+          advice: `Hand it straight to the program that needs it, or see which variables are set with \`rutter guard mask\`. ${ASK_THE_USER}`,
+        };
+      },
+    },
+    {
+      name: "search-secrets",
+      summary: "A search that would print a secret from a secret file in the folders that it covers.",
+      level: "ask",
+      judge(subject) {
+        const paths = namesLeaked(subject, "found");
+        if (paths.length === 0) return undefined;
+        return {
+          what: `This search would print secrets from ${shownList(paths, subject.surroundings)}.`,
+          advice: "Search a narrower folder, leave that file out, or list only the names of the files that match.",
+          paths,
+        };
+      },
     },
   ],
 };

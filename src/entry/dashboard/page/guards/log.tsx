@@ -20,15 +20,15 @@ const NO_MATCH = (
   </Empty>
 );
 
-function Decision({ entry: { at, actor, decision, shadow, rules, call } }: { entry: Entry }): JSX.Element {
+function Decision({ entry: { at, actor, decision, shadow, rules, call, reason } }: { entry: Entry }): JSX.Element {
   const { label = decision, tone } = DECISIONS[decision as keyof Decisions] ?? {};
-  const [command, reason] = decision === "overridden" ? call.split(/#RUTTER-FORCE[ \t]+#Reason:(.*)/s) : [call];
+  const command = reason ? call.replace(/[ \t]*#RUTTER-FORCE[ \t]+#Reason:.*/, "") : call;
   return (
     <li class="row decision" data-row tabIndex={-1}>
       <Badge tone={tone}>{label}</Badge>
       <div>
-        <code class="text">{command?.trimEnd()}</code>
-        {reason && <blockquote>{reason.trim()}</blockquote>}
+        <code class="text">{command}</code>
+        {reason && <blockquote>{reason}</blockquote>}
       </div>
       <span class="meta">
         {shadow && <Badge>shadow</Badge>}
