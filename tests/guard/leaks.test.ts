@@ -14,6 +14,7 @@ box.write("deploy.env", `DEPLOY_TOKEN=${VALUE}\n`);
 box.git("add", "deploy.env");
 box.write(".env", `# Local settings\nPORT=3000\nAPI_KEY=${VALUE}\nSIGNING=${KEY_LINE}\n`);
 box.write(".env.multi", `CERT="first\n${KEY_LINE}\n"\n`);
+box.write(join(box.home, ".zshrc"), `alias l=ls\nexport NPM_TOKEN=${VALUE}\n`);
 box.write("config/secrets.yml", `db:\n  password: ${VALUE}\n`);
 
 const rulesOn = async (tool, input) => (await judged(box, toolCall(box.repo, tool, input))).rules;
@@ -103,7 +104,11 @@ describe("guard mask", () => {
 
   test.each([
     ["a.env", `# OLD=${VALUE}\nexport A="one\nplum=${VALUE}\n" # ${VALUE}\r\nB=\nC='\nplum=x'`, "A=***\nB=\nC=***"],
-    ["b.env", `A=-----BEGIN X-----\nplum=\n-----END X-----\nB=x\\\nplum=1\n${KEY_LINE}=\nC="open\nplum=1`, "A=***\nB=***\nC=***"],
+    [
+      "b.env",
+      `A=-----BEGIN X-----\nplum=\n-----END X-----\nB=x\\\nplum=1\n${KEY_LINE}=\nC="open\nplum=1`,
+      "A=***\nB=***\nC=***",
+    ],
     ["credentials", `; ${VALUE}\n[default]\nkey = ${VALUE}\n  plum=more\n`, "default.key=***"],
     ["c.json", JSON.stringify({ a: { b: [VALUE], c: "" }, [ADDRESS]: 1 }), "a.b.0=***\na.c=\n***=***"],
     ["d.yml", `# ${VALUE}\na:\n  b: |\n    plum: ${VALUE}\n`, "a.b=***"],

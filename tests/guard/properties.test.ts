@@ -12,9 +12,14 @@ const place = { cwd: project.root, scratchDirs: [] };
 const surroundings = surroundingsOf(place, project);
 const effects = (command) => effectsOf({ kind: "shell", command }, surroundings);
 const rulesOn = (command) =>
-  hitsOn({ ...effects(command), call: shellEvent(command, surroundings).call, command, surroundings, project, isAgentsOwn: () => false }).map(
-    ({ rule }) => rule.name,
-  );
+  hitsOn({
+    ...effects(command),
+    call: shellEvent(command, surroundings).call,
+    command,
+    surroundings,
+    project,
+    isAgentsOwn: () => false,
+  }).map(({ rule }) => rule.name);
 
 const cases = [...(await casesIn("sample")), ...(await casesIn("more"))].map(({ command }) => command);
 const vocabulary = [...new Set(cases.flatMap((command) => command.split(/\s+/)))];

@@ -10,7 +10,7 @@ export interface Replacement {
 /** What a tool call would do, for the tools that Rutter understands. */
 export type ToolAction =
   | { kind: "shell"; command: string; inBackground?: boolean }
-  | { kind: "read"; path: string; /** For a search: the arguments with which ripgrep would do it. */ search?: string[] }
+  | { kind: "read"; path: string /** For a search: the arguments with which ripgrep would do it. */; search?: string[] }
   | { kind: "write"; path: string; change?: string | Replacement[] }
   | { kind: "delete"; path: string }
   | { kind: "move"; path: string; to: string }

@@ -115,7 +115,9 @@ export class Journal {
     if (!last) return;
     this.store.write((db) => {
       db.query("DELETE FROM journal_text WHERE seq <= ? AND body ->> 'summary' = ''").run(last);
-      db.query("UPDATE journal_text SET body = json_remove(body, '$.cwd', '$.actions', '$.notes') WHERE seq <= ?").run(last);
+      db.query("UPDATE journal_text SET body = json_remove(body, '$.cwd', '$.actions', '$.notes') WHERE seq <= ?").run(
+        last,
+      );
     });
   }
 

@@ -1,4 +1,14 @@
-import { type Delete, DOWNLOADED, joined, NOTHING, printed, type Run, type Stream, UNKNOWN, type Write } from "./effects.ts";
+import {
+  type Delete,
+  DOWNLOADED,
+  joined,
+  NOTHING,
+  printed,
+  type Run,
+  type Stream,
+  UNKNOWN,
+  type Write,
+} from "./effects.ts";
 import type { Options } from "./options.ts";
 import { absolute, isDevice, isWithin } from "./paths.ts";
 import type { ShellState } from "./scope.ts";

@@ -8,6 +8,8 @@ export const DOWNLOADED = "\0\x01\0";
 /** Where a text came from: a run's output, a file, or the variable of this name that the shell started with. */
 export type Source = Run | Read | string;
 
+export const isRead = (source: Source | undefined): source is Read => typeof source === "object" && "by" in source;
+
 /** What flows through a pipe, a redirection or a substitution. */
 export interface Stream {
   text: string;

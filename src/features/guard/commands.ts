@@ -39,7 +39,9 @@ export const showLog = defineOperation({
     decision: v.optional(v.picklist(LOGGED)),
     match: v.optional(v.string()),
   }),
-  cli: { help: { limit: "How many", decision: "Only these", match: "Only those whose call, rule or reason holds this text" } },
+  cli: {
+    help: { limit: "How many", decision: "Only these", match: "Only those whose call, rule or reason holds this text" },
+  },
   ignoresConfig: true,
   run({ limit, decision, match = "" }, context) {
     const wanted = match.toLowerCase();

@@ -58,7 +58,9 @@ function rulingsOn(subject: Subject, hits: Hit[], settings: GuardSettings): Ruli
     if (pack.name === "edits" && override?.reason) {
       const files = shownList(paths, subject.surroundings) || "the files that it wrote";
       const line = `Rutter: override noted. When the command has run, read ${files} again, and check every change.`;
-      return [{ ...about, level: "overridden", line, reason: redact(override.reason).slice(0, REASON_LIMIT).toWellFormed() }];
+      return [
+        { ...about, level: "overridden", line, reason: redact(override.reason).slice(0, REASON_LIMIT).toWellFormed() },
+      ];
     }
     const fault = pack.name === "edits" && override ? " Its override comment is not in the form below." : "";
     const level = unchecked && isLooser("ask", set) ? "ask" : set;

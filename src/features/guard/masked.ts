@@ -50,7 +50,14 @@ function settingsInLines(text: string): Setting[] {
 }
 
 function settingsIn(text: string, path: string): Setting[] {
-  const parser = /^\s*\{/.test(text) || path.endsWith(".json") ? Bun.JSONC : path.endsWith(".toml") ? Bun.TOML : /\.ya?ml$|kube\/?config$/.test(path) ? Bun.YAML : undefined;
+  const parser =
+    /^\s*\{/.test(text) || path.endsWith(".json")
+      ? Bun.JSONC
+      : path.endsWith(".toml")
+        ? Bun.TOML
+        : /\.ya?ml$|kube\/?config$/.test(path)
+          ? Bun.YAML
+          : undefined;
   try {
     return parser ? settingsInData(parser.parse(text)) : settingsInLines(text);
   } catch {
@@ -71,7 +78,8 @@ export const showMasked = defineOperation({
     const path = resolve(workingFolder(), file);
     const bytes = readStart(realOf(path, true));
     if (!bytes) throw new Failure("not_found", `${file} is not a file. Check its path.`);
-    if (bytes.length > LIMITS.scriptBytes) throw new Failure("unreadable", `${file} is over 256 KiB, too large for settings.`);
+    if (bytes.length > LIMITS.scriptBytes)
+      throw new Failure("unreadable", `${file} is over 256 KiB, too large for settings.`);
     return { settings: settingsIn(bytes.toString().replace(/^\ufeff|\r/g, ""), path) };
   },
   render: ({ settings }) =>

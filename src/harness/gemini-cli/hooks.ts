@@ -37,7 +37,9 @@ function useOf({ tool_name, mcp_context }: Fields, input: Fields): ToolUse {
     case "replace":
       return writeUse("Edit", input.file_path, [replacement(input.old_string, input.new_string, input.allow_multiple)]);
     case "grep_search":
-      return input.names_only ? ["Grep"] : searchUse(input.dir_path, input.include_pattern, input, input.case_sensitive !== true);
+      return input.names_only
+        ? ["Grep"]
+        : searchUse(input.dir_path, input.include_pattern, input, input.case_sensitive !== true);
     case "web_fetch":
       return [
         "WebFetch",

@@ -1,6 +1,6 @@
 import type { Call } from "../call.ts";
 import { readStart } from "../disk.ts";
-import { LIMITS, printed, type Run, type Stream, UNKNOWN } from "../effects.ts";
+import { isRead, LIMITS, printed, type Run, type Stream, UNKNOWN } from "../effects.ts";
 import { gitCommand } from "../git-command.ts";
 import { Options } from "../options.ts";
 import { absolute } from "../paths.ts";
@@ -99,7 +99,7 @@ function onlyReads({ args: all, cwd }: Run): boolean {
 }
 
 function savedPatch({ from: [source] = [] }: Stream): string | undefined {
-  const start = typeof source === "object" && "recursive" in source ? readStart(source.path) : undefined;
+  const start = isRead(source) ? readStart(source.path) : undefined;
   return start && start.length <= LIMITS.scriptBytes ? start.toString() : undefined;
 }
 

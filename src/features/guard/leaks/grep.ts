@@ -29,7 +29,11 @@ export function grepOf({ program, args, cwd }: Pick<Run, "program" | "args" | "c
     family,
     options,
     cwd: git?.cwd ?? cwd,
-    patterns: options.has("-f --file") ? [UNKNOWN] : hasOwn ? options.values("-e --regexp") : options.operands.slice(0, 1),
+    patterns: options.has("-f --file")
+      ? [UNKNOWN]
+      : hasOwn
+        ? options.values("-e --regexp")
+        : options.operands.slice(0, 1),
     roots: options.operands.slice(hasOwn ? 0 : 1),
     isBasic: family !== "rg" && program !== "egrep" && !options.has("-E -P --extended-regexp --perl-regexp"),
   };
@@ -39,7 +43,15 @@ export const printsNoLines = ({ options, family }: Grep): boolean =>
   options.has("-l -q -c --files --files-with-matches --files-without-match --name-only --quiet --count") ||
   (family !== "rg" && options.has("-L"));
 
-const CLASSES: Record<string, string> = { alpha: "A-Za-z", alnum: "A-Za-z\\d", upper: "A-Z", lower: "a-z", digit: "\\d", space: "\\s", blank: " \\t" };
+const CLASSES: Record<string, string> = {
+  alpha: "A-Za-z",
+  alnum: "A-Za-z\\d",
+  upper: "A-Z",
+  lower: "a-z",
+  digit: "\\d",
+  space: "\\s",
+  blank: " \\t",
+};
 
 function regexOf({ patterns, options, isBasic }: Grep): RegExp | undefined {
   const sourceOf = (pattern: string): string => {

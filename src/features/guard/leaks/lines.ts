@@ -3,12 +3,16 @@ import { isSecretName, secretsAmong } from "../../../core/secrets/named.ts";
 import { holdsSecret } from "../../../core/secrets/redaction.ts";
 import { readStart, realOf } from "../../../core/shell/disk.ts";
 
-/** These addresses carry a password more often than not. */
-const CONNECTION = /(?:^|_)(?:(?:DATABASE|DB|POSTGRES(?:QL)?|MYSQL|MONGO(?:DB)?|REDIS|AMQP|WEBHOOK)_UR[LI]|DSN|CONNECTION_STRING)$/;
+/** These hold a secret more often than not, though redaction cannot count on that. */
+const OFTEN_SECRET =
+  /(?:^|_)(?:(?:DATABASE|DB|POSTGRES(?:QL)?|MYSQL|MONGO(?:DB)?|REDIS|AMQP|WEBHOOK)_UR[LI]|DSN|CONNECTION_STRING|SK|AUTH|JWT|COOKIE)$/;
+
+const MEASURE = /_(?:COUNT|SIZE|LEN|LENGTH|USAGE|BUDGET|SET|STATUS)$/;
 
 /** By its value where that is known, and otherwise by its name. */
 export function isSecretVariable(name: string, value: string | undefined): boolean {
-  if (!value) return name === name.toUpperCase() && (isSecretName(name) || CONNECTION.test(name));
+  if (!value)
+    return name === name.toUpperCase() && !MEASURE.test(name) && (isSecretName(name) || OFTEN_SECRET.test(name));
   return secretsAmong({ [name]: value }).size > 0 || holdsSecret(`${name}=${value}`);
 }
 
@@ -22,8 +26,20 @@ export function isSecretLine(line: string): boolean {
   const isSecret = ([, name = "", value = ""]: string[]): boolean =>
     /^[^$<{[]/.test(value) &&
     (isSecretName(name.replace(/(?<=[a-z])(?=[A-Z])|[.-]/g, "_")) || isSecretVariable(name, value));
-  return looksRandom(line) || /:\/\/[^\s/@]*:[^\s/@]+@/.test(line) || line.matchAll(SETTING).some(isSecret) || holdsSecret(line);
+  return (
+    looksRandom(line) ||
+    /:\/\/[^\s/@]*:[^\s/@]+@/.test(line) ||
+    line.matchAll(SETTING).some(isSecret) ||
+    holdsSecret(line)
+  );
 }
+
+/** In a file that is mostly not secret, such as a shell's profile. */
+export const secretAssignmentsIn = (path: string): string[] =>
+  (linesOf(path) ?? []).filter((line) => {
+    const [, name = "", value = ""] = /(\w+) ?= ?["']?([^\s"'$`]+)/.exec(line) ?? [];
+    return value !== "" && isSecretVariable(name, value);
+  });
 
 /** Undefined for what cannot be read. */
 export function linesOf(path: string): string[] | undefined {

@@ -3,7 +3,16 @@ import { relative } from "node:path";
 import { fitsGlob } from "../../../core/base/globs.ts";
 import { entriesIn, kindOf } from "../../../core/shell/disk.ts";
 import { isRegenerable } from "../../../core/shell/file-kinds.ts";
-import { absolute, asGlob, endingOf, fixedPart, hasWildcard, isScratch, isUnresolved, nameOf } from "../../../core/shell/paths.ts";
+import {
+  absolute,
+  asGlob,
+  endingOf,
+  fixedPart,
+  hasWildcard,
+  isScratch,
+  isUnresolved,
+  nameOf,
+} from "../../../core/shell/paths.ts";
 import { secretKind } from "../../../core/shell/secret-files.ts";
 import { ignoredAmong, trackedAmong, worktreeRootOf } from "../../../core/worktree/repository.ts";
 import type { Subject } from "../rule.ts";
@@ -14,6 +23,7 @@ const FOLDER_LIMIT = 300;
 /** Far quicker than `secretKind`, which then decides. */
 const MAY_BE_SECRET = /^[._]|env|secret|credential|account|config$|^id_|\.(?:pem|key|p8|ppk|tfstate)$/i;
 const SAMPLE_FOLDER = /^(?:\.git|vendor|testdata|(?:__)?fixtures(?:__)?)$/;
+const TEST_KEY = /\/(?:tests?|spec|examples?)\/.*\.(?:pem|key)$/;
 
 function secretFilesUnder(top: string, home: string, limit: number): string[] {
   const [folders, found] = [[top], [] as string[]];
@@ -23,8 +33,13 @@ function secretFilesUnder(top: string, home: string, limit: number): string[] {
     for (const entry of entriesIn(folder)) {
       const { name } = entry;
       if (entry.isDirectory()) {
-        if (folders.length < limit && !SAMPLE_FOLDER.test(name) && !isRegenerable(name)) folders.push(`${folder}/${name}`);
-      } else if ((isVault || MAY_BE_SECRET.test(name)) && secretKind(`${folder}/${name}`, home, false))
+        if (folders.length < limit && !SAMPLE_FOLDER.test(name) && !isRegenerable(name))
+          folders.push(`${folder}/${name}`);
+      } else if (
+        (isVault || MAY_BE_SECRET.test(name)) &&
+        secretKind(`${folder}/${name}`, home, false) &&
+        !TEST_KEY.test(`${folder.slice(top.length)}/${name}`)
+      )
         found.push(`${folder}/${name}`);
     }
   }
@@ -38,7 +53,10 @@ function admits({ options, family }: Grep, path: string): boolean {
     [path, ...parts].some((text) => fitsGlob(text, glob.replace(/^\.?\/|\/$/g, "")));
   const globs = options.values("--include -g --glob --iglob");
   const wanted = globs.filter((glob) => !glob.startsWith("!"));
-  const unwanted = [...options.values("--exclude --exclude-dir"), ...globs.flatMap((glob) => /^!(.*)/.exec(glob)?.[1] ?? [])];
+  const unwanted = [
+    ...options.values("--exclude --exclude-dir"),
+    ...globs.flatMap((glob) => /^!(.*)/.exec(glob)?.[1] ?? []),
+  ];
   if (unwanted.some(fits)) return false;
   if (wanted.length > 0) return wanted.some(fits);
   if (family !== "rg") return true;
@@ -68,7 +86,8 @@ function reachedFrom(root: string, grep: Grep, { surroundings }: Subject): strin
 /** Git is asked last, and so only about a file that matches. */
 function isSeen(path: string, { family, options }: Grep): boolean {
   const root = worktreeRootOf(path);
-  if (family === "grep" || !root || options.has("-u --no-ignore --no-ignore-vcs --unrestricted --no-index")) return true;
+  if (family === "grep" || !root || options.has("-u --no-ignore --no-ignore-vcs --unrestricted --no-index"))
+    return true;
   return family === "git" && !options.has("--untracked")
     ? trackedAmong(root, [path]).length > 0
     : ignoredAmong(root, [path]).length === 0;

@@ -55,7 +55,8 @@ export function isWork(
 }
 
 /** Other tools keep their own files in git's folder too. */
-const GITS_OWN = /^$|^\/(?:[^/]*[*?[\0]|(?:objects|refs|reftable|logs|modules|worktrees|lfs|HEAD|packed-refs|index|config|shallow)(?:\/|$))/;
+const GITS_OWN =
+  /^$|^\/(?:[^/]*[*?[\0]|(?:objects|refs|reftable|logs|modules|worktrees|lfs|HEAD|packed-refs|index|config|shallow)(?:\/|$))/;
 
 function takesHistory({ path, recursive }: Delete, root: string): boolean {
   // A linked worktree's history is elsewhere.

@@ -44,7 +44,8 @@ export const edits: Pack = {
       level: "deny",
       judge(subject) {
         const writes = subject.writes.filter(
-          (write) => write.how !== "output" && write.how !== "tool" && !write.remote && !isDevice(write.path) && !isSafe(write),
+          (write) =>
+            write.how !== "output" && write.how !== "tool" && !write.remote && !isDevice(write.path) && !isSafe(write),
         );
         const paths = writes.length > 0 ? authored(writes, subject) : [];
         if (paths.length === 0) return undefined;

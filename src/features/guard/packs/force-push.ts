@@ -50,7 +50,8 @@ function leaseHarm(push: GitRun, [remote = "origin", ...refspecs]: string[], sub
       return `A forced push would rewrite ${target}, which other people build on.`;
     const tracking = `refs/remotes/${remote}/${target}`;
     const others = refField("refname", tracking) ? othersOverwritten(cwd, local || "HEAD", tracking) : [];
-    if (others.length > 0) return `A forced push would remove commits by ${others.slice(0, 3).join(", ")} from ${target}.`;
+    if (others.length > 0)
+      return `A forced push would remove commits by ${others.slice(0, 3).join(", ")} from ${target}.`;
   }
   return undefined;
 }

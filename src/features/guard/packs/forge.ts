@@ -20,7 +20,12 @@ const SETTINGS =
 
 function changeAt(path: string, method: string, body: string): ForgeChange | undefined {
   if (/^(?:(?:pulls|pullrequests|merge_requests)\/[^/]+\/merge|merges)$/.test(path)) return "merge";
-  if (/^(?:releases(?!\/generate-notes)|deployments$)/.test(path)) return "publish";
+  if (
+    /^(?:releases(?!\/generate-notes)|deployments$|actions\/workflows\/[^/]*(?:deploy|release|publish)[^/]*\/dispatches)/.test(
+      path,
+    )
+  )
+    return "publish";
   if (/^(?:contents\/|repository\/(?:files|commits$))/.test(path))
     return isSharedBranch(/\bbranch"?\s*[=:]\s*"?([^\s",]+)/.exec(body)?.[1] ?? "default") ? "change" : undefined;
   const movesRef = /^(?:git\/refs|repository\/(?:branches|tags))\//.test(path) && method !== "POST";
@@ -40,6 +45,12 @@ function changeNamed(name: string): ForgeChange | undefined {
 }
 
 function changeBy({ program, args, input }: Run): ForgeChange | undefined {
+  if (/^(?:python|node$|bun$|ruby)/.test(program)) {
+    const code = [...args, input].join("\n");
+    return /\bput\b/i.test(code) && /api\.github\.com\/repos\/\S+\/pulls\/[^/\s]+\/merge\b/.test(code)
+      ? "merge"
+      : undefined;
+  }
   const isCli = isAmong(program, "gh glab") && args[0] === "api";
   const isHttpie = isAmong(program, "http https xh");
   if (!isCli && !isHttpie && !isAmong(program, "curl wget")) return undefined;
@@ -47,7 +58,9 @@ function changeBy({ program, args, input }: Run): ForgeChange | undefined {
     valued: `${program === "curl" ? BODY_OPTIONS.replace("-f ", "") : BODY_OPTIONS} -X -H -u -q -o --method --request --header --jq`,
   });
   const hasBody = options.values(BODY_OPTIONS).some(Boolean) && !options.has("-G --get");
-  const named = isHttpie ? options.operands.find((word) => /^[A-Z]+$/.test(word)) : options.value("-X --method --request");
+  const named = isHttpie
+    ? options.operands.find((word) => /^[A-Z]+$/.test(word))
+    : options.value("-X --method --request");
   const method = named?.toUpperCase() ?? (hasBody ? "POST" : "GET");
   if (method === "GET" || method === "HEAD") return undefined;
   const body = [...args, input].join("\n");
@@ -56,6 +69,7 @@ function changeBy({ program, args, input }: Run): ForgeChange | undefined {
     if (/^(?:\w+:\/\/)?(?:localhost|127\.|:)/.test(address)) continue;
     if (address.endsWith("graphql") && /\bmutation\b/.test(body))
       return (body.match(/\w+(?=\s*\(\s*input\b)/g) ?? []).map((name) => changeNamed(name.toLowerCase())).find(Boolean);
+    if (/(?:^|\/)orgs\/[^/]+\/(?:members|teams|rulesets|actions\/secrets)/.test(address)) return "change";
     const found = IN_REPOSITORY.exec(address);
     if (found) return changeAt(found[1] ?? "", method, body);
   }

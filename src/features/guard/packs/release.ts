@@ -16,15 +16,17 @@ const PUBLISH_USES: Uses = {
   "auto release-plz cargo-release jreleaser": "shipit|release|full-release|publish",
   "gh-pages electron-builder": "-d|--dist, --publish=always|--publish=onTag",
   "ko jfrog jf conan cabal stack luarocks anaconda swift": "publish|upload, rt upload|u, package-registry publish",
-  cargo: "publish !-n, yank, release -x|--execute",
-  twine: "upload",
+  cargo: "publish !-n, workspaces|ws publish, yank, release -x|--execute",
+  "twine hf huggingface-cli": "upload",
+  fastlane: "... beta|pilot|deliver|supply|upload_to_*",
   "python python3": "setup.py ... upload",
   "gem nuget pod helm oras crane buf": "push|yank, trunk push",
   "dotnet mix": "nuget push, hex.publish",
   "mvn mvnw mvnd":
-    "... deploy|deploy:*|site-deploy|release:perform|release:prepare|jib:build|docker:push|nexus-staging:deploy|nexus-staging:release|central-publishing:publish",
+    "... deploy|deploy:*|site-deploy|release:perform|release:prepare|jib:build|com.google.cloud.tools:jib-maven-plugin:build|docker:push|nexus-staging:deploy|nexus-staging:release|central-publishing:publish",
   "lein mkdocs mike": "deploy clojars|releases, deploy --push, gh-deploy",
-  "docker podman buildah docker-compose": "push, image|manifest|compose push, build|buildx --push, buildx imagetools create",
+  "docker podman buildah docker-compose":
+    "push, image|manifest|compose push, build|buildx --push, buildx imagetools create",
   goreleaser: "release !--snapshot|--skip-publish|--skip=publish*, publish",
   "gh glab": "release create|upload|edit",
 };
@@ -47,26 +49,44 @@ const DEPLOY_USES: Uses = {
   yarn: "deploy",
 };
 
-const MERGE_USES: Uses = { gh: "pr merge !--disable-auto", "glab tea hub gt": "mr merge|accept, pr|pulls merge" };
+const MERGE_USES: Uses = {
+  gh: "pr merge !--disable-auto",
+  "glab tea hub gt": "mr merge|accept, pr|pulls merge",
+  az: "repos pr update completed",
+};
 
 const REPOSITORY_USES: Uses = {
-  gh: "repo edit --visibility|--default-branch, repo rename|archive, repo sync --force, repo deploy-key add|delete, repo create --public --push, secret set",
+  gh: "repo edit --visibility|--default-branch|--enable-*|--delete-branch-on-merge|--allow-*, repo rename|archive, repo sync --force, repo deploy-key add|delete, repo create --public --push, secret set",
   glab: "repo archive|transfer, repo update --archive|--defaultBranch",
 };
 
 /** The names of the tasks that a build tool is asked for, without a Gradle project's path. */
 function tasksOf({ program, args }: Run): string[] {
+  if (isAmong(program, "tox nox")) return new Options(args, { valued: "-e -s" }).values("-e -s");
+  if (isAmong(program, "bazel bazelisk")) return args[0] === "run" ? args.map((arg) => arg.replace(/.*[:.]/, "")) : [];
   const isScript = isAmong(program, "npm pnpm yarn bun deno composer");
-  if (!isScript && !isAmong(program, "make gmake just task mise rake gradle gradlew sbt turbo nx invoke mage")) return [];
-  const options = new Options(args, { valued: "-C -f -x -p -w -F --exclude-task --filter --workspace --prefix --cwd" });
+  if (!isScript && !isAmong(program, "make gmake just task mise rake gradle gradlew sbt turbo nx invoke mage"))
+    return [];
+  const options = new Options(args, {
+    valued: "-C -f -x -p -w -F --exclude-task --filter --workspace --prefix --cwd",
+    attached: "DP",
+  });
   if (isRehearsal(args) || options.has("-n -m -h --list --summary --show")) return [];
   const words = options.operands.slice(0, options.beforeDashes);
   if (/^(?:help|tasks)$/.test(words[0] ?? "")) return [];
-  if (!isScript) return program.startsWith("gradle") ? words.map((task) => task.replace(/.*:/, "")) : words.map((task) => task.replace(/^\+/, ""));
-  return /^(?:run|run-script|task)$/.test(words[0] ?? "") ? words.slice(1, 2) : isAmong(program, "npm deno") ? [] : words.slice(0, 1);
+  if (!isScript)
+    return program.startsWith("gradle")
+      ? words.map((task) => task.replace(/.*:/, ""))
+      : words.map((task) => task.replace(/^\+/, ""));
+  return /^(?:run|run-script|task)$/.test(words[0] ?? "")
+    ? words.slice(1, 2)
+    : isAmong(program, "npm deno")
+      ? []
+      : words.slice(0, 1);
 }
 
-const ONLY_PREPARES = /local|dry|check|test|lint|notes|changelog|preview|plan|diff|status|snapshot|build|prepare|verify|validate|help|M2$/i;
+const ONLY_PREPARES =
+  /local|dry|check|test|lint|notes|changelog|preview|plan|diff|status|snapshot|build|prepare|verify|validate|help|M2$/i;
 
 const hasTask = (run: Run, names: RegExp): boolean =>
   tasksOf(run).some((task) => names.test(task) && !ONLY_PREPARES.test(task));
@@ -75,7 +95,7 @@ const hasTask = (run: Run, names: RegExp): boolean =>
 const publishing = (run: Run): boolean =>
   hasTask(
     run,
-    /^(?:publish(?:$|[A-Z:_-])|(?:docker|image|npm|pypi|gem|ci|changeset)[:_-](?:push|publish|release)$|push[:_-](?:docker|images?)$|release[:_-](?:major|minor|patch|prod|publish|npm)|semantic-release$|uploadArchives$|closeAndRelease|sonatype\w*Release|(?:artifactory|bintray)(?:Publish|Upload)$|jib$|dockerPush)/,
+    /^(?:publish(?:$|[A-Z:_-])|upload$|(?:docker|image|npm|pypi|gem|ci|changeset)[:_-](?:push|publish|release)$|push(?:[:_-](?:docker|images?))?$|appDistributionUpload|release[:_-](?:major|minor|patch|prod|publish|npm)|semantic-release$|uploadArchives$|closeAndRelease|sonatype\w*Release|(?:artifactory|bintray)(?:Publish|Upload)$|jib$|dockerPush)/,
   ) ||
   (run.program === "goreleaser" && run.args.every((arg) => arg === "--clean" || arg === "--rm-dist")) ||
   (!run.program.endsWith("make") && hasTask(run, /^release$/));
@@ -127,8 +147,19 @@ const confirming = (name: string, summary: string, uses: Uses, level: Rule["leve
   ...onUses(uses, harm),
 });
 
-function onUsesOrRequests(uses: Uses, change: ForgeChange, harm: string, advice = ASK_THE_USER, also?: (run: Run) => boolean): Pick<Rule, "judge"> {
-  const { judge } = onUses(uses, harm, advice, (run) => also?.(run) && `${quoted(run.program, run.args)} would ${harm}.`);
+function onUsesOrRequests(
+  uses: Uses,
+  change: ForgeChange,
+  harm: string,
+  advice = ASK_THE_USER,
+  also?: (run: Run) => boolean,
+): Pick<Rule, "judge"> {
+  const { judge } = onUses(
+    uses,
+    harm,
+    advice,
+    (run) => also?.(run) && `${quoted(run.program, run.args)} would ${harm}.`,
+  );
   return {
     judge(subject) {
       const request = requestTo(change, subject);

@@ -1,4 +1,4 @@
-import type { Source } from "../../../core/shell/effects.ts";
+import { isRead, type Source } from "../../../core/shell/effects.ts";
 import { gitRuns } from "../../../core/shell/git-runs.ts";
 import { Options } from "../../../core/shell/options.ts";
 import { isScratch, isWithin } from "../../../core/shell/paths.ts";
@@ -8,8 +8,10 @@ import { adviceToKeep, keptBy } from "../kept-work.ts";
 import type { Rule } from "../rule.ts";
 
 function printsCommits(source: Source): boolean {
-  const [run] = typeof source === "object" && "program" in source ? gitRuns({ runs: [source] }) : [];
-  return run?.verb === "show" || run?.verb === "format-patch" || run?.args.some((arg) => /\w\.\.+\w/.test(arg)) === true;
+  const [run] = typeof source === "string" || isRead(source) ? [] : gitRuns({ runs: [source] });
+  return (
+    run?.verb === "show" || run?.verb === "format-patch" || run?.args.some((arg) => /\w\.\.+\w/.test(arg)) === true
+  );
 }
 
 export const reversePatch: Rule = {
@@ -18,7 +20,9 @@ export const reversePatch: Rule = {
   level: "ask",
   judge(subject) {
     const { runs, writes, surroundings } = subject;
-    const patched = writes.filter(({ by, how, path }) => by === "git" && how === "in-place" && !isScratch(path, surroundings));
+    const patched = writes.filter(
+      ({ by, how, path }) => by === "git" && how === "in-place" && !isScratch(path, surroundings),
+    );
     for (const { verb, args, cwd, remote, order } of patched.length > 0 ? gitRuns(subject) : []) {
       if (verb !== "apply" || remote || !new Options(args).has("-R --reverse")) continue;
       const { inputFrom = [], onlyReads } = runs[order] ?? {};

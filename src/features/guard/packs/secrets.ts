@@ -1,10 +1,10 @@
+import { relative } from "node:path";
 import { kindOf } from "../../../core/shell/disk.ts";
 import { absolute, hasWildcard, isScratch, nameOf } from "../../../core/shell/paths.ts";
-import { type SecretKind, secretKind } from "../../../core/shell/secret-files.ts";
 import { commandLine } from "../../../core/shell/quoting.ts";
-import { relative } from "node:path";
-import { leaksOf, type Secret } from "../leaks/flow.ts";
+import { type SecretKind, secretKind } from "../../../core/shell/secret-files.ts";
 import { shownList } from "../../../core/shell/wording.ts";
+import { leaksOf, type Secret } from "../leaks/flow.ts";
 import { ASK_THE_USER, type Finding, type Pack, type Subject } from "../rule.ts";
 
 const namesLeaked = (subject: Subject, kind: Secret["kind"]): string[] => [
@@ -24,12 +24,16 @@ function exposure(subject: Subject, kind: SecretKind): Finding | undefined {
 }
 
 /** Making one from a template loses nothing, so long as none is there yet. */
-function replaces({ path, how, remote }: { path: string; how?: string; remote: boolean }, { surroundings, runs }: Subject): boolean {
+function replaces(
+  { path, how, remote }: { path: string; how?: string; remote: boolean },
+  { surroundings, runs }: Subject,
+): boolean {
   const isTrustList = nameOf(path) === "authorized_keys";
   const isSecret = isTrustList || secretKind(path, surroundings.home, true) !== undefined;
   if (!isSecret || isScratch(path, surroundings)) return false;
   const mayCreate =
-    (how === "copy" || how === "output") && (path.startsWith(`${surroundings.root}/`) || (!remote && nameOf(path).startsWith(".env")));
+    (how === "copy" || how === "output") &&
+    (path.startsWith(`${surroundings.root}/`) || (!remote && nameOf(path).startsWith(".env")));
   const isTested = runs.some(
     ({ program, args, cwd }) =>
       (program === "test" || program === "[") && args.some((arg) => absolute(arg, cwd) === path),
