@@ -275,7 +275,10 @@ function walk(node: SyntaxNode, scope: ShellState, input: Stream): Stream {
         const isHidden = stage !== node.commands.at(-1) && !scope.variables.has("-o pipefail");
         flowing = own.masking(isNegated || isHidden, () => walk(stage, own, flowing));
         const readers = runs.slice(first + earlier.length);
-        for (const run of earlier) run.pipedTo = run.outputFile ? run.pipedTo : [...(run.pipedTo ?? []), ...readers];
+        for (const run of earlier.filter(({ outputFile }) => !outputFile)) {
+          run.pipedTo ??= [];
+          for (const reader of readers) run.pipedTo.push(reader);
+        }
       }
       return flowing;
     }

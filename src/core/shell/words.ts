@@ -106,6 +106,7 @@ export class Expander {
 
   private draw(name: string): void {
     const { variables, trace } = this.scope;
+    if (!/^[A-Za-z_\0]/.test(name)) return;
     const sources = variables.has(name) ? (trace.assignedFrom.get(name) ?? []) : name;
     // A value that is doubled again and again has no more sources than before.
     this.drawn = [...new Set(this.drawn.concat(sources))];

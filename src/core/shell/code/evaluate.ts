@@ -49,6 +49,7 @@ class Reader {
         named.set(text, value);
       } else if (kind === "name" && (text === "for" || text === "foreach")) this.loopHead();
       else if (kind === "name" && isDefinition(this.peek()) && this.isSymbol("(", 2)) this.bindParameters();
+      else if (kind === "name" && isAmong(text, "const let var") && this.isSymbol("[", 1)) this.bindElements();
       else if (kind === "symbol" && !CLOSERS[text]) {
         isFresh ||= text === ",";
         this.at++;
@@ -86,6 +87,14 @@ class Reader {
       this.names.set(this.peek().text, args[index] ?? ANYTHING);
       while (this.at < this.tokens.length && !this.isSymbol(",") && !this.isSymbol(")")) this.at++;
     }
+  }
+
+  /** `const [a, b] = …` */
+  private bindElements(): void {
+    const names: string[] = [];
+    for (this.at += 2; this.peek().kind === "name"; this.take(",")) names.push(this.tokens[this.at++]?.text ?? "");
+    const values = this.take("]") && this.take("=") ? this.expression() : [];
+    for (const [at, name] of names.entries()) this.names.set(name, [values[at] ?? UNKNOWN]);
   }
 
   private noteCall(name: string, args: Value[]): void {

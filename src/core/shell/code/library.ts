@@ -158,6 +158,7 @@ const FUNCTIONS: Table<LibraryFunction> = {
     isKnown(invocation.receiver) ? combined(invocation.receiver, first(invocation), joinPaths) : first(invocation),
   rglob: (invocation) => combined(invocation.receiver, first(invocation), (folder, name) => `${folder}/**/${name}`),
   iterdir: ({ receiver }) => receiver.map((folder) => `${folder}/*`),
+  slice: ({ owner, receiver }) => (owner === "argv" ? receiver : undefined),
   require: () => ANYTHING,
 };
 

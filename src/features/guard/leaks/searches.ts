@@ -19,7 +19,7 @@ import type { Subject } from "../rule.ts";
 import { type Grep, grepOf, printedOf, printsNoLines } from "./grep.ts";
 
 /** Secret files lie near the top, and git takes far longer to list a large tree than this takes. */
-const FOLDER_LIMIT = 300;
+const FOLDER_LIMIT = 200;
 /** Far quicker than `secretKind`, which then decides. */
 const MAY_BE_SECRET = /^[._]|env|secret|credential|account|config$|^id_|\.(?:pem|key|p8|ppk|tfstate)$/i;
 const SAMPLE_FOLDER = /^(?:\.git|vendor|testdata|(?:__)?fixtures(?:__)?)$/;

@@ -65,8 +65,7 @@ function tasksOf({ program, args }: Run): string[] {
   if (isAmong(program, "tox nox")) return new Options(args, { valued: "-e -s" }).values("-e -s");
   if (isAmong(program, "bazel bazelisk")) return args[0] === "run" ? args.map((arg) => arg.replace(/.*[:.]/, "")) : [];
   const isScript = isAmong(program, "npm pnpm yarn bun deno composer");
-  if (!isScript && !isAmong(program, "make gmake just task mise rake gradle gradlew sbt turbo nx invoke mage"))
-    return [];
+  if (!isScript && !isAmong(program, "make gmake just task mise rake gradle gradlew sbt turbo invoke mage")) return [];
   const options = new Options(args, {
     valued: "-C -f -x -p -w -F --exclude-task --filter --workspace --prefix --cwd",
     attached: "DP",
@@ -86,7 +85,7 @@ function tasksOf({ program, args }: Run): string[] {
 }
 
 const ONLY_PREPARES =
-  /local|dry|check|test|lint|notes|changelog|preview|plan|diff|status|snapshot|build|prepare|verify|validate|help|M2$/i;
+  /(?:[:_-](?:local|dry|check|lint|notes|changelog|plan|diff|status|prepare|verify|validate|help)\b|Local|M2$)/;
 
 const hasTask = (run: Run, names: RegExp): boolean =>
   tasksOf(run).some((task) => names.test(task) && !ONLY_PREPARES.test(task));
@@ -95,7 +94,7 @@ const hasTask = (run: Run, names: RegExp): boolean =>
 const publishing = (run: Run): boolean =>
   hasTask(
     run,
-    /^(?:publish(?:$|[A-Z:_-])|upload$|(?:docker|image|npm|pypi|gem|ci|changeset)[:_-](?:push|publish|release)$|push(?:[:_-](?:docker|images?))?$|appDistributionUpload|release[:_-](?:major|minor|patch|prod|publish|npm)|semantic-release$|uploadArchives$|closeAndRelease|sonatype\w*Release|(?:artifactory|bintray)(?:Publish|Upload)$|jib$|dockerPush)/,
+    /^(?:publish(?:$|[A-Z:_-])|upload$|.*[_-]and[_-](?:publish|push)$|(?:docker|image|npm|pypi|gem|ci|changeset)[:_-](?:push|publish|release)$|push(?:[:_-](?:docker|images?))?$|appDistributionUpload|release[:_-](?:major|minor|patch|prod|publish|npm)|semantic-release$|uploadArchives$|closeAndRelease|sonatype\w*Release|(?:artifactory|bintray)(?:Publish|Upload)$|jib$|dockerPush)/,
   ) ||
   (run.program === "goreleaser" && run.args.every((arg) => arg === "--clean" || arg === "--rm-dist")) ||
   (!run.program.endsWith("make") && hasTask(run, /^release$/));
@@ -114,7 +113,7 @@ function deploying(run: Run): string | undefined {
     !run.args.includes("-n");
   const isByName =
     isDeployScript ||
-    (!isAmong(run.program, "npm pnpm yarn bun") && hasTask(run, /^deploy(?:$|[:_-])/)) ||
+    (!isAmong(run.program, "npm pnpm yarn bun") && hasTask(run, /^deploy(?:$|[:_-])|[_-]and[_-]deploy$/)) ||
     (run.program === "gh" && /^workflow run \S*(?:deploy|release|publish)/i.test(run.args.join(" ")));
   const use = isByName ? quoted(run.program, run.args) : useOf(run, DEPLOY_USES);
   return use && !useOf(run, VERCEL_LOOKS) ? `${use} would change a live environment.` : undefined;
