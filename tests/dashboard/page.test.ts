@@ -121,7 +121,7 @@ describe("looking", () => {
     await tab.sees("one rename in 40 places", ".decision blockquote");
     await link("Project rules").click();
     await tab.sees(/no-jquery.*dead: no file is in its scope/, "tbody tr:first-child");
-    await link("Undone writes").click();
+    await link("Undo").click();
     await tab.locator(".row", { hasText: "packages/api/orders.ts" }).click();
     await tab.sees("console.log(order);", ".panel pre");
   });
