@@ -8,7 +8,8 @@ import { until } from "../support/sandbox.ts";
 
 const BAD = "console.log(1)";
 const KEEP = guardrail("keep", 'check = "protected-path"\non = "db/"');
-const entries = async (box) => (await box.json(["undo", "list"])).entries;
+const entries = async (box) =>
+  (await box.json(["undo", "list"])).entries.filter(({ file, kind }) => file || kind === "undone");
 const objects = (box) => box.git("count-objects");
 
 test("typed text is refused beforehand, and a script's write is put back whole, even after a failure", async () => {
@@ -37,7 +38,10 @@ test("typed text is refused beforehand, and a script's write is put back whole, 
   expect((await box.event("Stop")).output).toEqual({});
 
   const { id } = (await entries(box)).find(({ path }) => path === "src/app.ts");
-  expect((await box.run(["undo", "show", id])).stdout).toBe(`start();\n${BAD}\n`);
+  expect((await box.json(["undo", "show", id])).text).toBe(`start();\n${BAD}\n`);
+  const { stdout } = await box.run(["undo", "show", id]);
+  for (const part of ["redoes the refused write", "sh tools/run.sh", ` start();\n+${BAD}`])
+    expect(stdout).toContain(part);
   box.write("src/app.ts", "later work");
   const { replaced } = await box.json(["undo", "restore", id]);
   expect(box.read("src/app.ts")).toBe(`start();\n${BAD}\n`);
@@ -251,6 +255,7 @@ test("no snapshot is taken for a call that only looks, nor where no rule is abou
   await box.begin("pytest");
   expect(open()).toBe(1);
   box.write(CONFIG, guardrail("pnpm", 'check = "ban-commands"\ncommands = "npm"'));
+  box.write(`${box.home}/.config/rutter/config.toml`, "[checkpoints]\nkeep_days = 0\n");
   await box.begin("make");
   expect(open()).toBe(1);
 });
