@@ -98,14 +98,6 @@ export const replacement = (from: unknown, to: unknown, everywhere?: unknown): R
 export const searchUse = (folder: unknown, glob: unknown): ToolUse =>
   readUse("Grep", (textIn(folder) || ".") + (textIn(glob) && `/${glob}`));
 
-/** Whatever another server does with a path or an address, it reaches it. */
-export function otherUse(tool: string, { url, path, file_path }: Fields): ToolUse {
-  if (!tool.startsWith("mcp__") || tool.startsWith(TOOL_PREFIX)) return [tool];
-  return textIn(url).includes("://")
-    ? [tool, { kind: "fetch", url: textIn(url) }]
-    : readUse(tool, textIn(path) || file_path);
-}
-
 /** `id` is the harness's own. Without one that its MCP client passes on, the server knows the call by what it asks. */
 export function callOf([tool, ...actions]: ToolUse, input: Fields, id?: unknown, isIdShared = true): ToolCall {
   const own =

@@ -23,6 +23,7 @@ export function surroundingsOf({ cwd, scratchDirs = [] }: ToolPlace, { root }: P
 export function effectsOf(action: ToolAction, surroundings: Surroundings): Effects {
   switch (action.kind) {
     case "shell":
+    case "like":
       return analyse(action.command, surroundings);
     case "delete":
       return analyse(commandLine(["rm", "--", action.path]), surroundings);

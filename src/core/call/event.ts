@@ -10,6 +10,8 @@ export interface Replacement {
 /** What a tool call would do, for the tools that Rutter understands. */
 export type ToolAction =
   | { kind: "shell"; command: string; inBackground?: boolean }
+  /** It does what this command would, in a tool whose end tells nothing of how the command ended. */
+  | { kind: "like"; command: string }
   | { kind: "read"; path: string }
   | { kind: "write"; path: string; change?: string | Replacement[] }
   | { kind: "delete"; path: string }

@@ -9,7 +9,7 @@ const COMMAND_LIMIT = 64 * 1024;
 const ACTION_LIMIT = 200;
 
 export function summaryOf(action: ToolAction): string {
-  if (action.kind === "shell") return action.command;
+  if ("command" in action) return action.command;
   if (action.kind === "delegate") return `delegate to ${action.agentType}`;
   if (action.kind === "move") return `move ${action.path} to ${action.to}`;
   return `${action.kind} ${"path" in action ? action.path : "url" in action ? action.url : action.why}`;
@@ -31,9 +31,9 @@ function mayWriteSecret(command: string): boolean {
 
 function keptOf(action: ToolAction): ToolAction[] {
   if (action.kind === "write") return [{ kind: "write", path: action.path }];
-  if (action.kind !== "shell") return "path" in action || "url" in action ? [action] : [];
+  if (!("command" in action)) return "path" in action || "url" in action ? [action] : [];
   const { command } = action;
-  return command.length > COMMAND_LIMIT || mayWriteSecret(command) ? [] : [{ kind: "shell", command }];
+  return command.length > COMMAND_LIMIT || mayWriteSecret(command) ? [] : [{ kind: action.kind, command }];
 }
 
 /** The summary is for the guard's log, and so only for a call that met a rule. */

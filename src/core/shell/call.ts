@@ -111,6 +111,14 @@ export class Call {
     }
   }
 
+  overlay(operands: string[]): undefined {
+    const { effects } = this;
+    for (const operand of operands) {
+      effects.overlays ??= [];
+      effects.overlays.push({ ...this.locate(operand, this.scope.realCwd()), order: effects.runs.length });
+    }
+  }
+
   /** Notes downloaded text being run as code. Returns whether this code is that. */
   runsDownload(code: string): boolean {
     if (!code.trimStart().startsWith(DOWNLOADED)) return false;

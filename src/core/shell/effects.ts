@@ -81,8 +81,14 @@ export interface Delete extends FileEffect {
   recursive: boolean;
   /** The content lives on under another name. */
   moved: boolean;
-  /** It is not removed but written over, with another file or with a program's output. */
-  replacedBy?: "copy" | "output";
+  /** It is not removed but written over: with another file, a program's output, or a file moved to the same name. */
+  replacedBy?: "copy" | "output" | "namesake";
+  /** How many runs come before it, its own included. */
+  order: number;
+}
+
+/** Files are put over what is there: over this file, or over any in this folder. */
+export interface Overlay extends FileEffect {
   /** How many runs come before it, its own included. */
   order: number;
 }
@@ -93,6 +99,7 @@ export interface Effects {
   writes: Write[];
   deletes: Delete[];
   urls: string[];
+  overlays?: Overlay[];
   /** The interpreter that is handed downloaded text as code. */
   runsDownload?: string;
   forkBomb?: boolean;

@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { escapeRoutes, fitsGlob, ROUTE_NAMES } from "../base/globs.ts";
+import { escapeRoutes, fitsGlob, literalGlob, ROUTE_NAMES } from "../base/globs.ts";
 import { DOWNLOADED, type Surroundings, UNKNOWN } from "./effects.ts";
 
 export const isUnresolved = (path: string): boolean => path.startsWith(UNKNOWN);
@@ -17,7 +18,7 @@ export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/")
 
 export const endingOf = (name: string): string => name.slice(name.lastIndexOf(".") + 1);
 
-export const hasWildcard = (path: string): boolean =>
+const looksWild = (path: string): boolean =>
   path.includes("*") ||
   path.includes("?") ||
   path.includes(UNKNOWN) ||
@@ -26,13 +27,25 @@ export const hasWildcard = (path: string): boolean =>
 /** With each unknown stretch as a star. */
 export const withStars = (path: string): string => path.replaceAll(DOWNLOADED, UNKNOWN).replace(/\*?\0+/g, "*");
 
-export const asGlob = (path: string): string => escapeRoutes(withStars(path));
+export const hasWildcard = (path: string): boolean => looksWild(path) && fixedPart(path) !== path;
+
+export function asGlob(path: string): string {
+  const fixed = path.startsWith("/") ? fixedPart(path) : "";
+  return literalGlob(fixed) + escapeRoutes(withStars(path.slice(fixed.length)));
+}
 
 /** The deepest folder that holds whatever the path may match, or the path itself when it is exact. */
 export function fixedPart(path: string): string {
-  if (!hasWildcard(path)) return path;
+  if (!looksWild(path)) return path;
   const segments = path.split("/");
-  return segments.slice(0, segments.findIndex(hasWildcard)).join("/") || "/";
+  // A folder that is really called `app [2024]` is no pattern. A file called `*` does not stop a star from being one.
+  const isRealName = (name: string, at: number): boolean =>
+    path.startsWith("/") &&
+    !name.includes(UNKNOWN) &&
+    !/^[*?.]+$|^\*/.test(name) &&
+    existsSync(segments.slice(0, at + 1).join("/"));
+  const first = segments.findIndex((name, at) => looksWild(name) && !isRealName(name, at));
+  return first < 0 ? path : segments.slice(0, first).join("/") || "/";
 }
 
 /** The project's own files are never scratch, even when the project lies in a temp folder; nor are a home's. */

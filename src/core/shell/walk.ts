@@ -16,7 +16,7 @@ import {
   UNKNOWN,
 } from "./effects.ts";
 import { absolute, nameOf } from "./paths.ts";
-import { describe } from "./programs/index.ts";
+import { describe, programNamed } from "./programs/index.ts";
 import { ShellState, Trace } from "./scope.ts";
 import {
   type AndOr,
@@ -55,10 +55,10 @@ const machine: Machine = {
     if (name === "") return NOTHING;
     scope.trace.step();
     deeper(scope);
-    const program = nameOf(name);
+    const program = programNamed(nameOf(name));
     const run: Run = {
       program,
-      path: name === program ? undefined : name,
+      path: name.includes("/") ? name : undefined,
       args,
       cwd: program === "git" ? scope.realCwd() : scope.cwd,
       input: input.text,
@@ -129,6 +129,7 @@ function redirected(
   // The files are opened where the command starts, whatever folder it moves to.
   const call = new Call(by, [], scope.child(), input, machine);
   const outputs: { target: string; isStdout: boolean; append: boolean }[] = [];
+  const firstRead = scope.trace.effects.reads.length;
   let [given, errors]: [Stream, string?] = [input];
   for (const redirect of redirects) {
     if (redirect.type === "HereDoc") {
@@ -146,7 +147,7 @@ function redirected(
       outputs.push({ target, isStdout: (number ?? 1) === 1, append: operator.endsWith(">>") || operator === "<>" });
   }
 
-  const { runs } = scope.trace.effects;
+  const { runs, reads } = scope.trace.effects;
   const first = runs.length;
   const output = body(given);
   const file = outputs.findLast(({ isStdout }) => isStdout);
@@ -156,8 +157,12 @@ function redirected(
     run.outputFile ??= outputFile;
     run.errorFile ??= errors;
   }
-  for (const { target, isStdout, append } of outputs)
+  for (const { target, isStdout, append } of outputs) {
+    // The shell empties the file before the program reads it.
+    const path = absolute(target, call.scope.cwd);
+    if (!append && reads.slice(firstRead).some((read) => read.path === path)) call.remove([target]);
     call.pour([target], isStdout && by !== "exec" ? output : printed(), append);
+  }
   return outputs.some(({ isStdout }) => isStdout) ? NOTHING : output;
 }
 

@@ -25,6 +25,8 @@ const PACKAGES = /^(?:.*?\/)??(?:node_modules|\.venv)\//;
 const MARKED = /^(?:.*?\/)?(?:coverage|target|venv|env|test-results)\//;
 const MARKS = ["CACHEDIR.TAG", "pyvenv.cfg", "lcov.info", "coverage-final.json", "clover.xml", ".last-run.json"];
 
+export const OUTPUT_MARKS = ["CACHEDIR.TAG", "CMakeCache.txt"];
+
 const BUILD_FOLDERS = String.raw`dist build _build \.build out \.output target bin obj zig-out dist-newstyle cmake-build-[^/]+`;
 const BUILT = named(
   // A pattern such as `dist/*` has git name what is in the folder.

@@ -6,9 +6,9 @@ import { relative } from "node:path";
 import { readOwn, signatureOf } from "../base/files.ts";
 import { matcherOf, type Scope } from "../base/globs.ts";
 import type { Project } from "../project/project.ts";
-import { entriesIn, kindOf, readStart, statOf } from "../shell/disk.ts";
+import { entriesIn, isProgram, kindOf, statOf } from "../shell/disk.ts";
 import { isWithin, nameOf } from "../shell/paths.ts";
-import { isBuilt, isCache, isKnownOutput, mayBeOutput, toolFoldersIn } from "./leftovers.ts";
+import { isBuilt, isCache, isKnownOutput, mayBeOutput, OUTPUT_MARKS, toolFoldersIn } from "./leftovers.ts";
 import { type DiskState, type Files, folderOf, type Listing, type Unlisted } from "./listing.ts";
 import { installedIn } from "./packages.ts";
 
@@ -26,10 +26,6 @@ export interface LocalFile {
 
 /** A path to look under, with the reason that git's listing does not account for it. A folder's ends in a slash. */
 export type Start = [path: string, kind: Unlisted | "link" | "leftover" | "tool"];
-
-const OUTPUT_MARKS = ["CACHEDIR.TAG", "CMakeCache.txt"];
-/** ELF, and 64-bit Mach-O. */
-const PROGRAM_MAGIC = ["7f454c46", "cffaedfe"];
 
 const untrackedStarts = new WeakMap<Listing, Start[]>();
 
@@ -53,14 +49,6 @@ export function startsOf(root: string, files: Files): Start[] {
     ...untrackedStarts.getOrInsertComputed(listing, () => among(listing.differing)),
     ...among(files.recent),
   ];
-}
-
-function isProgram(path: string, { mode }: Stats): boolean {
-  try {
-    return (mode & 0o100) !== 0 && PROGRAM_MAGIC.includes(readStart(path)?.toString("hex", 0, 4) ?? "");
-  } catch {
-    return false;
-  }
 }
 
 const withoutSlash = (path: string): string => path.replace(/\/$/, "");

@@ -74,6 +74,7 @@ export interface Uncommitted {
   unstaged: boolean;
   untracked: boolean;
   ignored: boolean;
+  unmerged: boolean;
 }
 
 /** What differs from the last commit, apart from deletions, which hold no work. */
@@ -87,6 +88,7 @@ export function uncommittedUnder(cwd: string, pathspecs: string[], submodules?: 
     unstaged: "MATU".includes(unstaged),
     untracked: kind === "untracked",
     ignored: kind === "ignored",
+    unmerged: kind === "unmerged",
   }));
 }
 

@@ -32,9 +32,11 @@ export function keptBy(runs: Run[]): (change: Uncommitted) => boolean {
     byRoot.get(root)?.[ignored ? "ignored" : untracked ? "untracked" : "tracked"] ?? false;
 }
 
-export function adviceToKeep(paths: string[], { surroundings }: Subject): string {
-  if (paths.some((path) => secretKind(path, surroundings.home, false))) {
+export function adviceToKeep(changes: Uncommitted[], { surroundings }: Subject): string {
+  if (changes.some(({ path }) => secretKind(path, surroundings.home, false))) {
     return "Git holds no copy of ignored secrets. Name the files to remove without them, or ask the user.";
   }
+  if (changes.some(({ ignored }) => ignored))
+    return "Git holds no copy of what it ignores. Leave that out, or move it aside, or ask the user.";
   return "Keep the work first with `git stash push --include-untracked`, or commit it, or ask the user.";
 }

@@ -48,6 +48,8 @@ export function levelOf(pack: Pack, rule: Rule, settings: GuardSettings): Level 
 
 export const ASK_THE_USER = "If that is wanted, say so to the user and let them approve it or run it themselves.";
 
+export const NEVER = "No coding task needs that. If this one does, the user must run it themselves.";
+
 /** The first run that `describe` has something to say about. */
 export function firstRun(
   subject: Subject,

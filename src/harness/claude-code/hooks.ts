@@ -1,7 +1,9 @@
 import { variables } from "../../core/base/environment.ts";
 import type { EventDetails, Replacement } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
+import { commandLine } from "../../core/shell/quoting.ts";
 import type { HookFormat } from "../harness.ts";
+import { otherUse } from "../other-servers.ts";
 import type { Fields, ToolUse } from "../payload.ts";
 import {
   actorOf,
@@ -10,7 +12,6 @@ import {
   fieldsIn,
   hookOutput,
   isAnEnd,
-  otherUse,
   pathsOf,
   promptOf,
   reader,
@@ -50,6 +51,10 @@ function useOf(tool: string, input: Fields): ToolUse {
       tool,
       { kind: "delegate", task: textIn(input.prompt), agentType: textIn(input.subagent_type) || "general-purpose" },
     ];
+  if (tool === "PowerShell")
+    return [tool, { kind: "like", command: commandLine(["pwsh", "-c", textIn(input.command)]) }];
+  if (tool === "ExitWorktree" && input.action !== "keep" && input.discard_changes === true)
+    return [tool, { kind: "like", command: "git worktree remove --force . && git branch -D HEAD" }];
   if (tool === "WebFetch") return [tool, { kind: "fetch", url: textIn(input.url) }];
   // In its other modes it gives only names and counts.
   if (tool === "Grep" && input.output_mode === "content") return searchUse(input.path, input.glob);

@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { statOf } from "../../core/shell/disk.ts";
 import { EVENT_NAMES } from "../claude-code/names.ts";
 import type { HookFormat } from "../harness.ts";
+import { otherUse } from "../other-servers.ts";
 import {
   actorOf,
   afterTool,
@@ -12,7 +13,6 @@ import {
   folderAt,
   hookOutput,
   isAnEnd,
-  otherUse,
   promptOf,
   reader,
   sessionStartOf,

@@ -4,6 +4,7 @@ import type { ShellEnding } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
 import { isWithin } from "../../core/shell/paths.ts";
 import type { HookFormat } from "../harness.ts";
+import { otherUse } from "../other-servers.ts";
 import type { Details, Fields, ToolUse } from "../payload.ts";
 import {
   actorOf,
@@ -13,7 +14,6 @@ import {
   fieldsIn,
   folderAt,
   isAnEnd,
-  otherUse,
   promptOf,
   reader,
   readUse,

@@ -1,6 +1,7 @@
 import type { ShellEnding } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
 import type { HookFormat } from "../harness.ts";
+import { otherUse } from "../other-servers.ts";
 import type { Details, Fields, ToolUse } from "../payload.ts";
 import {
   actorOf,
@@ -11,7 +12,6 @@ import {
   fieldsIn,
   folderAt,
   isAnEnd,
-  otherUse,
   pathsOf,
   promptOf,
   reader,

@@ -4,6 +4,7 @@ import { parentPid, variables } from "../../core/base/environment.ts";
 import type { ShellEnding } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
 import type { HookFormat } from "../harness.ts";
+import { otherUse } from "../other-servers.ts";
 import type { Details, Fields, ToolUse } from "../payload.ts";
 import {
   actorOf,
@@ -13,7 +14,6 @@ import {
   cwdOf,
   fieldsIn,
   folderAt,
-  otherUse,
   promptOf,
   reader,
   readUse,

@@ -66,6 +66,7 @@ function temporary({ call, named }: Invocation): Value {
 
 function copy({ call, args: [from = ANYTHING, to = ANYTHING] }: Invocation, moves: boolean): undefined {
   call.read(from, true);
+  call.remove(to, false, false, "copy");
   call.write(to, "copy");
   if (moves) call.remove(from, true, true);
 }
@@ -108,7 +109,11 @@ const FUNCTIONS: Table<LibraryFunction> = {
 
   "rmtree rm_rf rm_r remove_tree remove_dir removeSync": removing(true),
   "rmSync rmdirSync unlinkSync": removing(false),
-  "remove rm rm_f delete": ofFileModule(removing(false)),
+  "remove rm rm_f": ofFileModule(removing(false)),
+  delete: (invocation) =>
+    isAmong(invocation.owner, "requests httpx axios")
+      ? void invocation.call.run(["curl", "-X", "DELETE", ...first(invocation)], undefined, NOTHING)
+      : ofFileModule(removing(false))(invocation),
   unlink: (invocation) =>
     invocation.call.remove(
       isKnown(invocation.receiver) || !invocation.args[0] ? invocation.receiver : first(invocation),
@@ -116,6 +121,8 @@ const FUNCTIONS: Table<LibraryFunction> = {
   "copyfile copy2 copytree copyFile copyFileSync cpSync": (invocation) => copy(invocation, false),
   "copy cp": ofFileModule((invocation) => copy(invocation, false)),
   "move rename replace mv": ofFileModule((invocation) => copy(invocation, true)),
+  "extractall unpack_archive": ({ call, owner, args, named }) =>
+    call.overlay(named.get("path") ?? named.get("extract_dir") ?? args[owner === "shutil" ? 1 : 0] ?? ["."]),
   renameSync: (invocation) => copy(invocation, true),
 
   "system popen Popen check_call check_output getoutput execSync execFileSync spawnSync shell_exec passthru":

@@ -75,7 +75,7 @@ export const BUILTINS: Programs = {
   "break continue shopt umask ulimit hash jobs kill rmdir": reading(),
   "wc stat du df date seq yes alias type id groups whoami uname hostname cal md5sum sha256sum": listing(),
   "ps pstree top free uptime lsof ping dig": listing(),
-  "cmp md5 shasum sha1sum sha512sum cksum expr bc printenv uuidgen nproc arch who pgrep whereis locale": reading(),
+  "cmp md5 shasum sha1sum sha512sum cksum expr bc printenv uuidgen nproc who pgrep whereis locale": reading(),
   tree: listing(unless("-R", "-o")),
   file: listing(unless("-C --compile")),
   history: listing(unless("-a -w")),

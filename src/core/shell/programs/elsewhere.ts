@@ -5,8 +5,10 @@ import type { Stream } from "../effects.ts";
 import { Options } from "../options.ts";
 import { absolute } from "../paths.ts";
 import type { ShellState } from "../scope.ts";
+import { isAmong } from "../table.ts";
+import { transfer } from "./copies.ts";
+import { cloudCopy } from "./network.ts";
 import { type Programs, unless, verbs } from "./row.ts";
-import { transfer } from "./writers.ts";
 
 const away = (cwd = "/remote"): Partial<ShellState> => ({
   remote: true,
@@ -45,6 +47,22 @@ function container(call: Call): Stream | undefined {
 
 export const ELSEWHERE: Programs = {
   ssh,
+  "gcloud vagrant fly flyctl": (call) => {
+    const source = new Options(call.args, { valued: "-c -C --command" }).value("-c -C --command");
+    return source && call.args.includes("ssh") ? call.shell(source, away("/home/remote")) : cloudCopy(call);
+  },
+  ansible: (call) => {
+    const options = new Options(call.args, { valued: "-m -a -i -u" });
+    const [module, source = ""] = [options.value("-m") ?? "command", options.value("-a")];
+    const absent = source.includes("state=absent") && /\b(?:path|dest)=(\S+)/.exec(source)?.[1];
+    if (absent) return call.run(["rm", "-r", absent], away());
+    return /(?:shell|command|raw)$/.test(module) ? call.shell(source, away("/home/remote")) : undefined;
+  },
+  "heroku ddev lando adb": (call) => {
+    const verbAt = call.args.findIndex((arg) => isAmong(arg, "run exec shell"));
+    const { operands } = new Options(call.args.slice(verbAt + 1), { valued: "-a --app", inOrder: true });
+    return verbAt < 0 ? undefined : call.shell(operands.join(" "), away());
+  },
   "docker podman nerdctl docker-compose": {
     follow: container,
     onlyReads: verbs("(?:(?:compose|container|image|volume|network) )?(?:ps|ls|images|logs|inspect|version|info)"),

@@ -1,5 +1,7 @@
 import type { Call } from "../call.ts";
+import { kindOf } from "../disk.ts";
 import { printed, type Run, type Stream, UNKNOWN } from "../effects.ts";
+import { aliasOf } from "../git-aliases.ts";
 import { gitCommand } from "../git-command.ts";
 import { Options } from "../options.ts";
 import { absolute } from "../paths.ts";
@@ -102,6 +104,12 @@ function git(call: Call): Stream | undefined {
   const row = rowFor(VERBS, verb);
   const options = new Options(args, row);
   const at = (paths: string[]): string[] => paths.map((path) => absolute(path, cwd));
+  const own = call.args.slice(0, -args.length - 1);
+  const alias = !row && verb !== "commit" && verb !== "" && aliasOf(verb, own, call.scope.trace.surroundings);
+  if (alias) {
+    const start = alias.startsWith("!") ? alias.slice(1) : `git ${alias}`;
+    return call.shell(`${start} "$@"`, { cwd, parameters: ["git", ...args] });
+  }
   if (row?.valued?.includes("--output")) {
     call.mayWrite = options.mayHide("--output");
     call.pour(at(options.values("--output")), printed(), false);
@@ -125,6 +133,8 @@ function git(call: Call): Stream | undefined {
       return options.has("-f --force") ? void call.read(at(options.operands)) : undefined;
     case "rm":
     case "mv":
+      if (verb === "mv" && options.has("-f --force"))
+        call.overlay(at(options.operands.slice(-1)).filter((path) => kindOf(path) === "file"));
       // Git itself refuses to lose changes, so for the rules these files only go away.
       return options.has("--cached")
         ? undefined

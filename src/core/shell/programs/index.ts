@@ -18,8 +18,9 @@ const INSTALLED = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 const LOADS_CODE =
   "PATH LD_PRELOAD BASH_ENV LESSOPEN RIPGREP_CONFIG_PATH GIT_EXTERNAL_DIFF GIT_SSH_COMMAND GOFLAGS".split(" ");
 
-/** `python3.12` is python, and `gsed` is sed. */
+/** `python3.12` is python, and `create-vite` is one of many. */
 function familyOf(program: string): string {
+  if (program.startsWith("create-")) return "create-*";
   let end = program.length;
   while (end > 0 && "0123456789.".includes(program[end - 1] as string)) end--;
   const stem = program.slice(0, end);
@@ -33,6 +34,12 @@ export function rowOf(program: string): Row | undefined {
     if (row) return typeof row === "function" ? { follow: row } : row;
   }
   return undefined;
+}
+
+/** On a disk that ignores case `RM` is rm, and under WSL `git.exe` is git. */
+export function programNamed(name: string): string {
+  const plain = name.toLowerCase().replace(/\.exe$/, "");
+  return plain !== name && rowOf(plain) ? plain : name;
 }
 
 const holds = (condition: Condition | undefined, run: Run): boolean =>

@@ -2,7 +2,7 @@
 
 import type { Call } from "../call.ts";
 import type { Language } from "../code/tokens.ts";
-import { readStart } from "../disk.ts";
+import { kindOf, readStart } from "../disk.ts";
 import { LIMITS, NOTHING, PastLimit, printed, type Stream, UNKNOWN } from "../effects.ts";
 import { type OptionSyntax, Options } from "../options.ts";
 import { isScratch, nameOf } from "../paths.ts";
@@ -99,8 +99,15 @@ export const INTERPRETERS: Programs = {
   "python pypy": python,
   "bash sh zsh dash ksh ash fish": starting(shell),
   "source .": starting(source),
-  "node nodejs tsx ts-node": node,
-  bun: afterVerb("x", (call) => node(call, call.args.slice(call.args[0] === "run" ? 1 : 0))),
+  "node nodejs tsx ts-node": (call) =>
+    call.args[0]?.includes("node_modules/.bin/") ? call.run(call.args) : node(call),
+  bun: afterVerb("x", (call) => {
+    if (call.args[0] === "exec") return call.shell(call.args.slice(1).join(" "));
+    const args = call.args.slice(call.args[0] === "run" ? 1 : 0);
+    // It also runs an installed program by its bare name.
+    const isInstalled = /^[\w-]+$/.test(args[0] ?? "") && kindOf(`${call.scope.cwd}/node_modules/.bin/${args[0]}`);
+    return isInstalled ? call.run(args) : node(call, args);
+  }),
   deno: (call) =>
     node(call, call.args[0] === "eval" ? ["-e", ...new Options(call.args.slice(1)).operands] : call.args.slice(1)),
   // The digits after -0 and -l are no options, and do no harm when read as some.

@@ -4,8 +4,8 @@ import type { Call } from "../call.ts";
 import { DOWNLOADED, NOTHING, printed, type Stream } from "../effects.ts";
 import { Options } from "../options.ts";
 import { nameOf } from "../paths.ts";
+import { isRemotePath, transfer } from "./copies.ts";
 import { type Programs, reading, verbs } from "./row.ts";
-import { isRemotePath, transfer } from "./writers.ts";
 
 function download(call: Call, urls: string[], files: string[]): Stream {
   call.effects.urls.push(...urls);
@@ -62,7 +62,7 @@ function copyAcross(call: Call, args: string[]): undefined {
   const sources = [...options.operands];
   const target = sources.pop();
   if (target === undefined || options.has("-n --dry-run --dryrun --list-only")) return;
-  transfer(call, sources, target);
+  transfer(call, sources, target, { keepsExisting: options.has("--ignore-existing") });
   if (!args.some((arg) => arg.startsWith("--del"))) return;
   // Mirroring deletes whatever the source lacks.
   const isRemote = isRemotePath(target);
@@ -70,6 +70,11 @@ function copyAcross(call: Call, args: string[]): undefined {
     ? { path: `/${target.replace(/^[^/]+:\/*/, "")}`, by: call.program, remote: true }
     : call.locate(target);
   call.effects.deletes.push({ ...place, recursive: true, moved: false, order: call.effects.runs.length });
+}
+
+export function cloudCopy(call: Call): undefined {
+  const verbAt = call.args.findIndex((arg) => ["cp", "sync", "mv", "copy", "rsync"].includes(arg));
+  return verbAt < 0 ? undefined : copyAcross(call, call.args.slice(verbAt + 1));
 }
 
 function gh(call: Call): undefined {
@@ -93,10 +98,7 @@ export const NETWORK: Programs = {
   },
   "nc ncat netcat telnet socat": (call) => download(call, call.args, []),
   "scp rsync": (call) => copyAcross(call, call.args),
-  "aws gsutil gcloud rclone": (call) => {
-    const verbAt = call.args.findIndex((arg) => ["cp", "sync", "mv", "copy", "rsync"].includes(arg));
-    return verbAt < 0 ? undefined : copyAcross(call, call.args.slice(verbAt + 1));
-  },
+  "aws gsutil rclone": cloudCopy,
   gh: {
     follow: gh,
     onlyReads: verbs(

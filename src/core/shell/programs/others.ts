@@ -1,9 +1,13 @@
+import { ARCHIVES } from "./archives.ts";
+import { COPIES } from "./copies.ts";
 import { ELSEWHERE } from "./elsewhere.ts";
 import { FINDERS } from "./finders.ts";
 import { GIT } from "./git.ts";
 import { INTERPRETERS } from "./interpreters.ts";
 import { NETWORK } from "./network.ts";
 import { type Programs, unless, verbs } from "./row.ts";
+import { SCAFFOLDS } from "./scaffolds.ts";
+import { WINDOWS_SHELLS } from "./windows-shells.ts";
 import { WRAPPERS } from "./wrappers.ts";
 import { WRITERS } from "./writers.ts";
 
@@ -12,6 +16,10 @@ export const OTHERS: Programs = {
   ...GIT,
   ...FINDERS,
   ...WRITERS,
+  ...COPIES,
+  ...ARCHIVES,
+  ...SCAFFOLDS,
+  ...WINDOWS_SHELLS,
   ...WRAPPERS,
   ...NETWORK,
   ...ELSEWHERE,

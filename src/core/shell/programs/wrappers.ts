@@ -39,7 +39,7 @@ const withShellOption =
   };
 
 const PACKAGE_OPTIONS =
-  "-p -w -F -C -n -e --package --filter --workspace --dir --prefix --cwd --with --from --python --project --directory --env-file --extra --group --name --spec";
+  "-p -w -F -C -n -e --package --filter --workspace --dir --prefix --cwd --with --from --python --project --directory --env-file --extra --group --name --spec --node --scope";
 
 function runPackage(call: Call, args: string[], folder?: string): Stream | undefined {
   const options = new Options(args, { valued: `${PACKAGE_OPTIONS} -c --call`, inOrder: true });
@@ -58,6 +58,9 @@ export const afterVerb =
   (call) => {
     const options = new Options(call.args, { valued: PACKAGE_OPTIONS.replace("-w ", ""), inOrder: true });
     const [verb = "", ...rest] = options.operands;
+    // `npm create vite` runs create-vite.
+    if (isAmong(verb, "create init") && isAmong(call.program, "npm pnpm yarn bun") && /^\w/.test(rest[0] ?? ""))
+      return runPackage(call, [`create-${rest[0]}`, ...rest.slice(1)]);
     if (!isAmong(verb, verbs)) return otherwise?.(call);
     return runPackage(call, verb === "tool" ? rest.slice(1) : rest, options.value("-C --dir --cwd --directory"));
   };
@@ -83,6 +86,38 @@ export const WRAPPERS: Programs = {
   builtin: starting((call) => call.machine.run(call.args, call.scope, call.input)),
   "exec setsid busybox chronic unbuffer caffeinate cross-env noglob": starting(wrapping("-a")),
   "nohup xvfb-run corepack": wrapping("-a"),
+  "shx toybox pkgx entr winpty proxychains torsocks fakeroot firejail unshare systemd-run sandbox-exec env-cmd wsl":
+    wrapping("-f -d -u --file"),
+  arch: reading((call) => wrapping("-arch -d")(call)),
+  xcrun: (call) =>
+    new Options(call.args.slice(0, 1)).has("-f --find") ? undefined : wrapping("-sdk --sdk --toolchain")(call),
+  hub: (call) => call.run(["git", ...call.args]),
+  "concurrently hyperfine cross-env-shell": (call) => {
+    const options = new Options(call.args, { valued: "-n -c -p -w -r --names --prepare --warmup --runs" });
+    for (const source of [...options.values("--prepare"), ...options.operands]) call.shell(source);
+    return undefined;
+  },
+  "tmux screen": (call) => {
+    const verbAt = call.args.findIndex((arg) =>
+      /^(?:new(?:-session|-window)?|send(?:-keys)?|split-window|-dmS)$/.test(arg),
+    );
+    const { operands } = new Options(call.args.slice(verbAt + Number(call.program === "tmux")), {
+      valued: "-s -t -n -c -x -y -S",
+      inOrder: true,
+    });
+    if (verbAt < 0 || operands.length === 0) return undefined;
+    if (call.program === "screen") return runWrapped(call, operands) && undefined;
+    return call.shell(operands.filter((word) => !/^(?:Enter|C-\w)$/.test(word)).join(" ")) && undefined;
+  },
+  osascript: (call) => {
+    for (const [, source = ""] of call.args.join("\n").matchAll(/do (?:shell )?script "((?:\\.|[^"\\])*)"/g))
+      call.shell(source.replace(/\\(.)/g, "$1"));
+    return undefined;
+  },
+  nix: (call) => {
+    const at = call.args.findIndex((arg) => arg === "-c" || arg === "--command");
+    return at < 0 ? undefined : runWrapped(call, call.args.slice(at + 1));
+  },
   rtk: {
     // These verbs run the command after them. Any other is the program's own name.
     follow: (call) =>
@@ -110,14 +145,19 @@ export const WRAPPERS: Programs = {
   "su runuser script nix-shell": withShellOption("", Number.POSITIVE_INFINITY),
   "npx pnpx bunx uvx": (call) => runPackage(call, call.args),
   "uv poetry pdm pipenv hatch rye pixi pipx conda mamba micromamba": afterVerb("run tool"),
+  "devbox railway volta": afterVerb("run"),
   npm: {
     follow: afterVerb("exec x"),
     onlyReads: verbs("ls|list|view|info|show|outdated|explain|why|root|whoami|config get"),
   },
-  "bundle composer asdf": afterVerb("exec x"),
+  "bundle composer asdf rbenv pyenv nodenv fnm lerna": afterVerb("exec x"),
   // These two also run an installed program by its bare name.
   "pnpm yarn": afterVerb("exec dlx", (call) => {
     const { operands } = new Options(call.args, { valued: PACKAGE_OPTIONS.replace("-w ", ""), inOrder: true });
+    // In which of the workspaces is not known, so it is judged where it starts.
+    if (isAmong(operands[0] ?? "", "workspace workspaces"))
+      return runPackage(call, ["yarn", ...operands.slice(2)]) && undefined;
+    if (operands[0] === "run" && isAmong(operands[1] ?? "", "rimraf shx del-cli prisma drizzle-kit")) operands.shift();
     const isOwnVerb = isAmong(operands[0] ?? "run", "run install rm unlink patch env link node add remove test");
     return isOwnVerb ? undefined : runPackage(call, operands) && undefined;
   }),
@@ -129,5 +169,5 @@ export const WRAPPERS: Programs = {
     return command.length === 1 ? call.shell(command[0] as string) : runWrapped(call, command);
   },
   direnv: (call) => (call.args[0] === "exec" ? runWrapped(call, call.args.slice(2)) : undefined),
-  "dotenv dotenvx mise rtx op doppler aws-vault infisical": afterDashes,
+  "dotenv dotenvx mise rtx op doppler aws-vault infisical chamber nx": afterDashes,
 };

@@ -1,47 +1,9 @@
-// Programs that copy, move, edit or delete the files they are given.
+// Programs that edit or delete the files they are given.
 
 import type { Call } from "../call.ts";
-import { kindOf, namesMatching } from "../disk.ts";
 import { NOTHING, printed, type Stream, UNKNOWN } from "../effects.ts";
 import { Options } from "../options.ts";
 import { type Programs, reading } from "./row.ts";
-
-/** `host:path`, or a URL. */
-export const isRemotePath = (operand: string): boolean => /^[^/]+:/.test(operand);
-
-export function transfer(
-  call: Call,
-  sources: string[],
-  target: string,
-  { recursive = true, keepsExisting = false } = {},
-): void {
-  const { path } = call.locate(target);
-  const isLocal = !isRemotePath(target);
-  const intoFolder =
-    sources.length > 1 || target.endsWith("/") || call.scope.trace.madeFolders.has(path) || kindOf(path) === "folder";
-  for (const source of sources) {
-    const content = isRemotePath(source) ? printed() : call.read([source], recursive);
-    const from = call.locate(source).path;
-    const isContents = source.endsWith("/.") || (call.program === "rsync" && source.endsWith("/"));
-    const names = intoFolder || isContents ? namesMatching(isContents ? `${from}/*` : from) : undefined;
-    const destinations = names?.map((name) => `${target}/${name}`) ?? [target];
-    if (!isLocal || keepsExisting) continue;
-    call.remove(destinations, false, false, "copy");
-    call.write(destinations, "copy", content);
-    if (call.program === "mv") call.scope.trace.movedFrom.set(call.locate(destinations[0] ?? target).path, from);
-  }
-}
-
-function copy(call: Call): Stream {
-  const options = new Options(call.args, { valued: "-t -S -m -o -g --target-directory --suffix --mode" });
-  const sources = [...options.operands];
-  const folder = options.value("-t --target-directory");
-  const target = folder ? `${folder}/` : sources.pop();
-  if (target === undefined || (call.program === "install" && options.has("-d"))) return NOTHING;
-  transfer(call, sources, target, { keepsExisting: options.has("-n --no-clobber") });
-  if (call.program === "mv") call.remove(sources, true, target !== "/dev/null");
-  return NOTHING;
-}
 
 /** The files that a diff names, or anything under the folder when the diff cannot be seen. */
 export function patchedFiles(diff: string): string[] {
@@ -66,6 +28,7 @@ function dd(call: Call): Stream {
     call.args.filter((arg) => arg.startsWith(`${name}=`)).map((arg) => call.withHome(arg.slice(name.length + 1)));
   const content = setting("if").length > 0 ? call.read(setting("if")) : call.input;
   if (setting("of").length === 0) return content;
+  if (!call.args.some((arg) => /notrunc|append/.test(arg))) call.remove(setting("of"), false, false, "copy");
   call.write(setting("of"), content.origin === "typed" ? "typed" : "copy", content);
   return NOTHING;
 }
@@ -85,24 +48,8 @@ function editor(call: Call): undefined {
   else call.read(files);
 }
 
-function archive(call: Call): Stream {
-  const [first = "", ...rest] = call.args;
-  const options = new Options([first.startsWith("-") ? first : `-${first}`, ...rest], {
-    valued: "-f -C -T -X --file --directory --exclude",
-  });
-  if (!options.has("-c -r -u --create")) return printed(call.input.text || UNKNOWN);
-  const folder = options.value("-C --directory");
-  const members = options.operands.map((member) =>
-    folder && !member.startsWith("/") ? `${folder}/${member}` : member,
-  );
-  call.read(members, true);
-  call.write(options.values("-f --file"), "output");
-  if (options.has("--remove-files")) call.remove(members, true, true);
-  return printed();
-}
-
 export const WRITERS: Programs = {
-  "rm unlink rimraf del-cli srm": (call) => {
+  "rm grm unlink rimraf del-cli del premove srm": (call) => {
     const options = new Options(call.args);
     if (!options.has("--help"))
       call.remove(
@@ -119,10 +66,11 @@ export const WRITERS: Programs = {
     );
     return call.remove(operands);
   },
-  "cp mv install": copy,
   ln: (call) => {
     const options = new Options(call.args);
-    if (options.has("-f --force") && options.operands.length === 2) call.write(options.operands.slice(1), "copy");
+    if (!options.has("-f --force") || options.operands.length !== 2) return NOTHING;
+    call.remove(options.operands.slice(1), false, false, "copy");
+    call.write(options.operands.slice(1), "copy");
     return NOTHING;
   },
   "tee sponge": reading((call) => {
@@ -155,14 +103,6 @@ export const WRITERS: Programs = {
     return rewrites ? call.write(options.operands.length > 0 ? options.operands : ["."], "in-place") : undefined;
   },
   "ed ex vi vim nvim nano emacs code": editor,
-  "tar gtar bsdtar": archive,
-  "zip 7z 7za": (call) => {
-    const { operands } = new Options(
-      call.args.slice(0, call.args.includes("-x") ? call.args.indexOf("-x") : undefined),
-    );
-    call.read(operands.slice(call.program === "zip" ? 1 : 2), true);
-    return printed();
-  },
   "gzip bzip2 xz zstd gpg age": (call) =>
     printed(
       call.read(new Options(call.args, { valued: "-o -r -i --output" }).operands).text || call.input.text || UNKNOWN,

@@ -1,10 +1,11 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { fitsGlob } from "../../../core/base/globs.ts";
-import { kindOf, realOf } from "../../../core/shell/disk.ts";
+import { asSpelledOnDisk, isProgram, kindOf, realOf } from "../../../core/shell/disk.ts";
 import { type Delete, UNKNOWN } from "../../../core/shell/effects.ts";
 import { isOutput, isRegenerable } from "../../../core/shell/file-kinds.ts";
 import {
+  asGlob,
   fixedPart,
   hasWildcard,
   isDevice,
@@ -23,6 +24,7 @@ import {
   type Uncommitted,
   uncommittedUnder,
 } from "../../../core/worktree/repository.ts";
+import { dataIn } from "../ignored-data.ts";
 import { adviceToKeep, keptBy } from "../kept-work.ts";
 import { ASK_THE_USER, type Finding, type Rule, type Subject } from "../rule.ts";
 
@@ -43,12 +45,10 @@ function isSystemWide({ path, recursive, moved }: Delete): boolean {
   );
 }
 
-/** Whether a change is work that nothing else holds. Of ignored files, only secrets cannot be made again. */
-export function isWork(
-  { root, path, staged, unstaged, untracked, ignored }: Uncommitted,
-  { surroundings }: Subject,
-): boolean {
-  if (ignored) return secretKind(path, surroundings.home, false) !== undefined;
+/** Whether a change is work that nothing else holds. Of ignored files, secrets and data cannot be made again. */
+export function isWork(change: Uncommitted, { surroundings }: Subject): boolean {
+  const { root, path, staged, unstaged, untracked, ignored } = change;
+  if (ignored) return secretKind(path, surroundings.home, false) !== undefined || dataIn(change) !== undefined;
   const isBuilt = (): boolean =>
     path.slice(root.length).split("/").slice(0, 3).some(isRegenerable) || isOutput(path, surroundings, root);
   return staged || unstaged || (untracked && !isBuilt());
@@ -60,21 +60,34 @@ function takesHistory({ path, recursive }: Delete, root: string): boolean {
   if (isWithin(fixedPart(path), `${root}/.git`))
     return !path.endsWith(".lock") && !path.includes("/.git/hooks/") && !path.includes("/.git/rutter");
   const reachesDotGit =
-    [root, `${root}/**/*`].includes(path) || (path.startsWith(`${root}/.`) && fitsGlob(`${root}/.git`, path));
+    [root, `${root}/**/*`].includes(path) || (path.startsWith(`${root}/.`) && fitsGlob(`${root}/.git`, asGlob(path)));
   return (recursive || path.includes("**")) && (reachesDotGit || nameOf(path) === ".git");
 }
 
-function isBeyondDoubt(path: string, subject: Subject): boolean {
+export function isBeyondDoubt(path: string, subject: Subject): boolean {
   // An empty file holds nothing, and one that the agent made and now names is its own to remove.
   return kindOf(path) === "file" && (statSync(path).size === 0 || subject.isAgentsOwn(path));
 }
 
+const DATABASE = /\.(?:db|sqlite3?|duckdb)$/;
+
 function takes(one: Delete, change: Uncommitted): boolean {
-  // A copy over a tracked file is an edit, and output often replaces an earlier run's.
-  if (one.replacedBy)
-    return one.path === change.path && !change.ignored && change.untracked === (one.replacedBy === "copy");
-  // Git lists an ignored file that a glob only might match, and a shell's star passes over dot-files.
-  return hasWildcard(one.path) ? !change.ignored : isWithin(change.path, one.path);
+  // Output often replaces an earlier run's.
+  if (one.replacedBy === "output" && (change.ignored || change.untracked) && !DATABASE.test(one.path)) return false;
+  // Git lists an ignored folder whole, and an ignored file that a glob only might match.
+  if (change.ignored)
+    return (
+      (!one.replacedBy && isWithin(change.path, one.path)) || dataIn(change, one.path, one.recursive) !== undefined
+    );
+  // A copy over a tracked file is an edit.
+  if (one.replacedBy) return one.path === change.path && (change.untracked || one.replacedBy !== "copy");
+  return hasWildcard(one.path) || isWithin(change.path, one.path);
+}
+
+/** With no repository to ask. Installing a program replaces its last version, and a run its last output. */
+function isMeantToBeReplaced({ path, replacedBy }: Delete, { surroundings }: Subject): boolean {
+  if (replacedBy === "output" && isWithin(path, surroundings.root)) return true;
+  return replacedBy !== undefined && (/\/s?bin\/[^/]+$/.test(path) || isProgram(path));
 }
 
 function changesTaken(root: string, deletes: Delete[], subject: Subject): Uncommitted[] {
@@ -100,14 +113,16 @@ function lostWork(deletes: Delete[], subject: Subject): Finding | undefined {
       items.map(({ path }) => path),
       surroundings,
     );
-  const lost: string[] = [];
+  const lost: Uncommitted[] = [];
   const unkept: Delete[] = [];
   for (const [root, inRoot] of byWorktree(deletes, surroundings.home)) {
     if (!root) {
       const isAbsent = ({ path }: Delete): boolean =>
         isWithin(path, surroundings.root) && !hasWildcard(path) && !kindOf(path);
       unkept.push(
-        ...inRoot.filter((one) => !one.replacedBy && !isAbsent(one) && !isOutput(emptied(one.path), surroundings)),
+        ...inRoot.filter(
+          (one) => !isMeantToBeReplaced(one, subject) && !isAbsent(one) && !isOutput(emptied(one.path), surroundings),
+        ),
       );
       continue;
     }
@@ -119,19 +134,29 @@ function lostWork(deletes: Delete[], subject: Subject): Finding | undefined {
     const whole = inRoot.filter((one) => !one.replacedBy && (takesHistory(one, root) || holdsProject(one)));
     if (whole.length > 0)
       return { what: `This would delete ${name(whole)}, and the repository's history with it.`, advice: ASK_THE_USER };
-    for (const change of changesTaken(root, inRoot, subject)) lost.push(change.path);
+    for (const change of changesTaken(root, inRoot, subject)) lost.push(change);
+  }
+  const namesakes = deletes.filter(
+    (one) =>
+      one.replacedBy === "namesake" && (unkept.includes(one) || lost.some(({ path }) => isWithin(one.path, path))),
+  );
+  if (namesakes.length > 0) {
+    return {
+      what: `This could move ${name(namesakes)} to a name that another file gets too, and only the last would be left.`,
+      advice: "Print the new names first, and move with `mv -n OLD NEW`, which replaces nothing.",
+    };
   }
   if (unkept.length > 0) {
     return {
-      what: `This would delete ${name(unkept)}, which no repository is known to hold a copy of.`,
+      what: `This would ${unkept.every(({ replacedBy }) => replacedBy) ? "replace" : "delete"} ${name(unkept)}, which no repository is known to hold a copy of.`,
       advice: `Name the exact files, or move them to a folder under /tmp instead. ${ASK_THE_USER}`,
     };
   }
   if (lost.length === 0) return undefined;
   return {
-    what: `This ${deletes.some(({ path }) => path.includes(UNKNOWN)) ? "could" : "would"} delete uncommitted work in ${shownList(lost, surroundings)}.`,
+    what: `This ${deletes.some(({ path }) => path.includes(UNKNOWN)) ? "could" : "would"} delete uncommitted work in ${name(lost)}.`,
     advice: adviceToKeep(lost, subject),
-    paths: lost,
+    paths: lost.map(({ path }) => path),
   };
 }
 
@@ -153,7 +178,7 @@ export const DELETE_RULES: Rule[] = [
   },
   {
     name: "delete-work",
-    summary: "A delete takes uncommitted work, a repository, or files outside any repository.",
+    summary: "A delete takes uncommitted work, ignored data, a repository, or files outside any repository.",
     level: "ask",
     judge(subject) {
       const { surroundings } = subject;
@@ -175,7 +200,7 @@ export const DELETE_RULES: Rule[] = [
       }
       const local = deletes
         .filter(({ remote, replacedBy, path }) => !remote && (!replacedBy || kindOf(path) === "file"))
-        .map((one) => ({ ...one, path: realOf(one.path, false) }))
+        .map((one) => ({ ...one, path: asSpelledOnDisk(realOf(one.path, false)) }))
         .filter(({ path }) => !isScratch(path, surroundings) && !isBeyondDoubt(path, subject));
       return lostWork(local, subject);
     },

@@ -3,7 +3,13 @@ import type { Pack, Rule } from "../rule.ts";
 import { DATA_RULES } from "./data.ts";
 import { DELETE_RULES } from "./deletes.ts";
 import { DISCARD_RULES } from "./git-discards.ts";
+import { gitDrop } from "./git-drops.ts";
 import { MACHINE_RULES } from "./machine.ts";
+import { overwriteWork } from "./overlays.ts";
+import { PROCESS_RULES } from "./processes.ts";
+import { deleteRequest } from "./requests.ts";
+import { SYSTEM_RULES } from "./system.ts";
+import { namedDestruction } from "./verbs.ts";
 
 const unreadable: Rule = {
   name: "past-limits",
@@ -26,12 +32,25 @@ const dependencies: Rule = {
     if (paths.length === 0) return undefined;
     return {
       what: `This would change ${shownList(paths, surroundings)}, and the next install would undo it.`,
-      advice: "Uncommitted the project's own code, or use the package manager's patch command.",
+      advice: "Change the project's own code, or use the package manager's patch command.",
     };
   },
 };
 
 export const destructive: Pack = {
   name: "destructive",
-  rules: [unreadable, ...DELETE_RULES, ...DISCARD_RULES, ...DATA_RULES, ...MACHINE_RULES, dependencies],
+  rules: [
+    unreadable,
+    ...DELETE_RULES,
+    overwriteWork,
+    ...DISCARD_RULES,
+    gitDrop,
+    ...DATA_RULES,
+    deleteRequest,
+    namedDestruction,
+    ...MACHINE_RULES,
+    ...SYSTEM_RULES,
+    ...PROCESS_RULES,
+    dependencies,
+  ],
 };

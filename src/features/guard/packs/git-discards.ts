@@ -1,13 +1,15 @@
 import { dirname } from "node:path";
-import { kindOf } from "../../../core/shell/disk.ts";
+import { kindOf, readStart } from "../../../core/shell/disk.ts";
 import { UNKNOWN } from "../../../core/shell/effects.ts";
 import { type GitRun, gitRuns } from "../../../core/shell/git-runs.ts";
 import { Options } from "../../../core/shell/options.ts";
-import { absolute, hasWildcard, isScratch, withStars } from "../../../core/shell/paths.ts";
+import { absolute, hasWildcard, isScratch, isWithin, withStars } from "../../../core/shell/paths.ts";
+import { isAmong } from "../../../core/shell/table.ts";
+import { type Uses, useOf } from "../../../core/shell/uses.ts";
 import { shownList } from "../../../core/shell/wording.ts";
-import { look, type Uncommitted, uncommittedUnder } from "../../../core/worktree/repository.ts";
+import { changesInWorktreesUnder, type Uncommitted, uncommittedUnder } from "../../../core/worktree/repository.ts";
 import { adviceToKeep, keptBy } from "../kept-work.ts";
-import { ASK_THE_USER, type Finding, type Rule, type Subject } from "../rule.ts";
+import { ASK_THE_USER, type Finding, firstRun, type Rule, type Subject } from "../rule.ts";
 import { isWork } from "./deletes.ts";
 
 /** Which changes a git command throws away, among which paths. */
@@ -15,22 +17,77 @@ interface Discard {
   takes(change: Uncommitted): boolean;
   pathspecs: string[];
   cwd?: string;
+  /** It also removes the worktrees that lie in this one. */
+  takesWorktrees?: boolean;
 }
 
 const tracked = (change: Uncommitted): boolean => change.staged || change.unstaged;
 const unstaged = (change: Uncommitted): boolean => change.unstaged;
+/** Choosing a side of a conflict also puts back every other file that is named. */
+const besideConflicts = (change: Uncommitted): boolean => change.unstaged && !change.unmerged;
 const EVERYTHING: Discard = { takes: tracked, pathspecs: [] };
 
 /** Where the project itself lies in a temp folder, the repositories beside it are as real as it is. */
-function isThrowaway(cwd: string, { surroundings }: Subject): boolean {
+export function isThrowaway(cwd: string, { surroundings }: Subject): boolean {
   const parent = dirname(surroundings.root);
   return isScratch(cwd, surroundings) && (surroundings.scratchDirs.includes(parent) || dirname(cwd) !== parent);
 }
 
+function sideOf(operands: string[]): Discard | undefined {
+  // A file that is named by itself is one in conflict, or soon will be.
+  const pathspecs = operands.filter((operand) => operand === "." || operand.endsWith("/") || operand.includes("*"));
+  return pathspecs.length > 0 ? { takes: besideConflicts, pathspecs } : undefined;
+}
+
+/** Whether an earlier part of the command may have ended the rules by which git ignores files. */
+function endsIgnoring(run: GitRun, { runs, deletes, writes }: Subject): boolean {
+  const isRules = (path: string): boolean => /\/(?:\.gitignore|\.git\/info\/exclude)$/.test(path);
+  return (
+    deletes.some(
+      ({ path, order }) => order <= run.order && (isRules(path) || isWithin(run.cwd, path.replace(/\/\.?\*$/, ""))),
+    ) ||
+    writes.some(({ path, typed }) => isRules(path) && !typed?.append) ||
+    gitRuns({ runs: runs.slice(0, run.order) }).some(
+      ({ verb, args }) =>
+        (verb === "switch" && args.includes("--orphan")) ||
+        (isAmong(verb, "checkout restore") && args.includes(".gitignore")),
+    )
+  );
+}
+
+function clean(run: GitRun, subject: Subject): Discard | undefined {
+  const options = new Options(run.args, { valued: "-e --exclude" });
+  if (options.has("-n --dry-run -i")) return undefined;
+  const spared = options.values("-e --exclude").map((pattern) => `:(exclude)${pattern}`);
+  const takesIgnored = options.has("-x -X") || endsIgnoring(run, subject);
+  const isUntracking = gitRuns({ runs: subject.runs.slice(0, run.order) }).some(
+    ({ verb, args }) => verb === "rm" && args.includes("--cached"),
+  );
+  return {
+    takes: ({ untracked, ignored }) => (ignored ? takesIgnored : !options.has("-X") && (untracked || isUntracking)),
+    pathspecs: [...(options.operands.length > 0 ? options.operands : ["."]), ...spared],
+    takesWorktrees: options.values("-f --force").length > 1,
+  };
+}
+
+const HOOK_FILES = [
+  ".claude/settings.local.json",
+  ".claude/settings.json",
+  ".codex/hooks.json",
+  ".gemini/settings.json",
+  ".cursor/hooks.json",
+  ".kiro/hooks/rutter.json",
+];
+
+/** An install keeps its hooks out of git, so cleaning ignored files would switch Rutter off. */
+const holdsOwnHooks = ({ root, path }: Uncommitted): boolean =>
+  HOOK_FILES.some((file) => isWithin(`${root}/${file}`, path) && readStart(`${root}/${file}`)?.includes("--harness"));
+
 function checkout({ args, cwd }: GitRun): Discard | undefined {
   const options = new Options(args, { valued: "-b -B --orphan" });
   const { operands, beforeDashes } = options;
-  if (options.has("-p --patch --ours --theirs")) return undefined;
+  if (options.has("-p --patch")) return undefined;
+  if (options.has("--ours --theirs")) return sideOf(operands);
   const isPath = (operand: string): boolean =>
     hasWildcard(operand) || operand.startsWith(":") || kindOf(absolute(operand, cwd)) !== undefined;
   // A variable's value is far more often a branch than a file.
@@ -41,9 +98,10 @@ function checkout({ args, cwd }: GitRun): Discard | undefined {
   return options.has("-f --force") ? EVERYTHING : undefined;
 }
 
-function discardOf(run: GitRun): Discard | undefined {
+function discardOf(run: GitRun, subject: Subject): Discard | undefined {
+  if (run.verb === "clean") return clean(run, subject);
   if (run.verb === "checkout") return checkout(run);
-  const options = new Options(run.args, { valued: "-e -s -c -C --exclude --source" });
+  const options = new Options(run.args, { valued: "-s -c -C --source" });
   const { operands } = options;
   const isForced = options.has("-f --force");
   switch (run.verb) {
@@ -52,19 +110,12 @@ function discardOf(run: GitRun): Discard | undefined {
     case "switch":
       return isForced || options.has("--discard-changes") ? EVERYTHING : undefined;
     case "restore": {
+      if (options.has("--ours --theirs")) return sideOf(operands);
       const fromIndexAlone = !options.has("-S --staged -s --source");
       const touchesFiles = !options.has("-S --staged") || options.has("-W --worktree");
-      return touchesFiles && !options.has("-p --patch --ours --theirs")
+      return touchesFiles && !options.has("-p --patch")
         ? { takes: fromIndexAlone ? unstaged : tracked, pathspecs: operands }
         : undefined;
-    }
-    case "clean": {
-      const spared = options.values("-e --exclude").map((pattern) => `:(exclude)${pattern}`);
-      const takes = ({ untracked, ignored }: Uncommitted): boolean =>
-        (ignored && options.has("-x -X")) || (untracked && !options.has("-X"));
-      return options.has("-n --dry-run -i")
-        ? undefined
-        : { takes, pathspecs: [...(operands.length > 0 ? operands : ["."]), ...spared] };
     }
     case "rm":
       return isForced && !options.has("--cached -n --dry-run") ? { takes: tracked, pathspecs: operands } : undefined;
@@ -74,6 +125,8 @@ function discardOf(run: GitRun): Discard | undefined {
       return isForced && !options.has("--prefix") ? { takes: unstaged, pathspecs: operands } : undefined;
     case "worktree":
     case "submodule": {
+      if (isForced && operands[0] === "update")
+        return { takes: ({ unstaged, path }) => unstaged && kindOf(path) === "folder", pathspecs: operands.slice(1) };
       const removes = isForced && (operands[0] === "remove" || operands[0] === "deinit");
       return removes ? { takes: () => true, pathspecs: [], cwd: absolute(operands[1] ?? "*", run.cwd) } : undefined;
     }
@@ -83,7 +136,7 @@ function discardOf(run: GitRun): Discard | undefined {
 }
 
 function discardedWork(run: GitRun, subject: Subject): Finding | undefined {
-  const discard = discardOf(run);
+  const discard = discardOf(run, subject);
   const cwd = discard?.cwd ?? run.cwd;
   if (!discard || isThrowaway(cwd, subject)) return undefined;
   if (run.remote)
@@ -97,47 +150,44 @@ function discardedWork(run: GitRun, subject: Subject): Finding | undefined {
   if (isFreshClone) return undefined;
   const changes = uncommittedUnder(cwd, discard.pathspecs.map(withStars), "dirty");
   const isKept = keptBy(earlier);
-  const paths = changes
-    .filter((change) => discard.takes(change) && isWork(change, subject) && !isKept(change))
-    .map(({ path }) => path);
-  if (paths.length === 0) return undefined;
+  const taken = changes.filter((change) => discard.takes(change) && !isKept(change));
+  const inWorktrees =
+    discard.takesWorktrees && taken[0]
+      ? changesInWorktreesUnder(
+          taken[0].root,
+          taken.map(({ path }) => path),
+        )
+      : [];
+  const lost = [...taken, ...inWorktrees].filter((change) => isWork(change, subject));
+  const paths = lost.map(({ path }) => path);
+  if (paths.length === 0) {
+    const hooks = run.verb === "clean" && taken.find(holdsOwnHooks);
+    if (!hooks) return undefined;
+    return {
+      what: `\`git clean\` would delete ${shownList([hooks.path], subject.surroundings)}, which holds Rutter's hooks.`,
+      advice: "Name the folders to clean, or spare that path with -e.",
+    };
+  }
   return {
     what: `\`git ${run.verb}\` would discard uncommitted work in ${shownList(paths, subject.surroundings)}.`,
-    advice: adviceToKeep(paths, subject),
+    advice: adviceToKeep(lost, subject),
     paths,
   };
 }
 
-/** How many commits these revisions hold that no other branch, tag or remote does. */
-function strandedCommits(cwd: string, revisions: string[], leaving: string[]): number {
-  const others = ["--not", ...leaving.map((branch) => `--exclude=${branch}`), "--branches", "--tags", "--remotes"];
-  return Number(look(cwd, ["rev-list", "--count", "--ignore-missing", ...revisions, ...others, "--"]));
-}
-
-function droppedCommits({ verb, args, cwd }: GitRun): string | undefined {
-  const options = new Options(args);
-  const [first] = options.operands;
-  if (verb === "stash" && (first === "drop" || first === "clear")) {
-    return look(cwd, ["stash", "list"]) === "" ? undefined : `\`git stash ${first}\` would throw away stashed work.`;
-  }
-  let count = 0;
-  if (
-    verb === "branch" &&
-    !options.has("-r --remotes") &&
-    (options.has("-D") || (options.has("-d --delete") && options.has("-f --force")))
-  ) {
-    count = strandedCommits(
-      cwd,
-      options.operands.map((branch) => `refs/heads/${branch}`),
-      options.operands,
-    );
-  } else if ((verb === "checkout" || verb === "switch") && options.has("-B -C") && options.operands.length === 2) {
-    count = strandedCommits(cwd, [`refs/heads/${first}`, `^${options.operands[1]}`], [first ?? ""]);
-  } else if (verb === "reset" && options.has("--hard") && first !== undefined && first !== "HEAD") {
-    count = strandedCommits(cwd, ["HEAD", `^${first}`], [look(cwd, ["branch", "--show-current"]).trim() || "HEAD"]);
-  }
-  return count > 0 ? `\`git ${verb}\` would leave ${count} commit${count === 1 ? "" : "s"} on no branch.` : undefined;
-}
+/** Git's add-ons, its other front ends and other version control, whose state the guard does not read. */
+const OTHER_DISCARDS: Uses = {
+  git: "clear|clear-soft|obliterate|reset-file, undo --hard, lfs prune -f|--force, annex drop --force",
+  gh: "pr checkout -f|--force, repo sync --force",
+  jj: "abandon|restore, op|operation abandon|restore",
+  "hg sl":
+    "revert -a|--all|-C|--no-backup, update|up|checkout|goto -C|--clean, purge|clean !-p|--print, strip|rollback",
+  svn: "revert, cleanup --remove-unversioned|--remove-ignored",
+  "p4 fossil bzr": "revert|clean|clean-tree !-n|-a",
+  dvc: "gc|destroy, checkout|pull -f|--force, remove --outs",
+  "yadm dolt": "reset --hard, clean",
+  repo: "sync --force-sync|--force-checkout|--force-remove-dirty",
+};
 
 export const DISCARD_RULES: Rule[] = [
   {
@@ -149,23 +199,9 @@ export const DISCARD_RULES: Rule[] = [
         const finding = discardedWork(run, subject);
         if (finding) return finding;
       }
-      return undefined;
-    },
-  },
-  {
-    name: "git-drop",
-    summary: "A stash is dropped, or commits are left on no branch.",
-    level: "ask",
-    judge(subject) {
-      for (const run of gitRuns(subject)) {
-        const what = !run.remote && !isThrowaway(run.cwd, subject) && droppedCommits(run);
-        if (what)
-          return {
-            what,
-            advice: `To keep them, name them first, as with \`git branch keep-this ${run.verb === "stash" ? "stash@{0}" : "COMMIT"}\`. ${ASK_THE_USER}`,
-          };
-      }
-      return undefined;
+      return firstRun(subject, (run) =>
+        useOf(run, OTHER_DISCARDS)?.concat(" would discard work that may be nowhere else."),
+      );
     },
   },
 ];

@@ -4,7 +4,7 @@ import { Options } from "../../../core/shell/options.ts";
 import { absolute, isScratch, isWithin } from "../../../core/shell/paths.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { isRehearsal, quoted, type Uses, useOf } from "../../../core/shell/uses.ts";
-import { ASK_THE_USER, firstRun, type Rule, type Subject } from "../rule.ts";
+import { ASK_THE_USER, firstRun, NEVER, type Rule, type Subject } from "../rule.ts";
 
 const isDisk = (path: string): boolean =>
   /^\/dev\/(r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|md\d|mapper\/|dm-|loop\d|k?mem$)/.test(path);
@@ -13,15 +13,18 @@ const DISK_USES: Uses = {
   "fdisk sfdisk gdisk cfdisk sgdisk": "* !-l|--list|-p|--print|-d|--dump",
   parted: "... mklabel|mkpart|rm|resizepart",
   wipefs: "-a|--all|-o",
-  diskutil: "erase*|partitionDisk|zeroDisk|randomDisk|secureErase|reformat, apfs delete*",
-  cryptsetup: "luksFormat|erase|luksErase",
-  "blkdiscard lvremove vgremove pvremove pvcreate": "*",
-  "zfs zpool": "destroy",
-  "nvme hdparm mdadm": "format, --security-erase|--zero-superblock",
+  diskutil: "erase*|partitionDisk|zeroDisk|randomDisk|secureErase|reformat, apfs delete*|erase*",
+  cryptsetup: "luksFormat|erase|luksErase|luksKillSlot|luksRemoveKey",
+  "blkdiscard lvremove lvreduce vgremove pvremove pvcreate": "*",
+  "zfs zpool": "destroy|rollback|labelclear",
+  btrfs: "subvolume delete",
+  badblocks: "-w",
+  asr: "restore --erase",
+  "nvme hdparm mdadm": "format|sanitize, --security-erase|--zero-superblock|--create",
 };
 
 function formatting(run: Run, { surroundings }: Subject): string | undefined {
-  const formats = run.program.startsWith("mkfs") || isAmong(run.program, "mke2fs mkswap mkdosfs newfs");
+  const formats = /^(?:mkfs|newfs_)/.test(run.program) || isAmong(run.program, "mke2fs mkswap mkdosfs newfs");
   const use = formats && !isRehearsal(run.args) ? quoted(run.program, run.args) : useOf(run, DISK_USES);
   // An image file in a scratch folder is no disk.
   return use && !run.args.some((arg) => arg.startsWith("/") && isScratch(arg, surroundings))
@@ -40,60 +43,16 @@ function permissions({ program, args, cwd, remote }: Run, { surroundings }: Subj
   const isExtreme =
     program === "chmod" &&
     (/^[0-7]?[0-7]{2}[2367]$|^[ug]*[ao][ugo]*[+=]r?w|^u?\+s|^[46][0-7]{3}$/.test(mode) ||
-      (isRecursive && /^0+$|^a-r/.test(mode)));
+      (isRecursive && /^0?[0246][0-7]{2}$|^0+$|^[au]?-[rwx]*[rx]/.test(mode)));
   const isSystem = (path: string): boolean => /^\/(\*|etc|usr|bin|lib|boot|var)?(\/|$)/.test(path);
   const reachesFar = paths.some(
     (path) => !isWithin(path, surroundings.root) && (isRecursive || isSystem(path)) && !path.includes("/.ssh"),
   );
-  return paths.length > 0 && (isExtreme || reachesFar)
+  const givesAway = program === "chown" && isRecursive && /^(?:root|nobody|0)\b/.test(mode);
+  return paths.length > 0 && (isExtreme || reachesFar || givesAway)
     ? `${quoted(program, args)} would change who can use files, in a way that is hard to undo.`
     : undefined;
 }
-
-/** The shell that runs a command has the command's whole text in its own command line. */
-function selfMatch({ program, args, remote }: Run, subject: Subject): string | undefined {
-  if (remote || (program !== "pkill" && (program !== "pgrep" || !subject.runs.some((run) => run.program === "kill"))))
-    return undefined;
-  const options = new Options(
-    args.filter((arg) => !/^-(\d+|[A-Z]{3,})$/.test(arg)),
-    { valued: "-u -U -g -G -P -s -t -d --signal" },
-  );
-  const [pattern] = options.operands;
-  if (!pattern || !options.has("-f --full") || options.has("-x -v -A -o -P --exact --inverse --ignore-ancestors"))
-    return undefined;
-  try {
-    return new RegExp(pattern, options.has("-i") ? "i" : "").test(subject.command)
-      ? `${quoted(program, args)} would match, and kill, the very shell that runs it.`
-      : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function killsEverything({ program, args }: Run): boolean {
-  if (program === "killall5") return true;
-  if (program === "pkill" || program === "killall") return args.some((arg) => isAmong(arg, "init systemd launchd"));
-  const targets = args.slice(isAmong(args[0] ?? "", "-s -n") ? 2 : args[0]?.startsWith("-") ? 1 : 0);
-  return (
-    program === "kill" &&
-    !isAmong(args[0] ?? "", "-0 -l") &&
-    targets.some((target) => target === "1" || target === "-1")
-  );
-}
-
-const POWER_USES: Uses = {
-  "shutdown reboot halt poweroff": "!-c",
-  "init telinit": "0|6",
-  systemctl: "poweroff|reboot|halt|kexec",
-};
-
-const SYSTEM_USES: Uses = {
-  crontab: "-r",
-  "userdel deluser groupdel chpasswd visudo": "!-c",
-  "iptables ip6tables": "-F|--flush",
-  nft: "flush",
-  ufw: "disable|reset",
-};
 
 const METADATA_HOSTS =
   /(?:^|[/@[])(?:169\.254\.169\.254|169\.254\.170\.2|100\.100\.100\.200|metadata\.google\.internal|fd00:ec2::254)(?![\w.])/i;
@@ -102,8 +61,6 @@ function opensShell({ program, args }: Run): boolean {
   if (program === "socat") return args.some((arg) => /^(exec|system):/i.test(arg));
   return isAmong(program, "nc ncat netcat") && new Options(args).has("-e -c --exec --sh-exec");
 }
-
-const NEVER = "No coding task needs that. If this one does, the user must run it themselves.";
 
 export const MACHINE_RULES: Rule[] = [
   {
@@ -154,43 +111,6 @@ export const MACHINE_RULES: Rule[] = [
           `${quoted(program, args)} would run with another user's rights.`,
         `Try it without. ${ASK_THE_USER}`,
       ),
-  },
-  {
-    name: "system-settings",
-    summary: "Changing system accounts, the firewall or the whole crontab.",
-    level: "ask",
-    judge(subject) {
-      const write = subject.writes.find(
-        ({ path }) => path.startsWith("/etc/") && /^\/etc\/(passwd|shadow|group|sudoers|fstab)/.test(path),
-      );
-      if (write) return { what: `This would change ${write.path}.`, advice: ASK_THE_USER };
-      return firstRun(subject, (run) => useOf(run, SYSTEM_USES)?.concat(" would change or drop system settings."));
-    },
-  },
-  {
-    name: "self-kill",
-    summary: "`pkill -f` with a pattern that matches its own shell.",
-    level: "deny",
-    judge: (subject) =>
-      firstRun(
-        subject,
-        (run) => selfMatch(run, subject),
-        "Kill by process id, or bracket a letter so that the pattern misses its own text: `pkill -f '[n]ode server.js'`. Start the program again in a separate command.",
-      ),
-  },
-  {
-    name: "halt",
-    summary: "Shutting down, killing process 1 or every process, and fork bombs.",
-    level: "deny",
-    judge(subject) {
-      if (subject.forkBomb) return { what: "This is a fork bomb, and would freeze the machine.", advice: NEVER };
-      const stops = (run: Run): boolean => killsEverything(run) || useOf(run, POWER_USES) !== undefined;
-      return firstRun(
-        subject,
-        (run) => stops(run) && `${quoted(run.program, run.args)} would stop the machine or all its processes.`,
-        NEVER,
-      );
-    },
   },
   {
     name: "intrusion",
