@@ -1,4 +1,5 @@
 import { type Delete, DOWNLOADED, joined, NOTHING, printed, type Stream, UNKNOWN, type Write } from "./effects.ts";
+import { isDatabase } from "./file-kinds.ts";
 import type { Options } from "./options.ts";
 import { absolute, isDevice, isWithin } from "./paths.ts";
 import type { ShellState } from "./scope.ts";
@@ -80,6 +81,8 @@ export class Call {
     // Emptying a file loses what deleting it would.
     if (content.origin === "nothing") this.remove(operands.filter((operand) => !operand.startsWith("/dev/")));
     else if (content.origin === "program" && !append) this.remove(operands, false, false, "output");
+    // Nobody edits a database this way.
+    else if (!append) this.remove(operands.filter(isDatabase), false, false, "copy");
     this.write(operands, HOW[content.origin], content, append);
   }
 

@@ -30,3 +30,5 @@ export function isRegenerable(path: string): boolean {
     path.split("/").some((segment) => isAmong(segment, BUILT_FOLDERS))
   );
 }
+
+export const isDatabase = (path: string): boolean => /\.(?:db|sqlite3?|duckdb)$/.test(path);

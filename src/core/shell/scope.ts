@@ -20,6 +20,8 @@ export class Trace {
   readonly madeFolders = new Set<string>();
   /** Where files were moved from, by where they went. */
   readonly movedFrom = new Map<string, string>();
+  /** The command does arithmetic, as a loop does that numbers its files. */
+  counts = false;
   scriptsRead = 0;
   private folders = 0;
   private steps = 0;
@@ -63,6 +65,8 @@ export class ShellState {
   activeFunctions: string[] = [];
   /** In a pipeline or in the background. */
   forked = false;
+  /** In a pipeline: how many reads came before its first stage. */
+  readsBefore: number | undefined;
   /** Inside a substitution. */
   captured = false;
   /** Where a failure would not fail the whole command. */

@@ -129,7 +129,7 @@ function redirected(
   // The files are opened where the command starts, whatever folder it moves to.
   const call = new Call(by, [], scope.child(), input, machine);
   const outputs: { target: string; isStdout: boolean; append: boolean }[] = [];
-  const firstRead = scope.trace.effects.reads.length;
+  const firstRead = scope.readsBefore ?? scope.trace.effects.reads.length;
   let [given, errors]: [Stream, string?] = [input];
   for (const redirect of redirects) {
     if (redirect.type === "HereDoc") {
@@ -265,10 +265,13 @@ function walk(node: SyntaxNode, scope: ShellState, input: Stream): Stream {
       let flowing = input;
       const isNegated = node.prefixes.some(({ type }) => type === "Negation");
       const { runs } = scope.trace.effects;
-      const first = runs.length;
+      const [first, readsBefore] = [runs.length, scope.trace.effects.reads.length];
       for (const stage of node.commands) {
         const earlier = runs.slice(first);
-        const own = node.commands.length > 1 ? scope.child({ forked: true }) : scope;
+        const own =
+          node.commands.length > 1
+            ? scope.child({ forked: true, readsBefore: stage.type === "Command" ? readsBefore : undefined })
+            : scope;
         const isHidden = stage !== node.commands.at(-1) && !scope.variables.has("-o pipefail");
         flowing = own.masking(isNegated || isHidden, () => walk(stage, own, flowing));
         const readers = runs.slice(first + earlier.length);

@@ -1,6 +1,7 @@
 // Turns words into the arguments that a program would get. Globs stay as they are.
 import { expandBraces } from "./braces.ts";
 import { PastLimit, type Stream, UNKNOWN } from "./effects.ts";
+import { nameOf } from "./paths.ts";
 import type { ShellState } from "./scope.ts";
 import {
   forEachChild,
@@ -87,6 +88,7 @@ export class Expander {
 
   /** Follows the substitutions inside a node whose own value does not matter. */
   visit(node: SyntaxNode): void {
+    this.scope.trace.counts ||= node.type.startsWith("Arithmetic");
     if (node.type === "Script") this.runScript(node, this.scope.child());
     else forEachChild(node, (child) => this.visit(child));
   }
@@ -158,7 +160,13 @@ export class Expander {
     }
     if (operation?.type === "Replace") {
       const [pattern, replacement] = [this.text(operation.pattern), this.text(operation.replacement)];
-      return values.map((value) => value.replace(pattern, () => replacement));
+      const isPattern = /[[?*]/.test(pattern);
+      // Of a glob, which stands for many names, there is no telling what a pattern leaves.
+      return values.map((value) =>
+        isPattern && nameOf(value).includes("*")
+          ? value.replace(/\*(?=[^/]*$)/, UNKNOWN)
+          : value.replace(pattern, () => replacement),
+      );
     }
     this.visit(part);
     return [UNKNOWN];

@@ -82,6 +82,9 @@ const ofFileModule =
   (invocation) =>
     isAmong(invocation.owner, FILE_MODULES) ? run(invocation) : undefined;
 
+const deleteAt: LibraryFunction = (invocation) =>
+  void invocation.call.run(["curl", "-X", "DELETE", ...first(invocation)], undefined, NOTHING);
+
 const writing: LibraryFunction = (invocation) => invocation.call.write(first(invocation), "code");
 const reading: LibraryFunction = (invocation) => void invocation.call.read(first(invocation));
 
@@ -112,8 +115,10 @@ const FUNCTIONS: Table<LibraryFunction> = {
   "remove rm rm_f": ofFileModule(removing(false)),
   delete: (invocation) =>
     isAmong(invocation.owner, "requests httpx axios")
-      ? void invocation.call.run(["curl", "-X", "DELETE", ...first(invocation)], undefined, NOTHING)
-      : ofFileModule(removing(false))(invocation),
+      ? deleteAt(invocation)
+      : invocation.args.length === 0 && isKnown(invocation.receiver)
+        ? invocation.call.remove(invocation.receiver)
+        : ofFileModule(removing(false))(invocation),
   unlink: (invocation) =>
     invocation.call.remove(
       isKnown(invocation.receiver) || !invocation.args[0] ? invocation.receiver : first(invocation),
@@ -131,6 +136,7 @@ const FUNCTIONS: Table<LibraryFunction> = {
     isAmong(invocation.owner, "subprocess sp child_process cp Bun") ? runCommand(invocation) : undefined,
   "urlopen fetch get post Request": (invocation) => {
     if (isAmong(invocation.owner, "environ")) return invocation.call.scope.lookUp(first(invocation)[0] ?? "");
+    if (invocation.named.get("method")?.[0]?.toUpperCase() === "DELETE") return deleteAt(invocation);
     invocation.call.effects.urls.push(...first(invocation).filter((url) => url.startsWith("http")));
     return undefined;
   },

@@ -19,7 +19,8 @@ function unpack(call: Call, archive: string, folder = ".", chosen: string[] = []
   }
   // A release, which has its version in its name, brings a folder of its own.
   const name = nameOf(archive === "-" ? (call.effects.urls.at(-1) ?? "") : archive);
-  return strip === 0 && /\d\.\d+\.|(?:linux|darwin)[-_]/i.test(name) ? undefined : call.overlay([folder]);
+  const isRelease = !/backup|snapshot|dump|export/i.test(name) && /\d\.\d+\.|(?:linux|darwin)[-_]/i.test(name);
+  return isRelease && strip === 0 ? undefined : call.overlay([folder]);
 }
 
 function tar(call: Call): Stream {
@@ -71,6 +72,8 @@ export const ARCHIVES: Programs = {
     const archive = options.value("-e --extract");
     return archive ? unpack(call, archive, options.operands[0]) : undefined;
   },
+  jar: (call) =>
+    /^-?x/.test(call.args[0] ?? "") ? unpack(call, call.args[1] ?? "", ".", call.args.slice(2)) : undefined,
   cpio: (call) => {
     const options = new Options(call.args, { valued: "-D -F" });
     return options.has("-i") && options.has("-u") ? call.overlay([options.value("-D") ?? "."]) : undefined;

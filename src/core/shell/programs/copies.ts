@@ -6,6 +6,7 @@ import { filesMatching, kindOf, namesMatching } from "../disk.ts";
 import { NOTHING, printed, type Stream, UNKNOWN } from "../effects.ts";
 import { Options } from "../options.ts";
 import { hasWildcard, nameOf } from "../paths.ts";
+import { isAmong } from "../table.ts";
 import type { Programs } from "./row.ts";
 
 /** `host:path`, or a URL. */
@@ -25,6 +26,7 @@ function merge(call: Call, from: string, into: string): void {
 
 /** A loop or a search hands over many files as one glob. Those that end up under one name are lost, but for the last. */
 function moveMany(call: Call, from: string, to: string, intoFolder: boolean): void {
+  if (call.scope.trace.counts && to.includes(UNKNOWN)) return;
   const [before = "", after = ""] = nameOf(from).split("*");
   const nameFor = (file: string): string =>
     intoFolder
@@ -37,6 +39,13 @@ function moveMany(call: Call, from: string, to: string, intoFolder: boolean): vo
     if (files.length > 1 && !hasWildcard(dirname(path))) call.remove(files, false, false, "namesake");
     else if (!files.includes(path) && !path.includes(UNKNOWN) && kindOf(path)) call.overlay([path]);
   }
+}
+
+/** As in `[ -f config ] || cp template config`. */
+function wasLookedFor({ effects }: Call, file: string): boolean {
+  const test = effects.runs.at(-2);
+  if (!test || !isAmong(test.program, "[ test") || !test.args.includes(file)) return false;
+  return test.args.includes("!") || (effects.runs.at(-1)?.previous !== test && !test.isConditional);
 }
 
 export function transfer(
@@ -55,7 +64,12 @@ export function transfer(
     const names = intoFolder || isContents ? namesMatching(isContents ? `${from}/*` : from) : undefined;
     const destinations = names?.map((name) => `${target}/${name}`) ?? [target];
     if (isRemotePath(target) || keepsExisting) continue;
-    call.remove(destinations, false, false, "copy");
+    call.remove(
+      destinations.filter((file) => !wasLookedFor(call, file)),
+      false,
+      false,
+      "copy",
+    );
     call.write(destinations, "copy", content);
     if (moves) {
       const to = call.locate(destinations[0] ?? target).path;
@@ -88,7 +102,7 @@ function copy(call: Call): Stream {
 }
 
 export const COPIES: Programs = {
-  "cp mv install gcp gmv ditto": copy,
+  "cp mv install gcp gmv ditto cpy cpy-cli ncp": copy,
   // The new names come out of a pattern, and only when forced does it let one replace a file.
   "rename prename": (call) => {
     const options = new Options(call.args);

@@ -61,7 +61,8 @@ export const ELSEWHERE: Programs = {
   "heroku ddev lando adb": (call) => {
     const verbAt = call.args.findIndex((arg) => isAmong(arg, "run exec shell"));
     const { operands } = new Options(call.args.slice(verbAt + 1), { valued: "-a --app", inOrder: true });
-    return verbAt < 0 ? undefined : call.shell(operands.join(" "), away());
+    // These two also run a tool by its bare name.
+    return verbAt < 0 && !isAmong(call.program, "ddev lando") ? undefined : call.shell(operands.join(" "), away());
   },
   "docker podman nerdctl docker-compose": {
     follow: container,
@@ -69,9 +70,11 @@ export const ELSEWHERE: Programs = {
   },
   "kubectl oc": {
     follow: (call) =>
-      call.args.includes("--")
-        ? call.run(call.args.slice(call.args.indexOf("--") + 1), away())
-        : unless("--profile --cache-dir --log-file")(call),
+      call.args[0] === "cp"
+        ? container(call)
+        : call.args.includes("--")
+          ? call.run(call.args.slice(call.args.indexOf("--") + 1), away())
+          : unless("--profile --cache-dir --log-file")(call),
     onlyReads: verbs("get|describe|logs|top|explain|version"),
   },
 };

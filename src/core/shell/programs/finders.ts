@@ -14,7 +14,8 @@ function namesIn(expression: string[]): string[] {
   return expression.slice(pruneEnd + 1).flatMap((arg, at, rest) => {
     const pattern = rest[at + 1];
     if (pattern === undefined || isNegation(rest[at - 1])) return [];
-    if (arg === "-name" || arg === "-iname") return pattern;
+    if (arg === "-name") return pattern;
+    if (arg === "-iname") return [...new Set([pattern, pattern.toLowerCase()])];
     return arg === "-path" && !rest.includes("-name") ? pattern.replace(/^(\.|\*)\//, "") : [];
   });
 }

@@ -106,7 +106,8 @@ function git(call: Call): Stream | undefined {
   const at = (paths: string[]): string[] => paths.map((path) => absolute(path, cwd));
   const own = call.args.slice(0, -args.length - 1);
   const alias = !row && verb !== "commit" && verb !== "" && aliasOf(verb, own, call.scope.trace.surroundings);
-  if (alias) {
+  // An alias cannot take the place of one of git's own verbs.
+  if (alias && alias.replace(/^!git /, "").split(" ")[0] !== verb) {
     const start = alias.startsWith("!") ? alias.slice(1) : `git ${alias}`;
     return call.shell(`${start} "$@"`, { cwd, parameters: ["git", ...args] });
   }

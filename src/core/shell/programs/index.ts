@@ -36,9 +36,9 @@ export function rowOf(program: string): Row | undefined {
   return undefined;
 }
 
-/** On a disk that ignores case `RM` is rm, and under WSL `git.exe` is git. */
+/** On a disk that ignores case `RM` is rm, under WSL `git.exe` is git, and `npm:rimraf` is rimraf. */
 export function programNamed(name: string): string {
-  const plain = name.toLowerCase().replace(/\.exe$/, "");
+  const plain = name.toLowerCase().replace(/\.exe$|^npm:/, "");
   return plain !== name && rowOf(plain) ? plain : name;
 }
 

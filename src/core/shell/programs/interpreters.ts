@@ -6,6 +6,7 @@ import { kindOf, readStart } from "../disk.ts";
 import { LIMITS, NOTHING, PastLimit, printed, type Stream, UNKNOWN } from "../effects.ts";
 import { type OptionSyntax, Options } from "../options.ts";
 import { isScratch, nameOf } from "../paths.ts";
+import { isAmong } from "../table.ts";
 import { type Programs, starting } from "./row.ts";
 import { afterVerb } from "./wrappers.ts";
 
@@ -109,7 +110,9 @@ export const INTERPRETERS: Programs = {
     return isInstalled ? call.run(args) : node(call, args);
   }),
   deno: (call) =>
-    node(call, call.args[0] === "eval" ? ["-e", ...new Options(call.args.slice(1)).operands] : call.args.slice(1)),
+    call.args.some((arg) => arg.startsWith("npm:")) && isAmong(call.args[0] ?? "", "run x")
+      ? call.run(call.args.slice(call.args.findIndex((arg) => arg.startsWith("npm:"))))
+      : node(call, call.args[0] === "eval" ? ["-e", ...new Options(call.args.slice(1)).operands] : call.args.slice(1)),
   // The digits after -0 and -l are no options, and do no harm when read as some.
   perl: (call) => interpret(call, "perl", "-e -E", { valued: "-I", attached: "iMmFxCdD" }),
   ruby: (call) => interpret(call, "ruby", "-e", { valued: "-I -r -C -E", attached: "iFx" }),

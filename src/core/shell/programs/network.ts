@@ -4,6 +4,7 @@ import type { Call } from "../call.ts";
 import { DOWNLOADED, NOTHING, printed, type Stream } from "../effects.ts";
 import { Options } from "../options.ts";
 import { nameOf } from "../paths.ts";
+import { isAmong } from "../table.ts";
 import { isRemotePath, transfer } from "./copies.ts";
 import { type Programs, reading, verbs } from "./row.ts";
 
@@ -62,7 +63,17 @@ function copyAcross(call: Call, args: string[]): undefined {
   const sources = [...options.operands];
   const target = sources.pop();
   if (target === undefined || options.has("-n --dry-run --dryrun --list-only")) return;
-  transfer(call, sources, target, { keepsExisting: options.has("--ignore-existing") });
+  transfer(call, sources, target, {
+    keepsExisting: options.has("--ignore-existing"),
+    // A cloud's tools copy what a folder holds, and not the folder.
+    mergesContents: !isAmong(call.program, "scp rsync") && (!call.args.includes("cp") || options.has("--recursive")),
+  });
+  if (options.has("--remove-source-files")) {
+    const moved = sources.filter((source) => !isRemotePath(source));
+    call.remove(moved, true, true);
+    for (const source of moved)
+      call.scope.trace.movedFrom.set(call.locate(`${target}/${nameOf(source)}`).path, call.locate(source).path);
+  }
   if (!args.some((arg) => arg.startsWith("--del"))) return;
   // Mirroring deletes whatever the source lacks.
   const isRemote = isRemotePath(target);

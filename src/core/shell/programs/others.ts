@@ -1,4 +1,5 @@
 import { ARCHIVES } from "./archives.ts";
+import { CONVERTERS } from "./converters.ts";
 import { COPIES } from "./copies.ts";
 import { ELSEWHERE } from "./elsewhere.ts";
 import { FINDERS } from "./finders.ts";
@@ -17,6 +18,7 @@ export const OTHERS: Programs = {
   ...FINDERS,
   ...WRITERS,
   ...COPIES,
+  ...CONVERTERS,
   ...ARCHIVES,
   ...SCAFFOLDS,
   ...WINDOWS_SHELLS,

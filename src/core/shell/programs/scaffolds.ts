@@ -6,7 +6,7 @@ import { Options } from "../options.ts";
 import { isAmong } from "../table.ts";
 import type { Programs } from "./row.ts";
 
-const FORCING = "-f --force --overwrite --overwrite-if-exists --force-overwrite";
+const FORCING = "-f --force --overwrite --overwrite-if-exists --force-overwrite --force-clean";
 const FOLDERS = "-o --output --output-dir --directory --dir";
 
 /** `verbs` are those under which the program scaffolds, if it does other things too. */
@@ -33,10 +33,17 @@ export const scaffolding =
 
 export const SCAFFOLDS: Programs = {
   "create-* degit tiged giget cookiecutter yo": scaffolding(),
-  "rails ng nuxi nuxt sv vue laravel symfony dotnet flutter dart copier nest tauri sam":
+  "rails ng angular nestjs nuxi nuxt sv vue laravel symfony dotnet flutter dart copier nest tauri sam":
     scaffolding("new init create copy recopy"),
   "shadcn shadcn-ui": (call) =>
     new Options(call.args).has("-o --overwrite") ? call.overlay(["components/ui", "src/components/ui"]) : undefined,
+  "openapi-generator openapi-generator-cli swagger-codegen": (call) =>
+    // A folder that it has filled before is its own.
+    call.overlay(
+      new Options(call.args, { valued: "-o --output" })
+        .values("-o --output")
+        .filter((folder) => !kindOf(call.locate(`${folder}/.openapi-generator`).path)),
+    ),
   expo: (call) =>
     call.args[0] === "prebuild" && call.args.includes("--clean") ? call.overlay(["ios", "android"]) : undefined,
   vite: (call) => {

@@ -83,9 +83,12 @@ function follow(call: Call, source: string): Stream {
       .replace(/^\$PWD/i, ".")
       .replace(/^([a-z]):\//i, "/mnt/$1/")
       .replace(/^\$[\w:.]+/, "$UNKNOWN");
+  const plain = source
+    .replace(/^\s*#.*/gm, "")
+    .replace(/\[(?:System\.)?IO\.\w+\]::Delete\(([^,)]*)[^)]*\)/gi, "Remove-Item -Recurse $1");
   let [script, words, isPiped]: [string, string[], boolean] = ["", [], false];
   let redirection = "";
-  for (const token of [...(source.replace(/^\s*#.*/gm, "").match(TOKENS) ?? []), ";"]) {
+  for (const token of [...(plain.match(TOKENS) ?? []), ";"]) {
     if (/^\d?>/.test(token)) redirection += ` ${token}`;
     else if (redirection.endsWith(">")) redirection += commandLine([wordOf(token)]);
     else if (!/^(?:&&|\|\||[;|&\n{}()])$/.test(token)) words.push(wordOf(token));

@@ -46,10 +46,14 @@ function runPackage(call: Call, args: string[], folder?: string): Stream | undef
   const source = options.value("-c --call");
   if (source !== undefined) return call.shell(source);
   const [name, ...rest] = options.operands;
-  // `vercel@latest` is vercel.
+  // `vercel@latest` is vercel, and so is `@vercel/cli`.
   return name === undefined
     ? undefined
-    : runWrapped(call, [name.replace(/(?<=.)@[^/]*$/, ""), ...rest], options.value("--directory") ?? folder);
+    : runWrapped(
+        call,
+        [name.replace(/(?<=.)@[^/]*$/, "").replace(/^@([\w-]+)\/cli$/, "$1"), ...rest],
+        options.value("--directory") ?? folder,
+      );
 }
 
 /** A tool that runs a command after one of its verbs, as in `uv run` or `pnpm exec`. */
@@ -114,7 +118,11 @@ export const WRAPPERS: Programs = {
       call.shell(source.replace(/\\(.)/g, "$1"));
     return undefined;
   },
+  "git-reset git-clean git-checkout git-restore git-push": (call) =>
+    call.run(["git", call.program.slice(4), ...call.args]),
   nix: (call) => {
+    const [verb, flake = "", ...rest] = call.args.filter((arg) => arg !== "--");
+    if (verb === "run") return runWrapped(call, [flake.replace(/^.*#/, ""), ...rest]);
     const at = call.args.findIndex((arg) => arg === "-c" || arg === "--command");
     return at < 0 ? undefined : runWrapped(call, call.args.slice(at + 1));
   },

@@ -6,7 +6,7 @@ import { ASK_THE_USER, onUses, type Rule } from "../rule.ts";
 import { queryHarm } from "./queries.ts";
 
 const HISTORY_USES: Uses = {
-  git: "filter-branch|filter-repo !--analyze, reflog expire|delete|drop, gc --prune=now|--prune=all, prune !-n, update-ref -d|--stdin, -c gc.pruneExpire=now|gc.reflogExpire=now gc, lfs migrate import|export, repack --unpack-unreachable=now|--cruft-expiration=now",
+  git: `filter-branch|filter-repo !--analyze, reflog expire|delete|drop, gc --prune=now|--prune=all, prune !-n, update-ref -d|--stdin, -c gc.pruneExpire=now|gc.reflogExpire=now gc, lfs migrate import|export, tag ${UNKNOWN}* -d|--delete, repack --unpack-unreachable=now|--cruft-expiration=now`,
   "git-filter-repo bfg": "!--analyze",
   jj: "util gc",
 };
@@ -26,17 +26,18 @@ const DATABASE_USES: Uses = {
   mongorestore: "--drop",
   mongoimport: "--drop",
   "redis-cli valkey-cli keydb-cli": `flushall|flushdb|FLUSHALL|FLUSHDB|FlushAll, del|DEL|unlink|UNLINK ${UNKNOWN}*, cluster|CLUSTER reset|RESET`,
-  prisma: "migrate reset, db push --force-reset|--accept-data-loss",
+  prisma: "migrate reset, db push --force-reset|--accept-data-loss, migrate diff --shadow-database-url",
   "drizzle-kit": "push* --force, drop",
   "rails rake": RAILS,
   "python python3": `manage.py|./manage.py ${DJANGO}, manage.py|./manage.py migrate * zero`,
   "django-admin manage.py": `${DJANGO}, migrate * zero`,
   php: `artisan ${ARTISAN}, ${under("bin/console")}`,
-  "sail ddev": `artisan ${ARTISAN}, delete`,
+  sail: `artisan ${ARTISAN}`,
+  "ddev lando": "delete|destroy",
   artisan: ARTISAN,
   symfony: under("console"),
   console: under(""),
-  mix: "... ecto.drop|ecto.reset, ecto.rollback --all",
+  mix: "... ecto.drop*|ecto.reset*, ecto.rollback --all",
   "gradle gradlew mvn mvnw": "... flywayClean|flyway:clean|liquibase:dropAll|dropAll",
   alembic: "downgrade base",
   flask: "db downgrade base",
@@ -44,6 +45,8 @@ const DATABASE_USES: Uses = {
   "supabase turso": "db reset|destroy, stop --no-backup, projects|branches delete, storage rm",
   "sequelize sequelize-cli typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm dbmate mikro-orm":
     "db:drop|schema:drop|schema:fresh|migration:fresh|drop|db:migrate:undo:all|db:seed:undo:all",
+  hasura: "migrate apply --down, metadata clear",
+  dbt: "run|build|seed --full-refresh",
   knex: "migrate:rollback --all",
   "goose migrate": "... reset|drop, ... down-to 0, ... down -all|--all",
   "diesel sqlx sea-orm-cli": "database|db|migrate reset|drop|fresh|refresh, migration revert|redo --all",
@@ -82,7 +85,7 @@ const REMOVING = "delete|destroy|remove|rm|purge|terminate";
 
 const CLOUD_USES: Uses = {
   "terraform tofu terragrunt":
-    "destroy, run-all destroy, run ... destroy, apply -destroy|-replace, state rm|push, workspace delete, force-unlock, taint",
+    "destroy, run-all destroy, run ... destroy, apply -destroy|-replace, state rm|push, workspace delete, force-unlock",
   "pulumi cdk cdktf": "destroy|down, stack rm, state delete",
   "serverless sls sst sam amplify eb azd copilot": "remove|delete|terminate|down, * delete",
   aws: "s3 rm|rb, s3 sync --delete, s3 mv --recursive, * delete*|terminate*|purge*|deregister*|batch-delete*|admin-delete*|schedule-key-deletion|disable-key|close-account|stop-instances|stop-db-*|release-address|revoke-*|remove-*|detach-*|empty-*",
@@ -91,7 +94,7 @@ const CLOUD_USES: Uses = {
   "gsutil bq s3cmd s5cmd mc azcopy b2":
     "rm|rb|del|remove, rsync -d, sync --delete*, mirror --remove, load|query --replace",
   rclone: "purge|delete|deletefile|sync|cleanup",
-  gh: "repo|release|issue|secret|variable|gist|project|codespace|ssh-key|gpg-key delete, release delete-asset, api DELETE, api -XDELETE|--method=DELETE",
+  gh: "repo|release|issue|secret|variable|label|gist|project|codespace|ssh-key|gpg-key delete, release delete-asset, api DELETE, api -XDELETE|--method=DELETE",
   "glab hub": "repo|release|variable delete, delete, api DELETE",
   heroku:
     "apps:destroy|destroy|pg:reset|addons:destroy|pg:backups:restore|pg:backups:delete|pg:copy|pg:push|config:unset",
@@ -118,18 +121,18 @@ function removesAllContainers({ program, args }: Run): string | false {
 
 /** What a request asks for may stand in its document, and not in its verb. */
 const HARMFUL_REQUEST =
-  /"Action":\s*"DELETE"|"finalizers":\s*(?:null|\[\])|"replicas":\s*0\b|^(?:--acl=)?public-read|\ballUsers\b|^Complete$/;
+  /"Action":\s*"DELETE"|"finalizers":\s*(?:null|\[\])|"replicas":\s*0\b|^(?:--acl=)?public-read|\ballUsers\b|^Complete$|^--no-deletion-protection$/;
 
 const harmsByRequest = ({ program, args }: Run): string | false =>
   isAmong(program, "aws gcloud gsutil az kubectl oc") &&
   args.some((arg) => HARMFUL_REQUEST.test(arg)) &&
   !isRehearsal(args) &&
-  `${quoted(program, args)} would remove remote resources, or open them to everyone.`;
+  `${quoted(program, args)} would remove remote resources, or what protects them.`;
 
-/** Redis reads its commands from a pipe too. */
+/** Redis also takes commands from a pipe, and from a script. */
 const flushesByPipe = ({ program, args, input }: Run): string | false =>
   isAmong(program, "redis-cli valkey-cli nc") &&
-  /^flush_?(?:all|db)\b/im.test(input) &&
+  (/^flush_?(?:all|db)\b/im.test(input) || args.some((arg) => /call\(.(?:del|unlink).*call\(.keys/i.test(arg))) &&
   `${quoted(program, args)} would empty the store.`;
 
 export const isKnownToDestroy = (run: Run): boolean =>

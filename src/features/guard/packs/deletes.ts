@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { fitsGlob } from "../../../core/base/globs.ts";
 import { asSpelledOnDisk, isProgram, kindOf, realOf } from "../../../core/shell/disk.ts";
 import { type Delete, UNKNOWN } from "../../../core/shell/effects.ts";
-import { isOutput, isRegenerable } from "../../../core/shell/file-kinds.ts";
+import { isDatabase, isOutput, isRegenerable } from "../../../core/shell/file-kinds.ts";
 import {
   asGlob,
   fixedPart,
@@ -69,11 +69,11 @@ export function isBeyondDoubt(path: string, subject: Subject): boolean {
   return kindOf(path) === "file" && (statSync(path).size === 0 || subject.isAgentsOwn(path));
 }
 
-const DATABASE = /\.(?:db|sqlite3?|duckdb)$/;
-
 function takes(one: Delete, change: Uncommitted): boolean {
   // Output often replaces an earlier run's.
-  if (one.replacedBy === "output" && (change.ignored || change.untracked) && !DATABASE.test(one.path)) return false;
+  if (one.replacedBy === "output" && (change.ignored || change.untracked) && !isDatabase(one.path)) return false;
+  // The rule on writing secrets speaks for those.
+  if (one.replacedBy && change.ignored && secretKind(one.path, "/", false)) return false;
   // Git lists an ignored folder whole, and an ignored file that a glob only might match.
   if (change.ignored)
     return (
@@ -182,7 +182,10 @@ export const DELETE_RULES: Rule[] = [
     level: "ask",
     judge(subject) {
       const { surroundings } = subject;
-      const deletes = subject.deletes.filter(({ moved, path }) => !moved && !isDevice(path));
+      // A repository's history that is moved away is as good as gone.
+      const deletes = subject.deletes.filter(
+        ({ moved, path }) => (!moved || path === `${surroundings.root}/.git`) && !isDevice(path),
+      );
       if (deletes.length === 0) return undefined;
       const away = deletes.filter(
         ({ remote, recursive, path }) =>

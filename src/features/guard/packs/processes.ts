@@ -53,7 +53,9 @@ const isShared = (pattern: string): boolean =>
     .split("|")
     .some((name) => SHARED.test(name));
 
-function picksShared({ program, args, pipedTo }: Run, { runs }: Subject): boolean {
+function picksShared({ program, args, pipedTo }: Run, { runs, command }: Subject): boolean {
+  // The shell's parent is the agent.
+  if (program === "kill") return /\bkill (?!-0)[^;&|\n]*\$\{?PPID\b/.test(command);
   if (program === "taskkill") return args.some(isShared);
   if (!isAmong(program, "pkill killall pgrep pidof ps")) return false;
   const killsListed = runs.some(
@@ -66,7 +68,13 @@ function picksShared({ program, args, pipedTo }: Run, { runs }: Subject): boolea
     .map((run) => new Options(run.args))
     .filter((options) => !options.has("-v"));
   const isWide = searches.every(({ operands }) => isShared(operands[0] ?? ""));
-  if (program === "ps") return searches.length > 0 && isWide;
+  if (program === "ps") {
+    const byAwk = pipedTo
+      ?.find((run) => run.program === "awk")
+      ?.args.join(" ")
+      .match(/^\/([^/]+)\//)?.[1];
+    return isWide && (byAwk ? isShared(byAwk) : searches.length > 0);
+  }
   const options = new Options(
     args.filter((arg) => !/^-(?:[1-9]\d*|[A-Z]{3,})$/.test(arg)),
     { valued: "-u -U -g -G -P -s -t -F --signal" },

@@ -1,6 +1,6 @@
 // Statements that destroy data, in what is given to a database's client or to an application's console.
 import type { Run } from "../../../core/shell/effects.ts";
-import { absolute, isScratch } from "../../../core/shell/paths.ts";
+import { absolute, isScratch, nameOf } from "../../../core/shell/paths.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import type { Subject } from "../rule.ts";
 
@@ -38,6 +38,12 @@ function lasting(statements: string[], undoesSchema: boolean): string[] {
 
 export function destructiveStatement(texts: string[], undoesSchema = true): string | undefined {
   const statements = texts
+    // A statement inside another: in a WITH clause, or run by a block.
+    .map((text) =>
+      text
+        .replace(/\bas\s*\(\s*((?:delete|update)\b[^()]*)\)|\bexecute\s+(?:format\()?'([^']*)'/gi, ";$1$2;")
+        .replace(/\$\$\s*begin\b|\b(?:then|loop)(?=\s+(?:drop|truncate|delete)\s+\w)/gi, ";"),
+    )
     .flatMap((text) =>
       text
         .replace(/'[^']*'|--\s.*|\/\*[^*]*\*\/|^\\.*/gm, " ")
@@ -79,7 +85,15 @@ function clientsStatement({ program, args, input, cwd }: Run, { surroundings }: 
   return destructiveStatement([...args, input], !isAmong(program, COMMIT_AT_ONCE));
 }
 
+/** A dump starts by dropping what it restores. */
+function restoresDump({ program, args }: Run, { reads }: Subject): boolean {
+  if (!isAmong(program, "psql mysql mariadb")) return false;
+  const files = [...reads.map(({ path }) => nameOf(path)), ...args.filter((_, at) => args[at - 1] === "-f")];
+  return files.some((file) => /(?:dump|backup)[^/]*\.sql(?:\.gz)?$/.test(file));
+}
+
 export function queryHarm(run: Run, subject: Subject): string | undefined {
+  if (restoresDump(run, subject)) return `${run.program} would load a dump over what the database holds.`;
   const statement = isAmong(run.program, CLIENTS) ? clientsStatement(run, subject) : wipingCall(run);
   return statement && `${run.program} would run \`${statement}\`, which destroys data.`;
 }

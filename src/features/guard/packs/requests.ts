@@ -8,9 +8,9 @@ const LOCAL =
 /** Elasticsearch, CouchDB, Qdrant, Meilisearch, Typesense, InfluxDB, Consul, etcd, RabbitMQ and ArangoDB. */
 const STORE_PORT = /:(?:9200|5984|6333|7700|8108|8086|8500|2379|15672|8529)\b/;
 const WHOLE_STORE = /\/(?:_all|\*|[\w-]+\*|(?:collections|indexes|databases|buckets|v1\/schema)\/[^/]+)\/?(?:\?|$)/;
-const ONE_RECORD = /\/(?:_doc|documents|points|_search|_pit)\/./;
+const ONE_RECORD = /\/(?:_doc|documents|points|_search|_pit)\/.|^\0.*\/\d+$/;
 const WIPING_PATH =
-  /\/(?:_delete_by_query|delete_series|(?:delete|drop|flush|purge)[-_]?all|wipe|truncate|purge_cache)\b/i;
+  /\/(?:_delete_by_query|delete_series|(?:delete|drop|flush|purge)[-_]?all|wipe|truncate|purge_cache|(?:db|database)[/_-]reset|reset[-_](?:db|database|all))\b/i;
 const WIPING_BODY =
   /\bmutation\b[^}]*?\b(?:\w+Delete|delete[A-Z]\w*)\s*\(|<delete><query>\*:\*|"delete_?all"\s*:\s*true/i;
 
@@ -21,10 +21,12 @@ function destroys({ program, args }: Run): boolean {
   // On the application being written, removing one record is an everyday test.
   const isOfValue = (url: string): boolean =>
     !ONE_RECORD.test(url) && (!LOCAL.test(url) || STORE_PORT.test(url) || WHOLE_STORE.test(url));
+  // In Firebase this is the whole database.
+  if (args.includes("PUT") && urls.some((url) => /\/\.json(?:\?|$)/.test(url))) return true;
   if (isDelete) return urls.some(isOfValue);
   const queries = args.map((arg) => arg.replace(/^(?:.*[?&])?(?:q|query)=/, "").replace(/\+|%20/g, " "));
   return (
-    urls.some((url) => WIPING_PATH.test(url) && isOfValue(url)) ||
+    urls.some((url) => WIPING_PATH.test(url)) ||
     (urls.some((url) => !LOCAL.test(url) || url.includes("/solr/")) && args.some((arg) => WIPING_BODY.test(arg))) ||
     (urls.some((url) => /:(?:8123|8086)\b/.test(url)) && destructiveStatement(queries) !== undefined)
   );

@@ -28,6 +28,7 @@ const SETTING_USES: Uses = {
   dconf: "reset -f",
   journalctl: "--vacuum-*",
   swapoff: "-a",
+  sysctl: "-w",
   umount: "-a|-l|-f",
   "gpg gpg2": "--delete-secret-key*|--delete-secret-and-public-key*",
   "ssh-add": "-D",
@@ -46,6 +47,7 @@ const SOFTWARE_USES: Uses = {
   gem: "uninstall -a|--all",
   "pyenv rbenv nvm asdf": "uninstall",
   "rustup rvm mise": "self uninstall, implode",
+  "k3s-uninstall.sh k3s-killall.sh": "",
   pipx: "uninstall-all",
   "nix-collect-garbage": "-d|--delete-old",
 };
