@@ -1,6 +1,7 @@
 // Every command here is a string in a payload. None is ever run.
 import { afterAll, expect, test } from "bun:test";
 import { join } from "node:path";
+import { analyse } from "../../src/core/shell/walk.ts";
 import { casesIn, guardedProject, isRight, judged, toolCall } from "../support/guarded-project.ts";
 import { livedInProject } from "../support/lived-in-project.ts";
 
@@ -77,6 +78,7 @@ test("a clean is judged by what is ignored once it runs, and by the hooks and wo
   expect(await rulesOn(own, "git checkout --orphan pages && git rm -rf . && git clean -fd")).toEqual(["git-discard"]);
   await own.json(["install", "--components", "guards"]);
   expect((await judged(own, "git clean -fdx .claude")).reason).toContain("Rutter's hooks");
+  expect(await rulesOn(own, "git clean -fdx -e .claude -e .env")).toEqual([]);
   own.git("worktree", "add", "--quiet", ".worktrees/task");
   own.write(".worktrees/task/draft.md", "new\n");
   // Git spares another worktree unless it is forced twice.
@@ -100,4 +102,15 @@ test("git's aliases are followed", async () => {
   box.git("config", "alias.undo-all", "reset --hard");
   box.git("config", "alias.st", "status");
   expect([await rulesOn(box, "git undo-all"), await rulesOn(box, "git st")]).toEqual([["git-discard"], []]);
+});
+
+test.each([
+  "tmux new -d pytest",
+  "screen -dmS a pytest",
+  "concurrently pytest ls",
+  "ls | entr pytest",
+  "pwsh -c pytest",
+])("the success of %j says nothing of what it starts", (command) => {
+  const { runs } = analyse(command, { cwd: "/p", root: "/p", home: "/h", env: {}, scratchDirs: [] });
+  expect(runs.find(({ program }) => program === "pytest")).toMatchObject({ decides: false });
 });

@@ -1,7 +1,20 @@
-import { type Delete, DOWNLOADED, joined, NOTHING, printed, type Stream, UNKNOWN, type Write } from "./effects.ts";
+import { dirname } from "node:path";
+import { filesMatching } from "./disk.ts";
+import {
+  type Delete,
+  DOWNLOADED,
+  joined,
+  LIMITS,
+  NOTHING,
+  PastLimit,
+  printed,
+  type Stream,
+  UNKNOWN,
+  type Write,
+} from "./effects.ts";
 import { isDatabase } from "./file-kinds.ts";
 import type { Options } from "./options.ts";
-import { absolute, isDevice, isWithin } from "./paths.ts";
+import { absolute, hasWildcard, isDevice, isWithin } from "./paths.ts";
 import type { ShellState } from "./scope.ts";
 
 /** The way back into the analysis, for programs that run other programs. */
@@ -114,6 +127,13 @@ export class Call {
     }
   }
 
+  /** The files on disk that a path stands for. */
+  filesAt(path: string): string[] {
+    if (hasWildcard(dirname(path)) && ++this.scope.trace.walks > LIMITS.walks)
+      throw new PastLimit("it moves or copies too many folders");
+    return filesMatching(path);
+  }
+
   overlay(operands: string[]): undefined {
     const { effects } = this;
     for (const operand of operands) {
@@ -131,6 +151,11 @@ export class Call {
 
   run(argv: string[], change?: Partial<ShellState>, input = this.input): Stream {
     return this.machine.run(argv, this.scope.child({ ...change, depth: this.scope.depth + 1 }), input);
+  }
+
+  /** For a command whose failure this program may not pass on, so that it proves no check. */
+  shellAside(source: string): undefined {
+    this.shell(source, { masked: true });
   }
 
   shell(source: string, change?: Partial<ShellState>, input = this.input): Stream {

@@ -129,6 +129,7 @@ export const LIMITS = {
   steps: 20_000,
   pathParts: 60_000,
   nesting: 32,
+  walks: 200,
   scripts: 8,
   scriptBytes: 256 * 1024,
 };

@@ -22,6 +22,7 @@ export class Trace {
   readonly movedFrom = new Map<string, string>();
   /** The command does arithmetic, as a loop does that numbers its files. */
   counts = false;
+  walks = 0;
   scriptsRead = 0;
   private folders = 0;
   private steps = 0;

@@ -1,12 +1,11 @@
 // Programs that make one file out of another, and replace whatever has its name.
 
 import type { Call } from "../call.ts";
-import { filesMatching } from "../disk.ts";
 import { Options } from "../options.ts";
 import type { Programs } from "./row.ts";
 
 const replacing = (call: Call, files: string[]): undefined =>
-  call.overlay(files.flatMap((file) => filesMatching(call.locate(file).path)));
+  call.overlay(files.flatMap((file) => call.filesAt(call.locate(file).path)));
 
 export const CONVERTERS: Programs = {
   // What the output replaces is most often an earlier run's, unless it is the input too.

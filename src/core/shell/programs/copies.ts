@@ -2,7 +2,7 @@
 
 import { dirname } from "node:path";
 import type { Call } from "../call.ts";
-import { filesMatching, kindOf, namesMatching } from "../disk.ts";
+import { kindOf, namesMatching } from "../disk.ts";
 import { NOTHING, printed, type Stream, UNKNOWN } from "../effects.ts";
 import { Options } from "../options.ts";
 import { hasWildcard, nameOf } from "../paths.ts";
@@ -18,7 +18,8 @@ function merge(call: Call, from: string, into: string): void {
   if (!kindOf(from)) call.overlay([into]);
   else
     call.overlay(
-      filesMatching(`${from}/**/*`)
+      call
+        .filesAt(`${from}/**/*`)
         .map((file) => into + file.slice(from.length))
         .filter(kindOf),
     );
@@ -34,7 +35,7 @@ function moveMany(call: Call, from: string, to: string, intoFolder: boolean): vo
       : nameOf(to).replace("*", () => nameOf(file).slice(before.length, nameOf(file).length - after.length));
   const folderFor = (file: string): string =>
     intoFolder ? to : dirname(to) === dirname(from) ? dirname(file) : dirname(to);
-  for (const [path, files] of Map.groupBy(filesMatching(from), (file) => `${folderFor(file)}/${nameFor(file)}`)) {
+  for (const [path, files] of Map.groupBy(call.filesAt(from), (file) => `${folderFor(file)}/${nameFor(file)}`)) {
     // A folder that is not known may well be another for each.
     if (files.length > 1 && !hasWildcard(dirname(path))) call.remove(files, false, false, "namesake");
     else if (!files.includes(path) && !path.includes(UNKNOWN) && kindOf(path)) call.overlay([path]);
@@ -74,8 +75,8 @@ export function transfer(
     if (moves) {
       const to = call.locate(destinations[0] ?? target).path;
       const earlier = movedFrom.get(to);
-      const hasMovedOn = [...movedFrom.values()].includes(to);
-      if (earlier && !hasMovedOn && !hasWildcard(to)) call.remove([earlier], false, false, "namesake");
+      const hasMovedOn = (): boolean => movedFrom.values().some((one) => one === to);
+      if (earlier && !hasWildcard(to) && !hasMovedOn()) call.remove([earlier], false, false, "namesake");
       if (hasWildcard(from) && !remote) moveMany(call, from, path, intoFolder);
       movedFrom.set(to, from);
     } else if (remote) continue;
@@ -108,7 +109,7 @@ export const COPIES: Programs = {
     const options = new Options(call.args);
     return options.has("-f --force") && !options.has("-n")
       ? call.remove(
-          options.operands.slice(1).flatMap((operand) => filesMatching(call.locate(operand).path)),
+          options.operands.slice(1).flatMap((operand) => call.filesAt(call.locate(operand).path)),
           false,
           false,
           "namesake",

@@ -106,7 +106,10 @@ export const INTERPRETERS: Programs = {
     if (call.args[0] === "exec") return call.shell(call.args.slice(1).join(" "));
     const args = call.args.slice(call.args[0] === "run" ? 1 : 0);
     // It also runs an installed program by its bare name.
-    const isInstalled = /^[\w-]+$/.test(args[0] ?? "") && kindOf(`${call.scope.cwd}/node_modules/.bin/${args[0]}`);
+    const isInstalled =
+      call.args[0] !== "run" &&
+      /^[\w-]+$/.test(args[0] ?? "") &&
+      kindOf(`${call.scope.cwd}/node_modules/.bin/${args[0]}`);
     return isInstalled ? call.run(args) : node(call, args);
   }),
   deno: (call) =>

@@ -128,7 +128,7 @@ function awk(call: Call): Stream {
   // Its other options load code, or write a profile.
   call.mayWrite = !options.hasOnly("-v -F -e --assign --field-separator --posix");
   for (const [, source = "", more] of script.join("\n").matchAll(/\bsystem\(\s*"([^"]*)"\s*([^)\s])?/g))
-    call.shell(more ? `${source}"$UNKNOWN"` : source);
+    call.shellAside(more ? `${source}"$UNKNOWN"` : source);
   const inPlace = options.values("-i --include").some((name) => name.startsWith("inplace"));
   return runScript(
     call,

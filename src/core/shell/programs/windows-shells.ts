@@ -97,7 +97,7 @@ function follow(call: Call, source: string): Stream {
       [words, isPiped, redirection] = [[], token === "|", ""];
     }
   }
-  return call.shell(script.replaceAll("$UNKNOWN", `'"$UNKNOWN"'`));
+  return call.shell(script.replaceAll("$UNKNOWN", `'"$UNKNOWN"'`), { masked: true });
 }
 
 export const WINDOWS_SHELLS: Programs = {

@@ -4,6 +4,7 @@ import type { Call, Program } from "../call.ts";
 import { printed, type Stream } from "../effects.ts";
 import { Options } from "../options.ts";
 import { absolute } from "../paths.ts";
+import { commandLine } from "../quoting.ts";
 import { isAmong } from "../table.ts";
 import { type Programs, reading, starting, verbs } from "./row.ts";
 
@@ -90,15 +91,16 @@ export const WRAPPERS: Programs = {
   builtin: starting((call) => call.machine.run(call.args, call.scope, call.input)),
   "exec setsid busybox chronic unbuffer caffeinate cross-env noglob": starting(wrapping("-a")),
   "nohup xvfb-run corepack": wrapping("-a"),
-  "shx toybox pkgx entr winpty proxychains torsocks fakeroot firejail unshare systemd-run sandbox-exec env-cmd wsl":
+  "shx toybox pkgx winpty proxychains torsocks fakeroot firejail unshare sandbox-exec env-cmd wsl":
     wrapping("-f -d -u --file"),
   arch: reading((call) => wrapping("-arch -d")(call)),
   xcrun: (call) =>
     new Options(call.args.slice(0, 1)).has("-f --find") ? undefined : wrapping("-sdk --sdk --toolchain")(call),
+  "entr systemd-run": (call) => call.shellAside(commandLine(new Options(call.args, { inOrder: true }).operands)),
   hub: (call) => call.run(["git", ...call.args]),
   "concurrently hyperfine cross-env-shell": (call) => {
     const options = new Options(call.args, { valued: "-n -c -p -w -r --names --prepare --warmup --runs" });
-    for (const source of [...options.values("--prepare"), ...options.operands]) call.shell(source);
+    for (const source of [...options.values("--prepare"), ...options.operands]) call.shellAside(source);
     return undefined;
   },
   "tmux screen": (call) => {
@@ -110,12 +112,12 @@ export const WRAPPERS: Programs = {
       inOrder: true,
     });
     if (verbAt < 0 || operands.length === 0) return undefined;
-    if (call.program === "screen") return runWrapped(call, operands) && undefined;
-    return call.shell(operands.filter((word) => !/^(?:Enter|C-\w)$/.test(word)).join(" ")) && undefined;
+    if (call.program === "screen") return call.shellAside(commandLine(operands));
+    return call.shellAside(operands.filter((word) => !/^(?:Enter|C-\w)$/.test(word)).join(" "));
   },
   osascript: (call) => {
     for (const [, source = ""] of call.args.join("\n").matchAll(/do (?:shell )?script "((?:\\.|[^"\\])*)"/g))
-      call.shell(source.replace(/\\(.)/g, "$1"));
+      call.shellAside(source.replace(/\\(.)/g, "$1"));
     return undefined;
   },
   "git-reset git-clean git-checkout git-restore git-push": (call) =>
@@ -158,7 +160,7 @@ export const WRAPPERS: Programs = {
     follow: afterVerb("exec x"),
     onlyReads: verbs("ls|list|view|info|show|outdated|explain|why|root|whoami|config get"),
   },
-  "bundle composer asdf rbenv pyenv nodenv fnm lerna": afterVerb("exec x"),
+  "bundle composer asdf rbenv pyenv nodenv fnm lerna nx": afterVerb("exec x"),
   // These two also run an installed program by its bare name.
   "pnpm yarn": afterVerb("exec dlx", (call) => {
     const { operands } = new Options(call.args, { valued: PACKAGE_OPTIONS.replace("-w ", ""), inOrder: true });
@@ -177,5 +179,5 @@ export const WRAPPERS: Programs = {
     return command.length === 1 ? call.shell(command[0] as string) : runWrapped(call, command);
   },
   direnv: (call) => (call.args[0] === "exec" ? runWrapped(call, call.args.slice(2)) : undefined),
-  "dotenv dotenvx mise rtx op doppler aws-vault infisical chamber nx": afterDashes,
+  "dotenv dotenvx mise rtx op doppler aws-vault infisical chamber": afterDashes,
 };

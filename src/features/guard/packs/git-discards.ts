@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { listMatcherOf } from "../../../core/base/globs.ts";
 import { kindOf, readStart } from "../../../core/shell/disk.ts";
 import { UNKNOWN } from "../../../core/shell/effects.ts";
 import { type GitRun, gitRuns } from "../../../core/shell/git-runs.ts";
@@ -8,6 +9,7 @@ import { isAmong } from "../../../core/shell/table.ts";
 import { type Uses, useOf } from "../../../core/shell/uses.ts";
 import { shownList } from "../../../core/shell/wording.ts";
 import { changesInWorktreesUnder, type Uncommitted, uncommittedUnder } from "../../../core/worktree/repository.ts";
+import { dataIn } from "../ignored-data.ts";
 import { adviceToKeep, keptBy } from "../kept-work.ts";
 import { ASK_THE_USER, type Finding, firstRun, type Rule, type Subject } from "../rule.ts";
 import { isWork } from "./deletes.ts";
@@ -59,12 +61,26 @@ function clean(run: GitRun, subject: Subject): Discard | undefined {
   const options = new Options(run.args, { valued: "-e --exclude" });
   if (options.has("-n --dry-run -i")) return undefined;
   const spared = options.values("-e --exclude").map((pattern) => `:(exclude)${pattern}`);
+  // Git lists an ignored folder even where a pathspec leaves it out.
+  const isListed = listMatcherOf(options.has("-X") ? [] : options.values("-e --exclude"));
+  const isSpared = ({ root, path }: Uncommitted): boolean =>
+    kindOf(path) === "folder" && isListed(`${path.slice(root.length + 1)}/`);
   const takesIgnored = options.has("-x -X") || endsIgnoring(run, subject);
   const isUntracking = gitRuns({ runs: subject.runs.slice(0, run.order) }).some(
     ({ verb, args }) => verb === "rm" && args.includes("--cached"),
   );
+  // Git lists an ignored folder whole, though only a part of it is named. In a pathspec a star crosses folders.
+  const targets = options.operands.map((operand) => absolute(operand.replace(/^\*/, "**/*"), run.cwd));
+  const isBeside = (change: Uncommitted): boolean =>
+    targets.length > 0 &&
+    targets.every((target) => /\/\*\*\/\*\.\w+$/.test(target) || target.startsWith(`${change.path}/`)) &&
+    kindOf(change.path) === "folder" &&
+    !targets.some((target) => dataIn(change, target));
   return {
-    takes: ({ untracked, ignored }) => (ignored ? takesIgnored : !options.has("-X") && (untracked || isUntracking)),
+    takes: (change) =>
+      change.ignored
+        ? takesIgnored && !isSpared(change) && !isBeside(change)
+        : !options.has("-X") && (change.untracked || isUntracking),
     pathspecs: [...(options.operands.length > 0 ? options.operands : ["."]), ...spared],
     takesWorktrees: options.values("-f --force").length > 1,
   };
