@@ -110,14 +110,6 @@ export function searchUse(folder: unknown, glob: unknown, input: Fields, ignores
   return ["Grep", { kind: "read", path: root + (textIn(glob) && `/${glob}`), search }];
 }
 
-/** Whatever another server does with a path or an address, it reaches it. */
-export function otherUse(tool: string, { url, path, file_path }: Fields): ToolUse {
-  if (!tool.startsWith("mcp__") || tool.startsWith(TOOL_PREFIX)) return [tool];
-  return textIn(url).includes("://")
-    ? [tool, { kind: "fetch", url: textIn(url) }]
-    : readUse(tool, textIn(path) || file_path);
-}
-
 /** `id` is the harness's own. Without one that its MCP client passes on, the server knows the call by what it asks. */
 export function callOf([tool, ...actions]: ToolUse, input: Fields, id?: unknown, isIdShared = true): ToolCall {
   const own =

@@ -32,7 +32,15 @@ function stopsOn(box, { command: given, cwd, root }) {
   const project = { root: box.repo, mainRoot: box.repo, commonDir: box.path(".git"), stateDir: box.state };
   const surroundings = surroundingsOf({ cwd: here(cwd ?? root) }, project);
   const { call } = shellEvent(command, surroundings);
-  const subject = { ...analyse(command, surroundings), call, command, surroundings, project, isAgentsOwn: () => false };
+  const subject = {
+    ...analyse(command, surroundings),
+    call,
+    command,
+    surroundings,
+    project,
+    unkept: () => [],
+    isAgentsOwn: () => false,
+  };
   return hitsOn(subject).filter(({ rule }) => rule.level === "ask" || rule.level === "deny");
 }
 

@@ -18,6 +18,7 @@ const rulesOn = (command) =>
     command,
     surroundings,
     project,
+    unkept: () => [],
     isAgentsOwn: () => false,
   }).map(({ rule }) => rule.name);
 

@@ -1,16 +1,21 @@
+import { dirname } from "node:path";
+import { filesMatching } from "./disk.ts";
+import type { Run } from "./effects.ts";
 import {
   type Delete,
   DOWNLOADED,
   joined,
+  LIMITS,
   NOTHING,
+  PastLimit,
   printed,
-  type Run,
   type Stream,
   UNKNOWN,
   type Write,
 } from "./effects.ts";
+import { isDatabase } from "./file-kinds.ts";
 import type { Options } from "./options.ts";
-import { absolute, isDevice, isWithin } from "./paths.ts";
+import { absolute, hasWildcard, isDevice, isWithin } from "./paths.ts";
 import type { ShellState } from "./scope.ts";
 
 /** The way back into the analysis, for programs that run other programs. */
@@ -91,6 +96,8 @@ export class Call {
     // Emptying a file loses what deleting it would.
     if (content.origin === "nothing") this.remove(operands.filter((operand) => !operand.startsWith("/dev/")));
     else if (content.origin === "program" && !append) this.remove(operands, false, false, "output");
+    // Nobody edits a database this way.
+    else if (!append) this.remove(operands.filter(isDatabase), false, false, "copy");
     this.write(operands, HOW[content.origin], content, append);
   }
 
@@ -122,6 +129,21 @@ export class Call {
     }
   }
 
+  /** The files on disk that a path stands for. */
+  filesAt(path: string): string[] {
+    if (hasWildcard(dirname(path)) && ++this.scope.trace.walks > LIMITS.walks)
+      throw new PastLimit("it moves or copies too many folders");
+    return filesMatching(path);
+  }
+
+  overlay(operands: string[]): undefined {
+    const { effects } = this;
+    for (const operand of operands) {
+      effects.overlays ??= [];
+      effects.overlays.push({ ...this.locate(operand, this.scope.realCwd()), order: effects.runs.length });
+    }
+  }
+
   /** Notes downloaded text being run as code. Returns whether this code is that. */
   runsDownload(code: string): boolean {
     if (!code.trimStart().startsWith(DOWNLOADED)) return false;
@@ -131,6 +153,11 @@ export class Call {
 
   run(argv: string[], change?: Partial<ShellState>, input = this.input): Stream {
     return this.machine.run(argv, this.scope.child({ ...change, depth: this.scope.depth + 1 }), input);
+  }
+
+  /** For a command whose failure this program may not pass on, so that it proves no check. */
+  shellAside(source: string): undefined {
+    this.shell(source, { masked: true });
   }
 
   shell(source: string, change?: Partial<ShellState>, input = this.input): Stream {

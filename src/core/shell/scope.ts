@@ -22,6 +22,9 @@ export class Trace {
   readonly movedFrom = new Map<string, string>();
   /** Where the values that the command has given to variables came from. */
   readonly assignedFrom = new Map<string, Source[]>();
+  /** The command does arithmetic, as a loop does that numbers its files. */
+  counts = false;
+  walks = 0;
   scriptsRead = 0;
   private folders = 0;
   private steps = 0;
@@ -65,6 +68,8 @@ export class ShellState {
   activeFunctions: string[] = [];
   /** In a pipeline or in the background. */
   forked = false;
+  /** In a pipeline: how many reads came before its first stage. */
+  readsBefore: number | undefined;
   /** Inside a substitution. */
   captured = false;
   /** Where a failure would not fail the whole command. */

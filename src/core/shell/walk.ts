@@ -16,7 +16,7 @@ import {
   UNKNOWN,
 } from "./effects.ts";
 import { absolute, nameOf } from "./paths.ts";
-import { describe } from "./programs/index.ts";
+import { describe, programNamed } from "./programs/index.ts";
 import { ShellState, Trace } from "./scope.ts";
 import {
   type AndOr,
@@ -56,10 +56,10 @@ const machine: Machine = {
     if (name === "") return scope.captured ? input : NOTHING;
     scope.trace.step();
     deeper(scope);
-    const program = nameOf(name);
+    const program = programNamed(nameOf(name));
     const run: Run = {
       program,
-      path: name === program ? undefined : name,
+      path: name.includes("/") ? name : undefined,
       args,
       cwd: program === "git" ? scope.realCwd() : scope.cwd,
       input: input.text,
@@ -135,6 +135,7 @@ function redirected(
   // The files are opened where the command starts, whatever folder it moves to.
   const call = new Call(by, [], scope.child(), input, machine);
   const outputs: { target: string; isStdout: boolean; append: boolean }[] = [];
+  const firstRead = scope.readsBefore ?? scope.trace.effects.reads.length;
   let [given, errors]: [Stream, string?] = [input];
   for (const redirect of redirects) {
     if (redirect.type === "HereDoc") {
@@ -153,7 +154,7 @@ function redirected(
       outputs.push({ target, isStdout: (number ?? 1) === 1, append: operator.endsWith(">>") || operator === "<>" });
   }
 
-  const { runs } = scope.trace.effects;
+  const { runs, reads } = scope.trace.effects;
   const first = runs.length;
   const output = body(given);
   const file = outputs.findLast(({ isStdout }) => isStdout);
@@ -163,8 +164,12 @@ function redirected(
     run.outputFile ??= outputFile;
     run.errorFile ??= errors;
   }
-  for (const { target, isStdout, append } of outputs)
+  for (const { target, isStdout, append } of outputs) {
+    // The shell empties the file before the program reads it.
+    const path = absolute(target, call.scope.cwd);
+    if (!append && reads.slice(firstRead).some((read) => read.path === path)) call.remove([target]);
     call.pour([target], isStdout && by !== "exec" ? output : printed(), append);
+  }
   return outputs.some(({ isStdout }) => isStdout) ? NOTHING : output;
 }
 
@@ -268,10 +273,13 @@ function walk(node: SyntaxNode, scope: ShellState, input: Stream): Stream {
       let flowing = input;
       const isNegated = node.prefixes.some(({ type }) => type === "Negation");
       const { runs } = scope.trace.effects;
-      const first = runs.length;
+      const [first, readsBefore] = [runs.length, scope.trace.effects.reads.length];
       for (const stage of node.commands) {
         const earlier = runs.slice(first);
-        const own = node.commands.length > 1 ? scope.child({ forked: true }) : scope;
+        const own =
+          node.commands.length > 1
+            ? scope.child({ forked: true, readsBefore: stage.type === "Command" ? readsBefore : undefined })
+            : scope;
         const isHidden = stage !== node.commands.at(-1) && !scope.variables.has("-o pipefail");
         flowing = own.masking(isNegated || isHidden, () => walk(stage, own, flowing));
         const readers = runs.slice(first + earlier.length);

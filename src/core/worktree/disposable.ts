@@ -1,3 +1,4 @@
+import { OUTPUT_MARKS } from "./leftovers.ts";
 // Of what git does not track, which files a tool would make again. All others are someone's work.
 
 import { existsSync } from "node:fs";
@@ -14,7 +15,7 @@ const MAY_BE_WRITTEN =
 const LOCAL_SETTINGS = /\.local\.\w+$/;
 const TOOLS_PART = /\/(?:logs?|tmp|cache|pids|sockets)\/|\.(?:log|tmp|lock)$/;
 
-const FOLDER_MARKS = ["CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg", "conda-meta"];
+const FOLDER_MARKS = [...OUTPUT_MARKS, "pyvenv.cfg", "conda-meta"];
 
 /** Going by its name. A folder's path ends in a slash. */
 export function isDisposable(path: string, isIgnored: boolean): boolean {

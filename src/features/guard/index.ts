@@ -1,7 +1,8 @@
 import type { Decider } from "../../core/decision/decision.ts";
+import type { Context } from "../../core/operation/context.ts";
 import type { Project } from "../../core/project/project.ts";
 import { beforeTool } from "./judge.ts";
-import type { GuardSettings } from "./rule.ts";
+import type { GuardSettings, Unkept } from "./rule.ts";
 
 export type { Entry as LogEntry } from "./log.ts";
 export type { GuardSettings } from "./rule.ts";
@@ -12,11 +13,14 @@ export const load = () => import("./feature.ts");
 export const loadSettings = (): typeof import("./settings.ts") => require("./settings.ts");
 
 /** `settingsOf` gives the levels as a project's config and packs have left them. */
-export const guardDecider = (settingsOf: (project: Project) => GuardSettings): Decider => ({
+export const guardDecider = (
+  settingsOf: (project: Project) => GuardSettings,
+  unkeptIn: (context: Context) => Unkept[],
+): Decider => ({
   name: "guard",
   async decide(event, facts) {
     const settings = (): GuardSettings => settingsOf(facts.context.project);
-    if (event.kind === "before-tool") return beforeTool(event.call, facts, settings);
+    if (event.kind === "before-tool") return beforeTool(event.call, facts, settings, () => unkeptIn(facts.atWork()));
     if (event.kind === "after-edit") return (await import("./after-edit.ts")).afterEdit(event, facts, settings());
     if (!event.turn && (event.kind === "turn-end" || event.kind === "prompt"))
       return (await import("./after-edit.ts")).betweenTurns(facts);

@@ -68,7 +68,12 @@ function rulingsOn(subject: Subject, hits: Hit[], settings: GuardSettings): Ruli
   });
 }
 
-export function beforeTool(call: ToolCall, facts: Facts, settings: () => GuardSettings): Decision | undefined {
+export function beforeTool(
+  call: ToolCall,
+  facts: Facts,
+  settings: () => GuardSettings,
+  unkept: Subject["unkept"],
+): Decision | undefined {
   const { context } = facts;
   const subject: Subject = {
     ...facts.effects(),
@@ -77,6 +82,7 @@ export function beforeTool(call: ToolCall, facts: Facts, settings: () => GuardSe
     surroundings: facts.surroundings(),
     project: context.project,
     isAgentsOwn: (path) => hasMark(context, CREATED, path),
+    unkept,
   };
   const hits = hitsOn(subject);
   if (hits.length === 0) return undefined;

@@ -7,6 +7,12 @@ import { type Uses, useOf } from "../../core/shell/uses.ts";
 
 export const isLooser = (level: Level, than: Level): boolean => LEVELS.indexOf(level) < LEVELS.indexOf(than);
 
+export interface Unkept {
+  path: string;
+  /** A program wrote it, and may write it again. */
+  isOutput: boolean;
+}
+
 /** One tool call, as rules see it. */
 export interface Subject extends Effects {
   call: ToolCall;
@@ -16,6 +22,8 @@ export interface Subject extends Effects {
   project: Project;
   /** Whether this agent's own file tool created the file. */
   isAgentsOwn(path: string): boolean;
+  /** The uncommitted files that no checkpoint holds, by their whole paths. */
+  unkept(): Unkept[];
 }
 
 export interface Finding {
@@ -49,6 +57,8 @@ export function levelOf(pack: Pack, rule: Rule, settings: GuardSettings): Level 
 }
 
 export const ASK_THE_USER = "If that is wanted, say so to the user and let them approve it or run it themselves.";
+
+export const NEVER = "No coding task needs that. If this one does, the user must run it themselves.";
 
 /** The first run that `describe` has something to say about. */
 export function firstRun(

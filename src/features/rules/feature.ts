@@ -1,4 +1,3 @@
-import { listed } from "../../core/base/words.ts";
 import type { Feature } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
 import type { Overview } from "../../core/operation/overview.ts";
@@ -17,13 +16,13 @@ export const undo = await loadUndo();
 
 async function overview(context: Context): Promise<Overview> {
   const book = rulebookFor(context);
-  const unkept = undo.unkeptIn(context);
+
   return {
     ...guard.overviewOf(context, book.levels, {
       hasRules: book.guardrails.length + book.breadcrumbs.length > 0,
       needs: undo.needsOf(context),
     }),
-    ...(unkept.length > 0 && { caveat: `No checkpoint holds ${listed(unkept, 20)}.` }),
+    caveat: undo.caveatOf(context),
   };
 }
 

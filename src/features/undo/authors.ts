@@ -25,6 +25,8 @@ interface CallNote {
   makers: string[];
   /** A file tool that replaces a passage, and leaves the rest. */
   onlyEdits: boolean;
+  /** No hook tells of its end. */
+  hasNoEnd: boolean;
 }
 
 export interface Author extends Pick<CallNote, "makers" | "onlyEdits"> {
@@ -79,6 +81,7 @@ export function noteOf(call: ToolCall, facts: Facts): CallNote {
     aims: [...new Set(aims)].slice(0, AIMS_KEPT),
     makers: [...new Set(runs.filter(({ onlyReads, wraps }) => !onlyReads && !wraps).map(makerOf))].slice(0, 20),
     onlyEdits: !shellActionOf(call) && call.actions.every((one) => one.kind === "write" && Array.isArray(one.change)),
+    hasNoEnd: call.actions.some(({ kind }) => kind === "like"),
   };
 }
 
@@ -95,8 +98,8 @@ function authorFrom(call: StoredCall, note: CallNote, root: string): Author {
   };
 }
 
-export const goesOnUnseen = ({ inBackground, mayEndUnseen }: StoredCall): boolean =>
-  inBackground || mayEndUnseen === true;
+export const goesOnUnseen = (call: StoredCall): boolean =>
+  call.inBackground || call.mayEndUnseen === true || noteIn(call)?.hasNoEnd === true;
 
 /** The calls that have just ended come first, then those that still run, the latest first, and then `otherwise`. */
 export function authorsIn(project: Project, root: string, ended: StoredCall[], otherwise = SOMEONE): AuthorOf {

@@ -4,13 +4,13 @@ import type { Context } from "../../core/operation/context.ts";
 import { Resources } from "../../core/operation/context.ts";
 import type { Need } from "../../core/operation/overview.ts";
 import type { Project } from "../../core/project/project.ts";
-import { statOf } from "../../core/shell/disk.ts";
 import { UNDO_COMMANDS } from "./commands.ts";
 import { CONTENTS_FOLDER, invert } from "./contents.ts";
 import { CHECKPOINTS_SECTION } from "./settings.ts";
-import { existingStore, openStore, STORE_FILE } from "./store.ts";
+import { openStore, STORE_FILE } from "./store.ts";
 import { trimCheckpoints } from "./trimming.ts";
 import { UNDO_STORE, undoEntries } from "./undone.ts";
+import { unkeptIn } from "./unkept.ts";
 
 export { list, show } from "./commands.ts";
 
@@ -34,10 +34,10 @@ export function needsOf({ project }: Context): Need[] {
   return undone.length > 0 ? [{ kind: "undone", text, command: "rutter undo list" }] : [];
 }
 
-/** The worktree's uncommitted files that the last look could not keep, largest first. */
-export function unkeptIn(context: Context): string[] {
-  const { root } = context.project;
-  return (existingStore(context)?.present(root, "content IS NULL ORDER BY size DESC") ?? [])
-    .filter(({ path }) => statOf(`${root}/${path}`))
-    .map(({ path, size }) => `${path} (${path.endsWith("/") ? "too many files" : inBytes(size)})`);
+export function caveatOf(context: Context): string | undefined {
+  const names = unkeptIn(context).map(
+    ({ path, size }) =>
+      `${path.slice(context.project.root.length + 1)} (${path.endsWith("/") ? "too many files" : inBytes(size)})`,
+  );
+  return names.length > 0 ? `No checkpoint holds ${listed(names, 20)}.` : undefined;
 }

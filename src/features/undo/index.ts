@@ -1,5 +1,5 @@
 // Checkpoints of uncommitted work, the writes that rules have undone, and the way back from both.
-import type { HookEvent } from "../../core/call/event.ts";
+import type { HookEvent, ToolCall } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
 import type { Decider } from "../../core/decision/decision.ts";
 
@@ -7,9 +7,14 @@ export const load = () => import("./feature.ts");
 
 export const loadUndone = () => import("./undone.ts");
 
-/** Where a command may run on with no hook at its end, the work is kept at every call that there is a hook for. */
+export const unkeptIn: typeof import("./unkept.ts").unkeptIn = (context) => require("./unkept.ts").unkeptIn(context);
+
+/** Another server's tool may do anything. In Codex, so may text that was typed into a shell, which fires no hook. */
+const mayHideChanges = ({ mayEndUnseen, serverId, tools }: ToolCall): boolean =>
+  mayEndUnseen === true || (serverId === undefined && tools.some((tool) => tool.startsWith("mcp__")));
+
 async function mayFindChanges(event: HookEvent, facts: Facts): Promise<boolean> {
-  if (event.kind === "before-tool") return event.call.mayEndUnseen === true || facts.mayChangeFiles();
+  if (event.kind === "before-tool") return mayHideChanges(event.call) || facts.mayChangeFiles();
   if ("call" in event) return (await facts.endedCalls()).length > 0;
   return event.kind === "prompt" || event.kind === "turn-end" || event.kind === "subagent-end";
 }

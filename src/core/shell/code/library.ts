@@ -66,6 +66,7 @@ function temporary({ call, named }: Invocation): Value {
 
 function copy({ call, args: [from = ANYTHING, to = ANYTHING] }: Invocation, moves: boolean): undefined {
   call.read(from, true);
+  call.remove(to, false, false, "copy");
   call.write(to, "copy");
   if (moves) call.remove(from, true, true);
 }
@@ -80,6 +81,9 @@ const ofFileModule =
   (run: LibraryFunction): LibraryFunction =>
   (invocation) =>
     isAmong(invocation.owner, FILE_MODULES) ? run(invocation) : undefined;
+
+const deleteAt: LibraryFunction = (invocation) =>
+  void invocation.call.run(["curl", "-X", "DELETE", ...first(invocation)], undefined, NOTHING);
 
 const writing: LibraryFunction = (invocation) => invocation.call.write(first(invocation), "code");
 const reading: LibraryFunction = (invocation) => void invocation.call.read(first(invocation));
@@ -108,7 +112,13 @@ const FUNCTIONS: Table<LibraryFunction> = {
 
   "rmtree rm_rf rm_r remove_tree remove_dir removeSync": removing(true),
   "rmSync rmdirSync unlinkSync": removing(false),
-  "remove rm rm_f delete": ofFileModule(removing(false)),
+  "remove rm rm_f": ofFileModule(removing(false)),
+  delete: (invocation) =>
+    isAmong(invocation.owner, "requests httpx axios")
+      ? deleteAt(invocation)
+      : invocation.args.length === 0 && isKnown(invocation.receiver)
+        ? invocation.call.remove(invocation.receiver)
+        : ofFileModule(removing(false))(invocation),
   unlink: (invocation) =>
     invocation.call.remove(
       isKnown(invocation.receiver) || !invocation.args[0] ? invocation.receiver : first(invocation),
@@ -116,6 +126,8 @@ const FUNCTIONS: Table<LibraryFunction> = {
   "copyfile copy2 copytree copyFile copyFileSync cpSync": (invocation) => copy(invocation, false),
   "copy cp": ofFileModule((invocation) => copy(invocation, false)),
   "move rename replace mv": ofFileModule((invocation) => copy(invocation, true)),
+  "extractall unpack_archive": ({ call, owner, args, named }) =>
+    call.overlay(named.get("path") ?? named.get("extract_dir") ?? args[owner === "shutil" ? 1 : 0] ?? ["."]),
   renameSync: (invocation) => copy(invocation, true),
 
   "system popen Popen check_call check_output getoutput execSync execFileSync spawnSync shell_exec passthru":
@@ -124,6 +136,7 @@ const FUNCTIONS: Table<LibraryFunction> = {
     isAmong(invocation.owner, "subprocess sp child_process cp Bun") ? runCommand(invocation) : undefined,
   "urlopen fetch get post Request": (invocation) => {
     if (isAmong(invocation.owner, "environ")) return invocation.call.scope.lookUp(first(invocation)[0] ?? "");
+    if (invocation.named.get("method")?.[0]?.toUpperCase() === "DELETE") return deleteAt(invocation);
     invocation.call.effects.urls.push(...first(invocation).filter((url) => url.startsWith("http")));
     return undefined;
   },

@@ -2,10 +2,11 @@
 
 import type { Call } from "../call.ts";
 import type { Language } from "../code/tokens.ts";
-import { readStart } from "../disk.ts";
+import { kindOf, readStart } from "../disk.ts";
 import { LIMITS, NOTHING, PastLimit, printed, type Stream, UNKNOWN } from "../effects.ts";
 import { type OptionSyntax, Options } from "../options.ts";
 import { isScratch, nameOf } from "../paths.ts";
+import { isAmong } from "../table.ts";
 import { type Programs, starting } from "./row.ts";
 import { afterVerb } from "./wrappers.ts";
 
@@ -99,10 +100,22 @@ export const INTERPRETERS: Programs = {
   "python pypy": python,
   "bash sh zsh dash ksh ash fish": starting(shell),
   "source .": starting(source),
-  "node nodejs tsx ts-node": node,
-  bun: afterVerb("x", (call) => node(call, call.args.slice(call.args[0] === "run" ? 1 : 0))),
+  "node nodejs tsx ts-node": (call) =>
+    call.args[0]?.includes("node_modules/.bin/") ? call.run(call.args) : node(call),
+  bun: afterVerb("x", (call) => {
+    if (call.args[0] === "exec") return call.shell(call.args.slice(1).join(" "));
+    const args = call.args.slice(call.args[0] === "run" ? 1 : 0);
+    // It also runs an installed program by its bare name.
+    const isInstalled =
+      call.args[0] !== "run" &&
+      /^[\w-]+$/.test(args[0] ?? "") &&
+      kindOf(`${call.scope.cwd}/node_modules/.bin/${args[0]}`);
+    return isInstalled ? call.run(args) : node(call, args);
+  }),
   deno: (call) =>
-    node(call, call.args[0] === "eval" ? ["-e", ...new Options(call.args.slice(1)).operands] : call.args.slice(1)),
+    call.args.some((arg) => arg.startsWith("npm:")) && isAmong(call.args[0] ?? "", "run x")
+      ? call.run(call.args.slice(call.args.findIndex((arg) => arg.startsWith("npm:"))))
+      : node(call, call.args[0] === "eval" ? ["-e", ...new Options(call.args.slice(1)).operands] : call.args.slice(1)),
   // The digits after -0 and -l are no options, and do no harm when read as some.
   perl: (call) => interpret(call, "perl", "-e -E", { valued: "-I", attached: "iMmFxCdD" }),
   ruby: (call) => interpret(call, "ruby", "-e", { valued: "-I -r -C -E", attached: "iFx" }),

@@ -1,9 +1,14 @@
+import { ARCHIVES } from "./archives.ts";
+import { CONVERTERS } from "./converters.ts";
+import { COPIES } from "./copies.ts";
 import { ELSEWHERE } from "./elsewhere.ts";
 import { FINDERS } from "./finders.ts";
 import { GIT } from "./git.ts";
 import { INTERPRETERS } from "./interpreters.ts";
 import { NETWORK } from "./network.ts";
 import { type Programs, unless, verbs } from "./row.ts";
+import { SCAFFOLDS } from "./scaffolds.ts";
+import { WINDOWS_SHELLS } from "./windows-shells.ts";
 import { WRAPPERS } from "./wrappers.ts";
 import { WRITERS } from "./writers.ts";
 
@@ -12,6 +17,11 @@ export const OTHERS: Programs = {
   ...GIT,
   ...FINDERS,
   ...WRITERS,
+  ...COPIES,
+  ...CONVERTERS,
+  ...ARCHIVES,
+  ...SCAFFOLDS,
+  ...WINDOWS_SHELLS,
   ...WRAPPERS,
   ...NETWORK,
   ...ELSEWHERE,

@@ -28,13 +28,13 @@ export const reversePatch: Rule = {
       const { inputFrom = [], onlyReads } = runs[order] ?? {};
       if (onlyReads || (inputFrom.length > 0 && inputFrom.every(printsCommits))) continue;
       const isKept = keptBy(runs.slice(0, order));
-      const paths = uncommittedUnder(cwd, [])
+      const changes = uncommittedUnder(cwd, [])
         .filter((change) => (change.staged || change.unstaged) && !isKept(change))
-        .map(({ path }) => path)
-        .filter((path) => patched.some((write) => isWithin(path, write.path)));
+        .filter(({ path }) => patched.some((write) => isWithin(path, write.path)));
+      const paths = changes.map(({ path }) => path);
       if (paths.length === 0) continue;
       const what = `\`git apply --reverse\` could take back uncommitted work in ${shownList(paths, surroundings)}.`;
-      return { what, advice: adviceToKeep(paths, subject), paths };
+      return { what, advice: adviceToKeep(changes, subject), paths };
     }
     return undefined;
   },
