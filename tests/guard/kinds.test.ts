@@ -31,7 +31,7 @@ test.each([
   ["mcp__fs__move_file", { source: "dist/app.js", destination: "notes.txt" }, ["delete-work"]],
   ["mcp__fs__deleteDirectory", { path: "uploads" }, ["delete-work"]],
   ["mcp__fs__delete_file", { path: "debug.log" }, []],
-  ["mcp__github__delete_file", { owner: "a", repo: "b", path: "notes.txt" }, []],
+  ["mcp__github__delete_file", { owner: "a", repo: "b", path: "notes.txt" }, ["change-repository"]],
   ["mcp__commander__start_process", { command: "rm -rf raw", cwd: "data" }, ["delete-work"]],
   ["mcp__shell__shell_execute", { command: ["git", "reset", "--hard"] }, ["git-discard"]],
   ["mcp__shell__run_command", { command: "npm test" }, []],

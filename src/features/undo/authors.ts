@@ -116,7 +116,10 @@ export function authorsIn(project: Project, root: string, ended: StoredCall[], o
   return (path) => {
     const names = ([call]: [StoredCall, Author]): boolean => call.root === root && isNamed(call, path);
     const mayHave = ([call]: [StoredCall, Author]): boolean => !call.changesOnlyNamed;
-    const found = own().find(names) ?? open().find(names) ?? own().find(mayHave) ?? open().find(mayHave);
+    // One that began before a call which has ended was most likely refused.
+    const isLater = ([call]: [StoredCall, Author]): boolean => call.since > (own().find(mayHave)?.[0].since ?? 0);
+    const found =
+      own().find(names) ?? open().filter(isLater).find(names) ?? own().find(mayHave) ?? open().find(mayHave);
     return found?.[1] ?? otherwise;
   };
 }

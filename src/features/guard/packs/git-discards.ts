@@ -176,8 +176,8 @@ function discardedWork(run: GitRun, subject: Subject): Finding | undefined {
       : [];
   const lost = [...taken, ...inWorktrees].filter((change) => isWork(change, subject));
   const paths = lost.map(({ path }) => path);
-  if (paths.length === 0) {
-    const hooks = run.verb === "clean" && taken.find(holdsOwnHooks);
+  const hooks = run.verb === "clean" && taken.find(holdsOwnHooks);
+  if (paths.every((path) => hooks && path === hooks.path)) {
     if (!hooks) return undefined;
     return {
       what: `\`git clean\` would delete ${shownList([hooks.path], subject.surroundings)}, which holds Rutter's hooks.`,
