@@ -1,4 +1,3 @@
-import { OUTPUT_MARKS } from "./leftovers.ts";
 // Of what git does not track, which files a tool would make again. All others are someone's work.
 
 import { existsSync } from "node:fs";
@@ -6,7 +5,7 @@ import { readOwn } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
 import { kindOf } from "../shell/disk.ts";
 import { nameOf } from "../shell/paths.ts";
-import { isCache, isKnownOutput } from "./leftovers.ts";
+import { isCache, isKnownOutput, OUTPUT_MARKS } from "./leftovers.ts";
 import { installedIn, isCopiedToLend } from "./packages.ts";
 
 /** No check reads these, but people write them, or keep a local database there. */

@@ -1,15 +1,15 @@
-import type { Project } from "../../core/project/project.ts";
-import { readContent } from "./contents.ts";
-import { isSecret } from "./undone.ts";
 // What restoring a file would change, as a unified diff.
 
 import { readFileSync, readlinkSync } from "node:fs";
 import { inBytes } from "../../core/base/words.ts";
+import type { Project } from "../../core/project/project.ts";
 import { redact } from "../../core/secrets/redaction.ts";
 import { textOf } from "../../core/worktree/texts.ts";
+import { readContent } from "./contents.ts";
 import type { Entry, EntryFile } from "./entries.ts";
 import { MEGABYTE } from "./limits.ts";
 import { isInPlace, isLink, statIn } from "./restore.ts";
+import { isSecret } from "./undone.ts";
 
 /** The time that a diff takes grows with the square of what differs. */
 const SHOWN = { bytes: MEGABYTE, lines: 20_000 };

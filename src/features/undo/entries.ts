@@ -1,10 +1,7 @@
-import { resolve } from "node:path";
-import { workingFolder } from "../../core/base/environment.ts";
-import { isWithin } from "../../core/shell/paths.ts";
-import { limitsOf } from "./configured.ts";
-import { hasContent } from "./contents.ts";
 // Checkpoints and undone writes as one list.
 
+import { resolve } from "node:path";
+import { workingFolder } from "../../core/base/environment.ts";
 import { Failure } from "../../core/base/failure.ts";
 import { listed } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
@@ -12,8 +9,11 @@ import { worktreeOf } from "../../core/operation/worktrees.ts";
 import { bestEffort, logFailure } from "../../core/project/log.ts";
 import { worktreeAt } from "../../core/project/project.ts";
 import { statOf } from "../../core/shell/disk.ts";
+import { isWithin } from "../../core/shell/paths.ts";
 import { haveSameBytes } from "../../core/worktree/copies.ts";
 import { authorsIn } from "./authors.ts";
+import { limitsOf } from "./configured.ts";
+import { hasContent } from "./contents.ts";
 import { heldByGit } from "./fates.ts";
 import { keepDeletedWorktrees, keepWork } from "./keeper.ts";
 import { type Checkpoint, existingStore, type Fate, isLoss, type KeptFile } from "./store.ts";

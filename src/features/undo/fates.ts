@@ -1,7 +1,6 @@
-import { pauseAt } from "../../core/base/pause.ts";
-import { hasContent, readContent } from "./contents.ts";
 // What became of each version that left the worktree, and whether that needs telling.
 
+import { pauseAt } from "../../core/base/pause.ts";
 import { blobId } from "../../core/project/blob.ts";
 import { gitLater } from "../../core/project/git.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -10,6 +9,7 @@ import { Blobs } from "../../core/worktree/blobs.ts";
 import type { Files } from "../../core/worktree/listing.ts";
 import { textOf } from "../../core/worktree/texts.ts";
 import type { Author, AuthorOf } from "./authors.ts";
+import { hasContent, readContent } from "./contents.ts";
 import type { Change } from "./keeper.ts";
 import { MEGABYTE } from "./limits.ts";
 import { type Cause, type Fate, isLoss, type KeptFile, type Present, type Version } from "./store.ts";

@@ -1,4 +1,3 @@
-import { limitsOf } from "./configured.ts";
 // When the work is kept, and what the agent and the person hear of a loss.
 
 import { within } from "../../core/base/pause.ts";
@@ -14,6 +13,7 @@ import { inert } from "../../core/operation/frame.ts";
 import { logFailure } from "../../core/project/log.ts";
 import { hasState } from "../../core/project/state.ts";
 import { authorsIn, goesOnUnseen, leftRunningBy, noteOf, SOMEONE } from "./authors.ts";
+import { limitsOf } from "./configured.ts";
 import { keepDeletedWorktrees, keepWork } from "./keeper.ts";
 import { type Checkpoint, type KeptFile, storeOf } from "./store.ts";
 

@@ -1,5 +1,3 @@
-import { limitsOf } from "./configured.ts";
-import { hasContent } from "./contents.ts";
 // Keeps a worktree's uncommitted files. Each look stores what is new, and files each version that has left the worktree
 // under whoever may have changed it. So no hook need see a loss happen: any later look finds it.
 
@@ -14,7 +12,8 @@ import { statOf } from "../../core/shell/disk.ts";
 import { isBusy } from "../../core/store/database.ts";
 import type { Files } from "../../core/worktree/listing.ts";
 import type { Author, AuthorOf } from "./authors.ts";
-import { contentsDir, digestOf, hasRoomFor, storeContent } from "./contents.ts";
+import { limitsOf } from "./configured.ts";
+import { contentsDir, digestOf, hasContent, hasRoomFor, storeContent } from "./contents.ts";
 import { type Signatures, TOO_MANY } from "./ignored-files.ts";
 import { type Limits, MEGABYTE } from "./limits.ts";
 import { type CheckpointStore, type Present, storeOf } from "./store.ts";

@@ -1,5 +1,3 @@
-import type { Project } from "../../core/project/project.ts";
-import { copyContent, isSound, readContent } from "./contents.ts";
 // Puts a checkpoint's files back. All that this replaces is first kept in a checkpoint of its own.
 
 import type { Stats } from "node:fs";
@@ -8,8 +6,9 @@ import { basename, dirname } from "node:path";
 import { Failure } from "../../core/base/failure.ts";
 import { signatureOf } from "../../core/base/files.ts";
 import type { Context } from "../../core/operation/context.ts";
+import type { Project } from "../../core/project/project.ts";
 import { entriesIn, statOf } from "../../core/shell/disk.ts";
-import { digestOf, storeContent } from "./contents.ts";
+import { copyContent, digestOf, isSound, readContent, storeContent } from "./contents.ts";
 import type { Entry, EntryFile } from "./entries.ts";
 import { FILE_LIMIT } from "./limits.ts";
 import { type KeptFile, storeOf } from "./store.ts";

@@ -1,4 +1,3 @@
-import { limitsOf } from "./configured.ts";
 // Holds the checkpoints to their age and size.
 
 import type { Database } from "bun:sqlite";
@@ -7,6 +6,7 @@ import { namesIn } from "../../core/base/files.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { statOf } from "../../core/shell/disk.ts";
 import { DAY_MS } from "../../core/store/scratch.ts";
+import { limitsOf } from "./configured.ts";
 import { contentPath, contentsDir } from "./contents.ts";
 import { MEGABYTE } from "./limits.ts";
 import { existingStore } from "./store.ts";

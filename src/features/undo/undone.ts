@@ -1,7 +1,3 @@
-import { shownCommand } from "../../core/journal/call-text.ts";
-import type { Context } from "../../core/operation/context.ts";
-import { secretKind } from "../../core/shell/secret-files.ts";
-import { storeOf } from "./store.ts";
 // Puts a file back without ever writing over bytes: what is there is moved aside whole, and kept.
 
 import {
@@ -20,9 +16,13 @@ import * as v from "valibot";
 import { codeOf, messageOf } from "../../core/base/failure.ts";
 import { namesIn, readOwn, writeAtomically } from "../../core/base/files.ts";
 import { checkFormat } from "../../core/base/format-version.ts";
+import { shownCommand } from "../../core/journal/call-text.ts";
+import type { Context } from "../../core/operation/context.ts";
 import type { Project } from "../../core/project/project.ts";
 import { statOf } from "../../core/shell/disk.ts";
+import { secretKind } from "../../core/shell/secret-files.ts";
 import type { DurableStore } from "../../core/store/durable.ts";
+import { storeOf } from "./store.ts";
 
 const FORMAT = 1;
 
