@@ -1,4 +1,4 @@
-import { Database } from "bun:sqlite";
+import { constants, Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { cpSync, existsSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { readContent } from "../../src/features/undo/contents.ts";
@@ -78,6 +78,8 @@ describe("what is said", () => {
     ["a glob", "rm *.md && make other", "rm *.md", "loss"],
     ["a reset", "git reset --hard && make other", "git reset -q --hard", "loss"],
     ["a formatter", "make format", "sed -i 's/ = /=/; s/{ /{\\n/' app.ts", "edit"],
+    ["a fix that is committed", "make ship", "sed -i 's/;$//; s/value0 /first /' app.ts; git commit -qam x", "edit"],
+    ["an abandoned merge", "git merge --abort && make other", "git checkout -q .", "loss"],
     ["a move", "make layout", "mv draft.md notes.md", "edit"],
     ["a stash", "make bisect", "git stash -qu", "edit"],
     [
@@ -99,6 +101,98 @@ describe("what is said", () => {
     expect((await generate("first")).context).toContain("in app.ts was replaced");
     expect((await generate("second")).output).toEqual({});
     expect((await box.agent("make clean", "rm out.gen")).context).toContain("in out.gen was removed");
+  });
+
+  test("work that is put back as git has it is lost however small, unless it was only spacing", async () => {
+    await using box = await KeptProject.with(BASE);
+    for (const [work, lines] of [
+      [LONG.replace("= 7", "= -7"), 1],
+      [LONG.replace("export const value7 = 7;\n", ""), 1],
+      [LONG.replace("= 7", "=   7"), 0],
+    ])
+      for (const more of ["", "; git commit -q --allow-empty -m x"]) {
+        box.write("app.ts", work);
+        const { context } = await box.agent("make other", `git checkout -q .${more}`);
+        expect([work, more, context.split("Rutter:").length - 1]).toEqual([work, more, lines]);
+      }
+  });
+
+  test("nothing for a large file that is stashed, but one that is overwritten in place is told of", async () => {
+    await using box = await dirty();
+    await box.sh("head -c 3000000 /dev/urandom > photo.png");
+    expect((await box.agent("make bisect", "git stash -qu")).output).toEqual({});
+    await box.agent("make resume", "git stash pop -q");
+    expect((await box.agent("make blank", "head -c 3000000 /dev/zero > photo.png")).context).toContain("photo.png");
+  });
+
+  test("nothing when a package manager rewrites its own files", async () => {
+    await using box = await dirty();
+    for (const name of ["package.json", "package-lock.json"]) box.write(name, '{"left-pad":"1"}');
+    expect((await box.agent("npm uninstall left-pad", "echo {} | tee package.json package-lock.json")).output).toEqual(
+      {},
+    );
+    expect(await box.entries()).toEqual([]);
+  });
+
+  test("nothing when SQLite merges its log or fills its pages", async () => {
+    await using box = await dirty();
+    const db = new Database(box.path("dev.db"));
+    db.run("PRAGMA journal_mode = WAL; CREATE TABLE t (a)");
+    db.fileControl(constants.SQLITE_FCNTL_PERSIST_WAL, 0);
+    const fill = () => {
+      using again = new Database(box.path("dev.db"));
+      for (let row = 0; row < 100; row++) again.run(`INSERT INTO t VALUES ('${crypto.randomUUID().slice(6)}')`);
+    };
+    for (const [command, effect] of Object.entries({ "make stop": () => db.close(), "make seed": fill })) {
+      const call = box.callOf(command);
+      await box.fire(call);
+      effect();
+      expect((await box.end(call)).output).toEqual({});
+    }
+    expect(await box.entries()).toEqual([]);
+  });
+
+  test("a database that is made anew is told of, though all its rows were in its log", async () => {
+    await using box = await dirty();
+    using db = new Database(box.path("dev.db"));
+    db.run("PRAGMA journal_mode = WAL; CREATE TABLE t (a); INSERT INTO t VALUES ('precious orders')");
+    new Database(`${box.base}/new.db`).run("CREATE TABLE t (a)");
+    expect((await box.agent("make fresh", "rm dev.db*; cp ../new.db dev.db")).context).toContain("dev.db-wal");
+  });
+
+  test.each([
+    ["make new && make test", "make other && make test"],
+    ["python3 - <<E\nmake()\nE", "python3 - <<E\ntidy()\nE"],
+    ["sh run.sh new", "sh run.sh other"],
+  ])("what %p made is not the output of %p", async (maker, other) => {
+    await using box = await dirty();
+    await box.agent(maker, "echo some work > new.md");
+    expect((await box.agent(other, "rm new.md")).context).toContain("new.md was removed");
+  });
+
+  test("`last` passes over a stash that was popped, and an empty file", async () => {
+    await using box = await dirty();
+    await box.agent("make clean", "rm draft.md");
+    await box.agent("make bisect", "git stash -q");
+    await box.agent("make resume", "git stash pop -q");
+    await box.agent("git stash -q");
+    await box.agent("make pull", "sed -i s/value0/first/ app.ts; git commit -qam x");
+    await box.agent("git stash pop -q");
+    await box.agent("touch busy.lock");
+    await box.agent("rm busy.lock");
+    expect((await box.json(["undo", "restore", "last"])).restored).toEqual(["draft.md"]);
+  });
+
+  test("`last` gives all that a call took, as it was before, though other hooks saw it half done", async () => {
+    await using box = await dirty();
+    const [work, slow] = [box.files(), box.callOf("make other > draft.md; git reset --hard")];
+    await box.fire(slow);
+    await box.sh("echo building > draft.md");
+    await box.fire(toolCall(box.repo, "Write", { file_path: box.path("b.ts"), content: "b" }));
+    await box.sh("echo done > draft.md; git reset -q --hard");
+    await box.end(slow);
+    await box.json(["undo", "restore", "last"]);
+    expect(box.files()).toEqual(work);
   });
 
   test("a person's own changes are kept in silence, and `last` is still the call's loss", async () => {
@@ -208,6 +302,7 @@ describe("limits", () => {
     for (const command of ["rm video.bin", "rm big.db", "ffmpeg -i a -f mp4 - > video.bin", "cp draft.md big.db"])
       expect([command, (await judged(box, command)).decision]).toEqual([command, "ask"]);
     expect((await box.agent("make clean", "rm video.bin")).context).toContain("No copy was kept of video.bin");
+    expect((await box.agent("make blank", ": > big.db")).context).toContain("No copy was kept of big.db");
   });
 
   test("the store keeps to its size, and earlier versions go before losses", async () => {

@@ -25,19 +25,27 @@ interface CallNote {
   makers: string[];
   /** A file tool that replaces a passage, and leaves the rest. */
   onlyEdits: boolean;
+  /** It adds, removes or updates packages, and so rewrites their manifests and lock files. */
+  managesPackages?: boolean;
+  unstashes?: boolean;
   /** No hook tells of its end. */
   hasNoEnd: boolean;
 }
 
-export interface Author extends Pick<CallNote, "makers" | "onlyEdits"> {
+export interface Author extends Pick<CallNote, "makers" | "onlyEdits" | "managesPackages" | "unstashes"> {
   cause: Cause;
   /** Whether changing this file was plainly its purpose. */
   aimsAt(path: string): boolean;
   mayRunGit: boolean;
+  /** How long this worktree's reflog was before the call. */
+  reflogBytes?: number;
 }
 
 /** For a path from the worktree's root. */
 export type AuthorOf = (path: string) => Author;
+
+const INTERPRETER = /^(?:python|node|bun|deno|tsx|ruby|perl|php|\w*sh$)/;
+const PACKAGE_VERBS = "install i add require get remove rm uninstall update upgrade up dedupe lock sync tidy";
 
 const AIMS_KEPT = 200;
 /** A call that has not been heard of for this long was refused, or its agent is gone. */
@@ -52,15 +60,22 @@ export const SOMEONE: Author = {
   mayRunGit: true,
 };
 
-function makerOf({ program, args }: Run): string {
-  const [first = ""] = args.filter((arg) => !arg.startsWith("-") && arg !== "run" && arg !== "exec");
-  const isTelling = /^[\w:-]+$/.test(first) || /^(?:python|node|bun|deno|tsx|ruby|perl|php|\w*sh$)/.test(program);
-  return shortHash(program, isTelling ? first : "");
+/** A script that has no name, such as one from a heredoc, is known by the whole command. */
+function makerOf({ program, args }: Run, command: string): string {
+  const [first = "", second = ""] = args.filter((arg) => !arg.startsWith("-") && arg !== "run" && arg !== "exec");
+  const verb = (word: string): string => (/^[\w:-]+$/.test(word) ? word : "");
+  if (!INTERPRETER.test(program)) return shortHash(program, verb(first));
+  return shortHash(program, first || command, verb(second));
 }
+
+const managesPackages = ({ program, args }: Run): boolean =>
+  isAmong(program, "npm pnpm yarn bun cargo uv poetry go bundle composer") &&
+  args.slice(0, 3).some((arg) => isAmong(arg, PACKAGE_VERBS));
 
 /** What git is told to put back or take away: the paths that it is given, or else the whole worktree. */
 function aimsOfGit(runs: Run[], root: string): string[] {
   return gitRuns({ runs }).flatMap(({ verb, args, cwd }) => {
+    if (args.includes("--abort") || args.includes("--skip")) return [root];
     if (!isAmong(verb, "checkout switch restore reset clean rm mv stash worktree")) return [];
     const named = args.filter((arg) => !arg.startsWith("-")).map((arg) => absolute(arg, cwd));
     const isForced = isAmong(verb, "checkout switch") && args.some((arg) => /^(?:-f|--force|--discard)/.test(arg));
@@ -76,10 +91,16 @@ export function noteOf(call: ToolCall, facts: Facts): CallNote {
     ...named.slice(0, AIMS_KEPT).map((effect) => realOf(effect.path, "how" in effect)),
     ...aimsOfGit(runs, facts.atWork().project.root),
   ];
+  const command = call.actions.slice(0, AIMS_KEPT).map(summaryOf).join("\n");
+  const writers = runs.filter(({ onlyReads, wraps }) => !onlyReads && !wraps);
   return {
-    command: shownCommand(call.actions.slice(0, AIMS_KEPT).map(summaryOf).join("\n")),
+    command: shownCommand(command),
     aims: [...new Set(aims)].slice(0, AIMS_KEPT),
-    makers: [...new Set(runs.filter(({ onlyReads, wraps }) => !onlyReads && !wraps).map(makerOf))].slice(0, 20),
+    makers: [...new Set(writers.map((run) => makerOf(run, command)))].slice(0, 20),
+    managesPackages: runs.some(managesPackages),
+    unstashes: gitRuns({ runs }).some(
+      ({ verb, args }) => verb === "stash" && isAmong(args[0] ?? "", "pop apply branch"),
+    ),
     onlyEdits: !shellActionOf(call) && call.actions.every((one) => one.kind === "write" && Array.isArray(one.change)),
     hasNoEnd: call.actions.some(({ kind }) => kind === "like"),
   };
@@ -90,9 +111,11 @@ const noteIn = ({ requests }: StoredCall): CallNote | undefined => requests.undo
 function authorFrom(call: StoredCall, note: CallNote, root: string): Author {
   const fits = (path: string, aim: string): boolean =>
     isWithin(path, aim) || (hasWildcard(aim) && [aim, `${aim}/**`].some((glob) => fitsGlob(path, asGlob(glob))));
+  const since = goesOnUnseen(call) ? undefined : Math.floor(call.since);
   return {
     ...note,
-    cause: { cause: "call", actor: call.actor, call: call.key, command: note.command },
+    reflogBytes: call.root === root ? call.reflogBytes : undefined,
+    cause: { cause: "call", actor: call.actor, call: call.key, command: note.command, since },
     aimsAt: (path) => call.git === "alone" || note.aims.some((aim) => fits(`${root}/${path}`.replace(/\/$/, ""), aim)),
     mayRunGit: !call.changesOnlyNamed,
   };

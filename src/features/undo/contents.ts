@@ -17,6 +17,7 @@ import {
   statfsSync,
   writeFileSync,
 } from "node:fs";
+import { blobId } from "../../core/project/blob.ts";
 import type { Project } from "../../core/project/project.ts";
 import { MEGABYTE } from "./limits.ts";
 
@@ -108,9 +109,32 @@ export async function storeContent(project: Project, file: string, stats: Stats)
   }
 }
 
+/** Its first bytes, or all of them. */
+export function startOfFile(file: string, length: number): Buffer {
+  const [handle, bytes] = [openSync(file, "r"), Buffer.allocUnsafe(length)];
+  try {
+    return bytes.subarray(0, readSync(handle, bytes));
+  } finally {
+    closeSync(handle);
+  }
+}
+
 /** For a small one. */
 export const readContent = (project: Project, content: string): Buffer =>
   invert(readFileSync(contentPath(project, content)));
+
+/** The ids that git may have given it: as it is, and for a small one also with its line ends converted. */
+export async function blobIdsOf(project: Project, content: string, algorithm: "sha1" | "sha256"): Promise<string[]> {
+  const { size } = Bun.file(contentPath(project, content));
+  if (size <= PIECE_BYTES) {
+    const bytes = readContent(project, content);
+    const withLf = Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
+    return [bytes, withLf].map((form) => blobId(form, algorithm));
+  }
+  const hasher = new Bun.CryptoHasher(algorithm).update(`blob ${size}\0`);
+  for await (const piece of piecesOfContent(project, content)) hasher.update(piece);
+  return [hasher.digest("hex")];
+}
 
 export const isSound = async (project: Project, content: string): Promise<boolean> =>
   (await digestOfPieces(piecesOfContent(project, content))) === content;

@@ -14,7 +14,7 @@ import { haveSameBytes } from "../../core/worktree/copies.ts";
 import { authorsIn } from "./authors.ts";
 import { limitsOf } from "./configured.ts";
 import { hasContent } from "./contents.ts";
-import { heldByGit } from "./fates.ts";
+import { heldByGit } from "./in-git.ts";
 import { keepDeletedWorktrees, keepWork } from "./keeper.ts";
 import { type Checkpoint, existingStore, type Fate, isLoss, type KeptFile } from "./store.ts";
 import { keptFile, type UndoEntry, undoEntries } from "./undone.ts";
@@ -140,7 +140,10 @@ export async function entriesOf(context: Context, id?: string): Promise<Entry[]>
 /** The latest loss by a call. One from between calls counts only where there is no such, or that has been restored. */
 async function lastLoss(context: Context): Promise<Entry> {
   const isHere = ({ root }: Entry): boolean => root === context.project.root || !statOf(`${root}/.git`);
-  const losses = (await entriesOf(context)).filter((entry) => entry.kind === "loss" && isHere(entry));
+  const all = (await entriesOf(context)).filter((entry) => entry.kind === "loss" && isHere(entry));
+  // An empty file that went, such as a lock, must not hide a loss before it.
+  const holdsWork = ({ files }: Entry): boolean => files.some(({ bytes, content }) => bytes > 0 || !content);
+  const losses = all.some(holdsWork) ? all.filter(holdsWork) : all;
   const byCall = losses.find(({ actor }) => actor !== "");
   const last = byCall && !byCall.isRestored ? byCall : losses[0];
   if (last) return last;

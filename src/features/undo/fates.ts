@@ -1,127 +1,117 @@
 // What became of each version that left the worktree, and whether that needs telling.
 
 import { pauseAt } from "../../core/base/pause.ts";
-import { blobId } from "../../core/project/blob.ts";
-import { gitLater } from "../../core/project/git.ts";
+import { reflogOf } from "../../core/call/open-calls.ts";
 import type { Project } from "../../core/project/project.ts";
-import { DAY_MS } from "../../core/store/scratch.ts";
+import { statOf } from "../../core/shell/disk.ts";
 import { Blobs } from "../../core/worktree/blobs.ts";
 import type { Files } from "../../core/worktree/listing.ts";
 import { textOf } from "../../core/worktree/texts.ts";
 import type { Author, AuthorOf } from "./authors.ts";
-import { hasContent, readContent } from "./contents.ts";
+import { contentPath, hasContent, invert, startOfFile } from "./contents.ts";
+import { heldByGit } from "./in-git.ts";
 import type { Change } from "./keeper.ts";
+import { differOnlyInSpacing, shareLost, shareOfBlocksLost, stringsIn, wordsIn } from "./likeness.ts";
 import { MEGABYTE } from "./limits.ts";
-import { type Cause, type Fate, isLoss, type KeptFile, type Present, type Version } from "./store.ts";
+import { type Cause, type Fate, isLoss, type KeptFile, type Present } from "./store.ts";
 
-/** Larger files are compared by their sizes. */
-const COMPARED_BYTES = 2 * MEGABYTE;
-const BLOCK_BYTES = 256;
+/** Larger files are compared by this much of their start, and by their sizes. */
+const COMPARED_BYTES = MEGABYTE;
 /** A formatter or a fixer takes less than this share of what was written. */
 const MUCH = 1 / 3;
-const GIT_PATIENCE_MS = 2000;
 
 const IN_TEMPORARY_FOLDER = /(?:^|\/)(?:\.?tmp|temp)\//;
-
-type Counts = Map<string | number, number>;
-
-function countsOf(pieces: Iterable<string | number>): Counts {
-  const counts: Counts = new Map();
-  for (const piece of pieces) counts.set(piece, (counts.get(piece) ?? 0) + 1);
-  return counts;
-}
-
-/** They outlast a change of layout, quotes or order. */
-const wordsIn = (text = ""): Counts => countsOf(text.match(/[\p{L}\p{N}_]+/gu) ?? []);
-
-const blocksIn = (bytes: Buffer): Counts =>
-  countsOf(
-    Array.from({ length: Math.ceil(bytes.length / BLOCK_BYTES) }, (_, at) =>
-      Bun.hash.xxHash32(bytes.subarray(at * BLOCK_BYTES, (at + 1) * BLOCK_BYTES)),
-    ),
-  );
-
-/** Of what `before` had beyond `base`, the share that `after` lacks. */
-function shareLost(before: Counts, after: Counts, base: Counts = new Map()): number {
-  let [own, lost] = [0, 0];
-  for (const [piece, count] of before) {
-    const added = Math.max(0, count - (base.get(piece) ?? 0));
-    own += added;
-    lost += Math.min(added, Math.max(0, count - (after.get(piece) ?? 0)));
-  }
-  return own > 0 ? lost / own : 0;
-}
-
-/** Undefined for one that is too large to compare, or was not kept. */
-function bytesOf(project: Project, { content, size }: Version): Buffer | undefined {
-  return content && size <= COMPARED_BYTES && hasContent(project, content) ? readContent(project, content) : undefined;
-}
-
-/** The versions that a commit or a stash of the last day holds, by any ref or reflog. */
-export async function heldByGit<Kept extends Version>(project: Project, kept: Kept[], at: number): Promise<Set<Kept>> {
-  if (!project.commonDir || kept.length === 0) return new Set();
-  const since = `--since=${new Date(at - DAY_MS).toISOString()}`;
-  const flags = "--all --reflog --full-history --root -m --raw --no-abbrev --no-renames --format= --stdin".split(" ");
-  const input = `--\n${kept.flatMap(({ path }) => (path.includes("\n") ? [] : `${path}\n`)).join("")}`;
-  const options = { input, timeout: GIT_PATIENCE_MS };
-  const log = await gitLater(project.root, ["--literal-pathspecs", "log", since, ...flags], options).catch(() => "");
-  const ids = new Set(log.match(/\b[\da-f]{40,64}\b/g));
-  const algorithm = ids.values().next().value?.length === 64 ? "sha256" : "sha1";
-  const isHeld = (version: Kept): boolean => {
-    const bytes = ids.size > 0 && bytesOf(project, version);
-    if (!bytes) return false;
-    const withLf = Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
-    return [bytes, withLf].some((form) => ids.has(blobId(form, algorithm)));
-  };
-  return new Set(kept.filter(isHeld));
-}
+const OF_PACKAGES =
+  /(?:^|\/)(?:(?:package|composer)\.json|(?:Cargo|pyproject)\.toml|go\.(?:mod|sum)|Gemfile|[^/]*(?:\.lockb?|-lock\.\w+))$/;
+const SPACING_COUNTS = /(?:\.(?:py|ya?ml|mk)|Makefile)$/;
 
 type Departure = Change & { before: Present };
 
 class Judge {
   private readonly blobs: Blobs;
   private readonly committed = new Map<string, () => string | undefined>();
+  /** The contents that have come to some path. */
+  private readonly arrived = new Set<string | null>();
+  private readonly rewritten = new Map<string, Present>();
 
   constructor(
     private readonly project: Project,
-    departures: Departure[],
-    /** The contents that have come to some path. */
-    private readonly arrived: Set<string | null | undefined>,
-    files: Files | undefined,
+    changes: Change[],
+    private readonly files: Files | undefined,
   ) {
     this.blobs = new Blobs(project.root);
-    for (const { path, after } of departures) {
-      const [mode, id] = (after && files?.committedAt(path)?.split(" ")) || [];
-      if (mode && id) this.committed.set(path, this.blobs.textOf(mode, id, path));
+    for (const { path, after, differs } of changes) {
+      if (!after || !differs) continue;
+      this.arrived.add(after.content);
+      this.rewritten.set(path, after);
     }
   }
 
-  fateOf({ path, before, after, isClean }: Departure, author: Author): KeptFile {
+  /** Call for each before any is judged, so that git is asked for many at once. */
+  expect({ path, after, isClean }: Departure, formerHead: string | undefined): void {
+    const [mode, id] = (after && this.files?.committedAt(path)?.split(" ")) || [];
+    if (mode && id) this.committed.set(path, this.blobs.textOf(mode, id, path));
+    else if (isClean && formerHead && !path.includes("\n"))
+      this.committed.set(path, this.blobs.textOf("100644", `${formerHead}:${path}`, path));
+  }
+
+  fateOf(departure: Departure, author: Author): KeptFile {
+    const { path, before, after, isClean } = departure;
     const isAimedAt = author.aimsAt(path);
     const filed = (fate: Fate, isGrave = false): KeptFile => ({
       ...before,
       fate,
       isUntold: isGrave && !isAimedAt && !(before.makers && IN_TEMPORARY_FOLDER.test(path)),
     });
-    const isRemade = !isAimedAt && author.makers.some((maker) => before.makers.includes(maker));
+    const isMaker = (maker: string): boolean => before.makers.includes(maker);
+    // Of several programs, one that did not make the file may be the one that took it away.
+    const isRemade = !isAimedAt && author.makers.some(isMaker) && (after?.size || author.makers.every(isMaker));
+    const isManaged = after && author.managesPackages && OF_PACKAGES.test(path);
     if (before.content && before.content === after?.content) return filed("edited");
     if (before.content && before.size > 0 && this.arrived.has(before.content)) return filed("moved");
-    if (author.onlyEdits || isRemade) return filed("edited");
-    if (!after) return filed(isClean ? "replaced" : "removed", before.size > 0 || !before.content);
+    if (author.onlyEdits || isRemade || isManaged || this.isMerged(before)) return filed("edited");
+    if (!after && !isClean) return filed("removed", before.size > 0 || !before.content);
+    const lost = after ? this.lostIn(departure, after, isAimedAt) : this.lostInClean(departure);
+    return filed(lost > 0 ? "replaced" : "edited", lost > MUCH);
+  }
 
-    const [old, now] = [before, after].map((version) => bytesOf(this.project, version));
+  /** Whether it is an SQLite log whose pages have moved into the database. */
+  private isMerged(log: Present): boolean {
+    const database = log.path.endsWith("-wal") && this.rewritten.get(log.path.slice(0, -4));
+    if (!database || database.size > COMPARED_BYTES) return Boolean(database);
+    return (shareLost(stringsIn(this.startOf(log)), stringsIn(this.startOf(database))) ?? 0) <= MUCH;
+  }
+
+  /** The share of the work that a file which is still uncommitted has lost, or 0 for what any edit takes. */
+  private lostIn({ path, before }: Departure, after: Present, isAimedAt: boolean): number {
+    const [old, now] = [before, after].map((version) => this.startOf(version));
     const [oldText, text] = [old, now].map((bytes) => bytes && textOf(bytes));
-    if (oldText === undefined || text === undefined) {
-      const lost = old && now ? shareLost(blocksIn(old), blocksIn(now)) : 1 - after.size / before.size;
-      return lost > MUCH ? filed("replaced", true) : filed("edited");
-    }
+    const isWhole = Math.max(before.size, after.size) <= COMPARED_BYTES;
     const [oldWords, words] = [wordsIn(oldText), wordsIn(text)];
-    const ofWhole = shareLost(oldWords, words);
-    if (ofWhole > MUCH) return filed("replaced", true);
-    if (ofWhole === 0 || isAimedAt || before.makers) return filed("edited");
+    const isText = oldText !== undefined && text !== undefined;
+    const ofStart = isText ? (shareLost(oldWords, words) ?? 0) : old && now ? shareOfBlocksLost(old, now) : 0;
+    const ofWhole = isText && isWhole ? ofStart : Math.max(ofStart, 1 - after.size / before.size);
+    if (ofWhole > MUCH) return ofWhole;
+    if (ofWhole === 0 || !isText || !isWhole || isAimedAt || before.makers) return 0;
     // A generator may write a file much as it was, without the few lines that were the work.
-    const ofWork = shareLost(oldWords, words, wordsIn(this.committedText(path)));
-    return filed(ofWork > 0 ? "replaced" : "edited", ofWork > MUCH);
+    return shareLost(oldWords, words, wordsIn(this.committedText(path))) ?? 0;
+  }
+
+  /** It is now as git has it: put back, or else formatted or fixed, and then committed. */
+  private lostInClean({ path, before }: Departure): number {
+    const file = `${this.project.root}/${path}`;
+    const stats = statOf(file);
+    if (!stats?.isFile() || stats.mode !== before.mode || Math.max(stats.size, before.size) > COMPARED_BYTES) return 1;
+    const [oldText, text] = [this.startOf(before), startOfFile(file, stats.size)].map((one) => one && textOf(one));
+    if (oldText === undefined || text === undefined) return 1;
+    if (differOnlyInSpacing(oldText, text) && (this.committed.has(path) || !SPACING_COUNTS.test(path))) return 0;
+    if (!this.committed.has(path)) return 1;
+    return shareLost(wordsIn(oldText), wordsIn(text), wordsIn(this.committedText(path))) ?? 1;
+  }
+
+  private startOf({ content, size }: Present): Buffer | undefined {
+    if (!content || !hasContent(this.project, content)) return undefined;
+    return invert(startOfFile(contentPath(this.project, content), Math.min(size, COMPARED_BYTES)));
   }
 
   private committedText(path: string): string | undefined {
@@ -131,6 +121,16 @@ class Judge {
       return undefined;
     }
   }
+}
+
+/** Where HEAD stood before the call, if the call has committed. */
+async function headBefore({ reflogBytes }: Author, project: Project): Promise<string | undefined> {
+  if (reflogBytes === undefined || !project.gitDir) return undefined;
+  const moves = await Bun.file(reflogOf(project))
+    .slice(reflogBytes)
+    .text()
+    .catch(() => "");
+  return moves.includes("\tcommit") ? /^[\da-f]+/.exec(moves)?.[0] : undefined;
 }
 
 /** A database is whole only together with its log, so that either is kept with the other. */
@@ -157,14 +157,16 @@ export async function filedByCause(
       // One that has been erased is not spoken of again.
       (!change.before.content || hasContent(project, change.before.content)),
   );
-  const arrived = new Set(
-    changes.map(({ after, differs }) => differs && after?.content).map((one) => one || undefined),
-  );
-  const judge = new Judge(project, departures, arrived, files);
+  const judge = new Judge(project, changes, files);
   const byCause = new Map<Cause, KeptFile[]>();
   for (const [author, own] of Map.groupBy(departures, ({ path }) => authorOf(path))) {
     const kept: KeptFile[] = [];
-    for (const departure of own) await pauseAt(50 * kept.push(judge.fateOf(departure, author)) - 1);
+    const formerHead = own.some(({ isClean }) => isClean) ? await headBefore(author, project) : undefined;
+    for (const departure of own) judge.expect(departure, formerHead);
+    for (const departure of own) {
+      kept.push(judge.fateOf(departure, author));
+      await (departure.before.size > COMPARED_BYTES / 10 ? new Promise(setImmediate) : pauseAt(50 * kept.length - 1));
+    }
     for (const file of await heldByGit(project, author.mayRunGit ? kept.filter(isLoss) : [], Date.now()))
       Object.assign(file, { fate: "in git", isUntold: false });
     byCause.set(author.cause, [...kept, ...partnersOf(kept, present)]);

@@ -3,7 +3,7 @@
 
 import type { Stats } from "node:fs";
 import { codeOf } from "../../core/base/failure.ts";
-import { namesIn, settledSignature } from "../../core/base/files.ts";
+import { settledSignature } from "../../core/base/files.ts";
 import { pauseAt } from "../../core/base/pause.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { worktreeOf } from "../../core/operation/worktrees.ts";
@@ -13,7 +13,7 @@ import { isBusy } from "../../core/store/database.ts";
 import type { Files } from "../../core/worktree/listing.ts";
 import type { Author, AuthorOf } from "./authors.ts";
 import { limitsOf } from "./configured.ts";
-import { contentsDir, digestOf, hasContent, hasRoomFor, storeContent } from "./contents.ts";
+import { digestOf, hasContent, hasRoomFor, storeContent } from "./contents.ts";
 import { type Signatures, TOO_MANY } from "./ignored-files.ts";
 import { type Limits, MEGABYTE } from "./limits.ts";
 import { type CheckpointStore, type Present, storeOf } from "./store.ts";
@@ -35,6 +35,8 @@ export interface Change {
   isClean?: boolean;
   /** Its bytes or its mode are not what they were. */
   differs: boolean;
+  /** The call that changed it takes files out of a stash. */
+  isUnstashed?: boolean;
 }
 
 /** Why some files are not kept, though they are within the limits. */
@@ -66,7 +68,9 @@ class Reading {
     const content = await this.stored(path, stats, before);
     const after = { path, mode, size, content, signature, makers: before?.makers ?? "" };
     if (Bun.deepEquals(before, after)) return undefined;
-    const differs = !before || (before.content !== null && (before.content !== content || before.mode !== mode));
+    // Of a file that was not kept, only the size tells.
+    const differs =
+      !before || (before.content ? before.content !== content || before.mode !== mode : size < before.size);
     return { path, before, after, differs };
   }
 
@@ -145,9 +149,8 @@ class Keeper {
   private reload(): void {
     const { project } = this.context;
     const rows = this.store.present(project.root);
-    const contents = new Set(rows.length > 0 ? namesIn(contentsDir(project)) : []);
     this.present = new Map(
-      rows.map((row) => [row.path, !row.content || contents.has(row.content) ? row : { ...row, signature: "" }]),
+      rows.map((row) => [row.path, !row.content || hasContent(project, row.content) ? row : { ...row, signature: "" }]),
     );
     this.done = undefined;
   }
@@ -183,8 +186,12 @@ class Keeper {
     const changes = await this.changesIn(work, reading);
     if (reading.addedBytes > 0) store.noteOwnContents();
     if (changes.length > 0) {
-      for (const { path, before, after, differs } of changes)
-        if (after && differs) after.makers = !before || before.makers ? makersOf(authorOf(path), path) : "";
+      for (const change of changes) {
+        const { path, before, after, differs } = change;
+        if (!after || !differs) continue;
+        after.makers = !before || before.makers ? makersOf(authorOf(path), path) : "";
+        change.isUnstashed = authorOf(path).unstashes;
+      }
       const kept = changes.some(({ before, differs }) => before && differs)
         ? await (await import("./fates.ts")).filedByCause(changes, this.present, authorOf, context.project, files)
         : new Map();

@@ -29,6 +29,7 @@ const MIGRATIONS = [
    ) WITHOUT ROWID;
    CREATE INDEX file_untold ON file (id) WHERE isUntold;
    CREATE TABLE command (id TEXT PRIMARY KEY, text TEXT NOT NULL) WITHOUT ROWID`,
+  "CREATE INDEX file_in_git ON file (path) WHERE fate = 'in git'",
 ];
 
 export interface Version {
@@ -66,6 +67,8 @@ export interface Cause {
   /** The call's key, or the id of what was restored. */
   call: string;
   command?: string;
+  /** When the call began, unless it is one that goes on unseen. */
+  since?: number;
 }
 
 export interface Checkpoint extends Cause {
@@ -128,7 +131,7 @@ export class CheckpointStore extends ExpendableStore {
   /** False, with nothing written, where another process has changed one of these rows since `before` was read. */
   update(
     root: string,
-    rows: { path: string; before?: Present; after?: Present }[],
+    rows: { path: string; before?: Present; after?: Present; isUnstashed?: boolean }[],
     kept: Map<Cause, KeptFile[]>,
   ): boolean {
     const own = this.stored(root);
@@ -136,7 +139,12 @@ export class CheckpointStore extends ExpendableStore {
       const storedAt = (path: string): string | undefined =>
         scalar(db, "SELECT coalesce(content, '') FROM present WHERE root = ? AND path = ?", own, path);
       if (rows.some(({ path, before }) => storedAt(path) !== (before && (before.content ?? "")))) return false;
-      for (const { path, after } of rows) {
+      // What has come back from a stash is not lost when that stash goes.
+      const returned = db.query(
+        `UPDATE file SET fate = 'edited' WHERE fate = 'in git' AND path = ? AND (content = ? OR ?)`,
+      );
+      for (const { path, after, isUnstashed = false } of rows) {
+        if (after) returned.run(path, after.content, isUnstashed);
         if (!after) db.query("DELETE FROM present WHERE root = ? AND path = ?").run(own, path);
         else
           db.query("REPLACE INTO present VALUES (?, ?, ?, ?, ?, ?, ?)").run(
@@ -154,19 +162,33 @@ export class CheckpointStore extends ExpendableStore {
       for (const { path } of files)
         db.query("DELETE FROM present WHERE root = ? AND path = ?").run(this.stored(root), path);
       this.changesByOthers++;
-      return this.add(db, root, cause, files);
+      return this.insert(db, root, cause, files);
     });
   }
 
-  /** A call that another's hook saw half done has one checkpoint all the same, until its loss has been told. */
-  private add(db: Database, root: string, { cause, actor, call, command }: Cause, files: KeptFile[]): string {
-    const latest = `SELECT id FROM checkpoint WHERE call = ? AND root = ? AND cause = 'call'
-      AND id IN (SELECT id FROM file WHERE isUntold) ORDER BY seq DESC`;
-    const holds = (id: string): boolean =>
-      files.some(({ path }) => scalar(db, "SELECT 1 FROM file WHERE id = ? AND path = ?", id, path));
-    const begun = scalar<string>(db, latest, call, this.stored(root));
-    const id = begun && !holds(begun) ? begun : newId();
-    if (id !== begun) {
+  /** A call that another's hook saw half done has one checkpoint all the same. One that has no end has, until it is told of. */
+  private add(db: Database, root: string, cause: Cause, files: KeptFile[]): void {
+    const first = `SELECT id FROM checkpoint WHERE call = ? AND root = ? AND cause = 'call' AND restoredAt IS NULL
+      AND (at >= ? OR id IN (SELECT id FROM file WHERE isUntold)) ORDER BY seq`;
+    const begun = scalar<string>(db, first, cause.call, this.stored(root), cause.since ?? Number.MAX_SAFE_INTEGER);
+    const held = new Map(begun ? this.filesOf(begun).map((file) => [file.path, file]) : []);
+    const { fresh, again } = Object.groupBy(files, ({ path }) => (held.has(path) ? "again" : "fresh"));
+    if (fresh) this.insert(db, root, cause, fresh, begun);
+    // What the call itself put in the place of lost work must not pass for the latest loss.
+    const demoted = (file: KeptFile): KeptFile =>
+      cause.since && isLoss(held.get(file.path) ?? file) ? { ...file, fate: "edited", isUntold: false } : file;
+    if (again) this.insert(db, root, cause, again.map(demoted));
+  }
+
+  private insert(
+    db: Database,
+    root: string,
+    { cause, actor, call, command }: Cause,
+    files: KeptFile[],
+    into?: string,
+  ): string {
+    const id = into ?? newId();
+    if (!into) {
       const row = [id, Date.now(), this.stored(root), cause, actor, call];
       db.query("INSERT INTO checkpoint VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)").run(...row);
       if (command) db.query("INSERT INTO command VALUES (?, ?)").run(id, command);
