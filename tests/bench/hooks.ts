@@ -216,6 +216,64 @@ async function aroundBuilds(rows, { memories }) {
   if ((await large.run(["check", "status"])).code !== 0) throw new Error("The runs did not count.");
 }
 
+/** Each hook around a shell call and an edit that change one file. It gives their times by name. */
+function keptRound(box) {
+  const [before, after] = ["PreToolUse", "PostToolUse"].map((event) => installedHook(box, event));
+  return async () => {
+    const taken = {};
+    for (const name of ["a shell call", "an edit"]) {
+      const [old_string, new_string] = [box.read("src/m0/f0.ts"), `export const value = ${Math.random()};\n`];
+      const edit = { file_path: box.path("src/m0/f0.ts"), old_string, new_string };
+      const call =
+        name === "an edit"
+          ? toolCall(box.repo, "Edit", edit, { tool_use_id: crypto.randomUUID() })
+          : bash(box, "node generate.js");
+      taken[`Before ${name}`] = timeOf(box, before, call);
+      box.write("src/m0/f0.ts", new_string);
+      taken[`After ${name}`] = timeOf(box, after, { ...call, hook_event_name: "PostToolUse", tool_response: PASSED });
+      await Bun.sleep(50);
+    }
+    return taken;
+  };
+}
+
+async function withCheckpoints(rows, { memories }) {
+  await using boxes = new AsyncDisposableStack();
+  const states = {
+    clean: () => {},
+    "1,000 dirty files": (box) => {
+      for (const file of box.git("ls-files", "src").split("\n").slice(0, 1000))
+        appendFileSync(box.path(file), "// work\n");
+    },
+    "a 1 GB untracked file": (box) => {
+      const piece = crypto.getRandomValues(Buffer.alloc(2 ** 20));
+      for (let at = 0; at < 1024; at++) appendFileSync(box.path("video.bin"), piece);
+    },
+  };
+  const rounds = {};
+  for (const [name, dirty] of Object.entries(states)) {
+    const box = boxes.use(new Sandbox({ under: PEERS }));
+    await install(box, memories, () => generate(box, 2000));
+    dirty(box);
+    rounds[name] = keptRound(box);
+  }
+  const { clean, ...others } = await interleaved(Array.from({ length: 42 }), rounds);
+  for (const [name, taken] of Object.entries(others)) {
+    const add = (job, timeIn) => {
+      const [ours, floor] = [timeIn(taken), timeIn(clean)];
+      rows.push({
+        job: `${job}, ${name}`,
+        rutter: ms(ours),
+        against: `clean, ${ms(floor)}`,
+        ratio: times(ours / floor),
+      });
+    };
+    add("Before the first call", ([first]) => first["Before a shell call"]);
+    add("After the first call", ([first]) => first["After a shell call"]);
+    for (const hook of Object.keys(taken[0])) add(hook, (all) => median(all.slice(1).map((one) => one[hook])));
+  }
+}
+
 const pssOf = (pid) => Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))[1]) / 1024;
 
 async function openProjects(rows, { memories, prompts, commands }) {
@@ -260,6 +318,7 @@ export async function hooksBench([{ memories, prompts }], { dataDir, transcripts
   const parts = {
     calls: beforeShellCalls,
     builds: aroundBuilds,
+    checkpoints: withCheckpoints,
     ...(process.platform === "linux" && { memory: openProjects }),
   };
   const rows = [];
