@@ -11,7 +11,7 @@ import type { Author, AuthorOf } from "./authors.ts";
 import { contentPath, hasContent, invert, startOfFile } from "./contents.ts";
 import { heldByGit } from "./in-git.ts";
 import type { Change } from "./keeper.ts";
-import { differOnlyInSpacing, shareLost, shareOfBlocksLost, stringsIn, wordsIn } from "./likeness.ts";
+import { differOnlyInSpacing, shareLost, shareOfBlocksLost, wordsIn } from "./likeness.ts";
 import { MEGABYTE } from "./limits.ts";
 import { type Cause, type Fate, isLoss, type KeptFile, type Present } from "./store.ts";
 
@@ -32,7 +32,7 @@ class Judge {
   private readonly committed = new Map<string, () => string | undefined>();
   /** The contents that have come to some path. */
   private readonly arrived = new Set<string | null>();
-  private readonly rewritten = new Map<string, Present>();
+  private readonly rewritten = new Set<string>();
 
   constructor(
     private readonly project: Project,
@@ -43,7 +43,7 @@ class Judge {
     for (const { path, after, differs } of changes) {
       if (!after || !differs) continue;
       this.arrived.add(after.content);
-      this.rewritten.set(path, after);
+      this.rewritten.add(path);
     }
   }
 
@@ -75,11 +75,12 @@ class Judge {
     return filed(lost > 0 ? "replaced" : "edited", lost > MUCH);
   }
 
-  /** Whether it is an SQLite log whose pages have moved into the database. */
-  private isMerged(log: Present): boolean {
-    const database = log.path.endsWith("-wal") && this.rewritten.get(log.path.slice(0, -4));
-    if (!database || database.size > COMPARED_BYTES) return Boolean(database);
-    return (shareLost(stringsIn(this.startOf(log)), stringsIn(this.startOf(database))) ?? 0) <= MUCH;
+  /** Whether it is an SQLite log whose pages have moved into its database, which was not made anew meanwhile. */
+  private isMerged({ path, content }: Present): boolean {
+    const database = path.slice(0, -4);
+    if (!path.endsWith("-wal") || !this.rewritten.has(database)) return false;
+    const keptAt = (content && statOf(contentPath(this.project, content))?.mtimeMs) || Number.POSITIVE_INFINITY;
+    return (statOf(`${this.project.root}/${database}`)?.birthtimeMs ?? 0) <= keptAt;
   }
 
   /** The share of the work that a file which is still uncommitted has lost, or 0 for what any edit takes. */

@@ -14,10 +14,6 @@ function countsOf(pieces: Iterable<string | number>): Counts {
 /** They outlast a change of layout, quotes or order. */
 export const wordsIn = (text = ""): Counts => countsOf(text.match(/[\p{L}\p{N}_]+/gu) ?? []);
 
-/** Each once, since a database's log holds a page many times. Shorter ones arise by chance. */
-export const stringsIn = (bytes: Buffer | undefined): Counts =>
-  countsOf(new Set(bytes?.toString("latin1").match(/\w{6,}/g)));
-
 const blocksIn = (bytes: Buffer): Counts =>
   countsOf(
     Array.from({ length: Math.ceil(bytes.length / BLOCK_BYTES) }, (_, at) =>
