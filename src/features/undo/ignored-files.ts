@@ -95,7 +95,9 @@ export class IgnoredFiles {
     for (const path of paths) {
       const top = tops.has(path) ? path : foldersAbove(path).find((folder) => tops.has(folder));
       const files = top === undefined ? undefined : this.found.get(top);
-      if (top === undefined || !files || (files.has(`${top}/`) && path !== top)) continue;
+      if (top === undefined || !files) continue;
+      const isPassedOver = files.has(`${top}/`) && path !== top && (files.size === 1 || folderOf(path) !== top);
+      if (isPassedOver) continue;
       if (files.has(path) && kindOf(this.whole(path)) === "file") files.set(path, stateOf(this.whole(path)).signature);
       else this.found.delete(top);
       hasChanged = true;
@@ -115,6 +117,7 @@ export class IgnoredFiles {
   private async walk(top: string): Promise<Signatures> {
     for (const folder of ["", ...foldersAbove(top)]) this.watch(folder);
     const [folders, files]: [string[], string[]] = statOf(this.whole(top))?.isDirectory() ? [[top], []] : [[], [top]];
+    const found: Signatures = new Map();
     for (const [at, folder] of folders.entries()) {
       this.watch(folder);
       if (isToolsFolder(this.whole(folder), this.project)) continue;
@@ -123,11 +126,16 @@ export class IgnoredFiles {
         if (!entry.isDirectory()) {
           if (!isDisposable(path, false)) files.push(path);
         } else if (entry.name !== ".git" && !isDisposable(`${path}/`, true)) folders.push(path);
-        if (folders.length + files.length > FILE_LIMIT) return new Map([[`${top}/`, TOO_MANY]]);
+        if (folders.length + files.length > FILE_LIMIT) break;
+      }
+      if (folders.length + files.length > FILE_LIMIT) {
+        // Those directly in it are still kept, such as a database beside a folder of uploads.
+        files.length = at > 0 ? files.findLastIndex((path) => folderOf(path) === top) + 1 : 0;
+        found.set(`${top}/`, TOO_MANY);
+        break;
       }
       await pauseAt(10 * at + 9);
     }
-    const found: Signatures = new Map();
     for (const [at, path] of files.entries()) {
       const { signature } = stateOf(this.whole(path));
       if (signature) found.set(path, signature);

@@ -45,7 +45,8 @@ function surplusIn(db: Database, room: number): string[] {
     if (!content || counted.has(content)) continue;
     const bytes = Math.max(BLOCK_BYTES, size);
     if (id && (surplus.has(id) || taken + bytes > room)) surplus.add(id);
-    else if (counted.add(content)) taken += bytes;
+    // However many worktrees there are, their present files leave the checkpoints half the room.
+    else if (counted.add(content)) taken = Math.min(taken + bytes, id ? room : room / 2);
   }
   return [...surplus];
 }

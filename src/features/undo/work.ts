@@ -7,12 +7,22 @@ import type { Worktree } from "../../core/worktree/worktree.ts";
 import { IgnoredFiles, type Signatures, TOO_MANY } from "./ignored-files.ts";
 import { FILE_LIMIT } from "./limits.ts";
 
-const topOf = (path: string): string => path.slice(0, path.indexOf("/") + 1);
+/** The deepest folders that hold too many of these paths, so that the work beside them is still kept. */
+function crowdedAmong(paths: string[], folder = ""): string[] {
+  if (paths.length <= FILE_LIMIT) return [];
+  const inner = Map.groupBy(paths, (path) => path.slice(0, path.indexOf("/", folder.length) + 1))
+    .entries()
+    .flatMap(([child, own]) => (child ? crowdedAmong(own, child) : []))
+    .toArray();
+  return folder && paths.filter((path) => !isInAny(inner, path)).length > FILE_LIMIT ? [folder] : inner;
+}
+
+const isInAny = (folders: string[], path: string): boolean => folders.some((folder) => path.startsWith(folder));
 
 interface Listed {
   work: Signatures;
   /** The folders with too many untracked files. */
-  crowded: Set<string>;
+  crowded: string[];
 }
 
 const ofListings = new WeakMap<Listing, Listed>();
@@ -24,19 +34,15 @@ function changedIn(root: string, files: Files): Signatures {
   const isUntracked = (path: string): boolean => files.indexedAt(path) === null;
   const isWork = (path: string): boolean => !(isDisposable(path, false) || toolFolderOf(path)) || !isUntracked(path);
   const enter = ({ work, crowded }: Listed, path: string, state: DiskState | undefined): void => {
-    if (crowded.has(topOf(path)) && isUntracked(path)) return;
+    if (isInAny(crowded, path) && isUntracked(path)) return;
     const signature = state ? isWork(path) && state.signature : listing.committed.has(path) && files.indexedAt(path);
     if (signature && !(!state && listing.index.submodules().has(path))) work.set(path, signature);
     else work.delete(path);
   };
   const listed = ofListings.getOrInsertComputed(listing, () => {
-    const many = listing.differing.size > FILE_LIMIT ? listing.differing.keys() : [].values();
-    const byTop = Map.groupBy(
-      many.filter((path) => isUntracked(path) && isWork(path)),
-      topOf,
-    );
-    const crowded = new Set(byTop.entries().flatMap(([top, own]) => (top && own.length > FILE_LIMIT ? [top] : [])));
-    const fresh: Listed = { work: new Map(crowded.values().map((top) => [top, TOO_MANY])), crowded };
+    const many = listing.differing.size > FILE_LIMIT ? [...listing.differing.keys()] : [];
+    const crowded = crowdedAmong(many.filter((path) => isUntracked(path) && isWork(path)));
+    const fresh: Listed = { work: new Map(crowded.map((folder) => [folder, TOO_MANY])), crowded };
     for (const path of listing.committed.keys()) enter(fresh, path, undefined);
     for (const [path, state] of listing.differing) enter(fresh, path, state);
     return fresh;
