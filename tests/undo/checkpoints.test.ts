@@ -2,6 +2,7 @@ import { constants, Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { cpSync, existsSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { readContent } from "../../src/features/undo/contents.ts";
+import { swap } from "../../src/features/undo/undone.ts";
 import { judged, toolCall } from "../support/guarded-project.ts";
 import { KeptProject } from "../support/kept-project.ts";
 
@@ -314,6 +315,31 @@ describe("limits", () => {
     expect((await box.json(["undo", "restore", "last"])).restored).toEqual(["draft.md"]);
   });
 
+  test("other worktrees' present files do not crowd out a loss", async () => {
+    await using box = await dirty({ config: "[checkpoints]\nmegabytes = 1\n" });
+    await box.agent("make clean", "rm draft.md");
+    for (const name of ["one", "two", "three"]) {
+      box.git("worktree", "add", "--quiet", `../${name}`);
+      box.write(`../${name}/dev.db`, Buffer.alloc(400_000, name));
+      await box.fire(box.callOf(`cd ../${name} && make other`));
+    }
+    expect((await box.json(["undo", "restore", "last"])).restored).toEqual(["draft.md"]);
+  });
+
+  test.each([true, false])("work beside a folder of too many files is kept (service: %p)", async (service) => {
+    await using box = await dirty({ service });
+    await box.sh("for one in src/gen data/uploads; do mkdir -p $one; (cd $one; seq 10001 | xargs touch); done");
+    const work = ["data/app.db", "src/new.ts"];
+    for (const round of ["first", "second"]) {
+      for (const path of work) box.write(path, `${round} ${path}\n`);
+      await box.agent("make other", "true");
+    }
+    expect((await box.run(["status"])).stdout).toContain("holds data/ (too many files), src/gen/ (");
+    await box.agent("make clean", `rm ${work.join(" ")}`);
+    await box.json(["undo", "restore", "last"]);
+    for (const path of work) expect(box.read(path)).toBe(`second ${path}\n`);
+  });
+
   test("old checkpoints go at the upkeep, with their bytes", async () => {
     await using box = await dirty();
     await box.agent("make clean", "rm draft.md");
@@ -376,6 +402,29 @@ describe("secrets", () => {
       expect((await box.json(["undo", "restore", "last"])).restored).toEqual(["stays.txt"]);
     },
   );
+
+  test("a diff in the middle of a key shows none of it", async () => {
+    await using box = await dirty();
+    const lines = Array.from({ length: 24 }, () => crypto.getRandomValues(Buffer.alloc(48)).toBase64());
+    const key = (body) => ["BEGIN", "END"].map((end) => `-----${end} PRIVATE KEY-----`).join(`\n${body.join("\n")}\n`);
+    box.write("deploy.txt", key(lines));
+    box.write("../later.txt", key(lines.toSpliced(12, 1)));
+    await box.agent("make clean", "rm draft.md; cp ../later.txt deploy.txt");
+    const { stdout } = await box.run(["undo", "show", "last"]);
+    expect(lines.filter((line) => stdout.includes(line))).toEqual([]);
+    expect(stdout).toContain("differs only in secrets");
+  });
+
+  test("dropping an undone write spares lost work that shares a line with it", async () => {
+    await using box = await dirty();
+    const line = "An hour of thought about refunds.";
+    box.write("refused.md", `${line}\n`.repeat(2));
+    await box.agent("make clean", "rm draft.md");
+    const about = { actor: "", root: box.repo, path: "refused.md", why: "a rule" };
+    const { id } = swap({ stateDir: box.state }, about, statSync(box.path("refused.md")), undefined);
+    await box.json(["undo", "drop", id]);
+    expect(copiesIn(box).filter((text) => text.includes(line))).toEqual([`${line}\n`]);
+  });
 
   test("a dropped checkpoint leaves no bytes", async () => {
     await using box = await dirty();

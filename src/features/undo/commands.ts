@@ -7,9 +7,11 @@ import { eraseDisposable } from "../../core/erase/disposable.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
+import { holdsSecret } from "../../core/secrets/redaction.ts";
 import { statOf } from "../../core/shell/disk.ts";
 import { dropFromCopies } from "../../core/store/backups/erasing.ts";
 import { textAt } from "../../core/worktree/texts.ts";
+import { CONTENTS_FOLDER, contentPath, digestOf } from "./contents.ts";
 import { diffOf, type FileDiff } from "./diff.ts";
 import { catchUp, type Entry, entriesOf, filesAt, mustFind } from "./entries.ts";
 import { type Restored, restoreCheckpoint } from "./restore.ts";
@@ -17,6 +19,8 @@ import { dropCheckpoints } from "./trimming.ts";
 import { entryDir, isSecret, keptFile, swap, UNDO_STORE } from "./undone.ts";
 
 const ID_HELP = "As `rutter undo list` gives it, or `last` for the latest call that destroyed uncommitted work";
+
+const LINES_ERASED = 200;
 
 const SOME_FILES = v.strictObject({ id: v.string(), paths: v.optional(v.array(v.string()), []) });
 const BY_ID = { positionals: ["id", "paths"], help: { id: ID_HELP, paths: "Only these files and folders" } };
@@ -139,7 +143,15 @@ const restore = defineOperation({
 async function eraseCopiesOf({ root, path, file }: Entry, context: Context): Promise<void> {
   const [kept = [], now] = [file, `${root}/${path}`].map((one) => (one ? textAt(one) : undefined)?.split("\n"));
   const present = new Set(now);
-  await eraseDisposable(context, kept.filter((line) => !present.has(line)).slice(0, 200));
+  const lines = kept.filter((line) => !present.has(line));
+  const secrets = lines.filter((line) => isSecret(root, path) || holdsSecret(line));
+  if (secrets.length > 0) await eraseDisposable(context, secrets.slice(0, LINES_ERASED));
+  // A checkpoint that only shares an ordinary line with it may be the one copy of other work.
+  const all = await context.inventory();
+  const inventory = async () => ({ ...all, bookkeeping: [...all.bookkeeping, `${CONTENTS_FOLDER}/`] });
+  await eraseDisposable({ ...context, inventory }, lines.slice(0, LINES_ERASED));
+  const stats = file && statOf(file);
+  if (stats) rmSync(contentPath(context.project, await digestOf(file, stats)), { force: true });
 }
 
 const drop = defineOperation({

@@ -36,11 +36,12 @@ async function compared(entry: Entry, kept: EntryFile, project: Project): Promis
   const [from, to] = [now?.isFile() ? textOf(readFileSync(`${root}/${path}`)) : "", textOf(keptBytes())];
   if (from === undefined || to === undefined) return { remark: `not text (${inBytes(bytes)})` };
   if (from && to && (from + to).split("\n").length > SHOWN.lines) return large;
-  const patch = createPatch(from, to).trimEnd();
+  // A person must see an undone write exactly, to judge it. A key is known only whole, so a diff is too late to redact.
+  const patch = (kind === "undone" ? createPatch(from, to) : createPatch(redact(from), redact(to))).trimEnd();
+  if (!patch && from !== to) return { remark: "differs only in secrets, which are not shown" };
   const modes = now?.isFile() && content ? [now.mode, mode].map((one) => (one & 0o777).toString(8)) : [];
   return {
-    // A person must see an undone write exactly, to judge it.
-    diff: patch ? (kind === "undone" ? patch : redact(patch)) : undefined,
+    diff: patch || undefined,
     remark: modes[0] === modes[1] ? undefined : `mode ${modes.join(" to ")}`,
   };
 }
