@@ -257,6 +257,17 @@ describe("restoring", () => {
     expect(restored.query("SELECT a FROM t").values()).toEqual([["precious"]]);
   });
 
+  test("later work on a file that the call only formatted stays, unless its path is named", async () => {
+    await using box = await dirty();
+    await box.agent("make format clean", "sed -i 's/ = /=/' app.ts; rm draft.md");
+    await box.agent("make other", "true");
+    box.write("app.ts", `${box.read("app.ts")}later();\n`);
+    const { id, restored, left } = await box.json(["undo", "restore", "last"]);
+    expect([restored, left]).toEqual([["draft.md"], ["app.ts"]]);
+    await box.json(["undo", "restore", id, "app.ts"]);
+    expect(box.read("app.ts")).toBe(LONG + OWN);
+  });
+
   test("the work of a deleted worktree comes back", async () => {
     await using box = await dirty();
     box.git("worktree", "add", "--quiet", "../side");

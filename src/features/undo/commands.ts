@@ -13,7 +13,7 @@ import { dropFromCopies } from "../../core/store/backups/erasing.ts";
 import { textAt } from "../../core/worktree/texts.ts";
 import { CONTENTS_FOLDER, contentPath, digestOf } from "./contents.ts";
 import { diffOf, type FileDiff } from "./diff.ts";
-import { catchUp, type Entry, entriesOf, filesAt, mustFind } from "./entries.ts";
+import { catchUp, type Entry, entriesOf, filesAt, mustFind, workedOnSince } from "./entries.ts";
 import { type Restored, restoreCheckpoint } from "./restore.ts";
 import { dropCheckpoints } from "./trimming.ts";
 import { entryDir, isSecret, keptFile, swap, UNDO_STORE } from "./undone.ts";
@@ -119,20 +119,23 @@ const restore = defineOperation({
   async run({ id, paths }, context) {
     await catchUp(context);
     const entry = await mustFind(context, id);
-    const files = filesAt(entry, paths);
+    const spared = new Set(paths.length === 0 ? workedOnSince(entry) : []);
+    const files = filesAt(entry, paths).filter((file) => !spared.has(file));
     const result = isUndone(entry, context)
       ? restoreUndone(entry, context)
       : await restoreCheckpoint(context, entry, files);
     await catchUp(context);
-    return { id: entry.id, root: entry.root, path: entry.path, cause: causeOf(entry), ...result };
+    const left = entry.isRestored ? [] : [...spared].map(({ path }) => path);
+    return { left, id: entry.id, root: entry.root, path: entry.path, cause: causeOf(entry), ...result };
   },
   fellShort: ({ missing }) => missing.length > 0,
-  render: ({ id, root, cause, restored, missing, replaced }, { project }) =>
+  render: ({ id, root, cause, restored, missing, replaced, left }, { project }) =>
     [
       restored.length > 0 &&
         `Restored ${listed(restored, 8)}${root === project.root ? "" : ` in ${root}`}, from ${id} (${cause}).`,
       restored.length + missing.length === 0 && `The files of ${id} are already as they were.`,
       replaced && `\`rutter undo restore ${replaced}\` takes this back.`,
+      left.length > 0 && `Left ${listed(left, 8)}: not lost, and edited since. Name a path to restore it too.`,
       missing.length > 0 && `No copy is kept of ${listed(missing, 8)}: too large, erased or damaged.`,
     ]
       .filter(Boolean)

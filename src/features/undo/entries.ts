@@ -160,8 +160,22 @@ export async function mustFind(context: Context, id: string): Promise<Entry> {
   throw new Failure("not_found", `Nothing is kept under ${id.slice(0, 40)}. \`rutter undo list\` gives the ids.`);
 }
 
+/** Of a loss's files, those that the call only edited, and that have been written since. Their later work must stay. */
+export function workedOnSince({ kind, at, root, files }: Entry): EntryFile[] {
+  const paths = new Set(files.map(({ path }) => path));
+  const isOfDatabase = (path: string): boolean => path.endsWith("-wal") || paths.has(`${path}-wal`);
+  return (kind === "loss" ? files : []).filter(
+    ({ fate, path }) =>
+      fate !== "removed" &&
+      fate !== "replaced" &&
+      !isOfDatabase(path) &&
+      (statOf(`${root}/${path}`)?.mtimeMs ?? 0) > Date.parse(at) + 1,
+  );
+}
+
 /** The files at or under these paths, which start from the working folder or from the entry's worktree. */
 export function filesAt({ id, root, files }: Entry, paths: string[]): EntryFile[] {
+  if (paths.length === 0) return files;
   const chosen = paths.flatMap((given) => {
     const under = (folder: string): EntryFile[] =>
       files.filter(({ path }) => isWithin(resolve(root, path), resolve(folder, given)));
@@ -170,5 +184,5 @@ export function filesAt({ id, root, files }: Entry, paths: string[]): EntryFile[
     throw new Failure("not_found", `${id} holds no ${given}. \`rutter undo show ${id}\` names what it holds.`);
   });
   const databases = new Set(chosen.map(({ path }) => path.replace(/-wal$/, "")));
-  return paths.length === 0 ? files : files.filter(({ path }) => databases.has(path.replace(/-wal$/, "")));
+  return files.filter(({ path }) => databases.has(path.replace(/-wal$/, "")));
 }

@@ -188,7 +188,8 @@ export class CheckpointStore extends ExpendableStore {
     into?: string,
   ): string {
     const id = into ?? newId();
-    if (!into) {
+    if (into) db.query("UPDATE checkpoint SET at = ? WHERE id = ?").run(Date.now(), into);
+    else {
       const row = [id, Date.now(), this.stored(root), cause, actor, call];
       db.query("INSERT INTO checkpoint VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)").run(...row);
       if (command) db.query("INSERT INTO command VALUES (?, ?)").run(id, command);
