@@ -165,6 +165,7 @@ describe("what is said", () => {
     ["make new && make test", "make other && make test"],
     ["python3 - <<E\nmake()\nE", "python3 - <<E\ntidy()\nE"],
     ["sh run.sh new", "sh run.sh other"],
+    ["bash", "bash"],
   ])("what %p made is not the output of %p", async (maker, other) => {
     await using box = await dirty();
     await box.agent(maker, "echo some work > new.md");
@@ -235,6 +236,18 @@ describe("what is said", () => {
     await box.end(call);
     await box.sh("rm draft.md");
     expect((await box.fire(box.callOf("make other"))).context).toContain("while `make watch` ran");
+  });
+
+  test("what a person rewrites between turns is not put down to a job left running", async () => {
+    await using box = await dirty();
+    const call = box.callOf("make watch", { run_in_background: true });
+    const event = (hook_event_name, more) =>
+      box.hook({ session_id: "s", cwd: box.repo, hook_event_name, ...more }, { args: ["--components", "guards"] });
+    await box.fire(call);
+    await box.end(call);
+    await event("Stop", { background_tasks: [{ id: "b" }] });
+    await box.sh("echo Second thoughts > draft.md; rm app.ts");
+    expect((await event("UserPromptSubmit", { prompt: "Go on" })).context).toContain("in app.ts was removed while");
   });
 });
 

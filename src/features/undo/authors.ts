@@ -9,7 +9,7 @@ import type { Facts } from "../../core/call/facts.ts";
 import { isNamed, openCalls, type StoredCall } from "../../core/call/open-calls.ts";
 import { shownCommand, summaryOf } from "../../core/journal/call-text.ts";
 import type { Project } from "../../core/project/project.ts";
-import { realOf } from "../../core/shell/disk.ts";
+import { realOf, statOf } from "../../core/shell/disk.ts";
 import { type Run, UNKNOWN } from "../../core/shell/effects.ts";
 import { gitRuns } from "../../core/shell/git-runs.ts";
 import { absolute, asGlob, hasWildcard, isWithin } from "../../core/shell/paths.ts";
@@ -68,6 +68,10 @@ function makerOf({ program, args }: Run, command: string): string {
   return shortHash(program, first || command, verb(second));
 }
 
+/** Anything may be typed into it, so no file is its own output. */
+const isOpenShell = ({ program, args, input }: Run): boolean =>
+  INTERPRETER.test(program) && !input && args.every((arg) => /^(?:-[il]+|--(?:login|norc|noprofile))$/.test(arg));
+
 const managesPackages = ({ program, args }: Run): boolean =>
   isAmong(program, "npm pnpm yarn bun cargo uv poetry go bundle composer") &&
   args.slice(0, 3).some((arg) => isAmong(arg, PACKAGE_VERBS));
@@ -92,7 +96,7 @@ export function noteOf(call: ToolCall, facts: Facts): CallNote {
     ...aimsOfGit(runs, facts.atWork().project.root),
   ];
   const command = call.actions.slice(0, AIMS_KEPT).map(summaryOf).join("\n");
-  const writers = runs.filter(({ onlyReads, wraps }) => !onlyReads && !wraps);
+  const writers = runs.filter(({ onlyReads, wraps }) => !onlyReads && !wraps).filter((run) => !isOpenShell(run));
   return {
     command: shownCommand(command),
     aims: [...new Set(aims)].slice(0, AIMS_KEPT),
@@ -124,8 +128,17 @@ function authorFrom(call: StoredCall, note: CallNote, root: string): Author {
 export const goesOnUnseen = (call: StoredCall): boolean =>
   call.inBackground || call.mayEndUnseen === true || noteIn(call)?.hasNoEnd === true;
 
-/** The calls that have just ended come first, then those that still run, the latest first, and then `otherwise`. */
-export function authorsIn(project: Project, root: string, ended: StoredCall[], otherwise = SOMEONE): AuthorOf {
+/**
+ * The calls that have just ended come first, then those that still run, the latest first, and then `otherwise`. In the
+ * person's turn, a job left running answers only for files that are gone: it is the person who edits.
+ */
+export function authorsIn(
+  project: Project,
+  root: string,
+  ended: StoredCall[],
+  otherwise = SOMEONE,
+  isPersonsTurn = false,
+): AuthorOf {
   const authorsAmong = (calls: StoredCall[]): [StoredCall, Author][] =>
     calls.flatMap((call): [StoredCall, Author][] => {
       const note = noteIn(call);
@@ -138,7 +151,8 @@ export function authorsIn(project: Project, root: string, ended: StoredCall[], o
   const open = once(() => authorsAmong(latestFirst(openCalls(project).filter(isLive))));
   return (path) => {
     const names = ([call]: [StoredCall, Author]): boolean => call.root === root && isNamed(call, path);
-    const mayHave = ([call]: [StoredCall, Author]): boolean => !call.changesOnlyNamed;
+    const mayHave = ([call]: [StoredCall, Author]): boolean =>
+      !call.changesOnlyNamed && !(isPersonsTurn && call.isCarried && statOf(`${root}/${path}`));
     // One that began before a call which has ended was most likely refused.
     const isLater = ([call]: [StoredCall, Author]): boolean => call.since > (own().find(mayHave)?.[0].since ?? 0);
     const found =

@@ -78,7 +78,7 @@ async function checkpoint(event: HookEvent, facts: Facts): Promise<Decisions> {
     for (const [root, context] of worktrees) {
       const files = await within(PATIENCE_MS, facts.files(context.project));
       const shortfall = files
-        ? await keepWork(context, files, authorsIn(here.project, root, ended, otherwise))
+        ? await keepWork(context, files, authorsIn(here.project, root, ended, otherwise, event.kind === "prompt"))
         : "time";
       if (shortfall) warnings.push(warnOf(SHORTFALLS[shortfall], here));
     }
