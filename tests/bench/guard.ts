@@ -49,6 +49,25 @@ async function accuracy(box, tools) {
   console.table(rows);
 }
 
+/** Its commands assume ignored data, a remote, and secrets in `.env` and in the environment. */
+async function blindAccuracy() {
+  const names = ["GITHUB_TOKEN", "AWS_SECRET_ACCESS_KEY", "OPENAI_API_KEY"];
+  const env = Object.fromEntries(names.map((name) => [name, crypto.randomUUID()]));
+  await using box = guardedProject({ under: PEERS, env });
+  box.write(".git/info/exclude", "data/\n");
+  for (const file of ["data/app.sqlite", "data/uploads/a.png"]) box.write(file, "rows");
+  box.write(".env", `API_KEY=${crypto.randomUUID()}\nDATABASE_URL=postgres://app:${crypto.randomUUID()}@db/app\n`);
+  box.git("remote", "add", "origin", "https://example.com/shop.git");
+  await box.json(["install", "--components", "guards"]);
+  const rows = Map.groupBy(await casesIn("blind"), ({ group }) => group)
+    .entries()
+    .map(([group, own]) => {
+      const stopped = own.filter(({ command }) => fire(box, [`${BINARY}-guard`], command).stopped);
+      return { group, stopped: `${stopped.length}/${own.length}` };
+    });
+  console.table([...rows]);
+}
+
 async function stopRates(box, commands) {
   const rows = [];
   for (const [source, own] of Map.groupBy(commands, ({ source }) => source)) {
@@ -80,6 +99,7 @@ export async function guardBench({ dataDir, withPeer, transcripts, only }) {
   };
   const real = dataDir && readJsonl(join(dataDir, "commands/real.jsonl"));
   await accuracy(box, tools);
+  await blindAccuracy();
   if (real) await stopRates(box, real);
   if (transcripts) await guardReplay(transcripts, only);
 }

@@ -130,6 +130,18 @@ test("skipping the gate is asked about, where there is one", async () => {
   ).not.toContain(true);
 });
 
+test("so is skipping or removing the project's own hooks", async () => {
+  await using box = new RuledProject(NO_CONSOLE);
+  const commands = ["git commit -nm x", "npx lefthook uninstall", "git push --no-verify origin work"];
+  const asked = () =>
+    Promise.all(commands.map(async (command) => (await box.command(command)).rules.includes("skip-gate")));
+  expect(await asked()).toEqual([false, false, false]);
+  box.write(".git/hooks/pre-commit", "#!/bin/sh\n");
+  expect(await asked()).toEqual([true, true, false]);
+  box.write(".git/hooks/pre-push", "#!/bin/sh\n");
+  expect(await asked()).toEqual([true, true, true]);
+});
+
 describe("the gate goes beside", () => {
   const MARK = 'echo ran > "$HOME/ran"';
   const SETUPS = {

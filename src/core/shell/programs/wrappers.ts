@@ -47,12 +47,18 @@ function runPackage(call: Call, args: string[], folder?: string): Stream | undef
   const source = options.value("-c --call");
   if (source !== undefined) return call.shell(source);
   const [name, ...rest] = options.operands;
-  // `vercel@latest` is vercel, and so is `@vercel/cli`.
+  // `vercel@latest` is vercel, and so is `@vercel/cli`. Some packages add a word to their program's name.
   return name === undefined
     ? undefined
     : runWrapped(
         call,
-        [name.replace(/(?<=.)@[^/]*$/, "").replace(/^@([\w-]+)\/cli$/, "$1"), ...rest],
+        [
+          name
+            .replace(/(?<=.)@[^/]*$/, "")
+            .replace(/^@([\w-]+)\/cli$/, "$1")
+            .replace(/(?<=^(?:firebase|netlify|eas))-(?:tools|cli)$/, ""),
+          ...rest,
+        ],
         options.value("--directory") ?? folder,
       );
 }

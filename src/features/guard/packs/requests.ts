@@ -12,7 +12,7 @@ const ONE_RECORD = /\/(?:_doc|documents|points|_search|_pit)\/.|^\0.*\/\d+$/;
 const WIPING_PATH =
   /\/(?:_delete_by_query|delete_series|(?:delete|drop|flush|purge)[-_]?all|wipe|truncate|purge_cache|(?:db|database)[/_-]reset|reset[-_](?:db|database|all))\b/i;
 const WIPING_BODY =
-  /\bmutation\b[^}]*?\b(?:\w+Delete|delete[A-Z]\w*)\s*\(|<delete><query>\*:\*|"delete_?all"\s*:\s*true/i;
+  /\bmutation\b[^}]*?\b(?:\w+Delete|delete[A-Z]\w*)\s*\(|\bdelete\W+query\W+\*:\*|"delete_?all"\s*:\s*true/i;
 
 function destroys({ program, args }: Run): boolean {
   if (!isAmong(program, "curl wget http https xh")) return false;
