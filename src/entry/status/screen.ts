@@ -5,6 +5,7 @@ const [ROWS, COLUMNS] = [24, 80];
 /** For the shell's prompt. */
 const SPARE_ROWS = 1;
 const ROWS_A_NEED = 2;
+const CAVEAT_ROWS = 4;
 
 /** One row, whatever the stored text in it holds. */
 function fitted(line: string): string {
@@ -29,7 +30,9 @@ export function screenOf({ project, needs, parts }: Status): string {
     "",
     ...parts.flatMap(({ name, summary, begin, caveat }) => [
       `${name.padEnd(width)}${summary}${begin ? ` Begin with \`${begin}\`.` : ""}`,
-      ...(caveat ? [" ".repeat(width) + caveat] : []),
+      ...(caveat ? Bun.wrapAnsi(caveat, COLUMNS - width).split("\n", CAVEAT_ROWS) : []).map(
+        (row) => " ".repeat(width) + row,
+      ),
     ]),
     "",
     "`rutter dashboard --open` shows more.",

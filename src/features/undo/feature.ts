@@ -39,5 +39,5 @@ export function caveatOf(context: Context): string | undefined {
     ({ path, size }) =>
       `${path.slice(context.project.root.length + 1)} (${path.endsWith("/") ? "too many files" : inBytes(size)})`,
   );
-  return names.length > 0 ? `No checkpoint holds ${listed(names, 20)}.` : undefined;
+  return names.length > 0 ? `No checkpoint holds ${listed(names, 6)}.` : undefined;
 }
