@@ -67,7 +67,7 @@ test("the project's config lies over the user's, however it was saved", async ()
 
 test.each([
   ["a missing index", (box) => runSql(box, "DROP TABLE passage_text")],
-  ["an index in another format", (box) => runSql(box, "ALTER TABLE passage_format_1 RENAME TO passage_format_0")],
+  ["an index in another format", (box) => runSql(box, "ALTER TABLE passage_format_2 RENAME TO passage_format_0")],
   ["damaged session state", (box) => writeFileSync(join(box.state, "sessions.db"), "Not a database. ".repeat(500))],
 ])("%s mends itself", async (_, spoil) => {
   await using box = await stocked();

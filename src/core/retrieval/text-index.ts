@@ -2,6 +2,7 @@ import type { Database } from "bun:sqlite";
 import { isDamage, scalar, transactUncounted } from "../store/database.ts";
 import { PASSED_OVER, VECTOR_TABLES } from "./backlog.ts";
 import { splitPassages } from "./passages.ts";
+import { type Reading, splitStems, withStems } from "./stems.ts";
 import { indexTermsOf } from "./terms.ts";
 
 export interface IndexedDocument {
@@ -18,6 +19,8 @@ export interface Passage {
   /** The title's terms, then the body's. */
   terms: string[];
   titleLength: number;
+  /** The same text as the stems of its language, where that is not English. */
+  stems?: Reading;
   /** Filled in when first needed. */
   distinctTerms?: number;
 }
@@ -34,7 +37,7 @@ export interface PassageText {
 export type Tables = Record<string, string>;
 
 /** Names a table. An index in another format lacks that table, and is rebuilt. */
-const INDEX_FORMAT = "passage_format_1";
+const INDEX_FORMAT = "passage_format_2";
 
 const TEXT_TABLES: Tables = {
   passage: `CREATE TABLE passage (
@@ -60,7 +63,9 @@ export const archiveScope = (withArchived: boolean): SearchFilter =>
 
 function passagesOf({ title, body }: IndexedDocument): PassageText[] {
   const titleTerms = indexTermsOf(title);
-  return splitPassages(body).map((passage) => ({ title, body: passage, titleTerms, bodyTerms: indexTermsOf(passage) }));
+  return splitPassages(body).map((passage) => {
+    return { title, body: passage, titleTerms, bodyTerms: withStems(indexTermsOf(passage), title, passage) };
+  });
 }
 
 /** The derived tables that live beside a feature's own, and the full-text side of searching them. */
@@ -178,10 +183,11 @@ export class TextIndex {
     if (ids.length === 0) return [];
     const sql = "SELECT id, owner, title_terms, body_terms FROM passage WHERE id IN (SELECT value FROM json_each(?))";
     return (this.db.query(sql).values(JSON.stringify(ids)) as [number, number, string, string][]).map(
-      ([id, owner, titleTerms, bodyTerms]) => {
+      ([id, owner, titleTerms, stored]) => {
+        const [bodyTerms, stems] = splitStems(stored);
         const title = titleTerms.split(" ");
         const terms = [...title, ...bodyTerms.split(" ")];
-        return { id, owner, terms, titleLength: title.length };
+        return { id, owner, terms, titleLength: title.length, stems };
       },
     );
   }

@@ -1,3 +1,4 @@
+import { queryStems, type Reading } from "./stems.ts";
 import { EVERYDAY_STEMS } from "./stop-words.ts";
 import { isIdentifier, runTogether, termsOf } from "./terms.ts";
 import type { Passage, SearchFilter, TextIndex } from "./text-index.ts";
@@ -48,6 +49,8 @@ export class TextQuery {
   readonly frequencies: Map<string, number>;
   readonly rarities = new Map<string, number>();
   private readonly followers = new Map<string, Set<string>>();
+  /** The term that each stem in another language stands for. */
+  private readonly stems: Map<string, string>;
   private readonly required: string[];
   private readonly mass: number = 0;
 
@@ -59,6 +62,7 @@ export class TextQuery {
     const sequence = termsOf(text);
     const terms = headAndTail([...new Set(sequence)], TERM_LIMIT);
     this.frequencies = index.frequencies(terms);
+    this.stems = this.takeStems(text, new Set(terms));
     const spellings = terms.filter(isIdentifier).map(runTogether);
     this.required = terms.filter((term) => !spellings.includes(term));
     for (const term of terms) {
@@ -79,11 +83,13 @@ export class TextQuery {
       if (entries > entryBudget && chosen.length > 0) break;
       chosen.push(term);
     }
-    return this.index.match(chosen, limit, scope);
+    const stems = [...this.stems].flatMap(([stem, term]) => (chosen.includes(term) ? stem : []));
+    return this.index.match([...chosen, ...stems], limit, scope);
   }
 
   /** How often each query term stands in the passage, and which neighbouring two are neighbours there too. */
-  tally({ terms, titleLength }: Passage, titleWeight: number): { counts: Map<string, number>; pairs: Set<string> } {
+  tally(passage: Reading & { stems?: Reading }, titleWeight: number): { counts: Map<string, number>; pairs: Set<string> } {
+    const { terms, titleLength, stems } = passage;
     const counts = new Map<string, number>();
     const pairs = new Set<string>();
     for (let at = 0; at < terms.length; at++) {
@@ -93,7 +99,22 @@ export class TextQuery {
       counts.set(term, (counts.get(term) ?? 0) + (at < titleLength ? titleWeight : 1));
       if (followers.has(terms[at + 1] ?? "")) pairs.add(`${term} ${terms[at + 1]}`);
     }
+    if (stems && this.stems.size > 0) {
+      const byStem = this.tally({ ...stems, terms: stems.terms.map((stem) => this.stems.get(stem) ?? "") }, titleWeight);
+      for (const [term, count] of byStem.counts) counts.set(term, Math.max(count, counts.get(term) ?? 0));
+      for (const pair of byStem.pairs) pairs.add(pair);
+    }
     return { counts, pairs };
+  }
+
+  /** Those that the index holds. A term is as frequent as the commonest of its forms. */
+  private takeStems(text: string, terms: Set<string>): Map<string, string> {
+    const stems = [...queryStems(text, (tags) => this.index.frequencies(tags))].filter(([, term]) => terms.has(term));
+    const held = stems.length > 0 ? this.index.frequencies(stems.map(([stem]) => stem)) : new Map<string, number>();
+    const found = stems.filter(([stem]) => held.has(stem));
+    for (const [stem, term] of found)
+      this.frequencies.set(term, Math.max(held.get(stem) ?? 0, this.frequencies.get(term) ?? 0));
+    return new Map(found);
   }
 
   compare(passage: Passage): TextMatch {

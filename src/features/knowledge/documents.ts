@@ -1,3 +1,4 @@
+import { withStems } from "../../core/retrieval/stems.ts";
 import { indexTermsOf } from "../../core/retrieval/terms.ts";
 import type { PassageText } from "../../core/retrieval/text-index.ts";
 import { nameOf } from "../../core/shell/paths.ts";
@@ -34,8 +35,9 @@ export function analyse(path: string, { title, chunks, source }: Parsed): Analys
       const titleTerms = [pathTerms, definitionTerm(nameOf(path)), headingTerms, ...chunk.defines.map(definitionTerm)]
         .filter(Boolean)
         .join(" ");
-      const passage = { title: titleOf(path, title, chunk), body: chunk.text, titleTerms, bodyTerms: bodies[at] ?? "" };
-      return { ...chunk, passage };
+      const lead = titleOf(path, title, chunk);
+      const bodyTerms = withStems(bodies[at] ?? "", lead, chunk.text);
+      return { ...chunk, passage: { title: lead, body: chunk.text, titleTerms, bodyTerms } };
     }),
   };
 }
