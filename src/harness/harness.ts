@@ -92,5 +92,7 @@ export interface Harness {
   ambientActor(): string | undefined;
   /** Where an MCP call's metadata has the id that the hook before it saw. */
   callIdKey?: string;
+  /** The folder of notes that its agent has written for itself about this project, if there are any. */
+  memoryFolder?(project: Project): Promise<string | undefined>;
   installer(): Promise<Installer>;
 }

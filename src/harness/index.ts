@@ -17,6 +17,7 @@ export const DEFAULT_HARNESS: Harness = {
   },
   launchDir: () => variables().CLAUDE_PROJECT_DIR || undefined,
   callIdKey: "claudecode/toolUseId",
+  memoryFolder: async (project) => (await import("./claude-code/auto-memory.ts")).autoMemoryFolder(project),
   installer: async () => (await import("./claude-code/installer.ts")).installer,
 };
 

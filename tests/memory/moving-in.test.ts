@@ -81,22 +81,26 @@ test("Claude Code's memory folder comes in a note at a time, and again only for 
     `# Memory\n\n- [Database](feedback_db.md) — no mocks\n\n## Build\n- Use make, not npm. It is faster.\n\`\`\`sh\n# not a heading\n\`\`\`\n\n## Deploys use the token kept in the vault\n${GITHUB_TOKEN}\n`,
   );
   const bringIn = () => box.json(["memory", "import", "../memory"]);
-  expect(await bringIn()).toMatchObject({ added: 3, redacted: ["MEMORY.md#Deploys use the token kept in the vault"] });
+  expect(await box.json(["memory", "import", "../memory/MEMORY.md"])).toMatchObject({
+    added: 2,
+    redacted: ["MEMORY.md#Deploys use the token kept in the vault"],
+  });
+  expect(await bringIn()).toMatchObject({ added: 1, left_out: ["MEMORY.md: the agent loads it already"] });
   expect((await dump(box)).map(({ gist, content }) => [gist, content])).toEqual([
     ["Build: Use make, not npm.", "- Use make, not npm. It is faster.\n```sh\n# not a heading\n```"],
     ["Deploys use the token kept in the vault", "[GitHub token]"],
     ["Tests: they need a real database, see #42", "Never mock it.\n\n## Why\nIt hid a bug."],
   ]);
-  utimesSync(box.path("../memory/MEMORY.md"), new Date(), new Date(Date.now() + 5000));
-  expect(await bringIn()).toMatchObject({ added: 0, updated: 0, unchanged: 3 });
+  utimesSync(box.path("../memory/feedback_db.md"), new Date(), new Date(Date.now() + 5000));
+  expect(await bringIn()).toMatchObject({ added: 0, updated: 0, unchanged: 1 });
   const { id } = (await dump(box))[2];
   await box.json(["memory", "pin", id]);
   await box.json(["memory", "fetch", id]);
   await box.json(["memory", "retire", id]);
   write("feedback_db.md", note("Mock nothing."));
-  expect(await bringIn()).toMatchObject({ added: 0, updated: 1, unchanged: 2 });
+  expect(await bringIn()).toMatchObject({ added: 0, updated: 1, unchanged: 0 });
   expect((await dump(box))[2]).toMatchObject({ content: "Mock nothing.", pinned: true, state: "retired" });
   write("feedback_db.md", note("Never mock it.\r\n\r\n## Why\r\nIt hid a bug."));
   write("rules.md", "# Our house rules\n## Never push to main\n## Links\n- [Runbook](run.md): drain first\n");
-  expect(await bringIn()).toMatchObject({ added: 2, updated: 1, unchanged: 2 });
+  expect(await bringIn()).toMatchObject({ added: 2, updated: 1, unchanged: 0 });
 });

@@ -22,9 +22,9 @@ function stemsOfWord(word: string, languages: Language[]): string[] {
   const { STEMMERS }: typeof import("./snowball.ts") = require("./snowball.ts");
   const lower = word.slice(0, WORD_LIMIT).toWellFormed().toLowerCase().replaceAll("ё", "е");
   return languages.flatMap((language) => {
-    const stem = isWrittenAs(language, lower) && STEMMERS[language](lower);
+    const stem = isWrittenAs(language, lower) ? STEMMERS[language](lower) : "";
     // People leave accents out, as they may in the usual terms.
-    const plain = stem && stem.normalize("NFD").replace(/[\u0300-\u036f\ufffd]/g, "");
+    const plain = stem.normalize("NFD").replace(/[\u0300-\u036f\ufffd]/g, "");
     return plain ? tagOf(language) + plain : [];
   });
 }

@@ -88,7 +88,10 @@ export class TextQuery {
   }
 
   /** How often each query term stands in the passage, and which neighbouring two are neighbours there too. */
-  tally(passage: Reading & { stems?: Reading }, titleWeight: number): { counts: Map<string, number>; pairs: Set<string> } {
+  tally(
+    passage: Reading & { stems?: Reading },
+    titleWeight: number,
+  ): { counts: Map<string, number>; pairs: Set<string> } {
     const { terms, titleLength, stems } = passage;
     const counts = new Map<string, number>();
     const pairs = new Set<string>();
@@ -100,7 +103,10 @@ export class TextQuery {
       if (followers.has(terms[at + 1] ?? "")) pairs.add(`${term} ${terms[at + 1]}`);
     }
     if (stems && this.stems.size > 0) {
-      const byStem = this.tally({ ...stems, terms: stems.terms.map((stem) => this.stems.get(stem) ?? "") }, titleWeight);
+      const byStem = this.tally(
+        { ...stems, terms: stems.terms.map((stem) => this.stems.get(stem) ?? "") },
+        titleWeight,
+      );
       for (const [term, count] of byStem.counts) counts.set(term, Math.max(count, counts.get(term) ?? 0));
       for (const pair of byStem.pairs) pairs.add(pair);
     }

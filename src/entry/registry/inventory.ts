@@ -30,6 +30,6 @@ export const inventoryOf = (features: Feature[]): Inventory => ({
   ],
   bookkeeping: [
     ...["backups", "damaged", MARKS_FOLDER, PRESENCE_FOLDER, "upkeep", "restoring", "indexer.lock"],
-    ...["clone.json", "install-", "mcp-token", "loose.git", ".gitignore"],
+    ...["clone.json", "erased-notes", "install-", "mcp-token", "loose.git", ".gitignore"],
   ],
 });

@@ -14,6 +14,7 @@ import { explain } from "../../core/store/explain.ts";
 import { piecesOf, scrub } from "../../core/store/traces.ts";
 import { clearSpill } from "./consolidation/spill.ts";
 import { eraseFromCopies, inCopies } from "./erase-copies.ts";
+import { noteErased } from "./importing/notes/keys.ts";
 import { mustFind } from "./lookup.ts";
 import { ID_HELP, IdSchema, type Memory } from "./record.ts";
 import type { MemoryStore } from "./store.ts";
@@ -38,6 +39,7 @@ function deleteRows({ store, context }: MemoryView, memory: Memory, author: stri
       author,
     });
   }
+  noteErased(context.project, memory);
   store.delete(memory.id);
   store.index.forgetRemoved();
   store.db.query("INSERT INTO unfinished_erasure VALUES (?)").run(memory.id);

@@ -7,6 +7,7 @@ export type { Lesson } from "./feature.ts";
 export type { Marked, Memory, Summary, Version } from "./record.ts";
 
 export const load = () => import("./feature.ts");
+export const loadNotes = () => import("./importing/notes/index.ts");
 
 /** A handoff names the files that changed, which is worth no more of a wait than this. */
 const WATCH_PATIENCE_MS = 150;

@@ -2,6 +2,7 @@
 import { once } from "../../core/base/once.ts";
 import { frame, inert } from "../../core/operation/frame.ts";
 import type { Drifts } from "./anchors/drift.ts";
+import { fileKeyIn } from "./importing/notes/keys.ts";
 import { NO_AUTHORITY } from "./moments/shown.ts";
 import { writePolicy } from "./policy.ts";
 import type { Marked, Memory, Summary } from "./record.ts";
@@ -13,6 +14,8 @@ const BUDGET = 2400;
 /** Of the 10,000 that a harness takes, what other components leave. */
 const ROOM = 8400;
 const FRAME_AND_CLOSING = 120;
+/** A project may have dozens. The others come when a prompt bears on them. */
+const RECORDS_AT_MOST = 3;
 
 export const PREAMBLE = `This project's pinned notes and decisions. ${NO_AUTHORITY}`;
 
@@ -22,7 +25,10 @@ interface Openers {
   roomLeft: number;
 }
 
-const rankOf = ({ pinned, shared }: Memory): number => (pinned ? 0 : shared ? 2 : 1);
+/** An imported decision record, whose content is a whole document. */
+export const isMereRecord = (memory: Memory): boolean => !memory.pinned && fileKeyIn(memory) !== undefined;
+
+const rankOf = (memory: Memory): number => (memory.pinned ? 0 : isMereRecord(memory) ? 3 : memory.shared ? 2 : 1);
 
 /** As many gists as fit after `taken` characters of other text, pins first and then the newest. */
 export function fitOpeners(view: MemoryView, drifts: Drifts, taken: number): Openers {
@@ -31,7 +37,8 @@ export function fitOpeners(view: MemoryView, drifts: Drifts, taken: number): Ope
   const fitting: Openers["fitting"] = [];
   for (const memory of all.values().map((one) => drifts.mark(one))) {
     const text = inert(renderLine(memory));
-    if (text.length + 1 > roomLeft) break;
+    if (text.length + 1 > roomLeft || fitting.filter((one) => isMereRecord(one.memory)).length === RECORDS_AT_MOST)
+      break;
     roomLeft -= text.length + 1;
     fitting.push({ memory, text });
   }

@@ -151,6 +151,11 @@ export class MemoryStore {
     this.anchorAgain(memory.id);
   }
 
+  /** For a note that has moved. */
+  rekey(id: string, key: string): void {
+    this.db.query("UPDATE memory SET key = ? WHERE id = ?").run(key, id);
+  }
+
   /** Makes the next version, and keeps the current one in the history. */
   revise(current: Memory, change: Partial<Version> & Pick<Version, "author">): Memory {
     const next: Memory = { ...current, updated_at: new Date().toISOString(), ...change, version: current.version + 1 };

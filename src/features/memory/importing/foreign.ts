@@ -5,10 +5,9 @@ import { checkedLine, type ImportedLine } from "./format.ts";
 
 /** What another tool kept. */
 export interface Foreign {
-  /** `origin` names a note that has no id of its own, so that a later import of its edited text updates it. */
-  records: { place: string; origin?: string; fields: Record<string, unknown> }[];
-  /** What the source can change in a later import. All else is for Rutter's own user to decide. */
-  owns: (keyof Version)[];
+  records: { place: string; fields: Record<string, unknown> }[];
+  /** What the source can change in a later import, in groups that change together. All else is for Rutter's own user to decide. */
+  owns: (keyof Version)[][];
   corpora: ({ name: string; definition: { path: string }; root: string } | { name: string; problem: string })[];
   skipped: string[];
 }
@@ -17,12 +16,15 @@ const fittedGist = (text: string): string =>
   startOf(text.trim().split(/\s+/).slice(0, GIST_WORD_LIMIT).join(" "), 1024);
 
 /** Other tools take credentials in, and their files are not ours to correct, so these are redacted, not refused. */
-export function linesOf({ records, owns }: Foreign): { lines: ImportedLine[]; redacted: string[] } {
+export function linesOf({ records, owns }: Pick<Foreign, "records" | "owns">): {
+  lines: ImportedLine[];
+  redacted: string[];
+} {
   const redacted: string[] = [];
-  const lines = records.map(({ place, origin, fields }) => {
+  const lines = records.map(({ place, fields }) => {
     const [gist, content] = [redact(String(fields.gist)), redact(String(fields.content))];
     if (gist !== fields.gist || content !== fields.content) redacted.push(place.slice(0, -2));
-    return { ...checkedLine({ ...fields, gist: fittedGist(gist), content }, place), origin, owns };
+    return { ...checkedLine({ ...fields, gist: fittedGist(gist), content }, place), owns };
   });
   return { lines, redacted };
 }

@@ -79,10 +79,8 @@ export type ImportedVersion = v.InferOutput<typeof VersionSchema>;
 export type ImportedLine = v.InferOutput<typeof LineSchema> & {
   /** Such as "notes.jsonl line 3: ". */
   place: string;
-  /** Where a note with no id was read. */
-  origin?: string;
   /** For another tool's record, the fields that it may change. */
-  owns?: (keyof Version)[];
+  owns?: (keyof Version)[][];
 };
 
 export function badLine(place: string, problem: string): Failure {
@@ -102,7 +100,8 @@ function parseLine(text: string, place: string, ignoredFields: Set<string>): Imp
   } catch {
     // The parser's own message quotes the line, which may hold a secret.
     const cause = NOT_JSON_CAUSES.find(([pattern]) => pattern.test(text))?.[1] ?? "";
-    throw badLine(place, `This is not JSON${cause}. Each line must hold one whole object.`);
+    const hint = cause || text.startsWith("{") ? "" : " To import Markdown, end the file's name with .md.";
+    throw badLine(place, `This is not JSON${cause}. Each line must hold one whole object.${hint}`);
   }
   if (Array.isArray(json)) throw badLine(place, "This is a list. Each line must hold one object.");
   const format = formatIn((json as { format?: unknown } | null)?.format);

@@ -24,7 +24,7 @@ function identify(store: MemoryStore, stored: Memory[], lines: ImportedLine[]): 
   }
   return lines.map((line) => {
     const text = textKey(line.key, line);
-    const id = line.id ?? byText.get(text) ?? newId(line.origin);
+    const id = line.id ?? byText.get(text) ?? newId();
     byText.set(text, id);
     return { ...line, id };
   });
@@ -108,12 +108,21 @@ function extender(store: MemoryStore, now: string): (memory: Memory, versions: V
 }
 
 /** Takes what another tool has changed since its last import, and keeps all that was done here. */
-function follow(store: MemoryStore, memory: Memory, source: Version, owns: (keyof Version)[]): boolean {
-  const last = [...store.earlierVersions(memory.id), memory].findLast(({ author }) => author === source.author);
-  const changed = owns.filter((field) => source[field] !== (last ?? memory)[field]);
+function follow(store: MemoryStore, memory: Memory, source: Version, owns: (keyof Version)[][]): boolean {
+  const versions = [...store.earlierVersions(memory.id), memory];
+  const changed = owns.filter((group) => {
+    const differ = (a: Version, b?: Version): boolean => group.some((field) => !Bun.deepEquals(a[field], b?.[field]));
+    const changes = versions.filter((version, at) => differ(version, versions[at - 1]));
+    const isPutAwayHere =
+      group.includes("state") && memory.state !== "live" && changes.at(-1)?.author !== source.author;
+    const lastImported = changes.findLast(({ author }) => author === source.author);
+    return !isPutAwayHere && differ(source, memory) && differ(source, lastImported);
+  });
   if (changed.length === 0) return false;
-  const { author, updated_at } = source;
-  store.revise(memory, { ...Object.fromEntries(owns.map((field) => [field, source[field]])), author, updated_at });
+  // A decision record keeps its date when its status changes.
+  const time = source.updated_at > memory.updated_at && { updated_at: source.updated_at };
+  const fields = Object.fromEntries(changed.flat().map((field) => [field, source[field]]));
+  store.revise(memory, { ...fields, ...time, author: source.author });
   return true;
 }
 

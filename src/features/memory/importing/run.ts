@@ -7,21 +7,20 @@ import { ensureState } from "../../../core/project/state.ts";
 import { explain } from "../../../core/store/explain.ts";
 import { load as loadKnowledge } from "../../knowledge/index.ts";
 import { settleAnchors } from "../anchors/table.ts";
-import { isMarkdown } from "../markdown-files.ts";
+import { isNoteFile } from "../markdown-files.ts";
 import type { MemoryStore } from "../store.ts";
 import { MemoryView } from "../view.ts";
 import { type Foreign, linesOf } from "./foreign.ts";
 import { parseImport } from "./format.ts";
-import { readMarkdown } from "./markdown.ts";
 import { type MergeCounts, mergeLines } from "./merge.ts";
+import { type ImportedNotes, importNotes } from "./notes/run.ts";
 import { readZikaron, zikaronDatabaseAt } from "./zikaron.ts";
 
-export interface Imported extends MergeCounts {
+export interface Imported extends Omit<ImportedNotes, "fresh"> {
   ignored_fields: string[];
-  /** The records that had a credential taken out. */
-  redacted: string[];
   knowledge_bases: string[];
-  skipped: string[];
+  /** Of the new ones from notes, the decision records that are superseded or were never in force. */
+  not_current: number;
   text_only: string | null;
 }
 
@@ -47,13 +46,6 @@ async function embedAll(store: MemoryStore, { project, onProgress }: Context): P
   }
 }
 
-async function readForeign(file: string): Promise<Foreign | undefined> {
-  const stats = file === "-" ? undefined : statIfThere(file);
-  const database = stats && zikaronDatabaseAt(resolve(file));
-  if (database) return readZikaron(database);
-  return stats && (stats.isDirectory() || isMarkdown(file)) ? readMarkdown(file) : undefined;
-}
-
 /** Returns the names of those added. A folder in the other tool's project is looked for in this one first. */
 async function adoptCorpora({ corpora, skipped }: Foreign, context: Context): Promise<string[]> {
   const added: string[] = [];
@@ -76,8 +68,11 @@ export function importLines(exported: string[], context: Context): void {
   settleAnchors(view);
 }
 
-export async function importFrom(file: string, context: Context): Promise<Imported> {
-  const foreign = await readForeign(file);
+async function importRecords(
+  file: string,
+  foreign: Foreign | undefined,
+  context: Context,
+): Promise<Partial<Imported> & MergeCounts> {
   const { lines, ignoredFields, redacted } = foreign
     ? { ...linesOf(foreign), ignoredFields: [] }
     : { ...parseImport(await readSource(file), file === "-" ? "Standard input" : file), redacted: [] };
@@ -86,13 +81,28 @@ export async function importFrom(file: string, context: Context): Promise<Import
   const counts = view.store.write(() => mergeLines(view.store, lines));
   settleAnchors(view);
   const knowledge_bases = foreign ? await adoptCorpora(foreign, context) : [];
-  const text_only = await embedAll(view.store, context);
-  return {
-    ...counts,
-    ignored_fields: ignoredFields,
-    redacted,
-    knowledge_bases,
-    skipped: foreign?.skipped ?? [],
-    text_only,
+  return { ...counts, ignored_fields: ignoredFields, redacted, knowledge_bases, skipped: foreign?.skipped ?? [] };
+}
+
+async function importAny(file: string, context: Context): Promise<Partial<Imported> & MergeCounts> {
+  const stats = file === "-" ? undefined : statIfThere(file);
+  const database = stats && zikaronDatabaseAt(resolve(file));
+  if (database) return importRecords(file, readZikaron(database), context);
+  if (!stats || !(stats.isDirectory() || isNoteFile(file))) return importRecords(file, undefined, context);
+  const { fresh, ...imported } = await importNotes(resolve(file), context);
+  return { ...imported, not_current: fresh.filter(({ state }) => state !== "live").length };
+}
+
+export async function importFrom(file: string, context: Context): Promise<Imported> {
+  const imported = await importAny(file, context);
+  const nothing = {
+    not_current: 0,
+    gone: 0,
+    ignored_fields: [],
+    redacted: [],
+    knowledge_bases: [],
+    left_out: [],
+    skipped: [],
   };
+  return { ...nothing, ...imported, text_only: await embedAll(new MemoryView(context).store, context) };
 }

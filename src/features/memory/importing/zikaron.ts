@@ -97,7 +97,7 @@ export function readZikaron(path: string): Foreign {
   }));
   return {
     records,
-    owns: ["gist", "content", "tier", "state", "superseded_by"],
+    owns: [["gist", "content"], ["tier"], ["state", "superseded_by"]],
     corpora: bases.map((base) => corpusOf(dirname(path), base)),
     skipped: [],
   };

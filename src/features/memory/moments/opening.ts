@@ -6,7 +6,7 @@ import { frame, inert } from "../../../core/operation/frame.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { Drifts } from "../anchors/drift.ts";
 import { dueNotice } from "../consolidation/due.ts";
-import { fitOpeners, PREAMBLE } from "../openers.ts";
+import { fitOpeners, isMereRecord, PREAMBLE } from "../openers.ts";
 import { writePolicy } from "../policy.ts";
 import { renderBrief } from "../render.ts";
 import { MemoryView } from "../view.ts";
@@ -28,7 +28,7 @@ function openers(
   const { fitting: gists, rest, roomLeft } = fitOpeners(view, drifts, taken);
   const fitting = gists.map((part) => ({ ...part, cause: { pinned: part.memory.pinned } }));
   let left = roomLeft;
-  for (const part of fitting) {
+  for (const part of fitting.filter(({ memory }) => !isMereRecord(memory))) {
     const text = inert(renderBrief(part.memory, CONTENT_ROOM));
     if (text.length - part.text.length > left) break;
     left -= text.length - part.text.length;

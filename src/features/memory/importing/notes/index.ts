@@ -1,0 +1,3 @@
+export { type DecisionFolder, findDecisionFolders } from "./find.ts";
+export { countNotes } from "./read.ts";
+export { type ImportedNotes, importNotes } from "./run.ts";
