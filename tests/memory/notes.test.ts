@@ -3,6 +3,7 @@ import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { findProject } from "../../src/core/project/project.ts";
 import { loadNotes } from "../../src/features/memory/index.ts";
 import { newId } from "../../src/features/memory/record.ts";
+import { GITHUB_TOKEN } from "../support/lessons.ts";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
 
 const dump = async (box) => Bun.JSONL.parse((await box.run(["memory", "export"])).stdout);
@@ -194,4 +195,18 @@ test("Claude Code's memory folder is found by its settings, but not by a clone's
   expect(found()).toBe(box.path("../me/local"));
   box.git("add", "--force", ".claude");
   expect(found()).toBe(box.path("../me/user"));
+});
+
+test("an old record is not stale on arrival, and a gist that is cut short holds no part of a credential", async () => {
+  await using box = new Sandbox({ model: false });
+  box.write("src/queue.ts", "export const queue = 1;\n");
+  box.write(
+    "adr/1-a.md",
+    `# Queue\n\nDate: 2015-01-01\n\n## Decision\n\nsrc/queue.ts ${"x".repeat(185)} ${GITHUB_TOKEN}\n`,
+  );
+  box.git("add", ".");
+  expect(await bringIn(box)).toMatchObject({ redacted: ["1-a.md"] });
+  const { stdout } = await box.run(["memory", "list"]);
+  expect(stdout).not.toContain("STALE");
+  expect(stdout).not.toContain(GITHUB_TOKEN.slice(0, 12));
 });

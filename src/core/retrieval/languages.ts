@@ -3,7 +3,7 @@ import { once } from "../base/once.ts";
 import type { Language } from "./snowball.ts";
 import { STOP_WORDS } from "./stop-words.ts";
 
-const SAMPLE = 800;
+const SAMPLE = 400;
 
 const LATIN = /[a-z\u00c0-\u024f]{3}/i;
 const CYRILLIC = /[\u0400-\u04ff]{3}/;

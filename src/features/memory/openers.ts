@@ -2,7 +2,7 @@
 import { once } from "../../core/base/once.ts";
 import { frame, inert } from "../../core/operation/frame.ts";
 import type { Drifts } from "./anchors/drift.ts";
-import { fileKeyIn } from "./importing/notes/keys.ts";
+import { isFromNote } from "./importing/notes/keys.ts";
 import { NO_AUTHORITY } from "./moments/shown.ts";
 import { writePolicy } from "./policy.ts";
 import type { Marked, Memory, Summary } from "./record.ts";
@@ -26,7 +26,7 @@ interface Openers {
 }
 
 /** An imported decision record, whose content is a whole document. */
-export const isMereRecord = (memory: Memory): boolean => !memory.pinned && fileKeyIn(memory) !== undefined;
+export const isMereRecord = (memory: Memory): boolean => !memory.pinned && isFromNote(memory);
 
 const rankOf = (memory: Memory): number => (memory.pinned ? 0 : isMereRecord(memory) ? 3 : memory.shared ? 2 : 1);
 

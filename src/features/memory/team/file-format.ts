@@ -18,8 +18,6 @@ import {
 } from "../record.ts";
 import type { TeamNote } from "./notes.ts";
 
-const LINE_END = /\r*\n|\r/;
-
 const lowered = v.pipe(v.string(), v.trim(), v.toLowerCase());
 const oneOrMany = v.pipe(
   v.unknown(),
@@ -57,8 +55,8 @@ function conflictLine(lines: string[]): number {
 
 /** Throws, with the cause, where the file is no memory. */
 export function parseNote(path: string, text: string): TeamNote {
-  const lines = text.trimStart().split(LINE_END);
-  const conflict = conflictLine(text.split(LINE_END));
+  const lines = text.trimStart().split(/\r*\n/);
+  const conflict = conflictLine(text.split(/\r*\n/));
   if (conflict) throw refusal(`It has conflict markers from line ${conflict}.`);
   const { fields, lineCount } = frontMatterOf(lines);
   const isEmptyMatter = lineCount > 0 && lines.slice(1, lineCount - 1).every((line) => /^\s*(#|$)/.test(line));

@@ -1,6 +1,7 @@
 // Decision records in the styles of Nygard, MADR and log4brains, and what teams have made of them.
 import { basename, dirname } from "node:path";
 import { startOf } from "../../../../core/base/words.ts";
+import { redact } from "../../../../core/secrets/redaction.ts";
 import { firstSentence, hasWords, joined, paragraphsOf, plainLine } from "./gist.ts";
 import { labeller, type Note, type Page, partOf, type Section, textField, textOf, without } from "./page.ts";
 import { type Standing, SUPERSEDED_BY, standingOf } from "./status.ts";
@@ -19,7 +20,7 @@ export interface DecisionRecord extends Note {
 const named = (names: string): RegExp => new RegExp(`^[^\\p{L}]*(?:${names})[^\\p{L}]*$`, "iu");
 const STATUS = named("(?:current |decision )?status|state|statut|estado|stato|статус|ステータス|状態|状态");
 const DECISION = named(
-  "(?:the |our |final )?decisions?(?: outcome| made| and \\w+)?|outcome|what|entscheidung|décision|decisión|decisão|decisione|решение|決定(?:事項)?|决策|决定",
+  "(?:the |our |final )?decisions?(?: outcome| made| and \\w+)?|outcome|entscheidung|décision|decisión|decisão|decisione|решение|決定(?:事項)?|决策|决定",
 );
 const CONTEXT = named(
   "(?:context|contexte|contexto|contesto|kontext|контекст|背景|コンテキスト).*|consequences|rationale|considered options",
@@ -51,10 +52,9 @@ const cellsOf = (row = ""): string[] => (row.includes("|") ? row.replace(/^\s*\|
 function stated(page: Page, name: RegExp, end = page.lines.length): string {
   const field = page.fields.keys().find((key) => name.test(key));
   if (field) return textField(page, field);
+  const section = page.sections.find(({ title }) => name.test(title));
   for (const [at, line] of page.prose.slice(0, end).entries()) {
-    const index = page.sections.findIndex((one) => one.at === at && name.test(one.title));
-    const section = page.sections[index];
-    if (section) return textOf(page, section.from, section.to);
+    if (section?.at === at) return textOf(page, section.from, section.to);
     const isHeader = /^[\s|:]*-[\s|:-]*$/.test(page.prose[at + 1] ?? "") && cellsOf(line).length > 0;
     const column = isHeader ? cellsOf(line).findIndex((cell) => name.test(cell)) : -1;
     const [, label = "", value = ""] = LABELLED.exec(line) ?? [];
@@ -120,11 +120,11 @@ function recordOf(page: Page, path: string, label: string): DecisionRecord {
     (text) => /\d|\]\(|\.md\b/.test(text) && !/[<{]|\b(?:ADR-)?[NX]{3}/i.test(text),
   );
   const fullStatus = [own, ...replacedBy.map((text) => `Superseded by ${text}`)].join("\n");
-  const [standing, said] = standingOf(fullStatus);
+  const [standing, said] = standingOf(redact(fullStatus));
   const status = startOf(said, 200);
   const mark = standing === "partly superseded" ? standing : standing === "unknown" && `status: ${startOf(said, 40)}`;
 
-  const outcome = page.sections.find((one) => DECISION.test(one.title));
+  const outcome = page.sections.find((one) => DECISION.test(one.title) || one.title === "What");
   const decided = outcome ? textOf(page, outcome.from, outcome.to) : stated(page, DECISION);
   const gist = gistOf(title, decided);
   const body = heading ? [textOf(page, 0, heading.at), textOf(page, heading.from)] : [textOf(page)];
@@ -148,7 +148,7 @@ function recordOf(page: Page, path: string, label: string): DecisionRecord {
 /** By its parts alone. Plans and tickets have a status too, so that is not enough. */
 function hasShape(page: Page): boolean {
   const hasStatus = paragraphsOf(statusOf(page)).length > 0;
-  const has = (part: RegExp): boolean => page.sections.some(({ title }) => title !== "What" && part.test(title));
+  const has = (part: RegExp): boolean => page.sections.some(({ title }) => part.test(title));
   if (hasStatus)
     return has(DECISION) || hasWords(stated(page, named("decision"))) || ADR_NUMBER.test(headingOf(page)?.title ?? "");
   return headingOf(page) !== undefined && has(DECISION) && has(CONTEXT);

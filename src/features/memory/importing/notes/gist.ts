@@ -1,4 +1,5 @@
 import { startOf } from "../../../../core/base/words.ts";
+import { redact } from "../../../../core/secrets/redaction.ts";
 
 const SENTENCE_WORDS = 30;
 const SENTENCE_CHARACTERS = 220;
@@ -62,9 +63,9 @@ export function paragraphsOf(markdown: string): string[] {
 /** A title or a description. As a heading, it cannot be taken for a list. */
 export const plainLine = (markdown: string): string => paragraphsOf(`# ${markdown.replace(/\s+/g, " ")}`).join(" ");
 
-/** One that only leads in, such as "We will:", takes what follows it. */
+/** One that only leads in, such as "We will:", takes what follows it. Half a credential could not be found later. */
 export function firstSentence(markdown: string): string {
-  const [first = "", ...rest] = paragraphsOf(markdown);
+  const [first = "", ...rest] = paragraphsOf(redact(markdown));
   const leadsIn = /(?:[:：,]|\bbecause)$/.test(first);
   const opening = leadsIn
     ? `${first} ${rest

@@ -9,23 +9,22 @@ import { isNoteFile } from "../../markdown-files.ts";
 import type { Memory } from "../../record.ts";
 
 const KEY_LIMIT = 256;
+const PATH_LIMIT = 200;
 const ERASED_FILE = "erased-notes";
 
-export const fileKeyOf = ({ root }: Project, file: string): string =>
-  (pathIn(root, file) ?? file).replaceAll("#", "%23");
+export function fileKeyOf({ root }: Project, file: string): string {
+  const path = (pathIn(root, file) ?? file).replaceAll("#", "%23");
+  return path.length <= PATH_LIMIT ? path : `/${shortHash(path)}/${path.slice(-PATH_LIMIT).toWellFormed()}`;
+}
 
 export const fitted = (key: string): string =>
   key.length <= KEY_LIMIT ? key.trim() : `${startOf(key, KEY_LIMIT - 16)}${shortHash(key)}`;
 
-/** The file that a memory was imported from, as its key has it. */
-export function fileKeyIn({ key }: Pick<Memory, "key">): string | undefined {
-  const [file = ""] = key?.split("#") ?? [];
-  return isNoteFile(file) ? file : undefined;
-}
+export const isFromNote = ({ key }: Pick<Memory, "key">): boolean => isNoteFile(key?.split("#")[0] ?? "");
 
 /** Keeps its id and a hash of its key, and nothing of its text, so that the next import does not bring it back. */
 export function noteErased({ stateDir }: Project, { id, key }: Memory): void {
-  if (key && fileKeyIn({ key }))
+  if (key && isFromNote({ key }))
     appendFileSync(join(stateDir, ERASED_FILE), `${id} ${shortHash(key)}\n`, { mode: 0o600, flush: true });
 }
 

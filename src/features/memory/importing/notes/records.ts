@@ -7,7 +7,7 @@ import { isWithin } from "../../../../core/shell/paths.ts";
 import { type Memory, newId, type Version } from "../../record.ts";
 import type { MemoryStore } from "../../store.ts";
 import type { Foreign } from "../foreign.ts";
-import { erasedNotes, fileKeyIn, fileKeyOf, fitted } from "./keys.ts";
+import { erasedNotes, fileKeyOf, fitted, isFromNote } from "./keys.ts";
 import type { Note } from "./page.ts";
 import type { NoteFile, Notes } from "./read.ts";
 import { type Placed, successorsAmong } from "./succession.ts";
@@ -37,9 +37,9 @@ function updateKeys(store: MemoryStore, { files }: Notes, project: Project): voi
 function importedBefore(store: MemoryStore, { path, files }: Notes, project: Project): Memory[] {
   const read = new Set(files.map(({ file }) => fileKeyOf(project, file)));
   return store.where("key IS NOT NULL").filter((memory) => {
-    const key = fileKeyIn(memory);
-    const file = key && resolve(project.root, key.replaceAll("%23", "#"));
-    return file && (read.has(key) || (isWithin(file, path) && !statIfThere(file)));
+    const [key = ""] = memory.key?.split("#") ?? [];
+    const file = resolve(project.root, key.replaceAll("%23", "#"));
+    return read.has(key) || (isFromNote(memory) && isWithin(file, path) && !statIfThere(file));
   });
 }
 
@@ -78,7 +78,7 @@ function identify(store: MemoryStore, entries: Entry[], earlier: Memory[]): Memo
 function stateOf(record: Placed, successor: Entry | undefined, isStored: boolean): Partial<Version> {
   if (successor && isStored) return { state: "superseded", superseded_by: successor.id };
   if (record.standing === "superseded" || record.standing === "not in force")
-    return { state: "retired", reason: redact(`Its record says: ${record.status}`) };
+    return { state: "retired", reason: `Its record says: ${record.status}` };
   return successor ? { state: "retired", reason: `It is superseded by ${successor.source.name}.` } : {};
 }
 

@@ -32,15 +32,16 @@ export async function importNotes(path: string, context: Context): Promise<Impor
     const { lines, redacted } = linesOf(foreign);
     const freshIds = lines.flatMap(({ id }) => (id && !store.get(id) ? id : []));
     const counts = mergeLines(store, lines);
+    const fresh = freshIds.flatMap((id) => store.get(id) ?? []);
+    // A record's status says whether it still holds, however much the files have changed since its date.
+    for (const { id, kind } of fresh) if (kind === "decision") store.anchorAgain(id, []);
     // One that somebody has changed here since is theirs.
     const untouched = gone.filter(({ state, author }) => state === "live" && author === "import");
     for (const memory of untouched)
       store.revise(memory, { state: "retired", reason: "Its note is gone from the files.", author: "import" });
     return {
       ...counts,
-      fresh: freshIds
-        .flatMap((id) => store.get(id) ?? [])
-        .map(({ id, gist, kind, state }) => ({ id, gist, kind, state })),
+      fresh: fresh.map(({ id, gist, kind, state }) => ({ id, gist, kind, state })),
       gone: untouched.length,
       redacted,
       left_out: [...notes.leftOut, ...[...erased].map((name) => `${name}: a note of it was erased here`)],
