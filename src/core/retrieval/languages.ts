@@ -4,6 +4,9 @@ import type { Language } from "./snowball.ts";
 import { STOP_WORDS } from "./stop-words.ts";
 
 const SAMPLE = 400;
+const PLAINLY_ENGLISH = 3;
+/** Between spaces, so that the `de` of a path or an address is none. */
+const SHORT_WORD = /(?:^|(?<=\s))[a-z\u00df-\u024f]{1,8}(?=[.,:;!?]?(?:\s|$))/g;
 
 const LATIN = /[a-z\u00c0-\u024f]{3}/i;
 const CYRILLIC = /[\u0400-\u04ff]{3}/;
@@ -49,11 +52,16 @@ export const isWrittenAs = (language: Language, text: string): boolean => (OWN_S
 /** The language with the most of its common words in the text, if that beats English. */
 function byCommonWords(text: string): Language | "en" | undefined {
   const sample = text.slice(0, SAMPLE).toLowerCase();
+  const seen = new Set<string>();
   const votes = new Map<Language, number>();
   let english = 0;
-  for (const word of new Set(sample.split(/[.,:;!?]?\s+/))) {
-    if (STOP_WORDS.has(word)) english++;
-    for (const language of languagesByWord().get(word) ?? []) votes.set(language, (votes.get(language) ?? 0) + 1);
+  for (const [word] of sample.matchAll(SHORT_WORD)) {
+    const languages = languagesByWord().get(word);
+    const isEnglish = STOP_WORDS.has(word);
+    if (!(languages || isEnglish) || seen.has(word)) continue;
+    seen.add(word);
+    if (isEnglish && ++english >= PLAINLY_ENGLISH && votes.size === 0) break;
+    for (const language of languages ?? []) votes.set(language, (votes.get(language) ?? 0) + 1);
   }
   const [language, count = 0] = [...votes].sort((a, b) => b[1] - a[1])[0] ?? [];
   // One such word may be a name in code, unless accents bear it out.
