@@ -1,7 +1,9 @@
 import type { EventKind, HookEvent, ToolKind } from "../core/call/event.ts";
+import type { Transcript } from "../core/call/transcript.ts";
 import type { Outcome } from "../core/decision/decision.ts";
 import type { Capacity } from "../core/decision/pipeline.ts";
 import type { Subagent } from "../core/operation/component.ts";
+import type { Checkouts } from "../core/project/checkouts.ts";
 import type { Project } from "../core/project/project.ts";
 import type { FileEdit } from "./file-edit.ts";
 import type { Fields } from "./payload.ts";
@@ -76,6 +78,13 @@ export interface HookFormat {
   write(event: HookEvent, reply: Outcome): Output;
 }
 
+export interface TranscriptReader {
+  /** Those under the user's home that began in one of these folders, or below one. Only their first lines are read. */
+  find(checkouts: Checkouts): Transcript[];
+  /** Undefined for a file that is no transcript. `cwd` is for a format that does not say where its session began. */
+  open(file: string, cwd?: string): Transcript | undefined;
+}
+
 export interface Harness {
   name: string;
   title: string;
@@ -93,4 +102,5 @@ export interface Harness {
   /** Where an MCP call's metadata has the id that the hook before it saw. */
   callIdKey?: string;
   installer(): Promise<Installer>;
+  transcripts?(): Promise<TranscriptReader>;
 }

@@ -18,6 +18,7 @@ export const DEFAULT_HARNESS: Harness = {
   launchDir: () => variables().CLAUDE_PROJECT_DIR || undefined,
   callIdKey: "claudecode/toolUseId",
   installer: async () => (await import("./claude-code/installer.ts")).installer,
+  transcripts: async () => (await import("./claude-code/transcripts.ts")).transcripts,
 };
 
 interface Traits extends Omit<Harness, "ambientActor" | "installer"> {
@@ -43,6 +44,7 @@ export const HARNESSES: Harness[] = [
     hasSent: ({ turn_id, tool_name }) => turn_id !== undefined || tool_name === "apply_patch",
     hooks: once(async () => (await import("./codex/hooks.ts")).hooks),
     layout: async () => (await import("./codex/layout.ts")).layout,
+    transcripts: async () => (await import("./codex/transcripts.ts")).transcripts,
   }),
   withShellLines({
     name: "gemini-cli",
@@ -52,6 +54,7 @@ export const HARNESSES: Harness[] = [
     hasSent: ({ hook_event_name }) => /^(?:Before|After)(?:Tool|Agent)$/.test(String(hook_event_name)),
     hooks: once(async () => (await import("./gemini-cli/hooks.ts")).hooks),
     layout: async () => (await import("./gemini-cli/layout.ts")).layout,
+    transcripts: async () => (await import("./gemini-cli/transcripts.ts")).transcripts,
   }),
   withShellLines({
     name: "kiro",

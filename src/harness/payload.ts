@@ -59,10 +59,12 @@ export const callIdFor = (tool: string, input: Fields): string =>
 const UNTYPED_PROMPT =
   /^\s*(?:<(?:[a-z]+-)*(?:notification|message|reminder|stdout|stderr|caveat)[\s>]|<(?:channel|tick)[\s>]|<<autonomous-loop|Stop hook feedback:|Rutter(?::| \())/;
 
+export const isTyped = (prompt: string): boolean => prompt !== "" && !UNTYPED_PROMPT.test(prompt);
+
 export const promptOf = (text: string, isSubagents = false): EventDetails => ({
   kind: "prompt",
   text,
-  typedByPerson: text !== "" && !isSubagents && !UNTYPED_PROMPT.test(text),
+  typedByPerson: !isSubagents && isTyped(text),
 });
 
 export const sessionStartOf = (source: unknown): EventDetails => ({
@@ -154,7 +156,7 @@ export const reader =
     return details && { agent: "main", cwd: cwdOf(payload), ...sourceOf(payload), ...details };
   };
 
-export const pathsOf = ({ actions }: ToolCall): string[] =>
+export const pathsOf = ({ actions }: Pick<ToolCall, "actions">): string[] =>
   actions.flatMap((action) => ("path" in action ? action.path : []));
 
 export const asJson = (fields: Fields): Output => {

@@ -25,5 +25,5 @@ export interface Transcript {
   bytes: number;
   modifiedAt: number;
   /** In order, and read as they are asked for. `fromByte` passes over what a file of that size held, where the format allows. */
-  steps(fromByte?: number): AsyncIterable<Step>;
+  steps(fromByte?: number): Iterable<Step>;
 }

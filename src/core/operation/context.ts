@@ -1,3 +1,4 @@
+import type { Transcript } from "../call/transcript.ts";
 import type { Project } from "../project/project.ts";
 import type { Embedder } from "../retrieval/embedder.ts";
 import type { OnProgress } from "../retrieval/model-files.ts";
@@ -52,6 +53,8 @@ export interface Context {
   surface: Surface;
   resources: Resources;
   inventory(): Promise<Inventory>;
+  /** This project's past sessions with any agent, by their last change, oldest first. Read them only once a person has agreed. */
+  transcripts(): Promise<Transcript[]>;
   /** The way to the model. */
   service?: ServiceLink;
   /** Only in the service, once the model is loaded. */

@@ -9,7 +9,7 @@ import { redact } from "../../core/secrets/redaction.ts";
 import { explain } from "../../core/store/explain.ts";
 import { lossWarnings } from "../../core/store/losses.ts";
 import { HARNESSES } from "../../harness/index.ts";
-import { inventory } from "../registry/components.ts";
+import { inventory, transcriptsOf } from "../registry/components.ts";
 import { linkTo } from "../service/client.ts";
 import { readInput, skim } from "./arguments.ts";
 import { commandsUnder, looksAtFiles, NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
@@ -80,6 +80,7 @@ async function execute(operation: Operation, input: unknown, place: Place, json:
         ? (await import("../../core/call/shell-callers.ts")).shellCaller(project, session, process.argv.slice(2))
         : { actor: TERMINAL_ACTOR }),
       inventory,
+      transcripts: transcriptsOf(project),
       surface: "cli",
       wantsJson: json,
       service: linkTo(project),

@@ -4,7 +4,7 @@ import { type Context, Resources } from "../../core/operation/context.ts";
 import { type Operation, parseInput, perform } from "../../core/operation/operation.ts";
 import { findProject } from "../../core/project/project.ts";
 import { hasState } from "../../core/project/state.ts";
-import { inventory } from "../registry/components.ts";
+import { inventory, transcriptsOf } from "../registry/components.ts";
 import { requireSoundConfig } from "../registry/settings.ts";
 import { linkTo } from "../service/client.ts";
 import { FIXED_INPUT, type Name } from "./allowlist.ts";
@@ -32,6 +32,7 @@ export async function call(operation: Operation, body: string, starter: Context)
     project,
     resources,
     inventory,
+    transcripts: transcriptsOf(project),
     actor,
     agent,
     model,

@@ -18,7 +18,14 @@ import type { Harness, Output } from "../../harness/harness.ts";
 import { DEFAULT_HARNESS, harnessNamed, senderOf } from "../../harness/index.ts";
 import type { Fields } from "../../harness/payload.ts";
 import type { ComponentName } from "../registry/components.ts";
-import { componentsIn, decidersOf, inventory, judgeWants, notedComponents } from "../registry/components.ts";
+import {
+  componentsIn,
+  decidersOf,
+  inventory,
+  judgeWants,
+  notedComponents,
+  transcriptsOf,
+} from "../registry/components.ts";
 import { hookLinkTo, spawnService } from "../service/client.ts";
 import type { HookCall } from "../service/protocol.ts";
 
@@ -79,7 +86,15 @@ async function run(call: HookCall, host: Host, onProject: (project: Project) => 
   const service = hookLinkTo(project, () => {
     needsSearch = true;
   });
-  const place = { project, resources, inventory, service, surface: "hook", isTrial: isTrial() } as const;
+  const place = {
+    project,
+    resources,
+    inventory,
+    transcripts: transcriptsOf(project),
+    service,
+    surface: "hook",
+    isTrial: isTrial(),
+  } as const;
   using facts = new Facts(event, place, components.join(), call.delivery);
   // Whoever needs the files meets the same fault.
   await facts.lookAhead().catch(() => {});

@@ -11,7 +11,7 @@ import { explain } from "../../core/store/explain.ts";
 import { lossWarnings } from "../../core/store/losses.ts";
 import type { Harness } from "../../harness/harness.ts";
 import { callIdFor, textIn } from "../../harness/payload.ts";
-import { inventory } from "../registry/components.ts";
+import { inventory, transcriptsOf } from "../registry/components.ts";
 import { requireSoundConfig } from "../registry/settings.ts";
 import { linkTo } from "../service/client.ts";
 
@@ -95,6 +95,7 @@ export async function callTool(
       agent: caller?.agent,
       model: caller?.model,
       inventory,
+      transcripts: transcriptsOf(project),
       surface: "mcp",
       mayExecute: session.allows.execute,
       shownUpTo: Number(skip) + RESULT_LIMIT,

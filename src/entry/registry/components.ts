@@ -1,4 +1,5 @@
 import type { EventKind, ToolKind } from "../../core/call/event.ts";
+import type { Transcript } from "../../core/call/transcript.ts";
 import type { Decider } from "../../core/decision/decision.ts";
 import type { Judge } from "../../core/decision/wants.ts";
 import type { Feature, FeatureIndex } from "../../core/operation/component.ts";
@@ -134,6 +135,9 @@ export const judgeWants: Judge = async (wants, facts) =>
 
 export const inventory = async (): Promise<Inventory> =>
   (await import("./inventory.ts")).inventoryOf(await loadFeatures());
+
+export const transcriptsOf = (project: Project) => async (): Promise<Transcript[]> =>
+  (await import("./transcripts.ts")).findTranscripts(project);
 
 export const loadFeatures = async (names = COMPONENT_NAMES): Promise<Feature[]> =>
   Promise.all((await indexesOf(names)).map(async ({ load }) => (await load()).feature));

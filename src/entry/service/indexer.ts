@@ -5,7 +5,7 @@ import { logFailure } from "../../core/project/log.ts";
 import { findProject, type Project } from "../../core/project/project.ts";
 import { catchUp } from "../../core/retrieval/catch-up.ts";
 import { explain } from "../../core/store/explain.ts";
-import { inventory, loadFeatures } from "../registry/components.ts";
+import { inventory, loadFeatures, transcriptsOf } from "../registry/components.ts";
 
 /** Runs a feature's own job. Without one, it fetches the model and embeds what waits, at low priority. */
 export async function main(args: string[]): Promise<void> {
@@ -13,7 +13,14 @@ export async function main(args: string[]): Promise<void> {
   try {
     project = findProject(flagValue(args, "project") ?? ".");
     using resources = new Resources(project);
-    const context: Context = { project, resources, inventory, actor: "indexer", surface: "indexer" };
+    const context: Context = {
+      project,
+      resources,
+      inventory,
+      transcripts: transcriptsOf(project),
+      actor: "indexer",
+      surface: "indexer",
+    };
     const name = flagValue(args, "job") ?? "vectors";
     if (name === "upkeep") return await (await import("../backup/upkeep.ts")).keepUp(context);
     const features = name === "model" ? [] : await loadFeatures();

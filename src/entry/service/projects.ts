@@ -9,7 +9,7 @@ import type { Project } from "../../core/project/project.ts";
 import { kindOf } from "../../core/shell/disk.ts";
 import { anyDatabaseReplaced } from "../../core/store/open.ts";
 import { isStateWanted } from "../../core/store/presence.ts";
-import { IDLE_SECONDS, inventory } from "../registry/components.ts";
+import { IDLE_SECONDS, inventory, transcriptsOf } from "../registry/components.ts";
 import { isEnabled, settingsOf } from "./client.ts";
 import type { PartStatus } from "./protocol.ts";
 
@@ -49,7 +49,14 @@ export class OpenProject {
     requireWritableState(project);
     this.identity = fileIdentity(project.stateDir);
     this.resources = new Resources(project, true);
-    this.work = open({ project, resources: this.resources, inventory, actor: "service", surface: "service" });
+    this.work = open({
+      project,
+      resources: this.resources,
+      inventory,
+      transcripts: transcriptsOf(project),
+      actor: "service",
+      surface: "service",
+    });
     this.work.then(
       (work) => {
         this.opened = work;

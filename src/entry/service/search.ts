@@ -7,7 +7,7 @@ import { logFailure } from "../../core/project/log.ts";
 import { findProject } from "../../core/project/project.ts";
 import { hasState } from "../../core/project/state.ts";
 import { requireWritable } from "../../core/store/database.ts";
-import { inventory, loadFeatures, SEARCHING } from "../registry/components.ts";
+import { inventory, loadFeatures, SEARCHING, transcriptsOf } from "../registry/components.ts";
 import { holdsUnusedModel, ModelKeeper } from "./model-keeper.ts";
 import type { Projects, ProjectWork } from "./projects.ts";
 import type { Reply } from "./protocol.ts";
@@ -48,6 +48,7 @@ async function work(connection: Connection, projects: Projects): Promise<Reply> 
     project,
     resources,
     inventory,
+    transcripts: transcriptsOf(project),
     actor: job.actor,
     surface: "service",
     embedder: keeper?.embedder,

@@ -54,7 +54,7 @@ function useOf({ tool_name, mcp_context }: Fields, input: Fields): ToolUse {
 }
 
 /** Only its own closing lines count, since the command may print the like. */
-function endingOf(text: string): ShellEnding {
+export function endingOf(text: string): ShellEnding {
   const [whole, output = "", code = "0", signal] =
     /^(?:<untrusted_context>\n)?Output: ([\s\S]*?)(?:\nExit Code: (\d+))?(\nSignal: .*)?(?:\nBackground PIDs: .*)?\nProcess Group PGID: \d+\s*(?:<\/untrusted_context>)?\s*$/.exec(
       text,
