@@ -1,10 +1,11 @@
-// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [tasks] [knowledge] [scale] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [tasks] [knowledge] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { primeModelCache } from "../support/sandbox.ts";
 import { evidenceBench } from "./evidence.ts";
 import { guardBench } from "./guard.ts";
+import { historyBench } from "./history.ts";
 import { hooksBench } from "./hooks.ts";
 import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
 import { memoryMoments } from "./memory-moments.ts";
@@ -23,12 +24,13 @@ const { values, positionals } = parseArgs({
     data: { type: "string" },
     sets: { type: "string" },
     transcripts: { type: "string" },
+    deja: { type: "string" },
     repo: { type: "string" },
     memories: { type: "string", default: "10000" },
     "no-peers": { type: "boolean" },
   },
 });
-const [dataDir, transcripts, repo] = [values.data, values.transcripts, values.repo].map(
+const [dataDir, transcripts, repo, deja] = [values.data, values.transcripts, values.repo, values.deja].map(
   (dir) => dir && resolve(process.env.INIT_CWD ?? ".", dir),
 );
 const sets = memorySets(dataDir);
@@ -45,6 +47,7 @@ const PARTS = {
   replay: () => transcripts && replayBench(transcripts, values.sets),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
+  history: () => transcripts && historyBench(transcripts, { repo, deja, only: values.sets }),
   whole: wholeBench,
   fit: async () => (await import("./fit.ts")).printCalibrations(sets),
 };
@@ -56,7 +59,7 @@ if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Objec
 await primeModelCache();
 if (
   options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "tasks", "scale"].includes(part))
+  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "tasks", "scale", "history"].includes(part))
 ) {
   await installZikaron();
   console.log(

@@ -5,10 +5,12 @@ import { codeOf } from "../base/failure.ts";
 import { sizeOf } from "../base/stat.ts";
 import type { Context } from "../operation/context.ts";
 import { hasState } from "../project/state.ts";
+import { redact } from "../secrets/redaction.ts";
 import type { Inventory } from "../store/inventory.ts";
 import { discardDatabase } from "../store/open.ts";
 import { Phrases, replacing } from "../store/phrases.ts";
-import { fileHolds, piecesOf, scrub } from "../store/traces.ts";
+import { fileHolds, piecesOf, scrub, TELLING_LENGTH } from "../store/traces.ts";
+import { noteErased } from "./erased-texts.ts";
 
 function* filesUnder(stateDir: string, folder: string, spared: string[]): Generator<string> {
   for (const entry of readdirSync(`${stateDir}/${folder}`, { withFileTypes: true })) {
@@ -25,6 +27,7 @@ function dropFiles(stateDir: string, inventory: Inventory, pieces: string[], phr
       [database?.file ?? [], companions, folder ?? []].flat(),
     ),
     ...inventory.expendable.map(({ file }) => file),
+    ...inventory.scratch.flatMap(({ folder, erase }) => (erase ? folder : [])),
     ...inventory.bookkeeping,
   ];
   for (const name of [...filesUnder(stateDir, "", spared)]) {
@@ -40,12 +43,24 @@ function dropFiles(stateDir: string, inventory: Inventory, pieces: string[], phr
   }
 }
 
+/** A line of no sentence, such as a password on its own, is among no text's pieces. */
+const tellingLinesOf = (text: string): string[] =>
+  text.split("\n").flatMap((line) => (line.trim().length >= TELLING_LENGTH ? line.trim() : []));
+
+/** What is read again is redacted before it is compared. A secret that is known for one is gone by then. */
+const asStored = (phrase: string): string[] => [
+  phrase,
+  ...(/^\[[^\]]*\]$/.test(redact(phrase)) ? [] : [redact(phrase)]),
+];
+
 /** Call while the texts are still stored, so that a failure here can be made good. A `phrase` counts however short it is. */
 export async function eraseDisposable(context: Context, texts: string[], phrase?: Phrases): Promise<void> {
   const { project, resources } = context;
   if (!hasState(project)) return;
   const inventory = await context.inventory();
   const pieces = [...new Set([...texts, ...(phrase?.all ?? [])].flatMap(piecesOf))];
+  noteErased(project, [...pieces, ...texts.flatMap(tellingLinesOf), ...(phrase?.spellings ?? []).flatMap(asStored)]);
+  for (const { erase } of inventory.scratch) await erase?.(project);
   const copies = new Phrases([...pieces, ...(phrase?.all ?? [])]);
   for (const { file, open } of inventory.expendable) {
     if (sizeOf(`${project.stateDir}/${file}`) === 0) continue;

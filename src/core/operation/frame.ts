@@ -9,3 +9,9 @@ export function inert(text: string): string {
 export function frame(tag: string, text: string, limit = 8200): string {
   return `<rutter-${tag}>\n${startOf(inert(text), limit)}\n</rutter-${tag}>`;
 }
+
+/** In a fence that the text cannot close. */
+export function fenced(text: string): string {
+  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return `${fence}\n${text}\n${fence}`;
+}

@@ -16,6 +16,8 @@ export interface Scratch {
   days?: number;
   /** In place of the bounds here. */
   trim?(project: Project, scratch: Scratch): void;
+  /** In place of dropping its files that hold a text: takes out all that has been noted as erased. */
+  erase?(project: Project): Promise<void>;
   /** It repeats what the project's files say, so a text in it is no copy of a memory or a run. */
   mirrorsFiles?: boolean;
   /** For files that do not hold their bytes as they are. It is given one piece at a time. */

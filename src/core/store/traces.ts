@@ -8,7 +8,7 @@ import { scalar } from "./database.ts";
 import { textColumnsOf } from "./tables.ts";
 
 /** Anything shorter would be found in what has nothing to do with the text. */
-const TELLING_LENGTH = 16;
+export const TELLING_LENGTH = 16;
 const PIECES_OF_A_TEXT = 200;
 const CHUNK_BYTES = 4 * 1024 * 1024;
 /** Writing this much afresh holds other writers for a few tenths of a second. */

@@ -1,5 +1,6 @@
 import { CALLS_FOLDER } from "../../core/call/open-calls.ts";
 import { APPROVALS_FOLDER } from "../../core/decision/approvals.ts";
+import { ERASED_FILE } from "../../core/erase/erased-texts.ts";
 import type { Feature } from "../../core/operation/component.ts";
 import type { Inventory } from "../../core/store/inventory.ts";
 import { openMarks, SESSIONS_FILE } from "../../core/store/marks.ts";
@@ -30,6 +31,6 @@ export const inventoryOf = (features: Feature[]): Inventory => ({
   ],
   bookkeeping: [
     ...["backups", "damaged", MARKS_FOLDER, PRESENCE_FOLDER, "upkeep", "restoring", "indexer.lock"],
-    ...["clone.json", "install-", "mcp-token", "loose.git", ".gitignore"],
+    ...["clone.json", "install-", "mcp-token", "loose.git", ".gitignore", ERASED_FILE],
   ],
 });

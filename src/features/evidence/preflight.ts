@@ -6,6 +6,7 @@ import { ageOf, listed, startOf } from "../../core/base/words.ts";
 import { inert } from "../../core/operation/frame.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
+import { historyOfPaths, type PastChange } from "../knowledge/index.ts";
 import { scopeOfPaths } from "./checks/inputs.ts";
 import { checksFor } from "./checks/readers.ts";
 import { fromRoot } from "./checks/run-checks.ts";
@@ -17,6 +18,8 @@ import { commandsFor } from "./claims/wording.ts";
 import type { Ledger } from "./ledger/ledger.ts";
 
 const LOOKBACK = 3000;
+/** Of sessions, of commits and of companions, where no limit is given. */
+const FROM_HISTORY = 5;
 
 interface PastFailure {
   command: string;
@@ -62,14 +65,18 @@ function errorIn({ output = "", failures = [] }: Partial<RunText>): string {
   return startOf(lines.find((line) => TELLS_OF_ERROR.test(line)) ?? lines.at(-1) ?? "", 200);
 }
 
+const changeLine = ({ date, branch, agent, about, open }: PastChange): string =>
+  `${[date.slice(0, 10), branch, agent].filter(Boolean).join(", ")}${about && `: ${about}`} (\`${open}\`)`;
+
 export const preflight = defineOperation({
   name: "preflight",
-  summary: "Before changing these paths: their past failures and fixes, their memories, and the checks to run.",
+  summary:
+    "Before changing these paths: their past failures and fixes, their memories and history, and the checks to run.",
   tier: "read",
   input: v.strictObject({
     scope_path: v.optional(v.array(v.string()), []),
     from_git: switchedOff,
-    limit: v.optional(wholeNumber(1, 100), 10),
+    limit: v.optional(wholeNumber(1, 100)),
   }),
   cli: {
     positionals: ["scope_path"],
@@ -77,11 +84,12 @@ export const preflight = defineOperation({
     help: {
       scope_path: "Files, folders or globs",
       from_git: "The files that are not committed yet",
-      limit: "How many failures and memories",
+      limit: "How many of each; by default 10, and 5 from the history",
     },
   },
   ignoresConfig: true,
-  async run({ scope_path, from_git, limit }, context) {
+  async run({ scope_path, from_git, limit: most }, context) {
+    const limit = most ?? 10;
     if (scope_path.length === 0 && !from_git) throw usageFailure("Name the paths, or ask for those from git.");
     const evidence = new Evidence(await Workspace.of(context), context);
     const { workspace, ledger } = evidence;
@@ -118,9 +126,10 @@ export const preflight = defineOperation({
       .lessonsAbout([...given, ...dirty].slice(0, 500), context)
       .slice(0, limit);
     const checks = checksFor(files, workspace.checks(), context.project.root).map((check) => evidence.of(check));
-    return { paths: [...given, ...dirty], failures: failures.take(limit).toArray(), memories, checks };
+    const history = await historyOfPaths(context, isAsked, most ?? FROM_HISTORY);
+    return { paths: [...given, ...dirty], failures: failures.take(limit).toArray(), memories, ...history, checks };
   },
-  render({ paths, failures, memories, checks }) {
+  render({ paths, failures, memories, sessions = [], commits = [], changes_with = [], checks }) {
     if (paths.length === 0) return "No file differs from the last commit.";
     const fixOf = (files: string[] | null): string =>
       files === null
@@ -141,6 +150,12 @@ export const preflight = defineOperation({
       ...section(
         "Memories",
         memories.map(({ id, gist }) => `[${id}] ${gist}`),
+      ),
+      ...section("Sessions that changed them", sessions.map(changeLine)),
+      ...section("Commits", commits.map(changeLine)),
+      ...section(
+        "Usually changed with them",
+        changes_with.map(({ path, times, of }) => `${path} (${times} of ${of} commits)`),
       ),
       ...section("Checks", checks.map(lineOf)),
       checks.length > 0 ? `When you have edited, run ${commandsFor(checks)}.` : "No check covers these paths.",

@@ -11,6 +11,7 @@ import { transact } from "../../core/store/database.ts";
 import type { DatabaseStore } from "../../core/store/durable.ts";
 import { openDatabase } from "../../core/store/open.ts";
 import { type Definition, KNOWLEDGE_SECTION } from "./definition.ts";
+import { basesOn, HISTORY_BASES, type HistoryBase } from "./history/bases.ts";
 
 export interface Corpus {
   name: string;
@@ -46,19 +47,29 @@ export function allCorpora(context: Context): Corpus[] {
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-/** All of them when none is named. */
-export function corporaNamed(context: Context, names: (string | undefined)[]): Corpus[] {
-  const all = allCorpora(context);
-  const unknown = names.find((name) => name !== undefined && !all.some((corpus) => corpus.name === name));
-  if (unknown !== undefined) {
-    const known = all.length > 0 ? `There are: ${all.map(({ name }) => name).join(", ")}.` : "There are none yet.";
-    throw new Failure("knowledge_base_unknown", `No knowledge base is named "${unknown}". ${known}`);
-  }
-  return names.some(Boolean) ? all.filter(({ name }) => names.includes(name)) : all;
+export interface Bases {
+  corpora: Corpus[];
+  past: HistoryBase[];
 }
 
+/** All of them when none is named. */
+export function basesNamed(context: Context, names: (string | undefined)[]): Bases {
+  const [corpora, past] = [allCorpora(context), basesOn(context.project)];
+  const all = [...corpora, ...past].map(({ name }) => name);
+  const unknown = names.find((name) => name !== undefined && !all.includes(name));
+  if (unknown !== undefined) {
+    const known = all.length > 0 ? `There are: ${all.join(", ")}.` : "There are none yet.";
+    const fix = isHistorys(unknown) ? "A person switches it on with `rutter memory learn`." : known;
+    throw new Failure("knowledge_base_unknown", `No knowledge base is named "${unknown}". ${fix}`);
+  }
+  const isAsked = ({ name }: { name: string }): boolean => !names.some(Boolean) || names.includes(name);
+  return { corpora: corpora.filter(isAsked), past: past.filter(isAsked) };
+}
+
+const isHistorys = (name: string): boolean => HISTORY_BASES.some((base) => base.name === name);
+
 export const isTaken = (context: Context, name: string): boolean =>
-  allCorpora(context).some((corpus) => corpus.name === name);
+  isHistorys(name) || allCorpora(context).some((corpus) => corpus.name === name);
 
 export function refuseTaken(context: Context, name: string): void {
   if (!isTaken(context, name)) return;

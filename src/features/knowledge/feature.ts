@@ -5,16 +5,22 @@ import type { Context } from "../../core/operation/context.ts";
 import { allCorpora, KNOWLEDGE_STORE } from "./corpora.ts";
 import { KNOWLEDGE_SECTION } from "./definition.ts";
 import type { Outline } from "./formats/outline.ts";
+import { COMMITS, HISTORY_BASES, HISTORY_FOLDER } from "./history/bases.ts";
 import { OPERATIONS } from "./operations.ts";
 
 export { search as searchKnowledge, status as knowledgeStatus } from "./operations.ts";
+
+const upkeep = () => import("./history/upkeep.ts");
 
 export const feature: Feature = {
   name: "knowledge",
   operations: OPERATIONS,
   sections: [KNOWLEDGE_SECTION],
   store: KNOWLEDGE_STORE,
-  scratch: [{ folder: "knowledge/", mirrorsFiles: true }],
+  scratch: [
+    { folder: "knowledge/", mirrorsFiles: true },
+    { folder: HISTORY_FOLDER, erase: async (project) => (await upkeep()).eraseFromHistory(project) },
+  ],
 
   async rebuild(context) {
     const corpora = allCorpora(context);
@@ -27,6 +33,8 @@ export const feature: Feature = {
   jobs: {
     knowledge: async (context) => (await import("./indexer.ts")).build(context),
     "knowledge-second": async (context) => (await import("./indexer.ts")).assist(context),
+    history: async (context) => (await upkeep()).catchUp(context, HISTORY_BASES),
+    commits: async (context) => (await upkeep()).catchUp(context, [COMMITS]),
     pdf: async () => (await import("./formats/pdf.ts")).printPages(),
   },
 

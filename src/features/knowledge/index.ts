@@ -1,5 +1,10 @@
 import type { Decider } from "../../core/decision/decision.ts";
+import type { Context } from "../../core/operation/context.ts";
+import type { Project } from "../../core/project/project.ts";
+import type { PathHistory } from "./history/changes.ts";
+import type { Learned } from "./history/upkeep.ts";
 
+export type { PastChange } from "./history/changes.ts";
 export type { SkipReason } from "./reading/skips.ts";
 export type { Result } from "./results.ts";
 export type { Status } from "./status.ts";
@@ -9,9 +14,30 @@ export const load = () => import("./feature.ts");
 export const deciders: Decider[] = [
   {
     name: "knowledge",
-    decide: async ({ kind }, { context }) =>
-      kind === "session-start" || kind === "subagent-start"
-        ? (await import("./opening.ts")).openingNote(kind, context)
-        : undefined,
+    async decide({ kind }, { context }) {
+      if (kind === "session-end") return (await import("./opening.ts")).closingWork(context);
+      if (kind !== "session-start" && kind !== "subagent-start") return undefined;
+      return (await import("./opening.ts")).openingNote(kind, context);
+    },
   },
 ];
+
+/** Only at a person's word. Returns when past sessions and commits are searchable, with how many there are in all. */
+export const switchHistoryOn = async (context: Context): Promise<Learned> =>
+  (await import("./history/upkeep.ts")).switchOn(context);
+
+/** Whether this project's transcripts may be read. */
+export async function isHistoryOn(project: Project): Promise<boolean> {
+  const { isOn, SESSIONS } = await import("./history/bases.ts");
+  return isOn(project, SESSIONS);
+}
+
+/** The sessions and commits that changed some files, newest first. Undefined while history is off. */
+export async function historyOfPaths(
+  context: Context,
+  isAsked: (path: string) => boolean,
+  limit: number,
+): Promise<PathHistory | undefined> {
+  if ((await import("./history/bases.ts")).basesOn(context.project).length === 0) return undefined;
+  return (await import("./history/changes.ts")).pathHistory(context, isAsked, limit);
+}

@@ -5,16 +5,18 @@ import { wholeNumber } from "../../core/base/issues.ts";
 import { counted } from "../../core/base/words.ts";
 import { type Context, confirmation } from "../../core/operation/context.ts";
 import { defineOperation, type Operation } from "../../core/operation/operation.ts";
-import { QuerySchema, switchedOff } from "../../core/operation/schemas.ts";
+import { oneLine, QuerySchema, switchedOff } from "../../core/operation/schemas.ts";
 import { PROJECT_CONFIG } from "../../core/project/config-files.ts";
-import { type Corpus, corporaNamed } from "./corpora.ts";
+import { basesNamed, type Corpus } from "./corpora.ts";
 import { FIELDS, NameSchema } from "./definition.ts";
+import type { HistoryBase } from "./history/bases.ts";
+import { renderShown } from "./history/wording.ts";
 import { noneYet, renderAnswer, renderBuilt, renderLine, renderStatus } from "./render.ts";
 import type { Answer } from "./search.ts";
 import type { Status } from "./status.ts";
 
 const manage = () => import("./manage.ts");
-const named = (context: Context, name: string): Corpus => corporaNamed(context, [name])[0] as Corpus;
+const upkeep = () => import("./history/upkeep.ts");
 const isUnusable = ({ problem }: Status): boolean => problem !== undefined;
 
 const HELP = {
@@ -28,8 +30,19 @@ const HELP = {
   wait: "Return when it is fully embedded, and show progress",
 };
 
+function named(context: Context, name: string): Corpus {
+  const [corpus] = basesNamed(context, [name]).corpora;
+  if (corpus) return corpus;
+  throw usageFailure(`${name} is no folder, and can only be searched, refreshed or removed.`);
+}
+
+const pastStatuses = async (context: Context, past: HistoryBase[]): Promise<Status[]> =>
+  past.length > 0 ? (await import("./history/status.ts")).historyStatuses(context, past) : [];
+
 async function statuses(context: Context, name?: string): Promise<{ knowledge_bases: Status[] }> {
-  return { knowledge_bases: await (await import("./status.ts")).currentStatus(context, corporaNamed(context, [name])) };
+  const { corpora, past } = basesNamed(context, [name]);
+  const own = await (await import("./status.ts")).currentStatus(context, corpora);
+  return { knowledge_bases: [...own, ...(await pastStatuses(context, past))] };
 }
 
 const eachBy =
@@ -63,11 +76,27 @@ export const search = defineOperation({
   },
   prefersService: true,
   async run({ query, knowledge_bases = [], limit, no_record }, context): Promise<Answer> {
-    const corpora = corporaNamed(context, knowledge_bases);
-    if (corpora.length === 0) return { results: [], knowledge_bases: [], ranked_by: "text" };
-    return (await import("./search.ts")).search({ ...context, isLooking: no_record }, corpora, query, limit);
+    const bases = { ...basesNamed(context, knowledge_bases), areNamed: knowledge_bases.length > 0 };
+    return (await import("./search.ts")).search({ ...context, isLooking: no_record }, bases, query, limit);
   },
   render: renderAnswer,
+});
+
+const show = defineOperation({
+  name: "knowledge_show",
+  summary: "Print a commit, or the part of a past session around a result.",
+  tier: "shell",
+  unstored: ["id"],
+  input: v.strictObject({
+    id: v.pipe(oneLine(200), v.minLength(4, "must have at least 4 characters")),
+    around: v.optional(wholeNumber(0, 1000), 5),
+  }),
+  cli: {
+    positionals: ["id"],
+    help: { id: "From a result, or the start of a session's id", around: "How many steps on either side" },
+  },
+  run: async ({ id, around }, context) => (await import("./history/show.ts")).show(context, id, around),
+  render: renderShown,
 });
 
 const list = defineOperation({
@@ -168,11 +197,11 @@ const refresh = defineOperation({
     only: ["wait", "force_unlock"],
   },
   async run({ name, ...options }, context) {
-    const corpora = corporaNamed(context, [name]);
-    return {
-      knowledge_bases:
-        corpora.length > 0 ? await (await import("./refresh.ts")).refresh(context, corpora, options) : [],
-    };
+    const { corpora, past } = basesNamed(context, [name]);
+    const own = corpora.length > 0 ? await (await import("./refresh.ts")).refresh(context, corpora, options) : [];
+    if (past.length > 0) await (await upkeep()).catchUp(context, past, options.full);
+    const read = (await pastStatuses(context, past)).map((status) => ({ ...status, outcome: "done" }));
+    return { knowledge_bases: [...own, ...read] };
   },
   render: eachBy(renderBuilt),
   fellShort: ({ knowledge_bases }) => knowledge_bases.some(isUnusable),
@@ -203,17 +232,24 @@ const remove = defineOperation({
     help: { name: HELP.name, confirm: "Remove it, rather than show what would go" },
   },
   async run({ name, confirm }, context) {
+    const [base] = basesNamed(context, [name]).past;
+    if (base) {
+      const files_indexed = await (await upkeep()).countIn(context.project, base);
+      if (confirm) (await upkeep()).switchOff(context.project, base);
+      return { name, removed: confirm, declared: false, path: base.origin, files_indexed, unit: base.unit };
+    }
     const corpus = named(context, name);
     const files_indexed = await (await manage()).filesIndexed(context, corpus);
     if (confirm) await (await manage()).remove(context, corpus);
     return { name, removed: confirm, declared: corpus.isDeclared, path: corpus.definition.path, files_indexed };
   },
-  render({ name, removed, declared, path, files_indexed }, context) {
-    const what = `${name}${declared ? ` from ${PROJECT_CONFIG}` : ""}, with its index of ${counted(files_indexed, "file")}`;
-    if (removed) return `Removed ${what}. The files in ${path} are untouched.`;
-    return `This would remove ${what}. The files in ${path} stay.\nNothing was removed. To go ahead, pass ${confirmation(context)}.`;
+  render({ name, removed, declared, path, files_indexed, unit }, context) {
+    const what = `${name}${declared ? ` from ${PROJECT_CONFIG}` : ""}, with its index of ${counted(files_indexed, unit ?? "file")}`;
+    const off = unit && `Nothing in ${path} is changed, or read again before \`rutter memory learn\`.`;
+    if (removed) return `Removed ${what}. ${off ?? `The files in ${path} are untouched.`}`;
+    return `This would remove ${what}. ${off ?? `The files in ${path} stay.`}\nNothing was removed. To go ahead, pass ${confirmation(context)}.`;
   },
   fellShort: ({ removed }) => !removed,
 });
 
-export const OPERATIONS: Operation[] = [search, list, status, add, edit, refresh, rename, remove];
+export const OPERATIONS: Operation[] = [search, show, list, status, add, edit, refresh, rename, remove];

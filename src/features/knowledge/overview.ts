@@ -3,12 +3,21 @@ import type { Context } from "../../core/operation/context.ts";
 import type { Need, Overview } from "../../core/operation/overview.ts";
 import { allCorpora } from "./corpora.ts";
 import { lastState } from "./freshness.ts";
+import { basesOn } from "./history/bases.ts";
 import { withIndexIfAny } from "./knowledge-index.ts";
 import { conditionOf } from "./status.ts";
 
+async function pastIn({ project }: Context): Promise<string> {
+  const counts = basesOn(project).map(async (base) =>
+    counted(await (await import("./history/upkeep.ts")).countIn(project, base), `past ${base.unit}`),
+  );
+  return (await Promise.all(counts)).join(", ");
+}
+
 export async function overviewOf(context: Context): Promise<Overview> {
   const corpora = allCorpora(context);
-  if (corpora.length === 0) return { summary: "No knowledge bases.", begin: "rutter knowledge add --help" };
+  const past = await pastIn(context);
+  if (corpora.length === 0) return { summary: past || "No knowledge bases.", begin: "rutter knowledge add --help" };
   const bases = await withIndexIfAny(context, async (index) =>
     corpora
       .map((corpus) => lastState(context, index, corpus))
@@ -29,7 +38,7 @@ export async function overviewOf(context: Context): Promise<Overview> {
       : [],
   );
   return {
-    summary: `${counted(bases.length, "base")}, ${counted(total("files"), "file")}${unfinished > 0 ? `, ${unfinished} not fully built` : ""}`,
+    summary: `${counted(bases.length, "base")}, ${counted(total("files"), "file")}${unfinished > 0 ? `, ${unfinished} not fully built` : ""}${past && `; ${past}`}`,
     needs,
     figures: [
       { label: bases.length === 1 ? "base" : "bases", value: bases.length },

@@ -1,5 +1,7 @@
 import { ageOf, counted } from "../../core/base/words.ts";
 import { type Context, spelled } from "../../core/operation/context.ts";
+import { fenced } from "../../core/operation/frame.ts";
+import { renderPast } from "./history/wording.ts";
 import type { Result } from "./results.ts";
 import type { Answer } from "./search.ts";
 import type { Condition, Status } from "./status.ts";
@@ -14,13 +16,8 @@ const SOURCE_NOTES = {
 export const noneYet = (context: Context): string =>
   `There are no knowledge bases. ${spelled(context, "knowledge_add")} makes one from a folder.`;
 
-/** In a fence that the text cannot close. */
-function fenced(text: string): string {
-  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence}\n${text}\n${fence}`;
-}
-
 function renderResult(result: Result, at: number): string {
+  if (result.open) return renderPast(result, at);
   const { file, page, start_line, end_line, source } = result;
   const lines = start_line === end_line ? start_line : `${start_line}-${end_line}`;
   const notes = [
@@ -38,24 +35,25 @@ function renderResult(result: Result, at: number): string {
   return `${line.replaceAll("\n", "\\n")}\n${fenced(result.text ?? result.snippet)}`;
 }
 
-function caveatOf({ name, state, files_remaining, problem }: Condition): string | undefined {
+function caveatOf({ name, state, files_remaining, problem, unit }: Condition): string | undefined {
   if (problem) return `${name} is ${state === "reindex_required" ? "out of date" : "not searched"}: ${problem}`;
   if (files_remaining === 0)
     return state === "ok" ? undefined : `${name} is still being embedded: parts match by words alone.`;
-  return `${name} is still being read${files_remaining ? `: ${counted(files_remaining, "file")} to go` : ""}.`;
+  return `${name} is still being read${files_remaining ? `: ${counted(files_remaining, unit ?? "file")} to go` : ""}.`;
 }
 
-export function renderAnswer({ results, knowledge_bases, ranked_by }: Answer, context: Context): string {
+export function renderAnswer({ results, knowledge_bases, ranked_by, more_in }: Answer, context: Context): string {
   if (knowledge_bases.length === 0) return noneYet(context);
   const nothing = `Nothing matches.${ranked_by === "text" ? " Only words were compared; try others." : ""}`;
   const caveats = knowledge_bases.flatMap((condition) => caveatOf(condition) ?? []).join("\n");
-  return [caveats, results.map(renderResult).join("\n\n") || nothing].filter(Boolean).join("\n\n");
+  const more = more_in?.length && `There is more in ${more_in.join(" and ")}: search there by name.`;
+  return [caveats, results.map(renderResult).join("\n\n") || nothing, more].filter(Boolean).join("\n\n");
 }
 
-function progressOf({ files_remaining, chunks_without_vectors, text_only, problem }: Status): string | undefined {
+function progressOf({ files_remaining, chunks_without_vectors, text_only, problem, unit }: Status): string | undefined {
   if (problem) return problem;
-  if (files_remaining !== 0)
-    return files_remaining ? `${counted(files_remaining, "file")} to read.` : "Finding its files.";
+  if (files_remaining) return `${counted(files_remaining, unit ?? "file")} to read.`;
+  if (files_remaining === null) return unit ? "Being read." : "Finding its files.";
   if (text_only) return `Searchable by words alone. ${text_only}`;
   return chunks_without_vectors > 0 ? `Searchable; ${counted(chunks_without_vectors, "chunk")} to embed.` : undefined;
 }
@@ -68,8 +66,8 @@ function skipsOf({ skipped, skipped_examples }: Status): string[] {
 }
 
 export function renderLine(status: Status): string {
-  const { name, state, files_indexed, path, description } = status;
-  const line = `${name} (${state}, ${counted(files_indexed, "file")} in ${path})${description && `: ${description}`}`;
+  const { name, state, files_indexed, path, description, unit } = status;
+  const line = `${name} (${state}, ${counted(files_indexed, unit ?? "file")} in ${path})${description && `: ${description}`}`;
   const progress = progressOf(status);
   return progress ? `${line}\n  ${progress}` : line;
 }
@@ -89,7 +87,7 @@ export function renderStatus(status: Status): string {
   const size = `${counted(status.chunks, "chunk")} from ${Math.ceil(status.bytes_indexed / 1000).toLocaleString("en")} kB`;
   return [
     renderLine(status),
-    `  ${status.root_path}, ${status.declared ? "declared in the config" : "private"}; ${filters.filter(Boolean).join("; ")}`,
+    `  ${status.root_path}, ${status.declared ? "declared in the config" : "private"}; ${status.unit ? "searched by words" : filters.filter(Boolean).join("; ")}`,
     `  ${size}${indexed_at ? `, last changed ${ageOf(indexed_at)}` : ""}${lock ? `; process ${lock.pid} is indexing` : ""}`,
     `  ${counted(status.searches, "search", "searches")}, ${status.searches_empty} with no result here; ` +
       `${counted(status.results_returned, "result")}, ${status.results_stale} stale`,

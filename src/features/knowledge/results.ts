@@ -5,6 +5,7 @@ import type { Project } from "../../core/project/project.ts";
 import { MASK } from "../../core/secrets/redaction.ts";
 import { isWithin } from "../../core/shell/paths.ts";
 import type { CorpusState } from "./freshness.ts";
+import type { Entry } from "./history/store.ts";
 import type { KnowledgeIndex } from "./knowledge-index.ts";
 import type { Ranked } from "./ranking/rank.ts";
 import { readContent } from "./reading/content.ts";
@@ -33,6 +34,13 @@ export interface Result {
   /** The file has changed and could not be read again in time. */
   stale: boolean;
   source?: SourceLink;
+  /** These five are only for the past, where `path` and `file` are a session's id or a commit's. */
+  date?: string;
+  branch?: string | null;
+  agent?: string;
+  role?: Entry["role"];
+  /** A command that prints what surrounds it. */
+  open?: string;
 }
 
 interface Cited {

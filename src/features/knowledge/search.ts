@@ -2,8 +2,9 @@ import type { Context } from "../../core/operation/context.ts";
 import { bestEffort } from "../../core/project/log.ts";
 import { snapshot } from "../../core/store/database.ts";
 import { openTallies } from "../../core/store/tallies.ts";
-import type { Corpus } from "./corpora.ts";
+import type { Bases, Corpus } from "./corpora.ts";
 import { type CorpusState, freshen, watchesOf } from "./freshness.ts";
+import { blend } from "./history/blend.ts";
 import { type KnowledgeIndex, withIndex } from "./knowledge-index.ts";
 import { prepareRanking } from "./ranking/rank.ts";
 import { type Result, resultsOf } from "./results.ts";
@@ -16,7 +17,11 @@ export interface Answer {
   results: Result[];
   knowledge_bases: Condition[];
   ranked_by: "text" | "text and meaning";
+  /** The past's knowledge bases with good matches that documents left no place for. */
+  more_in?: string[];
 }
+
+const NO_ANSWER: Answer = { results: [], knowledge_bases: [], ranked_by: "text" };
 
 async function attempt(
   context: Context,
@@ -38,8 +43,8 @@ async function attempt(
   return { ...found, states, hasModel: embedder !== undefined };
 }
 
-function tally({ project, resources }: Context, corpora: Corpus[], results: Result[]): void {
-  const entries = corpora.map(({ name }): [string, Record<string, number>] => {
+function tally({ project, resources }: Context, { knowledge_bases, results }: Answer): void {
+  const entries = knowledge_bases.map(({ name }): [string, Record<string, number>] => {
     const own = results.filter((result) => result.knowledge_base === name);
     const results_stale = own.filter(({ stale }) => stale).length;
     return [
@@ -50,7 +55,7 @@ function tally({ project, resources }: Context, corpora: Corpus[], results: Resu
   bestEffort(project, "knowledge counts", () => resources.use(openTallies).add(TALLY_KIND, entries));
 }
 
-export function search(context: Context, corpora: Corpus[], query: string, limit: number): Promise<Answer> {
+function searchFolders(context: Context, corpora: Corpus[], query: string, limit: number): Promise<Answer> {
   return withIndex(context, async (index) => {
     let found = await attempt(context, index, corpora, query, limit, PATIENCE_MS);
     if (found.sawChange && found.states.every(({ remaining }) => remaining === 0)) {
@@ -59,7 +64,29 @@ export function search(context: Context, corpora: Corpus[], query: string, limit
       found = await attempt(context, index, corpora, query, limit, PATIENCE_MS / 4);
     }
     const { results, states, hasModel } = found;
-    if (!context.isLooking) tally(context, corpora, results);
     return { results, knowledge_bases: states.map(conditionOf), ranked_by: hasModel ? "text and meaning" : "text" };
   });
+}
+
+export async function search(
+  context: Context,
+  { corpora, past, areNamed }: Bases & { areNamed: boolean },
+  query: string,
+  limit: number,
+): Promise<Answer> {
+  // Together, since each may wait for an indexer.
+  const [found, earlier] = await Promise.all([
+    corpora.length > 0 ? searchFolders(context, corpora, query, limit) : NO_ANSWER,
+    past.length > 0 &&
+      import("./history/search.ts").then((own) => own.searchPast(context, past, query, limit, PATIENCE_MS)),
+  ]);
+  const answer = earlier
+    ? {
+        ...found,
+        ...blend(found.results, earlier.hits, query, limit, areNamed),
+        knowledge_bases: [...found.knowledge_bases, ...earlier.conditions],
+      }
+    : found;
+  if (!context.isLooking && answer !== NO_ANSWER) tally(context, answer);
+  return answer;
 }

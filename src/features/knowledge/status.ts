@@ -22,9 +22,18 @@ export interface Condition {
   /** Changed files that are not searchable yet. Null while they are being counted. */
   files_remaining: number | null;
   problem?: string;
+  /** For the past: what is counted in place of files. */
+  unit?: "session" | "commit";
 }
 
-export interface Status extends Condition, Omit<Definition, "max_file_bytes"> {
+interface Counts {
+  searches: number;
+  searches_empty: number;
+  results_returned: number;
+  results_stale: number;
+}
+
+export interface Status extends Condition, Counts, Omit<Definition, "max_file_bytes"> {
   declared: boolean;
   root_path: string;
   git_mode_effective: GitMode | null;
@@ -38,10 +47,6 @@ export interface Status extends Condition, Omit<Definition, "max_file_bytes"> {
   text_only: string | null;
   skipped: Record<SkipReason, number>;
   skipped_examples: Partial<Record<SkipReason, string[]>>;
-  searches: number;
-  searches_empty: number;
-  results_returned: number;
-  results_stale: number;
   indexed_at: string | null;
   lock: { pid: number; host: string; age_seconds: number; live: true } | null;
 }
@@ -74,6 +79,12 @@ function lockOf({ project }: Context, { view }: CorpusState): Status["lock"] {
   };
 }
 
+export function countsOf({ project, resources }: Context, name: string): Counts {
+  const counts = bestEffort(project, "knowledge counts", () => resources.use(openTallies).bySubject(TALLY_KIND));
+  const { searches = 0, searches_empty = 0, results_returned = 0, results_stale = 0 } = counts?.get(name) ?? {};
+  return { searches, searches_empty, results_returned, results_stale };
+}
+
 export function statusOf(context: Context, corpusState: CorpusState): Status {
   const { view, definition, name } = corpusState;
   const { id, report } = view.progress();
@@ -81,10 +92,6 @@ export function statusOf(context: Context, corpusState: CorpusState): Status {
   const skips = { ...report?.skips };
   for (const [path, reason] of view.skippedFiles()) noteSkip(skips, reason as SkipReason, path);
   const waiting = waitingIn(view.index, id);
-  const counts = bestEffort(context.project, "knowledge counts", () =>
-    context.resources.use(openTallies).bySubject(TALLY_KIND),
-  );
-  const { searches = 0, searches_empty = 0, results_returned = 0, results_stale = 0 } = counts?.get(name) ?? {};
   return {
     ...conditionOf(corpusState),
     ...definition,
@@ -99,10 +106,7 @@ export function statusOf(context: Context, corpusState: CorpusState): Status {
     text_only: (waiting > 0 && view.index.note("text_only")?.reason) || null,
     skipped: Object.fromEntries(SKIP_REASONS.map((reason) => [reason, skips[reason]?.count ?? 0])) as Status["skipped"],
     skipped_examples: Object.fromEntries(Object.entries(skips).map(([reason, { examples }]) => [reason, examples])),
-    searches,
-    searches_empty,
-    results_returned,
-    results_stale,
+    ...countsOf(context, name),
     indexed_at: report?.at ?? null,
     lock: lockOf(context, corpusState),
   };

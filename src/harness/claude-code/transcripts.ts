@@ -28,7 +28,9 @@ type Origin = Pick<Step, "id" | "at" | "branch" | "subagent">;
 const LONGEST_NAME = 200;
 const EDITORS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
 const STILL_RUNNING = /^Command (?:running in|did not complete|was manually backgrounded)/;
-const HARNESS_TEXT = /^\s*(?:<(?:local-)?(?:command|bash|ide)[-_]|\[Request interrupted)/;
+const HARNESS_TEXT = /^\s*(?:<(?:local-)?(?:command|bash)-|\[Request interrupted)/;
+/** An editor puts these before what the person typed. */
+const EDITOR_NOTES = /^(?:\s*<(ide_\w+)>[\s\S]*?<\/\1>\s*)+/;
 
 const folderName = (cwd: string): string => cwd.replace(/[^a-zA-Z0-9]/g, "-").slice(0, LONGEST_NAME);
 
@@ -58,7 +60,7 @@ function* stepsIn(outer: Fields, calls: OpenCalls<Call>, began: string, modified
   if (record.type !== "user" && record.type !== "assistant" && !isQueued) return;
 
   const content = isQueued ? attachment.prompt : objectIn(record.message).content;
-  const text = wordsIn(content);
+  const text = wordsIn(content).replace(EDITOR_NOTES, "");
   const origin = {
     id: textIn(record.uuid) || shortHash(textIn(record.timestamp), text),
     at: timeIn(record, modifiedAt),
@@ -75,6 +77,8 @@ function* stepsIn(outer: Fields, calls: OpenCalls<Call>, began: string, modified
     if (block.type === "tool_use") {
       const call = callOf(block, { ...origin, id }, textIn(outer.cwd) || began);
       if (call) calls.set(id, call);
+      const plan = block.name === "ExitPlanMode" && textIn(objectIn(block.input).plan);
+      if (plan) yield { ...origin, id, kind: "reply", text: plan };
     } else if (block.type === "tool_result") {
       const call = calls.take(id);
       const step = call && ended(call, block);

@@ -1,4 +1,5 @@
 import { isIdentifier } from "../../../core/retrieval/terms.ts";
+import type { Passage } from "../../../core/retrieval/text-index.ts";
 import { saturated, type TextQuery } from "../../../core/retrieval/text-query.ts";
 import { asInt8, cosine } from "../../../core/retrieval/vector-math.ts";
 import type { KnowledgeIndex } from "../knowledge-index.ts";
@@ -61,7 +62,7 @@ export function fileSignals(
 
 type ChunkSignals = Pick<Signals, "chunkWords" | "wordPairs"> & { holdsAll: boolean };
 
-export function chunkSignals(words: TextQuery): (candidate: Candidate) => ChunkSignals {
+export function chunkSignals(words: TextQuery): (candidate: Passage) => ChunkSignals {
   const weight = (term: string): number => weightOf(term) * (words.rarities.get(term) ?? 0);
   const mass = sum([...words.frequencies.keys()].map(weight)) || 1;
   const parts = [...words.rarities.keys()].filter((term) => !isIdentifier(term));

@@ -96,13 +96,13 @@ export function Corpus({ base }: { base: Status }): JSX.Element {
       <p class="text">{description}</p>
       <Figures
         figures={[
-          { label: "files", value: base.files_indexed },
+          { label: `${base.unit ?? "file"}s`, value: base.files_indexed },
           { label: "passages", value: base.chunks },
           { label: "searches", value: base.searches },
           { label: "found nothing", value: base.searches_empty, tone: "warn" },
         ]}
       />
-      <Progress base={base} />
+      {!base.unit && <Progress base={base} />}
       {text_only && (
         <Notice tone="warn">
           Searchable by words alone. <Prose text={text_only} />
@@ -110,7 +110,8 @@ export function Corpus({ base }: { base: Status }): JSX.Element {
       )}
       <Facts
         of={{
-          Folder: <code>{path}</code>,
+          Folder: !base.unit && <code>{path}</code>,
+          From: base.unit && path,
           Only: include.length > 0 && <code>{include.join(" ")}</code>,
           Without: exclude.length > 0 && <code>{exclude.join(" ")}</code>,
           Read: indexed_at ? (

@@ -14,18 +14,19 @@ const FOUND_AT_MOST = 12;
 const EVERY = "*";
 
 function Found({ result, query }: { result: Result; query: string }): JSX.Element {
-  const { file, page, start_line, end_line, heading, snippet, text, source } = result;
+  const { file, page, start_line, end_line, heading, snippet, text, source, date } = result;
   const lines = start_line === end_line ? start_line : `${start_line}–${end_line}`;
   return (
     <article class="card found" data-row tabIndex={-1}>
       <div class="card-head">
         <h2>
           <code>
-            {file}
-            <span class="quiet">{page ? ` page ${page}` : `:${lines}`}</span>
+            {result.open ?? file}
+            {!result.open && <span class="quiet">{page ? ` page ${page}` : `:${lines}`}</span>}
           </code>
         </h2>
         <span class="meta">
+          {date && <span>{[date.slice(0, 10), result.branch, result.agent].filter(Boolean).join(", ")}</span>}
           {heading && <span>{heading}</span>}
           {result.stale && <Badge tone="warn">the file has changed since</Badge>}
           {source && source.state !== "fresh" && <Badge tone="warn">its source is {source.state}</Badge>}
@@ -73,7 +74,11 @@ export function Results({ query, names }: { query: string; names: string[] }): J
                 ),
             )}
             {results.map((result) => (
-              <Found key={`${result.file} ${result.page} ${result.start_line}`} result={result} query={query} />
+              <Found
+                key={`${result.open ?? result.file} ${result.page} ${result.start_line}`}
+                result={result}
+                query={query}
+              />
             ))}
             {results.length === 0 && (
               <div class="card">
