@@ -4,10 +4,11 @@ import { basename, join } from "node:path";
 import { agree, claudeFolder } from "../support/past.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { interleaved, median } from "./timing.ts";
-import { transcriptsIn } from "./transcripts.ts";
+import { shellCallsIn, transcriptsIn } from "./transcripts.ts";
 import { PEERS } from "./zikaron.ts";
 
 const RUNS = 7;
+const ERRORS_SOUGHT = 100;
 const QUESTION = "why did the tests fail after the rename";
 
 /** Where each agent keeps them, as if every session had been in the sandbox's repository. */
@@ -22,8 +23,18 @@ export function placeTranscripts(box, folder) {
     const text = readFileSync(file, "utf8");
     const name = `${{ codex: "rollout-", "gemini-cli": "session-" }[harness] ?? ""}${basename(file)}`;
     box.write(join(folders[harness], name), cwd === "/" ? text : text.replaceAll(cwd, box.repo));
+    // A child's peak memory is never below that of the process which started it.
+    Bun.gc(true);
     return total + bytes;
   }, 0);
+}
+
+/** Without copying them, since no file's content is needed. */
+export function borrowCommits(box, repo) {
+  const asked = ["rev-parse", "--path-format=absolute", "--git-path", "objects", "HEAD"];
+  const [objects, head] = box.git("-C", repo, ...asked).split("\n");
+  box.write(".git/objects/info/alternates", `${objects}\n`);
+  box.git("update-ref", "HEAD", head);
 }
 
 async function measured(box, command) {
@@ -55,14 +66,30 @@ function contendersIn(box, deja) {
   };
 }
 
+/** Asks for lines that failed commands printed, and counts those that one of five results quotes. */
+async function errorsFound(box, folder) {
+  const isError = (line) => /error|fail/i.test(line) && /^[^\p{Cc}]{30,200}$/u.test(line);
+  const lines = shellCallsIn(folder).flatMap(({ exitCode, output, root }) =>
+    exitCode ? output.split("\n").filter((line) => isError(line.trim()) && !line.includes(root)) : [],
+  );
+  const distinct = [...new Set(lines.map((line) => line.trim()))];
+  const sought = distinct.filter((_, at) => at % Math.ceil(distinct.length / ERRORS_SOUGHT) === 0);
+  let found = 0;
+  for (const line of sought) {
+    const { results } = await box.json(["knowledge", "search", "--", `where did we see this error? ${line}`]);
+    if (results.some(({ snippet }) => snippet.includes(line))) found++;
+  }
+  return `${found} of ${sought.length}`;
+}
+
 /** `folder` has one for each project. `repo` gives the commits, and `deja` is a build of deja-vu. */
 export async function historyBench(folder, { repo, deja, only }) {
   mkdirSync(PEERS, { recursive: true });
-  const rows = [];
+  const [rows, recall] = [[], {}];
   for (const project of only?.split(",") ?? readdirSync(folder)) {
     await using box = new Sandbox({ model: false, under: PEERS });
     box.write(join(box.home, ".config/rutter/config.toml"), "[service]\nenabled = false\n");
-    if (repo) box.git("fetch", "--quiet", "--update-head-ok", repo, "+HEAD:refs/heads/main");
+    if (repo) borrowCommits(box, repo);
     const megabytes = Math.round(placeTranscripts(box, join(folder, project)) / 1e6);
     const taken = await interleaved(Array.from({ length: RUNS }), contendersIn(box, deja));
     for (const [what, runs] of Object.entries(taken)) {
@@ -77,7 +104,9 @@ export async function historyBench(folder, { repo, deja, only }) {
         "peak MB": peak,
       });
     }
+    recall[project] = await errorsFound(box, join(folder, project));
   }
   console.log("\nHistory. Targets: half of deja-vu's time, and under 500 MB. CPU and memory are of the first process.");
   console.table(rows);
+  console.log("Error lines found:", recall);
 }

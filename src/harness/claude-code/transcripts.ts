@@ -120,10 +120,10 @@ export const transcripts: TranscriptReader = {
       if (!ours.some((own) => `${name}-`.startsWith(`${own}-`))) return [];
       const found = filesUnder(join(projects, name), /\.jsonl$/).flatMap((file) => open(file) ?? []);
       // Many folders have one name, so the records decide. Those that name a folder which is not filed here, and is
-      // gone, were brought along when the project moved.
-      const hasMoved = (cwd: string): boolean =>
-        ours.includes(name) && folderName(cwd) !== name && entriesIn(cwd).length === 0;
-      return found.filter(({ cwd }) => checkouts.rootOf(cwd) || hasMoved(cwd));
+      // gone, were brought along when the project moved, unless another project has a claim to them.
+      const isOursAlone =
+        ours.includes(name) && found.every(({ cwd }) => folderName(cwd) !== name || checkouts.rootOf(cwd));
+      return found.filter(({ cwd }) => checkouts.rootOf(cwd) || (isOursAlone && entriesIn(cwd).length === 0));
     });
   },
 };

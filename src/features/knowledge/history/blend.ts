@@ -2,12 +2,11 @@
 
 import type { Result } from "../results.ts";
 import type { Answer } from "../search.ts";
+import { looksBack } from "./question.ts";
 import type { PastHit } from "./search.ts";
 
-const ABOUT_THE_PAST =
-  /\b(?:did|was|were|ago|previous(?:ly)?|earlier|formerly|used to|last (?:time|week|month|session)|(?:have|had) (?:we|i|you))\b/i;
 /** Of the places, the most that the past may take from documents. */
-const SHARE = { ordinary: 0.4, past: 0.6 };
+const SHARE = { ordinary: 0.2, past: 0.6 };
 /** Of the query's words, the least that it must hold to take one. */
 const LEAST_COVERAGE = { ordinary: 0.75, past: 0.5 };
 
@@ -15,7 +14,7 @@ const textOf = ({ path, heading, text, snippet }: Result): string => [path, head
 
 /**
  * It fills the places that documents leave. It takes one of theirs, from the end, only by holding more of the query
- * than any of them, or where the question is about the past. Only then does it come first.
+ * than any of them, or where the question is about the past. Only such a question puts it first.
  */
 export function blend(
   documents: Result[],
@@ -28,14 +27,13 @@ export function blend(
   const all = ranked.map(({ result }) => result);
   if (documents.length === 0) return { results: all.slice(0, limit) };
 
-  const isAsked = ABOUT_THE_PAST.test(query);
+  const isAsked = looksBack(query);
   const kind = isAsked || isNamed ? "past" : "ordinary";
-  const good = ranked.filter(({ result, coverageOf }) => coverageOf(textOf(result)) >= LEAST_COVERAGE[kind]);
-  const beatsDocuments = ({ result, coverageOf }: PastHit): boolean =>
-    documents.every((document) => coverageOf(textOf(document)) < coverageOf(textOf(result)));
-  const placed = (kind === "past" ? good : good.filter(beatsDocuments))
-    .slice(0, Math.max(Math.floor(limit * SHARE[kind]), Number(isAsked)))
-    .map(({ result }) => result);
+  const good = ranked.filter(({ result, coverageOf }) => {
+    const own = coverageOf(textOf(result));
+    return own >= LEAST_COVERAGE[kind] && (kind === "past" || documents.every((one) => coverageOf(textOf(one)) < own));
+  });
+  const placed = good.slice(0, Math.max(Math.floor(limit * SHARE[kind]), Number(isAsked))).map(({ result }) => result);
   const kept = documents.slice(0, limit - placed.length);
   const results = [...new Set(isAsked ? [...placed, ...kept, ...all] : [...kept, ...placed, ...all])].slice(0, limit);
   const left = good.flatMap(({ result }) => (results.includes(result) ? [] : result.knowledge_base));

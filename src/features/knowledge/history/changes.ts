@@ -15,9 +15,9 @@ const COMMITS_COMPARED = 200;
 /** A commit of more files is a sweep, which says nothing of what belongs together. */
 const MOST_FILES = 30;
 const LEAST_TIMES = 2;
-const LEAST_SHARE = 0.3;
+const LEAST_SHARE = 0.2;
 /** A shorter prompt is a "yes" or a "go on". */
-const TELLING_PROMPT = 25;
+const TELLING_PROMPT = 60;
 
 export interface PastChange {
   id: string;

@@ -27,7 +27,7 @@ export class Cleaner {
   }
 
   text(given: string): string {
-    const text = Bun.stripANSI(given).replaceAll("\0", "").toWellFormed();
+    const text = Bun.stripANSI(given).replace(/\r\n?/g, "\n").replaceAll("\0", "").toWellFormed();
     const secrets = text.includes("=") ? this.withThoseIn(text) : this.secrets;
     if (secrets.size <= MOST_SECRETS) this.secrets = secrets;
     return this.erased.without(redactWith(text, secrets));

@@ -4,14 +4,16 @@ import { startOf } from "../../../core/base/words.ts";
 
 const WHOLE_UP_TO = 400;
 const LONGEST_LINE = 400;
-const ROOM = { passed: 1500, failed: 4000 };
+const ROOM = { passed: 3000, failed: 6000 };
+/** Where a run sums itself up. */
+const LAST_LINES = 5;
 const ENDS = { passed: 3, failed: 12 };
 const TROUBLE =
   /error|fail|fatal|panic|exception|traceback|warning|denied|refused|not found|no such|cannot |can't |could not|unable to|timed out|invalid|undefined:|unexpected|conflict|^E {2,}|[✗✖]/i;
 /** Source code is full of the words for trouble. */
 const SOURCE = /[{}(,;[]\s*$|^[\s\d:→|+-]*(?:\/\/|\/?\*|#|(?:if|return|func|def|const|let|import|export|throw|raise) )/;
 
-/** Lines that tell of trouble, each with the next; then the first and last lines. A gap is marked. */
+/** The last lines, those that tell of trouble with the line after each, and the first. A gap is marked. */
 export function excerptOf(output: string, hasFailed: boolean): string {
   if (output.length <= WHOLE_UP_TO) return output.trimEnd();
   const outcome = hasFailed ? "failed" : "passed";
@@ -25,13 +27,16 @@ export function excerptOf(output: string, hasFailed: boolean): string {
     seen.add(line);
     room -= Math.min(line.length, LONGEST_LINE);
   };
-  keep(lines.length - 1);
-  for (const [at, line] of TROUBLE.test(output) ? lines.entries() : []) {
-    if (room <= 0) break;
-    if (!TROUBLE.test(line) || (!hasFailed && SOURCE.test(line))) continue;
-    keep(at);
-    keep(at + 1);
-  }
+  for (let step = 1; step <= LAST_LINES; step++) keep(lines.length - step);
+  const troubled = (TROUBLE.test(output) ? lines : []).flatMap((line, at) =>
+    TROUBLE.test(line) && (hasFailed || !SOURCE.test(line)) ? at : [],
+  );
+  // From both ends, since the first error is the cause and the last ones are the verdict.
+  for (let step = 0; step < troubled.length / 2 && room > 0; step++)
+    for (const at of [troubled[step], troubled.at(-1 - step)] as number[]) {
+      keep(at);
+      keep(at + 1);
+    }
   for (let step = 0; step < ENDS[outcome]; step++) {
     keep(lines.length - 1 - step);
     keep(step);

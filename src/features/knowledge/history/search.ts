@@ -1,7 +1,6 @@
 // Ranks the past by its words. It has no vectors: most of it is never asked for, and embedding it would take minutes.
 
 import type { Context } from "../../../core/operation/context.ts";
-import { clipped, QUERY_CHARACTER_LIMIT } from "../../../core/retrieval/query.ts";
 import { isIdentifier, termsOf } from "../../../core/retrieval/terms.ts";
 import { TextQuery } from "../../../core/retrieval/text-query.ts";
 import { scalar, snapshot } from "../../../core/store/database.ts";
@@ -9,7 +8,8 @@ import { chunkSignals } from "../ranking/signals.ts";
 import { Wanted } from "../ranking/wanted.ts";
 import type { Result } from "../results.ts";
 import type { Condition } from "../status.ts";
-import { type HistoryBase, isOn } from "./bases.ts";
+import type { HistoryBase } from "./bases.ts";
+import { Question } from "./question.ts";
 import { historyCondition } from "./status.ts";
 import { type Entry, type HistoryStore, type StoredEntry, withHistory } from "./store.ts";
 import { freshen } from "./upkeep.ts";
@@ -17,15 +17,14 @@ import { freshen } from "./upkeep.ts";
 const DEPTH = 300;
 const ENTRY_BUDGET = 30_000;
 const PHRASE_DEPTH = 100;
-const WEIGHTS = { words: 2, coverage: 3, wordPairs: 1.5, threadCoverage: 1, phrase: 4 };
+const WEIGHTS = { words: 2, coverage: 3, wordPairs: 1.5, threadCoverage: 1, phrase: 4, reason: 0.5 };
 /** A reason is found in what was said. A command repeats the names in it, and explains nothing. */
 const ROLE_BONUS: Record<Entry["role"], number> = { prompt: 0.5, reply: 0.5, commit: 0.7, command: 0, edit: 0 };
 /** A session's second passage must be this much better than another's first to come before it. */
 const REPEAT_DISCOUNT = 0.8;
 const KEY_LENGTH = 12;
-/** These ask about the past, and say nothing of what is sought in it. */
-const ASKING =
-  /\b(?:(?:where|when|have|did) (?:did |have )?(?:we|i|you) (?:ever |last |first |already )?(?:seen?|hit|g[eo]t|talk(?:ed)?|discuss(?:ed)?|decided?)(?: this error)?|last (?:time|week|month)|previously|earlier)\b/gi;
+/** A verb of change says little beside what was changed. */
+const VERB_RARITY = 0.25;
 
 export interface PastHit {
   result: Result;
@@ -55,14 +54,14 @@ function isAskingIn({ db }: HistoryStore, actor: string): (entry: Entry) => bool
   return ({ thread, at }) => thread === session && at >= since;
 }
 
-function scoredIn(store: HistoryStore, words: TextQuery, query: string, actor: string): Scored[] {
-  const phrases = new Wanted(query).phrases.filter(({ isDistinctive }) => isDistinctive);
+function scoredIn(store: HistoryStore, words: TextQuery, question: Question, actor: string): Scored[] {
+  const phrases = new Wanted(question.subject).phrases.filter(({ isDistinctive }) => isDistinctive);
   const lookups = phrases.flatMap(({ lookups }) => lookups).map((terms) => terms.join(" "));
   const ids = [
     ...words.candidates(DEPTH, ENTRY_BUDGET, undefined),
     ...store.text.match(lookups, PHRASE_DEPTH, undefined),
   ];
-  const passages = store.text.passages(ids);
+  const passages = store.text.passages(ids).map((one) => ({ ...one, terms: question.inOwnWords(one.terms) }));
   const owners = JSON.stringify(passages.map(({ owner }) => owner));
   const entries = new Map(store.entries("id IN (SELECT value FROM json_each(?))", owners).map((one) => [one.id, one]));
   const [matchOf, coverage, isAsking] = [chunkSignals(words), coverageIn(words), isAskingIn(store, actor)];
@@ -75,7 +74,7 @@ function scoredIn(store: HistoryStore, words: TextQuery, query: string, actor: s
       const bodyAt = (id: number): string =>
         scalar<string>(store.db, "SELECT body FROM passage WHERE id = ? AND +owner = ?", id, entry.id) ?? "";
       const { chunkWords, wordPairs } = matchOf(passage);
-      const own = coverage(passage.terms);
+      const [own, body] = [coverage(passage.terms), bodyAt(passage.id)];
       const around = own > 0.4 && phrases.length > 0 ? [-1, 0, 1].map((step) => bodyAt(passage.id + step)) : undefined;
       const isQuoted = around && phrases.some((phrase) => phrase.corpusState(around));
       const score =
@@ -84,8 +83,9 @@ function scoredIn(store: HistoryStore, words: TextQuery, query: string, actor: s
         WEIGHTS.wordPairs * Math.min(1, wordPairs) +
         WEIGHTS.threadCoverage * threadCoverage +
         (isQuoted ? WEIGHTS.phrase : 0) +
-        ROLE_BONUS[entry.role];
-      return { entry, body: bodyAt(passage.id), score };
+        (question.isAnsweredBy(body) ? WEIGHTS.reason : 0) +
+        ROLE_BONUS[entry.role] * (question.asksWhy ? 2 : 1);
+      return { entry, body, score };
     });
   });
 }
@@ -130,17 +130,19 @@ function resultOf({ name }: HistoryBase, { entry, body, score }: Scored): Result
   };
 }
 
-function searchIn(context: Context, base: HistoryBase, asked: string, limit: number): Promise<PastHit[]> {
-  const whole = clipped(asked, QUERY_CHARACTER_LIMIT).trim();
-  const subject = whole.replace(ASKING, " ").replace(/^[\s:?]+|[\s?]+$/g, "");
-  const query = termsOf(subject).length > 0 ? subject : whole;
+function searchIn(context: Context, base: HistoryBase, question: Question, limit: number): Promise<PastHit[]> {
   return withHistory(context.project, base, (store) =>
     snapshot(store.db, () => {
-      const words = new TextQuery(query, store.text, store.text.size());
+      const words = new TextQuery(question.subject, store.text, store.text.size());
+      for (const verb of question.verbs.values())
+        words.rarities.set(verb, Math.min(VERB_RARITY, words.rarities.get(verb) ?? 0));
       const coverage = coverageIn(words);
-      return varied(scoredIn(store, words, query, context.actor))
+      return varied(scoredIn(store, words, question, context.actor))
         .slice(0, limit)
-        .map((one) => ({ result: resultOf(base, one), coverageOf: (text: string) => coverage(termsOf(text)) }));
+        .map((one) => ({
+          result: resultOf(base, one),
+          coverageOf: (text: string) => coverage(question.inOwnWords(termsOf(text))),
+        }));
     }),
   );
 }
@@ -152,9 +154,17 @@ export async function searchPast(
   limit: number,
   patienceMs: number,
 ): Promise<{ hits: PastHit[]; conditions: Condition[] }> {
-  const conditions = await Promise.all(
-    bases.map(async (base) => historyCondition(base, await freshen(context, base, patienceMs))),
+  const question = new Question(query);
+  const found = await Promise.all(
+    bases.map(async (base) => {
+      const lag = await freshen(context, base, patienceMs);
+      const hits = await searchIn(context, base, question, limit).catch((error: unknown) => {
+        // The answer names the problem, and documents are still found.
+        if (lag.problem) return [];
+        throw error;
+      });
+      return { hits, condition: historyCondition(base, lag) };
+    }),
   );
-  const stillOn = bases.filter((base) => isOn(context.project, base));
-  return { hits: (await Promise.all(stillOn.map((base) => searchIn(context, base, query, limit)))).flat(), conditions };
+  return { hits: found.flatMap(({ hits }) => hits), conditions: found.map(({ condition }) => condition) };
 }

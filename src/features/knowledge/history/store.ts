@@ -20,6 +20,13 @@ const MIGRATIONS = [
    CREATE TABLE note (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID`,
 ];
 
+const NAME_COLUMNS = [
+  ["entry", "thread"],
+  ["entry", "branch"],
+  ["entry", "agent"],
+  ["change", "path"],
+];
+
 /** A step of a session, or a commit. */
 export interface Entry {
   /** Hexadecimal, and the same whenever it is read. */
@@ -95,7 +102,7 @@ export class HistoryStore {
   rewrite(without: (text: string) => string): void {
     const { db } = this;
     this.write(() => {
-      for (const { id, text } of db.query<StoredEntry, []>("SELECT id, text FROM entry").iterate()) {
+      for (const { id, text } of db.query<StoredEntry, []>("SELECT id, text FROM entry").all()) {
         const rest = without(text);
         if (rest === text) continue;
         db.query("UPDATE entry SET text = ? WHERE id = ?").run(rest, id);
@@ -103,7 +110,7 @@ export class HistoryStore {
       }
       for (const [table, column] of NAME_COLUMNS) {
         const names = db.query(`SELECT DISTINCT ${column} FROM ${table} WHERE ${column} NOT NULL`).values().flat();
-        const rename = db.query(`UPDATE OR REPLACE ${table} SET ${column} = ?2 WHERE ${column} = ?1 AND ?1 != ?2`);
+        const rename = db.query(`UPDATE OR REPLACE ${table} SET ${column} = ?2 WHERE ${column} = ?1`);
         for (const name of names as string[]) if (without(name) !== name) rename.run(name, without(name));
       }
       this.text.compact();
@@ -112,12 +119,6 @@ export class HistoryStore {
       throw new Failure("erase_unfinished", "Another process is reading the history. Repeat this erase to finish.");
   }
 }
-
-const NAME_COLUMNS = [
-  ["entry", "branch"],
-  ["entry", "agent"],
-  ["change", "path"],
-];
 
 export const discardHistory = (project: Project, base: HistoryBase): void =>
   discardDatabase(join(project.stateDir, fileOf(base, "db")));

@@ -17,6 +17,7 @@ import { Cleaner } from "./cleaner.ts";
 import { unreadCommits } from "./commits.ts";
 import { unreadSessions } from "./sessions.ts";
 import { discardHistory, type HistoryStore, withHistory } from "./store.ts";
+import { NOTHING_UNREAD, type Unread } from "./unread.ts";
 
 const LOCK_PATIENCE_MS = 10 * 60 * 1000;
 const POLL_MS = 100;
@@ -30,6 +31,9 @@ export interface Lag {
   remaining: number | null;
   problem?: string;
 }
+
+/** All that is new, that only if it is little, or everything again. */
+type Reading = "whole" | "hurried" | "full";
 
 export interface Learned {
   sessions: number;
@@ -53,27 +57,37 @@ function applyErasures(project: Project, store: HistoryStore): void {
   store.setNote("erased", soFar);
 }
 
-/** Call with the lock. Gives how much it left unread, which is all of it where that is much and `isHurried`. */
-function takeIn(context: Context, base: HistoryBase, { isHurried = false, isFull = false }): Promise<number> | number {
+/** Processor time, which a busy machine does not stretch. */
+const workedMs = (): number => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
+
+async function look(context: Context, base: HistoryBase, store: HistoryStore, how: Reading): Promise<Unread> {
+  if (base === COMMITS) return unreadCommits(context, store, how === "full");
+  const [from = 0, to = 0] = store.note<number[]>("look holds") ?? [];
+  if (how === "hurried" && Date.now() >= from && Date.now() < to) return NOTHING_UNREAD;
+  const began = workedMs();
+  const unread = await unreadSessions(context, store, how === "full");
+  const ms = workedMs() - began;
+  if (ms > SLOW_LOOK_MS && unread.isLittle) store.setNote("look holds", [Date.now(), Date.now() + ms * LOOK_HOLDS]);
+  return unread;
+}
+
+/** Call with the lock. Gives how much it left unread. */
+async function takeIn(context: Context, base: HistoryBase, how: Reading): Promise<number> {
   const { project, onProgress } = context;
   if (!isOn(project, base)) return 0;
   return withHistory(project, base, async (store) => {
     applyErasures(project, store);
-    const began = Date.now();
-    const { ms = 0, at = 0 } = store.note<{ ms: number; at: number }>("look") ?? {};
-    if (isHurried && ms > SLOW_LOOK_MS && Math.abs(began - at) < ms * LOOK_HOLDS) return 0;
-    const unread = await (base === SESSIONS ? unreadSessions : unreadCommits)(context, store, isFull);
-    if (isHurried && !unread.isLittle) return unread.count;
-    const look = { ms: base === SESSIONS ? Date.now() - began : 0, at: began };
-    const cleaner = unread.batches.length > 0 ? new Cleaner(project) : undefined;
-    for (const [done, batch] of unread.batches.entries()) {
-      // Whoever switches it off is waiting for the lock.
-      if (!cleaner || !isOn(project, base)) return 0;
-      onProgress?.(`Reading ${base.origin}`, done, unread.batches.length);
+    const { count, isLittle, batches } = await look(context, base, store, how);
+    if (batches.length === 0 || (how === "hurried" && !isLittle)) return count;
+    const cleaner = new Cleaner(project);
+    for (const [done, batch] of batches.entries()) {
+      // Whoever has switched it off is waiting for the lock.
+      if (!isOn(project, base)) return 0;
+      if (how !== "hurried") onProgress?.(`Reading ${base.origin}`, done, batches.length);
       store.write(() => batch(cleaner));
     }
-    if (cleaner) store.setNote("changed", new Date().toISOString());
-    store.setNote("look", look);
+    if (how !== "hurried") onProgress?.(`Reading ${base.origin}`, batches.length, batches.length);
+    store.setNote("changed", new Date().toISOString());
     return 0;
   });
 }
@@ -86,7 +100,7 @@ export async function catchUp(context: Context, bases: HistoryBase[], isFull = f
   if (wanted.length > 1 && surface !== "indexer") startIndexer(project, "commits");
   for (const base of wanted) {
     using _turn = takeTurn(project, base);
-    await takeIn(context, base, { isFull });
+    await takeIn(context, base, isFull ? "full" : "whole");
   }
 }
 
@@ -95,7 +109,7 @@ export async function freshen(context: Context, base: HistoryBase, patienceMs: n
   const { project } = context;
   const attempt = async (): Promise<number | null> => {
     using turn = tryLock(lockPath(project, base));
-    return turn ? await takeIn({ ...context, onProgress: undefined }, base, { isHurried: true }) : null;
+    return turn ? await takeIn(context, base, "hurried") : null;
   };
   try {
     let remaining = await attempt();
