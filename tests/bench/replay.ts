@@ -32,7 +32,7 @@ async function replay(box, { command, cwd, root, output, exitCode }) {
   const ending =
     exitCode === 0
       ? { hook_event_name: "PostToolUse", tool_response: { stdout: output, stderr: "" } }
-      : { hook_event_name: "PostToolUseFailure", error: output };
+      : { hook_event_name: "PostToolUseFailure", error: `Exit code ${exitCode}\n${output}` };
   const options = { args: ["--components", "evidence"], env: { CLAUDE_PROJECT_DIR: box.repo } };
   const [[last]] = box.sql("SELECT coalesce(max(seq), 0) FROM entry");
   for (const payload of [call, { ...call, ...ending }]) await box.hook(payload, options);

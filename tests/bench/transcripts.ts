@@ -13,7 +13,9 @@ export const transcriptsIn = (folder) =>
 
 /** Each with `root`, the folder that its session began in, and an `exitCode` if its end was seen. A resumed session repeats its parent's. */
 export function shellCallsIn(folder) {
-  const calls = transcriptsIn(folder).flatMap((transcript) =>
+  // Gemini CLI's files do not say where their commands ran.
+  const placed = transcriptsIn(folder).filter(({ harness }) => harness !== "gemini-cli");
+  const calls = placed.flatMap((transcript) =>
     [...transcript.steps()].flatMap((step) => (step.kind === "shell" ? { ...step, root: transcript.cwd } : [])),
   );
   return [...new Map(calls.map((call) => [call.id, call])).values()];

@@ -46,13 +46,14 @@ const holding = ({ state, home }, text) =>
 test("nothing is read before a yes, which no config and no added folder can give", async () => {
   await using box = project({ isAgreed: false });
   box.write("docs/a.md", "Nothing here.");
-  box.write(".rutter/config.toml", '[knowledge.past-sessions]\npath = "docs"\n');
   box.write(".rutter/state/history/sessions.on", "");
   box.git("add", "--force", ".");
   expect(await found(box, "Redis failover")).toEqual([]);
   const added = await box.run(["knowledge", "add", "past-commits", "--path", "docs", "--description", "Docs"]);
   expect([added.code, holding(box, "failover")]).toEqual([1, []]);
   expect((await box.run(["knowledge", "show", "first"])).stderr).toContain("History is off");
+  box.write(".rutter/config.toml", '[knowledge.past-sessions]\npath = "docs"\n');
+  expect((await box.run(["knowledge", "search", "Redis"])).stderr).toContain("reserved for history");
 });
 
 test("a result says when, where and who, and opens with its surroundings", async () => {
@@ -210,6 +211,13 @@ test("erased text goes, and stays out when all is read again", async () => {
   agree(box);
   for (const name of ["past-sessions", "past-commits"]) await box.json(["knowledge", "refresh", name, "--full"]);
   await isGone();
+});
+
+test("a text that is erased before the yes is never stored", async () => {
+  await using box = project({ isAgreed: false });
+  await box.json(["ledger", "erase", "--text", "queued invoices", "--yes"]);
+  agree(box);
+  expect(await snippets(box, "Redis")).toEqual([REASON.replace("queued invoices", "[erased]")]);
 });
 
 test("any erased text is known again wherever it stands", async () => {

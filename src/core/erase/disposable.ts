@@ -4,7 +4,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { codeOf } from "../base/failure.ts";
 import { sizeOf } from "../base/stat.ts";
 import type { Context } from "../operation/context.ts";
-import { hasState } from "../project/state.ts";
+import { ensureState, hasState } from "../project/state.ts";
 import { redact } from "../secrets/redaction.ts";
 import type { Inventory } from "../store/inventory.ts";
 import { discardDatabase } from "../store/open.ts";
@@ -56,6 +56,8 @@ const asStored = (phrase: string): string[] => [
 /** Call while the texts are still stored, so that a failure here can be made good. A `phrase` counts however short it is. */
 export async function eraseDisposable(context: Context, texts: string[], phrase?: Phrases): Promise<void> {
   const { project, resources } = context;
+  // Transcripts that are read later may hold it.
+  if (phrase) ensureState(project);
   if (!hasState(project)) return;
   const inventory = await context.inventory();
   const pieces = [...new Set([...texts, ...(phrase?.all ?? [])].flatMap(piecesOf))];

@@ -11,7 +11,7 @@ import { transact } from "../../core/store/database.ts";
 import type { DatabaseStore } from "../../core/store/durable.ts";
 import { openDatabase } from "../../core/store/open.ts";
 import { type Definition, KNOWLEDGE_SECTION } from "./definition.ts";
-import { basesOn, HISTORY_BASES, type HistoryBase } from "./history/bases.ts";
+import { basesOn, type HistoryBase, isHistoryName } from "./history/bases.ts";
 
 export interface Corpus {
   name: string;
@@ -59,17 +59,15 @@ export function basesNamed(context: Context, names: (string | undefined)[]): Bas
   const unknown = names.find((name) => name !== undefined && !all.includes(name));
   if (unknown !== undefined) {
     const known = all.length > 0 ? `There are: ${all.join(", ")}.` : "There are none yet.";
-    const fix = isHistorys(unknown) ? "A person switches it on with `rutter memory learn`." : known;
+    const fix = isHistoryName(unknown) ? "A person switches it on with `rutter memory learn`." : known;
     throw new Failure("knowledge_base_unknown", `No knowledge base is named "${unknown}". ${fix}`);
   }
   const isAsked = ({ name }: { name: string }): boolean => !names.some(Boolean) || names.includes(name);
   return { corpora: corpora.filter(isAsked), past: past.filter(isAsked) };
 }
 
-const isHistorys = (name: string): boolean => HISTORY_BASES.some((base) => base.name === name);
-
 export const isTaken = (context: Context, name: string): boolean =>
-  isHistorys(name) || allCorpora(context).some((corpus) => corpus.name === name);
+  isHistoryName(name) || allCorpora(context).some((corpus) => corpus.name === name);
 
 export function refuseTaken(context: Context, name: string): void {
   if (!isTaken(context, name)) return;

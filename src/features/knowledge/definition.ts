@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { wholeNumber } from "../../core/base/issues.ts";
 import { oneLine, someText } from "../../core/operation/schemas.ts";
 import type { Section } from "../../core/project/config.ts";
+import { isHistoryName } from "./history/bases.ts";
 
 const GIT_MODES = ["all", "tracked", "off"] as const;
 export type GitMode = (typeof GIT_MODES)[number];
@@ -56,7 +57,13 @@ export const liesOutside = (path: string): boolean => isAbsolute(path) || /^(~|\
 
 export const KNOWLEDGE_SECTION: Section<Record<string, Definition>> = {
   name: "knowledge",
-  schema: v.record(NameSchema, DefinitionSchema),
+  schema: v.record(
+    v.pipe(
+      NameSchema,
+      v.check((name) => !isHistoryName(name), "is reserved for history"),
+    ),
+    DefinitionSchema,
+  ),
   needsTrust: (withIt, withoutIt) =>
     Object.entries(withIt).some(([name, own]) => liesOutside(own.path) && !Bun.deepEquals(own, withoutIt[name])),
 };

@@ -235,7 +235,7 @@ const remove = defineOperation({
     const [base] = basesNamed(context, [name]).past;
     if (base) {
       const files_indexed = await (await upkeep()).countIn(context.project, base);
-      if (confirm) (await upkeep()).switchOff(context.project, base);
+      if (confirm) await (await upkeep()).switchOff(context.project, base);
       return { name, removed: confirm, declared: false, path: base.origin, files_indexed, unit: base.unit };
     }
     const corpus = named(context, name);

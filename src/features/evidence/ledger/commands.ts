@@ -198,7 +198,7 @@ const erase = defineOperation({
     if (!erased)
       return `With --yes, this would erase ${places.join("; ") || "no entry here, only that text"}, and its copies in logs and backups.${names}${damagedWarning(project)}`;
     if (places.length + reach.backups === 0)
-      return `No store has such a text, and now no log has${reachText(reach)}${names}`;
+      return `No store has such a text, and now no log or history has${reachText(reach)}${names}`;
     return `Erased ${places.join("; ") || "that text"}${reachText(reach)}${names} Your own files, and reports, bundles and backups that you wrote elsewhere, may still hold it.`;
   },
   fellShort: ({ erased }) => !erased,

@@ -29,6 +29,8 @@ export const COMMITS: HistoryBase = {
 export const HISTORY_BASES = [SESSIONS, COMMITS];
 export const HISTORY_FOLDER = "history/";
 
+export const isHistoryName = (name: string): boolean => HISTORY_BASES.some((base) => base.name === name);
+
 export const fileOf = ({ unit }: HistoryBase, ending: "on" | "db" | "lock"): string =>
   `${HISTORY_FOLDER}${unit}s.${ending}`;
 

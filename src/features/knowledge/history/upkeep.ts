@@ -42,9 +42,12 @@ export interface Learned {
 
 const lockPath = (project: Project, base: HistoryBase): string => join(project.stateDir, fileOf(base, "lock"));
 
-function takeTurn(project: Project, base: HistoryBase): Disposable {
-  const lock = tryLock(lockPath(project, base), LOCK_PATIENCE_MS);
-  if (lock) return lock;
+/** Without blocking, since the holder may be another call in this process. */
+async function takeTurn(project: Project, base: HistoryBase): Promise<Disposable> {
+  for (const deadline = Date.now() + LOCK_PATIENCE_MS; Date.now() < deadline; await Bun.sleep(10)) {
+    const lock = tryLock(lockPath(project, base));
+    if (lock) return lock;
+  }
   throw new Failure("knowledge_base_busy", `Another process is still reading ${base.origin}. Try again later.`);
 }
 
@@ -99,7 +102,7 @@ export async function catchUp(context: Context, bases: HistoryBase[], isFull = f
   // On another core meanwhile. Whichever process comes second finds nothing left to read.
   if (wanted.length > 1 && surface !== "indexer") startIndexer(project, "commits");
   for (const base of wanted) {
-    using _turn = takeTurn(project, base);
+    using _turn = await takeTurn(project, base);
     await takeIn(context, base, isFull ? "full" : "whole");
   }
 }
@@ -138,18 +141,18 @@ export async function switchOn(context: Context): Promise<Learned> {
 export const countIn = async (project: Project, base: HistoryBase): Promise<number> =>
   isOn(project, base) ? withHistory(project, base, (store) => store.threads()) : 0;
 
-export function switchOff(project: Project, base: HistoryBase): void {
+export async function switchOff(project: Project, base: HistoryBase): Promise<void> {
   rmSync(join(project.stateDir, fileOf(base, "on")), { force: true });
   // At once too, in case this is killed while it waits.
   discardHistory(project, base);
-  using _turn = takeTurn(project, base);
+  using _turn = await takeTurn(project, base);
   discardHistory(project, base);
 }
 
 export async function eraseFromHistory(project: Project): Promise<void> {
   for (const base of HISTORY_BASES) {
     if (sizeOf(join(project.stateDir, fileOf(base, "db"))) === 0) continue;
-    using _turn = takeTurn(project, base);
+    using _turn = await takeTurn(project, base);
     await withHistory(project, base, (store) => applyErasures(project, store));
   }
 }
