@@ -23,6 +23,7 @@ const LAYERS = [
   under("features", "guard"),
   under("features", "scan"),
   under("core", "operation", "call", "decision", "journal", "erase"),
+  under("core", "runners"),
   under("core", "worktree"),
   under("core", "retrieval", "shell"),
   under("core", "store"),

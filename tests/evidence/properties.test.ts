@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { findProject } from "../../src/core/project/project.ts";
+import { OutputReader, resultsIn } from "../../src/core/runners/output.ts";
 import { Tree } from "../../src/core/worktree/tree.ts";
 import { Worktree } from "../../src/core/worktree/worktree.ts";
 import { missedIn } from "../../src/features/evidence/checks/coverage.ts";
@@ -9,7 +10,6 @@ import { resultsInJunit } from "../../src/features/evidence/checks/junit.ts";
 import { Ledger } from "../../src/features/evidence/ledger/ledger.ts";
 import { allDamage } from "../../src/features/evidence/ledger/verify.ts";
 import { asMarkdown } from "../../src/features/evidence/report/formats.ts";
-import { OutputReader, resultsIn } from "../../src/features/evidence/runners/output.ts";
 import { anyText, holds } from "../support/property.ts";
 import { Sandbox } from "../support/sandbox.ts";
 

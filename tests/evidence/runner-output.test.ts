@@ -2,9 +2,9 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
+import { RUNNERS, testRunOf } from "../../src/core/runners/index.ts";
+import { resultsIn } from "../../src/core/runners/output.ts";
 import { resultsOfRun } from "../../src/features/evidence/checks/results.ts";
-import { RUNNERS, testRunOf } from "../../src/features/evidence/runners/index.ts";
-import { resultsIn } from "../../src/features/evidence/runners/output.ts";
 import { anyText, holds } from "../support/property.ts";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
 

@@ -8,6 +8,7 @@ import { EXIT, Failure } from "../../core/base/failure.ts";
 import { readText, statIfThere, writeAtomically } from "../../core/base/files.ts";
 import { version } from "../../core/base/version.ts";
 import type { Context } from "../../core/operation/context.ts";
+import type { TestCounts } from "../../core/runners/runner.ts";
 import { findCredentials } from "../../core/secrets/credentials.ts";
 import { redactedData } from "../../core/secrets/redaction.ts";
 import { scalar } from "../../core/store/database.ts";
@@ -18,7 +19,6 @@ import { findSession, receiptOf, receiptOutline } from "./receipts.ts";
 import { asMarkdown } from "./report/formats.ts";
 import { outlineOf } from "./report/outline.ts";
 import { xray } from "./report/xray.ts";
-import type { TestCounts } from "./runners/runner.ts";
 
 const FORMAT = 1;
 const FILE_LIMIT = 256 * 1024 * 1024;

@@ -2,7 +2,7 @@
 
 import { realpathSync } from "node:fs";
 import type { Facts } from "../../core/call/facts.ts";
-import { withoutEcho } from "./checks/echoed-status.ts";
+import { withoutEcho } from "../../core/shell/echoed-status.ts";
 import { mayBeACheck, readCommand } from "./checks/reading.ts";
 import type { Started } from "./observed-runs.ts";
 

@@ -1,10 +1,10 @@
 // The commands that could be one folder's checks.
 
+import type { Folder, Found } from "../../../core/runners/folder.ts";
+import { RUNNERS } from "../../../core/runners/index.ts";
+import { SCRIPT_ENDINGS } from "../../../core/runners/runner.ts";
+import { managerOf } from "../../../core/runners/toolchains.ts";
 import { isAmong } from "../../../core/shell/table.ts";
-import type { Folder, Found } from "../runners/folder.ts";
-import { RUNNERS } from "../runners/index.ts";
-import { SCRIPT_ENDINGS } from "../runners/runner.ts";
-import { managerOf } from "../runners/toolchains.ts";
 import { MISE_CONFIGS, MISE_FOLDERS } from "../task-runners/mise.ts";
 import { lintersIn } from "./linters.ts";
 import { checksNothing, type Reading, readCommand } from "./reading.ts";

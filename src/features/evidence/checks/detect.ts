@@ -1,10 +1,10 @@
 // Finds the checks that a project already has, from its own files.
 
 import { posix } from "node:path";
+import { Folder } from "../../../core/runners/folder.ts";
+import { RUNNERS } from "../../../core/runners/index.ts";
+import { PYTHON_TEST, SCRIPT_TEST } from "../../../core/runners/toolchains.ts";
 import type { Tree } from "../../../core/worktree/tree.ts";
-import { Folder } from "../runners/folder.ts";
-import { RUNNERS } from "../runners/index.ts";
-import { PYTHON_TEST, SCRIPT_TEST } from "../runners/toolchains.ts";
 import { candidatesIn } from "./candidates.ts";
 import { withoutRepeats } from "./repeats.ts";
 

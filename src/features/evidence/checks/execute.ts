@@ -4,9 +4,9 @@ import { writeSync } from "node:fs";
 import { join } from "node:path";
 import { plainEnvironment, runToEnd, Tail } from "../../../core/base/process.ts";
 import type { Context } from "../../../core/operation/context.ts";
+import { OutputReader } from "../../../core/runners/output.ts";
 import { statOf } from "../../../core/shell/disk.ts";
 import { explain } from "../../../core/store/explain.ts";
-import { OutputReader } from "../runners/output.ts";
 import { runnersIn } from "./reading.ts";
 import { resultsOfRun } from "./results.ts";
 import {

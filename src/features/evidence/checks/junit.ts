@@ -1,6 +1,6 @@
 import { Parser } from "htmlparser2";
-import type { TestResults } from "../runners/runner.ts";
-import { Tally } from "../runners/tally.ts";
+import type { TestResults } from "../../../core/runners/runner.ts";
+import { Tally } from "../../../core/runners/tally.ts";
 
 /** A report that was cut off lacks the cases that it would have ended with. */
 const isWhole = (xml: string): boolean => /<\/testsuites?>\s*(?:<!--[^>]*>\s*)?$|<testsuites?\b[^<]*\/>\s*$/.test(xml);

@@ -1,7 +1,15 @@
 // The linters and type checkers that a folder's settings call for.
 
-import type { Folder, Found } from "../runners/folder.ts";
-import { cargoScopeOf, dependsOn, inNode, inPhp, inPython, inRuby, usesInPython } from "../runners/toolchains.ts";
+import type { Folder, Found } from "../../../core/runners/folder.ts";
+import {
+  cargoScopeOf,
+  dependsOn,
+  inNode,
+  inPhp,
+  inPython,
+  inRuby,
+  usesInPython,
+} from "../../../core/runners/toolchains.ts";
 import { ruffFixesIn } from "./rewriting.ts";
 
 function typeScriptIn(folder: Folder): string | false {

@@ -1,11 +1,11 @@
 // Which of a command's steps have passed, by its exit code and by what the runners said in closing.
 
 import { resolve } from "node:path";
+import { resultsIn } from "../../../core/runners/output.ts";
+import type { TestResults } from "../../../core/runners/runner.ts";
 import { type Run, UNKNOWN } from "../../../core/shell/effects.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
-import { resultsIn } from "../runners/output.ts";
-import type { TestResults } from "../runners/runner.ts";
 import { keepsEnd, onlyTrims } from "./filters.ts";
 import type { Reading } from "./reading.ts";
 import { sectionsOf } from "./sections.ts";

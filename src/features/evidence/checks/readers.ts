@@ -1,13 +1,13 @@
 // Whether a check reads a file. That is less than what it rests on, which is all that could make it stale.
 import { posix } from "node:path";
 import { fits, globsOf, matcherOf, withContents } from "../../../core/base/globs.ts";
+import { dataAt } from "../../../core/runners/manifest.ts";
 import { kindOf } from "../../../core/shell/disk.ts";
 import { UNKNOWN } from "../../../core/shell/effects.ts";
 import { endingOf, nameOf } from "../../../core/shell/paths.ts";
 import { isAmong, rowFor } from "../../../core/shell/table.ts";
 import { isForTests } from "../claims/weakening.ts";
 import type { CheckSettings } from "../settings.ts";
-import { dataAt } from "./manifest.ts";
 import type { Reading } from "./reading.ts";
 import type { Step } from "./steps.ts";
 import { MANIFESTS, RECIPES, SOURCE, TOOLS } from "./tools.ts";

@@ -3,9 +3,9 @@
 import { relative } from "node:path";
 import { variables } from "../../../core/base/environment.ts";
 import { shortHash } from "../../../core/base/short-hash.ts";
+import type { Runner } from "../../../core/runners/runner.ts";
 import type { Effects } from "../../../core/shell/effects.ts";
 import { isAmong, rowFor } from "../../../core/shell/table.ts";
-import type { Runner } from "../runners/runner.ts";
 import { type Followed, follow, type Step } from "./steps.ts";
 import { TOOLS } from "./tools.ts";
 

@@ -1,9 +1,9 @@
 // What became of a run's tests, by what it printed and by the reports that it wrote.
 
 import { basename, dirname } from "node:path";
+import { OutputReader, sumOf } from "../../../core/runners/output.ts";
+import type { Runner, TestResults } from "../../../core/runners/runner.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
-import { OutputReader, sumOf } from "../runners/output.ts";
-import type { Runner, TestResults } from "../runners/runner.ts";
 import { filesIn, isWrittenSince, writtenSince } from "./written.ts";
 
 /** How far below a build's folder its modules are looked for. */

@@ -1,6 +1,7 @@
 // Parts the output of a command such as `a; echo ---; b` by the lines that it echoes.
+
+import { resultsIn } from "../../../core/runners/output.ts";
 import type { Run } from "../../../core/shell/effects.ts";
-import { resultsIn } from "../runners/output.ts";
 import { type Reading, runnersIn } from "./reading.ts";
 
 /** Some of a command's runs, with what they printed. */

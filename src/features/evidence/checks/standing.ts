@@ -3,9 +3,9 @@
 import { EXIT } from "../../../core/base/failure.ts";
 import { listed } from "../../../core/base/words.ts";
 import type { Context } from "../../../core/operation/context.ts";
+import type { TestCounts } from "../../../core/runners/runner.ts";
 import { type Ledger, ledgerOf } from "../ledger/ledger.ts";
 import { Soundness } from "../ledger/verify.ts";
-import type { TestCounts } from "../runners/runner.ts";
 import { LocalInputs } from "./local-inputs.ts";
 import { type Outcome, pathsChanged, type RunEntry, type RunText, runsOf } from "./runs.ts";
 import type { Target, Workspace } from "./workspace.ts";

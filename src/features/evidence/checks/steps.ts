@@ -2,15 +2,15 @@
 
 import { relative } from "node:path";
 import { homeDir } from "../../../core/base/user-dirs.ts";
+import { testRunOf } from "../../../core/runners/index.ts";
+import { dataAt } from "../../../core/runners/manifest.ts";
+import type { Runner, TestRun } from "../../../core/runners/runner.ts";
 import { type Effects, type Run, UNKNOWN } from "../../../core/shell/effects.ts";
 import { Options } from "../../../core/shell/options.ts";
 import { isAmong, rowFor, type Table } from "../../../core/shell/table.ts";
 import { analyse } from "../../../core/shell/walk.ts";
-import { testRunOf } from "../runners/index.ts";
-import type { Runner, TestRun } from "../runners/runner.ts";
 import { taskOf } from "../task-runners/index.ts";
 import type { Task } from "../task-runners/task-runner.ts";
-import { dataAt } from "./manifest.ts";
 
 export interface Step {
   /** Without the flags that change only what is printed. */

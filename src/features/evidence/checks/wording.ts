@@ -1,5 +1,5 @@
 import { ageOf, counted, startOf } from "../../../core/base/words.ts";
-import type { FailedTest, TestCounts } from "../runners/runner.ts";
+import type { FailedTest, TestCounts } from "../../../core/runners/runner.ts";
 import type { CheckResult } from "./run-checks.ts";
 import { overall } from "./standing.ts";
 

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
+import { dataAt } from "../../../core/runners/manifest.ts";
 import { Options } from "../../../core/shell/options.ts";
 import { commandLine } from "../../../core/shell/quoting.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
-import { dataAt } from "../checks/manifest.ts";
 import { foldersUp, inTurn, type TaskRunner } from "./task-runner.ts";
 
 export const MISE_CONFIGS = [

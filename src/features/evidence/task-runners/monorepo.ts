@@ -1,7 +1,8 @@
 // Turborepo and Nx, which run a task in each package. They also build what it needs, so neither is its scripts alone.
+
+import { dataAt } from "../../../core/runners/manifest.ts";
 import { Options } from "../../../core/shell/options.ts";
 import { isAmong } from "../../../core/shell/table.ts";
-import { dataAt } from "../checks/manifest.ts";
 import { chosenBy, type Package, workspaceAt } from "./packages.ts";
 import type { Script, TaskRunner } from "./task-runner.ts";
 

@@ -1,11 +1,11 @@
 // The scripts of package.json, as npm, pnpm, Yarn and Bun run them.
 
 import { resolve } from "node:path";
+import { testRunOf } from "../../../core/runners/index.ts";
 import { Options } from "../../../core/shell/options.ts";
 import { commandLine } from "../../../core/shell/quoting.ts";
 import { isAmong, rowFor } from "../../../core/shell/table.ts";
 import { TOOLS } from "../checks/tools.ts";
-import { testRunOf } from "../runners/index.ts";
 import { chosenBy, nearestPackage, type Package, workspaceAt } from "./packages.ts";
 import type { Task, TaskRunner } from "./task-runner.ts";
 

@@ -2,8 +2,8 @@
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fitsGlob } from "../../../core/base/globs.ts";
+import { dataAt } from "../../../core/runners/manifest.ts";
 import { kindOf } from "../../../core/shell/disk.ts";
-import { dataAt } from "../checks/manifest.ts";
 import { foldersUp } from "./task-runner.ts";
 
 export interface Package {

@@ -1,9 +1,10 @@
 // tox runs its commands in environments of its own making, so it is never those alone.
+
+import { dataAt } from "../../../core/runners/manifest.ts";
 import { Options } from "../../../core/shell/options.ts";
 import { commandLine } from "../../../core/shell/quoting.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
-import { dataAt } from "../checks/manifest.ts";
 import { inTurn, type TaskRunner } from "./task-runner.ts";
 
 function fromIni(text: string, name: string, passed: string): string[] | undefined {

@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { posix } from "node:path";
-import { variables } from "../../../core/base/environment.ts";
-import { once } from "../../../core/base/once.ts";
-import { kindOf } from "../../../core/shell/disk.ts";
-import { textAt } from "../../../core/worktree/texts.ts";
-import { dataAt } from "../checks/manifest.ts";
+import { variables } from "../base/environment.ts";
+import { once } from "../base/once.ts";
+import { kindOf } from "../shell/disk.ts";
+import { textAt } from "../worktree/texts.ts";
+import { dataAt } from "./manifest.ts";
 
 /** Commands by the name that each would have as a check. */
 export type Found = Record<string, string | false | undefined>;

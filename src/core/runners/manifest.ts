@@ -1,4 +1,4 @@
-import { textAt } from "../../../core/worktree/texts.ts";
+import { textAt } from "../worktree/texts.ts";
 
 /** A project's settings file, as far as it can be read. */
 export function dataAt(path: string): Record<string, Record<string, unknown> | undefined> {

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
-import { statOf } from "../../../core/shell/disk.ts";
-import { isAmong } from "../../../core/shell/table.ts";
-import { textAt } from "../../../core/worktree/texts.ts";
+import { statOf } from "../shell/disk.ts";
+import { isAmong } from "../shell/table.ts";
+import { textAt } from "../worktree/texts.ts";
 import { bun } from "./bun.ts";
 import { cargo } from "./cargo.ts";
 import { ctest } from "./ctest.ts";

@@ -7,7 +7,7 @@ import { LINE_LIMIT, type LineRule, Tally } from "./tally.ts";
 /** Turbo, pnpm, Bun and mise put a package's or a task's name in front of each line. */
 const PREFIX = /^(?:(?:[@\w./-]+[: ])?test(?::[\w-]+)?:|\[test(?::[\w-]+)?\])(?: |$)/;
 /** What ran the runner says that something failed, which may be a run that is out of view. */
-const OUTER_FAILURE =
+export const OUTER_FAILURE =
   /^\s*(?:npm (?:error|ERR!) |ELIFECYCLE|ERR_PNPM_|error Command failed|error: (?:script "|[Rr]ecipe `)|Exited with code [1-9]|g?make(?:\[\d+\])?: \*\*\*|ERROR +run failed|Failed: +\S+#|Failed tasks:|(?:\[\S+\] |mise )?ERROR task failed|task: Failed to run|evaluation failed :\(|ERROR: Coverage for |Coverage failure: |SimpleCov failed with exit|Segmentation fault|Killed$|Terminated$)/;
 
 interface Listener {
