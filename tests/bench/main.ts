@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [tasks] [knowledge] [scale] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [scale] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -7,6 +7,7 @@ import { evidenceBench } from "./evidence.ts";
 import { guardBench } from "./guard.ts";
 import { hooksBench } from "./hooks.ts";
 import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
+import { lessonsBench } from "./lessons.ts";
 import { memoryMoments } from "./memory-moments.ts";
 import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
@@ -43,6 +44,7 @@ const PARTS = {
   tasks: tasksBench,
   evidence: () => evidenceBench(options),
   replay: () => transcripts && replayBench(transcripts, values.sets),
+  lessons: () => transcripts && lessonsBench(transcripts, values.sets),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
   whole: wholeBench,
@@ -56,7 +58,7 @@ if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Objec
 await primeModelCache();
 if (
   options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "tasks", "scale"].includes(part))
+  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "lessons", "tasks", "scale"].includes(part))
 ) {
   await installZikaron();
   console.log(

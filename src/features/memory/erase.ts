@@ -15,6 +15,7 @@ import { piecesOf, scrub } from "../../core/store/traces.ts";
 import { clearSpill } from "./consolidation/spill.ts";
 import { eraseFromCopies, inCopies } from "./erase-copies.ts";
 import { mustFind } from "./lookup.ts";
+import { forgetTrap, noteErased } from "./observed/lessons.ts";
 import { ID_HELP, IdSchema, type Memory } from "./record.ts";
 import type { MemoryStore } from "./store.ts";
 import { dropUnusedNotes } from "./team/notes.ts";
@@ -39,6 +40,7 @@ function deleteRows({ store, context }: MemoryView, memory: Memory, author: stri
     });
   }
   store.delete(memory.id);
+  noteErased(store, memory.id);
   store.index.forgetRemoved();
   store.db.query("INSERT INTO unfinished_erasure VALUES (?)").run(memory.id);
 }
@@ -79,6 +81,7 @@ export const erase = defineOperation({
     const found = view.find(id);
     const versions = found ? [found, ...store.earlierVersions(found.id)] : [];
     const texts = [...new Set(versions.flatMap(({ gist, content }) => [gist, content]))];
+    if (found) forgetTrap(found.id, context);
     await eraseDisposable(context, texts);
     // A long text lies there in pieces of its own.
     clearSpill(context.project);

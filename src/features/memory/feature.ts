@@ -20,10 +20,12 @@ import { importAll } from "./import.ts";
 import { chooseOperation, INSIGHT } from "./insight.ts";
 import { mustFind } from "./lookup.ts";
 import { afterLoss, mendIndex } from "./mending.ts";
+import { trapOf } from "./observed/lessons.ts";
+import { OBSERVED_FILE, openObservations } from "./observed/store.ts";
 import { writePolicy } from "./policy.ts";
 import { listPushes } from "./pushes.ts";
 import { fetch, history, list, search } from "./reads.ts";
-import { type Memory, STATES, TIERS } from "./record.ts";
+import { type Memory, OBSERVER, STATES, TIERS } from "./record.ts";
 import { remember, similar } from "./remember.ts";
 import { MEMORY_STORE } from "./schema.ts";
 import { MEMORY_SECTION } from "./settings.ts";
@@ -34,7 +36,10 @@ import { TENDING } from "./tending.ts";
 import { MemoryView, mayHaveMemories } from "./view.ts";
 
 /** What another feature may know of a memory. Its anchors include those that its text implies. */
-export type Lesson = Pick<Memory, "id" | "gist" | "content" | "files" | "commands">;
+export type Lesson = Pick<Memory, "id" | "gist" | "content" | "files" | "commands"> & {
+  /** Of one that is as it was observed: the command, if it is its spelling that fails. */
+  observed?: { fails?: string };
+};
 
 export function lessonOf(id: string, context: Context): Lesson {
   const view = new MemoryView(context);
@@ -42,6 +47,11 @@ export function lessonOf(id: string, context: Context): Lesson {
   const anchors = anchorsOf(view.store, view.holderOf(memory.id));
   const patterns = (isCommand: boolean): string[] =>
     anchors.filter(({ kind }) => (kind === "command") === isCommand).map(({ paths }) => paths.at(-1) as string);
+  if (memory.author === OBSERVER) {
+    const { trigger, remedy, last } = trapOf(memory.id, context) ?? {};
+    const isRespelled = remedy?.kind === "instead" && last?.blamed;
+    return { ...memory, observed: isRespelled ? { fails: trigger?.words.join(" ") } : {} };
+  }
   return {
     id: memory.id,
     gist: memory.gist,
@@ -93,6 +103,7 @@ export const feature: Feature = {
   ],
   sections: [MEMORY_SECTION],
   store: { ...MEMORY_STORE, eraserOf: phraseEraser },
+  expendable: [{ file: OBSERVED_FILE, open: openObservations }],
   scratch: [{ folder: SPILL_FOLDER, days: 1 }],
   rebuild: async (context) => mendIndex(context),
   hasState: ({ stateDir }) => sizeOf(`${stateDir}/${MEMORY_STORE.database.file}`) > 0,

@@ -5,6 +5,9 @@ export const TIERS = ["journal", "long_term"] as const;
 export const KINDS = ["lesson", "decision"] as const;
 export const STATES = ["live", "superseded", "retired"] as const;
 
+/** The author of a lesson that Rutter drew from failures, until someone else changes it. */
+export const OBSERVER = "observed";
+
 /** One state of a memory. Every change makes a new version and keeps the one before. */
 export interface Version {
   version: number;

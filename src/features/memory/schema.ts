@@ -49,6 +49,8 @@ const MIGRATIONS = [
      id INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL, verb TEXT NOT NULL, at TEXT NOT NULL,
      changes TEXT NOT NULL, is_undone INTEGER NOT NULL DEFAULT 0
    ) STRICT`,
+  // An observed lesson's id follows from its error, so one that was erased would otherwise be learned again.
+  "CREATE TABLE erased (hash TEXT PRIMARY KEY) STRICT",
 ];
 
 export const MEMORY_STORE: DatabaseStore = {

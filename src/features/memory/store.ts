@@ -167,6 +167,13 @@ export class MemoryStore {
     return next;
   }
 
+  /** An observed lesson's counts move too often for each to be a version. */
+  recount(memory: Memory): void {
+    const sql = "UPDATE memory SET content = ?, updated_at = ? WHERE id = ? RETURNING seq";
+    const seq = scalar<number>(this.db, sql, memory.content, memory.updated_at, memory.id);
+    if (seq) this.index.put(documentOf(seq, memory));
+  }
+
   /**
    * Has its anchors worked out afresh. They take the files as the holders in `inherits` saw them, or else as they are
    * now. Only someone who is writing the text can vouch for that, so it is never the default.

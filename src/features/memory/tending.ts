@@ -15,7 +15,7 @@ import { settleAnchors } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
 import { listMarker, pinsLeftOut } from "./openers.ts";
 import { carryReceipt, grantReceipts, refuseOutdated } from "./receipts.ts";
-import { ID_HELP, IdSchema, type Memory, summaryOf } from "./record.ts";
+import { ID_HELP, IdSchema, type Memory, OBSERVER, summaryOf } from "./record.ts";
 import { renderConflict, renderDrifts, renderLine, stateOf } from "./render.ts";
 import { checkChain } from "./supersession.ts";
 import { pinItem } from "./team/notes.ts";
@@ -72,14 +72,23 @@ export const confirm = defineOperation({
     const view = new MemoryView(context);
     const drifts = new Drifts(view);
     const memory = mustBeLive(mustFind(view, id));
+    const adopted = memory.author === OBSERVER && !memory.shared;
+    if (adopted) {
+      view.store.write(() => {
+        carryReceipt(context, memory, revise(view, mustFind(view, id), { author: context.actor }));
+        view.store.anchorAgain(memory.id, []);
+      });
+      settleAnchors(view);
+    }
     const cleared = drifts.of(memory);
     const note = view.note(memory.id);
     if (cleared.length > 0 && note) writeNote(view, { ...note, checked: blobsNow(view, memory) });
     // The file has no way to say that something is gone, so that is kept here, as all is for a private memory.
     if (cleared.length > 0) new Drifts(new MemoryView(context)).confirm(memory);
-    return { id: memory.id, cleared, shared: memory.shared };
+    return { id: memory.id, cleared, shared: memory.shared, ...(adopted && { adopted }) };
   },
-  render({ id, cleared, shared }) {
+  render({ id, cleared, shared, adopted }) {
+    if (adopted) return `Confirmed [${id}]. It is now shown before its command, and stays until you retire it.`;
     if (cleared.length === 0) return `[${id}] was not marked.`;
     return `Confirmed [${id}], though ${renderDrifts(cleared)}.${shared ? ` ${shared} records that: commit it for the team.` : ""}`;
   },

@@ -7,7 +7,17 @@ export const BY_MEMORY = "memory";
 export const BY_MOMENT = "memory-moment";
 
 /** When memory is shown unasked. */
-export const MOMENTS = ["prompt", "failure", "anchor", "opening", "subagent", "handoff", "capture", "policy"] as const;
+export const MOMENTS = [
+  "prompt",
+  "failure",
+  "warning",
+  "anchor",
+  "opening",
+  "subagent",
+  "handoff",
+  "capture",
+  "policy",
+] as const;
 export type Moment = (typeof MOMENTS)[number];
 
 /** Near enough for English and code, and the same for every model. */

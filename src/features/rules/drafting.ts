@@ -32,7 +32,7 @@ const WARNING =
 const OFF_LIMITS =
   /\b(?:never|don['’]?t|do not|must not)\s+(?:(?:hand|manually|directly)[- ])?(?:edit|modify|change|touch)\b/i;
 
-export function draftFrom({ id, gist, content, files, commands }: Lesson): string {
+export function draftFrom({ id, gist, content, files, commands, observed }: Lesson): string {
   const name =
     gist
       .toLowerCase()
@@ -40,9 +40,12 @@ export function draftFrom({ id, gist, content, files, commands }: Lesson): strin
       ?.slice(0, 4)
       .join("-")
       .slice(0, 50) ?? `lesson-${id}`;
-  const text = `${gist}\n${content}`;
-  const warned = [...new Set([...text.matchAll(WARNING)].map(([, snippet]) => snippet as string))];
-  const banned = warned.filter((snippet) => /^[\w./-]+ [\w./:=@ -]+$/.test(snippet));
+  // An observed lesson's content quotes a program's output, from which no rule is drawn.
+  const text = observed ? gist : `${gist}\n${content}`;
+  const warned = observed ? [] : [...new Set([...text.matchAll(WARNING)].map(([, snippet]) => snippet as string))];
+  const banned = observed?.fails
+    ? [observed.fails]
+    : warned.filter((snippet) => /^[\w./-]+ [\w./:=@ -]+$/.test(snippet));
   const code = warned.filter((snippet) => !banned.includes(snippet) && !files.includes(snippet));
   const on =
     files.length > 0 ? files.map((file) => (file.includes("/") || file.includes("*") ? file : `/${file}`)) : undefined;

@@ -6,7 +6,7 @@ import type { Context } from "../../../core/operation/context.ts";
 import { git } from "../../../core/project/git.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { hasWildcard, isWithin, nameOf } from "../../../core/shell/paths.ts";
-import type { Version } from "../record.ts";
+import { OBSERVER, type Version } from "../record.ts";
 
 const INFERRED_LIMIT = 12;
 
@@ -80,7 +80,9 @@ const simpleCommands = (line: string): string[] =>
   line.split(/&&|\|\|?|;/).flatMap((part) => part.replace(/^(?:\s*\w+=\S*)*|["']/g, "").trim() || []);
 
 /** Those that it names, and the tracked paths that its text mentions. */
-export function anchorsNamedIn({ gist, content, files, commands }: Version, project: ProjectFiles): Named[] {
+export function anchorsNamedIn({ gist, content, files, commands, author }: Version, project: ProjectFiles): Named[] {
+  // Such a lesson is shown by its failure, and not whenever what it quotes is touched.
+  if (author === OBSERVER) return [];
   const { root } = project.project;
   const inferred = pathLikeWords(`${gist}\n${content}`, root)
     .values()

@@ -4,7 +4,8 @@ import { liveAmong, type Recalled, recall } from "../recall.ts";
 import { type Summary, TIERS } from "../record.ts";
 import { stateOf } from "../render.ts";
 import { chosenForPrompt, recallUnasked } from "./choose.ts";
-import { chosenForFailure, errorLines, failureQuery, judgedForFailure } from "./failure-match.ts";
+import { errorLines } from "./error-lines.ts";
+import { chosenForFailure, failureQuery, judgedForFailure } from "./failure-match.ts";
 import { evidenceOf } from "./match-evidence.ts";
 import { pushLimit } from "./shown.ts";
 

@@ -1,12 +1,11 @@
 import { cutsFor } from "../../../core/retrieval/calibration.ts";
-import { clipped } from "../../../core/retrieval/query.ts";
 import { EVERYDAY_STEMS } from "../../../core/retrieval/stop-words.ts";
 import { isIdentifier, termsOf } from "../../../core/retrieval/terms.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import type { Recalled, Recollection } from "../recall.ts";
 import { liveAmong } from "../recall.ts";
+import { EVERYDAY } from "./error-lines.ts";
 
-const LINES_KEPT = 12;
 const SHOWN_AT_MOST = 2;
 /** All in log-odds. A lesson's content costs more than a gist, and nobody asked, so the cut is higher than a prompt's. */
 const OVER_A_PROMPT = 0.8;
@@ -15,39 +14,7 @@ const BEHIND_AT_MOST = 1.5;
 const LIKELY_FROM = 1;
 const SURE_FROM = 2;
 
-const TROUBLE =
-  /err|fail|fatal|panic|exception|denied|refused|cannot|can't|could not|unable|invalid|missing|not |timed? ?out|exceeded|abort|killed|^\S+\.\w+:\d+|^[eE]:? |[✗✖×❌]/i;
-const FINE = /^\s*(?:ok\b|PASS|[✓✔]|test \S+ \.\.\. ok|--- PASS|=== RUN|at |File "|Compiling |> Task)|PASSED/;
-
-/** What tools say to a slip of the hand or a mistake just made, in any project. */
-const EVERYDAY = new RegExp(
-  [
-    "(?:command )?not found$|command not found|no such (?:file or directory|\\w+:)|no \\w+ files in|(?:file|directory|path)\\b.{0,80}(?:does not exist|not found)",
-    "(?:unknown|unrecognized|unrecognised|invalid|illegal|unexpected|no such) (?:sub)?(?:command|option|flag|argument|switch|shorthand|token|eof|end of)",
-    "is not an? \\w+ command|did you mean|flag provided but not defined|^usage:",
-    "missing script|no rule to make target|no makefile found|no tests? (?:files )?(?:found|ran)|did not match any|nothing (?:added )?to commit",
-    "not a git repository|syntax ?error(?! at or near)|changes not staged|parse error|invalid input syntax(?: for type)?|unused (?:import|var)|never used|indentationerror",
-    "cannot find (?:name|symbol)|undefined: |is not defined|unresolved reference|not assignable to|mismatched types|incompatible types|type mismatch",
-  ].join("|"),
-  "im",
-);
 const FRAMING = "bash sh zsh error err fatal line make npm";
-
-/** The lines that say what went wrong. Of a long log, those that speak of trouble and the line after each. */
-export function errorLines(error: string): string[] {
-  const lines = Bun.stripANSI(clipped(error, 200_000))
-    .replace(/^Exit code \d+\n?/, "")
-    .split(/[\r\n]+/)
-    .map((line) => line.trim().slice(0, 400))
-    .filter(Boolean);
-  if (lines.length <= LINES_KEPT) return lines;
-  const isTrouble = (line = ""): boolean => (TROUBLE.test(line) || EVERYDAY.test(line)) && !FINE.test(line);
-  const telling = [
-    ...new Set(lines.filter((line, at) => isTrouble(line) || (isTrouble(lines[at - 1]) && !FINE.test(line)))),
-  ];
-  if (telling.length === 0) return lines.slice(-LINES_KEPT);
-  return telling.length <= LINES_KEPT ? telling : [...telling.slice(0, LINES_KEPT - 4), ...telling.slice(-4)];
-}
 
 /** The command on one line, then the lines of its error. */
 export function failureQuery(command: string, lines: string[]): string {

@@ -10,9 +10,10 @@ import type { Context } from "../../../core/operation/context.ts";
 import { frame } from "../../../core/operation/frame.ts";
 import { checkedOutBranch } from "../../../core/project/branch.ts";
 import type { Project } from "../../../core/project/project.ts";
+import { isAmong } from "../../../core/shell/table.ts";
 import { openMarks } from "../../../core/store/marks.ts";
+import { liveTrail } from "../observed/trail.ts";
 import { REQUEST, safely } from "./activity.ts";
-import { FAILING, type Failing } from "./capture.ts";
 import { noteAt } from "./shown.ts";
 
 const HANDOFF = "handoff";
@@ -20,15 +21,12 @@ const FILES_KEPT = 15;
 const FILE_CHARACTERS = 450;
 const OFFERED_FOR_MS = 14 * 24 * 60 * 60 * 1000;
 
-/** A command that was mistyped once is never run again, so it never passes. */
-const SLIP = /command not found|unknown (?:command|option|flag)|is not an? \w+ command|missing script/i;
-
 export interface Handoff {
   goal: string | null;
   last_request: string | null;
   files: string[];
   more_files: number;
-  failing: Pick<Failing, "command" | "error">[];
+  failing: { command: string; error: string }[];
   at: string;
 }
 
@@ -56,10 +54,10 @@ export function saveHandoff(facts: Facts): undefined {
     .slice(0, FILES_KEPT)
     .map((file) => safely(file, 200))
     .filter((_, at, all) => all.slice(0, at + 1).join(", ").length <= FILE_CHARACTERS);
-  const failing = marks
-    .list(FAILING, session)
-    .map(({ value }): Failing => JSON.parse(value))
-    .filter(({ times, error }) => times > 1 || !SLIP.test(error))
+  // A command that was mistyped once is never run again, so it never passes.
+  const failing = liveTrail(context)
+    .failing.filter(({ part, isInDoubt }) => part.works && !isInDoubt)
+    .filter(({ times, kind }) => times > 1 || !isAmong(kind, "usage pattern path"))
     .slice(-3);
   if (!goal && files.length + failing.length === 0) return;
   const handoff: Handoff = {
@@ -67,7 +65,7 @@ export function saveHandoff(facts: Facts): undefined {
     last_request: last === goal ? null : last,
     files: kept,
     more_files: files.length - kept.length,
-    failing: failing.map(({ command, error }) => ({ command, error })),
+    failing: failing.map(({ typed, line }) => ({ command: typed, error: line })),
     at: new Date().toISOString(),
   };
   marks.clear(session, HANDOFF);

@@ -45,7 +45,8 @@ export function shownAt(
     context: text,
     note: { [moment]: parts.map(({ memory, cause }) => ({ id: memory.id, ...cause })) },
     record() {
-      const depths: Depth[] = moment === "failure" || moment === "anchor" ? ["shown", "shown-whole"] : ["shown"];
+      const depths: Depth[] =
+        moment === "failure" || moment === "anchor" || moment === "warning" ? ["shown", "shown-whole"] : ["shown"];
       const keys = parts.map(({ memory }) => keyOf(memory));
       for (const depth of depths) context.resources.use(openMarks).add(context.actor, depth, keys);
       noteShown(context, moment, text, parts);
