@@ -68,7 +68,7 @@ test("a backup that a person names can be moved, stays out of git, and is refuse
     ["tasks.db", (bytes) => bytes.with(-50, bytes.at(-50) ^ 1), "tasks.db is not as it was written"],
     ["backup.json", (bytes) => bytes.subarray(0, 40), "backup.json is not as it was written"],
     ["backup.json", (bytes) => `${bytes}`.replace('"format": 1', '"format": 9'), "newer Rutter"],
-    ["backup.json", (bytes) => `${bytes}`.replace('"format": 2', '"format": 99'), "newer Rutter"],
+    ["backup.json", (bytes) => `${bytes}`.replace('"format": 3', '"format": 99'), "newer Rutter"],
     ["backup.json", (bytes) => `${bytes}`.replace('"tasks.db"', '"../tasks.db"'), "is damaged"],
   ]) {
     const bytes = readFileSync(join(moved, file));

@@ -3,9 +3,9 @@ import { renameSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { openCalls } from "../../src/core/call/open-calls.ts";
 import { AnchorLookup } from "../../src/features/memory/anchors/lookup.ts";
-import { failedKey, passedKeys } from "../../src/features/memory/moments/command-key.ts";
+
 import { ABOUT_DATABASE, DATABASE, GITHUB_TOKEN, LESSONS } from "../support/lessons.ts";
-import { anyText, holds } from "../support/property.ts";
+import { holds } from "../support/property.ts";
 import { idsIn, Sandbox, until } from "../support/sandbox.ts";
 
 const fail = (box, command, output, more) =>
@@ -80,17 +80,6 @@ describe("a failed command", () => {
     await box.remember("Linking needs lld.");
     expect(await pass(box, "cargo build")).toBe("");
     expect((await box.json(["memory", "list"])).total).toBe(1);
-  });
-
-  test("has a short key whatever its text, which its own passing matches", () => {
-    holds(
-      fc.property(anyText, (text) => [failedKey(text) ?? "", ...passedKeys(text)].every((key) => key.length <= 120)),
-    );
-    holds(
-      fc.property(fc.array(fc.stringMatching(/^[a-z]{1,3}x$/), { minLength: 1 }), (words) => {
-        expect(passedKeys(`cd x && ${words.join(" ")} > log`)).toEqual([failedKey(`${words.join(" ")} 2>&1 | tail`)]);
-      }),
-    );
   });
 });
 

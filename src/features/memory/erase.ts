@@ -81,8 +81,7 @@ export const erase = defineOperation({
     const found = view.find(id);
     const versions = found ? [found, ...store.earlierVersions(found.id)] : [];
     const texts = [...new Set(versions.flatMap(({ gist, content }) => [gist, content]))];
-    if (found) forgetTrap(found.id, context);
-    await eraseDisposable(context, texts);
+    await eraseDisposable(context, [...texts, ...(found ? forgetTrap(found.id, context) : [])]);
     // A long text lies there in pieces of its own.
     clearSpill(context.project);
     const erasedId = store.write(() => {

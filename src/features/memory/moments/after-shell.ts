@@ -9,11 +9,17 @@ import { Learner, type SeenCall } from "../observed/learner.ts";
 import { outcomeOf } from "../observed/outcome.ts";
 import { changeTrail, liveTrail } from "../observed/trail.ts";
 
-async function learn(seen: SeenCall, context: Context): Promise<void> {
+/** In two steps, since one that finds its store busy is taken again. */
+function learning(seen: SeenCall, context: Context): Decisions {
   const learner = new Learner(context, true);
-  changeTrail(context, (trail) => learner.take(seen, trail));
-  if (learner.changed.size > 0)
-    (await import("../observed/lessons.ts")).keepLessons([...learner.changed.values()], context);
+  return [
+    { record: () => changeTrail(context, (trail) => learner.take(seen, trail)) },
+    {
+      record: async () =>
+        learner.changed.size > 0 &&
+        (await import("../observed/lessons.ts")).keepLessons([...learner.changed.values()], context),
+    },
+  ];
 }
 
 export async function afterShell(event: EventOf<"after-shell" | "shell-failed">, facts: Facts): Promise<Decisions> {
@@ -40,6 +46,6 @@ export async function afterShell(event: EventOf<"after-shell" | "shell-failed">,
   return [
     recalled?.shown,
     failing.length > 0 ? (await import("./capture.ts")).askForLesson(failing, seen, context) : undefined,
-    { record: () => learn({ ...seen, isKnown: recalled?.isKnown }, context) },
+    learning({ ...seen, isKnown: recalled?.isKnown }, context),
   ];
 }

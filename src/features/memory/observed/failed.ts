@@ -19,7 +19,7 @@ const SUMMARY_READ = 60_000;
 const LINE_KEPT = 160;
 const FROM_SHELL = /^(?:\S*sh|\(eval\)):.*(?:not found|no matches found|no such file|permission denied)/i;
 /** These print what something else said, errors and all. */
-const RELAYING = "log logs view show diff cat tail capture capture-pane api curl journalctl checks";
+const RELAYING = "log logs view show diff cat tail capture capture-pane api curl journalctl checks list search read";
 
 export interface EndedCommand {
   command: string;
@@ -71,7 +71,8 @@ function hiddenIn(lines: string[], hidden: RunningPart[], results: TestResults):
   const ends = lines.length > 12 ? [...lines.slice(0, 4), ...lines.slice(-8)] : lines;
   const isOwn = (line: string, at: number, one: RunningPart): boolean =>
     (FROM_SHELL.test(line) && isNamedIn(line, one)) ||
-    (isSaidBy(line, one) && /no such file|illegal|invalid|unrecogni|unknown|denied|cannot|can't|error/i.test(line)) ||
+    (isSaidBy(line, one) &&
+      /no such file|not found|illegal|invalid|unrecogni|unknown|denied|cannot|can't|error/i.test(line)) ||
     ((at < 2 || ERROR.test(line)) && USAGE.test(line) && blamedIn(line, one.part) !== undefined);
   const own = ends.filter((line, at) => hidden.some((one) => isOwn(line, at, one)));
   if (own.length > 0 || working.length === 0) return own;
@@ -103,6 +104,7 @@ function culpritOf(
     (fault?.kind === "path" || fault?.kind === "pattern" ? suspects.find((one) => isNamedIn(line, one)) : undefined) ??
     suspects.find((one) => isSaidBy(line, one)) ??
     working.findLast(isClosedOn) ??
+    working.find(({ part: { words } }) => line.includes(`to ${words[1]} `)) ??
     (line.startsWith("FAIL") ? working.findLast(({ part }) => runsTests(part)) : undefined);
   return named ? [named, true] : [working.at(-1), working.length === 1];
 }
@@ -136,7 +138,7 @@ export function failureIn(
   const signature = signatureOf({ kind, line });
   const whose = blamed
     ? part.words[0]
-    : kind === "vague" || (kind !== "pattern" && signature.split(" ").length < 4)
+    : kind === "vague" || (kind === "other" && signature.split(" ").length < 4)
       ? part.key
       : "";
   const id = newId(shortHash("observed", whose ?? "", signature));

@@ -28,17 +28,19 @@ const SURROUNDINGS =
 /** With a place in a source file. */
 const DIAGNOSTIC = /^(?:vet: |--> )?\S+\.\w{1,6}(?::\d+:|\(\d+,\d+\):|:\d+$)|^error\[E\d+\]|\berror TS\d+/;
 const LINTED =
-  /^\S+\.\w{1,6} (?:format|organizeImports|assist\S*) ━|^Found \d+ errors?|\d+ problems? \(|^\d+ issues?:|code style issues|would reformat|^CONFLICT \(|^Automatic merge failed/i;
+  /^\S+\.\w{1,6} (?:format|organizeImports|assist\S*) ━|^Found \d+ errors?|\d+ problems? \(|^\d+ issues?:|code style issues|would reformat|Some \w+ were emitted|^CONFLICT \(|^Automatic merge failed/i;
 export const ERROR =
   /^(?:(?:npm )?(?:error|ERR!)|fatal|panic|[\w.]*(?:Error|Exception))(?:\[\w+\]| \w*\d+| \[\w+\])?:/i;
 /** It says that something failed, and not what. */
 const CLOSING =
-  /^(?:FAIL(?:ED)?\b\S*(?:\s+\S+\s+[\d.]+s)?$|Traceback |[$>#] |(?:npm )?(?:warn(?:ing)?|hint|note|info|debug)\b|exit status \d+$|.*\b0 (?:fail|errors?)\b|npm (?:error|ERR!) (?:code|A complete log|Lifecycle|path|command|workspace|location)|error: script "|\S* ?ERROR task failed|at |Node\.js v)/i;
+  /^(?:FAIL(?:ED)?\b\S*(?:\s+\S+\s+[\d.]+s)?$|Traceback |[$>#] |(?:npm )?(?:warn(?:ing)?|hint|note|info|debug)\b|exit status \d+$|Shell cwd was reset|.*\b0 (?:fail|errors?)\b|npm (?:error|ERR!) (?:code|A complete log|Lifecycle|path|command|workspace|location)|error: script "|\S* ?ERROR task failed|at |Node\.js v)/i;
 
 /** A task runner puts the task's name before each line. */
 export const unprefixed = (line: string): string => line.replace(/^\[[\w:-]+\] +/, "");
 
-export const isFailedTest = ({ kind, line }: Fault): boolean => kind === "code" && /^FAIL \S/.test(line);
+/** By its own name, and not only its package's. */
+export const isFailedTest = ({ kind, line }: Fault): boolean =>
+  kind === "code" && /^FAIL (?!\S*\/[^\s:]*$)\S/.test(line);
 
 export const isCodeFault = (line: string): boolean => DIAGNOSTIC.test(line) && /error|\.go:\d+:\d+: /i.test(line);
 
@@ -91,7 +93,12 @@ export function faultIn(all: string[], { closing, failures, counts }: TestResult
 /** The same for the same failure, whatever its line numbers, times, ids and temporary folders. */
 export function signatureOf({ kind, line }: Fault): string {
   if (kind === "pattern") return `${kind} ${/found: --/.test(line) ? "option" : line.includes("?") ? "query" : "path"}`;
+  const missing =
+    kind === "path" ? line.match(/[^\s:'"`]*[^\s:'"`/]\/[^\s:'"`/]+(?=\/?(?:[\s:'"`]|$))/)?.[0] : undefined;
+  // Whichever program says so.
+  if (missing) return `there is no file ${missing.split("/").slice(-2).join("/")}`;
   return line
+    .replace(/^FAIL \S*\/\S* (?=\S)/, "FAIL ")
     .replace(/^(?:\S*sh|\(eval\)):(?: line)? ?(?:\w+:)*? ?(?:\d+:)? */, "")
     .replace(/^command not found: (\S+)$/, "$1: command not found")
     .replace(/(?<![\w.])[~/][^\s'"`:]*\//g, "/")

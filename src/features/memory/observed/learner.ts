@@ -4,7 +4,7 @@ import type { Context } from "../../../core/operation/context.ts";
 import type { Failed } from "./failed.ts";
 import type { Outcome, Ran } from "./outcome.ts";
 import { type Part, runsTests } from "./parts.ts";
-import { isSameCommand, remedyFor, rewritesCode } from "./remedies.ts";
+import { isLookup, isSameCommand, remedyFor, rewritesCode } from "./remedies.ts";
 import { hasObservations, type Observations, openObservations, programOf } from "./store.ts";
 import { type Failing, noteEdit, type Trail } from "./trail.ts";
 import { isTriggered, type Meeting, type Trap, trapFrom } from "./traps.ts";
@@ -31,11 +31,12 @@ export const meetingOf = (failed: Failed, { session, at, typed }: SeenCall): Mee
 const choosesTests = ({ words }: Part): boolean =>
   words.some((word) => /^(?:-run|-k|-t|--grep|--filter|--test-?name-?pattern)\b/i.test(word));
 
+const isNarrower = (now: Part, was: Part): boolean =>
+  runsTests(now) && choosesTests(now) && !(choosesTests(was) && isSameCommand(now, was));
+
 /** Whether its passing shows that a failing command passes too, which a run of fewer tests does not. */
 export const isMendedBy = ({ part: was }: Failing, { part, end }: Ran): boolean =>
-  end === "passed" &&
-  part.key === was.key &&
-  (!runsTests(part) || !choosesTests(part) || (choosesTests(was) && isSameCommand(part, was)));
+  end === "passed" && part.key === was.key && part.works === was.works && !isNarrower(part, was);
 
 export class Learner {
   /** The traps whose memories may now have to change. */
@@ -84,10 +85,11 @@ export class Learner {
     if (rewritesCode(part)) noteEdit(trail);
     trail.failing = trail.failing.filter((failing) => !isMendedBy(failing, ran));
     for (const failing of trail.failing) {
-      if (failing.part.key === part.key) failing.isInDoubt ||= isSameCommand(failing.part, part);
+      if (failing.part.key === part.key)
+        failing.isInDoubt ||= isSameCommand(failing.part, part) && !isNarrower(part, failing.part);
       else if (part.works && !seen.runsDownload) failing.steps = [...failing.steps, part].slice(-STEPS_KEPT);
     }
-    if (end !== "unseen" && hasObservations(this.context.project)) this.notePass(ran, seen, trail);
+    if (end !== "unseen" && !isLookup(part) && hasObservations(this.context.project)) this.notePass(ran, seen, trail);
     if (part.works && !trail.done.includes(part.key)) trail.done = [...trail.done, part.key].slice(-KEYS_KEPT);
   }
 

@@ -21,8 +21,13 @@ export const wasErased = (id: string, { project, resources }: Context): boolean 
   mayHaveMemories(project) &&
   scalar(resources.use(openMemory).db, "SELECT 1 FROM erased WHERE hash = ?", shortHash(id)) !== undefined;
 
-export function forgetTrap(id: string, { project, resources }: Context): void {
-  if (hasObservations(project)) resources.use(openObservations).forget(id);
+/** Gives the commands and errors that it was drawn from, of which there are copies elsewhere. */
+export function forgetTrap(id: string, { project, resources }: Context): string[] {
+  if (!hasObservations(project)) return [];
+  const store = resources.use(openObservations);
+  const texts = store.meetings(id).flatMap(({ typed, line }) => [typed, line]);
+  store.forget(id);
+  return texts;
 }
 
 export function trapOf(id: string, { project, resources }: Context): Trap | undefined {

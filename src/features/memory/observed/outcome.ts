@@ -51,6 +51,18 @@ function editsSource({ writes, runs }: Effects, surroundings: Surroundings): boo
 const isFilter = ({ run, part }: RunningPart, all: RunningPart[]): boolean =>
   !part.works && all.some((other) => other.run.pipedTo?.includes(run));
 
+/** As in `npm test | grep FAIL`, which exits 1 when all is well. */
+function isFilterSayingNo(all: RunningPart[], { exitCode }: EndedCommand): boolean {
+  const last = all.at(-1);
+  return (
+    exitCode === 1 &&
+    last !== undefined &&
+    isFilter(last, all) &&
+    isAmong(last.run.program, "grep egrep rg") &&
+    !all.some(({ run, part }) => part.works && run.decides)
+  );
+}
+
 /** Its last words are in view. */
 const showsEnd = ({ pipedTo = [], outputFile, errorFile }: Run): boolean =>
   !outputFile && !errorFile && pipedTo.every(({ program }) => isAmong(program, "tail tee cat"));
@@ -63,8 +75,8 @@ export function outcomeOf(ended: EndedCommand): Outcome {
     echoed === undefined
       ? (ended.effects ?? analyse(ended.command, surroundings))
       : analyse(echo.command, surroundings);
-  const exitCode = echoed ?? ended.exitCode;
   const all = partsOf(effects, ended.command, surroundings.root);
+  const exitCode = echoed ?? (isFilterSayingNo(all, ended) ? 0 : ended.exitCode);
   const isHidden = all.some(({ run }) => !run.decides);
   const { failed, culprit, testsPassed } =
     exitCode !== 0 || (isHidden && MAY_TELL.test(output))

@@ -12,7 +12,13 @@ import { type Started, startedBy } from "./started.ts";
 const WORDS_KEPT = 16;
 const LONGEST_WORD = 100;
 export const LEFT_OUT = "...";
-const LOOKING = "cd pushd popd echo printf true false test [ [[ sleep which type tee jq set exit wait";
+const IDLE =
+  "cd pushd popd echo printf true false test [ [[ sleep which type tee jq set exit wait read pwd date export";
+/** Unless they are made to write. */
+const LOOKING =
+  "ls cat head tail grep egrep rg find fd wc sed awk sort uniq cut tr nl diff cmp less stat file tree du xxd od base64 basename dirname";
+const GIT_LOOKING =
+  "status diff log show branch grep blame ls-files ls-tree rev-parse rev-list merge-base remote cat-file";
 
 /** Redacted, as all that is made from it then is. */
 export interface Part {
@@ -50,6 +56,11 @@ const onlyAsks = ({ args }: Run): boolean =>
   args.some((arg) => isAmong(arg, "--help -h --version --dry-run --list --collect-only")) ||
   isAmong(args[0] ?? "", "help version");
 
+const onlyLooks = ({ program, args, onlyReads }: Run): boolean =>
+  isAmong(program, IDLE) ||
+  (onlyReads &&
+    (isAmong(program, LOOKING) || (program === "git" && args.slice(0, 3).some((arg) => isAmong(arg, GIT_LOOKING)))));
+
 /** `command` is the line as it was typed, which may give a variable a secret. */
 export function partsOf(effects: Effects, command: string, root: string): RunningPart[] {
   const given = secretsAssignedIn(command);
@@ -67,7 +78,7 @@ export function partsOf(effects: Effects, command: string, root: string): Runnin
       .slice(-4)
       .map(([name, values]) => clean(`${name}=${commandLine([brief(values.join(" "))])}`));
     const folder = isWithin(run.cwd, root) ? [clean(`cd ${commandLine([brief(run.cwd)])}`)] : [];
-    const works = !onlyAsks(run) && [run, ...inner].some((one) => !one.onlyReads && !isAmong(one.program, LOOKING));
+    const works = !onlyAsks(run) && [run, ...inner].some((one) => (!one.wraps || !one.onlyReads) && !onlyLooks(one));
     return { run, inner, part: { key: keyOf(words), words, setting: [...variables, ...folder], works } };
   });
 }

@@ -4,7 +4,7 @@ import { nameOf } from "../../../core/shell/paths.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import type { Failed } from "./failed.ts";
 
-import { isFlag, LEFT_OUT, type Part, runsTests, textOf, tokensOf } from "./parts.ts";
+import { isFlag, isPlain, LEFT_OUT, type Part, runsTests, textOf, tokensOf } from "./parts.ts";
 
 /** How many commands later another one may still be meant for the same purpose, and the same one be mended by a step. */
 const NEXT_WITHIN = 2;
@@ -17,10 +17,10 @@ const SETS_UP =
 const REWRITES = /(?:^|[ :_-])(?:fix|format|fmt|write)(?:$|[ :_-])|^gofmt -w/;
 /** Getting round a check is no lesson to pass on. */
 const BYPASS =
-  /--no-verify|--no-gpg-sign|--force\b|--hard\b|--admin\b|--insecure|--dangerously|--break-system|\bsudo |\b(?:HUSKY|LEFTHOOK|SKIP\w*|RUTTER_\w+|\w*(?:TLS|SSL)\w*)=|hooksPath|\bpush .*-f\b|\bcommit .*-n\b/;
+  /--no-verify|--no-gpg-sign|--force\b|--hard\b|--admin\b|--insecure|--dangerously|--break-system|\bsudo |\b(?:HUSKY|LEFTHOOK|SKIP\w*|RUTTER_\w+|\w*(?:TLS|SSL)\w*)=|hooksPath|\brm .* [~/]|\bpush .*-f\b|\bcommit .*-n\b/;
 /** These choose tests or change what is printed, and so mend nothing. */
 const INCIDENTAL =
-  /^(?:-[vqxkt]+|--?(?:verbose|quiet|silent|run|count|filter|grep|reporter|test-?name-?pattern|tb|no-color)(?:=.*)?|--)$/i;
+  /^(?:run|-[vqxkt]+|--?(?:verbose|quiet|silent|run|count|filter|grep|reporter|test-?name-?pattern|tb|no-color)(?:=.*)?|--)$/i;
 
 export interface Remedy {
   /**
@@ -45,9 +45,9 @@ const without = (all: string[], some: string[]): string[] => all.filter((one) =>
 /** Two that look the same may not be. */
 const holdsScript = ({ words }: Part): boolean =>
   words.length === 1 || words.some((word) => word === "-" || word === LEFT_OUT);
-const isLookup = ({ words }: Part): boolean =>
+export const isLookup = ({ words }: Part): boolean =>
   words.some((word) => /^(?:--help|-h|help|--version)$/.test(word)) ||
-  /^(?:which|type|command|man)$/.test(words[0] ?? "");
+  /^(?:which|whereis|type|command|man)$/.test(words[0] ?? "");
 
 export const rewritesCode = ({ words, works }: Part): boolean => works && REWRITES.test(words.slice(0, 5).join(" "));
 
@@ -55,43 +55,58 @@ export const isSameCommand = (a: Part, b: Part): boolean =>
   a.key === b.key &&
   [...without(a.words, b.words), ...without(b.words, a.words)].every((word) => INCIDENTAL.test(word));
 
+const setsUp = ({ words }: Part): boolean => SETS_UP.test(words.slice(0, 4).join(" "));
+
+/** The command does without the word that its error named. */
+function avoids(blamed: string, was: string[], now: string[]): boolean {
+  const [program = "", ...args] = was;
+  const isSameProgram = nameOf(program) === nameOf(now[0] ?? "");
+  if (program === now[0] && now.some((word) => word.replace(/=.*/, "") === blamed)) return false;
+  if (blamed === program && (nameOf(now[0] ?? "").startsWith(nameOf(program)) || now.includes(program))) return true;
+  const kept = args.filter((word) => now.includes(word));
+  // Another program may take the same verb for something else.
+  const isKin = isSameProgram || blamed === program || kept.some((word) => word === blamed || !isPlain(word));
+  const isSameVerb = args.slice(0, 2).every((word, at) => isFlag(word) || word === blamed || word === now[at + 1]);
+  return (
+    (isSameProgram && isSameVerb) ||
+    (isKin && kept.length > 0 && kept.length >= (args.length - Number(blamed !== program)) * 0.6)
+  );
+}
+
 function isRespelling({ kind, blamed, part: was, line }: Failed, now: Part): boolean {
   const [dropped, added] = [without(was.words, now.words), without(now.words, was.words)];
-  const shared = was.words.length - dropped.length;
-  const isSameProgram = nameOf(was.words[0] ?? "") === nameOf(now.words[0] ?? "");
-  if (kind === "code" || isLookup(now) || (rewritesCode(now) && !rewritesCode(was))) return false;
+  const isSameProgram = was.words[0] === now.words[0];
   if (kind === "pattern")
     return isSameProgram && now.words.some((word) => /[*?[]/.test(word) && line.endsWith(word.replaceAll("'", "")));
   if (kind === "path") {
     const missing = dropped.filter((word) => line.includes(nameOf(word))).map(nameOf);
-    return shared >= Math.min(1, was.words.length - 1) && added.some((word) => missing.includes(nameOf(word)));
+    return added.some((word) => missing.includes(nameOf(word)));
   }
-  if (blamed) {
-    const isKept = now.words.some((word) => word.replace(/=.*/, "") === blamed);
-    const isNearProgram = blamed === was.words[0] && nameOf(now.words[0] ?? "").startsWith(nameOf(blamed));
-    if (isKept && was.words[0] === now.words[0]) return false;
-    const isSameVerb =
-      isSameProgram &&
-      was.words.slice(1, 3).every((word, at) => isFlag(word) || word === blamed || word === now.words[at + 1]);
-    return isNearProgram || isSameVerb || (shared > 0 && shared >= (was.words.length - 1) * 0.6);
-  }
-  // Fewer tests, or other ones, passing says nothing of those that failed.
-  if (runsTests(was) && without(dropped, dropped.filter(isFlag)).some((word) => was.words.indexOf(word) > 1))
-    return false;
-  if (runsTests(was) && isSameProgram && !added.some((word) => isFlag(word) && !INCIDENTAL.test(word))) return false;
+  if (blamed) return avoids(blamed, was.words, now.words);
+  if (!now.works) return false;
+  // It is started through another program, or another does the same.
+  if (!isSameProgram)
+    return dropped.length === 0 || (was.words.length > 1 && dropped.join() === was.words[0] && added.length < 4);
   return (
-    now.works &&
-    (was.key === now.key ||
-      (shared >= 2 && shared >= was.words.length / 2) ||
-      (isSameProgram && shared >= 2 && line.length > 60))
+    without(dropped, dropped.filter(isFlag)).length === 0 &&
+    [...added, ...dropped].some((word) => isFlag(word) && !INCIDENTAL.test(word))
   );
 }
+
+/** Whether it may be meant for the same purpose at all. */
+const mayStandIn = ({ kind, part: was }: Failed, now: Part): boolean =>
+  kind !== "code" &&
+  !isLookup(now) &&
+  now.words[0] !== "rm" &&
+  (kind !== "usage" || was.words[0] === now.words[0] || !isAmong(now.words[0] ?? "", "sed head tail wc ls")) &&
+  (!rewritesCode(now) || rewritesCode(was)) &&
+  (!setsUp(now) || setsUp(was));
 
 function stepsAmong({ steps }: Since, { part, kind }: Failed): Part[] {
   const others = steps.filter(
     (step) => step.key !== part.key && !runsTests(step) && !/^(?:git (?:add|commit|push)|gh (?!auth))/.test(step.key),
   );
-  const setUp = others.filter(({ words }) => SETS_UP.test(words.slice(0, 4).join(" ")));
+  const setUp = others.filter(setsUp);
   const chosen = setUp.length > 0 ? setUp : others.length === 1 && kind !== "code" ? others : [];
   return [...new Map(chosen.map((step) => [step.key, step])).values()].slice(-2);
 }
@@ -104,7 +119,9 @@ function remedyOf(failed: Failed, since: Since, now: Part): Remedy | undefined {
   if (since.isEdited && failed.kind !== "pattern" && !(failed.blamed && !isSameCommand(failed.part, now)))
     return undefined;
   if (!isSameCommand(failed.part, now) || failed.kind === "pattern")
-    return since.calls < SPELLING_WITHIN && isRespelling(failed, now) ? { kind: "instead", commands, adds } : undefined;
+    return since.calls < SPELLING_WITHIN && mayStandIn(failed, now) && isRespelling(failed, now)
+      ? { kind: "instead", commands, adds }
+      : undefined;
   if (since.calls >= STEP_WITHIN) return undefined;
   if (without(now.setting, failed.part.setting).length > 0 && (!moves || failed.kind !== "code"))
     return {
@@ -121,10 +138,18 @@ function remedyOf(failed: Failed, since: Since, now: Part): Remedy | undefined {
     : undefined;
 }
 
-function followsOn({ kind, part: was }: Failed, since: Since, now: Part): boolean {
+function followsOn(failed: Failed, since: Since, now: Part): boolean {
+  const { kind, part: was } = failed;
   if (since.isEdited || since.calls >= NEXT_WITHIN || !isAmong(kind, "usage other path")) return false;
-  if (isLookup(now) || holdsScript(now) || runsTests(was) || isSameCommand(was, now) || was.works !== now.works)
+  if (
+    !mayStandIn(failed, now) ||
+    holdsScript(now) ||
+    runsTests(was) ||
+    isSameCommand(was, now) ||
+    was.works !== now.works
+  )
     return false;
+
   return (
     (was.works && was.words[0] === now.words[0]) ||
     was.words.slice(1).some((word) => word.length > 8 && !isFlag(word) && now.words.includes(word))

@@ -1,5 +1,6 @@
 import { sessionOf } from "../../../core/operation/actors.ts";
 import type { Context } from "../../../core/operation/context.ts";
+import { hasState } from "../../../core/project/state.ts";
 import { openMarks } from "../../../core/store/marks.ts";
 import type { Failed } from "./failed.ts";
 import type { Since } from "./remedies.ts";
@@ -35,7 +36,8 @@ export const liveTrail = ({ resources, actor }: Context): Trail =>
   trailFrom(resources.use(openMarks).get(sessionOf(actor), TRAIL, ""));
 
 /** Under the store's lock, since a session's calls may end together. */
-export function changeTrail({ resources, actor }: Context, change: (trail: Trail) => void): void {
+export function changeTrail({ project, resources, actor }: Context, change: (trail: Trail) => void): void {
+  if (!hasState(project)) return;
   const marks = resources.use(openMarks);
   marks.write(() => {
     const stored = marks.get(sessionOf(actor), TRAIL, "");

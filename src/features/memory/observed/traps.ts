@@ -68,14 +68,16 @@ export function isTriggered({ words: [program, verb, ...rest], unless }: Trigger
   );
 }
 
-function triggerWords({ part, blamed }: Meeting, meetings: Meeting[]): string[] {
+/** What the commands that failed have in common, among those with the same key, or the same first words of it. */
+function triggerWords({ part, blamed }: Meeting, meetings: Meeting[], depth = 3): string[] {
   if (blamed) {
     const end = part.words.findIndex((word, at) => word === blamed || (at > 0 && !isPlain(word)));
     const start = part.words.slice(0, Math.min(end, 3));
     // To most programs that take verbs, an option means something else after each.
     return [...start, blamed];
   }
-  const alike = meetings.filter((other) => other.part.key === part.key);
+  const startOf = ({ key }: Part): string => key.split(" ", depth).join(" ");
+  const alike = meetings.filter((other) => startOf(other.part) === startOf(part));
   return part.words.filter((word) => alike.every((other) => other.part.words.includes(word)));
 }
 
@@ -124,15 +126,18 @@ export function trapFrom(meetings: Meeting[], { passedAt, passes, hasRelapsed }:
   const warns = mayWarn && failingIn >= (hasRelapsed ? 5 : isClearCut ? 2 : 3);
 
   // Anything else may be a slip, until a second session meets it.
-  const isTelling = hasSureRemedy && last.isSure && (kind === "usage" || kind === "other" || remedy.kind === "with");
-  const isStanding =
-    edited === 0 && (blamed !== undefined || ((isFailedTest(last) || kind === "other") && !hasRelapsed));
+  const isTelling =
+    hasSureRemedy &&
+    last.isSure &&
+    !last.part.words[0]?.includes("/tmp/") &&
+    (kind === "usage" || kind === "other" || remedy.kind === "with");
+  const isStanding = edited === 0 && kind !== "vague" && (kind !== "code" || isFailedTest(last));
   const needsStep = remedy?.kind === "after" || remedy?.kind === "again" || kind === "pattern";
   return {
     id: last.id,
     last,
     example: example ?? last,
-    subject: triggerWords(example ?? last, meetings),
+    subject: example ? triggerWords(example, meetings) : triggerWords(last, meetings, 2),
     firstAt: meetings[0]?.at ?? last.at,
     times: meetings.length,
     sessions,

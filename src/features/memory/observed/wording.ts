@@ -18,7 +18,7 @@ function gistOf({ subject, remedy, example }: Trap): string {
   const failed = `${code(subject.join(" "))} has failed here`;
   const commands = remedy?.commands.map((command) => code(command)).join(" and ");
   if (example.kind === "pattern")
-    return `The shell here stops at a pattern that matches no file; quoted, as in ${commands}, it worked.`;
+    return `The shell here does not run a command with an unquoted pattern that matches no file.${remedy?.kind === "instead" ? ` Quoted, as in ${commands}, it worked.` : ""}`;
   switch (remedy?.kind) {
     case "instead":
       return `${failed}; ${commands} worked instead.`;
