@@ -9,9 +9,9 @@ import { transcriptsIn } from "./transcripts.ts";
 const HIDDEN =
   /^(?:--- FAIL|FAIL\b|fatal:|panic:|error: (?:script|unrecognized|unexpected)|npm (?:error|ERR!)|Traceback|[1-9]\d* fail$|\S+ ERROR task failed|(?:\S*sh|\(eval\)):.*(?:not found|no matches found|no such file)|[\w-]+: .*(?:No such file|illegal option))/;
 const TELLING = /error|fail|fatal|not found|denied|cannot|no such|no matches|unknown|invalid|illegal/i;
-/** These stand under any failure of their tool, so one that recurs is not the same failure. */
+/** These stand under any failure of their tool, or name a test that passed, so one that recurs is not the same failure. */
 const VERDICT =
-  /^(?:FAIL\b|[$#] |\d+ fail$|\S+ ERROR task failed|error: script|npm (?:error|ERR!) (?:code|A complete)|Traceback|Found \d+ errors?|exit status|× Some errors)/;
+  /^(?:FAIL\b|[$#✔✓] |\d+ fail(?:ing|ed)?\b|\S+ ERROR task failed|error: script|npm (?:error|ERR!) (?:code|A complete)|Traceback|Found \d+ errors?|exit status|× Some errors)/;
 
 /** Undefined for a call that did not fail, and empty where no line tells its failure from others. */
 function errorOf({ exitCode, output }) {

@@ -224,6 +224,19 @@ test("transcripts count each call once: read again, grown, resumed or seen live"
   expect((await box.record(traps[0].id)).content).toContain("from 2026-01-01 to");
 });
 
+test("an erased text does not come back when its transcript has grown", async () => {
+  await using box = await Project.made();
+  const calls = [
+    ["ship --to harbour-seventeen", "error: unknown flag --to", 1],
+    ["ship harbour-seventeen"],
+    ["moor harbour-seventeen", "error: no berth is free", 1],
+  ];
+  await box.learn([box.transcript("a", 1, calls)]);
+  await box.json(["ledger", "erase", "--text", "-", "--yes"], { stdin: "harbour-seventeen" });
+  await box.learn([box.transcript("a", 1, [...calls, RIGHT])]);
+  expect(box.holding("harbour-seventeen")).toEqual([]);
+});
+
 test("a hidden failure brings a written lesson, and a handoff lists only what still fails", async () => {
   await using box = await Project.made();
   await box.remember(

@@ -129,7 +129,7 @@ export function failureIn(
 
   const { part } = culprit;
   const given = new Map([...secretsInEnvFiles(root), ...secretsAssignedIn(command)]);
-  // With the lines before it, since a key is known by its first line.
+  // One line of a key would not be known for a secret.
   const quotable = fault && !/PRIVATE KEY/.test(output) ? fault.line : "";
   const line = safely(portable(redactWith(quotable, given), root), LINE_KEPT).toWellFormed();
   const blamed = fault?.kind === "usage" ? blamedIn(line, part) : undefined;

@@ -24,7 +24,7 @@ const PATTERN = /no matches found: /;
 const PATH = /no such file or directory|directory not found|did not match any file|can't open file/i;
 /** What is amiss around the code, though a test may be the one to say so. */
 const SURROUNDINGS =
-  /ECONNREFUSED|EADDRINUSE|EACCES|ENOSPC|connection refused|address already in use|could not connect|cannot connect|cannot find (?:module|package)|no module named|permission denied|operation not permitted|build constraints exclude|(?:environment variable|env var).*(?:not set|missing|required)|executable doesn't exist|out of memory/i;
+  /ECONNREFUSED|ENOTFOUND|EADDRINUSE|EACCES|ENOSPC|connection refused|address already in use|could not connect|cannot connect|cannot find (?:module|package)|no module named|permission denied|operation not permitted|build constraints exclude|(?:environment variable|env var).*(?:not set|missing|required)|executable doesn't exist|out of memory/i;
 /** With a place in a source file. */
 const DIAGNOSTIC = /^(?:vet: |--> )?\S+\.\w{1,6}(?::\d+:|\(\d+,\d+\):|:\d+$)|^error\[E\d+\]|\berror TS\d+/;
 const LINTED =

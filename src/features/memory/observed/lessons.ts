@@ -103,16 +103,20 @@ export interface CommonTrap {
   sessions: number;
 }
 
-/** The live observed lessons that were met in the most sessions. */
-export function commonestTraps(context: Context, most: number): CommonTrap[] {
+/** Those met in the most sessions first. */
+export function liveLessons(context: Context): { trap: Trap; memory: Memory }[] {
   const ids = hasObservations(context.project) ? context.resources.use(openObservations).lessonIds() : [];
   return ids
     .flatMap((id) => {
       const [trap, memory] = [trapOf(id, context), storedAs(id, context)];
-      return trap && memory?.state === "live"
-        ? { id, gist: memory.gist, times: trap.times, sessions: trap.sessions }
-        : [];
+      return trap && memory?.state === "live" ? { trap, memory } : [];
     })
-    .sort((a, b) => b.sessions - a.sessions || b.times - a.times)
-    .slice(0, most);
+    .sort((a, b) => b.trap.sessions - a.trap.sessions || b.trap.times - a.trap.times);
 }
+
+/** One for each command, which may have failed in more than one way. */
+export const commonestTraps = (context: Context, most: number): CommonTrap[] =>
+  liveLessons(context)
+    .filter(({ trap }, at, all) => all.findIndex((one) => `${one.trap.subject}` === `${trap.subject}`) === at)
+    .slice(0, most)
+    .map(({ trap: { id, times, sessions }, memory: { gist } }) => ({ id, gist, times, sessions }));

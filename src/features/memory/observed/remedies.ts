@@ -3,7 +3,6 @@
 import { nameOf } from "../../../core/shell/paths.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import type { Failed } from "./failed.ts";
-
 import { isFlag, isPlain, LEFT_OUT, type Part, runsTests, textOf, tokensOf } from "./parts.ts";
 
 /** How many commands later another one may still be meant for the same purpose, and the same one be mended by a step. */

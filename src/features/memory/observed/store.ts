@@ -1,4 +1,5 @@
 import type { Database } from "bun:sqlite";
+import { shortHash } from "../../../core/base/short-hash.ts";
 import { sizeOf } from "../../../core/base/stat.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { redactedJson } from "../../../core/secrets/redaction.ts";
@@ -11,7 +12,7 @@ export const OBSERVED_FILE = "observed.db";
 const TRAPS_KEPT = 3000;
 const MEETINGS_KEPT = 500;
 
-// `seen` holds no text, and outlives what is erased, so that reading a transcript again brings nothing back.
+// `seen` and `transcript` hold no text, and outlive what is erased, so that reading a transcript again brings nothing back.
 const MIGRATIONS = [
   `CREATE TABLE seen (call TEXT PRIMARY KEY) WITHOUT ROWID;
    CREATE TABLE meeting (
@@ -25,7 +26,8 @@ const MIGRATIONS = [
      has_relapsed INTEGER NOT NULL DEFAULT 0
    );
    CREATE INDEX trap_open ON trap (program, warns) WHERE NOT is_over;
-   CREATE TABLE transcript (file TEXT PRIMARY KEY, bytes INTEGER NOT NULL, trail TEXT NOT NULL)`,
+   CREATE TABLE transcript (file TEXT PRIMARY KEY, bytes INTEGER NOT NULL);
+   CREATE TABLE trail (session TEXT PRIMARY KEY, body TEXT NOT NULL)`,
 ];
 
 export interface OpenTrap {
@@ -41,7 +43,7 @@ export class Observations extends ExpendableStore {
   override readonly textColumns: [string, string][] = [
     ["meeting", "body"],
     ["trap", "commands"],
-    ["transcript", "trail"],
+    ["trail", "body"],
   ];
 
   /** Those of a program whose commands have not yet been seen to work. */
@@ -129,14 +131,22 @@ export class Observations extends ExpendableStore {
     });
   }
 
-  /** How far a transcript has been read, and where its session then stood. */
-  place(file: string): { bytes: number; trail: string } | undefined {
-    const sql = "SELECT bytes, trail FROM transcript WHERE file = ?";
-    return this.use((db) => db.query<{ bytes: number; trail: string }, [string]>(sql).get(file)) ?? undefined;
+  bytesRead(file: string): number {
+    return this.use((db) => scalar<number>(db, "SELECT bytes FROM transcript WHERE file = ?", shortHash(file))) ?? 0;
   }
 
-  keepPlace(file: string, bytes: number, trail: object): void {
-    this.write((db) => db.query("REPLACE INTO transcript VALUES (?, ?, ?)").run(file, bytes, redactedJson(trail)));
+  /** Where a session stood when its transcripts were last read. */
+  trailOf(session: string): string | undefined {
+    return this.use((db) => scalar<string>(db, "SELECT body FROM trail WHERE session = ?", shortHash(session)));
+  }
+
+  noteRead(files: { file: string; bytes: number }[], trails: Map<string, object>): void {
+    this.write((db) => {
+      for (const { file, bytes } of files)
+        db.query("REPLACE INTO transcript VALUES (?, ?)").run(shortHash(file), bytes);
+      for (const [session, trail] of trails)
+        db.query("REPLACE INTO trail VALUES (?, ?)").run(shortHash(session), redactedJson(trail));
+    });
   }
 }
 

@@ -29,8 +29,7 @@ export interface Trail {
   met: string[];
 }
 
-export const trailFrom = (json: string | undefined): Trail =>
-  json ? JSON.parse(json) : { failing: [], done: [], met: [] };
+export const trailFrom = (json?: string): Trail => (json ? JSON.parse(json) : { failing: [], done: [], met: [] });
 
 export const liveTrail = ({ resources, actor }: Context): Trail =>
   trailFrom(resources.use(openMarks).get(sessionOf(actor), TRAIL, ""));
@@ -43,7 +42,7 @@ export function changeTrail({ project, resources, actor }: Context, change: (tra
     const stored = marks.get(sessionOf(actor), TRAIL, "");
     const trail = trailFrom(stored);
     change(trail);
-    if (JSON.stringify(trail) !== (stored ?? JSON.stringify(trailFrom(undefined))))
+    if (JSON.stringify(trail) !== (stored ?? JSON.stringify(trailFrom())))
       marks.set(sessionOf(actor), TRAIL, "", trail);
   });
 }

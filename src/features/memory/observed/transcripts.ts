@@ -2,10 +2,11 @@ import { shortHash } from "../../../core/base/short-hash.ts";
 import { surroundingsOf } from "../../../core/call/effects.ts";
 import type { Transcript } from "../../../core/call/transcript.ts";
 import type { Context } from "../../../core/operation/context.ts";
+import { Checkouts } from "../../../core/project/checkouts.ts";
+import type { Project } from "../../../core/project/project.ts";
 import { ensureState } from "../../../core/project/state.ts";
-import { isWithin } from "../../../core/shell/paths.ts";
 import { Learner, type SeenCall } from "./learner.ts";
-import { commonestTraps, keepLessons } from "./lessons.ts";
+import { keepLessons, liveLessons } from "./lessons.ts";
 import { outcomeOf } from "./outcome.ts";
 import { openObservations } from "./store.ts";
 import { noteEdit, type Trail, trailFrom } from "./trail.ts";
@@ -24,33 +25,28 @@ export interface Learned {
 /** With no call, it is an edit. It holds none of the call's output, so that all of them fit in memory. */
 interface Happening {
   at: number;
-  trail: Trail;
+  session: string;
   seen?: SeenCall;
 }
 
 function* happeningsIn(
   transcript: Transcript,
   fromByte: number,
-  trail: Trail,
   known: Set<string>,
-  { project }: Context,
+  project: Project,
 ): Generator<Happening> {
   const session = `${transcript.harness}:${transcript.session}`;
   // It may have been in a worktree that is gone.
-  const root =
-    isWithin(transcript.cwd, project.root) && !/worktrees\//.test(transcript.cwd.slice(project.root.length))
-      ? project.root
-      : transcript.cwd;
+  const root = new Checkouts(project).rootOf(transcript.cwd) ?? transcript.cwd;
   for (const step of transcript.steps(fromByte)) {
-    if (step.kind !== "shell" && step.kind !== "edit") continue;
-    const { at, id, subagent } = step;
-    if (known.has(id)) continue;
+    const { at, id, subagent = "" } = step;
+    if ((step.kind !== "shell" && step.kind !== "edit") || known.has(id)) continue;
     known.add(id);
-    if (step.kind === "edit") yield { at, trail };
+    if (step.kind === "edit") yield { at, session };
     else if (step.exitCode !== undefined) {
       const surroundings = surroundingsOf(step, { ...project, root });
       const outcome = outcomeOf({ ...step, exitCode: step.exitCode, surroundings });
-      yield { at, trail, seen: { ...outcome, call: shortHash(id), session, actor: subagent ?? "", at } };
+      yield { at, session, seen: { ...outcome, call: shortHash(id), session, actor: subagent, at } };
     }
   }
 }
@@ -61,30 +57,28 @@ export function learnFromTranscripts(context: Context, transcripts: Transcript[]
   const store = context.resources.use(openObservations);
   const known = new Set<string>();
   const unread = transcripts
-    .toSorted((a, b) => a.modifiedAt - b.modifiedAt)
-    .flatMap((transcript) => {
-      const file = shortHash(transcript.file);
-      const place = store.place(file);
-      if (place?.bytes === transcript.bytes) return [];
-      const from = place && place.bytes < transcript.bytes ? place : undefined;
-      return { transcript, file, fromByte: from?.bytes ?? 0, trail: trailFrom(from?.trail) };
-    });
+    .filter(({ file, bytes }) => store.bytesRead(file) !== bytes)
+    .sort((a, b) => a.modifiedAt - b.modifiedAt);
   // Sessions overlap, and whether a command has worked since depends on the order.
   const happenings = unread
-    .flatMap(({ transcript, fromByte, trail }) => [...happeningsIn(transcript, fromByte, trail, known, context)])
+    .flatMap((transcript) => {
+      const read = store.bytesRead(transcript.file);
+      return [...happeningsIn(transcript, read < transcript.bytes ? read : 0, known, context.project)];
+    })
     .sort((a, b) => a.at - b.at);
 
   const learner = new Learner(context, false);
+  const trails = new Map<string, Trail>();
   for (let start = 0; start < happenings.length; start += CALLS_AT_ONCE)
     store.write(() => {
-      for (const { seen, trail } of happenings.slice(start, start + CALLS_AT_ONCE))
+      for (const { seen, session } of happenings.slice(start, start + CALLS_AT_ONCE)) {
+        const trail = trails.getOrInsertComputed(session, () => trailFrom(store.trailOf(session)));
         if (seen) learner.take(seen, trail);
         else noteEdit(trail);
+      }
     });
   keepLessons([...learner.changed.values()], context);
-  store.write(() => {
-    for (const { transcript, file, trail } of unread) store.keepPlace(file, transcript.bytes, trail);
-  });
+  store.noteRead(unread, trails);
   const calls = happenings.filter(({ seen }) => seen).length;
-  return { transcripts: unread.length, calls, lessons: commonestTraps(context, Number.POSITIVE_INFINITY).length };
+  return { transcripts: unread.length, calls, lessons: liveLessons(context).length };
 }

@@ -130,7 +130,7 @@ export function trapFrom(meetings: Meeting[], { passedAt, passes, hasRelapsed }:
     hasSureRemedy &&
     last.isSure &&
     !last.part.words[0]?.includes("/tmp/") &&
-    (kind === "usage" || kind === "other" || remedy.kind === "with");
+    (kind === "usage" || kind === "other" || (remedy.kind === "with" && kind !== "vague"));
   const isStanding = edited === 0 && kind !== "vague" && (kind !== "code" || isFailedTest(last));
   const needsStep = remedy?.kind === "after" || remedy?.kind === "again" || kind === "pattern";
   return {
