@@ -34,7 +34,9 @@ export function askForLesson(failing: Failing[], { ran, edits }: SeenCall, conte
       one.part.works &&
       one.part.words.length > 1 &&
       one.calls < STEP_WITHIN &&
-      !(one.isKnown || one.isEdited || edits) &&
+      !one.isKnown &&
+      // A test or a compiler that an edit satisfied has taught nothing.
+      !(one.kind === "code" && (one.isEdited || edits)) &&
       ran.some((now) => isMendedBy(one, now) && isSameCommand(one.part, now.part)) &&
       marks.get(sessionOf(actor), ASKED, one.part.key) === undefined &&
       !hasRecordedSince(context, one.firstAt),

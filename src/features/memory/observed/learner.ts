@@ -110,7 +110,7 @@ export class Learner {
     const failing: Failing = {
       ...failed,
       ...{ call, actor, typed, calls: 0, isEdited: false, steps: [], isInDoubt: false },
-      times: before && isSameCommand(before.part, failed.part) ? before.times + 1 : 1,
+      times: before?.id === failed.id && isSameCommand(before.part, failed.part) ? before.times + 1 : 1,
       firstAt: before?.firstAt ?? at,
       isKnown: isKnown || Boolean(before?.isKnown),
     };

@@ -12,6 +12,7 @@ export interface Failing extends Failed, Since {
   call: string;
   actor: string;
   typed: string;
+  /** In a row, with this error. */
   times: number;
   firstAt: number;
   /** A lesson matched it, so there is nothing new to learn. */

@@ -13,7 +13,13 @@ import { Score } from "./score.tsx";
 type Push = OutputOf<"memory_pushes">["pushes"][number];
 
 const LISTED_FOR_ONE = 4;
-const TONES: Record<string, Tone> = { prompt: "busy", subagent: "busy", failure: "bad", anchor: "good" };
+const TONES: Record<string, Tone> = {
+  prompt: "busy",
+  subagent: "busy",
+  failure: "bad",
+  warning: "bad",
+  anchor: "good",
+};
 
 const keyOf = ({ at, actor, id }: Push): string => `${at} ${actor} ${id}`;
 
