@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [tasks] [knowledge] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -8,6 +8,7 @@ import { guardBench } from "./guard.ts";
 import { historyBench } from "./history.ts";
 import { hooksBench } from "./hooks.ts";
 import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
+import { lessonsBench } from "./lessons.ts";
 import { memoryMoments } from "./memory-moments.ts";
 import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
@@ -45,6 +46,7 @@ const PARTS = {
   tasks: tasksBench,
   evidence: () => evidenceBench(options),
   replay: () => transcripts && replayBench(transcripts, values.sets),
+  lessons: () => transcripts && lessonsBench(transcripts, values.sets),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
   history: () => transcripts && historyBench(transcripts, { repo, deja, only: values.sets }),
@@ -59,7 +61,7 @@ if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Objec
 await primeModelCache();
 if (
   options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "tasks", "scale", "history"].includes(part))
+  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "lessons", "tasks", "scale", "history"].includes(part))
 ) {
   await installZikaron();
   console.log(

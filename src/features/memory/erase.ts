@@ -16,6 +16,7 @@ import { clearSpill } from "./consolidation/spill.ts";
 import { eraseFromCopies, inCopies } from "./erase-copies.ts";
 import { noteErased } from "./importing/notes/keys.ts";
 import { mustFind } from "./lookup.ts";
+import { forgetTrap, noteErased } from "./observed/lessons.ts";
 import { ID_HELP, IdSchema, type Memory } from "./record.ts";
 import type { MemoryStore } from "./store.ts";
 import { dropUnusedNotes } from "./team/notes.ts";
@@ -41,6 +42,7 @@ function deleteRows({ store, context }: MemoryView, memory: Memory, author: stri
   }
   noteErased(context.project, memory);
   store.delete(memory.id);
+  noteErased(store, memory.id);
   store.index.forgetRemoved();
   store.db.query("INSERT INTO unfinished_erasure VALUES (?)").run(memory.id);
 }
@@ -81,7 +83,7 @@ export const erase = defineOperation({
     const found = view.find(id);
     const versions = found ? [found, ...store.earlierVersions(found.id)] : [];
     const texts = [...new Set(versions.flatMap(({ gist, content }) => [gist, content]))];
-    await eraseDisposable(context, texts);
+    await eraseDisposable(context, [...texts, ...(found ? forgetTrap(found.id, context) : [])]);
     // A long text lies there in pieces of its own.
     clearSpill(context.project);
     const erasedId = store.write(() => {
