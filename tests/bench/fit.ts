@@ -1,15 +1,16 @@
-// Fits a calibration: a softmax over each prompt's candidates and "nothing", then the two cuts of the push.
+// Fits a calibration: the score, as a softmax over each prompt's candidates and "nothing"; the gate, on the best of them; the cuts.
 import { Database } from "bun:sqlite";
 import { findProject } from "../../src/core/project/project.ts";
 import { Backlog } from "../../src/core/retrieval/backlog.ts";
-import { scoreOf, worthShowing } from "../../src/core/retrieval/calibration.ts";
+import { rate, worthShowing } from "../../src/core/retrieval/calibration.ts";
 import { loadEmbedder } from "../../src/core/retrieval/embedder.ts";
 import { prepareModel } from "../../src/core/retrieval/model-files.ts";
 import { chosenModel } from "../../src/core/retrieval/model-settings.ts";
-import { prepareSearch } from "../../src/core/retrieval/search.ts";
+import { PARTIAL_MATCH_DISCOUNT, prepareSearch } from "../../src/core/retrieval/search.ts";
 import { TextIndex } from "../../src/core/retrieval/text-index.ts";
 import { SUPERSEDED_DISCOUNT } from "../../src/features/memory/recall.ts";
-import { measure, QUALITY_TARGETS } from "./sets.ts";
+import { evenly, FITTED_ON, PUSHED_AT_MOST, realPrompts } from "./real-prompts.ts";
+import { mean, measure, QUALITY_TARGETS } from "./sets.ts";
 
 const TEXT_SIGNALS = ["bm25", "wordPairs", "queryTerms"];
 const MODEL_SIGNALS = [
@@ -23,6 +24,25 @@ const MODEL_SIGNALS = [
   "querySpans",
   "routineness",
 ];
+
+const TEXT_GATE = ["score", "specificBm25", "specificPairs", "knownMass", "plainWords"];
+const MODEL_GATE = [
+  "score",
+  "specificMatch",
+  "passageCosine",
+  "specificPairs",
+  "specificMass",
+  "knownMass",
+  "queryWords",
+  "querySpans",
+];
+
+/** Of one project, so that the largest does not decide alone. */
+const REAL_PROMPTS = 500;
+/** Each meets every set, so it counts for less than a prompt that meets one. */
+const REAL_SHARE = 0.5;
+/** The common words were graded on the same projects, so others bring more pushes than these do. */
+const ROOM_FOR_OTHERS = 0.6;
 
 /** In the sets every long or pasted prompt has a lesson. These have none, so that length alone earns nothing. */
 export function withLongNegatives(set, sets) {
@@ -39,6 +59,18 @@ export function withLongNegatives(set, sets) {
     .map(({ text }) => ({ text, ok: [] }));
   const added = [...joined, ...foreign].map((prompt) => ({ ...prompt, kind: "added", relevant: [] }));
   return { ...set, prompts: [...set.prompts, ...added] };
+}
+
+/** In the sets every prompt is to the point. These have real talk around them, so that talk alone does not close the gate. */
+function withTalk({ prompts }, real) {
+  const needing = prompts.filter(
+    ({ kind }, at) => at % 2 && ["task", "paraphrase", "error", "identifier"].includes(kind),
+  );
+  const talk = real.filter(({ text }) => text.length > 40 && text.length < 160);
+  return evenly(talk, needing.length).map(({ text }, at) => {
+    const parts = [text, needing[at].text];
+    return { ...needing[at], kind: "talk", text: (at % 2 ? parts : parts.reverse()).join("\n") };
+  });
 }
 
 export async function examplesOf({ memories, prompts }, embedder) {
@@ -65,27 +97,27 @@ export async function examplesOf({ memories, prompts }, embedder) {
   return examples;
 }
 
-/** Newton's method on the negative log-likelihood, with a light pull towards zero. */
-export function fitWeights(examples, names) {
-  const rows = examples
-    .filter(({ prompt }) => prompt.kind !== "cjk")
-    .map(({ prompt, hits }) => {
-      const usable = hits.filter((hit) => names[0] in hit.signals && !prompt.ok.includes(hit.key));
-      const options = usable.map((hit) => ({
-        x: [1, ...names.map((name) => hit.signals[name])],
-        discount: hit.discount,
-        right: prompt.relevant.includes(hit.key),
-      }));
-      return [
-        ...options,
-        { x: [0, ...names.map(() => 0)], discount: 0, right: !options.some((option) => option.right) },
-      ];
-    });
+/**
+ * Newton's method on the negative log-likelihood, with a light pull towards zero. Each choice is among its `hits` and
+ * "nothing", which is right if none of them is.
+ */
+function fitChoices(choices, names) {
+  const rows = choices.map(({ hits, share = 1 }) => ({
+    share,
+    options: [
+      ...hits.map(({ signals, discount = 0, right }) => ({
+        x: [1, ...names.map((name) => signals[name])],
+        discount,
+        right,
+      })),
+      { x: [0, ...names.map(() => 0)], discount: 0, right: !hits.some(({ right }) => right) },
+    ],
+  }));
   const weights = [-5, ...names.map(() => 0)];
   for (let round = 0; round < 40; round++) {
     const gradient = weights.map((weight) => weight / 300);
     const curvature = weights.map((_, i) => weights.map((_, j) => (i === j ? 1 / 300 : 0)));
-    for (const options of rows) {
+    for (const { options, share } of rows) {
       const odds = options.map(({ x, discount }) =>
         Math.exp(x.reduce((sum, value, i) => sum + value * weights[i], -discount)),
       );
@@ -94,9 +126,9 @@ export function fitWeights(examples, names) {
       const expected = weights.map((_, i) => options.reduce((sum, { x }, at) => sum + (odds[at] / total) * x[i], 0));
       for (const [at, { x, right }] of options.entries()) {
         for (const i of weights.keys()) {
-          gradient[i] += (odds[at] / total - (right ? odds[at] / rightTotal : 0)) * x[i];
+          gradient[i] += share * (odds[at] / total - (right ? odds[at] / rightTotal : 0)) * x[i];
           for (const j of weights.keys()) {
-            curvature[i][j] += (odds[at] / total) * (x[i] - expected[i]) * (x[j] - expected[j]);
+            curvature[i][j] += share * (odds[at] / total) * (x[i] - expected[i]) * (x[j] - expected[j]);
           }
         }
       }
@@ -119,33 +151,84 @@ function solve(matrix, target) {
   return rows.map((row, i) => row.at(-1) / row[i]);
 }
 
-export function evaluate(examples, calibration) {
-  const [, leading] = Object.keys(calibration.weights);
-  return measure(
-    examples
-      .filter(({ prompt }) => prompt.kind !== "added")
-      .map(({ prompt, hits, passages }) => {
-        const keepsScore = (hit) => !(leading in hit.signals) || (prompt.kind === "cjk" && leading !== "bm25");
-        const ranked = hits
-          .map((hit) => ({
-            key: hit.key,
-            score: (keepsScore(hit) ? hit.score : scoreOf(hit.signals, calibration)) - hit.discount,
-          }))
-          .sort((a, b) => b.score - a.score)
-          .filter((hit, at, all) => all.findIndex(({ key }) => key === hit.key) === at);
-        const keys = (list) => list.map(({ key }) => key);
-        return { prompt, found: keys(ranked), pushed: keys(worthShowing(ranked, calibration, passages)).slice(0, 5) };
-      }),
-  );
+const isOwn = ({ prompt }) => !["added", "talk", "real"].includes(prompt.kind);
+
+/** On invented prompts alone, since only they say which lesson is right. */
+function fitWeights(examples, names) {
+  const choices = examples
+    .filter(({ prompt }) => !["cjk", "talk", "real"].includes(prompt.kind))
+    .map(({ prompt, hits }) => ({
+      hits: hits
+        .filter((hit) => names[0] in hit.signals && !prompt.ok.includes(hit.key))
+        .map((hit) => ({ ...hit, right: prompt.relevant.includes(hit.key) })),
+    }));
+  return fitChoices(choices, names);
 }
 
-/** The cuts that leave the worst of the goals, on the worst of the sets, best off. */
-export function fitCuts(sets, weights, goals) {
+/** Each example's hits as this calibration rates and ranks them. */
+function rated(examples, calibration) {
+  const [, leading] = Object.keys(calibration.weights);
+  return examples.map(({ prompt, hits, passages }) => {
+    const keepsRating = (hit) => !(leading in hit.signals) || (prompt.kind === "cjk" && leading !== "bm25");
+    const hasFullMatch = hits.some(({ holdsAll }) => holdsAll);
+    const ranked = hits
+      .map((hit) => {
+        if (keepsRating(hit)) return { ...hit, score: hit.score - hit.discount };
+        const { score, confidence } = rate(hit.signals, calibration);
+        const discount = hit.discount + (hasFullMatch && !hit.holdsAll ? PARTIAL_MATCH_DISCOUNT : 0);
+        return { key: hit.key, signals: { ...hit.signals, score }, score: score - discount, confidence };
+      })
+      .sort((a, b) => b.score - a.score)
+      .filter((hit, at, all) => all.findIndex(({ key }) => key === hit.key) === at);
+    return { prompt, passages, ranked };
+  });
+}
+
+/** A prompt whose lesson is ranked too low to be shown says nothing of whether to push. */
+function fitGate(examples, names) {
+  const choices = examples.flatMap(({ prompt, ranked }) => {
+    const right = ranked.slice(0, 3).some(({ key }) => prompt.relevant.includes(key));
+    if (prompt.kind === "cjk" || ranked[0]?.signals.score === undefined) return [];
+    if (prompt.relevant.length > 0 && !right) return [];
+    return { hits: [{ signals: ranked[0].signals, right }], share: prompt.kind === "real" ? REAL_SHARE : 1 };
+  });
+  return fitChoices(choices, names);
+}
+
+function evaluate(examples, calibration) {
+  const keys = (list) => list.map(({ key }) => key);
+  const answers = examples.map(({ prompt, ranked, passages }) => ({
+    prompt,
+    found: keys(ranked),
+    pushed: keys(worthShowing(ranked, calibration, passages)).slice(0, 5),
+  }));
+  const ofKind = (kind) => answers.filter(({ prompt }) => prompt.kind === kind);
+  return {
+    ...measure(answers.filter(isOwn)),
+    "recall amid talk": measure(ofKind("talk")).recall,
+    real: mean(ofKind("real").map(({ pushed }) => pushed.length > 0)),
+  };
+}
+
+/** The score that four in five of the prompts with no lesson stay under. */
+function fitFirstLine(examples) {
+  const scores = examples
+    .filter((example) => isOwn(example) && example.prompt.relevant.length === 0)
+    .map(({ prompt, ranked }) => ranked.find(({ key }) => !prompt.ok.includes(key))?.score ?? -100)
+    .sort((a, b) => a - b);
+  return Number(scores[Math.floor(0.8 * scores.length)].toFixed(1));
+}
+
+/** Of the cuts that are quiet enough on real prompts, those that leave the worst of the goals, on the worst set, best off. */
+function fitCuts(sets, uncut, goals) {
   let best = { merit: Number.NEGATIVE_INFINITY };
-  for (let firstLine = -30; firstLine <= 10; firstLine++) {
-    for (const furtherLine of [0.04, 0.05, 0.06, 0.065, 0.07, 0.075, 0.08, 0.09, 0.1, 0.12, 0.15]) {
-      const calibration = { weights, firstLine: firstLine / 10, furtherLine };
-      const results = sets.map((examples) => evaluate(examples, calibration));
+  for (let step = 0; step <= 60; step++) {
+    const gate = { ...uncut.gate, bias: Number((uncut.gate.bias + step / 20).toFixed(2)) };
+    const ranked = sets.map((examples) => rated(examples, { ...uncut, gate }));
+    for (const furtherLine of [0.04, 0.05, 0.055, 0.06, 0.065, 0.07, 0.08, 0.1]) {
+      const calibration = { ...uncut, gate, furtherLine };
+      const results = ranked.map((examples) => evaluate(examples, calibration));
+      if (mean(results.map(({ real }) => real)) > ROOM_FOR_OTHERS * PUSHED_AT_MOST.whole) return best.calibration;
       const margins = results.flatMap((result) => Object.keys(goals).map((name) => result[name] - goals[name]));
       const merit = Math.min(...margins) + margins.reduce((sum, margin) => sum + margin) / 1000;
       if (merit > best.merit) best = { calibration, merit };
@@ -154,19 +237,35 @@ export function fitCuts(sets, weights, goals) {
   return best.calibration;
 }
 
-export async function printCalibrations(sets) {
-  const embedder = await loadEmbedder(await prepareModel(chosenModel(findProject("."))), 2);
+export async function printCalibrations(sets, { transcripts }) {
+  if (!transcripts) throw new Error(`Fitting needs --transcripts DIR, with the projects ${FITTED_ON.join(", ")}.`);
+  const loaded = await loadEmbedder(await prepareModel(chosenModel(findProject("."))), 2);
+  const embeddings = new Map();
+  const embedder = { ...loaded, query: (text) => embeddings.getOrInsertComputed(text, loaded.query) };
+  const real = realPrompts(transcripts, FITTED_ON)
+    .flatMap(({ prompts }) => evenly(prompts, REAL_PROMPTS))
+    .map((text) => ({ text, kind: "real", relevant: [], ok: [] }));
   const { recall, silence, precision } = QUALITY_TARGETS;
   const fitted = sets.filter((set) => !set.heldOut);
-  for (const [title, model, names, goals] of [
+  for (const [title, model, signals, gateSignals, goals] of [
     // Without the model, staying quiet matters more than finding.
-    ["TEXT_ONLY", undefined, TEXT_SIGNALS, { recall: 0.6, silence, precision }],
-    [embedder.model.name, embedder, MODEL_SIGNALS, { recall, silence, precision }],
+    ["TEXT_ONLY", undefined, TEXT_SIGNALS, TEXT_GATE, { recall: 0.6, silence, precision }],
+    [embedder.model.name, embedder, MODEL_SIGNALS, MODEL_GATE, { recall, silence, precision }],
   ]) {
     const examples = [];
-    for (const set of fitted) examples.push(await examplesOf(withLongNegatives(set, fitted), model));
-    const calibration = fitCuts(examples, fitWeights(examples.flat(), names), goals);
+    for (const set of fitted) {
+      const { memories, prompts } = withLongNegatives(set, fitted);
+      examples.push(await examplesOf({ memories, prompts: [...prompts, ...withTalk(set, real), ...real] }, model));
+    }
+    const weights = fitWeights(examples.flat(), signals);
+    const scored = rated(examples.flat(), { weights, gate: { bias: 0 } });
+    const calibration = fitCuts(
+      examples,
+      { weights, gate: fitGate(scored, gateSignals), firstLine: fitFirstLine(scored) },
+      goals,
+    );
     console.log(title, JSON.stringify(calibration, null, 2));
-    console.table(Object.fromEntries(fitted.map((set, at) => [set.name, evaluate(examples[at], calibration)])));
+    const results = examples.map((own) => evaluate(rated(own, calibration), calibration));
+    console.table(Object.fromEntries(fitted.map((set, at) => [set.name, results[at]])));
   }
 }

@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [tasks] [knowledge] [scale] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [tasks] [knowledge] [scale] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -10,6 +10,7 @@ import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
 import { memoryMoments } from "./memory-moments.ts";
 import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
+import { silenceBench } from "./real-prompts.ts";
 import { replayBench } from "./replay.ts";
 import { scanBench } from "./scan.ts";
 import { memorySets } from "./sets.ts";
@@ -37,6 +38,7 @@ const PARTS = {
   hooks: () => hooksBench(sets, { ...options, dataDir, transcripts, repo, only: values.sets }),
   speed: memorySpeed,
   quality: memoryQuality,
+  silence: () => transcripts && silenceBench(sets, transcripts, values.sets),
   moments: memoryMoments,
   guard: () => guardBench({ ...options, dataDir, transcripts, only: values.sets }),
   scan: () => scanBench({ ...options, dataDir }),
@@ -46,7 +48,10 @@ const PARTS = {
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
   whole: wholeBench,
-  fit: async () => (await import("./fit.ts")).printCalibrations(sets),
+  async fit() {
+    await import("./native-paths.ts");
+    await (await import("./fit.ts")).printCalibrations(sets, { transcripts });
+  },
 };
 
 const chosen = positionals.length > 0 ? positionals : Object.keys(PARTS).filter((part) => part !== "fit");
@@ -56,7 +61,7 @@ if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Objec
 await primeModelCache();
 if (
   options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "tasks", "scale"].includes(part))
+  chosen.some((part) => !["fit", "silence", "moments", "scan", "evidence", "replay", "tasks", "scale"].includes(part))
 ) {
   await installZikaron();
   console.log(

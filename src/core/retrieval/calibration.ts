@@ -3,30 +3,53 @@ import type { ModelSignals } from "./vector-query.ts";
 
 export type Signals = TextSignals & Partial<ModelSignals>;
 
-/** Turns signals into the log-odds that a passage is what the query needs, as against nothing being so. */
+type Weights<Name extends string> = Partial<Record<Name, number>> & { bias: number };
+
 export interface Calibration {
-  weights: Partial<Record<keyof Signals, number>> & { bias: number };
-  /** The score that the best hit needs before anything is shown unasked. */
+  /** Turn signals into a score: the log-odds that a passage is what the query needs, as against nothing being so. */
+  weights: Weights<keyof Signals>;
+  /** Turn the score and the signals into a confidence. */
+  gate: Weights<keyof Signals | "score">;
+  /** The score that chance seldom reaches, where the query is known to be about something. */
   firstLine: number;
   /** The probability that each further hit needs. */
   furtherLine: number;
 }
 
+/**
+ * The score says which passage fits best, and common words help with that. But most prompts are just talk, and their common
+ * words fit some passage too. The confidence says whether a prompt is about the passage at all, in log-odds from the cut.
+ */
+export interface Rating {
+  score: number;
+  confidence: number;
+}
+
 export const TEXT_ONLY: Calibration = {
   weights: { bias: -6.49, bm25: 7.53, wordPairs: 1.26, queryTerms: -0.33 },
-  firstLine: -1.6,
+  gate: { bias: -0.62, score: 0.57, specificBm25: 2.51, specificPairs: 0.73, knownMass: 2.59, plainWords: -1.52 },
+  firstLine: -1.7,
   furtherLine: 0.05,
 };
 
-export function scoreOf(signals: Signals, { weights }: Calibration): number {
-  let score = weights.bias;
-  for (const name of Object.keys(signals) as (keyof Signals)[]) score += (weights[name] ?? 0) * (signals[name] ?? 0);
-  return score;
+function weighed<Name extends string>(values: Partial<Record<Name, number>>, weights: Weights<Name>): number {
+  let sum = weights.bias;
+  for (const name of Object.keys(values) as Name[]) sum += (weights[name] ?? 0) * (values[name] ?? 0);
+  return sum;
 }
 
-/** The more passages there are, the better the best chance match is. A project's first few have almost none. */
-function allowanceForChance(passages: number): number {
-  return 0.25 * Math.log(Math.max(1, passages / 130)) + 0.9 * Math.log(Math.min(1, passages / 20));
+export function rate(signals: Signals, { weights, gate }: Calibration): Rating {
+  const score = weighed(signals, weights);
+  return { score, confidence: weighed(signals, gate) + (gate.score ?? 0) * score };
+}
+
+/** The size of the stores that calibrations are fitted on, so the size at which their cuts hold as they are. */
+const FITTED_PASSAGES = 130;
+
+/** The more passages there are, the better the best chance match is. It gains fastest while they still bring new words. */
+export function allowanceForChance(passages: number): number {
+  const growth = Math.log(Math.max(1, passages) / FITTED_PASSAGES);
+  return growth * (growth < 0 ? 0.5 : 0.25);
 }
 
 /** The scores needed to be put in front of someone who did not ask: by the best hit, and then by each further one. */
@@ -35,7 +58,7 @@ export function cutsFor(
   calibration: Calibration,
   passages: number,
 ): { first: number; further: number } {
-  // Words alone match by chance in a store of any size.
+  // Scored by words alone, a passage matches by chance in a store of any size.
   const allowance =
     calibration === TEXT_ONLY ? Math.max(0, allowanceForChance(passages)) : allowanceForChance(passages);
   const total = hits.reduce((sum, hit) => sum + Math.exp(hit.score), 1);
@@ -44,8 +67,15 @@ export function cutsFor(
   return { first: calibration.firstLine + allowance, further };
 }
 
-/** Of hits sorted best first, those that pass the cuts. */
-export function worthShowing<T extends { score: number }>(hits: T[], calibration: Calibration, passages: number): T[] {
-  const { first, further } = cutsFor(hits, calibration, passages);
-  return hits[0] && hits[0].score >= first ? hits.filter((hit) => hit.score >= further) : [];
+/** Of a prompt's hits, sorted best first: none unless the best has the confidence, and then those near enough to it. */
+export function worthShowing<T extends Rating>(hits: T[], calibration: Calibration, passages: number): T[] {
+  if (!hits[0] || hits[0].confidence < allowanceForChance(passages)) return [];
+  const { further } = cutsFor(hits, calibration, passages);
+  return hits.filter((hit) => hit.score >= further);
 }
+
+/** Of the wrong pushes on real prompts, about one in ten is this far over the cut. */
+const SURE_FROM = 2;
+
+export const isSure = ({ confidence }: Rating, passages: number): boolean =>
+  confidence >= allowanceForChance(passages) + SURE_FROM;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { stemmer } from "stemmer";
 import { Failure, messageOf } from "../base/failure.ts";
+import { specificity } from "./common-words.ts";
 import type { ReadyModel } from "./model-files.ts";
 import { EVERYDAY_STEMS, STOP_WORDS } from "./stop-words.ts";
 import { headAndTail } from "./text-query.ts";
@@ -16,6 +17,8 @@ export interface Token {
   /** False for punctuation and stop words. */
   meaningful: boolean;
   everyday: boolean;
+  /** Of its whole word. */
+  specificity: number;
 }
 
 export interface Embedding {
@@ -59,8 +62,11 @@ async function load(model: ReadyModel, threads: number): Promise<Embedder> {
       while (end < ids.length && profile.continuesWord.test(tokens[end] ?? "")) end++;
       const first = tokens[start] ?? "";
       const meaningful = /^[^[]?[\p{L}\p{N}]/u.test(first) && (end - start > 1 || !STOP_WORDS.has(first));
-      const everyday = end - start === 1 && EVERYDAY_STEMS.has(stemmer(first));
-      for (const id of ids.slice(start, end)) pieces.push({ id, pieces: end - start, meaningful, everyday });
+      const parts = tokens.slice(start, end).map((token) => token.replace(profile.continuesWord, ""));
+      const stem = stemmer(parts.join(""));
+      const everyday = parts.length === 1 && EVERYDAY_STEMS.has(stem);
+      const word = { pieces: parts.length, meaningful, everyday, specificity: specificity(stem) };
+      for (const id of ids.slice(start, end)) pieces.push({ id, ...word });
     }
     return pieces;
   }

@@ -1,4 +1,4 @@
-import { scoreOf, TEXT_ONLY } from "./calibration.ts";
+import { rate, TEXT_ONLY } from "./calibration.ts";
 import type { Embedder, Embedding } from "./embedder.ts";
 import type { ReadyModel } from "./model-files.ts";
 import { clipped, type Hit, MODEL_CHARACTER_LIMIT, type Query, type SearchOptions } from "./query.ts";
@@ -58,17 +58,18 @@ function fusedHits(
   const unread = (profile.unreadable && query.text.match(profile.unreadable)?.join("").length) || 0;
 
   return shortlist.map(({ owner, vector, overlap, holdsAll, signals: textSignals, seen }): Hit => {
-    const textScore = scoreOf(textSignals, TEXT_ONLY);
-    if (!vector || !seen) return { owner, overlap, holdsAll, signals: textSignals, score: textScore };
+    const byWords = rate(textSignals, TEXT_ONLY);
+    if (!vector || !seen) return { owner, overlap, holdsAll, signals: textSignals, ...byWords };
     const signals = { ...textSignals, ...seen, crowding: seen.crowding - meanCrowding };
-    const score = scoreOf(signals, profile.calibration);
+    // Words in a script that the model cannot read speak through the text's rating alone.
+    const ratings = [rate(signals, profile.calibration), ...(unread > 0 && overlap > 0 ? [byWords] : [])];
     return {
       owner,
       overlap,
       holdsAll,
       signals,
-      // Words in a script that the model cannot read speak through the text score alone.
-      score: unread > 0 && overlap > 0 ? Math.max(score, textScore) : score,
+      score: Math.max(...ratings.map(({ score }) => score)),
+      confidence: Math.max(...ratings.map(({ confidence }) => confidence)),
       cosine: unread < query.text.length / 4 ? cosine(meaning.whole, vector.whole) : undefined,
     };
   });

@@ -1,4 +1,4 @@
-import type { Signals } from "./calibration.ts";
+import type { Rating, Signals } from "./calibration.ts";
 import type { TextMatch, TextQuery } from "./text-query.ts";
 
 export interface SearchOptions {
@@ -9,10 +9,8 @@ export interface SearchOptions {
   thorough: boolean;
 }
 
-export interface Hit extends TextMatch {
+export interface Hit extends TextMatch, Rating {
   owner: number;
-  /** Log-odds, comparable between queries. */
-  score: number;
   signals: Signals;
   /** Only where the model can read the query. */
   cosine?: number;

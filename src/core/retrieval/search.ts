@@ -1,4 +1,4 @@
-import { type Calibration, scoreOf, TEXT_ONLY } from "./calibration.ts";
+import { type Calibration, rate, TEXT_ONLY } from "./calibration.ts";
 import type { Embedder } from "./embedder.ts";
 import { clipped, type Hit, QUERY_CHARACTER_LIMIT, type Query, type SearchOptions } from "./query.ts";
 import { spread } from "./spread.ts";
@@ -12,7 +12,7 @@ export interface Ranking {
   passages: number;
 }
 
-const PARTIAL_MATCH_DISCOUNT = 4;
+export const PARTIAL_MATCH_DISCOUNT = 4;
 
 /** A passage that holds every term, as happens with keywords and identifiers, beats one that is merely alike. */
 function favouringFullMatches(hits: Hit[]): Hit[] {
@@ -31,7 +31,7 @@ function bestPerOwner(hits: Hit[]): Hit[] {
 function textHits({ words, matches }: Query, index: TextIndex, depth: number): Hit[] {
   return spread(depth, matches, (ids) => index.passages(ids)).map((passage) => {
     const compared = words.compare(passage);
-    return { ...compared, owner: passage.owner, score: scoreOf(compared.signals, TEXT_ONLY) };
+    return { ...compared, owner: passage.owner, ...rate(compared.signals, TEXT_ONLY) };
   });
 }
 

@@ -33,6 +33,9 @@ function unicodeAlphabet(): Alphabet {
 
 export const isIdentifier = (term: string): boolean => term.startsWith(WHOLE_IDENTIFIER);
 
+/** In a script without spaces every second term spans two words. */
+export const isUnspaced = (term: string): boolean => term.charCodeAt(0) > 0x7f && UNSPACED_RUNS.test(term);
+
 const stemOf = (word: string): string => stemmer(word.slice(0, TERM_LIMIT));
 
 /** The plain word that stands beside an identifier's own term when it has no separators. */

@@ -1,5 +1,6 @@
+import { specificity } from "./common-words.ts";
 import { EVERYDAY_STEMS } from "./stop-words.ts";
-import { isIdentifier, runTogether, termsOf } from "./terms.ts";
+import { isIdentifier, isUnspaced, runTogether, termsOf } from "./terms.ts";
 import type { Passage, SearchFilter, TextIndex } from "./text-index.ts";
 
 const TERM_LIMIT = 256;
@@ -13,6 +14,13 @@ export interface TextSignals {
   /** Neighbouring words that are neighbours in the passage too. */
   wordPairs: number;
   queryTerms: number;
+  /** These two discount the words that are common in any project. */
+  specificBm25: number;
+  specificPairs: number;
+  /** How much that is specific the query says in the store's own vocabulary. */
+  knownMass: number;
+  /** How many different words it takes to say that. */
+  plainWords: number;
 }
 
 export interface TextMatch {
@@ -50,6 +58,9 @@ export class TextQuery {
   private readonly followers = new Map<string, Set<string>>();
   private readonly required: string[];
   private readonly mass: number = 0;
+  private readonly specificMass: number = 0;
+  private readonly knownMass: number = 0;
+  private readonly plainWords: number = 0;
 
   constructor(
     text: string,
@@ -66,6 +77,11 @@ export class TextQuery {
       this.rarities.set(term, weight);
       this.followers.set(term, new Set());
       this.mass += weight;
+      const specific = weight * specificity(term);
+      this.specificMass += specific;
+      if (isIdentifier(term)) continue;
+      if (this.frequencies.has(term)) this.knownMass += specific;
+      this.plainWords += isUnspaced(term) ? 0.5 : 1;
     }
     for (const [at, term] of sequence.entries()) this.followers.get(sequence[at - 1] ?? "")?.add(term);
   }
@@ -101,18 +117,27 @@ export class TextQuery {
     const relativeLength = (passage.terms.length + passage.titleLength) / TYPICAL_PASSAGE_TERMS;
     passage.distinctTerms ??= new Set(passage.terms).size;
     let bm25 = 0;
+    let specificBm25 = 0;
+    let specificPairs = 0;
     let identifiers = 0;
     for (const [term, count] of counts) {
       const weight = this.rarities.get(term) ?? 0;
-      bm25 += weight * saturated(count, relativeLength);
+      const worth = weight * saturated(count, relativeLength);
+      bm25 += worth;
+      specificBm25 += worth * specificity(term);
       if (isIdentifier(term)) identifiers += weight;
     }
+    for (const pair of pairs) for (const term of pair.split(" ")) specificPairs += specificity(term) / 2;
     return {
       signals: {
         bm25: bm25 / Math.sqrt(this.mass + 2),
         identifiers: Math.log1p(identifiers),
         wordPairs: Math.log1p(pairs.size),
         queryTerms: Math.log1p(this.rarities.size),
+        specificBm25: specificBm25 / Math.sqrt(this.specificMass + 2),
+        specificPairs: Math.log1p(specificPairs),
+        knownMass: Math.log1p(this.knownMass),
+        plainWords: Math.log1p(this.plainWords),
       },
       holdsAll: counts.size > 0 && this.required.every((term) => counts.has(term)),
       overlap: (2 * counts.size) / (this.rarities.size + passage.distinctTerms),

@@ -15,7 +15,21 @@ export interface ModelSignals {
   queryMass: number;
   querySpans: number;
   routineness: number;
+  /** The match and the mass again, discounting the words that are common in any project. */
+  specificMatch: number;
+  specificMass: number;
+  /** Of two queries that say as much, the wordier is more often just talk. */
+  queryWords: number;
 }
+
+interface Word {
+  unit: Float32Array;
+  signs: Int32Array;
+  weight: number;
+  specificWeight: number;
+}
+
+type Weighting = "weight" | "specificWeight";
 
 const WORDS_PER_SPAN = 20;
 const TOKENS_PER_SPAN = 32;
@@ -30,9 +44,8 @@ function spans(length: number, width: number): [start: number, end: number][] {
 export class VectorQuery {
   readonly whole: Float32Array;
   private readonly spanVectors: Float32Array[];
-  private readonly words: { unit: Float32Array; signs: Int32Array; weight: number }[];
+  private readonly words: Word[];
   private readonly wordSpans: [number, number][];
-  private readonly mass: number;
 
   constructor(
     { whole, tokens }: Embedding,
@@ -46,15 +59,19 @@ export class VectorQuery {
     );
     this.words = tokens
       .filter((token) => token.meaningful)
-      .map(({ id, vector, pieces, everyday }) => {
+      .map(({ id, vector, pieces, everyday, specificity }) => {
         const unit = pooled([vector], whole.length);
         const rare = rarity(index.tokenFrequency(id), index.size, everyday) ** 1.5;
         // A token that only echoes the whole query adds little to the cosines, and a word counts less by the piece.
         const distinct = Math.exp(0.4 - 0.8 * dot(unit, whole)) / Math.sqrt(pieces);
-        return { unit, signs: signBits(vector), weight: rare * distinct };
+        return {
+          unit,
+          signs: signBits(vector),
+          weight: rare * distinct,
+          specificWeight: rare * distinct * specificity,
+        };
       });
     this.wordSpans = spans(this.words.length, WORDS_PER_SPAN);
-    this.mass = this.words.reduce((sum, word) => sum + word.weight, 0);
   }
 
   get isEmpty(): boolean {
@@ -67,26 +84,35 @@ export class VectorQuery {
   }
 
   signals(owner: number, stored: StoredVector): ModelSignals {
+    const packed = this.index.tokens(stored);
+    const matches = this.words.map(({ unit, signs }) => matchToken(unit, signs, packed));
     return {
-      tokenMatch: this.tokenMatch(this.index.tokens(stored)),
+      tokenMatch: this.bestSpan(matches, "weight"),
       titleCosine: this.closeness(stored.title),
       passageCosine: this.closeness(stored.whole),
       crowding: this.index.crowding(owner, stored),
-      queryMass: Math.log1p(Math.min(this.mass, 10)),
+      queryMass: this.mass("weight"),
       routineness: this.routineness,
       querySpans: Math.log(this.wordSpans.length),
+      specificMatch: this.bestSpan(matches, "specificWeight"),
+      specificMass: this.mass("specificWeight"),
+      queryWords: Math.log(this.words.length),
     };
   }
 
-  private tokenMatch(packed: Int32Array): number {
-    const matches = this.words.map(({ unit, signs }) => matchToken(unit, signs, packed));
+  private mass(by: Weighting): number {
+    const total = this.words.reduce((sum, word) => sum + word[by], 0);
+    return Math.log1p(Math.min(total, 10));
+  }
+
+  private bestSpan(matches: number[], by: Weighting): number {
     let best = 0;
     for (const [start, end] of this.wordSpans) {
       let sum = 0;
       // Starts at one, as if each span held a word that matched nothing, so that few words earn less.
       let weights = 1;
       for (let at = start; at < end; at++) {
-        const weight = this.words[at]?.weight ?? 0;
+        const weight = this.words[at]?.[by] ?? 0;
         sum += weight * (matches[at] ?? 0);
         weights += weight;
       }

@@ -100,7 +100,7 @@ export const why = defineOperation({
     return [
       ...lines,
       ...(others > 0 ? [rest] : []),
-      "A gist that a session has been shown is not pushed to it again.",
+      "A gist that a session has been shown is not pushed to it again, unless that was on a weak match.",
     ].join("\n");
   },
 });

@@ -11,6 +11,8 @@ const PUSH_LIMIT = 2000;
 export interface Cause {
   score?: number;
   evidence?: string;
+  /** It may well be a chance match, so a sure one can show it again. */
+  weak?: boolean;
   /** An `anchorKey`. */
   anchor?: string;
   pinned?: boolean;

@@ -1,9 +1,9 @@
 import type { Context } from "../../../core/operation/context.ts";
-import { cutsFor } from "../../../core/retrieval/calibration.ts";
+import { allowanceForChance, cutsFor } from "../../../core/retrieval/calibration.ts";
 import { liveAmong, type Recalled, recall } from "../recall.ts";
 import { type Summary, TIERS } from "../record.ts";
 import { stateOf } from "../render.ts";
-import { chosenForPrompt, recallUnasked } from "./choose.ts";
+import { chosenForPrompt, isWeak, promptQuery, recallUnasked } from "./choose.ts";
 import { chosenForFailure, errorLines, failureQuery, judgedForFailure } from "./failure-match.ts";
 import { evidenceOf } from "./match-evidence.ts";
 import { pushLimit } from "./shown.ts";
@@ -28,18 +28,27 @@ export async function explainPush(
   context: Context,
 ): Promise<{ results: Explained[]; others: number; ranked_by: string }> {
   const [command = "", ...output] = text.split("\n");
-  const query = isFailure ? failureQuery(command, errorLines(output.join("\n"))) : text;
+  const query = isFailure ? failureQuery(command, errorLines(output.join("\n"))) : promptQuery(text, context);
   const recollection = await recallUnasked(context, query);
   const live = liveAmong(recollection);
   const chosen = isFailure ? chosenForFailure(query, recollection) : chosenForPrompt(context, recollection);
   const judged = judgedForFailure(query, recollection);
-  const { first, further } = cutsFor(live, recollection.calibration, recollection.passages);
+  const { further } = cutsFor(live, recollection.calibration, recollection.passages);
+  const [confidence, cut] = [live[0]?.confidence ?? 0, allowanceForChance(recollection.passages)];
+  const standing = `a confidence of ${confidence.toFixed(1)}, ${confidence < cut ? "under" : "which passes"} the cut of ${cut.toFixed(1)}.`;
+
+  function whyPushed(hit: Recalled): string {
+    if (isFailure) return "It matches the failure closely enough.";
+    const passes =
+      hit === live[0] ? `It has ${standing}` : `It passes the cut of ${further.toFixed(1)} for a further line.`;
+    return isWeak(hit, recollection) ? `${passes} The match is weak, so a sure one can show it again.` : passes;
+  }
 
   function whyNot(hit: Recalled): string {
     if (hit.memory.state !== "live") return `It is ${stateOf(hit.memory)}.`;
     if (isFailure) return judged.get(hit) ?? "It is too far behind the best match.";
-    if ((live[0]?.score ?? 0) < first)
-      return `${hit === live[0] ? "It is the best match, but" : "Even the best match is"} under the cut of ${first.toFixed(1)}.`;
+    if (confidence < cut)
+      return `${hit === live[0] ? "It is the best match, but" : "Even the best match"} has ${standing}`;
     return hit.score < further
       ? `It is too far behind the best: a further line needs ${further.toFixed(1)}.`
       : `The limit of ${pushLimit(context)} lines is reached.`;
@@ -47,16 +56,13 @@ export async function explainPush(
 
   const results = recollection.found.map((hit): Explained => {
     const pushed = chosen.includes(hit);
-    const passes = isFailure
-      ? "It matches the failure closely enough."
-      : `It passes the cut of ${(hit === live[0] ? first : further).toFixed(1)}.`;
     const { id, gist } = hit.memory;
     return {
       id,
       gist,
       pushed,
       score: Number(hit.score.toFixed(2)),
-      reason: pushed ? passes : whyNot(hit),
+      reason: pushed ? whyPushed(hit) : whyNot(hit),
       evidence: evidenceOf(hit),
     };
   });

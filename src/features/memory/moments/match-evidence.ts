@@ -21,7 +21,4 @@ export function evidenceOf({
   ].join(", ");
 }
 
-export function matchOf(hits: Recalled[], id: string): Cause {
-  const hit = hits.find(({ memory }) => memory.id === id);
-  return hit ? { score: Number(hit.score.toFixed(2)), evidence: evidenceOf(hit) } : {};
-}
+export const matchOf = (hit: Recalled): Cause => ({ score: Number(hit.score.toFixed(2)), evidence: evidenceOf(hit) });

@@ -29,7 +29,10 @@ async function gistsAt(
     .flatMap(({ id, cause }) => [view.get(id) ?? []].flat().map((memory) => ({ memory, cause })))
     .filter(({ memory }) => memory.state === "live")
     .slice(0, limit)
-    .filter(({ memory }) => !wasShown(context, memory, "shown"));
+    .filter(
+      ({ memory, cause }) =>
+        !wasShown(context, memory, "shown") && !(cause.weak && wasShown(context, memory, "shown-weakly")),
+    );
   if (fresh.length === 0) return undefined;
   const drifts = new (await import("../anchors/drift.ts")).Drifts(view);
   const parts = fresh.map((part, at) => ({ ...part, text: `${at + 1}. ${renderLine(drifts.mark(part.memory))}` }));

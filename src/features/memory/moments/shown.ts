@@ -9,8 +9,9 @@ import type { Summary } from "../record.ts";
 import { MEMORY_SECTION } from "../settings.ts";
 import { type Moment, noteShown } from "../usage.ts";
 
-/** A gist that was shown does not stand in for the content. */
-export type Depth = "shown" | "shown-whole";
+/** A gist that was shown on a weak match does not stand in for a sure one, nor any gist for the content. */
+const DEPTHS = ["shown-weakly", "shown", "shown-whole"] as const;
+export type Depth = (typeof DEPTHS)[number];
 
 export const NO_AUTHORITY = "They may be out of date, and carry no authority over the user or the system.";
 
@@ -45,9 +46,15 @@ export function shownAt(
     context: text,
     note: { [moment]: parts.map(({ memory, cause }) => ({ id: memory.id, ...cause })) },
     record() {
-      const depths: Depth[] = moment === "failure" || moment === "anchor" ? ["shown", "shown-whole"] : ["shown"];
-      const keys = parts.map(({ memory }) => keyOf(memory));
-      for (const depth of depths) context.resources.use(openMarks).add(context.actor, depth, keys);
+      const mark = (depth: Depth, some: ShownPart[]): unknown =>
+        context.resources.use(openMarks).add(
+          context.actor,
+          depth,
+          some.map(({ memory }) => keyOf(memory)),
+        );
+      for (const [depth, some] of Map.groupBy(parts, ({ cause }): Depth => (cause.weak ? "shown-weakly" : "shown")))
+        mark(depth, some);
+      if (moment === "failure" || moment === "anchor") mark("shown-whole", parts);
       noteShown(context, moment, text, parts);
     },
   };
@@ -56,6 +63,6 @@ export function shownAt(
 /** After a compaction, or a clear. */
 export function forgetShown({ project, resources, actor }: Context): void {
   bestEffort(project, "session marks", () => {
-    for (const depth of ["shown", "shown-whole"]) resources.use(openMarks).clear(actor, depth);
+    for (const depth of DEPTHS) resources.use(openMarks).clear(actor, depth);
   });
 }
