@@ -11,6 +11,8 @@ export type ServiceLink = (
   operation: string,
   input: unknown,
   actor: string,
+  /** Another project than the caller's. */
+  at?: Project,
 ) => Promise<{ result: unknown } | undefined>;
 
 interface Closable {

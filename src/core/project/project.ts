@@ -6,6 +6,7 @@ import { workingFolder } from "../base/environment.ts";
 import { EXIT, Failure } from "../base/failure.ts";
 import { readBytes, statIfThere } from "../base/files.ts";
 import { sizeOf } from "../base/stat.ts";
+import { PERSONAL_FOLDER, personalProject } from "./personal.ts";
 import { adoptState } from "./state.ts";
 
 export interface Project {
@@ -18,6 +19,8 @@ export interface Project {
   /** Git's folder that all worktrees share. */
   commonDir: string | undefined;
   stateDir: string;
+  /** It is no project, but a person's own store. */
+  isPersonal?: true;
 }
 
 export const LOOSE_STATE = ".rutter/state";
@@ -50,6 +53,9 @@ function nearestWith(path: string, folders: string[]): string | undefined {
 
 export function findProject(startDir: string): Project {
   const start = realFolder(startDir);
+  // A home folder may be a repository, which must not be taken for its owner.
+  const personal = basename(start) === PERSONAL_FOLDER ? personalProject() : undefined;
+  if (personal?.root === start) return personal;
   const folders: string[] = [];
   for (let folder = start; folder !== folders.at(-1); folder = dirname(folder)) {
     folders.push(folder);

@@ -2,6 +2,7 @@
 
 import { constants } from "bun:sqlite";
 import { namesIn, statIfThere } from "../base/files.ts";
+import { personalBeside } from "../project/personal.ts";
 import type { Project } from "../project/project.ts";
 import { uriWithoutWriting } from "./database.ts";
 import { openConnectionTo } from "./open.ts";
@@ -60,10 +61,15 @@ export function lossOf({ stateDir }: Project, file: string): Loss | undefined {
 export const lossText = (file: string, { left }: Loss): string =>
   `${file} has ${left === null ? "been deleted or emptied" : "lost its latest writes"}.`;
 
-export function lossWarnings(project: Project): string[] {
+function warningsAbout(project: Project): string[] {
   const files = namesIn(`${project.stateDir}/${MARKS_FOLDER}`).filter((name) => name.endsWith(".db"));
   return files.flatMap((file) => {
     const loss = lossOf(project, file);
-    return loss ? `${lossText(file, loss)} Run \`rutter doctor --fix\` to bring back what the backups hold.` : [];
+    return loss
+      ? `${project.isPersonal ? "Your personal " : ""}${lossText(file, loss)} Run \`rutter doctor --fix\` to bring back what the backups hold.`
+      : [];
   });
 }
+
+export const lossWarnings = (project: Project): string[] =>
+  [project, personalBeside(project) ?? []].flat().flatMap(warningsAbout);

@@ -2,7 +2,8 @@ import { basename } from "node:path";
 import * as v from "valibot";
 import { choice } from "../../core/base/issues.ts";
 import { ageOf, columns } from "../../core/base/words.ts";
-import { defineOperation } from "../../core/operation/operation.ts";
+import { defineOperation, type Operation } from "../../core/operation/operation.ts";
+import { orPersonal } from "../../core/operation/personal.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import { STORE_NAMES } from "../../core/store/durable.ts";
 import { startUpkeep } from "../../core/store/start-upkeep.ts";
@@ -61,7 +62,7 @@ const list = defineOperation({
     ).join("\n") || "There is no backup yet. `rutter backup` makes one now.",
 });
 
-function renderRestored({ restored, backup: { path, at }, stores, previous, set_aside }: Restored): string {
+function renderRestored({ restored, backup: { path, at }, stores, previous, set_aside, personal }: Restored): string {
   const source = `${path}, made ${ageOf(at)}`;
   if (!restored) {
     const rows = stores.map(({ name, now, holds }) => [
@@ -78,7 +79,7 @@ function renderRestored({ restored, backup: { path, at }, stores, previous, set_
   const holds = stores.flatMap((store) => (store.in_backup > 0 ? store.holds : [])).join(", ");
   return [
     `Restored ${holds || "an empty store"} from ${source}.`,
-    ...(previous ? [`To undo this: rutter restore ${basename(previous)} --yes`] : []),
+    ...(previous ? [`To undo this: rutter restore ${basename(previous)}${personal ? " --personal" : ""} --yes`] : []),
     ...set_aside.map((folder) => `A damaged database is kept in ${folder}.`),
   ].join("\n");
 }
@@ -110,4 +111,6 @@ const restore = defineOperation({
   fellShort: ({ restored }) => !restored,
 });
 
-export const BACKUP_COMMANDS = [backup, list, restore];
+export const BACKUP_COMMANDS = [backup, list, restore].map((command: Operation) =>
+  orPersonal(command, "Of your personal memories, which are in no project's backup"),
+);

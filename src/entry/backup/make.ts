@@ -24,6 +24,8 @@ export async function tidy(context: Context): Promise<void> {
 /** Into the user's folder of backups, or into a new folder that they name. */
 export async function backUp(context: Context, named?: string): Promise<Written> {
   const { project } = context;
+  if (!hasState(project) && project.isPersonal)
+    throw new Failure("no_store", "You have no personal memories, so there is nothing to back up.");
   if (!hasState(project))
     throw new Failure("no_store", `${project.root} has no store, so there is nothing to back up. Run \`rutter init\`.`);
   if (named && statIfThere(named) && (!statIfThere(named)?.isDirectory() || namesIn(named).length > 0))

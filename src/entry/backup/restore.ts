@@ -3,6 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { Failure } from "../../core/base/failure.ts";
 import { statIfThere, writeAtomically } from "../../core/base/files.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { personalProject } from "../../core/project/personal.ts";
 import type { Project } from "../../core/project/project.ts";
 import { ensureState } from "../../core/project/state.ts";
 import { commandLine } from "../../core/shell/quoting.ts";
@@ -27,6 +28,7 @@ export interface Restored {
   /** The backup of what was replaced. */
   previous?: string;
   set_aside: string[];
+  personal?: true;
 }
 
 /** While the stores are replaced one by one, it holds the command that would finish that. */
@@ -66,6 +68,8 @@ export async function restore(
   const { project, resources } = context;
   const wanted = (await durableStores()).filter(({ name }) => !only || only.includes(name));
   const backup = choose(project, named, wanted);
+  if (!project.isPersonal && backup.project === personalProject()?.root)
+    throw new Failure("personal", `${backup.path} holds your personal memories. Pass --personal to restore those.`);
   const stores = wanted.filter(({ name }) => backup.stores[name]);
   const lacking = only?.find((name) => !backup.stores[name]);
   if (lacking)
@@ -81,6 +85,7 @@ export async function restore(
       return { name: store.name, now: countIn(project, store), in_backup: count, holds: countText(count, store) };
     }),
     set_aside: [],
+    personal: project.isPersonal,
   };
   if (!yes && result.stores.some(({ now }) => now !== 0)) return result;
 
@@ -108,7 +113,14 @@ export async function restore(
     }
     writeAtomically(
       unfinishedRestorePath(project),
-      commandLine(["rutter", "restore", backup.path, ...(only?.map((name) => `--only=${name}`) ?? []), "--yes"]),
+      commandLine([
+        "rutter",
+        "restore",
+        backup.path,
+        ...(only?.map((name) => `--only=${name}`) ?? []),
+        ...(project.isPersonal ? ["--personal"] : []),
+        "--yes",
+      ]),
       0o600,
     );
     for (const store of stores) {

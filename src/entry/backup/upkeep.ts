@@ -6,9 +6,11 @@ import { journalOf } from "../../core/journal/journal.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { Config } from "../../core/project/config.ts";
 import { bestEffort } from "../../core/project/log.ts";
+import { personalBeside } from "../../core/project/personal.ts";
 import { hasState } from "../../core/project/state.ts";
 import { openMarks } from "../../core/store/marks.ts";
 import { trim } from "../../core/store/scratch.ts";
+import { startUpkeep } from "../../core/store/start-upkeep.ts";
 import { BACKUP_SECTION } from "../registry/settings.ts";
 import { makeDailyCopy } from "./daily.ts";
 import { tidy } from "./make.ts";
@@ -22,6 +24,9 @@ const FORMER_SCRATCH = [
 
 export async function keepUp(context: Context): Promise<void> {
   const { project, resources } = context;
+  // It has no sessions of its own to start this.
+  const personal = personalBeside(project);
+  if (personal) startUpkeep(personal);
   if (!hasState(project)) return;
   await tidy(context);
   bestEffort(project, "tidying", () => resources.use(openMarks).dropOld());

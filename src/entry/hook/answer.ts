@@ -82,9 +82,9 @@ async function run(call: HookCall, host: Host, onProject: (project: Project) => 
   const components = componentsFor(call, harness, project);
   if (components.length === 0) return;
   const resources = await host.enter(project, event.actor);
-  let needsSearch = false;
-  const service = hookLinkTo(project, () => {
-    needsSearch = true;
+  let needsSearch: Project | undefined;
+  const service = hookLinkTo(project, (at) => {
+    if (hasState(at)) needsSearch ??= at;
   });
   const place = {
     project,
@@ -110,7 +110,7 @@ async function run(call: HookCall, host: Host, onProject: (project: Project) => 
   if (isHandedOver()) return;
   const { reply, record } = await settle(decisions, facts, hooks.capacityAt(event.kind));
   if (await host.deliver(hooks.write(event, reply))) await record();
-  if (needsSearch && !place.isTrial) spawnService(project, "search");
+  if (needsSearch && !place.isTrial) spawnService(needsSearch, "search");
 }
 
 export async function answer(call: HookCall, host: Host): Promise<void> {

@@ -141,3 +141,7 @@ export const transcriptsOf = (project: Project) => async (): Promise<Transcript[
 
 export const loadFeatures = async (names = COMPONENT_NAMES): Promise<Feature[]> =>
   Promise.all((await indexesOf(names)).map(async ({ load }) => (await load()).feature));
+
+/** Those that keep anything in a person's own store. */
+export const personalFeatures = async (): Promise<Feature[]> =>
+  (await loadFeatures(["memory"])).filter(({ name }) => name === "memory");

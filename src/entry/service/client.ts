@@ -69,15 +69,17 @@ export async function request(
 
 export const linkTo =
   (project: Project): ServiceLink =>
-  (operation, input, actor) =>
-    request(project, "search", { kind: "operation", root: project.root, operation, input, actor }, CALLER_PATIENCE_MS);
+  async (operation, input, actor, at = project) =>
+    isEnabled(project)
+      ? request(at, "search", { kind: "operation", root: at.root, operation, input, actor }, CALLER_PATIENCE_MS)
+      : undefined;
 
 /** A hook waits for no start. `onAbsent` can see to that once the hook has answered. */
 export const hookLinkTo =
-  (project: Project, onAbsent: () => void): ServiceLink =>
-  async (operation, input, actor) => {
-    const job: Job = { kind: "operation", root: project.root, operation, input, actor };
+  (project: Project, onAbsent: (at: Project) => void): ServiceLink =>
+  async (operation, input, actor, at = project) => {
+    const job: Job = { kind: "operation", root: at.root, operation, input, actor };
     const reply = isEnabled(project) ? await send(socketPath("search"), job, HOOKS_SEARCH_MS) : "declined";
-    if (reply === "absent") onAbsent();
+    if (reply === "absent") onAbsent(at);
     return typeof reply === "string" ? undefined : reply;
   };

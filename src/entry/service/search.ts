@@ -10,7 +10,7 @@ import { requireWritable } from "../../core/store/database.ts";
 import { inventory, loadFeatures, SEARCHING, transcriptsOf } from "../registry/components.ts";
 import { holdsUnusedModel, ModelKeeper } from "./model-keeper.ts";
 import type { Projects, ProjectWork } from "./projects.ts";
-import type { Reply } from "./protocol.ts";
+import type { Job, Reply } from "./protocol.ts";
 import type { Connection, Handler } from "./server.ts";
 
 const keepers = new WeakMap<Resources, ModelKeeper>();
@@ -31,13 +31,11 @@ async function open(context: Context): Promise<ProjectWork> {
   return keeper;
 }
 
-async function work(connection: Connection, projects: Projects): Promise<Reply> {
-  const { job } = connection.request;
-  if (job.kind !== "operation") return "declined";
+async function run(job: Job & { kind: "operation" }, projects: Projects): Promise<{ result: unknown } | undefined> {
   const operation = (await loadFeatures(SEARCHING))
     .flatMap((feature) => feature.operations)
     .find(({ name, prefersService }) => prefersService && name === job.operation);
-  if (!operation || connection.isClosed) return "declined";
+  if (!operation) return undefined;
   const project = findProject(job.root);
   const opened = await projects.open(project);
   using _use = opened.use();
@@ -52,13 +50,21 @@ async function work(connection: Connection, projects: Projects): Promise<Reply> 
     actor: job.actor,
     surface: "service",
     embedder: keeper?.embedder,
+    service: async (name, input, actor, at) =>
+      at && hasState(at)
+        ? run({ kind: "operation", root: at.root, operation: name, input, actor }, projects)
+        : undefined,
   };
   try {
     return { result: await operation.run(parseInput(operation, job.input), context) };
   } catch (error) {
     if (!(error instanceof Failure)) logFailure(project, "service call", error);
-    return "declined";
+    return undefined;
   }
+}
+
+async function work({ request: { job }, isClosed }: Connection, projects: Projects): Promise<Reply> {
+  return (job.kind === "operation" && !isClosed && (await run(job, projects))) || "declined";
 }
 
 export const handler: Handler = { open, work, mustEnd: holdsUnusedModel };

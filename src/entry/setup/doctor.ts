@@ -2,8 +2,9 @@ import { accessSync, constants, statSync } from "node:fs";
 import { join } from "node:path";
 import { readOwn, statIfThere } from "../../core/base/files.ts";
 import { counted } from "../../core/base/words.ts";
-import type { Probes } from "../../core/operation/component.ts";
+import type { Feature, Probes } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { withPersonal } from "../../core/operation/personal.ts";
 import { git } from "../../core/project/git.ts";
 import { logPath } from "../../core/project/log.ts";
 import { LOOSE_STATE, type Project } from "../../core/project/project.ts";
@@ -15,7 +16,13 @@ import { hasDatabase } from "../../core/store/durable.ts";
 import { isDamaged } from "../../core/store/open.ts";
 import { DAY_MS } from "../../core/store/scratch.ts";
 import type { Harness, Site } from "../../harness/harness.ts";
-import { COMPONENTS, type ComponentName, componentsIn, loadFeatures } from "../registry/components.ts";
+import {
+  COMPONENTS,
+  type ComponentName,
+  componentsIn,
+  loadFeatures,
+  personalFeatures,
+} from "../registry/components.ts";
 import { reviewProject } from "../registry/settings.ts";
 import { isEnabled } from "../service/client.ts";
 import { startService } from "../service/control.ts";
@@ -54,6 +61,29 @@ function checkState(project: Project): Result[] {
     verdicts.push(warned(`${stray} was made before this repository, and is no longer used.`, fix));
   }
   return verdicts;
+}
+
+/** Adds the feature's own to `probes`. */
+async function checkFeature(feature: Feature, context: Context, probes: Probes): Promise<Result> {
+  const { store } = feature;
+  if (hasDatabase(store) && isDamaged(context.project, store))
+    return failed(
+      `${store.database.file} is damaged, and was left as it is.`,
+      "Run `rutter doctor --fix`, which keeps it and recovers what it can.",
+    );
+  const { summary, probes: own } = await feature.verify(context);
+  Object.assign(probes, own);
+  return passed(summary);
+}
+
+async function checkPersonal(context: Context): Promise<Diagnosis[]> {
+  const { project } = context;
+  const checks = await check("personal state", () => checkState(project), project.stateDir);
+  for (const feature of await personalFeatures())
+    checks.push(
+      ...(await check(`personal ${feature.name}`, () => checkFeature(feature, context, {}), project.stateDir)),
+    );
+  return [...checks, ...(await check("personal backups", () => checkBackups(project), project.stateDir))];
 }
 
 async function checkModel({ project }: Context): Promise<Result> {
@@ -114,20 +144,13 @@ export async function diagnose(context: Context): Promise<Diagnosis[]> {
   let areSound = hasState(project);
   const installed = await loadFeatures(components);
   for (const feature of (await loadFeatures()).filter((one) => installed.includes(one) || one.hasState?.(project))) {
-    const isSound = await run(feature.name, async () => {
-      const { store } = feature;
-      if (hasDatabase(store) && isDamaged(project, store))
-        return failed(
-          `${store.database.file} is damaged, and was left as it is.`,
-          "Run `rutter doctor --fix`, which keeps it and recovers what it can.",
-        );
-      const { summary, probes: own } = await feature.verify(context);
-      if (installed.includes(feature)) Object.assign(probes, own);
-      return passed(summary);
-    });
+    const isSound = await run(feature.name, () =>
+      checkFeature(feature, context, installed.includes(feature) ? probes : {}),
+    );
     areSound &&= isSound;
   }
   if (hasState(project)) await run("backups", () => checkBackups(project));
+  checks.push(...((await withPersonal(context, checkPersonal)) ?? []));
   if (wantsService && (await run("model", () => checkModel(context))) && areSound)
     await run("service", () => checkService(project));
   for (const [harness, site] of wirings) {

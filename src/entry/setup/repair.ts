@@ -4,12 +4,14 @@ import { chmodSync, statSync } from "node:fs";
 import * as libraries from "#native";
 import { statIfThere } from "../../core/base/files.ts";
 import { cachedPath, unpackUnlessIntact } from "../../core/base/native.ts";
+import type { Feature } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { withPersonal } from "../../core/operation/personal.ts";
 import { ensureState, hasState } from "../../core/project/state.ts";
 import { applyEdits } from "../../harness/file-edit.ts";
 import { recover } from "../backup/recover.ts";
 import { refill } from "../backup/refill.ts";
-import { loadFeatures } from "../registry/components.ts";
+import { loadFeatures, personalFeatures } from "../registry/components.ts";
 import { releaseProject } from "../service/control.ts";
 import { check, type Diagnosis, type Result } from "./check.ts";
 import { rewire } from "./install.ts";
@@ -37,11 +39,17 @@ async function mendState({ project, resources, inventory }: Context): Promise<Re
   );
 }
 
+async function mendFeature(feature: Feature, context: Context): Promise<Result[]> {
+  const [recovered, refilled] = [recover(feature, context), await refill(feature, context)];
+  const rebuilt = await feature.rebuild?.(context);
+  return fixed(recovered, refilled, rebuilt, feature.afterRestore?.(context));
+}
+
 export async function repair(context: Context): Promise<Diagnosis[]> {
   const { project } = context;
   const checks: Diagnosis[] = [];
-  const mend = async (name: string, work: Parameters<typeof check>[1]): Promise<void> =>
-    void checks.push(...(await check(name, work, project.stateDir)));
+  const mend = async (name: string, work: Parameters<typeof check>[1], owner = context): Promise<void> =>
+    void checks.push(...(await check(name, work, owner.project.stateDir)));
 
   for (const [harness, site] of await wiringsOf(project)) {
     await mend(harness.name, async () => {
@@ -52,15 +60,12 @@ export async function repair(context: Context): Promise<Diagnosis[]> {
     });
   }
   await mend("libraries", mendLibraries);
-  if (!hasState(project)) return checks;
-  await mend("service", () => releaseProject(project).then(() => []));
-  await mend("state", () => mendState(context));
-  for (const feature of await loadFeatures()) {
-    await mend(feature.name, async () => {
-      const [recovered, refilled] = [recover(feature, context), await refill(feature, context)];
-      const rebuilt = await feature.rebuild?.(context);
-      return fixed(recovered, refilled, rebuilt, feature.afterRestore?.(context));
-    });
-  }
+  const mendStores = async (owner: Context, features: Feature[], prefix = ""): Promise<void> => {
+    await mend(`${prefix}service`, () => releaseProject(owner.project).then(() => []), owner);
+    await mend(`${prefix}state`, () => mendState(owner), owner);
+    for (const feature of features) await mend(prefix + feature.name, () => mendFeature(feature, owner), owner);
+  };
+  if (hasState(project)) await mendStores(context, await loadFeatures());
+  await withPersonal(context, async (personal) => mendStores(personal, await personalFeatures(), "personal "));
   return checks;
 }

@@ -4,8 +4,9 @@ import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { counted } from "../../core/base/words.ts";
 import { eraseDisposable } from "../../core/erase/disposable.ts";
-import { confirmation } from "../../core/operation/context.ts";
+import { type Context, confirmation } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
+import { withPersonal } from "../../core/operation/personal.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import type { Erased } from "../../core/store/backups/erasing.ts";
 import { damagedWarning, reachText, summed } from "../../core/store/backups/erasing.ts";
@@ -15,6 +16,7 @@ import { piecesOf, scrub } from "../../core/store/traces.ts";
 import { clearSpill } from "./consolidation/spill.ts";
 import { eraseFromCopies, inCopies } from "./erase-copies.ts";
 import { mustFind } from "./lookup.ts";
+import { isPersonalId, readPersonal } from "./personal.ts";
 import { ID_HELP, IdSchema, type Memory } from "./record.ts";
 import type { MemoryStore } from "./store.ts";
 import { dropUnusedNotes } from "./team/notes.ts";
@@ -58,6 +60,38 @@ function removeBytes({ store: { db }, context }: MemoryView, id: string, traces:
   }
 }
 
+type Outcome = { id: string } & ({ erased: false; gist: string; versions: number } | ({ erased: true } & Erased));
+
+/** Of a memory that the store itself no longer has. */
+const hasRemains = (view: MemoryView, id: string): boolean =>
+  !view.find(id) && Boolean(unfinishedErasure(view.store, id) ?? inCopies(view.context.project, id));
+
+/** `seenIn` are the places whose journals may quote it. */
+async function eraseIn(context: Context, id: string, confirm: boolean, seenIn: Context[]): Promise<Outcome> {
+  const view = new MemoryView(context);
+  const { store } = view;
+  const onlyInCopies = view.find(id) ? undefined : inCopies(context.project, id);
+  if (!confirm) {
+    const memory = onlyInCopies ?? mustFind(view, id);
+    return { id: memory.id, erased: false, gist: memory.gist, versions: memory.version };
+  }
+  const found = view.find(id);
+  const versions = found ? [found, ...store.earlierVersions(found.id)] : [];
+  const texts = [...new Set(versions.flatMap(({ gist, content }) => [gist, content]))];
+  for (const place of seenIn) await eraseDisposable(place, texts);
+  // A long text lies there in pieces of its own.
+  clearSpill(context.project);
+  const erasedId = store.write(() => {
+    const begun = unfinishedErasure(store, id) ?? onlyInCopies?.id;
+    if (begun && !view.find(id)) return begun;
+    const memory = mustFind(view, id);
+    deleteRows(view, memory, context.actor);
+
+    return memory.id;
+  });
+  return { id: erasedId, erased: true, ...removeBytes(view, erasedId, texts.flatMap(piecesOf)) };
+}
+
 export const erase = defineOperation({
   name: "memory_erase",
   summary: "Destroy a memory and its history for good. Only when the user asks; previews unless confirmed.",
@@ -69,28 +103,9 @@ export const erase = defineOperation({
     help: { id: ID_HELP, confirm: "Erase it, rather than show what would go" },
   },
   async run({ id, confirm }, context) {
-    const view = new MemoryView(context);
-    const { store } = view;
-    const onlyInCopies = view.find(id) ? undefined : inCopies(context.project, id);
-    if (!confirm) {
-      const memory = onlyInCopies ?? mustFind(view, id);
-      return { id: memory.id, erased: false as const, gist: memory.gist, versions: memory.version };
-    }
-    const found = view.find(id);
-    const versions = found ? [found, ...store.earlierVersions(found.id)] : [];
-    const texts = [...new Set(versions.flatMap(({ gist, content }) => [gist, content]))];
-    await eraseDisposable(context, texts);
-    // A long text lies there in pieces of its own.
-    clearSpill(context.project);
-    const erasedId = store.write(() => {
-      const begun = unfinishedErasure(store, id) ?? onlyInCopies?.id;
-      if (begun && !view.find(id)) return begun;
-      const memory = mustFind(view, id);
-      deleteRows(view, memory, context.actor);
-
-      return memory.id;
-    });
-    return { id: erasedId, erased: true as const, ...removeBytes(view, erasedId, texts.flatMap(piecesOf)) };
+    const isPersonal = isPersonalId(context, id) || readPersonal(context.project, (view) => hasRemains(view, id));
+    const personal = isPersonal && withPersonal(context, (own) => eraseIn(own, id, confirm, [own, context]));
+    return personal || eraseIn(context, id, confirm, [context]);
   },
   render(result, context) {
     if (result.erased)

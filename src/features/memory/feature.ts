@@ -5,6 +5,7 @@ import { sizeOf } from "../../core/base/stat.ts";
 import { counted } from "../../core/base/words.ts";
 import type { Feature } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { orPersonal } from "../../core/operation/personal.ts";
 import { Config } from "../../core/project/config.ts";
 import { bestEffort } from "../../core/project/log.ts";
 import { isWithin } from "../../core/shell/paths.ts";
@@ -17,9 +18,10 @@ import { erase, unfinishedErasure } from "./erase.ts";
 import { phraseEraser } from "./erase-copies.ts";
 import { exportAll, exportLines } from "./export.ts";
 import { importAll } from "./import.ts";
-import { chooseOperation, INSIGHT } from "./insight.ts";
+import { INSIGHT } from "./insight.ts";
 import { mustFind } from "./lookup.ts";
 import { afterLoss, mendIndex } from "./mending.ts";
+import { chooseOperation } from "./moments/choose.ts";
 import { writePolicy } from "./policy.ts";
 import { listPushes } from "./pushes.ts";
 import { fetch, history, list, search } from "./reads.ts";
@@ -81,8 +83,8 @@ export const feature: Feature = {
     list,
     history,
     erase,
-    exportAll,
-    importAll,
+    orPersonal(exportAll, "Your personal memories, which no other export holds"),
+    orPersonal(importAll, "Into your personal memories"),
     similar,
     chooseOperation,
     ...TENDING,

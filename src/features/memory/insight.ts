@@ -5,7 +5,9 @@ import { ageOf, counted } from "../../core/base/words.ts";
 import { defineOperation, type Operation } from "../../core/operation/operation.ts";
 import { QuerySchema, switchedOff } from "../../core/operation/schemas.ts";
 import { openTallies } from "../../core/store/tallies.ts";
-import { chooseHere } from "./moments/choose.ts";
+import { promptQuery } from "./moments/choose.ts";
+import type { Explanation } from "./moments/explain.ts";
+import { askPersonal } from "./personal.ts";
 import { BY_MEMORY, BY_MOMENT, MOMENTS } from "./usage.ts";
 import { MemoryView } from "./view.ts";
 
@@ -68,16 +70,6 @@ const stats = defineOperation({
   },
 });
 
-export const chooseOperation = defineOperation({
-  name: "memory_choose",
-  summary: "The memories to show beside a prompt or a failure.",
-  tier: "internal",
-  input: v.strictObject({ text: v.string(), isFailure: v.boolean() }),
-  prefersService: true,
-  run: async ({ text, isFailure }, context) => (text ? chooseHere(text, isFailure, context) : []),
-  render: (chosen) => chosen.map(({ id }) => id).join("\n"),
-});
-
 export const why = defineOperation({
   name: "memory_why",
   summary: "Show why each memory would or would not be pushed for a prompt. Nothing is marked or counted.",
@@ -90,7 +82,12 @@ export const why = defineOperation({
     help: { text: "The prompt", failure: "Take the text for a failed command on its first line, and its output below" },
   },
   prefersService: true,
-  run: async ({ text, failure }, context) => (await import("./moments/explain.ts")).explainPush(text, failure, context),
+  async run({ text, failure }, context): Promise<Explanation> {
+    const { explainPush, joined } = await import("./moments/explain.ts");
+    const own = await explainPush(text, failure, context);
+    const personal = await askPersonal(why, { text: failure ? text : promptQuery(text, context), failure }, context);
+    return personal ? joined(own, personal) : own;
+  },
   render({ results, others, ranked_by }) {
     const lines = results.flatMap(({ id, gist, pushed, score, reason, evidence }) => [
       `${pushed ? "PUSHED" : "no    "} ${(score?.toFixed(1) ?? "").padStart(5)} [${id}] ${gist}`,

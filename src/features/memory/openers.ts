@@ -1,8 +1,10 @@
 // Which pins and decisions a session opens with. Lists ask too, so that they promise no more than a session shows.
+
 import { once } from "../../core/base/once.ts";
 import { frame, inert } from "../../core/operation/frame.ts";
 import type { Drifts } from "./anchors/drift.ts";
 import { NO_AUTHORITY } from "./moments/shown.ts";
+import { readPersonal } from "./personal.ts";
 import { writePolicy } from "./policy.ts";
 import type { Marked, Memory, Summary } from "./record.ts";
 import { renderLine } from "./render.ts";
@@ -26,7 +28,10 @@ const rankOf = ({ pinned, shared }: Memory): number => (pinned ? 0 : shared ? 2 
 
 /** As many gists as fit after `taken` characters of other text, pins first and then the newest. */
 export function fitOpeners(view: MemoryView, drifts: Drifts, taken: number): Openers {
-  const all = view.openers().sort((a, b) => rankOf(a) - rankOf(b) || b.updated_at.localeCompare(a.updated_at));
+  const personal = readPersonal(view.context.project, (own) => own.openers()) ?? [];
+  const all = [...view.openers(), ...personal].sort(
+    (a, b) => rankOf(a) - rankOf(b) || b.updated_at.localeCompare(a.updated_at),
+  );
   let roomLeft = Math.min(BUDGET, ROOM - taken) - PREAMBLE.length - FRAME_AND_CLOSING;
   const fitting: Openers["fitting"] = [];
   for (const memory of all.values().map((one) => drifts.mark(one))) {

@@ -4,6 +4,7 @@ import { ageOf } from "../../core/base/words.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { anchorsOf } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
+import { getAnywhere, readPersonal } from "./personal.ts";
 import { anchorKey, type Push, pushesOf } from "./push-log.ts";
 import { IdSchema } from "./record.ts";
 import { MemoryView } from "./view.ts";
@@ -26,15 +27,16 @@ export const listPushes = defineOperation({
   cli: { positionals: ["id"], help: { id: "Only this memory", limit: "How many" } },
   run({ id, limit }, context) {
     const view = new MemoryView(context);
-    const only = id && mustFind(view, id).id;
+    const only = id && (view.find(id) ?? readPersonal(context.project, (own) => own.find(id)) ?? mustFind(view, id)).id;
     const all = pushesOf(context)
       .flatMap(({ memories, ...push }) => memories.map((shown) => ({ push, shown })))
       .filter(({ shown }) => !only || shown.id === only);
+    const gists = new Map<string, string | null>();
     const pushes = all.slice(0, limit).map(({ push, shown }) => ({
       ...push,
       id: shown.id,
       /** Null once it is erased, or where this worktree lacks its file. */
-      gist: view.get(shown.id)?.gist ?? null,
+      gist: gists.getOrInsertComputed(shown.id, (one) => getAnywhere(view, one)?.gist ?? null),
       reason: reasonFor(view, push.moment, shown),
       score: shown.score ?? null,
       evidence: shown.evidence ?? null,

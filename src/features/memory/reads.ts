@@ -3,10 +3,12 @@ import { wholeNumber } from "../../core/base/issues.ts";
 import { ageOf, counted } from "../../core/base/words.ts";
 import { spelled } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
+import { withPersonal } from "../../core/operation/personal.ts";
 import { QuerySchema, switchedOff } from "../../core/operation/schemas.ts";
 import { Drifts } from "./anchors/drift.ts";
 import { mustFind } from "./lookup.ts";
 import { listMarker } from "./openers.ts";
+import { askPersonal, isPersonalId, whereItIs } from "./personal.ts";
 import { recall } from "./recall.ts";
 import { grantReceipts, noteHistoryRead } from "./receipts.ts";
 import {
@@ -24,7 +26,7 @@ import {
 import { renderLine, renderRecord, renderText, stateOf } from "./render.ts";
 import { latestOf } from "./supersession.ts";
 import { noteFetched } from "./usage.ts";
-import { MemoryView } from "./view.ts";
+import { lastChangedFirst, MemoryView } from "./view.ts";
 
 export const search = defineOperation({
   name: "memory_search",
@@ -45,15 +47,18 @@ export const search = defineOperation({
     },
   },
   prefersService: true,
-  async run({ query, limit, include_retired }, context) {
+  async run(input, context): Promise<{ results: (Marked<Summary> & { score: number })[]; ranked_by: string }> {
+    const { query, limit, include_retired } = input;
     const options = { depth: Math.max(24, 2 * limit), withArchived: include_retired, thorough: true };
     const { found, view } = await recall(context, query, options);
     const mark = listMarker(view, new Drifts(view));
+    const own = found
+      .slice(0, limit)
+      .map(({ memory, score }) => ({ ...mark(summaryOf(memory)), score: Number(score.toFixed(2)) }));
+    const personal = await askPersonal(search, input, context);
     return {
-      results: found
-        .slice(0, limit)
-        .map(({ memory, score }) => ({ ...mark(summaryOf(memory)), score: Number(score.toFixed(2)) })),
-      ranked_by: context.embedder ? "text and meaning" : "text",
+      results: [...own, ...(personal?.results ?? [])].sort((a, b) => b.score - a.score).slice(0, limit),
+      ranked_by: context.embedder ? "text and meaning" : (own.length === 0 && personal?.ranked_by) || "text",
     };
   },
   render({ results, ranked_by }) {
@@ -62,7 +67,11 @@ export const search = defineOperation({
   },
 });
 
-type Fetched = Marked<Memory> & { superseded_by_latest: string | null; superseded_by_latest_state: string | null };
+type Fetched = Marked<Memory> & {
+  anchors: string[];
+  superseded_by_latest: string | null;
+  superseded_by_latest_state: string | null;
+};
 
 const RECORD_GAP = "\n\n";
 
@@ -80,14 +89,14 @@ export const fetch = defineOperation({
   }),
   cli: { positionals: ["ids"], help: { ids: "Ids, or their first four or more characters" } },
   paged: true,
-  run({ ids }, context) {
+  async run({ ids }, context): Promise<{ records: Fetched[]; missing: string[] }> {
     const view = new MemoryView(context);
     const drifts = new Drifts(view);
     const mark = listMarker(view, drifts);
     const found = new Map<string, Memory>();
     const missing: string[] = [];
     for (const id of new Set(ids)) {
-      const memory = view.find(id);
+      const memory = isPersonalId(context, id) ? undefined : view.find(id);
       if (memory) found.set(memory.id, memory);
       else missing.push(id);
     }
@@ -109,7 +118,10 @@ export const fetch = defineOperation({
     };
     grantReceipts(context, records.filter(isShownWhole));
     noteFetched(context, records);
-    return { records, missing };
+    const rest = { ...context, shownUpTo: context.shownUpTo && context.shownUpTo - end };
+    const personal =
+      missing.length > 0 ? await withPersonal(rest, (own) => fetch.run({ ids: missing }, own)) : undefined;
+    return { records: [...records, ...(personal?.records ?? [])], missing: personal?.missing ?? missing };
   },
   render({ records, missing }) {
     const notFound = missing.length > 0 ? [`Not found: ${missing.join(", ")}`] : [];
@@ -117,6 +129,8 @@ export const fetch = defineOperation({
   },
   fellShort: ({ missing }) => missing.length > 0,
 });
+
+type Listed = Marked<Summary> & { rationale?: string };
 
 export const list = defineOperation({
   name: "memory_list",
@@ -127,12 +141,15 @@ export const list = defineOperation({
     tier: v.optional(v.picklist(TIERS)),
     kind: v.optional(v.picklist(KINDS)),
     pinned: switchedOff,
+    personal: switchedOff,
     limit: v.optional(wholeNumber(1, 1000), 20),
     offset: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0),
   }),
   cli: {
+    only: ["personal"],
     help: {
       pinned: "Only those that are pinned",
+      personal: "Only those that are personal",
       state: "Which to list",
       tier: "Only this tier",
       kind: "Only this kind",
@@ -140,16 +157,20 @@ export const list = defineOperation({
       offset: "How many to pass over",
     },
   },
-  run({ state, tier, kind, pinned, limit, offset }, context) {
+  async run(input, context): Promise<{ results: Listed[]; total: number; offset: number }> {
+    const { state, tier, kind, pinned, limit, offset } = input;
+    const personal = await askPersonal(list, { ...input, personal: false, limit: offset + limit, offset: 0 }, context);
     const view = new MemoryView(context);
     const mark = listMarker(view, new Drifts(view));
     const filter = { states: state === "all" ? STATES : [state], tiers: tier ? [tier] : TIERS, kind };
-    const { memories, total } = pinned ? view.pins(filter, limit, offset) : view.page(filter, limit, offset);
-    const results = memories.map((memory): Marked<Summary> & { rationale?: string } => ({
-      ...mark(summaryOf(memory)),
-      ...(kind === "decision" && { rationale: memory.content }),
-    }));
-    return { results, total, offset };
+    const own = input.personal ? { memories: [], total: 0 } : view[pinned ? "pins" : "page"](filter, offset + limit);
+    const results = [...own.memories, ...(personal?.results ?? [])]
+      .sort(lastChangedFirst)
+      .slice(offset, offset + limit)
+      .map((one) =>
+        "content" in one ? { ...mark(summaryOf(one)), ...(kind === "decision" && { rationale: one.content }) } : one,
+      );
+    return { results, total: own.total + (personal?.total ?? 0), offset };
   },
   render({ results, total, offset }, context) {
     if (total === 0) return `No such memories yet. ${spelled(context, "memory_remember")} records one.`;
@@ -165,32 +186,35 @@ export const list = defineOperation({
   },
 });
 
-export const history = defineOperation({
-  name: "memory_history",
-  summary: "Show every version of a memory.",
-  tier: "read",
-  input: v.strictObject({ id: IdSchema }),
-  cli: { positionals: ["id"], help: { id: ID_HELP } },
-  paged: true,
-  run(input, context) {
-    const view = new MemoryView(context);
-    const found = mustFind(view, input.id);
-    const own = view.store.get(found.id);
-    // A shared file that differs from the private copy comes last. Its own history is in git.
-    const latest = own && own.gist === found.gist && own.content === found.content ? [own] : [own ?? [], found].flat();
-    const { id } = found;
-    const versions: Version[] = [
-      ...view.store.earlierVersions(id),
-      ...latest.map(({ id: _id, key: _key, created_at: _created, ...version }) => version),
-    ];
-    if (!context.isLooking) noteHistoryRead(context, found);
-    return { id, versions };
-  },
-  render: ({ id, versions }) =>
-    versions
-      .map((entry) => {
-        const when = `${entry.updated_at} (${ageOf(entry.updated_at)})`;
-        return `[${id}] version ${entry.version}, ${stateOf(entry)}${entry.pinned ? ", pinned" : ""}, ${when}, by ${entry.author}\n${renderText(entry)}`;
-      })
-      .join("\n\n"),
-});
+export const history = whereItIs(
+  defineOperation({
+    name: "memory_history",
+    summary: "Show every version of a memory.",
+    tier: "read",
+    input: v.strictObject({ id: IdSchema }),
+    cli: { positionals: ["id"], help: { id: ID_HELP } },
+    paged: true,
+    run(input, context) {
+      const view = new MemoryView(context);
+      const found = mustFind(view, input.id);
+      const own = view.store.get(found.id);
+      // A shared file that differs from the private copy comes last. Its own history is in git.
+      const latest =
+        own && own.gist === found.gist && own.content === found.content ? [own] : [own ?? [], found].flat();
+      const { id } = found;
+      const versions: Version[] = [
+        ...view.store.earlierVersions(id),
+        ...latest.map(({ id: _id, key: _key, created_at: _created, ...version }) => version),
+      ];
+      if (!context.isLooking) noteHistoryRead(context, found);
+      return { id, versions };
+    },
+    render: ({ id, versions }) =>
+      versions
+        .map((entry) => {
+          const when = `${entry.updated_at} (${ageOf(entry.updated_at)})`;
+          return `[${id}] version ${entry.version}, ${stateOf(entry)}${entry.pinned ? ", pinned" : ""}, ${when}, by ${entry.author}\n${renderText(entry)}`;
+        })
+        .join("\n\n"),
+  }),
+);

@@ -31,6 +31,8 @@ export interface Memory extends Version {
   created_at: string;
   /** The file in this worktree that holds it, if it is shared. */
   shared?: string;
+  /** It is in the person's own store, for all their projects. */
+  personal?: true;
 }
 
 /** An anchored file that has changed materially, or is gone, since the memory was written or confirmed. */
@@ -48,7 +50,8 @@ export type Marked<T> = T & {
 
 export function summaryOf(memory: Summary): Summary {
   const { id, key, version, tier, state, kind, pinned, gist, superseded_by, created_at, updated_at, shared } = memory;
-  return { id, key, version, tier, state, kind, pinned, gist, superseded_by, created_at, updated_at, shared };
+  const { personal } = memory;
+  return { id, key, version, tier, state, kind, pinned, gist, superseded_by, created_at, updated_at, shared, personal };
 }
 
 /** All that a version says, whoever wrote it and when. */

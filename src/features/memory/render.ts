@@ -16,13 +16,15 @@ function traitsOf({
   kind,
   pinned,
   shared,
+  personal,
   left_out,
   stale = [],
-}: MaybeMarked<Pick<Summary, "kind" | "pinned" | "shared">>): string[] {
+}: MaybeMarked<Pick<Summary, "kind" | "pinned" | "shared" | "personal">>): string[] {
   const traits = [
     kind === "decision" && kind,
     pinned && (left_out ? "pinned but left out of a session's start, for lack of room" : "pinned"),
     shared && "shared",
+    personal && "personal",
     stale.length > 0 && `MAY BE STALE: ${renderDrifts(stale)}`,
   ];
   return traits.filter((trait) => typeof trait === "string");

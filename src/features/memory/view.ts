@@ -16,7 +16,7 @@ const sameText = (a: Memory, b: Memory): boolean => a.gist === b.gist && a.conte
 const passes = ({ state, tier, kind }: Memory, filter: Filter): boolean =>
   filter.states.includes(state) && filter.tiers.includes(tier) && (filter.kind ?? kind) === kind;
 
-const lastChangedFirst = (a: Memory, b: Memory): number =>
+export const lastChangedFirst = (a: Summary, b: Summary): number =>
   Number(b.updated_at > a.updated_at) - Number(b.updated_at < a.updated_at);
 
 /** Told without opening the store, which would make its file. */
@@ -35,6 +35,7 @@ export class MemoryView {
 
   get(id: string): Memory | undefined {
     const own = this.store.get(id);
+    if (this.context.project.isPersonal) return own && this.labelled(own);
     const note = this.note(id);
     if (!note) {
       const isWithdrawn = own?.state === "live" && this.team.withdrawn.has(id);
@@ -72,7 +73,8 @@ export class MemoryView {
   /** By their owner numbers in the index. Those of other worktrees' files are left out. */
   summaries(owners: number[]): Map<number, Summary> {
     const found = this.store.summaries(owners);
-    for (const [owner, { id }] of found) {
+    for (const [owner, summary] of found) {
+      const { id } = this.labelled(summary);
       if (this.team.files.has(id)) found.delete(owner);
       else if (this.team.withdrawn.has(id)) found.set(owner, this.get(id) as Memory);
     }
@@ -89,7 +91,8 @@ export class MemoryView {
     const shared = overlaid.flatMap((id) => this.get(id) ?? []).filter((memory) => passes(memory, filter));
     const memories = [...this.store.page(filter, offset + limit, overlaid), ...shared]
       .sort(lastChangedFirst)
-      .slice(offset, offset + limit);
+      .slice(offset, offset + limit)
+      .map((memory) => this.labelled(memory));
     return { memories, total: this.store.count(filter, overlaid) + shared.length };
   }
 
@@ -118,5 +121,11 @@ export class MemoryView {
     return [...new Set([...(this.store.db.query(sql).values().flat() as string[]), ...shared])]
       .flatMap((id) => this.get(id) ?? [])
       .filter(({ state, pinned, kind }) => state === "live" && (pinned || kind === "decision"));
+  }
+
+  /** Changes what it is given, which the store has just made. */
+  private labelled<T extends Summary>(memory: T): T {
+    if (this.context.project.isPersonal) memory.personal = true;
+    return memory;
   }
 }

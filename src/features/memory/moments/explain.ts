@@ -21,12 +21,23 @@ interface Explained {
   evidence: string;
 }
 
+export interface Explanation {
+  results: Explained[];
+  others: number;
+  ranked_by: string;
+}
+
+/** Each store is judged by itself. */
+export const joined = (own: Explanation, personal: Explanation): Explanation => ({
+  ...own,
+  results: [...own.results, ...personal.results.map((one) => ({ ...one, reason: `Personal. ${one.reason}` }))].sort(
+    (a, b) => Number(b.pushed) - Number(a.pushed),
+  ),
+  others: own.others + personal.others,
+});
+
 /** Takes the hook's own steps, and gives the reason for each outcome. */
-export async function explainPush(
-  text: string,
-  isFailure: boolean,
-  context: Context,
-): Promise<{ results: Explained[]; others: number; ranked_by: string }> {
+export async function explainPush(text: string, isFailure: boolean, context: Context): Promise<Explanation> {
   const [command = "", ...output] = text.split("\n");
   const query = isFailure ? failureQuery(command, errorLines(output.join("\n"))) : promptQuery(text, context);
   const recollection = await recallUnasked(context, query);

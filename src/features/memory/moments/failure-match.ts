@@ -7,7 +7,7 @@ import type { Recalled, Recollection } from "../recall.ts";
 import { liveAmong } from "../recall.ts";
 
 const LINES_KEPT = 12;
-const SHOWN_AT_MOST = 2;
+export const SHOWN_AT_MOST = 2;
 /** All in log-odds. A lesson's content costs more than a gist, and nobody asked, so the cut is higher than a prompt's. */
 const OVER_A_PROMPT = 0.8;
 const BEHIND_AT_MOST = 1.5;

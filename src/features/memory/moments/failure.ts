@@ -2,6 +2,7 @@ import type { EventOf } from "../../../core/call/event.ts";
 import { commandOf } from "../../../core/call/event.ts";
 import type { Decisions } from "../../../core/decision/decision.ts";
 import type { Context } from "../../../core/operation/context.ts";
+import { getAnywhere } from "../personal.ts";
 import { renderBrief } from "../render.ts";
 import { MemoryView } from "../view.ts";
 import { choose } from "./ask.ts";
@@ -26,7 +27,7 @@ export async function recallOnFailure(
   const view = new MemoryView(context);
   const drifts = new (await import("../anchors/drift.ts")).Drifts(view);
   const parts = chosen.flatMap(({ id, cause }) => {
-    const memory = view.get(id);
+    const memory = getAnywhere(view, id);
     return memory && !wasShown(context, memory, "shown-whole")
       ? { memory, cause, text: renderBrief(drifts.mark(memory), CONTENT_ROOM) }
       : [];

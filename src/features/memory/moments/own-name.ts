@@ -28,6 +28,6 @@ function patternFor({ mainRoot, commonDir }: Project): RegExp | undefined {
 }
 
 export function withoutOwnName(text: string, project: Project): string {
-  const pattern = patternFor(project);
+  const pattern = project.isPersonal ? undefined : patternFor(project);
   return pattern ? text.replace(pattern, " ") : text;
 }

@@ -4,6 +4,7 @@ import { sessionOf } from "../../../core/operation/actors.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { openMarks } from "../../../core/store/marks.ts";
+import { getAnywhere } from "../personal.ts";
 import { renderLine } from "../render.ts";
 import { MemoryView } from "../view.ts";
 import { noteRequest } from "./activity.ts";
@@ -26,7 +27,7 @@ async function gistsAt(
   if (chosen.length === 0) return undefined;
   const view = new MemoryView(context);
   const fresh = chosen
-    .flatMap(({ id, cause }) => [view.get(id) ?? []].flat().map((memory) => ({ memory, cause })))
+    .flatMap(({ id, cause }) => [getAnywhere(view, id) ?? []].flat().map((memory) => ({ memory, cause })))
     .filter(({ memory }) => memory.state === "live")
     .slice(0, limit)
     .filter(
