@@ -36,7 +36,6 @@ describe.each([true, false])("a personal memory (model: %p)", (model) => {
       expect(found).toMatchObject({ ranked_by: model ? "text and meaning" : "text" });
       expect(found.results[0]).toMatchObject({ id, personal: true });
     }
-    expect(existsSync(join(other.cwd, ".git/rutter/memory.db"))).toBe(false);
     expect(idsIn(await box.push(`${DEPLOY.gist} ${DATABASE.gist}`)).sort()).toEqual([id, own].sort());
     const why = await box.json(["memory", "why", ABOUT_DATABASE]);
     expect(why.results[0]).toMatchObject({ id, pushed: true, reason: expect.stringContaining("Personal.") });

@@ -44,14 +44,14 @@ describe.each([true, false])("silence (model: %p)", (model) => {
     expect(await box.push("I edited blue-heron.toml")).toContain("only at boot");
   });
 
-  test("a weak push is not repeated, and leaves the lesson's showing for a sure one", async () => {
+  test("a weak push is not repeated, and leaves the lesson's showing for a stronger one", async () => {
     await using box = await stocked({ model }, LESSONS);
     const session = { session_id: "one" };
-    const weak = model ? "is there a Postgres image for arm?" : "which Postgres container do we use?";
+    const weak = "is there a Postgres image for arm?";
     expect((await box.json(["memory", "why", weak])).results[0].reason).toContain("The match is weak");
     const ids = idsIn(await box.push(weak, session));
     expect([ids.length, await box.push(weak, session)]).toEqual([1, ""]);
-    expect(idsIn(await box.push(DATABASE.gist, session))).toEqual(ids);
+    for (const stronger of ["postgres", DATABASE.gist]) expect(idsIn(await box.push(stronger, session))).toEqual(ids);
     for (const prompt of [weak, DATABASE.gist]) expect(await box.push(prompt, session)).toBe("");
   });
 });

@@ -74,8 +74,8 @@ export function worthShowing<T extends Rating>(hits: T[], calibration: Calibrati
   return hits.filter((hit) => hit.score >= further);
 }
 
-/** Of the wrong pushes on real prompts, about one in ten is this far over the cut. */
-const SURE_FROM = 2;
+/** Few chance matches get this far. A small store lowers the cut, but makes no match surer. */
+const SURE_FROM = 3;
 
 export const isSure = ({ confidence }: Rating, passages: number): boolean =>
-  confidence >= allowanceForChance(passages) + SURE_FROM;
+  confidence >= Math.max(0, allowanceForChance(passages)) + SURE_FROM;

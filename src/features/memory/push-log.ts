@@ -11,8 +11,8 @@ const PUSH_LIMIT = 2000;
 export interface Cause {
   score?: number;
   evidence?: string;
-  /** It may well be a chance match, so a sure one can show it again. */
-  weak?: boolean;
+  /** Only of a match that may well be chance, so that a stronger one can show it again. */
+  weak_confidence?: number;
   /** An `anchorKey`. */
   anchor?: string;
   pinned?: boolean;

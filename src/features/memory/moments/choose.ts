@@ -43,7 +43,10 @@ async function chooseHere(query: string, isFailure: boolean, context: Context): 
     : chosenForPrompt(context, recollection);
   return chosen.map((hit) => ({
     id: hit.memory.id,
-    cause: { ...matchOf(hit), ...(!isFailure && isWeak(hit, recollection) && { weak: true }) },
+    cause: {
+      ...matchOf(hit),
+      ...(!isFailure && isWeak(hit, recollection) && { weak_confidence: Number(hit.confidence.toFixed(2)) }),
+    },
   }));
 }
 

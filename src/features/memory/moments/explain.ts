@@ -52,7 +52,7 @@ export async function explainPush(text: string, isFailure: boolean, context: Con
     if (isFailure) return "It matches the failure closely enough.";
     const passes =
       hit === live[0] ? `It has ${standing}` : `It passes the cut of ${further.toFixed(1)} for a further line.`;
-    return isWeak(hit, recollection) ? `${passes} The match is weak, so a sure one can show it again.` : passes;
+    return isWeak(hit, recollection) ? `${passes} The match is weak, so a stronger one can show it again.` : passes;
   }
 
   function whyNot(hit: Recalled): string {

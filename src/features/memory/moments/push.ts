@@ -10,7 +10,7 @@ import { MemoryView } from "../view.ts";
 import { noteRequest } from "./activity.ts";
 import { choose } from "./ask.ts";
 import type { Choice } from "./choose.ts";
-import { NO_AUTHORITY, pushLimit, shownAt, wasShown } from "./shown.ts";
+import { isNews, NO_AUTHORITY, pushLimit, shownAt } from "./shown.ts";
 
 const PREAMBLE = `Notes from earlier work in this project. ${NO_AUTHORITY} A headline omits conditions: memory_fetch the ids that bear on the task before you act.`;
 
@@ -30,10 +30,7 @@ async function gistsAt(
     .flatMap(({ id, cause }) => [getAnywhere(view, id) ?? []].flat().map((memory) => ({ memory, cause })))
     .filter(({ memory }) => memory.state === "live")
     .slice(0, limit)
-    .filter(
-      ({ memory, cause }) =>
-        !wasShown(context, memory, "shown") && !(cause.weak && wasShown(context, memory, "shown-weakly")),
-    );
+    .filter(({ memory, cause }) => isNews(context, memory, cause));
   if (fresh.length === 0) return undefined;
   const drifts = new (await import("../anchors/drift.ts")).Drifts(view);
   const parts = fresh.map((part, at) => ({ ...part, text: `${at + 1}. ${renderLine(drifts.mark(part.memory))}` }));
