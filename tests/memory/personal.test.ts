@@ -130,6 +130,17 @@ test("it gets a daily copy, comes back from that, and is erased from that too", 
   expect(filesHolding(userState(box), "Postgres container")).toEqual([]);
 });
 
+test("a text that is erased from everything goes from it too", async () => {
+  await using box = new Sandbox({ model: false });
+  await box.remember(DEPLOY.gist);
+  await keep(box, DATABASE);
+  await box.json(["backup", "--personal"]);
+  expect((await box.json(["ledger", "erase", "--text", "retries for ever", "--yes"])).stores).toEqual([
+    "personal memories",
+  ]);
+  expect(filesHolding(userState(box), "retries for ever")).toEqual([]);
+});
+
 test("lost writes are told in any project, and the doctor brings them back", async () => {
   await using box = new Sandbox({ model: false });
   await box.remember(DEPLOY.gist);

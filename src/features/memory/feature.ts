@@ -75,7 +75,7 @@ export { amend, fetch, history, list, listPushes, retire, search, show };
 export const feature: Feature = {
   name: "memory",
   operations: [
-    remember,
+    orPersonal(remember, "Keep it for all your projects, in a store of your own"),
     search,
     fetch,
     amend,

@@ -45,8 +45,8 @@ export function isPersonalId(context: Context, id: string): boolean {
   return !own;
 }
 
-/** Has an operation on one memory run in the store that holds it. */
-export const whereItIs = <Input extends { id: string }, Output>(
+/** Defines an operation on one memory, which runs in the store that holds it. */
+export const defineById = <Input extends { id: string }, Output>(
   operation: Operation<Input, Output>,
 ): Operation<Input, Output> => ({
   ...operation,

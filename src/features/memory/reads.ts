@@ -8,7 +8,7 @@ import { QuerySchema, switchedOff } from "../../core/operation/schemas.ts";
 import { Drifts } from "./anchors/drift.ts";
 import { mustFind } from "./lookup.ts";
 import { listMarker } from "./openers.ts";
-import { askPersonal, isPersonalId, whereItIs } from "./personal.ts";
+import { askPersonal, defineById, isPersonalId } from "./personal.ts";
 import { recall } from "./recall.ts";
 import { grantReceipts, noteHistoryRead } from "./receipts.ts";
 import {
@@ -186,35 +186,32 @@ export const list = defineOperation({
   },
 });
 
-export const history = whereItIs(
-  defineOperation({
-    name: "memory_history",
-    summary: "Show every version of a memory.",
-    tier: "read",
-    input: v.strictObject({ id: IdSchema }),
-    cli: { positionals: ["id"], help: { id: ID_HELP } },
-    paged: true,
-    run(input, context) {
-      const view = new MemoryView(context);
-      const found = mustFind(view, input.id);
-      const own = view.store.get(found.id);
-      // A shared file that differs from the private copy comes last. Its own history is in git.
-      const latest =
-        own && own.gist === found.gist && own.content === found.content ? [own] : [own ?? [], found].flat();
-      const { id } = found;
-      const versions: Version[] = [
-        ...view.store.earlierVersions(id),
-        ...latest.map(({ id: _id, key: _key, created_at: _created, ...version }) => version),
-      ];
-      if (!context.isLooking) noteHistoryRead(context, found);
-      return { id, versions };
-    },
-    render: ({ id, versions }) =>
-      versions
-        .map((entry) => {
-          const when = `${entry.updated_at} (${ageOf(entry.updated_at)})`;
-          return `[${id}] version ${entry.version}, ${stateOf(entry)}${entry.pinned ? ", pinned" : ""}, ${when}, by ${entry.author}\n${renderText(entry)}`;
-        })
-        .join("\n\n"),
-  }),
-);
+export const history = defineById({
+  name: "memory_history",
+  summary: "Show every version of a memory.",
+  tier: "read",
+  input: v.strictObject({ id: IdSchema }),
+  cli: { positionals: ["id"], help: { id: ID_HELP } },
+  paged: true,
+  run(input, context) {
+    const view = new MemoryView(context);
+    const found = mustFind(view, input.id);
+    const own = view.store.get(found.id);
+    // A shared file that differs from the private copy comes last. Its own history is in git.
+    const latest = own && own.gist === found.gist && own.content === found.content ? [own] : [own ?? [], found].flat();
+    const { id } = found;
+    const versions: Version[] = [
+      ...view.store.earlierVersions(id),
+      ...latest.map(({ id: _id, key: _key, created_at: _created, ...version }) => version),
+    ];
+    if (!context.isLooking) noteHistoryRead(context, found);
+    return { id, versions };
+  },
+  render: ({ id, versions }) =>
+    versions
+      .map((entry) => {
+        const when = `${entry.updated_at} (${ageOf(entry.updated_at)})`;
+        return `[${id}] version ${entry.version}, ${stateOf(entry)}${entry.pinned ? ", pinned" : ""}, ${when}, by ${entry.author}\n${renderText(entry)}`;
+      })
+      .join("\n\n"),
+});

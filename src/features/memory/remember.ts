@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { type Context, spelled } from "../../core/operation/context.ts";
 import { defineOperation, perform } from "../../core/operation/operation.ts";
-import { orPersonal } from "../../core/operation/personal.ts";
 import { logFailure } from "../../core/project/log.ts";
 import { ensureState } from "../../core/project/state.ts";
 import { fromRoot } from "./anchors/infer.ts";
@@ -62,57 +61,54 @@ async function adviceFor({ id, gist, content }: Memory, context: Context): Promi
   }
 }
 
-export const remember = orPersonal(
-  defineOperation({
-    name: "memory_remember",
-    summary:
-      "Record one lesson for later sessions. gist: a line of about 20 words, symptom or situation first, in words " +
-      "that someone hitting it would use. content: cause, fix, exact commands and errors, and when it stops being true. " +
-      "For a decision, content is its rationale. It is shown to whoever touches the files (or globs) or commands. " +
-      "personal: about the user or their machine, for all their projects.",
-    tier: "write",
-    input: v.strictObject({
-      gist: GistSchema,
-      content: ContentSchema,
-      kind: v.optional(v.picklist(KINDS)),
-      ...ANCHOR_FIELDS,
-    }),
-    cli: {
-      positionals: ["gist", "content"],
-      stdin: "content",
-      flags: ANCHOR_FLAGS,
-      help: {
-        gist: "One line, symptom first",
-        content: "The cause, the fix and the exact commands, or a decision's rationale",
-        kind: "Sessions open with the newest decisions",
-        ...ANCHOR_HELP,
-      },
-    },
-    async run({ gist, content, kind = "lesson", files = [], commands = [] }, context) {
-      refuseAnchors(context, [...files, ...commands]);
-      const anchors = { files: files.map((file) => fromRoot(context, file)), commands };
-      const memory = firstVersion({ gist, content, kind, ...anchors, author: context.actor });
-      ensureState(context.project);
-      const view = new MemoryView(context);
-      view.store.write(() => {
-        view.store.insert(memory);
-        view.store.anchorAgain(memory.id, []);
-      });
-      settleAnchors(view);
-      grantReceipts(context, [memory]);
-      const personal = context.project.isPersonal;
-      return { id: memory.id, version: memory.version, personal, near_duplicates: await adviceFor(memory, context) };
-    },
-    render({ id, version, personal, near_duplicates }, context) {
-      const stored = `Remembered [${id}]${personal ? " for all your projects" : ""}, version ${version}.`;
-      if (near_duplicates.length === 0) return stored;
-      return [
-        `${stored} These say much the same:`,
-        similar.render(near_duplicates, context),
-        `If one is the same lesson, fetch it and add what is new with ${spelled(context, "memory_amend")}, then ` +
-          `retire ${id} as superseded by it.`,
-      ].join("\n");
-    },
+export const remember = defineOperation({
+  name: "memory_remember",
+  summary:
+    "Record one lesson for later sessions. gist: a line of about 20 words, symptom or situation first, in words " +
+    "that someone hitting it would use. content: cause, fix, exact commands and errors, and when it stops being true. " +
+    "For a decision, content is its rationale. It is shown to whoever touches the files (or globs) or commands. " +
+    "personal: about the user or their machine, for all their projects.",
+  tier: "write",
+  input: v.strictObject({
+    gist: GistSchema,
+    content: ContentSchema,
+    kind: v.optional(v.picklist(KINDS)),
+    ...ANCHOR_FIELDS,
   }),
-  "Keep it for all your projects, in a store of your own",
-);
+  cli: {
+    positionals: ["gist", "content"],
+    stdin: "content",
+    flags: ANCHOR_FLAGS,
+    help: {
+      gist: "One line, symptom first",
+      content: "The cause, the fix and the exact commands, or a decision's rationale",
+      kind: "Sessions open with the newest decisions",
+      ...ANCHOR_HELP,
+    },
+  },
+  async run({ gist, content, kind = "lesson", files = [], commands = [] }, context) {
+    refuseAnchors(context, [...files, ...commands]);
+    const anchors = { files: files.map((file) => fromRoot(context, file)), commands };
+    const memory = firstVersion({ gist, content, kind, ...anchors, author: context.actor });
+    ensureState(context.project);
+    const view = new MemoryView(context);
+    view.store.write(() => {
+      view.store.insert(memory);
+      view.store.anchorAgain(memory.id, []);
+    });
+    settleAnchors(view);
+    grantReceipts(context, [memory]);
+    const personal = context.project.isPersonal;
+    return { id: memory.id, version: memory.version, personal, near_duplicates: await adviceFor(memory, context) };
+  },
+  render({ id, version, personal, near_duplicates }, context) {
+    const stored = `Remembered [${id}]${personal ? " for all your projects" : ""}, version ${version}.`;
+    if (near_duplicates.length === 0) return stored;
+    return [
+      `${stored} These say much the same:`,
+      similar.render(near_duplicates, context),
+      `If one is the same lesson, fetch it and add what is new with ${spelled(context, "memory_amend")}, then ` +
+        `retire ${id} as superseded by it.`,
+    ].join("\n");
+  },
+});

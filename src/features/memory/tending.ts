@@ -14,7 +14,7 @@ import { staleIds } from "./anchors/stale.ts";
 import { settleAnchors } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
 import { listMarker, pinsLeftOut } from "./openers.ts";
-import { isPersonalId, whereItIs } from "./personal.ts";
+import { defineById, isPersonalId } from "./personal.ts";
 import { carryReceipt, grantReceipts, refuseOutdated } from "./receipts.ts";
 import { ID_HELP, IdSchema, type Memory, summaryOf } from "./record.ts";
 import { renderConflict, renderDrifts, renderLine, stateOf } from "./render.ts";
@@ -63,65 +63,59 @@ export const review = defineOperation({
   },
 });
 
-export const confirm = whereItIs(
-  defineOperation({
-    name: "memory_confirm",
-    summary: "Clear a memory's stale mark, once you have checked that it still holds.",
-    tier: "write",
-    input: v.strictObject({ id: IdSchema }),
-    cli: BY_ID,
-    run({ id }, context) {
-      const view = new MemoryView(context);
-      const drifts = new Drifts(view);
-      const memory = mustBeLive(mustFind(view, id));
-      const cleared = drifts.of(memory);
-      const note = view.note(memory.id);
-      if (cleared.length > 0 && note) writeNote(view, { ...note, checked: blobsNow(view, memory) });
-      // The file has no way to say that something is gone, so that is kept here, as all is for a private memory.
-      if (cleared.length > 0) new Drifts(new MemoryView(context)).confirm(memory);
-      return { id: memory.id, cleared, shared: memory.shared };
-    },
-    render({ id, cleared, shared }) {
-      if (cleared.length === 0) return `[${id}] was not marked.`;
-      return `Confirmed [${id}], though ${renderDrifts(cleared)}.${shared ? ` ${shared} records that: commit it for the team.` : ""}`;
-    },
-  }),
-);
+export const confirm = defineById({
+  name: "memory_confirm",
+  summary: "Clear a memory's stale mark, once you have checked that it still holds.",
+  tier: "write",
+  input: v.strictObject({ id: IdSchema }),
+  cli: BY_ID,
+  run({ id }, context) {
+    const view = new MemoryView(context);
+    const drifts = new Drifts(view);
+    const memory = mustBeLive(mustFind(view, id));
+    const cleared = drifts.of(memory);
+    const note = view.note(memory.id);
+    if (cleared.length > 0 && note) writeNote(view, { ...note, checked: blobsNow(view, memory) });
+    // The file has no way to say that something is gone, so that is kept here, as all is for a private memory.
+    if (cleared.length > 0) new Drifts(new MemoryView(context)).confirm(memory);
+    return { id: memory.id, cleared, shared: memory.shared };
+  },
+  render({ id, cleared, shared }) {
+    if (cleared.length === 0) return `[${id}] was not marked.`;
+    return `Confirmed [${id}], though ${renderDrifts(cleared)}.${shared ? ` ${shared} records that: commit it for the team.` : ""}`;
+  },
+});
 
-export const pin = whereItIs(
-  defineOperation({
-    name: "memory_pin",
-    summary: "Have a memory open every session, as far as there is room.",
-    tier: "shell",
-    input: v.strictObject({ id: IdSchema, off: switchedOff }),
-    cli: { ...BY_ID, help: { id: ID_HELP, off: "Unpin it" } },
-    run({ id, off }, context) {
-      const view = new MemoryView(context);
-      const memory = view.store.write(() => {
-        const current = mustBeLive(mustFind(view, id));
-        const isAsAsked = current.pinned === !off && (view.note(current.id)?.memory.pinned ?? !off) === !off;
-        if (isAsAsked) return current;
-        const next = revise(view, current, { pinned: !off, author: context.actor, updated_at: current.updated_at });
-        carryReceipt(context, current, next);
-        return next;
-      });
-      const after = new MemoryView(context);
-      const pins_left_out = pinsLeftOut(after, new Drifts(after));
-      return { id: memory.id, pinned: memory.pinned, shared: memory.shared, pins_left_out };
-    },
-    render({ id, pinned, shared, pins_left_out }) {
-      const effect = pins_left_out.includes(id)
-        ? "but a session's start has no room for it"
-        : "and opens every session";
-      const ids = listed(
-        pins_left_out.map((one) => `[${one}]`),
-        20,
-      );
-      const warning = ids && `\nLeft out for lack of room: ${ids}. Unpin some with --off, or shorten their gists.`;
-      return `[${id}] is ${pinned ? `pinned, ${effect}` : "not pinned"}.${shared ? ` ${shared} says so too.` : ""}${warning}`;
-    },
-  }),
-);
+export const pin = defineById({
+  name: "memory_pin",
+  summary: "Have a memory open every session, as far as there is room.",
+  tier: "shell",
+  input: v.strictObject({ id: IdSchema, off: switchedOff }),
+  cli: { ...BY_ID, help: { id: ID_HELP, off: "Unpin it" } },
+  run({ id, off }, context) {
+    const view = new MemoryView(context);
+    const memory = view.store.write(() => {
+      const current = mustBeLive(mustFind(view, id));
+      const isAsAsked = current.pinned === !off && (view.note(current.id)?.memory.pinned ?? !off) === !off;
+      if (isAsAsked) return current;
+      const next = revise(view, current, { pinned: !off, author: context.actor, updated_at: current.updated_at });
+      carryReceipt(context, current, next);
+      return next;
+    });
+    const after = new MemoryView(context);
+    const pins_left_out = pinsLeftOut(after, new Drifts(after));
+    return { id: memory.id, pinned: memory.pinned, shared: memory.shared, pins_left_out };
+  },
+  render({ id, pinned, shared, pins_left_out }) {
+    const effect = pins_left_out.includes(id) ? "but a session's start has no room for it" : "and opens every session";
+    const ids = listed(
+      pins_left_out.map((one) => `[${one}]`),
+      20,
+    );
+    const warning = ids && `\nLeft out for lack of room: ${ids}. Unpin some with --off, or shorten their gists.`;
+    return `[${id}] is ${pinned ? `pinned, ${effect}` : "not pinned"}.${shared ? ` ${shared} says so too.` : ""}${warning}`;
+  },
+});
 
 export const shareOne = defineOperation({
   name: "memory_share",
@@ -159,63 +153,61 @@ export const shareOne = defineOperation({
 
 const VersionSchema = wholeNumber(1, Number.MAX_SAFE_INTEGER);
 
-export const restore = whereItIs(
-  defineOperation({
-    name: "memory_restore",
-    summary: "Make an earlier version of a memory its current one, as a new version.",
-    tier: "shell",
-    input: v.strictObject({ id: IdSchema, version: VersionSchema, over: v.optional(VersionSchema) }),
-    cli: {
-      positionals: ["id", "version"],
-      help: {
-        id: ID_HELP,
-        version: "As `rutter memory history` lists it",
-        over: "The current version as you read it; by default, the one you last read",
-      },
+export const restore = defineById({
+  name: "memory_restore",
+  summary: "Make an earlier version of a memory its current one, as a new version.",
+  tier: "shell",
+  input: v.strictObject({ id: IdSchema, version: VersionSchema, over: v.optional(VersionSchema) }),
+  cli: {
+    positionals: ["id", "version"],
+    help: {
+      id: ID_HELP,
+      version: "As `rutter memory history` lists it",
+      over: "The current version as you read it; by default, the one you last read",
     },
-    run({ id, version, over }, context) {
-      const view = new MemoryView(context);
-      const { memory, conflict } = view.store.write(() => {
-        const found = mustFind(view, id);
-        if (found.shared) {
-          // Earlier private text must not reach the team unseen.
-          throw new Failure("shared", `${found.id} is shared. Amend it, or restore ${found.shared} with git.`);
-        }
-        if (over === undefined) refuseOutdated(context, found);
-        else if (over !== found.version) return { memory: found, conflict: true };
-        // One whose file this branch has deleted becomes private again.
-        if (view.team.withdrawn.has(found.id)) view.store.db.query("DELETE FROM shared WHERE id = ?").run(found.id);
-        const current = view.store.get(found.id) ?? found;
-        const earlier = view.store.earlierVersions(current.id);
-        const wanted = [...earlier, current][version - 1];
-        if (!wanted) throw new Failure("not_found", `${current.id} has ${counted(current.version, "version")}.`);
-        if (wanted.superseded_by && !view.store.get(wanted.superseded_by)) {
-          throw new Failure(
-            "bad_supersession",
-            `What replaced ${current.id} in that version has been erased. Choose another.`,
-          );
-        }
-        checkChain(view.store, { ...current, superseded_by: wanted.superseded_by });
-        const change = {
-          ...wanted,
-          pinned: current.pinned,
-          author: context.actor,
-          updated_at: new Date().toISOString(),
-        };
-        return { memory: revise(view, current, change), conflict: false };
-      });
-      grantReceipts(context, [memory]);
-      if (conflict) return { conflict: true as const, current: memory };
-      const stale = new Drifts(new MemoryView(context)).of(memory);
-      return { id: memory.id, version: memory.version, state: memory.state, from: version, stale };
-    },
-    render({ current, id, version, state, from, stale }) {
-      if (current) return renderConflict(current, "To restore over this, pass --over");
-      const mark = stale.length > 0 ? ` It MAY BE STALE: ${renderDrifts(stale)}.` : "";
-      return `[${id}] is ${state} as it was in version ${from}, and is now version ${version}.${mark}`;
-    },
-    fellShort: ({ conflict }) => conflict === true,
-  }),
-);
+  },
+  run({ id, version, over }, context) {
+    const view = new MemoryView(context);
+    const { memory, conflict } = view.store.write(() => {
+      const found = mustFind(view, id);
+      if (found.shared) {
+        // Earlier private text must not reach the team unseen.
+        throw new Failure("shared", `${found.id} is shared. Amend it, or restore ${found.shared} with git.`);
+      }
+      if (over === undefined) refuseOutdated(context, found);
+      else if (over !== found.version) return { memory: found, conflict: true };
+      // One whose file this branch has deleted becomes private again.
+      if (view.team.withdrawn.has(found.id)) view.store.db.query("DELETE FROM shared WHERE id = ?").run(found.id);
+      const current = view.store.get(found.id) ?? found;
+      const earlier = view.store.earlierVersions(current.id);
+      const wanted = [...earlier, current][version - 1];
+      if (!wanted) throw new Failure("not_found", `${current.id} has ${counted(current.version, "version")}.`);
+      if (wanted.superseded_by && !view.store.get(wanted.superseded_by)) {
+        throw new Failure(
+          "bad_supersession",
+          `What replaced ${current.id} in that version has been erased. Choose another.`,
+        );
+      }
+      checkChain(view.store, { ...current, superseded_by: wanted.superseded_by });
+      const change = {
+        ...wanted,
+        pinned: current.pinned,
+        author: context.actor,
+        updated_at: new Date().toISOString(),
+      };
+      return { memory: revise(view, current, change), conflict: false };
+    });
+    grantReceipts(context, [memory]);
+    if (conflict) return { conflict: true as const, current: memory };
+    const stale = new Drifts(new MemoryView(context)).of(memory);
+    return { id: memory.id, version: memory.version, state: memory.state, from: version, stale };
+  },
+  render({ current, id, version, state, from, stale }) {
+    if (current) return renderConflict(current, "To restore over this, pass --over");
+    const mark = stale.length > 0 ? ` It MAY BE STALE: ${renderDrifts(stale)}.` : "";
+    return `[${id}] is ${state} as it was in version ${from}, and is now version ${version}.${mark}`;
+  },
+  fellShort: ({ conflict }) => conflict === true,
+});
 
 export const TENDING: Operation[] = [review, confirm, pin, shareOne, restore];

@@ -4,6 +4,7 @@ import { wholeNumber } from "../../../core/base/issues.ts";
 import { ageOf, columns, counted, listed } from "../../../core/base/words.ts";
 import { storeHolds } from "../../../core/erase/durable.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
+import { withPersonal } from "../../../core/operation/personal.ts";
 import { switchedOff } from "../../../core/operation/schemas.ts";
 import { damagedWarning, reachText, summed } from "../../../core/store/backups/erasing.ts";
 import { Phrases, SHORTEST_IN_NAMES } from "../../../core/store/phrases.ts";
@@ -177,9 +178,12 @@ const erase = defineOperation({
     const digests = digestsOf(entries.map(Number), context);
     const named = phrase ? renamed(db, phrase).map(({ seq }) => seq) : [];
     const others = (await context.inventory()).durable.filter(({ name }) => name !== LEDGER_STORE.name);
+    const holding = (owner: Context): string[] =>
+      others.flatMap((store) => (phrase && storeHolds(owner, store, phrase) ? store.nouns[1] : []));
+    const personal = (await withPersonal(context, holding)) ?? [];
     return {
       entries: [...new Set([...erasable(db, digests, phrase), ...named])].sort((a, b) => a - b),
-      stores: others.flatMap((store) => (phrase && storeHolds(context, store, phrase) ? store.nouns[1] : [])),
+      stores: [...holding(context), ...personal.map((things) => `personal ${things}`)],
       spares_names: text !== undefined && text.length < SHORTEST_IN_NAMES,
       erased: yes,
       ...(yes ? await eraseTexts(digests, phrase, context) : summed([])),

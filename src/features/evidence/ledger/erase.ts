@@ -4,7 +4,8 @@ import { dirname } from "node:path";
 import { eraseDisposable } from "../../../core/erase/disposable.ts";
 import { erasePhrases, eraseRows } from "../../../core/erase/durable.ts";
 import type { Context } from "../../../core/operation/context.ts";
-import { type Erased, summed } from "../../../core/store/backups/erasing.ts";
+import { withPersonal } from "../../../core/operation/personal.ts";
+import { type Erased, type Reach, summed } from "../../../core/store/backups/erasing.ts";
 import { hasDatabase } from "../../../core/store/durable.ts";
 import { type Eraser, Phrases, replacing } from "../../../core/store/phrases.ts";
 import { piecesOf } from "../../../core/store/traces.ts";
@@ -100,7 +101,10 @@ export async function eraseTexts(digests: string[], phrase: Phrases | undefined,
     .filter(hasDatabase)
     .filter(({ quoting }) => quoting && lines.length > 0)
     .map((store) => eraseRows(project, store, replacing(quoted, store.quoting), quoted.spellings));
-  if (phrase) reaches.push(...others.map((store) => erasePhrases(context, store, phrase)));
+  if (phrase) {
+    const eraseIn = (owner: Context): Reach[] => others.map((store) => erasePhrases(owner, store, phrase));
+    reaches.push(...eraseIn(context), ...((await withPersonal(context, eraseIn)) ?? []));
+  }
   const traces = [...lines.flatMap(piecesOf), ...(phrase?.spellings ?? [])];
   reaches.push(eraseRows(project, LEDGER_STORE, ledgerEraser(digests, phrase ?? new Phrases([]), actor), traces));
   // Moves the note of the ledger's end.
