@@ -25,7 +25,7 @@ const MODEL_SIGNALS = [
   "routineness",
 ];
 
-const TEXT_GATE = ["score", "specificBm25", "specificPairs", "knownMass", "plainWords"];
+const TEXT_GATE = ["score", "specificBm25", "specificPairs", "knownMass", "plainWords", "queryLength"];
 const MODEL_GATE = [
   "score",
   "specificMatch",

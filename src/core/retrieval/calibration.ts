@@ -27,7 +27,15 @@ export interface Rating {
 
 export const TEXT_ONLY: Calibration = {
   weights: { bias: -6.49, bm25: 7.53, wordPairs: 1.26, queryTerms: -0.33 },
-  gate: { bias: -0.62, score: 0.57, specificBm25: 2.51, specificPairs: 0.73, knownMass: 2.59, plainWords: -1.52 },
+  gate: {
+    bias: -0.88,
+    score: 0.61,
+    specificBm25: 1.9,
+    specificPairs: 0.79,
+    knownMass: 3,
+    plainWords: -1.4,
+    queryLength: -7.56,
+  },
   firstLine: -1.7,
   furtherLine: 0.05,
 };

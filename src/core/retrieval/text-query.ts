@@ -21,6 +21,8 @@ export interface TextSignals {
   knownMass: number;
   /** How many different words it takes to say that. */
   plainWords: number;
+  /** How many passages long it is. Each is one more chance of a match. */
+  queryLength: number;
 }
 
 export interface TextMatch {
@@ -138,6 +140,7 @@ export class TextQuery {
         specificPairs: Math.log1p(specificPairs),
         knownMass: Math.log1p(this.knownMass),
         plainWords: Math.log1p(this.plainWords),
+        queryLength: Math.log(Math.max(1, this.plainWords / TYPICAL_PASSAGE_TERMS)),
       },
       holdsAll: counts.size > 0 && this.required.every((term) => counts.has(term)),
       overlap: (2 * counts.size) / (this.rarities.size + passage.distinctTerms),
