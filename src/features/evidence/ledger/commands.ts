@@ -3,6 +3,7 @@ import { Failure, usageFailure } from "../../../core/base/failure.ts";
 import { wholeNumber } from "../../../core/base/issues.ts";
 import { ageOf, columns, counted, listed } from "../../../core/base/words.ts";
 import { storeHolds } from "../../../core/erase/durable.ts";
+import type { Context } from "../../../core/operation/context.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
 import { withPersonal } from "../../../core/operation/personal.ts";
 import { switchedOff } from "../../../core/operation/schemas.ts";
