@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -12,6 +12,7 @@ import { lessonsBench } from "./lessons.ts";
 import { memoryMoments } from "./memory-moments.ts";
 import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
+import { silenceBench } from "./real-prompts.ts";
 import { replayBench } from "./replay.ts";
 import { scanBench } from "./scan.ts";
 import { memorySets } from "./sets.ts";
@@ -40,6 +41,7 @@ const PARTS = {
   hooks: () => hooksBench(sets, { ...options, dataDir, transcripts, repo, only: values.sets }),
   speed: memorySpeed,
   quality: memoryQuality,
+  silence: () => transcripts && silenceBench(sets, transcripts, values.sets),
   moments: memoryMoments,
   guard: () => guardBench({ ...options, dataDir, transcripts, only: values.sets }),
   scan: () => scanBench({ ...options, dataDir }),
@@ -51,7 +53,10 @@ const PARTS = {
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
   history: () => transcripts && historyBench(transcripts, { repo, deja, only: values.sets }),
   whole: wholeBench,
-  fit: async () => (await import("./fit.ts")).printCalibrations(sets),
+  async fit() {
+    await import("./native-paths.ts");
+    await (await import("./fit.ts")).printCalibrations(sets, { transcripts });
+  },
 };
 
 const chosen = positionals.length > 0 ? positionals : Object.keys(PARTS).filter((part) => part !== "fit");
@@ -61,7 +66,12 @@ if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Objec
 await primeModelCache();
 if (
   options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "lessons", "tasks", "scale", "history"].includes(part))
+  chosen.some(
+    (part) =>
+      !["fit", "silence", "moments", "scan", "evidence", "replay", "lessons", "tasks", "scale", "history"].includes(
+        part,
+      ),
+  )
 ) {
   await installZikaron();
   console.log(

@@ -1,17 +1,17 @@
 import * as v from "valibot";
 import { counted } from "../../core/base/words.ts";
-import { defineOperation } from "../../core/operation/operation.ts";
 import { bestEffort } from "../../core/project/log.ts";
 import { openTallies } from "../../core/store/tallies.ts";
 import { Drifts } from "./anchors/drift.ts";
 import { mustFind } from "./lookup.ts";
 import { listMarker } from "./openers.ts";
+import { defineById } from "./personal.ts";
 import { ID_HELP, IdSchema } from "./record.ts";
 import { renderRecord } from "./render.ts";
 import { BY_MEMORY } from "./usage.ts";
 import { MemoryView } from "./view.ts";
 
-export const show = defineOperation({
+export const show = defineById({
   name: "memory_show",
   summary: "Show a memory with its anchors and its use. Unlike a fetch, it is not counted and permits no change.",
   tier: "shell",

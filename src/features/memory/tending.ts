@@ -14,6 +14,7 @@ import { staleIds } from "./anchors/stale.ts";
 import { settleAnchors } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
 import { listMarker, pinsLeftOut } from "./openers.ts";
+import { defineById, isPersonalId } from "./personal.ts";
 import { carryReceipt, grantReceipts, refuseOutdated } from "./receipts.ts";
 import { ID_HELP, IdSchema, type Memory, OBSERVER, summaryOf } from "./record.ts";
 import { renderConflict, renderDrifts, renderLine, stateOf } from "./render.ts";
@@ -62,7 +63,7 @@ export const review = defineOperation({
   },
 });
 
-export const confirm = defineOperation({
+export const confirm = defineById({
   name: "memory_confirm",
   summary: "Clear a memory's stale mark, once you have checked that it still holds.",
   tier: "write",
@@ -94,7 +95,7 @@ export const confirm = defineOperation({
   },
 });
 
-export const pin = defineOperation({
+export const pin = defineById({
   name: "memory_pin",
   summary: "Have a memory open every session, as far as there is room.",
   tier: "shell",
@@ -132,6 +133,8 @@ export const shareOne = defineOperation({
   input: v.strictObject({ id: IdSchema }),
   cli: BY_ID,
   run({ id }, context) {
+    if (context.project.isPersonal || isPersonalId(context, id))
+      throw new Failure("personal", `${id} is personal, and is never shared. Remember it again for this project.`);
     const view = new MemoryView(context);
     const found = mustFind(view, id);
     if (found.shared) return { id: found.id, path: found.shared, written: false };
@@ -159,7 +162,7 @@ export const shareOne = defineOperation({
 
 const VersionSchema = wholeNumber(1, Number.MAX_SAFE_INTEGER);
 
-export const restore = defineOperation({
+export const restore = defineById({
   name: "memory_restore",
   summary: "Make an earlier version of a memory its current one, as a new version.",
   tier: "shell",
@@ -195,7 +198,12 @@ export const restore = defineOperation({
         );
       }
       checkChain(view.store, { ...current, superseded_by: wanted.superseded_by });
-      const change = { ...wanted, pinned: current.pinned, author: context.actor, updated_at: new Date().toISOString() };
+      const change = {
+        ...wanted,
+        pinned: current.pinned,
+        author: context.actor,
+        updated_at: new Date().toISOString(),
+      };
       return { memory: revise(view, current, change), conflict: false };
     });
     grantReceipts(context, [memory]);

@@ -1,6 +1,7 @@
 import type { Decision } from "../../../core/decision/decision.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import type { SeenCall } from "../observed/learner.ts";
+import { getAnywhere } from "../personal.ts";
 import type { ShownPart } from "../push-log.ts";
 import { renderBrief } from "../render.ts";
 import { MemoryView } from "../view.ts";
@@ -18,7 +19,7 @@ async function unseenAmong(chosen: Choice[], context: Context): Promise<ShownPar
   const view = new MemoryView(context);
   const drifts = new (await import("../anchors/drift.ts")).Drifts(view);
   return chosen.flatMap(({ id, cause }) => {
-    const memory = view.get(id);
+    const memory = getAnywhere(view, id);
     return memory && !wasShown(context, memory, "shown-whole")
       ? { memory, cause, text: renderBrief(drifts.mark(memory), CONTENT_ROOM) }
       : [];

@@ -4,12 +4,13 @@ import { sessionOf } from "../../../core/operation/actors.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { openMarks } from "../../../core/store/marks.ts";
+import { getAnywhere } from "../personal.ts";
 import { renderLine } from "../render.ts";
 import { MemoryView } from "../view.ts";
 import { noteRequest } from "./activity.ts";
 import { choose } from "./ask.ts";
 import type { Choice } from "./choose.ts";
-import { NO_AUTHORITY, pushLimit, shownAt, wasShown } from "./shown.ts";
+import { isNews, NO_AUTHORITY, pushLimit, shownAt } from "./shown.ts";
 
 const PREAMBLE = `Notes from earlier work in this project. ${NO_AUTHORITY} A headline omits conditions: memory_fetch the ids that bear on the task before you act.`;
 
@@ -26,10 +27,10 @@ async function gistsAt(
   if (chosen.length === 0) return undefined;
   const view = new MemoryView(context);
   const fresh = chosen
-    .flatMap(({ id, cause }) => [view.get(id) ?? []].flat().map((memory) => ({ memory, cause })))
+    .flatMap(({ id, cause }) => [getAnywhere(view, id) ?? []].flat().map((memory) => ({ memory, cause })))
     .filter(({ memory }) => memory.state === "live")
     .slice(0, limit)
-    .filter(({ memory }) => !wasShown(context, memory, "shown"));
+    .filter(({ memory, cause }) => isNews(context, memory, cause));
   if (fresh.length === 0) return undefined;
   const drifts = new (await import("../anchors/drift.ts")).Drifts(view);
   const parts = fresh.map((part, at) => ({ ...part, text: `${at + 1}. ${renderLine(drifts.mark(part.memory))}` }));

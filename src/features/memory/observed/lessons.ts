@@ -13,7 +13,7 @@ import { type Trap, trapFrom } from "./traps.ts";
 import { wordsOf } from "./wording.ts";
 
 /** An erase leaves no id behind, so this is kept as a hash. */
-export function noteErased({ db }: MemoryStore, id: string): void {
+export function noteErasedLesson({ db }: MemoryStore, id: string): void {
   db.query("INSERT OR IGNORE INTO erased VALUES (?)").run(shortHash(id));
 }
 
