@@ -37,7 +37,10 @@ const tasks = () => import("../../features/tasks/index.ts");
 /** The commands that must start quickest, whose own code alone is loaded. */
 const QUICK: Record<string, () => Promise<Operation[]>> = {
   status: async () => [(await import("../status/command.ts")).status],
-  memory: async () => (await (await import("../../features/memory/index.ts")).load()).feature.operations,
+  memory: async () => [
+    (await import("../learn/command.ts")).learnCommand,
+    ...(await (await import("../../features/memory/index.ts")).load()).feature.operations,
+  ],
   knowledge: async () => (await (await import("../../features/knowledge/index.ts")).load()).feature.operations,
   check: async () => (await evidence()).quickCommands.check(),
   report: async () => (await evidence()).quickCommands.report(),

@@ -5,6 +5,7 @@ import { switchedOff } from "../../core/operation/schemas.ts";
 import { hasState } from "../../core/project/state.ts";
 import { grantTrust, requireKnownTrust, revokeTrust } from "../../core/project/trust.ts";
 import { HARNESSES } from "../../harness/index.ts";
+import { learningLines } from "../learn/wording.ts";
 import { requireSoundConfig, reviewProject } from "../registry/settings.ts";
 import type { Diagnosis } from "./check.ts";
 import type { Initialised } from "./init.ts";
@@ -64,6 +65,7 @@ const install = defineOperation({
     format: v.optional(v.picklist(["object", "array"])),
     no_trust_tools: switchedOff,
     force: switchedOff,
+    learn: switchedOff,
   }),
   cli: {
     help: {
@@ -73,6 +75,7 @@ const install = defineOperation({
       agent: "For Kiro: an agent's name or JSON file, to wire in place of the project",
       format: "For that file, if it has no hooks yet: object (V2, the default) or array (V3)",
       no_trust_tools: "Let the agent ask before it uses each tool",
+      learn: "Learn from past sessions, commits, decision records and notes, without asking",
       force: "Replace another install's entries, and write through symbolic links",
     },
   },
@@ -83,7 +86,8 @@ const install = defineOperation({
       result.files.length > 0
         ? `Installed for ${result.harness}: ${result.components.join(", ")}. It takes effect in the next session; \`rutter doctor\` tests it now.`
         : `Already installed for ${result.harness}; nothing changed.`;
-    return [...renderFiles(result), ...renderInitialised(result), closing].join("\n");
+    const learning = result.learning ? ["", ...learningLines(result.learning)] : [];
+    return [...renderFiles(result), ...renderInitialised(result), closing, ...learning].join("\n");
   },
 });
 

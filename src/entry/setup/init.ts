@@ -6,6 +6,7 @@ import { explain } from "../../core/store/explain.ts";
 import type { Offer } from "../backup/offer.ts";
 import { offerFor } from "../backup/offer.ts";
 import { type ComponentName, loadFeatures } from "../registry/components.ts";
+import { askPerson } from "./ask.ts";
 
 export interface Initialised {
   state_dir: string;
@@ -41,9 +42,7 @@ export async function initialise(context: Context): Promise<Initialised> {
 export async function offerBackup(context: Context): Promise<Initialised["backup"]> {
   const offer = await offerFor(context.project);
   if (!offer) return undefined;
-  const mayAsk = offer.is_free && process.stdin.isTTY && process.stdout.isTTY && !context.wantsJson;
-  if (!mayAsk || !/^y/i.test(prompt(`${offer.text} Restore it here?`, "yes") ?? ""))
-    return { ...offer, restored: false };
+  if (!offer.is_free || !askPerson(`${offer.text} Restore it here?`, context)) return { ...offer, restored: false };
   const { restored } = await (await import("../backup/restore.ts")).restore(
     { backup: offer.path, yes: false },
     context,

@@ -9,6 +9,7 @@ import { applyEdits, type FileEdit } from "../../harness/file-edit.ts";
 import type { Harness, Plan, Site, Wiring } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/index.ts";
 import { noteComponents } from "../../harness/installed-note.ts";
+import { type Learning, learn, offerLearning } from "../learn/learn.ts";
 import {
   COMPONENT_NAMES,
   COMPONENTS,
@@ -96,7 +97,10 @@ function together(results: Wired[], { print_only }: Request): Wired {
   };
 }
 
-type InstallRequest = Request & Pick<Wiring, "force" | "model" | "agent" | "format"> & { no_trust_tools: boolean };
+type InstallRequest = Request &
+  Pick<Wiring, "force" | "model" | "agent" | "format"> & { no_trust_tools: boolean; learn: boolean };
+
+export type Installed = Wired & Partial<Initialised> & { learning?: Learning };
 
 /** Adds to the components that are there. */
 async function planFor(harness: Harness, site: Site, request: InstallRequest): Promise<[Plan, ComponentName[]]> {
@@ -105,6 +109,7 @@ async function planFor(harness: Harness, site: Site, request: InstallRequest): P
   const asked = parseComponents(request.components);
   const components = componentsIn([...asked, ...componentsOf(installer.inspect(site))].join());
   if (model && !searches(components)) throw usageFailure("--model is for memory's consolidator. Install memory too.");
+  if (request.learn && !searches(components)) throw usageFailure("--learn is for memory. Install memory too.");
   const agent =
     request.agent &&
     resolve(/[/.]/.test(request.agent) ? request.agent : `${site.root}/.kiro/agents/${request.agent}.json`);
@@ -120,7 +125,7 @@ async function planFor(harness: Harness, site: Site, request: InstallRequest): P
   return [installer.planInstall(site, wiring), components];
 }
 
-export async function install(request: InstallRequest, context: Context): Promise<Wired & Partial<Initialised>> {
+export async function install(request: InstallRequest, context: Context): Promise<Installed> {
   const site = request.user ? userSite() : context.project;
   if ((request.agent || request.format) && request.harness !== "kiro")
     throw usageFailure("--agent and --format go with --harness kiro.");
@@ -134,8 +139,9 @@ export async function install(request: InstallRequest, context: Context): Promis
     results.push(report(harness, plan, request, components));
   }
   const result = together(results, request);
-  if (request.print_only) return result;
   const hasProject = !request.user || context.project.commonDir !== undefined;
+  if (request.learn && !hasProject) throw usageFailure("--learn needs a project. Run it in a repository.");
+  if (request.print_only) return result;
   if (hasProject) await createStores(context, result.components);
   for (const harness of harnesses) {
     const [plan, components] = await planFor(harness, site, request);
@@ -143,8 +149,10 @@ export async function install(request: InstallRequest, context: Context): Promis
     noteComponents(site, harness, components);
   }
   if (!hasProject) return result;
-  const initialised = searches(result.components) ? await initialise(context) : {};
-  return { ...result, ...initialised, backup: await offerBackup(context) };
+  if (!searches(result.components)) return { ...result, backup: await offerBackup(context) };
+  const initialised = { ...(await initialise(context)), backup: await offerBackup(context) };
+  // After the backup, which would replace what is learned.
+  return { ...result, ...initialised, learning: await (request.learn ? learn(context, true) : offerLearning(context)) };
 }
 
 /** The edits that bring back whatever an install of these components lacks. Tools are approved no further than they are. */

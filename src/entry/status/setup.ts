@@ -6,6 +6,7 @@ import { backupsOf } from "../../core/store/backups/catalogue.ts";
 import { lossText } from "../../core/store/losses.ts";
 import { lossesAmong, newestOwn, offerFor } from "../backup/offer.ts";
 import { durableStores } from "../backup/stores.ts";
+import { openOffer } from "../learn/answer.ts";
 import { reviewProject } from "../registry/settings.ts";
 import { componentsOf, wiringsOf } from "../setup/installed.ts";
 
@@ -51,6 +52,7 @@ export async function setupOverview(context: Context): Promise<Overview> {
     });
   const offer = await offerFor(project, backups);
   if (offer) needs.push({ kind: "backup", text: offer.text, command: offer.command });
+  if (installs.some((install) => install.includes("memory"))) needs.push(...openOffer(project));
   const newest = newestOwn(backups);
   return {
     summary: `${installs.join("; ") || "Not installed"}.${newest ? ` Backed up ${ageOf(newest.at)}.` : ""}`,

@@ -1,6 +1,5 @@
 import type { Decider } from "../../core/decision/decision.ts";
 import type { Context } from "../../core/operation/context.ts";
-import type { Project } from "../../core/project/project.ts";
 import type { PathHistory } from "./history/changes.ts";
 import type { Learned } from "./history/upkeep.ts";
 
@@ -25,12 +24,6 @@ export const deciders: Decider[] = [
 /** Only at a person's word. Returns when past sessions and commits are searchable, with how many there are in all. */
 export const switchHistoryOn = async (context: Context): Promise<Learned> =>
   (await import("./history/upkeep.ts")).switchOn(context);
-
-/** Whether this project's transcripts may be read. */
-export async function isHistoryOn(project: Project): Promise<boolean> {
-  const { isOn, SESSIONS } = await import("./history/bases.ts");
-  return isOn(project, SESSIONS);
-}
 
 /** The sessions and commits that changed some files, newest first. Undefined while history is off. */
 export async function historyOfPaths(

@@ -16,6 +16,9 @@ export type { CommonTrap, Learned };
 export const load = () => import("./feature.ts");
 export const loadNotes = () => import("./importing/notes/index.ts");
 
+export const importFrom: typeof import("./importing/run.ts").importFrom = async (...given) =>
+  (await import("./importing/run.ts")).importFrom(...given);
+
 export const learnFromTranscripts = async (context: Context, transcripts: Transcript[]): Promise<Learned> =>
   (await import("./observed/transcripts.ts")).learnFromTranscripts(context, transcripts);
 

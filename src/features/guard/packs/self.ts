@@ -8,7 +8,7 @@ import { skipGate } from "./gate.ts";
 
 const OWN_USES: Uses = {
   rutter:
-    "trust|install|uninstall !--print-only, memory|ledger erase --yes, undo restore|drop, restore --yes, rules from-memory --write",
+    "trust|install|uninstall !--print-only, memory learn !--print-only, memory|ledger erase --yes, knowledge remove past-sessions|past-commits --yes, undo restore|drop, restore --yes, rules from-memory --write",
   claude: "mcp remove rutter",
 };
 

@@ -1,6 +1,7 @@
 import { shortHash } from "../../../core/base/short-hash.ts";
 import { surroundingsOf } from "../../../core/call/effects.ts";
 import type { Transcript } from "../../../core/call/transcript.ts";
+import { ErasedTexts } from "../../../core/erase/erased-texts.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { Checkouts } from "../../../core/project/checkouts.ts";
 import type { Project } from "../../../core/project/project.ts";
@@ -35,6 +36,7 @@ function* happeningsIn(
   known: Set<string>,
   project: Project,
 ): Generator<Happening> {
+  const erased = new ErasedTexts(project);
   const session = `${transcript.harness}:${transcript.session}`;
   // It may have been in a worktree that is gone.
   const root = new Checkouts(project).rootOf(transcript.cwd) ?? transcript.cwd;
@@ -45,7 +47,8 @@ function* happeningsIn(
     if (step.kind === "edit") yield { at, session };
     else if (step.exitCode !== undefined) {
       const surroundings = surroundingsOf(step, { ...project, root });
-      const outcome = outcomeOf({ ...step, exitCode: step.exitCode, surroundings });
+      const [command, output] = [erased.without(step.command), erased.without(step.output)];
+      const outcome = outcomeOf({ command, output, exitCode: step.exitCode, surroundings });
       yield { at, session, seen: { ...outcome, call: shortHash(id), session, actor: subagent, at } };
     }
   }

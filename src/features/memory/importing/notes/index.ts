@@ -1,3 +1,2 @@
-export { type DecisionFolder, findDecisionFolders } from "./find.ts";
+export { findDecisionFolders } from "./find.ts";
 export { countNotes } from "./read.ts";
-export { type ImportedNotes, importNotes } from "./run.ts";
