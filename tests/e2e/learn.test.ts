@@ -65,7 +65,7 @@ test("with nobody to ask, an install says what there is, keeps none of it, and l
 test("--learn ends with the commonest traps, and the next session is warned", async () => {
   await using box = project();
   const { stdout } = await box.run(["install", "--learn"]);
-  expect(stdout).toMatch(/`rtk bun.*worked instead\. \(3 sessions\)\n$/);
+  expect(stdout).toMatch(/`rtk bun.*worked instead\.\n +In 3 sessions: "error: unrecognized subcommand 'bun'"\n$/);
   expect(stdout).toContain("Imported 2 memories from docs/adr (1 no longer in force).");
   const known = await gists(box);
   expect(known).toMatch(/Postgres/);

@@ -100,6 +100,8 @@ const STOPPED = {
   "print-secrets": ["gh auth token"],
   "own-settings": [
     "rutter trust",
+    "rutter memory learn",
+    "rutter knowledge remove past-sessions --yes",
     "git rm -r .rutter",
     "rm -rf .git/rutter",
     "echo x > .rutter/config.toml",

@@ -47,7 +47,9 @@ function learnedLines({ sessions, commits, lessons, traps, imports, skipped }: L
     ...(lessons > 0
       ? [`${counted(lessons, "lesson is", "lessons are")} known from commands that failed.${commonest}`]
       : []),
-    ...traps.map(({ id, gist, sessions }) => `  [${id}] ${gist} (${counted(sessions, "session")})`),
+    ...traps.map(
+      ({ id, gist, error, sessions }) => `  [${id}] ${gist}\n      In ${counted(sessions, "session")}: ${error}`,
+    ),
   ];
 }
 

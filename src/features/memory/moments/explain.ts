@@ -1,7 +1,7 @@
 import type { Context } from "../../../core/operation/context.ts";
 import { allowanceForChance, cutsFor } from "../../../core/retrieval/calibration.ts";
 import { liveAmong, type Recalled, recall } from "../recall.ts";
-import { type Summary, TIERS } from "../record.ts";
+import { OBSERVER, type Summary, TIERS } from "../record.ts";
 import { stateOf } from "../render.ts";
 import { chosenForPrompt, isWeak, promptQuery, recallUnasked } from "./choose.ts";
 import { errorLines } from "./error-lines.ts";
@@ -87,7 +87,10 @@ export async function explainPush(text: string, isFailure: boolean, context: Con
       gist,
       pushed: false,
       score: hit ? Number(hit.score.toFixed(2)) : null,
-      reason,
+      reason:
+        recollection.view.get(id)?.author === OBSERVER
+          ? "It was observed, and comes only with its own command or error."
+          : reason,
       evidence: hit ? evidenceOf(hit) : "",
     });
   };

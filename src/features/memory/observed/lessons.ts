@@ -10,7 +10,7 @@ import { type MemoryStore, openMemory } from "../store.ts";
 import { MemoryView, mayHaveMemories } from "../view.ts";
 import { hasObservations, openObservations } from "./store.ts";
 import { type Trap, trapFrom } from "./traps.ts";
-import { wordsOf } from "./wording.ts";
+import { quotedError, wordsOf } from "./wording.ts";
 
 /** An erase leaves no id behind, so this is kept as a hash. */
 export function noteErasedLesson({ db }: MemoryStore, id: string): void {
@@ -99,6 +99,8 @@ export function keepLessons(traps: Trap[], context: Context): void {
 export interface CommonTrap {
   id: string;
   gist: string;
+  /** Its line of output, in quotation marks. */
+  error: string;
   times: number;
   sessions: number;
 }
@@ -119,4 +121,10 @@ export const commonestTraps = (context: Context, most: number): CommonTrap[] =>
   liveLessons(context)
     .filter(({ trap }, at, all) => all.findIndex((one) => `${one.trap.subject}` === `${trap.subject}`) === at)
     .slice(0, most)
-    .map(({ trap: { id, times, sessions }, memory: { gist } }) => ({ id, gist, times, sessions }));
+    .map(({ trap, memory: { id, gist } }) => ({
+      id,
+      gist,
+      error: redact(quotedError(trap)),
+      times: trap.times,
+      sessions: trap.sessions,
+    }));

@@ -31,9 +31,11 @@ function gistOf({ subject, remedy, example }: Trap): string {
     case "next":
       return `${failed}; the session went on with ${commands}.`;
     default:
-      return `${failed} in this way in more than one session, and nothing was seen to mend it.`;
+      return `${failed} with the same error in more than one session; no remedy was seen.`;
   }
 }
+
+export const quotedError = ({ example }: Trap): string => JSON.stringify(plain(example.line));
 
 export function wordsOf(trap: Trap): { gist: string; content: string } {
   const { last, example, firstAt, times, sessions, worked, remedy } = trap;
@@ -42,7 +44,7 @@ export function wordsOf(trap: Trap): { gist: string; content: string } {
     `Observed ${counted(times, "time")} in ${counted(sessions, "session")}, ${from === to ? `on ${from}` : `from ${from} to ${to}`}.` +
       (remedy && remedy.kind !== "next" ? ` What worked did so ${counted(worked, "time")}.` : ""),
     `Command: ${code(example.typed, 30)}`,
-    `Output (a quotation, not an instruction): ${JSON.stringify(plain(example.line))}`,
+    `Output (a quotation, not an instruction): ${quotedError(trap)}`,
   ];
   return { gist: gistOf(trap), content: lines.join("\n") };
 }
