@@ -38,7 +38,7 @@ const tasks = () => import("../../features/tasks/index.ts");
 const QUICK: Record<string, () => Promise<Operation[]>> = {
   status: async () => [(await import("../status/command.ts")).status],
   memory: async () => [
-    (await import("../learn/command.ts")).learnCommand,
+    (await import("../setup/learn/command.ts")).learnCommand,
     ...(await (await import("../../features/memory/index.ts")).load()).feature.operations,
   ],
   knowledge: async () => (await (await import("../../features/knowledge/index.ts")).load()).feature.operations,

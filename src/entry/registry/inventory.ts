@@ -9,7 +9,6 @@ import { openTallies, TALLIES_FILE } from "../../core/store/tallies.ts";
 import { MARKS_FOLDER } from "../../core/store/write-marks.ts";
 import { WORKTREE_SCRATCH } from "../../core/worktree/places.ts";
 import { HARNESSES } from "../../harness/index.ts";
-import { OFFER_FILE } from "../learn/answer.ts";
 
 export const inventoryOf = (features: Feature[]): Inventory => ({
   durable: features.map(({ store }) => store),
@@ -32,6 +31,15 @@ export const inventoryOf = (features: Feature[]): Inventory => ({
   ],
   bookkeeping: [
     ...["backups", "damaged", MARKS_FOLDER, PRESENCE_FOLDER, "upkeep", "restoring", "indexer.lock"],
-    ...["clone.json", "erased-notes", "install-", "mcp-token", "loose.git", ".gitignore", ERASED_FILE, OFFER_FILE],
+    ...[
+      "clone.json",
+      "erased-notes",
+      "install-",
+      "mcp-token",
+      "loose.git",
+      ".gitignore",
+      ERASED_FILE,
+      "learning-offer",
+    ],
   ],
 });

@@ -5,11 +5,11 @@ import { switchedOff } from "../../core/operation/schemas.ts";
 import { hasState } from "../../core/project/state.ts";
 import { grantTrust, requireKnownTrust, revokeTrust } from "../../core/project/trust.ts";
 import { HARNESSES } from "../../harness/index.ts";
-import { learningLines } from "../learn/wording.ts";
 import { requireSoundConfig, reviewProject } from "../registry/settings.ts";
 import type { Diagnosis } from "./check.ts";
 import type { Initialised } from "./init.ts";
 import type { Wired } from "./install.ts";
+import { learningLines } from "./learn/wording.ts";
 
 const WIRING = {
   harness: v.optional(v.picklist(["auto", ...HARNESSES.map(({ name }) => name)]), "auto"),

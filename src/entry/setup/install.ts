@@ -9,7 +9,6 @@ import { applyEdits, type FileEdit } from "../../harness/file-edit.ts";
 import type { Harness, Plan, Site, Wiring } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/index.ts";
 import { noteComponents } from "../../harness/installed-note.ts";
-import { type Learning, learn, offerLearning } from "../learn/learn.ts";
 import {
   COMPONENT_NAMES,
   COMPONENTS,
@@ -22,6 +21,7 @@ import {
 import { releaseProject } from "../service/control.ts";
 import { createStores, type Initialised, initialise, offerBackup } from "./init.ts";
 import { componentsOf, harnessesWiredAt } from "./installed.ts";
+import { type Learning, learn, offerLearning } from "./learn/learn.ts";
 import { harnessesFor, userSite } from "./sites.ts";
 
 export interface Wired {

@@ -6,9 +6,9 @@ import { backupsOf } from "../../core/store/backups/catalogue.ts";
 import { lossText } from "../../core/store/losses.ts";
 import { lossesAmong, newestOwn, offerFor } from "../backup/offer.ts";
 import { durableStores } from "../backup/stores.ts";
-import { openOffer } from "../learn/answer.ts";
 import { reviewProject } from "../registry/settings.ts";
 import { componentsOf, wiringsOf } from "../setup/installed.ts";
+import { openOffer } from "../setup/learn/answer.ts";
 
 /** Such as "Claude Code: memory, guards". Agents with the same components share an entry. */
 async function installsOf(project: Project): Promise<string[]> {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { defineOperation } from "../../core/operation/operation.ts";
-import { switchedOff } from "../../core/operation/schemas.ts";
+import { defineOperation } from "../../../core/operation/operation.ts";
+import { switchedOff } from "../../../core/operation/schemas.ts";
 import { foundLines, learningLines } from "./wording.ts";
 
 export const learnCommand = defineOperation({

@@ -1,4 +1,4 @@
-import { counted, printable } from "../../core/base/words.ts";
+import { counted, printable } from "../../../core/base/words.ts";
 import type { Learned, Learning } from "./learn.ts";
 import type { Found } from "./sources.ts";
 

@@ -1,11 +1,11 @@
 // What a project already holds that Rutter can learn from. Looking writes nothing.
 
-import type { Transcript } from "../../core/call/transcript.ts";
-import type { Context } from "../../core/operation/context.ts";
-import { git } from "../../core/project/git.ts";
-import type { Project } from "../../core/project/project.ts";
-import { loadNotes } from "../../features/memory/index.ts";
-import { HARNESSES } from "../../harness/index.ts";
+import type { Transcript } from "../../../core/call/transcript.ts";
+import type { Context } from "../../../core/operation/context.ts";
+import { git } from "../../../core/project/git.ts";
+import type { Project } from "../../../core/project/project.ts";
+import { loadNotes } from "../../../features/memory/index.ts";
+import { HARNESSES } from "../../../harness/index.ts";
 
 /** With nothing else to learn from, a shorter log is not worth a question. */
 const COMMITS_WORTH_ASKING = 20;

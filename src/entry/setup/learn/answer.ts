@@ -1,13 +1,13 @@
 // Whether the person has been asked about learning, so that they are asked once.
 
 import { join } from "node:path";
-import { readOwn, writeAtomically } from "../../core/base/files.ts";
-import type { Need } from "../../core/operation/overview.ts";
-import type { Project } from "../../core/project/project.ts";
-import { ensureState } from "../../core/project/state.ts";
+import { readOwn, writeAtomically } from "../../../core/base/files.ts";
+import type { Need } from "../../../core/operation/overview.ts";
+import type { Project } from "../../../core/project/project.ts";
+import { ensureState } from "../../../core/project/state.ts";
 
 /** Empty once they have answered. Until then it says what an install found, since looking again is too slow for the status. */
-export const OFFER_FILE = "learning-offer";
+const OFFER_FILE = "learning-offer";
 
 const offerIn = ({ stateDir }: Project): string | undefined => readOwn(join(stateDir, OFFER_FILE));
 

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import type { Transcript } from "../../core/call/transcript.ts";
-import type { Context } from "../../core/operation/context.ts";
-import { explain } from "../../core/store/explain.ts";
-import { switchHistoryOn } from "../../features/knowledge/index.ts";
-import { type CommonTrap, commonestTraps, importFrom, learnFromTranscripts } from "../../features/memory/index.ts";
-import { askPerson } from "../setup/ask.ts";
+import type { Transcript } from "../../../core/call/transcript.ts";
+import type { Context } from "../../../core/operation/context.ts";
+import { explain } from "../../../core/store/explain.ts";
+import { switchHistoryOn } from "../../../features/knowledge/index.ts";
+import { type CommonTrap, commonestTraps, importFrom, learnFromTranscripts } from "../../../features/memory/index.ts";
+import { askPerson } from "../ask.ts";
 import { hasAnswered, leaveOffer, noteAnswered } from "./answer.ts";
 import { type Found, findSources, isWorthAsking } from "./sources.ts";
 import { foundInBrief, foundLines, WHAT_IS_KEPT } from "./wording.ts";
