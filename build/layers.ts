@@ -24,7 +24,7 @@ const LAYERS = [
   under("features", "scan"),
   under("core", "operation", "call", "decision", "journal", "erase"),
   under("core", "worktree"),
-  under("core", "retrieval", "shell"),
+  under("core", "retrieval", "shell", "syntax"),
   under("core", "store"),
   under("core", "secrets"),
   under("core", "project"),

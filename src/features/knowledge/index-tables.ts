@@ -28,5 +28,5 @@ export const INDEX_TABLES: Tables = {
       id INTEGER PRIMARY KEY AUTOINCREMENT, digest INTEGER NOT NULL UNIQUE, unused_since INTEGER, bytes BLOB NOT NULL)`,
   waiting: "CREATE TABLE waiting (chunk INTEGER PRIMARY KEY)",
   note: "CREATE TABLE note (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-  passage_format_knowledge_1: "CREATE TABLE passage_format_knowledge_1 (unused)",
+  passage_format_knowledge_2: "CREATE TABLE passage_format_knowledge_2 (unused)",
 };

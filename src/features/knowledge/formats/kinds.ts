@@ -16,7 +16,7 @@ const LANGUAGES: Table<string> = {
   cs: "csharp",
   swift: "swift",
   "c h": "c",
-  "cc cpp cxx hpp hh": "cpp",
+  "cc cpp cxx hpp hh hxx": "cpp",
   "sh bash zsh": "bash",
   "pl pm": "perl",
   lua: "lua",

@@ -1,6 +1,7 @@
 import { frontMatterOf } from "../../../core/base/front-matter.ts";
 import { type Chunk, type Parsed, QUOTE_LIMIT } from "./chunk.ts";
-import { codeOutline, opensWithDefinition } from "./code.ts";
+import { codeOutline } from "./code.ts";
+import { opensWithDefinition } from "./line-shapes.ts";
 import { cutsOf } from "./cut.ts";
 import { markdownOutline } from "./markdown.ts";
 import { type Outline, plainOutline, titleOf } from "./outline.ts";
@@ -41,8 +42,8 @@ function plainFormat(text: string, lines: string[]): keyof typeof OUTLINES {
   return /^(?:={3,}|-{3,})\s*$/.test(lines[1] ?? "") ? "rst" : "text";
 }
 
-export function parseText(text: string, format: keyof typeof OUTLINES): Parsed {
+export function parseText(text: string, format: keyof typeof OUTLINES, path = ""): Parsed {
   const lines = text.split("\n");
-  const outline = OUTLINES[format === "text" ? plainFormat(text, lines) : format](lines);
+  const outline = OUTLINES[format === "text" ? plainFormat(text, lines) : format](lines, path);
   return { title: titleOf(outline), chunks: chunksOf(outline), source: sourceOf(lines) };
 }

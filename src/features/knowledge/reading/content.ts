@@ -55,6 +55,6 @@ export async function parseContent(path: string, bytes: Uint8Array, projectRoot:
     throw error;
   }
   if (isKeyFile(text)) return "secret";
-  if (format !== "html") return parseText(mask(text), format);
+  if (format !== "html") return parseText(mask(text), format, path);
   return (await import("../formats/html.ts")).parseHtml(mask(text)) ?? "unreadable";
 }
