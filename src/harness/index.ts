@@ -19,6 +19,7 @@ export const DEFAULT_HARNESS: Harness = {
   callIdKey: "claudecode/toolUseId",
   memoryFolder: async (project) => (await import("./claude-code/auto-memory.ts")).autoMemoryFolder(project),
   installer: async () => (await import("./claude-code/installer.ts")).installer,
+  transcripts: async () => (await import("./claude-code/transcripts.ts")).transcripts,
 };
 
 interface Traits extends Omit<Harness, "ambientActor" | "installer"> {
@@ -44,6 +45,7 @@ export const HARNESSES: Harness[] = [
     hasSent: ({ turn_id, tool_name }) => turn_id !== undefined || tool_name === "apply_patch",
     hooks: once(async () => (await import("./codex/hooks.ts")).hooks),
     layout: async () => (await import("./codex/layout.ts")).layout,
+    transcripts: async () => (await import("./codex/transcripts.ts")).transcripts,
   }),
   withShellLines({
     name: "gemini-cli",
@@ -53,6 +55,7 @@ export const HARNESSES: Harness[] = [
     hasSent: ({ hook_event_name }) => /^(?:Before|After)(?:Tool|Agent)$/.test(String(hook_event_name)),
     hooks: once(async () => (await import("./gemini-cli/hooks.ts")).hooks),
     layout: async () => (await import("./gemini-cli/layout.ts")).layout,
+    transcripts: async () => (await import("./gemini-cli/transcripts.ts")).transcripts,
   }),
   withShellLines({
     name: "kiro",
