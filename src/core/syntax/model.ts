@@ -46,14 +46,19 @@ export interface Reference {
   within: Definition | undefined;
 }
 
-export interface Import {
+export interface Imported {
   /** As written. */
   module: string;
   /** What is taken from the module. Undefined for the module itself, and `*` for all that it holds. */
   name?: string;
   /** What this file calls it. */
   alias?: string;
+}
+
+export interface Import extends Imported {
   line: number;
+  start: number;
+  end: number;
 }
 
 /** What a node defines. A `scope` has no name, and only makes what it holds local. */
@@ -74,7 +79,7 @@ export interface Language {
   grammar: string;
   /** By the kind of node. */
   definitions: Record<string, Reader>;
-  imports: Record<string, (text: string) => Omit<Import, "line">[]>;
+  imports: Record<string, (text: string) => Imported[]>;
   /** Narrows a common kind of node natively, which is cheaper than reading each. */
   only?: Record<string, Rule>;
   comments: string[];

@@ -54,7 +54,7 @@ export function qualifierAt(code: string, at: number, { separators }: Language):
 }
 
 /** The last of a rising list that is no greater than `value`, or -1. */
-function lastUpTo(length: number, valueAt: (index: number) => number, value: number): number {
+export function lastUpTo(length: number, valueAt: (index: number) => number, value: number): number {
   let [low, high] = [0, length];
   while (low < high) {
     const middle = (low + high) >> 1;

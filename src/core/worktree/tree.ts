@@ -63,7 +63,7 @@ export class Tree {
 
   private constructor(
     readonly worktree: Worktree,
-    private readonly files: Files,
+    readonly files: Files,
     private readonly base: Base,
     private readonly recent: Map<string, Version>,
     private readonly outputs: string[],

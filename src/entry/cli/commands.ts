@@ -39,6 +39,7 @@ const QUICK: Record<string, () => Promise<Operation[]>> = {
   status: async () => [(await import("../status/command.ts")).status],
   memory: async () => (await (await import("../../features/memory/index.ts")).load()).feature.operations,
   knowledge: async () => (await (await import("../../features/knowledge/index.ts")).load()).feature.operations,
+  structure: async () => (await (await import("../../features/knowledge/index.ts")).load()).feature.operations,
   check: async () => (await evidence()).quickCommands.check(),
   report: async () => (await evidence()).quickCommands.report(),
   claim: async () => (await evidence()).quickCommands.claim(),

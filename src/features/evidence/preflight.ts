@@ -6,7 +6,7 @@ import { ageOf, listed, startOf } from "../../core/base/words.ts";
 import { inert } from "../../core/operation/frame.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
-import { historyOfPaths, type PastChange } from "../knowledge/index.ts";
+import { historyOfPaths, impactLines, impactOn, type PastChange } from "../knowledge/index.ts";
 import { scopeOfPaths } from "./checks/inputs.ts";
 import { checksFor } from "./checks/readers.ts";
 import { fromRoot } from "./checks/run-checks.ts";
@@ -71,7 +71,7 @@ const changeLine = ({ date, branch, agent, about, open }: PastChange): string =>
 export const preflight = defineOperation({
   name: "preflight",
   summary:
-    "Before changing these paths: their past failures and fixes, their memories and history, and the checks to run.",
+    "Before changing these paths: their past failures and fixes, memories, history, users and tests, and the checks to run.",
   tier: "read",
   input: v.strictObject({
     scope_path: v.optional(v.array(v.string()), []),
@@ -127,9 +127,13 @@ export const preflight = defineOperation({
       .slice(0, limit);
     const checks = checksFor(files, workspace.checks(), context.project.root).map((check) => evidence.of(check));
     const history = await historyOfPaths(context, isAsked, most ?? FROM_HISTORY);
-    return { paths: [...given, ...dirty], failures: failures.take(limit).toArray(), memories, ...history, checks };
+    const { tree } = workspace;
+    const subject = given.length > 0 ? { paths: files } : { changes: tree.changedSince({ head: tree.head, dirty: {} }) };
+    const impact = await impactOn(context, tree.files, subject, limit);
+    const paths = [...given, ...dirty];
+    return { paths, failures: failures.take(limit).toArray(), memories, ...history, impact, checks };
   },
-  render({ paths, failures, memories, sessions = [], commits = [], changes_with = [], checks }) {
+  render({ paths, failures, memories, sessions = [], commits = [], changes_with = [], impact, checks }) {
     if (paths.length === 0) return "No file differs from the last commit.";
     const fixOf = (files: string[] | null): string =>
       files === null
@@ -157,6 +161,7 @@ export const preflight = defineOperation({
         "Usually changed with them",
         changes_with.map(({ path, times, of }) => `${path} (${times} of ${of} commits)`),
       ),
+      ...(impact ? impactLines(impact) : []),
       ...section("Checks", checks.map(lineOf)),
       checks.length > 0 ? `When you have edited, run ${commandsFor(checks)}.` : "No check covers these paths.",
     ];

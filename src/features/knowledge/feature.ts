@@ -19,6 +19,7 @@ export const feature: Feature = {
   store: KNOWLEDGE_STORE,
   scratch: [
     { folder: "knowledge/", mirrorsFiles: true },
+    { folder: "structure/", days: 30, megabytes: 256 },
     { folder: HISTORY_FOLDER, erase: async (project) => (await upkeep()).eraseFromHistory(project) },
   ],
 

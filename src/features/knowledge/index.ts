@@ -3,11 +3,13 @@ import type { Context } from "../../core/operation/context.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { PathHistory } from "./history/changes.ts";
 import type { Learned } from "./history/upkeep.ts";
+import type { Impact } from "./structure/impact.ts";
 
 export type { PastChange } from "./history/changes.ts";
 export type { SkipReason } from "./reading/skips.ts";
 export type { Result } from "./results.ts";
 export type { Status } from "./status.ts";
+export type { Impact } from "./structure/impact.ts";
 
 export const load = () => import("./feature.ts");
 
@@ -41,3 +43,16 @@ export async function historyOfPaths(
   if ((await import("./history/bases.ts")).basesOn(context.project).length === 0) return undefined;
   return (await import("./history/changes.ts")).pathHistory(context, isAsked, limit);
 }
+
+/** What depends on some files or changes, and the tests that reach them. Undefined where none is source code. */
+export const impactOn: typeof import("./structure/for-evidence.ts").impactOn = async (...given) =>
+  (await import("./structure/for-evidence.ts")).impactOn(...given);
+
+export function impactLines(impact: Impact): string[] {
+  const { reachLines, withLegend }: typeof import("./structure/render.ts") = require("./structure/render.ts");
+  return withLegend(reachLines(impact));
+}
+
+/** Whether asking for an impact is cheap, since the words of the project's files are stored. */
+export const hasStructure = async (project: Project): Promise<boolean> =>
+  (await import("./structure/word-filters.ts")).storedPath(project) !== undefined;

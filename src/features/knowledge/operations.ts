@@ -14,6 +14,7 @@ import { renderShown } from "./history/wording.ts";
 import { noneYet, renderAnswer, renderBuilt, renderLine, renderStatus } from "./render.ts";
 import type { Answer } from "./search.ts";
 import type { Status } from "./status.ts";
+import { structure } from "./structure/operation.ts";
 
 const manage = () => import("./manage.ts");
 const upkeep = () => import("./history/upkeep.ts");
@@ -252,4 +253,4 @@ const remove = defineOperation({
   fellShort: ({ removed }) => !removed,
 });
 
-export const OPERATIONS: Operation[] = [search, show, list, status, add, edit, refresh, rename, remove];
+export const OPERATIONS: Operation[] = [search, structure, show, list, status, add, edit, refresh, rename, remove];

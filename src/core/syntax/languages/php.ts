@@ -1,9 +1,9 @@
 import type { SgNode } from "@ast-grep/napi";
-import type { Import, Language } from "../model.ts";
+import type { Imported, Language } from "../model.ts";
 
 const nameIn = (node: SgNode): SgNode | null => node.find({ rule: { kind: "name" } });
 
-function used(text: string): Omit<Import, "line">[] {
+function used(text: string): Imported[] {
   const [, group = "", list = ""] = /^use\s+(?:(?:function|const)\s+)?(?:([\w\\]+)\{)?(.*)/s.exec(text) ?? [];
   return [...list.matchAll(/([\w\\]+)(?:\s+as\s+(\w+))?/g)].map(([, path, alias]) => {
     const parts = `${group}${path}`.split("\\");

@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import type { Found, Import, Language } from "../model.ts";
+import type { Found, Imported, Language } from "../model.ts";
 
 function assigned(node: SgNode, isLocal: boolean): Found | undefined {
   const left = node.field("left");
@@ -14,7 +14,7 @@ const listed = (text: string): { name: string; alias: string | undefined }[] =>
     alias,
   }));
 
-function importedFrom(text: string): Omit<Import, "line">[] {
+function importedFrom(text: string): Imported[] {
   const [, module = "", names = ""] = /^from\s*(\S+)\s+import\b(.*)/s.exec(text) ?? [];
   return listed(names).map(({ name, alias }) => (name === "*" ? { module, name } : { module, name, alias: alias ?? name }));
 }

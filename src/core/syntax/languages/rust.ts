@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import type { Found, Import, Language } from "../model.ts";
+import type { Found, Imported, Language } from "../model.ts";
 
 function implemented(node: SgNode): Found {
   const type = node.field("type");
@@ -7,8 +7,8 @@ function implemented(node: SgNode): Found {
 }
 
 /** Flattens `use a::{b, c::{d as e, *}}`. */
-function used(text: string): Omit<Import, "line">[] {
-  const found: Omit<Import, "line">[] = [];
+function used(text: string): Imported[] {
+  const found: Imported[] = [];
   const open: string[] = [];
   const tree = text.replace(/\/\/.*/g, "").replace(/^.*?\buse\b/s, "");
   for (const [token, path = "", brace, alias] of tree.matchAll(/\}|\{|([\w:*]+)(?:(\{)|\s+as\s+(\w+))?/g)) {

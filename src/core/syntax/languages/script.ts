@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import type { Found, Import, Language } from "../model.ts";
+import type { Found, Imported, Language } from "../model.ts";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
 const HOLDS_FUNCTION = { has: { field: "value", any: FUNCTIONS.map((kind) => ({ kind })) } };
@@ -24,9 +24,9 @@ function assigned(node: SgNode): Found {
   return { kind: "function", names: [name], owner: isOwned ? owner : undefined };
 }
 
-function bindings(clause: string, module: string, whole: string | undefined): Omit<Import, "line">[] {
+function bindings(clause: string, module: string, whole: string | undefined): Imported[] {
   const [, outside = "", inside = ""] = /^([^{]*)(?:\{([^}]*))?/.exec(clause.replace(/\/\/.*|\/\*.*?\*\//g, "")) ?? [];
-  const found: Omit<Import, "line">[] = [];
+  const found: Imported[] = [];
   for (const [, star, alias] of outside.matchAll(/(\*)(?:\s*as\s+([\w$]+))?/g)) {
     found.push(alias ? { module, alias } : { module, name: star });
   }
@@ -38,7 +38,7 @@ function bindings(clause: string, module: string, whole: string | undefined): Om
   return found.length > 0 ? found : [{ module }];
 }
 
-function imported(text: string): Omit<Import, "line">[] {
+function imported(text: string): Imported[] {
   const [, clause = "", module] = /^(?:import|export)([^"']*?)(?:\bfrom\s*|=\s*require\()?["']([^"']*)/.exec(text) ?? [];
   return module ? bindings(clause, module, "default") : [];
 }

@@ -4,10 +4,13 @@ import * as v from "valibot";
 import { EXIT, usageFailure } from "../../../core/base/failure.ts";
 import { writeAtomically } from "../../../core/base/files.ts";
 import { sizeOf } from "../../../core/base/stat.ts";
+import type { Context } from "../../../core/operation/context.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
 import { oneLine } from "../../../core/operation/schemas.ts";
 import { redactedData, refuseSecrets } from "../../../core/secrets/redaction.ts";
-import { noteWritten } from "../checks/workspace.ts";
+import { hasStructure, impactOn } from "../../knowledge/index.ts";
+import { Evidence } from "../checks/standing.ts";
+import { noteWritten, Workspace } from "../checks/workspace.ts";
 import { asHtml, asMarkdown, asText } from "./formats.ts";
 import { outlineOf } from "./outline.ts";
 import { asSarif } from "./sarif.ts";
@@ -52,6 +55,17 @@ function gatesIn(lists: string[]): Gate[] {
   return [...new Set(names.flatMap((name) => GATE_SETS[name] ?? (name as Gate)))];
 }
 
+const IMPACT_SHOWN = 30;
+
+/** Nothing is read for it unless that is cheap, so a fresh clone in CI pays nothing. */
+async function withImpact(base: string | undefined, context: Context): Promise<Xray> {
+  if (!context.project.commonDir || !(await hasStructure(context.project))) return xray(base, context);
+  const workspace = await Workspace.of(context);
+  const result = await xray(base, context, new Evidence(workspace, context));
+  const changes = workspace.tree.changedSince({ head: result.base.commit, dirty: {} });
+  return { ...result, impact: await impactOn(context, workspace.tree.files, { changes }, IMPACT_SHOWN) };
+}
+
 export const report = defineOperation({
   name: "report",
   summary:
@@ -77,7 +91,7 @@ export const report = defineOperation({
   async run({ base, output, fail_on, format = BY_ENDING[output?.split(".").at(-1)?.toLowerCase() ?? ""] }, context) {
     const gates = gatesIn(fail_on);
     refuseSecrets({ output });
-    const result = redactedData(await xray(base, context));
+    const result = redactedData(await withImpact(base, context));
     const isShallow = sizeOf(`${context.project.commonDir}/shallow`) > 0 && result.base.commit === result.head;
     if (gates.length > 0 && !base && (result.base.ref === "HEAD" || isShallow))
       throw usageFailure(

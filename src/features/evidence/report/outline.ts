@@ -96,6 +96,23 @@ function failureRows({ checks }: Xray): Cell[][] {
   ]);
 }
 
+function impactRows({ impact }: Xray): Cell[][] {
+  if (!impact) return [];
+  const { removed, dependents, tests, totals, partial } = impact;
+  const row = (how: string, { path, line, by_name }: { path: string; line: number; by_name: boolean }, on: string): Cell[] => [
+    by_name ? `${how}, by name alone` : how,
+    { code: `${path}:${line}` },
+    { code: on },
+  ];
+  const isCut = partial || totals.dependents > dependents.length || totals.tests > tests.length;
+  return [
+    ...removed.flatMap(({ name, uses }) => uses.map((use) => row("removed", use, name))),
+    ...dependents.map((use) => row("uses", use, use.of)),
+    ...tests.map((test) => row("tests", test, test.through.join(" > "))),
+    ...(isCut ? [["more", { code: "rutter structure --base REF" }, ""]] : []),
+  ];
+}
+
 /** The rows of those that need a look, and the files that no such row names. */
 function sorted(report: Xray): { rows: Cell[][]; rest: ReportedFile[] } {
   const rows: Cell[][] = [];
@@ -162,6 +179,7 @@ export function outlineOf(report: Xray): Outline {
         checks.length > ALIKE_SHOWN && checks.every(({ outcome }) => outcome === "passed"),
       ),
       ...table("Claims", ["State", "Claim", "Intent"], claimRows),
+      ...table("What depends on the change", ["How", "Where", "On"], impactRows(report), true),
       ...table(restTitle, ["State", "File", "Change"], restRows, true),
       ...table(
         `${counted(prose.length, "file")} of prose, which no check reads`,

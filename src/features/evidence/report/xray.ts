@@ -8,6 +8,7 @@ import { PROJECT_CONFIG } from "../../../core/project/config-files.ts";
 import { git, gitLater, SLOW } from "../../../core/project/git.ts";
 import { forkPoint } from "../../../core/project/revisions.ts";
 import type { FileChange } from "../../../core/worktree/change.ts";
+import type { Impact } from "../../knowledge/index.ts";
 import { adHocTargets, type Witness } from "../checks/ad-hoc.ts";
 import { WHOLE_TREE } from "../checks/inputs.ts";
 import { filesReadBy, isProse } from "../checks/readers.ts";
@@ -48,6 +49,8 @@ export interface Xray {
   claims: (Assessment & { intent: string | null })[];
   denials: { rule: string; count: number }[];
   ledger_damage: string | null;
+  /** Only in `rutter report`, and only once the project's words are stored. */
+  impact?: Impact;
 }
 
 const BASES = [

@@ -1,0 +1,48 @@
+import { lastUpTo } from "../../../core/syntax/references.ts";
+import type { Source } from "./codebase.ts";
+
+/** How a file's brackets nest. Its comments and strings are blank, so all of them count. */
+class Brackets {
+  private readonly opens: number[] = [];
+  private readonly closes = new Map<number, number>();
+  private readonly parents = new Map<number, number>();
+
+  constructor(private readonly code: string) {
+    const open: number[] = [];
+    for (let at = 0; at < code.length; at++) {
+      const unit = code[at];
+      if (unit === "(" || unit === "[" || unit === "{") {
+        this.parents.set(at, open.at(-1) ?? -1);
+        this.opens.push(at);
+        open.push(at);
+      } else if (unit === ")" || unit === "]" || unit === "}") this.closes.set(open.pop() ?? -2, at);
+    }
+  }
+
+  /** The end of the file for a bracket that never closes, and for -1. */
+  closeOf(open: number): number {
+    return this.closes.get(open) ?? this.code.length;
+  }
+
+  /** Where the innermost bracket around an offset opens, or -1. */
+  around(at: number): number {
+    let open = this.opens[lastUpTo(this.opens.length, (index) => this.opens[index] as number, at - 1)] ?? -1;
+    while (open >= 0 && this.closeOf(open) < at) open = this.parents.get(open) as number;
+    return open;
+  }
+}
+
+const known = new WeakMap<Source, Brackets>();
+
+export const bracketsOf = (file: Source): Brackets => known.getOrInsertComputed(file, () => new Brackets(file.code));
+
+/** The code on either side of an offset, as far as a pattern may need to see. */
+export const before = ({ code }: Source, at: number, length = 120): string => code.slice(Math.max(0, at - length), at);
+export const after = ({ code }: Source, at: number, length = 300): string => code.slice(at, at + length);
+
+/** The last character before an offset that is not white space. */
+export function previous({ code }: Source, at: number): string {
+  let end = at;
+  while (end > 0 && code.charCodeAt(end - 1) <= 32) end--;
+  return code.charAt(end - 1);
+}

@@ -1,0 +1,160 @@
+// The edges between definitions, worked out from the files that hold a name.
+import { parserFor } from "../../../core/syntax/languages/index.ts";
+import { type Definition, isRoutine, type Reference } from "../../../core/syntax/model.ts";
+import { folderOf } from "../../../core/worktree/listing.ts";
+import { isTest } from "../formats/kinds.ts";
+import { definedIn, mayDefine, standingOf, wordOf } from "./by-name.ts";
+import { type Codebase, nearestFirst, type Source, type Target } from "./codebase.ts";
+import { Resolver } from "./resolver.ts";
+
+/** The characters that one answer may parse, which is a second or two. */
+export const BUDGET = 8_000_000;
+/** A use that is matched by name counts for this many of the likeliest definitions. */
+const LIKELIEST = 3;
+
+export interface Use {
+  file: Source;
+  reference: Reference;
+  isByName: boolean;
+}
+
+/** The name, then its owners from the innermost. */
+export const partsOf = (name: string): [string, ...string[]] =>
+  name.replace(/\(\)$/, "").split(/\.|::|->|\\|(?<=\w)#/).reverse() as [string];
+
+export const isImport = ({ file, reference: { at } }: Use): boolean =>
+  file.imports.some(({ start, end }) => start <= at && at < end);
+
+const isSame = (a: Target, b: Target): boolean => a.definition === b.definition;
+
+/** The function, type or top-level value that a use belongs to. */
+export function userOf({ within }: Reference): Definition | undefined {
+  let user = within;
+  while (user && (user.isLocal || user.kind === "field")) user = user.parent;
+  return user?.kind === "module" || user?.kind === "extension" ? undefined : user;
+}
+
+export class Graph {
+  readonly resolver: Resolver;
+  /** Files that may hold more, and were left when the budget ran out. */
+  readonly unread = new Set<string>();
+
+  constructor(
+    readonly code: Codebase,
+    private readonly budget = BUDGET,
+  ) {
+    this.resolver = new Resolver(code);
+  }
+
+  get isSpent(): boolean {
+    return this.code.spent > this.budget;
+  }
+
+  /** For the next part of an answer, which the last must not starve. */
+  renewBudget(): void {
+    this.code.spent = 0;
+  }
+
+  *sources(paths: string[], word: string): Generator<Source> {
+    for (const path of paths) {
+      if (this.isSpent && !this.code.isParsed(path)) this.unread.add(path);
+      else {
+        const file = this.code.text(path)?.includes(word) ? this.code.source(path) : undefined;
+        if (file) yield file;
+      }
+    }
+  }
+
+  /** The definitions of `name` or `Owner.name`, the likeliest first. A module's name serves as an owner. */
+  named(query: string): Target[] {
+    const [name, owner] = partsOf(query);
+    const word = wordOf(name);
+    if (!word) return [];
+    const holders = this.code.holding(word);
+    const owners = new Set(owner ? this.code.holding(owner) : []);
+    const isOfOwner = (path: string): boolean => owners.has(path) || path.split(/[/.]/).includes(owner ?? "");
+    const paths = holders.filter((path) => !owner || isOfOwner(path));
+    const likely = paths.values().filter((path) => this.isSpent || mayDefine(this.code, path, word));
+    const all = [...this.sources([...likely].sort((a, b) => Number(isTest(a)) - Number(isTest(b))), word)].flatMap((file) => definedIn(file, name));
+    const owned = all.filter(({ definition }) => definition.owner === owner);
+    const found = !owner ? all : owned.length > 0 ? owned : all.filter(({ file, definition }) => !definition.owner && file.path.split(/[/.]/).includes(owner));
+    const scoreOf = (target: Target): number => {
+      const { file, definition } = target;
+      const ofOwner = definition.owner ? new Set(this.code.holding(definition.owner)) : undefined;
+      const reach = holders.filter((path) => (ofOwner ? ofOwner.has(path) : definition.isExported || folderOf(path) === folderOf(file.path)));
+      return (
+        Math.log1p(reach.length) + 2 * standingOf(target) + Number(definition.isExported) + Number(definition.name === name) -
+        3 * Number(isTest(file.path)) - 2 * Number(definition.kind === "field") - 2 * Number(/(?:^|\/)(?:vendor|third_party|examples?|bench\w*)\//.test(file.path))
+      );
+    };
+    return found.map((target) => ({ target, score: scoreOf(target) })).sort((a, b) => b.score - a.score).map(({ target }) => target);
+  }
+
+  /** The files that can name a definition, the nearest first. */
+  private reach({ file, definition }: Target, word: string): string[] {
+    const { family } = file.language;
+    if (definition.isLocal && !definition.owner) return [file.path];
+    const isSeen = (path: string): boolean =>
+      parserFor(path)?.family === family && (family !== "go" || definition.isExported || folderOf(path) === folderOf(file.path));
+    return nearestFirst(this.code.holding(word).filter(isSeen), file.path);
+  }
+
+  /** Each name by which a file may know the definition. Renaming it in an export gives it a new name everywhere. */
+  private *namesFor(target: Target): Generator<[Source, string]> {
+    const { file: home, definition } = target;
+    const words = new Set([wordOf(definition.name)]);
+    const isDefault = !definition.owner && home.language.family === "script" && /export default|module\.exports =/.test(home.code);
+    const seen = new Set<string>();
+    for (const word of words) {
+      const stem = /([^/.]+)(?:\/index)?\.\w+$/.exec(home.path)?.[1] ?? "";
+      const importers = isDefault && words.size === 1 ? this.sources(this.reach(target, stem), stem) : [];
+      for (const file of [...this.sources(this.reach(target, word), word), ...importers]) {
+        const renamed = file.imports.filter(
+          (one) => one.name === word || (isDefault && (one.name ?? "default") === "default" && this.resolver.filesImported(file, one).includes(home.path)),
+        );
+        for (const name of [word, ...renamed.flatMap(({ alias }) => alias ?? [])]) {
+          if (seen.size < seen.add(`${file.path} ${name}`).size) yield [file, name];
+        }
+        if (definition.owner || file.language.family !== "script") continue;
+        for (const [list] of file.code.matchAll(/\bexport (?:type )?\{[^}]*/g)) {
+          for (const [, name, alias = ""] of list.matchAll(/([\w$]+) as ([\w$]+)/g)) if (name === word && alias !== "default") words.add(alias);
+        }
+      }
+    }
+  }
+
+  /** A call through an interface or a base class may reach a method, and counts as matched by name. */
+  usesOf(target: Target): Use[] {
+    const { definition } = target;
+    const overridden = definition.kind === "method" ? this.resolver.overridden(target) : [];
+    const mayDispatch = (other: Target): boolean =>
+      overridden.some((one) => isSame(one, other)) ||
+      (definition.kind === "method" && definition.parent?.kind !== "interface" && other.definition.parent?.kind === "interface" && !["java", "csharp", "php"].includes(target.file.language.family));
+    const uses: Use[] = [];
+    for (const [file, name] of this.namesFor(target)) {
+      for (const reference of file.references.to(name)) {
+        const { targets, isByName } = this.resolver.resolve(file, reference);
+        const likely = isByName ? targets.slice(0, LIKELIEST) : targets;
+        if (likely.some((one) => isSame(one, target))) uses.push({ file, reference, isByName });
+        else if (reference.isCall && targets[0] && mayDispatch(targets[0])) uses.push({ file, reference, isByName: true });
+      }
+    }
+    return uses;
+  }
+
+  /** The project's definitions that this one calls, each once. */
+  callsOf({ file, definition }: Target): (Use & { target: Target })[] {
+    const calls = new Map<Definition, Use & { target: Target }>();
+    // Ruby needs no brackets for a call.
+    const isRuby = file.language.family === "ruby";
+    for (const reference of file.references.all(definition.nameAt, definition.end)) {
+      if (!reference.isCall && !isRuby) continue;
+      const { targets: [target], isByName } = this.resolver.resolve(file, reference);
+      if (!target || (!reference.isCall && !isRoutine(target.definition))) continue;
+      const isInside = target.file === file && target.definition.start >= definition.start && target.definition.end <= definition.end;
+      if (!isInside && calls.get(target.definition)?.isByName !== false) calls.set(target.definition, { file, reference, isByName, target });
+    }
+    return [...calls.values()];
+  }
+}
+
