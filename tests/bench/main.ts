@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [tasks] [knowledge] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [tasks] [knowledge] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -48,6 +48,7 @@ const PARTS = {
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
   history: () => transcripts && historyBench(transcripts, { repo, deja, only: values.sets }),
+  structure: async () => dataDir && (await import("./structure/main.ts")).structureBench(dataDir, values.sets),
   whole: wholeBench,
   fit: async () => (await import("./fit.ts")).printCalibrations(sets),
 };
@@ -59,7 +60,7 @@ if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Objec
 await primeModelCache();
 if (
   options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "tasks", "scale", "history"].includes(part))
+  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "tasks", "scale", "structure", "history"].includes(part))
 ) {
   await installZikaron();
   console.log(

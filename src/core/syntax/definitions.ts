@@ -65,9 +65,9 @@ export class DefinitionList {
     const name = this.text.slice(nameAt, end.index);
     if (found.kind === "scope" || name === "_" || !NAME.test(name)) return undefined;
     const parent = found.isHoisted ? around?.definition?.parent : around?.definition;
-    const isInBody = !found.isHoisted && (around?.isBody ?? false);
-    // The members of a type that has no name, such as a parameter's, belong to nothing.
-    if (found.kind === "field" && (isInBody || !parent || parent.kind === "value")) return undefined;
+    // The fields of a type that has no name, such as a parameter's, have no owner either.
+    const isLoose = found.kind === "field" && (!parent || parent.kind === "value");
+    const isInBody = isLoose || (!found.isHoisted && (around?.isBody ?? false));
     if (found.isHoisted && this.hoisted.size === this.hoisted.add(`${parent?.start} ${name}`).size) return undefined;
     let firstLine = range.start.line + 1;
     const isLed = !found.isHoisted && parent?.line !== firstLine;

@@ -109,7 +109,7 @@ export class References {
     while (within && within.end <= at) {
       const { parent, end } = within;
       // A field that a method sets has the class as its parent, but stands in the method.
-      const host = within.kind === "field" && definitions.findLast((one) => one.start < end && one.end > at);
+      const host = within.kind === "field" && !within.isLocal && definitions.findLast((one) => one.start < end && one.end > at);
       within = host || parent;
     }
     return within;

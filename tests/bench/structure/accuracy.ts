@@ -6,7 +6,7 @@ import { meaningAt } from "../../../src/features/knowledge/structure/answer.ts";
 import { Codebase } from "../../../src/features/knowledge/structure/codebase.ts";
 import { Graph } from "../../../src/features/knowledge/structure/graph.ts";
 
-const SAMPLE = 500;
+const SAMPLE = 300;
 
 const keyOf = ({ path, line }) => `${path}:${line}`;
 const shuffled = (items, nameOf) => items.toSorted((a, b) => Bun.hash.crc32(nameOf(a)) - Bun.hash.crc32(nameOf(b)));

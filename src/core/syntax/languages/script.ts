@@ -95,7 +95,7 @@ export const typescript: Language = {
   strings: ["string_fragment", "escape_sequence", "regex"],
   separators: ["?.", "!.", "."],
   keywords:
-    "abstract any as async await boolean break case catch class const continue declare default delete do else enum export extends false finally for from function if implements import in instanceof interface keyof let never new null number of private protected public readonly return satisfies static string super switch this throw true try type typeof undefined unknown var void while yield",
+    "abstract any as async await bigint boolean break case catch class const continue declare default delete do else enum export extends false finally for from function if implements import in instanceof interface keyof let never new null number object of private protected public readonly return satisfies static string super switch symbol this throw true try type typeof undefined unknown var void while yield",
   isExported: (head, name, parent) =>
     parent && parent.kind !== "module"
       ? parent.isExported && !/\b(?:private|protected)\b/.test(head) && !name.startsWith("#")

@@ -16,7 +16,7 @@ function outlineOf(lines: string[], all: Definition[]): Outline {
   const outline = { ...plainOutline(lines), definitions: new Map<number, string[]>() };
   const { headings, definitions } = outline;
   for (const one of all) {
-    if (one.kind === "extension") continue;
+    if (one.kind === "extension" || (one.kind === "field" && one.isLocal)) continue;
     definitions.getOrInsert(one.line - 1, []).push(one.name, ...(one.owner ? [fullName(one)] : []));
   }
   const open: Definition[] = [];

@@ -9,8 +9,6 @@ import { Resolver } from "./resolver.ts";
 
 /** The characters that one answer may parse, which is a second or two. */
 export const BUDGET = 8_000_000;
-/** A use that is matched by name counts for this many of the likeliest definitions. */
-const LIKELIEST = 3;
 
 export interface Use {
   file: Source;
@@ -134,8 +132,7 @@ export class Graph {
     for (const [file, name] of this.namesFor(target)) {
       for (const reference of file.references.to(name)) {
         const { targets, isByName } = this.resolver.resolve(file, reference);
-        const likely = isByName ? targets.slice(0, LIKELIEST) : targets;
-        if (likely.some((one) => isSame(one, target))) uses.push({ file, reference, isByName });
+        if (targets.some((one) => isSame(one, target))) uses.push({ file, reference, isByName });
         else if (reference.isCall && targets[0] && mayDispatch(targets[0])) uses.push({ file, reference, isByName: true });
       }
     }
@@ -145,10 +142,10 @@ export class Graph {
   /** The project's definitions that this one calls, each once. */
   callsOf({ file, definition }: Target): (Use & { target: Target })[] {
     const calls = new Map<Definition, Use & { target: Target }>();
-    // Ruby needs no brackets for a call.
+    // Ruby needs no brackets for a call, though a symbol is none.
     const isRuby = file.language.family === "ruby";
     for (const reference of file.references.all(definition.nameAt, definition.end)) {
-      if (!reference.isCall && !isRuby) continue;
+      if (!reference.isCall && (!isRuby || /^:\w|\w:$/.test(file.code.substr(reference.at - 1, reference.name.length + 2)))) continue;
       const { targets: [target], isByName } = this.resolver.resolve(file, reference);
       if (!target || (!reference.isCall && !isRoutine(target.definition))) continue;
       const isInside = target.file === file && target.definition.start >= definition.start && target.definition.end <= definition.end;

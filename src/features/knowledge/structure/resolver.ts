@@ -1,4 +1,5 @@
 // Says what a name means where it stands: by scope, by import, or by the type of what it is selected from.
+import { isAmong } from "../../../core/shell/table.ts";
 import { type Definition, isType, type Reference } from "../../../core/syntax/model.ts";
 import { folderOf } from "../../../core/worktree/listing.ts";
 import { after, before, bracketsOf, previous } from "./brackets.ts";
@@ -6,7 +7,7 @@ import { definedIn, definitionsNear, mayDefine, ranked, standingOf } from "./by-
 import type { Codebase, Source, Target } from "./codebase.ts";
 import { bindingOf } from "./locals.ts";
 import { Modules } from "./modules.ts";
-import { clueTo, cluesToBases, clueToVariable } from "./type-clues.ts";
+import { clueTo, clueToFirstParameter, cluesToBases, clueToVariable } from "./type-clues.ts";
 
 /** Definitions, a module's files, a local variable, or something of another project's. Undefined is not knowing. */
 type Meaning = { targets: Target[] } | { paths: string[] } | { file: Source; boundAt: number; name: string } | "foreign";
@@ -29,6 +30,9 @@ const CLOSED = ["script", "python", "go"];
 const some = (targets: Target[]): Meaning | undefined =>
   targets.length > 0 ? { targets: targets.toSorted((a, b) => standingOf(b) - standingOf(a)) } : undefined;
 
+const targetsOf = (meaning: Meaning | undefined): Target[] =>
+  typeof meaning === "object" && "targets" in meaning ? meaning.targets : [];
+
 const isTopLevel = ({ definition: { owner, isLocal, parent } }: Target): boolean =>
   !isLocal && (!owner || parent?.kind === "module");
 
@@ -42,6 +46,8 @@ function firstOf<Item, Result>(items: Iterable<Item>, find: (item: Item) => Resu
 
 export class Resolver {
   readonly modules: Modules;
+  /** Names that a change has removed, which are not to be taken for another project's. */
+  readonly wasDefined = new Set<string>();
   private readonly known = new Map<string, unknown>();
   private depth = 0;
 
@@ -51,13 +57,18 @@ export class Resolver {
 
   resolve(file: Source, use: Reference): Resolution {
     const meaning = this.meaningOf(file, use);
-    if (meaning) return { targets: typeof meaning === "object" && "targets" in meaning ? meaning.targets : [], isByName: false };
+    if (meaning) return { targets: targetsOf(meaning), isByName: false };
     const isKey = this.isKey(file, use);
-    const isClosed = CLOSED.includes(file.language.family);
-    const fits = ({ definition: { owner, isLocal }, file: { path } }: Target): boolean =>
-      (!isLocal || path === file.path) && (!isClosed || Boolean(owner) === (isKey || use.qualifier !== undefined));
-    const candidates = this.near(file, use.name).filter(fits);
     const imported = this.remember(`imports ${file.path}`, () => new Set(this.importedBy(file))) ?? new Set();
+    const fits = (target: Target): boolean => {
+      const { definition, file: { path } } = target;
+      if (definition.isLocal && path !== file.path) return false;
+      if (IMPLICIT_SELF.includes(file.language.family)) return true;
+      const isMember = definition.kind === "field" || definition.kind === "method" || !(definition.isLocal || isTopLevel(target));
+      // What is selected from may be a module in disguise.
+      return use.qualifier === undefined ? isMember === isKey : isMember || (imported.has(path) && !/\W/.test(use.qualifier) && file.language.family !== "go");
+    };
+    const candidates = this.near(file, use.name).filter(fits);
     return { targets: candidates.length > 1 ? ranked(candidates, file, use, imported) : candidates, isByName: true };
   }
 
@@ -73,8 +84,7 @@ export class Resolver {
   /** The same member in the types that its own type extends. */
   overridden({ file, definition }: Target): Target[] {
     const type = this.typeAround(file, definition);
-    const meaning = type && firstOf(this.basesOf(type), (base) => this.memberOf(base, definition.name));
-    return typeof meaning === "object" && "targets" in meaning ? meaning.targets : [];
+    return type ? this.basesOf(type).flatMap((base) => targetsOf(this.memberOf(base, definition.name))) : [];
   }
 
   /** A question that leads back to itself has no answer. */
@@ -98,7 +108,7 @@ export class Resolver {
     const rest = after(file, at + name.length, 3);
     if (qualifier !== undefined) return false;
     if (file.language.grammar === "tsx" && /^=[{"']/.test(rest)) return true;
-    if (!"{,(".includes(previous(file, at))) return false;
+    if (!"{,(".includes(previous(file, at)) || /\bcase [^:]*$/.test(before(file, at))) return false;
     const bracket = file.code[bracketsOf(file).around(at)];
     return file.language.family === "python" ? bracket === "(" && /^=[^=]/.test(rest) : bracket === "{" && /^\??:[^:=]/.test(rest);
   }
@@ -112,7 +122,7 @@ export class Resolver {
       for (const link of rest) {
         const member = holder && this.memberOf(holder, link.replace(/\W+$/, ""));
         // What a collection's own methods give back is not known.
-        holder = member === "foreign" && holder !== "foreign" ? undefined : member && (this.typeOf(member) ?? undefined);
+        holder = member === "foreign" && holder !== "foreign" ? undefined : member && this.typeOf(member);
       }
       return holder && this.memberOf(holder, use.name);
     });
@@ -128,8 +138,11 @@ export class Resolver {
   private keyAt(file: Source, use: Reference): Meaning | undefined {
     const { family } = file.language;
     if (family === "python") return "foreign";
-    if (family === "script") return undefined;
     const brackets = bracketsOf(file);
+    if (family === "script") {
+      const type = this.expectedAt(file, brackets.around(use.at));
+      return type && type !== "foreign" ? this.memberOf(type, use.name) : undefined;
+    }
     let open = brackets.around(use.at);
     // The elements of a Go slice or map leave out their type.
     const isElement = "{,:".includes(previous(file, open));
@@ -139,6 +152,24 @@ export class Resolver {
     if (map && !isElement) return this.bare(file, use.name, use);
     const type = name ? this.typeAt(file, open - left.length + left.lastIndexOf(name)) : undefined;
     return type && this.memberOf(type, use.name);
+  }
+
+  /** The type that an object literal is meant to have, by where it opens. */
+  private expectedAt(file: Source, open: number): Meaning | undefined {
+    const around = bracketsOf(file).around(open);
+    if (file.code[around] === "[" && "[,".includes(previous(file, open))) return this.expectedAt(file, around);
+    const left = before(file, open);
+    const useOf = (found: RegExpExecArray): Reference => file.references.at(open - left.length + found.index, found[0]);
+    const variable = /(?<=\b(?:const|let) )[\w$]+(?=: [^=\n]+= $)/.exec(left);
+    if (variable) return this.typeAt(file, clueToVariable(file, useOf(variable).at, variable[0]));
+    const within = /\breturn $/.test(left) && file.references.around(open);
+    if (within) return this.typeOf({ targets: [{ file, definition: within }] });
+    const key = /[\w$]+(?=: $|\.push\($)/.exec(left);
+    const named = key && this.meaningOf(file, useOf(key));
+    if (named) return this.typeOf(named);
+    const callee = /[\w$]+(?=\(\s*$)/.exec(left);
+    const [called] = targetsOf(callee ? this.meaningOf(file, useOf(callee)) : undefined);
+    return called && this.typeAt(called.file, clueToFirstParameter(called.file, called.definition));
   }
 
   private holderNamed(file: Source, link: string, use: Reference): Meaning | undefined {
@@ -161,9 +192,7 @@ export class Resolver {
       if (isType(one) || (one.kind === "module" && file.language.family === "ruby")) return { file, definition: one };
       const name = one.kind === "extension" ? one.name : one.owner !== one.parent?.name && one.owner;
       if (!name) continue;
-      const meaning = this.outer(file, name);
-      if (typeof meaning === "object" && "targets" in meaning) return meaning.targets[0];
-      return this.near(file, name).find(({ definition }) => isType(definition));
+      return targetsOf(this.outer(file, name))[0] ?? this.near(file, name).find(({ definition }) => isType(definition));
     }
     return undefined;
   }
@@ -171,7 +200,7 @@ export class Resolver {
   private bare(file: Source, name: string, { at, within, isCall }: Reference): Meaning | undefined {
     const { family } = file.language;
     const inner = definedIn(file, name).findLast(({ definition: { isLocal, kind, start, owner } }) => {
-      const brackets = isLocal && kind !== "method" && !owner ? bracketsOf(file) : undefined;
+      const brackets = isLocal && kind !== "method" && kind !== "field" && !owner ? bracketsOf(file) : undefined;
       const open = brackets?.around(start) ?? 0;
       return brackets && open < at && at < brackets.closeOf(open);
     });
@@ -179,6 +208,7 @@ export class Resolver {
     if (inner && (boundAt === undefined || boundAt < inner.definition.start)) return { targets: [inner] };
     const isTaken = boundAt !== undefined && file.imports.some(({ alias }) => alias === name) && /^[^;]*\b(?:import|require)\(/.test(after(file, boundAt));
     if (boundAt !== undefined && !isTaken) return { file, boundAt, name };
+    if (!isCall && isAmong(name, file.language.keywords)) return "foreign";
     for (let one = IMPLICIT_SELF.includes(family) ? within : undefined; one; one = one.parent) {
       const type = this.typeAround(file, one);
       const member = type && name !== type.definition.name ? this.memberOf({ targets: [type] }, name) : undefined;
@@ -204,12 +234,9 @@ export class Resolver {
       const found = this.definedAmong(beside, name) ?? (family === "script" ? undefined : this.starred(file, name));
       // A script that imports nothing shares its names with the others on a page.
       const isBuiltIn = family === "python" || (family === "script" && /\b(?:import|export|require)\b/.test(file.code));
-      return found ?? (isBuiltIn || (family !== "c" && this.near(file, name).length === 0 && !this.wasDefined.has(name)) ? "foreign" : undefined);
+      return found ?? (isBuiltIn || (this.near(file, name).length === 0 && !this.wasDefined.has(name)) ? "foreign" : undefined);
     });
   }
-
-  /** Names that a change has removed, which are not to be taken for another project's. */
-  readonly wasDefined = new Set<string>();
 
   /** In C, a program has one definition of each name that is not static. */
   private linked(file: Source, name: string): Meaning | undefined {

@@ -95,6 +95,11 @@ export const clueTo = (file: Source, definition: Definition): Clue =>
     ? clueToResult(file, definition)
     : clueToVariable(file, definition.nameAt, definition.name);
 
+export function clueToFirstParameter(file: Source, { nameAt }: Definition): Clue {
+  const lead = /^[^(;{]*\(\s*(?:\w+|\{[^}]*\})\??:/.exec(after(file, nameAt, 600))?.[0];
+  return lead ? typeFrom(file, nameAt + lead.length) : undefined;
+}
+
 /** The names of the types that a type extends, embeds or is made of. */
 export function cluesToBases(file: Source, { nameAt, name, end, kind }: Definition): number[] {
   const { family } = file.language;
