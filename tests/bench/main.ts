@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [moments] [guard] [scan] [evidence] [replay] [tasks] [knowledge] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -8,9 +8,11 @@ import { guardBench } from "./guard.ts";
 import { historyBench } from "./history.ts";
 import { hooksBench } from "./hooks.ts";
 import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
+import { lessonsBench } from "./lessons.ts";
 import { memoryMoments } from "./memory-moments.ts";
 import { memoryQuality } from "./memory-quality.ts";
 import { memorySpeed } from "./memory-speed.ts";
+import { silenceBench } from "./real-prompts.ts";
 import { replayBench } from "./replay.ts";
 import { scanBench } from "./scan.ts";
 import { memorySets } from "./sets.ts";
@@ -39,18 +41,23 @@ const PARTS = {
   hooks: () => hooksBench(sets, { ...options, dataDir, transcripts, repo, only: values.sets }),
   speed: memorySpeed,
   quality: memoryQuality,
+  silence: () => transcripts && silenceBench(sets, transcripts, values.sets),
   moments: memoryMoments,
   guard: () => guardBench({ ...options, dataDir, transcripts, only: values.sets }),
   scan: () => scanBench({ ...options, dataDir }),
   tasks: tasksBench,
   evidence: () => evidenceBench(options),
   replay: () => transcripts && replayBench(transcripts, values.sets),
+  lessons: () => transcripts && lessonsBench(transcripts, values.sets),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
   history: () => transcripts && historyBench(transcripts, { repo, deja, only: values.sets }),
   structure: async () => dataDir && (await import("./structure/main.ts")).structureBench(dataDir, values.sets),
   whole: wholeBench,
-  fit: async () => (await import("./fit.ts")).printCalibrations(sets),
+  async fit() {
+    await import("./native-paths.ts");
+    await (await import("./fit.ts")).printCalibrations(sets, { transcripts });
+  },
 };
 
 const chosen = positionals.length > 0 ? positionals : Object.keys(PARTS).filter((part) => part !== "fit");
@@ -58,10 +65,8 @@ const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) throw new Error(`"${unknown}" is no benchmark. Choose from: ${Object.keys(PARTS).join(", ")}.`);
 
 await primeModelCache();
-if (
-  options.withPeer &&
-  chosen.some((part) => !["fit", "moments", "scan", "evidence", "replay", "tasks", "scale", "structure", "history"].includes(part))
-) {
+const COMPARED_WITH_ZIKARON = ["hooks", "speed", "quality", "guard", "knowledge", "whole"];
+if (options.withPeer && chosen.some((part) => COMPARED_WITH_ZIKARON.includes(part))) {
   await installZikaron();
   console.log(
     "zikaron runs on the float weights of Rutter's model. Its own has twice the layers, and may rank better.",

@@ -1,10 +1,11 @@
 import * as v from "valibot";
 import { Failure, usageFailure } from "../../core/base/failure.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { defineOperation } from "../../core/operation/operation.ts";
+import { personalProject } from "../../core/project/personal.ts";
 import { fromRoot } from "./anchors/infer.ts";
 import { settleAnchors } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
+import { defineById, refuseAnchors } from "./personal.ts";
 import { grantReceipts, requireReceipt } from "./receipts.ts";
 import {
   ANCHOR_FIELDS,
@@ -62,7 +63,7 @@ function renderChange(changed: Changed): string {
 
 const isConflict = (changed: Changed): boolean => "conflict" in changed;
 
-export const amend = defineOperation({
+export const amend = defineById({
   name: "memory_amend",
   summary: "Replace the gist, content or anchors of a memory that you have fetched. Earlier versions are kept.",
   tier: "write",
@@ -87,6 +88,7 @@ export const amend = defineOperation({
   },
   run({ id, version, ...given }, context) {
     if (Object.keys(given).length === 0) throw usageFailure("Give a new gist, new content or new anchors.");
+    refuseAnchors(context, [...(given.files ?? []), ...(given.commands ?? [])]);
     const fields = { ...given, ...(given.files && { files: given.files.map((file) => fromRoot(context, file)) }) };
     return change({ id, version }, context, (current, view) => {
       if (substanceOf({ ...current, ...fields }) === substanceOf(current)) return current;
@@ -101,7 +103,13 @@ export const amend = defineOperation({
   fellShort: isConflict,
 });
 
-export const retire = defineOperation({
+function replacementIn(view: MemoryView, id: string): Memory {
+  if (view.find(id) || !personalProject()) return mustFind(view, id);
+  const which = view.context.project.isPersonal ? "personal memory" : "memory of this project";
+  throw new Failure("not_found", `No ${which} has the id ${id}, and only another ${which} can replace one.`);
+}
+
+export const retire = defineById({
   name: "memory_retire",
   summary: "Take a fetched memory out of use, with the reason, and the id of its replacement if it has one.",
   tier: "write",
@@ -117,7 +125,7 @@ export const retire = defineOperation({
   },
   run({ reason, superseded_by, ...target }, context) {
     return change(target, context, (current, view) => {
-      const replacement = superseded_by === undefined ? undefined : mustFind(view, superseded_by);
+      const replacement = superseded_by === undefined ? undefined : replacementIn(view, superseded_by);
       if (replacement?.state === "retired") {
         throw new Failure("bad_supersession", `${replacement.id} is retired, so it cannot replace anything.`);
       }

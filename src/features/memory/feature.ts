@@ -5,6 +5,7 @@ import { sizeOf } from "../../core/base/stat.ts";
 import { counted } from "../../core/base/words.ts";
 import type { Feature } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { orPersonal } from "../../core/operation/personal.ts";
 import { Config } from "../../core/project/config.ts";
 import { bestEffort } from "../../core/project/log.ts";
 import { isWithin } from "../../core/shell/paths.ts";
@@ -17,13 +18,16 @@ import { erase, unfinishedErasure } from "./erase.ts";
 import { phraseEraser } from "./erase-copies.ts";
 import { exportAll, exportLines } from "./export.ts";
 import { importAll } from "./import.ts";
-import { chooseOperation, INSIGHT } from "./insight.ts";
+import { INSIGHT } from "./insight.ts";
 import { mustFind } from "./lookup.ts";
 import { afterLoss, mendIndex } from "./mending.ts";
+import { chooseOperation } from "./moments/choose.ts";
+import { trapOf } from "./observed/lessons.ts";
+import { OBSERVED_FILE, openObservations } from "./observed/store.ts";
 import { writePolicy } from "./policy.ts";
 import { listPushes } from "./pushes.ts";
 import { fetch, history, list, search } from "./reads.ts";
-import { type Memory, STATES, TIERS } from "./record.ts";
+import { type Memory, OBSERVER, STATES, TIERS } from "./record.ts";
 import { remember, similar } from "./remember.ts";
 import { MEMORY_STORE } from "./schema.ts";
 import { MEMORY_SECTION } from "./settings.ts";
@@ -34,7 +38,10 @@ import { TENDING } from "./tending.ts";
 import { MemoryView, mayHaveMemories } from "./view.ts";
 
 /** What another feature may know of a memory. Its anchors include those that its text implies. */
-export type Lesson = Pick<Memory, "id" | "gist" | "content" | "files" | "commands">;
+export type Lesson = Pick<Memory, "id" | "gist" | "content" | "files" | "commands"> & {
+  /** Of one that is as it was observed: the command, if it is its spelling that fails. */
+  observed?: { fails?: string };
+};
 
 export function lessonOf(id: string, context: Context): Lesson {
   const view = new MemoryView(context);
@@ -42,6 +49,11 @@ export function lessonOf(id: string, context: Context): Lesson {
   const anchors = anchorsOf(view.store, view.holderOf(memory.id));
   const patterns = (isCommand: boolean): string[] =>
     anchors.filter(({ kind }) => (kind === "command") === isCommand).map(({ paths }) => paths.at(-1) as string);
+  if (memory.author === OBSERVER) {
+    const { trigger, remedy, last } = trapOf(memory.id, context) ?? {};
+    const isRespelled = remedy?.kind === "instead" && last?.blamed;
+    return { ...memory, observed: isRespelled ? { fails: trigger?.words.join(" ") } : {} };
+  }
   return {
     id: memory.id,
     gist: memory.gist,
@@ -73,7 +85,7 @@ export { amend, fetch, history, list, listPushes, retire, search, show };
 export const feature: Feature = {
   name: "memory",
   operations: [
-    remember,
+    orPersonal(remember, "Keep it for all your projects, in a store of your own"),
     search,
     fetch,
     amend,
@@ -81,8 +93,8 @@ export const feature: Feature = {
     list,
     history,
     erase,
-    exportAll,
-    importAll,
+    orPersonal(exportAll, "Your personal memories, which no other export holds"),
+    orPersonal(importAll, "Into your personal memories"),
     similar,
     chooseOperation,
     ...TENDING,
@@ -93,6 +105,7 @@ export const feature: Feature = {
   ],
   sections: [MEMORY_SECTION],
   store: { ...MEMORY_STORE, eraserOf: phraseEraser },
+  expendable: [{ file: OBSERVED_FILE, open: openObservations }],
   scratch: [{ folder: SPILL_FOLDER, days: 1 }],
   rebuild: async (context) => mendIndex(context),
   hasState: ({ stateDir }) => sizeOf(`${stateDir}/${MEMORY_STORE.database.file}`) > 0,

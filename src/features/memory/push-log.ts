@@ -11,6 +11,8 @@ const PUSH_LIMIT = 2000;
 export interface Cause {
   score?: number;
   evidence?: string;
+  /** Only of a match that may well be chance, so that a stronger one can show it again. */
+  weak_confidence?: number;
   /** An `anchorKey`. */
   anchor?: string;
   pinned?: boolean;

@@ -5,6 +5,7 @@ import { logFailure } from "../../core/project/log.ts";
 import { ensureState } from "../../core/project/state.ts";
 import { fromRoot } from "./anchors/infer.ts";
 import { settleAnchors } from "./anchors/table.ts";
+import { refuseAnchors } from "./personal.ts";
 import { recall } from "./recall.ts";
 import { grantReceipts } from "./receipts.ts";
 import {
@@ -65,7 +66,8 @@ export const remember = defineOperation({
   summary:
     "Record one lesson for later sessions. gist: a line of about 20 words, symptom or situation first, in words " +
     "that someone hitting it would use. content: cause, fix, exact commands and errors, and when it stops being true. " +
-    "For a decision, content is its rationale. It is shown to whoever touches the files (or globs) or commands.",
+    "For a decision, content is its rationale. It is shown to whoever touches the files (or globs) or commands. " +
+    "personal: about the user or their machine, for all their projects.",
   tier: "write",
   input: v.strictObject({
     gist: GistSchema,
@@ -85,6 +87,7 @@ export const remember = defineOperation({
     },
   },
   async run({ gist, content, kind = "lesson", files = [], commands = [] }, context) {
+    refuseAnchors(context, [...files, ...commands]);
     const anchors = { files: files.map((file) => fromRoot(context, file)), commands };
     const memory = firstVersion({ gist, content, kind, ...anchors, author: context.actor });
     ensureState(context.project);
@@ -95,10 +98,11 @@ export const remember = defineOperation({
     });
     settleAnchors(view);
     grantReceipts(context, [memory]);
-    return { id: memory.id, version: memory.version, near_duplicates: await adviceFor(memory, context) };
+    const personal = context.project.isPersonal;
+    return { id: memory.id, version: memory.version, personal, near_duplicates: await adviceFor(memory, context) };
   },
-  render({ id, version, near_duplicates }, context) {
-    const stored = `Remembered [${id}], version ${version}.`;
+  render({ id, version, personal, near_duplicates }, context) {
+    const stored = `Remembered [${id}]${personal ? " for all your projects" : ""}, version ${version}.`;
     if (near_duplicates.length === 0) return stored;
     return [
       `${stored} These say much the same:`,

@@ -14,8 +14,9 @@ import { staleIds } from "./anchors/stale.ts";
 import { settleAnchors } from "./anchors/table.ts";
 import { mustFind } from "./lookup.ts";
 import { listMarker, pinsLeftOut } from "./openers.ts";
+import { defineById, isPersonalId } from "./personal.ts";
 import { carryReceipt, grantReceipts, refuseOutdated } from "./receipts.ts";
-import { ID_HELP, IdSchema, type Memory, summaryOf } from "./record.ts";
+import { ID_HELP, IdSchema, type Memory, OBSERVER, summaryOf } from "./record.ts";
 import { renderConflict, renderDrifts, renderLine, stateOf } from "./render.ts";
 import { checkChain } from "./supersession.ts";
 import { pinItem } from "./team/notes.ts";
@@ -62,7 +63,7 @@ export const review = defineOperation({
   },
 });
 
-export const confirm = defineOperation({
+export const confirm = defineById({
   name: "memory_confirm",
   summary: "Clear a memory's stale mark, once you have checked that it still holds.",
   tier: "write",
@@ -72,20 +73,29 @@ export const confirm = defineOperation({
     const view = new MemoryView(context);
     const drifts = new Drifts(view);
     const memory = mustBeLive(mustFind(view, id));
+    const adopted = memory.author === OBSERVER && !memory.shared;
+    if (adopted) {
+      view.store.write(() => {
+        carryReceipt(context, memory, revise(view, mustFind(view, id), { author: context.actor }));
+        view.store.anchorAgain(memory.id, []);
+      });
+      settleAnchors(view);
+    }
     const cleared = drifts.of(memory);
     const note = view.note(memory.id);
     if (cleared.length > 0 && note) writeNote(view, { ...note, checked: blobsNow(view, memory) });
     // The file has no way to say that something is gone, so that is kept here, as all is for a private memory.
     if (cleared.length > 0) new Drifts(new MemoryView(context)).confirm(memory);
-    return { id: memory.id, cleared, shared: memory.shared };
+    return { id: memory.id, cleared, shared: memory.shared, ...(adopted && { adopted }) };
   },
-  render({ id, cleared, shared }) {
+  render({ id, cleared, shared, adopted }) {
+    if (adopted) return `Confirmed [${id}]. It is now shown before its command, and stays until you retire it.`;
     if (cleared.length === 0) return `[${id}] was not marked.`;
     return `Confirmed [${id}], though ${renderDrifts(cleared)}.${shared ? ` ${shared} records that: commit it for the team.` : ""}`;
   },
 });
 
-export const pin = defineOperation({
+export const pin = defineById({
   name: "memory_pin",
   summary: "Have a memory open every session, as far as there is room.",
   tier: "shell",
@@ -123,6 +133,8 @@ export const shareOne = defineOperation({
   input: v.strictObject({ id: IdSchema }),
   cli: BY_ID,
   run({ id }, context) {
+    if (context.project.isPersonal || isPersonalId(context, id))
+      throw new Failure("personal", `${id} is personal, and is never shared. Remember it again for this project.`);
     const view = new MemoryView(context);
     const found = mustFind(view, id);
     if (found.shared) return { id: found.id, path: found.shared, written: false };
@@ -150,7 +162,7 @@ export const shareOne = defineOperation({
 
 const VersionSchema = wholeNumber(1, Number.MAX_SAFE_INTEGER);
 
-export const restore = defineOperation({
+export const restore = defineById({
   name: "memory_restore",
   summary: "Make an earlier version of a memory its current one, as a new version.",
   tier: "shell",
@@ -186,7 +198,12 @@ export const restore = defineOperation({
         );
       }
       checkChain(view.store, { ...current, superseded_by: wanted.superseded_by });
-      const change = { ...wanted, pinned: current.pinned, author: context.actor, updated_at: new Date().toISOString() };
+      const change = {
+        ...wanted,
+        pinned: current.pinned,
+        author: context.actor,
+        updated_at: new Date().toISOString(),
+      };
       return { memory: revise(view, current, change), conflict: false };
     });
     grantReceipts(context, [memory]);

@@ -3,12 +3,14 @@ import { Failure, usageFailure } from "../../../core/base/failure.ts";
 import { wholeNumber } from "../../../core/base/issues.ts";
 import { ageOf, columns, counted, listed } from "../../../core/base/words.ts";
 import { storeHolds } from "../../../core/erase/durable.ts";
+import type { Context } from "../../../core/operation/context.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
+import { withPersonal } from "../../../core/operation/personal.ts";
 import { switchedOff } from "../../../core/operation/schemas.ts";
+import type { FailedTest } from "../../../core/runners/runner.ts";
 import { damagedWarning, reachText, summed } from "../../../core/store/backups/erasing.ts";
 import { Phrases, SHORTEST_IN_NAMES } from "../../../core/store/phrases.ts";
 import { failureLinesOf } from "../checks/wording.ts";
-import type { FailedTest } from "../runners/runner.ts";
 import { digestsOf, erasable, eraseTexts, renamed } from "./erase.ts";
 import { type Entry, KINDS, LEDGER_STORE, ledgerOf } from "./ledger.ts";
 import { type Group, RUNS_FOR_A_RATE, statsOf } from "./stats.ts";
@@ -177,9 +179,12 @@ const erase = defineOperation({
     const digests = digestsOf(entries.map(Number), context);
     const named = phrase ? renamed(db, phrase).map(({ seq }) => seq) : [];
     const others = (await context.inventory()).durable.filter(({ name }) => name !== LEDGER_STORE.name);
+    const holding = (owner: Context): string[] =>
+      others.flatMap((store) => (phrase && storeHolds(owner, store, phrase) ? store.nouns[1] : []));
+    const personal = (await withPersonal(context, holding)) ?? [];
     return {
       entries: [...new Set([...erasable(db, digests, phrase), ...named])].sort((a, b) => a - b),
-      stores: others.flatMap((store) => (phrase && storeHolds(context, store, phrase) ? store.nouns[1] : [])),
+      stores: [...holding(context), ...personal.map((things) => `personal ${things}`)],
       spares_names: text !== undefined && text.length < SHORTEST_IN_NAMES,
       erased: yes,
       ...(yes ? await eraseTexts(digests, phrase, context) : summed([])),
@@ -198,7 +203,7 @@ const erase = defineOperation({
     if (!erased)
       return `With --yes, this would erase ${places.join("; ") || "no entry here, only that text"}, and its copies in logs and backups.${names}${damagedWarning(project)}`;
     if (places.length + reach.backups === 0)
-      return `No store has such a text, and now no log has${reachText(reach)}${names}`;
+      return `No store has such a text, and now no log or history has${reachText(reach)}${names}`;
     return `Erased ${places.join("; ") || "that text"}${reachText(reach)}${names} Your own files, and reports, bundles and backups that you wrote elsewhere, may still hold it.`;
   },
   fellShort: ({ erased }) => !erased,
