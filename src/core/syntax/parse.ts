@@ -60,7 +60,15 @@ function read(text: string, language: Language, isWhole: boolean) {
     const span: Span = [range.start.index, range.end.index];
     const [reader, importer] = [readers[kind], language.imports[kind]];
     if (reader) list.add(node, range, reader);
-    else if (importer) imports.push(...importer(text.slice(...span)).map((one) => ({ ...one, line: range.start.line + 1, start: span[0], end: span[1] })));
+    else if (importer)
+      imports.push(
+        ...importer(text.slice(...span)).map((one) => ({
+          ...one,
+          line: range.start.line + 1,
+          start: span[0],
+          end: span[1],
+        })),
+      );
     else if (kind === "ERROR") errors.push(span);
     else {
       if (!decorators.includes(kind)) blanks.push(span);

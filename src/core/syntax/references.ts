@@ -45,7 +45,8 @@ export function qualifierAt(code: string, at: number, { separators }: Language):
       suffix = `${code[open] === "[" ? "[]" : "()"}${suffix}`;
       end = open;
     }
-    if (suffix && code[end - 1] === ">") end -= /<[^()=;]*>$/.exec(code.slice(Math.max(0, end - 80), end))?.[0].length ?? 0;
+    if (suffix && code[end - 1] === ">")
+      end -= /<[^()=;]*>$/.exec(code.slice(Math.max(0, end - 80), end))?.[0].length ?? 0;
     for (start = end; isWordAt(code, start - 1) || code[start - 1] === "#"; ) start--;
     if (start === end) break;
     links.unshift(code.slice(start, end) + suffix);
@@ -86,7 +87,12 @@ export class References {
       while (isWordAt(this.code, at)) at++;
       if (at === from || this.defined.has(from)) continue;
       const name = this.code.slice(from, at);
-      if (/^\d/.test(name) || (name === "$" && this.code[at] !== "(") || (keywords.has(name) && this.code[from - 1] !== ".")) continue;
+      if (
+        /^\d/.test(name) ||
+        (name === "$" && this.code[at] !== "(") ||
+        (keywords.has(name) && this.code[from - 1] !== ".")
+      )
+        continue;
       found.push(this.at(from, name));
     }
     return found;
@@ -109,7 +115,8 @@ export class References {
     while (within && within.end <= at) {
       const { parent, end } = within;
       // A field that a method sets has the class as its parent, but stands in the method.
-      const host = within.kind === "field" && !within.isLocal && definitions.findLast((one) => one.start < end && one.end > at);
+      const host =
+        within.kind === "field" && !within.isLocal && definitions.findLast((one) => one.start < end && one.end > at);
       within = host || parent;
     }
     return within;

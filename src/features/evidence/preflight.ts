@@ -128,7 +128,8 @@ export const preflight = defineOperation({
     const checks = checksFor(files, workspace.checks(), context.project.root).map((check) => evidence.of(check));
     const history = await historyOfPaths(context, isAsked, most ?? FROM_HISTORY);
     const { tree } = workspace;
-    const subject = given.length > 0 ? { paths: files } : { changes: tree.changedSince({ head: tree.head, dirty: {} }) };
+    const subject =
+      given.length > 0 ? { paths: files } : { changes: tree.changedSince({ head: tree.head, dirty: {} }) };
     const impact = await impactOn(context, tree.files, subject, limit);
     const paths = [...given, ...dirty];
     return { paths, failures: failures.take(limit).toArray(), memories, ...history, impact, checks };

@@ -28,7 +28,8 @@ function pathsOf(ts, root, files) {
     if (name) Object.assign(paths, { [name]: [source], [`${name}/*`]: [`${source}/*`] });
   }
   for (const file of files.filter((one) => /(?:^|\/)tsconfig\.json$/.test(one))) {
-    const { baseUrl = ".", paths: own = {} } = ts.readConfigFile(join(root, file), ts.sys.readFile).config?.compilerOptions ?? {};
+    const { baseUrl = ".", paths: own = {} } =
+      ts.readConfigFile(join(root, file), ts.sys.readFile).config?.compilerOptions ?? {};
     for (const [alias, places] of Object.entries(own))
       paths[alias] = [...(paths[alias] ?? []), ...places.map((place) => join(root, dirname(file), baseUrl, place))];
   }
@@ -39,16 +40,28 @@ export function typeScriptUses(root, files) {
   const ts = loadTypeScript();
   const own = files.filter((file) => /\.tsx?$/.test(file)).map((file) => join(root, file));
   const options = { target: "esnext", module: "preserve", jsx: "preserve", strict: true, types: [] };
-  const program = ts.createProgram(own, { ...ts.convertCompilerOptionsFromJson(options, root).options, paths: pathsOf(ts, root, files) });
+  const program = ts.createProgram(own, {
+    ...ts.convertCompilerOptionsFromJson(options, root).options,
+    paths: pathsOf(ts, root, files),
+  });
   const checker = program.getTypeChecker();
   const placeOf = (node) => {
     const file = node.getSourceFile();
     return { path: relative(root, file.fileName), line: file.getLineAndCharacterOfPosition(node.getStart()).line + 1 };
   };
-  const isOutside = (node) => !ts.findAncestor(node.parent, (above) => ts.isFunctionLike(above) || ts.isBlock(above) || ts.isIterationStatement(above, false));
+  const isOutside = (node) =>
+    !ts.findAncestor(
+      node.parent,
+      (above) => ts.isFunctionLike(above) || ts.isBlock(above) || ts.isIterationStatement(above, false),
+    );
   const isField = (node) => ts.isPropertySignature(node) || ts.isPropertyDeclaration(node) || ts.isEnumMember(node);
-  const KINDS = ["Function", "Class", "Interface", "TypeAlias", "Enum", "Variable", "Method"].map((kind) => ts[`is${kind}Declaration`]);
-  const counts = (node) => node.name && (isField(node) || ts.isMethodSignature(node) || ts.isAccessor(node) || KINDS.some((is) => is(node))) && isOutside(node);
+  const KINDS = ["Function", "Class", "Interface", "TypeAlias", "Enum", "Variable", "Method"].map(
+    (kind) => ts[`is${kind}Declaration`],
+  );
+  const counts = (node) =>
+    node.name &&
+    (isField(node) || ts.isMethodSignature(node) || ts.isAccessor(node) || KINDS.some((is) => is(node))) &&
+    isOutside(node);
   const uses = [];
   function symbolOf(node) {
     const { parent } = node;
@@ -61,9 +74,16 @@ export function typeScriptUses(root, files) {
   function visit(node) {
     ts.forEachChild(node, visit);
     if (!ts.isMemberName(node)) return;
-    const declared = (symbolOf(node)?.declarations ?? []).filter((one) => counts(one) && !placeOf(one).path.startsWith(".."));
+    const declared = (symbolOf(node)?.declarations ?? []).filter(
+      (one) => counts(one) && !placeOf(one).path.startsWith(".."),
+    );
     if (declared.length === 0 || declared.some(({ name }) => name === node)) return;
-    uses.push({ ...placeOf(node), name: node.text, isField: declared.every(isField), defined: declared.map(({ name }) => placeOf(name)) });
+    uses.push({
+      ...placeOf(node),
+      name: node.text,
+      isField: declared.every(isField),
+      defined: declared.map(({ name }) => placeOf(name)),
+    });
   }
   for (const file of own) visit(program.getSourceFile(file));
   return uses;

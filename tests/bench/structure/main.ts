@@ -13,7 +13,9 @@ export async function structureBench(dataDir, only) {
     const graph = await graphOf(root);
     const paths = [...graph.code.paths];
     speeds[name] = parserSpeed(graph.code);
-    const truth = paths.includes("go.mod") ? goUses(root) : paths.some((path) => path.endsWith(".ts")) && typeScriptUses(root, paths);
+    const truth = paths.includes("go.mod")
+      ? goUses(root)
+      : paths.some((path) => path.endsWith(".ts")) && typeScriptUses(root, paths);
     if (!truth) continue;
     accuracy[name] = accuracyOf(graph, truth, false);
     accuracy[`${name}, fields`] = accuracyOf(graph, truth, true);

@@ -38,7 +38,9 @@ export const c: Language = {
     function_definition: (node) => {
       const { name, owner, isFunction } = declared(node.field("declarator"));
       if (isFunction) return { kind: "function", names: [name], owner };
-      return /^(?:class|struct)_/.test(String(node.field("type")?.kind())) ? { kind: "class", names: [name] } : undefined;
+      return /^(?:class|struct)_/.test(String(node.field("type")?.kind()))
+        ? { kind: "class", names: [name] }
+        : undefined;
     },
     declaration: declaring("value", "declaration"),
     field_declaration: declaring("field", "declaration"),

@@ -16,7 +16,9 @@ const listed = (text: string): { name: string; alias: string | undefined }[] =>
 
 function importedFrom(text: string): Imported[] {
   const [, module = "", names = ""] = /^from\s*(\S+)\s+import\b(.*)/s.exec(text) ?? [];
-  return listed(names).map(({ name, alias }) => (name === "*" ? { module, name } : { module, name, alias: alias ?? name }));
+  return listed(names).map(({ name, alias }) =>
+    name === "*" ? { module, name } : { module, name, alias: alias ?? name },
+  );
 }
 
 export const python: Language = {
@@ -24,7 +26,8 @@ export const python: Language = {
   grammar: "python",
   definitions: { function_definition: "function", class_definition: "class", assignment: assigned },
   imports: {
-    import_statement: (text) => listed(text.slice(6)).map(({ name, alias }) => ({ module: name, alias: alias ?? name })),
+    import_statement: (text) =>
+      listed(text.slice(6)).map(({ name, alias }) => ({ module: name, alias: alias ?? name })),
     import_from_statement: importedFrom,
   },
   comments: ["comment"],

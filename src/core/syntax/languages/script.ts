@@ -18,7 +18,10 @@ function variable(node: SgNode, isLocal: boolean, otherwise: "value" | "field"):
 /** `exports.name = …` and `Type.prototype.name = …`. */
 function assigned(node: SgNode): Found {
   const left = node.field("left");
-  const owner = left?.field("object")?.text().replace(/\.prototype$/, "");
+  const owner = left
+    ?.field("object")
+    ?.text()
+    .replace(/\.prototype$/, "");
   const isOwned = owner !== undefined && /^(?!exports$|module$|this$)[\w$]+$/.test(owner);
   const name = left?.text() === "module.exports" ? node.field("right")?.field("name") : left?.field("property");
   return { kind: "function", names: [name], owner: isOwned ? owner : undefined };
@@ -39,7 +42,8 @@ function bindings(clause: string, module: string, whole: string | undefined): Im
 }
 
 function imported(text: string): Imported[] {
-  const [, clause = "", module] = /^(?:import|export)([^"']*?)(?:\bfrom\s*|=\s*require\()?["']([^"']*)/.exec(text) ?? [];
+  const [, clause = "", module] =
+    /^(?:import|export)([^"']*?)(?:\bfrom\s*|=\s*require\()?["']([^"']*)/.exec(text) ?? [];
   return module ? bindings(clause, module, "default") : [];
 }
 

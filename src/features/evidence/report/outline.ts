@@ -99,11 +99,11 @@ function failureRows({ checks }: Xray): Cell[][] {
 function impactRows({ impact }: Xray): Cell[][] {
   if (!impact) return [];
   const { removed, dependents, tests, totals, partial } = impact;
-  const row = (how: string, { path, line, by_name }: { path: string; line: number; by_name: boolean }, on: string): Cell[] => [
-    by_name ? `${how}, by name alone` : how,
-    { code: `${path}:${line}` },
-    { code: on },
-  ];
+  const row = (
+    how: string,
+    { path, line, by_name }: { path: string; line: number; by_name: boolean },
+    on: string,
+  ): Cell[] => [by_name ? `${how}, by name alone` : how, { code: `${path}:${line}` }, { code: on }];
   const isCut = partial || totals.dependents > dependents.length || totals.tests > tests.length;
   return [
     ...removed.flatMap(({ name, uses }) => uses.map((use) => row("removed", use, name))),

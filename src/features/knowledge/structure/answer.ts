@@ -83,7 +83,12 @@ function definitionsNamed(graph: Graph, name: string): Target[] {
 }
 
 /** What a name means in a file, at the line that is nearest to the one given. */
-export function meaningAt(graph: Graph, name: string, path: string, line: number): { targets: Target[]; isByName: boolean } {
+export function meaningAt(
+  graph: Graph,
+  name: string,
+  path: string,
+  line: number,
+): { targets: Target[]; isByName: boolean } {
   const file = graph.code.source(path);
   const [last, owner] = partsOf(name);
   const own = definedIn(file, last).filter(({ definition }) => !owner || definition.owner === owner);
@@ -139,21 +144,40 @@ function aboutFile(graph: Graph, path: string, limit: number): AboutFile {
   const file = graph.code.source(path);
   if (!file) {
     const text = languageOf(path) && graph.code.text(path);
-    if (text === undefined) throw new Failure("not_source", `${path} is not source code, or is secret, a link or over 4 MB.`);
+    if (text === undefined)
+      throw new Failure("not_source", `${path} is not source code, or is secret, a link or over 4 MB.`);
     const lines = shapeOutline(mask(text).split("\n")).definitions ?? [];
     const outline = [...lines].map(([at, names]) => ({ name: names.at(-1) as string, line: at + 1, depth: 0 }));
     graph.code.unparsed.delete(path);
-    return { kind: "file", path, parsed: false, outline, imports: [], imported_by: [], totals: { imports: 0, imported_by: 0 } };
+    return {
+      kind: "file",
+      path,
+      parsed: false,
+      outline,
+      imports: [],
+      imported_by: [],
+      totals: { imports: 0, imported_by: 0 },
+    };
   }
   const depthOf = ({ parent }: Target["definition"]): number => (parent ? 1 + depthOf(parent) : 0);
   const outline = file.definitions
     .filter(({ isLocal }) => !isLocal)
     .map((definition) => ({ ...definedOf({ file, definition }), path: undefined, depth: depthOf(definition) }));
   // Go imports a folder.
-  const imported = graph.resolver.importedBy(file).map((one) => (one.endsWith(".go") ? `${folderOf(one) || "."}/` : one));
+  const imported = graph.resolver
+    .importedBy(file)
+    .map((one) => (one.endsWith(".go") ? `${folderOf(one) || "."}/` : one));
   const [imports, importers] = [[...new Set(imported)], importersOf(graph, path)];
   const totals = { imports: imports.length, imported_by: importers.length };
-  return { kind: "file", path, parsed: true, outline, imports: imports.slice(0, limit), imported_by: importers.slice(0, limit), totals };
+  return {
+    kind: "file",
+    path,
+    parsed: true,
+    outline,
+    imports: imports.slice(0, limit),
+    imported_by: importers.slice(0, limit),
+    totals,
+  };
 }
 
 interface End {
@@ -167,7 +191,10 @@ function wayByUses(graph: Graph, from: End, to: End): Way["steps"] | undefined {
   const isStart = (use: Use): boolean =>
     from.targets.length === 0
       ? from.paths.includes(use.file.path) && !isImport(use)
-      : from.targets.some(({ file, definition: { start, end } }) => file === use.file && start <= use.reference.at && use.reference.at < end);
+      : from.targets.some(
+          ({ file, definition: { start, end } }) =>
+            file === use.file && start <= use.reference.at && use.reference.at < end,
+        );
   const whole = (): Target[] =>
     [...graph.sources(to.paths, "")].flatMap((file) => file.definitions.map((definition) => ({ file, definition })));
   const steps = wayOfUses(graph, isStart, to.targets.length > 0 ? to.targets : whole());
@@ -186,9 +213,13 @@ const wayByImports = (graph: Graph, from: End, to: End): Way["steps"] | undefine
 
 /** Names are joined by uses if they can be, and files by imports. Either may lead to the other. */
 function wayBetween(graph: Graph, one: End, other: End): Way {
-  const kinds = one.targets.length + other.targets.length > 0 ? (["uses", "imports"] as const) : (["imports", "uses"] as const);
+  const kinds =
+    one.targets.length + other.targets.length > 0 ? (["uses", "imports"] as const) : (["imports", "uses"] as const);
   for (const by of kinds) {
-    for (const [from, to] of [[one, other], [other, one]] as const) {
+    for (const [from, to] of [
+      [one, other],
+      [other, one],
+    ] as const) {
       graph.renewBudget();
       const steps = (by === "uses" ? wayByUses : wayByImports)(graph, from, to);
       if (steps) return { kind: "way", from: from.name, to: to.name, by, steps };

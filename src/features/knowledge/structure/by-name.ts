@@ -54,10 +54,12 @@ export const standingOf = ({ definition: { kind, name, owner, isLocal } }: Targe
   -Number(kind === "declaration") - Number(name === owner) - 2 * Number(isLocal);
 
 const members = new WeakMap<Source, Map<Definition | undefined, Definition[]>>();
-const membersIn = (file: Source) => members.getOrInsertComputed(file, () => Map.groupBy(file.definitions, ({ parent }) => parent));
+const membersIn = (file: Source) =>
+  members.getOrInsertComputed(file, () => Map.groupBy(file.definitions, ({ parent }) => parent));
 
 const words = new WeakMap<Source, Set<string>>();
-const wordsIn = (file: Source): Set<string> => words.getOrInsertComputed(file, () => new Set(file.code.match(/[\w$]+/g)));
+const wordsIn = (file: Source): Set<string> =>
+  words.getOrInsertComputed(file, () => new Set(file.code.match(/[\w$]+/g)));
 
 /** The likeliest first. `imported` are the files that this one imports. */
 export function ranked(candidates: Target[], file: Source, use: Reference, imported: Set<string>): Target[] {
@@ -67,7 +69,9 @@ export function ranked(candidates: Target[], file: Source, use: Reference, impor
   const scoreOf = (target: Target): number => {
     const { path } = target.file;
     const { owner = "", parent, kind, isLocal } = target.definition;
-    const siblings = parent ? (membersIn(target.file).get(parent) ?? []).filter(({ name }) => neighbours.has(name)).length : 0;
+    const siblings = parent
+      ? (membersIn(target.file).get(parent) ?? []).filter(({ name }) => neighbours.has(name)).length
+      : 0;
     const isInScope = isLocal && parent !== undefined && parent.start <= use.at && use.at < parent.end;
     return (
       9 * Number(isInScope) +
@@ -83,5 +87,7 @@ export function ranked(candidates: Target[], file: Source, use: Reference, impor
     );
   };
   const scored = candidates.map((target) => ({ target, score: scoreOf(target) })).sort((a, b) => b.score - a.score);
-  return scored.slice(0, LIKELIEST).flatMap(({ target, score }) => (score >= (scored[0]?.score ?? 0) - MARGIN ? target : []));
+  return scored
+    .slice(0, LIKELIEST)
+    .flatMap(({ target, score }) => (score >= (scored[0]?.score ?? 0) - MARGIN ? target : []));
 }

@@ -18,7 +18,10 @@ export interface Use {
 
 /** The name, then its owners from the innermost. */
 export const partsOf = (name: string): [string, ...string[]] =>
-  name.replace(/\(\)$/, "").split(/\.|::|->|\\|(?<=\w)#/).reverse() as [string];
+  name
+    .replace(/\(\)$/, "")
+    .split(/\.|::|->|\\|(?<=\w)#/)
+    .reverse() as [string];
 
 export const isImport = ({ file, reference: { at } }: Use): boolean =>
   file.imports.some(({ start, end }) => start <= at && at < end);
@@ -73,19 +76,38 @@ export class Graph {
     const isOfOwner = (path: string): boolean => owners.has(path) || path.split(/[/.]/).includes(owner ?? "");
     const paths = holders.filter((path) => !owner || isOfOwner(path));
     const likely = paths.values().filter((path) => this.isSpent || mayDefine(this.code, path, word));
-    const all = [...this.sources([...likely].sort((a, b) => Number(isTest(a)) - Number(isTest(b))), word)].flatMap((file) => definedIn(file, name));
+    const all = [
+      ...this.sources(
+        [...likely].sort((a, b) => Number(isTest(a)) - Number(isTest(b))),
+        word,
+      ),
+    ].flatMap((file) => definedIn(file, name));
     const owned = all.filter(({ definition }) => definition.owner === owner);
-    const found = !owner ? all : owned.length > 0 ? owned : all.filter(({ file, definition }) => !definition.owner && file.path.split(/[/.]/).includes(owner));
+    const found = !owner
+      ? all
+      : owned.length > 0
+        ? owned
+        : all.filter(({ file, definition }) => !definition.owner && file.path.split(/[/.]/).includes(owner));
     const scoreOf = (target: Target): number => {
       const { file, definition } = target;
       const ofOwner = definition.owner ? new Set(this.code.holding(definition.owner)) : undefined;
-      const reach = holders.filter((path) => (ofOwner ? ofOwner.has(path) : definition.isExported || folderOf(path) === folderOf(file.path)));
+      const reach = holders.filter((path) =>
+        ofOwner ? ofOwner.has(path) : definition.isExported || folderOf(path) === folderOf(file.path),
+      );
       return (
-        Math.log1p(reach.length) + 2 * standingOf(target) + Number(definition.isExported) + Number(definition.name === name) -
-        3 * Number(isTest(file.path)) - 2 * Number(definition.kind === "field") - 2 * Number(/(?:^|\/)(?:vendor|third_party|examples?|bench\w*)\//.test(file.path))
+        Math.log1p(reach.length) +
+        2 * standingOf(target) +
+        Number(definition.isExported) +
+        Number(definition.name === name) -
+        3 * Number(isTest(file.path)) -
+        2 * Number(definition.kind === "field") -
+        2 * Number(/(?:^|\/)(?:vendor|third_party|examples?|bench\w*)\//.test(file.path))
       );
     };
-    return found.map((target) => ({ target, score: scoreOf(target) })).sort((a, b) => b.score - a.score).map(({ target }) => target);
+    return found
+      .map((target) => ({ target, score: scoreOf(target) }))
+      .sort((a, b) => b.score - a.score)
+      .map(({ target }) => target);
   }
 
   /** The files that can name a definition, the nearest first. */
@@ -93,7 +115,8 @@ export class Graph {
     const { family } = file.language;
     if (definition.isLocal && !definition.owner) return [file.path];
     const isSeen = (path: string): boolean =>
-      parserFor(path)?.family === family && (family !== "go" || definition.isExported || folderOf(path) === folderOf(file.path));
+      parserFor(path)?.family === family &&
+      (family !== "go" || definition.isExported || folderOf(path) === folderOf(file.path));
     return nearestFirst(this.code.holding(word).filter(isSeen), file.path);
   }
 
@@ -101,21 +124,27 @@ export class Graph {
   private *namesFor(target: Target): Generator<[Source, string]> {
     const { file: home, definition } = target;
     const words = new Set([wordOf(definition.name)]);
-    const isDefault = !definition.owner && home.language.family === "script" && /export default|module\.exports =/.test(home.code);
+    const isDefault =
+      !definition.owner && home.language.family === "script" && /export default|module\.exports =/.test(home.code);
     const seen = new Set<string>();
     for (const word of words) {
       const stem = /([^/.]+)(?:\/index)?\.\w+$/.exec(home.path)?.[1] ?? "";
       const importers = isDefault && words.size === 1 ? this.sources(this.reach(target, stem), stem) : [];
       for (const file of [...this.sources(this.reach(target, word), word), ...importers]) {
         const renamed = file.imports.filter(
-          (one) => one.name === word || (isDefault && (one.name ?? "default") === "default" && this.resolver.filesImported(file, one).includes(home.path)),
+          (one) =>
+            one.name === word ||
+            (isDefault &&
+              (one.name ?? "default") === "default" &&
+              this.resolver.filesImported(file, one).includes(home.path)),
         );
         for (const name of [word, ...renamed.flatMap(({ alias }) => alias ?? [])]) {
           if (seen.size < seen.add(`${file.path} ${name}`).size) yield [file, name];
         }
         if (definition.owner || file.language.family !== "script") continue;
         for (const [list] of file.code.matchAll(/\bexport (?:type )?\{[^}]*/g)) {
-          for (const [, name, alias = ""] of list.matchAll(/([\w$]+) as ([\w$]+)/g)) if (name === word && alias !== "default") words.add(alias);
+          for (const [, name, alias = ""] of list.matchAll(/([\w$]+) as ([\w$]+)/g))
+            if (name === word && alias !== "default") words.add(alias);
         }
       }
     }
@@ -127,13 +156,17 @@ export class Graph {
     const overridden = definition.kind === "method" ? this.resolver.overridden(target) : [];
     const mayDispatch = (other: Target): boolean =>
       overridden.some((one) => isSame(one, other)) ||
-      (definition.kind === "method" && definition.parent?.kind !== "interface" && other.definition.parent?.kind === "interface" && !["java", "csharp", "php"].includes(target.file.language.family));
+      (definition.kind === "method" &&
+        definition.parent?.kind !== "interface" &&
+        other.definition.parent?.kind === "interface" &&
+        !["java", "csharp", "php"].includes(target.file.language.family));
     const uses: Use[] = [];
     for (const [file, name] of this.namesFor(target)) {
       for (const reference of file.references.to(name)) {
         const { targets, isByName } = this.resolver.resolve(file, reference);
         if (targets.some((one) => isSame(one, target))) uses.push({ file, reference, isByName });
-        else if (reference.isCall && targets[0] && mayDispatch(targets[0])) uses.push({ file, reference, isByName: true });
+        else if (reference.isCall && targets[0] && mayDispatch(targets[0]))
+          uses.push({ file, reference, isByName: true });
       }
     }
     return uses;
@@ -145,13 +178,21 @@ export class Graph {
     // Ruby needs no brackets for a call, though a symbol is none.
     const isRuby = file.language.family === "ruby";
     for (const reference of file.references.all(definition.nameAt, definition.end)) {
-      if (!reference.isCall && (!isRuby || /^:\w|\w:$/.test(file.code.substr(reference.at - 1, reference.name.length + 2)))) continue;
-      const { targets: [target], isByName } = this.resolver.resolve(file, reference);
+      if (
+        !reference.isCall &&
+        (!isRuby || /^:\w|\w:$/.test(file.code.substr(reference.at - 1, reference.name.length + 2)))
+      )
+        continue;
+      const {
+        targets: [target],
+        isByName,
+      } = this.resolver.resolve(file, reference);
       if (!target || (!reference.isCall && !isRoutine(target.definition))) continue;
-      const isInside = target.file === file && target.definition.start >= definition.start && target.definition.end <= definition.end;
-      if (!isInside && calls.get(target.definition)?.isByName !== false) calls.set(target.definition, { file, reference, isByName, target });
+      const isInside =
+        target.file === file && target.definition.start >= definition.start && target.definition.end <= definition.end;
+      if (!isInside && calls.get(target.definition)?.isByName !== false)
+        calls.set(target.definition, { file, reference, isByName, target });
     }
     return [...calls.values()];
   }
 }
-

@@ -75,8 +75,13 @@ function differences(graph: Graph, changes: FileChange[]) {
     for (const [definition, own] of now) {
       if (file && !oldTexts.has(own)) changed.push({ file, definition, isNew: !oldNames.has(fullName(definition)) });
     }
-    const isGone = (one: Definition | undefined): boolean => one !== undefined && was.has(one) && !names.has(fullName(one));
-    removed.push(...was.keys().flatMap((definition) => (isGone(definition) && !isGone(definition.parent) ? [{ path, definition }] : [])));
+    const isGone = (one: Definition | undefined): boolean =>
+      one !== undefined && was.has(one) && !names.has(fullName(one));
+    removed.push(
+      ...was
+        .keys()
+        .flatMap((definition) => (isGone(definition) && !isGone(definition.parent) ? [{ path, definition }] : [])),
+    );
   }
   return { changed, removed };
 }
@@ -153,7 +158,9 @@ export function impactOf(graph: Graph, changes: FileChange[], limit: number): Im
 /** As if all that these files define were to change. */
 export function impactOfFiles(graph: Graph, paths: string[], limit: number): Impact {
   const targets = [...graph.sources(paths.filter(parserFor), "")].flatMap((file) =>
-    file.definitions.filter((one) => isOwnUnit(one) && one.kind !== "field").map((definition) => ({ file, definition })),
+    file.definitions
+      .filter((one) => isOwnUnit(one) && one.kind !== "field")
+      .map((definition) => ({ file, definition })),
   );
   return { changed: [], removed: [], ...reachOf(graph, targets, limit) };
 }

@@ -74,7 +74,8 @@ const python: Binder = (file, use) => {
 const rust: Binder = (file, use) => {
   const [left, rest] = [before(file, use.at, 40), after(file, use.at + use.name.length, 4)];
   if (!/^[a-z_]/.test(use.name) || /^(?:[(!]|::)/.test(rest)) return undefined;
-  if (/\b(?:let|for) (?:[\w:]*\((?:\w+, )*)?(?:ref |mut )*$|[(, ]\|&?(?:\w+, )*$/.test(left)) return blockEnd(file, use.at);
+  if (/\b(?:let|for) (?:[\w:]*\((?:\w+, )*)?(?:ref |mut )*$|[(, ]\|&?(?:\w+, )*$/.test(left))
+    return blockEnd(file, use.at);
   return rest.startsWith(":") && file.code[bracketsOf(file).around(use.at)] === "(" ? routineEnd(file, use) : undefined;
 };
 
@@ -85,7 +86,9 @@ const typeFirst: Binder = (file, use) => {
   const isTyped =
     /^\s*(?:=(?!=)|[;,):[{]|in\b)/.test(rest) &&
     /(?:\w|[\w>?]>|\]|\w\?|\.\.\.)(?:[ \t]+[*&]*|[*&]+ +)$/.test(left) &&
-    !/\b(?:return|throw|throws|case|else|new|goto|in|is|as|out|ref|await|delete|instanceof|struct|enum|class|extends|implements) +[*&]*$/.test(left);
+    !/\b(?:return|throw|throws|case|else|new|goto|in|is|as|out|ref|await|delete|instanceof|struct|enum|class|extends|implements) +[*&]*$/.test(
+      left,
+    );
   if (!(isLambda || isTyped) || !use.within || !isRoutine(use.within)) return undefined;
   return file.code[bracketsOf(file).around(use.at)] === "{" ? blockEnd(file, use.at) : use.within.end;
 };
@@ -95,7 +98,8 @@ const untyped: Binder = (file, use) => {
   const { at, name, within } = use;
   if (/^[A-Z]/.test(name)) return undefined;
   const isParameter = within && bracketsOf(file).around(at) === within.nameAt + within.name.length;
-  const isBound = /^ *=(?![=~>])/.test(after(file, at + name.length, 8)) || /(?:\|(?:\w+, *)*|\bas )$/.test(before(file, at));
+  const isBound =
+    /^ *=(?![=~>])/.test(after(file, at + name.length, 8)) || /(?:\|(?:\w+, *)*|\bas )$/.test(before(file, at));
   return isParameter || isBound ? routineEnd(file, use) : undefined;
 };
 

@@ -76,7 +76,8 @@ export class Modules {
     const tail = module.slice(dots).replaceAll(".", "/");
     if (dots > 0) return this.at(joined(folderOf(from), "../".repeat(dots - 1), tail), PYTHON_FILES);
     // Inside a package, `json.py` is not what `import json` means.
-    const isTop = (path: string): boolean => !this.code.paths.has(`${path.slice(0, path.lastIndexOf(tail))}__init__.py`);
+    const isTop = (path: string): boolean =>
+      !this.code.paths.has(`${path.slice(0, path.lastIndexOf(tail))}__init__.py`);
     const paths = PYTHON_FILES.flatMap((ending) => this.code.endingIn(tail + ending));
     return nearestFirst(paths.filter(isTop), from).slice(0, 1);
   }

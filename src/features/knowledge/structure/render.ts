@@ -48,7 +48,9 @@ function fileLines({ path, parsed, outline, imports, imported_by, totals }: Abou
     else lines.push(`${"  ".repeat(depth)}${rangeOf(one)} ${exported && depth === 0 ? "exported " : ""}${kind} ${own}`);
   }
   return [
-    ...(lines.length > 0 ? section(parsed ? path : `${path}, by the shape of its lines`, lines) : [`${path} defines nothing.`]),
+    ...(lines.length > 0
+      ? section(parsed ? path : `${path}, by the shape of its lines`, lines)
+      : [`${path} defines nothing.`]),
     ...section("Imports", imports, totals.imports),
     ...section("Imported by", imported_by, totals.imported_by),
   ];
@@ -84,8 +86,15 @@ function diffLines(impact: Impact): string[] {
   const { changed, removed, tests, totals, partial } = impact;
   if (changed.length + removed.length === 0 && !partial) return ["No definition has changed."];
   return [
-    ...section("Changed", changed.map((one) => `${placeOf(one)}${one.change === "added" ? " (new)" : ""}`), totals.changed),
-    ...section("Removed", removed.flatMap(({ name, path, uses }) => (uses.length > 0 ? [] : `${path} ${name}`))),
+    ...section(
+      "Changed",
+      changed.map((one) => `${placeOf(one)}${one.change === "added" ? " (new)" : ""}`),
+      totals.changed,
+    ),
+    ...section(
+      "Removed",
+      removed.flatMap(({ name, path, uses }) => (uses.length > 0 ? [] : `${path} ${name}`)),
+    ),
     ...reachLines(impact),
     ...(tests.length === 0 && changed.length > 0 ? ["No test was found that names them, or what uses them."] : []),
   ];

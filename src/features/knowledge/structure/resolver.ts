@@ -7,10 +7,11 @@ import { definedIn, definitionsNear, mayDefine, ranked, standingOf } from "./by-
 import type { Codebase, Source, Target } from "./codebase.ts";
 import { bindingOf } from "./locals.ts";
 import { Modules } from "./modules.ts";
-import { clueTo, clueToFirstParameter, cluesToBases, clueToVariable } from "./type-clues.ts";
+import { cluesToBases, clueTo, clueToFirstParameter, clueToVariable } from "./type-clues.ts";
 
 /** Definitions, a module's files, a local variable, or something of another project's. Undefined is not knowing. */
-type Meaning = { targets: Target[] } | { paths: string[] } | { file: Source; boundAt: number; name: string } | "foreign";
+type Meaning =
+  { targets: Target[] } | { paths: string[] } | { file: Source; boundAt: number; name: string } | "foreign";
 
 export interface Resolution {
   /** The likeliest first. None for a local variable, or what is another project's. */
@@ -61,12 +62,18 @@ export class Resolver {
     const isKey = this.isKey(file, use);
     const imported = this.remember(`imports ${file.path}`, () => new Set(this.importedBy(file))) ?? new Set();
     const fits = (target: Target): boolean => {
-      const { definition, file: { path } } = target;
+      const {
+        definition,
+        file: { path },
+      } = target;
       if (definition.isLocal && path !== file.path) return false;
       if (IMPLICIT_SELF.includes(file.language.family)) return true;
-      const isMember = definition.kind === "field" || definition.kind === "method" || !(definition.isLocal || isTopLevel(target));
+      const isMember =
+        definition.kind === "field" || definition.kind === "method" || !(definition.isLocal || isTopLevel(target));
       // What is selected from may be a module in disguise.
-      return use.qualifier === undefined ? isMember === isKey : isMember || (imported.has(path) && !/\W/.test(use.qualifier) && file.language.family !== "go");
+      return use.qualifier === undefined
+        ? isMember === isKey
+        : isMember || (imported.has(path) && !/\W/.test(use.qualifier) && file.language.family !== "go");
     };
     const candidates = this.near(file, use.name).filter(fits);
     return { targets: candidates.length > 1 ? ranked(candidates, file, use, imported) : candidates, isByName: true };
@@ -110,7 +117,9 @@ export class Resolver {
     if (file.language.grammar === "tsx" && /^=[{"']/.test(rest)) return true;
     if (!"{,(".includes(previous(file, at)) || /\bcase [^:]*$/.test(before(file, at))) return false;
     const bracket = file.code[bracketsOf(file).around(at)];
-    return file.language.family === "python" ? bracket === "(" && /^=[^=]/.test(rest) : bracket === "{" && /^\??:[^:=]/.test(rest);
+    return file.language.family === "python"
+      ? bracket === "(" && /^=[^=]/.test(rest)
+      : bracket === "{" && /^\??:[^:=]/.test(rest);
   }
 
   private meaningOf(file: Source, use: Reference): Meaning | undefined {
@@ -174,7 +183,8 @@ export class Resolver {
 
   private holderNamed(file: Source, link: string, use: Reference): Meaning | undefined {
     if (link === "?") return undefined;
-    if (file.language.family === "rust" && /^(?:crate|super)$/.test(link)) return this.module(this.modules.filesOf(file, link));
+    if (file.language.family === "rust" && /^(?:crate|super)$/.test(link))
+      return this.module(this.modules.filesOf(file, link));
     if (SELF.test(link) || BASE.test(link)) {
       const type = this.typeAround(file, use.within);
       if (type) return SELF.test(link) ? { targets: [type] } : this.basesOf(type)[0];
@@ -204,9 +214,13 @@ export class Resolver {
       const open = brackets?.around(start) ?? 0;
       return brackets && open < at && at < brackets.closeOf(open);
     });
-    const boundAt = isCall && (family === "java" || family === "php") && name[0] !== "$" ? undefined : bindingOf(file, name, at);
+    const boundAt =
+      isCall && (family === "java" || family === "php") && name[0] !== "$" ? undefined : bindingOf(file, name, at);
     if (inner && (boundAt === undefined || boundAt < inner.definition.start)) return { targets: [inner] };
-    const isTaken = boundAt !== undefined && file.imports.some(({ alias }) => alias === name) && /^[^;]*\b(?:import|require)\(/.test(after(file, boundAt));
+    const isTaken =
+      boundAt !== undefined &&
+      file.imports.some(({ alias }) => alias === name) &&
+      /^[^;]*\b(?:import|require)\(/.test(after(file, boundAt));
     if (boundAt !== undefined && !isTaken) return { file, boundAt, name };
     if (!isCall && isAmong(name, file.language.keywords)) return "foreign";
     for (let one = IMPLICIT_SELF.includes(family) ? within : undefined; one; one = one.parent) {
@@ -221,7 +235,8 @@ export class Resolver {
   private outer(file: Source, name: string): Meaning | undefined {
     return this.remember(`outer ${file.path} ${name}`, () => {
       const { family } = file.language;
-      const isVisible = (target: Target): boolean => isTopLevel(target) || (!CLOSED.includes(family) && isType(target.definition));
+      const isVisible = (target: Target): boolean =>
+        isTopLevel(target) || (!CLOSED.includes(family) && isType(target.definition));
       const own = definedIn(file, name).filter(isVisible);
       // A prototype's body is in another file.
       if (own.some(({ definition }) => family !== "c" || definition.kind !== "declaration")) return some(own);
@@ -230,17 +245,23 @@ export class Resolver {
       if (family === "rust") return this.module(this.modules.filesOf(file, name)) ?? this.starred(file, name);
       if (family === "c") return this.linked(file, name);
       const folder = CLOSED.includes(family) && family !== "go" ? [] : this.code.inFolder(folderOf(file.path));
-      const beside = family === "ruby" ? [] : folder.filter((path) => !path.endsWith("_test.go") || file.path.endsWith("_test.go"));
+      const beside =
+        family === "ruby" ? [] : folder.filter((path) => !path.endsWith("_test.go") || file.path.endsWith("_test.go"));
       const found = this.definedAmong(beside, name) ?? (family === "script" ? undefined : this.starred(file, name));
       // A script that imports nothing shares its names with the others on a page.
       const isBuiltIn = family === "python" || (family === "script" && /\b(?:import|export|require)\b/.test(file.code));
-      return found ?? (isBuiltIn || (this.near(file, name).length === 0 && !this.wasDefined.has(name)) ? "foreign" : undefined);
+      return (
+        found ??
+        (isBuiltIn || (this.near(file, name).length === 0 && !this.wasDefined.has(name)) ? "foreign" : undefined)
+      );
     });
   }
 
   /** In C, a program has one definition of each name that is not static. */
   private linked(file: Source, name: string): Meaning | undefined {
-    const all = this.near(file, name).filter((one) => isTopLevel(one) && (one.definition.isExported || /\.h\w*$/.test(one.file.path)));
+    const all = this.near(file, name).filter(
+      (one) => isTopLevel(one) && (one.definition.isExported || /\.h\w*$/.test(one.file.path)),
+    );
     const bodies = new Set(all.filter(({ definition }) => definition.kind !== "declaration").map((one) => one.file));
     return bodies.size <= 1 ? some(all) : undefined;
   }
@@ -255,7 +276,10 @@ export class Resolver {
     const paths = this.modules.filesOf(file, module);
     if (!name) return this.module(paths) ?? (family === "csharp" ? undefined : "foreign");
     const own = this.modules.fileNamed(file, module, name);
-    const found = family === "java" || family === "php" ? this.definedAmong([...own, ...paths], name, true) : (this.exportedBy(paths, name) ?? this.module(own));
+    const found =
+      family === "java" || family === "php"
+        ? this.definedAmong([...own, ...paths], name, true)
+        : (this.exportedBy(paths, name) ?? this.module(own));
     const isOwn = paths.length > 0 || /^(?:\.|crate\b|super\b|self\b)/.test(module);
     return found ?? (isOwn || this.wasDefined.has(name) ? undefined : "foreign");
   }
@@ -285,7 +309,11 @@ export class Resolver {
       const local = file.language.family === "script" ? localNameOf(file, name) : undefined;
       if (local) return this.outer(file, local);
       const inside = { python: ".", rust: "self" }[file.language.family as string];
-      return some(own) ?? this.starred(file, name) ?? (inside ? this.module(this.modules.fileNamed(file, inside, name)) : undefined);
+      return (
+        some(own) ??
+        this.starred(file, name) ??
+        (inside ? this.module(this.modules.fileNamed(file, inside, name)) : undefined)
+      );
     });
   }
 
@@ -296,7 +324,8 @@ export class Resolver {
     return firstOf(holder.targets, (type) =>
       this.remember(`member ${type.file.path} ${type.definition.nameAt} ${name}`, () => {
         const bases = (): Meaning[] => this.basesOf(type);
-        const inherited = (base: Meaning): Meaning | undefined => (base === "foreign" ? undefined : this.memberOf(base, name));
+        const inherited = (base: Meaning): Meaning | undefined =>
+          base === "foreign" ? undefined : this.memberOf(base, name);
         return some(this.ownMembers(type, name)) ?? firstOf(bases(), inherited);
       }),
     );
@@ -305,14 +334,19 @@ export class Resolver {
   private ownMembers({ file, definition }: Target, name: string): Target[] {
     const { family } = file.language;
     const isOwned = ({ definition: { owner, parent }, file: { path } }: Target): boolean =>
-      parent === definition ? owner !== undefined : owner === definition.name && !(path === file.path && parent && isType(parent) && parent.isLocal);
+      parent === definition
+        ? owner !== undefined
+        : owner === definition.name && !(path === file.path && parent && isType(parent) && parent.isLocal);
     const here = definedIn(file, name).filter(isOwned);
     if (family === "script" || family === "python" || family === "java" || family === "php") return here;
     if (here.some((one) => one.definition.kind !== "declaration")) return here;
     // Methods may stand apart from their type.
     if (family === "go") return this.among(this.code.inFolder(folderOf(file.path)), name).filter(isOwned);
     const holding = new Set(this.code.holding(definition.name));
-    return this.among(this.code.holding(name).filter((path) => holding.has(path)), name).filter(isOwned);
+    return this.among(
+      this.code.holding(name).filter((path) => holding.has(path)),
+      name,
+    ).filter(isOwned);
   }
 
   private basesOf({ file, definition }: Target): Meaning[] {
@@ -324,7 +358,8 @@ export class Resolver {
   /** What has the members that can be selected from this. */
   private typeOf(meaning: Meaning): Meaning | undefined {
     if (meaning === "foreign" || "paths" in meaning) return meaning;
-    if ("boundAt" in meaning) return this.typeAt(meaning.file, clueToVariable(meaning.file, meaning.boundAt, meaning.name));
+    if ("boundAt" in meaning)
+      return this.typeAt(meaning.file, clueToVariable(meaning.file, meaning.boundAt, meaning.name));
     const types = meaning.targets.filter(({ definition }) => isType(definition) || definition.kind === "module");
     if (types.length > 0) return { targets: types };
     return firstOf(meaning.targets, ({ file, definition }) => {
@@ -336,28 +371,41 @@ export class Resolver {
 
   private typeAt(file: Source, at: number | undefined): Meaning | undefined {
     const name = at === undefined ? undefined : /^#?[\w$]+/.exec(after(file, at, 100))?.[0];
-    if (at === undefined || !name || /^(?:any|unknown|object|Any|interface|struct|func|function|async|null|nil|None|undefined)$/.test(name)) return undefined;
+    if (
+      at === undefined ||
+      !name ||
+      /^(?:any|unknown|object|Any|interface|struct|func|function|async|null|nil|None|undefined)$/.test(name)
+    )
+      return undefined;
     if (PLAIN_TYPES.test(name)) return "foreign";
     return this.remember(`type ${file.path} ${at}`, () => {
       const use = file.references.at(at, name);
       if (SELF.test(name)) return this.holderNamed(file, name, use);
       const meaning = this.meaningOf(file, use) ?? (use.qualifier ? undefined : this.onlyType(file, name));
       // What another project's function returns may be one of ours, as may a type parameter.
-      if (meaning === "foreign" && file.language.family !== "go" && (name.length < 2 || /^[a-z]/.test(name))) return undefined;
+      if (meaning === "foreign" && file.language.family !== "go" && (name.length < 2 || /^[a-z]/.test(name)))
+        return undefined;
       return meaning && this.typeOf(meaning);
     });
   }
 
   /** Where namespaces are not files, a type's name is trusted if no other type has it. */
   private onlyType(file: Source, name: string): Meaning | undefined {
-    const types = CLOSED.includes(file.language.family) ? [] : this.near(file, name).filter(({ definition }) => isType(definition));
+    const types = CLOSED.includes(file.language.family)
+      ? []
+      : this.near(file, name).filter(({ definition }) => isType(definition));
     return types.length === 1 ? { targets: types } : undefined;
   }
 }
 
 /** What a script exports under another name, or as its default. */
 function localNameOf({ code }: Source, name: string): string | undefined {
-  const renamed = [...code.matchAll(/\bexport (?:type )?\{[^}]*/g)].flatMap(([list]) => [...list.matchAll(/([\w$]+) as ([\w$]+)/g)]);
-  const byDefault = /\b(?:export default|module\.exports =) (?:(?:async|abstract|function\*?|class|interface|new) |[\w.]+\()*([\w$]+)/;
-  return renamed.find(([, , alias]) => alias === name)?.[1] ?? (name === "default" ? byDefault.exec(code)?.[1] : undefined);
+  const renamed = [...code.matchAll(/\bexport (?:type )?\{[^}]*/g)].flatMap(([list]) => [
+    ...list.matchAll(/([\w$]+) as ([\w$]+)/g),
+  ]);
+  const byDefault =
+    /\b(?:export default|module\.exports =) (?:(?:async|abstract|function\*?|class|interface|new) |[\w.]+\()*([\w$]+)/;
+  return (
+    renamed.find(([, , alias]) => alias === name)?.[1] ?? (name === "default" ? byDefault.exec(code)?.[1] : undefined)
+  );
 }

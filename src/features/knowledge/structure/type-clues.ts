@@ -35,7 +35,10 @@ function valueFrom(file: Source, start: number): Clue {
   for (;;) {
     const name = /^#?[\w$]*/.exec(after(file, at, 100))?.[0] ?? "";
     // These give back what they were called on, or a part of it.
-    if (name && (last === undefined || !/^(?:new|unwrap|expect|clone|await|filter|find|slice|sort|at|values)$/.test(name)))
+    if (
+      name &&
+      (last === undefined || !/^(?:new|unwrap|expect|clone|await|filter|find|slice|sort|at|values)$/.test(name))
+    )
       last = at;
     at += name.length;
     at += /^(?:::)?<[^()=;]*>(?=\()/.exec(after(file, at))?.[0].length ?? 0;
@@ -70,7 +73,8 @@ export function clueToVariable(file: Source, at: number, name: string): Clue {
   const isLater = /, *$/.test(before(file, at, 4));
   const setter = /^(?:, *\w+)* *:?=(?![=>])|^ (?:of|in) /.exec(rest)?.[0];
   // Of several results only the first is known, but a range gives its values second.
-  if (setter) return isLater && !rest.startsWith(" range", setter.length) ? undefined : valueFrom(file, end + setter.length);
+  if (setter)
+    return isLater && !rest.startsWith(" range", setter.length) ? undefined : valueFrom(file, end + setter.length);
   // The parameter of `items.map((item) => …)` is one of the items.
   const left = before(file, at);
   const each = /([\w$]+)\s*\??\.(?:map|flatMap|filter|find|forEach|some|every|sort)\(\s*(?:async )?\(?$/.exec(left);
@@ -82,7 +86,9 @@ function clueToResult(file: Source, { nameAt, name, end }: Definition): Clue {
   if (TYPE_FIRST.includes(family) && family !== "php") return typeBefore(file, nameAt);
   const open = file.code.indexOf("(", nameAt + name.length);
   const close = open < 0 || open > end ? nameAt : bracketsOf(file).closeOf(open);
-  const arrow = (family === "go" ? /^\) (?:\((?:\w+ +(?=[\w*[]))?|(?!\{))/ : /^\)\s*(?::|->)/).exec(after(file, close))?.[0];
+  const arrow = (family === "go" ? /^\) (?:\((?:\w+ +(?=[\w*[]))?|(?!\{))/ : /^\)\s*(?::|->)/).exec(
+    after(file, close),
+  )?.[0];
   if (arrow) return typeFrom(file, close + arrow.length);
   const body = file.code.slice(close, end);
   const short = /^\)\s*=>(?!\s*\{)/.exec(body)?.[0].length;
@@ -107,17 +113,24 @@ export function cluesToBases(file: Source, { nameAt, name, end, kind }: Definiti
   const text = file.code.slice(from, end);
   if (family === "go") {
     const embedded = [...text.matchAll(/(?<=^[ \t]+\*?(?:\w+\.)?)\w+(?=(?:\[.*\])?\s*$)/gm)];
-    return kind === "type" ? [from + (/^ = /.test(text) ? (TYPE.exec(text.slice(3))?.[0].length ?? 0) + 3 : 0)] : embedded.map(({ index }) => from + index);
+    return kind === "type"
+      ? [from + (/^ = /.test(text) ? (TYPE.exec(text.slice(3))?.[0].length ?? 0) + 3 : 0)]
+      : embedded.map(({ index }) => from + index);
   }
   // Type arguments and bodies are blanked, so that only the bases' own names are left.
   let head = kind === "type" ? text.slice(0, 4000) : text.slice(0, 1000);
   head = head.replace(new RegExp(`\\b(?:${WRAPPERS})<`, "g"), (found) => " ".repeat(found.length));
   for (let was = ""; was !== head; ) {
     was = head;
-    head = head.replace(kind === "type" ? /<[^<>]*>|\{[^{}]*\}/g : /(?<=\w|^)<[^<>]*>/g, (found) => " ".repeat(found.length));
+    head = head.replace(kind === "type" ? /<[^<>]*>|\{[^{}]*\}/g : /(?<=\w|^)<[^<>]*>/g, (found) =>
+      " ".repeat(found.length),
+    );
   }
   const last = head.search(family === "python" ? /:/ : family === "ruby" ? /\n/ : /\{/);
   const names = [...head.slice(0, last < 0 ? undefined : last).matchAll(/(?<![\w$])[A-Z_$][\w$]*(?![\w$.])/g)];
-  const mixed = family === "ruby" || family === "php" ? [...text.matchAll(/(?<=^\s*(?:include|extend|use) (?:\w+::)*)[A-Z]\w*\b(?!:)/gm)] : [];
+  const mixed =
+    family === "ruby" || family === "php"
+      ? [...text.matchAll(/(?<=^\s*(?:include|extend|use) (?:\w+::)*)[A-Z]\w*\b(?!:)/gm)]
+      : [];
   return [...names, ...mixed].map(({ index }) => from + index);
 }
