@@ -87,6 +87,7 @@ export class DefinitionList {
       end: range.end.index,
       isExported: !isLocal && this.language.isExported(head, name, parent),
       isLocal,
+      isUse: found.isUse ?? false,
     };
   }
 }

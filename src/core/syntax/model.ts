@@ -34,6 +34,8 @@ export interface Definition {
   isExported: boolean;
   /** It stands in a function's body. */
   isLocal: boolean;
+  /** Its name also refers to a type, as that of an extension or of an embedded field does. */
+  isUse: boolean;
 }
 
 export interface Reference {
@@ -68,6 +70,7 @@ export interface Found {
   owner?: string;
   /** It belongs to the class around the function that it stands in, as `self.x = 1` does. */
   isHoisted?: boolean;
+  isUse?: boolean;
 }
 
 /** A kind alone is for a node with a `name` field. `isLocal` lets a reader skip a local variable unread. */

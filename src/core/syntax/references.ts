@@ -75,7 +75,7 @@ export class References {
     private readonly definitions: Definition[],
   ) {
     for (let at = code.indexOf("\n"); at >= 0; at = code.indexOf("\n", at + 1)) this.lineStarts.push(at + 1);
-    this.defined = new Set(definitions.flatMap(({ kind, nameAt }) => (kind === "extension" ? [] : nameAt)));
+    this.defined = new Set(definitions.flatMap(({ isUse, nameAt }) => (isUse ? [] : nameAt)));
   }
 
   /** Every name but the keywords, or those between two offsets. */

@@ -2,9 +2,9 @@
 import { Resources } from "../../../src/core/operation/context.ts";
 import { findProject } from "../../../src/core/project/project.ts";
 import { fullName } from "../../../src/core/syntax/model.ts";
-import { meaningAt } from "../../../src/features/knowledge/structure/answer.ts";
 import { Codebase } from "../../../src/features/knowledge/structure/codebase.ts";
 import { Graph } from "../../../src/features/knowledge/structure/graph.ts";
+import { definitionsNamed, meaningAt } from "../../../src/features/knowledge/structure/subjects.ts";
 
 const SAMPLE = 300;
 
@@ -33,7 +33,7 @@ export function accuracyOf(graph, truth, isField, note = () => {}) {
       const isRight = (target) => target !== undefined && places.has(`${target.file.path}:${target.definition.line}`);
       const atSite = (() => {
         try {
-          return meaningAt(graph, site.name, site.path, site.line).targets[0];
+          return meaningAt(graph, site.name, site).targets[0];
         } catch {
           return undefined;
         }
@@ -56,7 +56,7 @@ export function accuracyOf(graph, truth, isField, note = () => {}) {
       for (const key of sure) if (!isTrue(key)) note("wrong", site.name, key, keyOf(site.defined[0]));
       return {
         atSite: isRight(atSite),
-        byName: definition !== undefined && isRight(graph.named(fullName(definition))[0]),
+        byName: definition !== undefined && isRight(definitionsNamed(graph, fullName(definition))[0]),
         wanted: wanted.size,
         found: wanted.intersection(sure.union(guessed)).size,
         sure: sure.size,

@@ -1,4 +1,4 @@
-// The uses of a repository's own names, as its compiler resolves them: { path, line, name, isField, defined }.
+// The uses of a repository's own names, as its compiler resolves them: { path, line, column, name, isField, defined }.
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { must, PEERS } from "../zikaron.ts";
@@ -47,7 +47,8 @@ export function typeScriptUses(root, files) {
   const checker = program.getTypeChecker();
   const placeOf = (node) => {
     const file = node.getSourceFile();
-    return { path: relative(root, file.fileName), line: file.getLineAndCharacterOfPosition(node.getStart()).line + 1 };
+    const { line, character } = file.getLineAndCharacterOfPosition(node.getStart());
+    return { path: relative(root, file.fileName), line: line + 1, column: character + 1 };
   };
   const isOutside = (node) =>
     !ts.findAncestor(

@@ -17,8 +17,9 @@ import (
 )
 
 type place struct {
-	Path string `json:"path"`
-	Line int    `json:"line"`
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
 }
 
 type use struct {
@@ -64,7 +65,7 @@ func (l *loader) check(path, dir string, names []string, info *types.Info) *type
 
 func (l *loader) placeOf(at token.Pos) place {
 	position := l.files.PositionFor(at, false)
-	return place{position.Filename, position.Line}
+	return place{position.Filename, position.Line, position.Column}
 }
 
 func main() {

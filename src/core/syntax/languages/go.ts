@@ -6,6 +6,12 @@ const TYPES: Record<string, Kind> = { struct_type: "class", interface_type: "int
 const values = (node: SgNode, isLocal: boolean): Found | undefined =>
   isLocal ? undefined : { kind: "value", names: node.fieldChildren("name") };
 
+function fields(node: SgNode): Found {
+  const names = node.fieldChildren("name");
+  if (names.length > 0) return { kind: "field", names };
+  return { kind: "field", names: [node.find({ rule: { kind: "type_identifier" } })], isUse: true };
+}
+
 export const go: Language = {
   family: "go",
   grammar: "go",
@@ -19,7 +25,7 @@ export const go: Language = {
     method_elem: "method",
     type_spec: (node) => ({ kind: TYPES[String(node.field("type")?.kind())] ?? "type", names: [node.field("name")] }),
     type_alias: "type",
-    field_declaration: (node) => ({ kind: "field", names: node.fieldChildren("name") }),
+    field_declaration: fields,
     const_spec: values,
     var_spec: values,
     func_literal: "scope",

@@ -8,6 +8,12 @@ function assigned(node: SgNode, isLocal: boolean): Found | undefined {
   return isOwn ? { kind: "field", names: [left?.field("attribute")], isHoisted: true } : undefined;
 }
 
+function routine(node: SgNode): Found {
+  const above = node.prev();
+  const isOverload = above?.is("decorator") && /\boverload$/.test(above.text());
+  return { kind: isOverload ? "declaration" : "function", names: [node.field("name")] };
+}
+
 const listed = (text: string): { name: string; alias: string | undefined }[] =>
   [...text.replace(/#.*/g, "").matchAll(/([\p{L}\w.*]+)(?:\s+as\s+(\w+))?/gu)].map(([, name = "", alias]) => ({
     name,
@@ -24,7 +30,7 @@ function importedFrom(text: string): Imported[] {
 export const python: Language = {
   family: "python",
   grammar: "python",
-  definitions: { function_definition: "function", class_definition: "class", assignment: assigned },
+  definitions: { function_definition: routine, class_definition: "class", assignment: assigned },
   imports: {
     import_statement: (text) =>
       listed(text.slice(6)).map(({ name, alias }) => ({ module: name, alias: alias ?? name })),

@@ -3,7 +3,7 @@ import type { Found, Imported, Language } from "../model.ts";
 
 function implemented(node: SgNode): Found {
   const type = node.field("type");
-  return { kind: "extension", names: [type?.find({ rule: { kind: "type_identifier" } }) ?? type] };
+  return { kind: "extension", names: [type?.find({ rule: { kind: "type_identifier" } }) ?? type], isUse: true };
 }
 
 /** Flattens `use a::{b, c::{d as e, *}}`. */

@@ -2,22 +2,24 @@ import type { SgNode } from "@ast-grep/napi";
 import type { Found, Imported, Language } from "../model.ts";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
+const IMPORT_CALL = /^(?:await import|require)\([^)]*\)$/;
+const HOLDS_IMPORT = { regex: "^[^=]+=\\s*\\(?(await import|require)\\(" };
 const HOLDS_FUNCTION = { has: { field: "value", any: FUNCTIONS.map((kind) => ({ kind })) } };
 
 function variable(node: SgNode, isLocal: boolean, otherwise: "value" | "field"): Found | undefined {
   const value = String(node.field("value")?.kind());
   const kind = FUNCTIONS.includes(value) ? "function" : value === "class" ? "class" : otherwise;
   if (isLocal && kind === "value") return undefined;
+  if (value.endsWith("_expression") && IMPORT_CALL.test(node.field("value")?.text() ?? "")) return undefined;
   const name = node.field("name");
   if (!name?.is("object_pattern")) return { kind, names: [name] };
-  // What `require` gives is an import.
-  if (/^(?:await import|require)\(/.test(node.field("value")?.text() ?? "")) return undefined;
   return { kind, names: name.findAll({ rule: { kind: "shorthand_property_identifier_pattern" } }) };
 }
 
 /** `exports.name = …` and `Type.prototype.name = …`. */
-function assigned(node: SgNode): Found {
+function assigned(node: SgNode, isLocal: boolean): Found | undefined {
   const left = node.field("left");
+  if (isLocal && !/^this\.|\b(?:prototype|exports)\b/.test(left?.text() ?? "")) return undefined;
   const owner = left
     ?.field("object")
     ?.text()
@@ -46,6 +48,11 @@ function imported(text: string): Imported[] {
     /^(?:import|export)([^"']*?)(?:\bfrom\s*|=\s*require\()?["']([^"']*)/.exec(text) ?? [];
   return module ? bindings(clause, module, "default") : [];
 }
+
+const required = (text: string): Imported[] =>
+  [...text.matchAll(/(?:^\w+|(?<=\)),)([^=]+)=\s*\(?(?:await import|require)\(\s*["']([^"']+)/g)].flatMap(
+    ([, clause = "", module = ""]) => bindings(clause, module, undefined),
+  );
 
 export const typescript: Language = {
   family: "script",
@@ -81,10 +88,8 @@ export const typescript: Language = {
       const module = /^\w+\(\s*["']([^"']+)/.exec(text)?.[1];
       return module ? [{ module }] : [];
     },
-    lexical_declaration: (text) => {
-      const [, clause, module] = /^\w+([^=]+)=\s*\(?(?:await import|require)\(\s*["']([^"']+)/.exec(text) ?? [];
-      return clause && module ? bindings(clause, module, undefined) : [];
-    },
+    lexical_declaration: required,
+    variable_declaration: required,
   },
   only: {
     pair: HOLDS_FUNCTION,
@@ -92,7 +97,8 @@ export const typescript: Language = {
     required_parameter: { regex: "^(public|private|protected|readonly)\\s" },
     export_statement: { has: { field: "source", kind: "string" } },
     call_expression: { has: { field: "function", regex: "^(import|require)$" } },
-    lexical_declaration: { regex: "^[^=]+=\\s*\\(?(await import|require)\\(" },
+    lexical_declaration: HOLDS_IMPORT,
+    variable_declaration: HOLDS_IMPORT,
   },
   comments: ["comment"],
   decorators: ["decorator"],

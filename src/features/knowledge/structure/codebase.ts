@@ -29,6 +29,12 @@ export interface Target {
   definition: Definition;
 }
 
+/** Works something out once for each file. */
+export function perFile<Result>(work: (file: Source) => Result): (file: Source) => Result {
+  const known = new WeakMap<Source, Result>();
+  return (file) => known.getOrInsertComputed(file, work);
+}
+
 const isInstalled = (path: string): boolean => /(?:^|\/)(?:node_modules|\.?venv|site-packages)\//.test(path);
 
 function readFile(path: string): { bytes: Buffer; changedAt: number } | undefined {

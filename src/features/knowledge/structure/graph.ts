@@ -3,9 +3,9 @@ import { parserFor } from "../../../core/syntax/languages/index.ts";
 import { type Definition, isRoutine, type Reference } from "../../../core/syntax/model.ts";
 import { folderOf } from "../../../core/worktree/listing.ts";
 import { isTest } from "../formats/kinds.ts";
-import { definedIn, mayDefine, standingOf, wordOf } from "./by-name.ts";
 import { type Codebase, nearestFirst, type Source, type Target } from "./codebase.ts";
-import { Resolver } from "./resolver.ts";
+import { renamedExports, wordOf } from "./definitions.ts";
+import { Resolver } from "./resolving/resolver.ts";
 
 /** The characters that one answer may parse, which is a second or two. */
 export const BUDGET = 8_000_000;
@@ -16,15 +16,15 @@ export interface Use {
   isByName: boolean;
 }
 
-/** The name, then its owners from the innermost. */
-export const partsOf = (name: string): [string, ...string[]] =>
-  name
-    .replace(/\(\)$/, "")
-    .split(/\.|::|->|\\|(?<=\w)#/)
-    .reverse() as [string];
-
 export const isImport = ({ file, reference: { at } }: Use): boolean =>
   file.imports.some(({ start, end }) => start <= at && at < end);
+
+/** Rust keeps its tests beside the code. */
+export function isInTest({ file, reference }: Use): boolean {
+  let above = reference.within;
+  while (above && !(above.kind === "module" && /^tests?$/.test(above.name))) above = above.parent;
+  return above !== undefined || isTest(file.path);
+}
 
 const isSame = (a: Target, b: Target): boolean => a.definition === b.definition;
 
@@ -56,7 +56,7 @@ export class Graph {
     this.code.spent = 0;
   }
 
-  *sources(paths: string[], word: string): Generator<Source> {
+  *sources(paths: Iterable<string>, word = ""): Generator<Source> {
     for (const path of paths) {
       if (this.isSpent && !this.code.isParsed(path)) this.unread.add(path);
       else {
@@ -64,50 +64,6 @@ export class Graph {
         if (file) yield file;
       }
     }
-  }
-
-  /** The definitions of `name` or `Owner.name`, the likeliest first. A module's name serves as an owner. */
-  named(query: string): Target[] {
-    const [name, owner] = partsOf(query);
-    const word = wordOf(name);
-    if (!word) return [];
-    const holders = this.code.holding(word);
-    const owners = new Set(owner ? this.code.holding(owner) : []);
-    const isOfOwner = (path: string): boolean => owners.has(path) || path.split(/[/.]/).includes(owner ?? "");
-    const paths = holders.filter((path) => !owner || isOfOwner(path));
-    const likely = paths.values().filter((path) => this.isSpent || mayDefine(this.code, path, word));
-    const all = [
-      ...this.sources(
-        [...likely].sort((a, b) => Number(isTest(a)) - Number(isTest(b))),
-        word,
-      ),
-    ].flatMap((file) => definedIn(file, name));
-    const owned = all.filter(({ definition }) => definition.owner === owner);
-    const found = !owner
-      ? all
-      : owned.length > 0
-        ? owned
-        : all.filter(({ file, definition }) => !definition.owner && file.path.split(/[/.]/).includes(owner));
-    const scoreOf = (target: Target): number => {
-      const { file, definition } = target;
-      const ofOwner = definition.owner ? new Set(this.code.holding(definition.owner)) : undefined;
-      const reach = holders.filter((path) =>
-        ofOwner ? ofOwner.has(path) : definition.isExported || folderOf(path) === folderOf(file.path),
-      );
-      return (
-        Math.log1p(reach.length) +
-        2 * standingOf(target) +
-        Number(definition.isExported) +
-        Number(definition.name === name) -
-        3 * Number(isTest(file.path)) -
-        2 * Number(definition.kind === "field") -
-        2 * Number(/(?:^|\/)(?:vendor|third_party|examples?|bench\w*)\//.test(file.path))
-      );
-    };
-    return found
-      .map((target) => ({ target, score: scoreOf(target) }))
-      .sort((a, b) => b.score - a.score)
-      .map(({ target }) => target);
   }
 
   /** The files that can name a definition, the nearest first. */
@@ -136,16 +92,14 @@ export class Graph {
             one.name === word ||
             (isDefault &&
               (one.name ?? "default") === "default" &&
-              this.resolver.filesImported(file, one).includes(home.path)),
+              this.resolver.modules.filesImported(file, one).includes(home.path)),
         );
         for (const name of [word, ...renamed.flatMap(({ alias }) => alias ?? [])]) {
           if (seen.size < seen.add(`${file.path} ${name}`).size) yield [file, name];
         }
-        if (definition.owner || file.language.family !== "script") continue;
-        for (const [list] of file.code.matchAll(/\bexport (?:type )?\{[^}]*/g)) {
-          for (const [, name, alias = ""] of list.matchAll(/([\w$]+) as ([\w$]+)/g))
+        if (!definition.owner)
+          for (const { name, alias } of renamedExports(file))
             if (name === word && alias !== "default") words.add(alias);
-        }
       }
     }
   }
@@ -183,10 +137,8 @@ export class Graph {
         (!isRuby || /^:\w|\w:$/.test(file.code.substr(reference.at - 1, reference.name.length + 2)))
       )
         continue;
-      const {
-        targets: [target],
-        isByName,
-      } = this.resolver.resolve(file, reference);
+      const { targets, isByName } = this.resolver.resolve(file, reference);
+      const [target] = targets;
       if (!target || (!reference.isCall && !isRoutine(target.definition))) continue;
       const isInside =
         target.file === file && target.definition.start >= definition.start && target.definition.end <= definition.end;

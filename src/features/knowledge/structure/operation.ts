@@ -23,7 +23,7 @@ export const structure = defineOperation({
     help: {
       of: "A name, Owner.name or a file",
       to: "Another name or file, to find the calls or imports between the two",
-      at: "PATH or PATH:LINE, where the name is used or defined",
+      at: "PATH, PATH:LINE or PATH:LINE:COLUMN, where the name is used or defined",
       base: "For the diff: count from where this branch left that one, not from the last commit",
       limit: "How many of each",
     },

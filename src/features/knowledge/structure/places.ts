@@ -2,7 +2,7 @@
 import { startOf } from "../../../core/base/words.ts";
 import { mask } from "../../../core/secrets/redaction.ts";
 import { fullName, type Kind } from "../../../core/syntax/model.ts";
-import type { Source, Target } from "./codebase.ts";
+import { perFile, type Source, type Target } from "./codebase.ts";
 import { type Use, userOf } from "./graph.ts";
 
 const LINE_LIMIT = 120;
@@ -27,11 +27,11 @@ export interface Used {
   by_name: boolean;
 }
 
-const masked = new WeakMap<Source, string[]>();
-
 /** The whole file is masked, since one line may not show that it holds a secret. */
+const linesOf = perFile(({ text }) => mask(text).split("\n"));
+
 export function lineAt(file: Source, line: number): string {
-  const text = masked.getOrInsertComputed(file, () => mask(file.text).split("\n"))[line - 1]?.trim() ?? "";
+  const text = linesOf(file)[line - 1]?.trim() ?? "";
   return text.length > LINE_LIMIT ? `${startOf(text, LINE_LIMIT)}…` : text;
 }
 

@@ -1,8 +1,11 @@
 import { counted } from "../../../core/base/words.ts";
 import { inert } from "../../../core/operation/frame.ts";
-import type { AboutFile, AboutName, Answer, Way } from "./answer.ts";
+import type { AboutFile } from "./about-file.ts";
+import type { AboutName } from "./about-name.ts";
+import type { Answer } from "./answer.ts";
 import type { Impact } from "./impact.ts";
 import type { Defined, Used } from "./places.ts";
+import type { Way } from "./ways.ts";
 
 const mark = (isByName: boolean): string => (isByName ? "? " : "");
 const rangeOf = ({ start_line, end_line }: Partial<Defined>): string =>

@@ -61,9 +61,9 @@ export interface ImportStep {
 export function wayOfImports(graph: Graph, from: string[], to: string[]): ImportStep[] | undefined {
   const ways = new Map<string, ImportStep[]>(from.map((path) => [path, []]));
   for (const [path, way] of ways) {
-    for (const file of graph.sources([path], "")) {
+    for (const file of graph.sources([path])) {
       for (const one of file.imports) {
-        for (const imported of graph.resolver.filesImported(file, one)) {
+        for (const imported of graph.resolver.modules.filesImported(file, one)) {
           const longer = [...way, { file, line: one.line, imported }];
           if (to.includes(imported)) return longer;
           if (!ways.has(imported)) ways.set(imported, longer);

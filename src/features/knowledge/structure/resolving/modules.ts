@@ -1,10 +1,11 @@
 // From what an import names to the project's files. None means that it is another project's.
 import { posix } from "node:path";
 import * as v from "valibot";
-import { once } from "../../../core/base/once.ts";
-import type { Language } from "../../../core/syntax/model.ts";
-import { folderOf } from "../../../core/worktree/listing.ts";
-import { type Codebase, nearestFirst, type Source } from "./codebase.ts";
+import { once } from "../../../../core/base/once.ts";
+import type { Imported, Language } from "../../../../core/syntax/model.ts";
+import { folderOf } from "../../../../core/worktree/listing.ts";
+import { type Codebase, nearestFirst, perFile, type Source } from "../codebase.ts";
+import { aliasesOf } from "./tsconfig-paths.ts";
 
 const SCRIPT_ENDINGS = [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
 const SCRIPT_FILES = [...SCRIPT_ENDINGS, ...SCRIPT_ENDINGS.map((ending) => `/index${ending}`)];
@@ -24,6 +25,14 @@ export class Modules {
   filesOf({ path, language }: Source, module: string): string[] {
     return this.known.getOrInsertComputed(`${path}\0${module}`, () => this.finders[language.family](module, path));
   }
+
+  /** The file that an import's name is by itself, or else its module's. */
+  filesImported(file: Source, { module, name }: Imported): string[] {
+    const own = name && name !== "*" ? this.fileNamed(file, module, name) : [];
+    return own.length > 0 ? own : this.filesOf(file, module);
+  }
+
+  readonly importedBy = perFile((file) => new Set(file.imports.flatMap((one) => this.filesImported(file, one))));
 
   private at(stem: string, endings: string[]): string[] {
     const paths = endings.map((ending) => `${stem}${ending}`.replace(/^\//, ""));
@@ -49,6 +58,7 @@ export class Modules {
     );
   }
 
+  private readonly aliases = once(() => aliasesOf(this.code));
   private readonly goModules = this.manifests("go.mod", (text) => /^module\s+"?([^\s"]+)/m.exec(text)?.[1]);
   private readonly packages = this.manifests("package.json", (text) => packageIn(text)?.name);
   private readonly crates = this.manifests("Cargo.toml", (text) =>
@@ -58,6 +68,13 @@ export class Modules {
   private script(module: string, from: string): string[] {
     const stem = withoutEnding(module);
     if (module.startsWith(".")) return this.at(joined(folderOf(from), stem), SCRIPT_FILES);
+    const aliases = this.aliases();
+    for (const config of nearestFirst([...aliases.keys()], from)) {
+      if (!from.startsWith(config.replace(/[^/]+$/, ""))) continue;
+      const places = aliases.get(config)?.(module) ?? [];
+      const found = places.flatMap((place) => this.at(withoutEnding(joined(place)), SCRIPT_FILES));
+      if (found.length > 0) return found.slice(0, 1);
+    }
     for (const [name, folder] of this.packages()) {
       if (module !== name && !module.startsWith(`${name}/`)) continue;
       const main = packageIn(this.code.text(joined(folder, "package.json")) ?? "")?.main ?? "index";
@@ -66,7 +83,7 @@ export class Modules {
       const found = places.flatMap((place) => this.at(joined(folder, place), SCRIPT_FILES));
       if (found.length > 0) return found.slice(0, 1);
     }
-    // An alias such as `@/lib/x`, or a path from a base folder.
+    // An alias that only a bundler knows, such as `@/lib/x`.
     const tail = stem.replace(/^[@~#$][\w-]*\//, "");
     return tail.includes("/") || /^[@~#$]\//.test(stem) ? this.near(tail, SCRIPT_FILES, from) : [];
   }

@@ -1,5 +1,8 @@
-import { lastUpTo } from "../../../core/syntax/references.ts";
-import type { Source } from "./codebase.ts";
+import { lastUpTo } from "../../../../core/syntax/references.ts";
+import { perFile, type Source } from "../codebase.ts";
+
+/** Up to the last `>`, which it leaves. */
+const TYPE_ARGUMENTS = /^<(?![ <=])(?:[^<>()]|<(?:[^<>()]|<[^<>()]*>)*>)*(?=>)/;
 
 /** How a file's brackets nest. Its comments and strings are blank, so all of them count. */
 class Brackets {
@@ -30,11 +33,20 @@ class Brackets {
     while (open >= 0 && this.closeOf(open) < at) open = this.parents.get(open) as number;
     return open;
   }
+
+  /** Where each item between a pair of brackets starts. The commas of type arguments do not count. */
+  itemsOf(open: number): number[] {
+    const starts = [open + 1];
+    for (let at = open + 1; at < this.closeOf(open); at++) {
+      if (this.code[at] === ",") starts.push(at + 1);
+      else if (this.closes.has(at)) at = this.closeOf(at);
+      else if (this.code[at] === "<") at += TYPE_ARGUMENTS.exec(this.code.slice(at, at + 200))?.[0].length ?? 0;
+    }
+    return starts;
+  }
 }
 
-const known = new WeakMap<Source, Brackets>();
-
-export const bracketsOf = (file: Source): Brackets => known.getOrInsertComputed(file, () => new Brackets(file.code));
+export const bracketsOf = perFile(({ code }) => new Brackets(code));
 
 /** The code on either side of an offset, as far as a pattern may need to see. */
 export const before = ({ code }: Source, at: number, length = 120): string => code.slice(Math.max(0, at - length), at);

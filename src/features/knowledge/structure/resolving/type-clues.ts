@@ -1,8 +1,8 @@
 // Reads, from the code around a binding, the name that tells its type: an annotation, or what it is set to.
 // A collection, a pointer or a promise counts as what it holds, which is what its users go on to select from.
-import { type Definition, isRoutine } from "../../../core/syntax/model.ts";
-import { after, before, bracketsOf } from "./brackets.ts";
-import type { Source } from "./codebase.ts";
+import { type Definition, isRoutine } from "../../../../core/syntax/model.ts";
+import type { Source } from "../codebase.ts";
+import { after, before, bracketsOf, previous } from "./brackets.ts";
 
 /** The offset of a name, whose own type is the answer. */
 type Clue = number | undefined;
@@ -96,14 +96,32 @@ function clueToResult(file: Source, { nameAt, name, end }: Definition): Clue {
   return short ? valueFrom(file, close + short) : last < 0 ? undefined : valueFrom(file, close + last + 7);
 }
 
-export const clueTo = (file: Source, definition: Definition): Clue =>
-  isRoutine(definition) || definition.kind === "declaration"
-    ? clueToResult(file, definition)
-    : clueToVariable(file, definition.nameAt, definition.name);
+export function clueTo(file: Source, definition: Definition): Clue {
+  const { kind, name, nameAt, isUse } = definition;
+  if (isRoutine(definition) || kind === "declaration") return clueToResult(file, definition);
+  return isUse ? nameAt : clueToVariable(file, nameAt, name);
+}
 
-export function clueToFirstParameter(file: Source, { nameAt }: Definition): Clue {
-  const lead = /^[^(;{]*\(\s*(?:\w+|\{[^}]*\})\??:/.exec(after(file, nameAt, 600))?.[0];
-  return lead ? typeFrom(file, nameAt + lead.length) : undefined;
+/** For a parameter of a script's function, by its position. */
+export function clueToParameter(file: Source, { nameAt }: Definition, position: number): Clue {
+  const open = /^[^(;{]*\(/.exec(after(file, nameAt))?.[0].length;
+  const start = open && bracketsOf(file).itemsOf(nameAt + open - 1)[position];
+  const lead = start && /^\s*(?:\w+|\{[^}]*\})\??:/.exec(after(file, start, 1500))?.[0];
+  return lead ? typeFrom(file, start + lead.length) : undefined;
+}
+
+/** For what a script takes apart, as in `{ name }: Type` or `{ name } = value`. */
+export function clueToWhole(file: Source, at: number): Clue {
+  if (file.language.family !== "script" || !"{,".includes(previous(file, at))) return undefined;
+  const open = bracketsOf(file).around(at);
+  return file.code[open] === "{" ? clueToVariable(file, bracketsOf(file).closeOf(open), "}") : undefined;
+}
+
+/** For a type parameter that is declared before an offset, what it extends. */
+export function clueToBound(file: Source, at: number, name: string): Clue {
+  const declared = `${name} extends `;
+  const start = file.code.lastIndexOf(declared, at);
+  return start >= 0 && "<,".includes(previous(file, start)) ? typeFrom(file, start + declared.length) : undefined;
 }
 
 /** The names of the types that a type extends, embeds or is made of. */

@@ -1,7 +1,7 @@
 // Finds where a parameter or a local variable is bound, by the code around its name.
-import { isRoutine, type Language, type Reference } from "../../../core/syntax/model.ts";
+import { isRoutine, type Language, type Reference } from "../../../../core/syntax/model.ts";
+import { perFile, type Source } from "../codebase.ts";
 import { after, before, bracketsOf, previous } from "./brackets.ts";
-import type { Source } from "./codebase.ts";
 
 /** Gives the offset at which the name goes out of scope, if this use of it binds it. */
 type Binder = (file: Source, use: Reference) => number | undefined;
@@ -115,11 +115,11 @@ const BINDERS: Record<Language["family"], Binder> = {
   php: untyped,
 };
 
-const known = new WeakMap<Source, Map<string, { at: number; end: number }[]>>();
+const bindingsIn = perFile(() => new Map<string, { at: number; end: number }[]>());
 
 /** Where the variable that a name means at this offset is bound, if it is a local one. */
 export function bindingOf(file: Source, name: string, at: number): number | undefined {
-  const bindings = known.getOrInsert(file, new Map()).getOrInsertComputed(name, () =>
+  const bindings = bindingsIn(file).getOrInsertComputed(name, () =>
     file.references.to(name).flatMap((use) => {
       const end = use.qualifier === undefined ? BINDERS[file.language.family](file, use) : undefined;
       return end === undefined ? [] : { at: use.at, end };
