@@ -85,6 +85,8 @@ export interface Language {
   imports: Record<string, (text: string) => Imported[]>;
   /** Narrows a common kind of node natively, which is cheaper than reading each. */
   only?: Record<string, Rule>;
+  /** What the grammar would misread, which is blanked before the parse. */
+  unparsable?: RegExp;
   comments: string[];
   /** Nodes that, like comments, belong to the definition below them. */
   decorators?: string[];

@@ -48,14 +48,15 @@ function blanked(text: string, spans: Span[]): string {
 
 function read(text: string, language: Language, isWhole: boolean) {
   if (text.length > LENGTH_LIMIT || isMinified(text)) return undefined;
-  const { grammar, definitions: readers, comments, decorators = [], only } = language;
+  const { grammar, definitions: readers, comments, decorators = [], only, unparsable } = language;
   const kinds = [...Object.keys(readers), ...comments, ...decorators, "ERROR"];
   if (isWhole) kinds.push(...Object.keys(language.imports), ...language.strings);
   const any: Rule[] = kinds.map((kind) => ({ kind, ...only?.[kind] }));
   const list = new DefinitionList(text, language);
   const imports: Import[] = [];
   const [errors, blanks]: [Span[], Span[]] = [[], []];
-  for (const node of astGrepFor(grammar).parse(grammar, text).root().findAll({ rule: { any } })) {
+  const parsable = unparsable ? text.replace(unparsable, (found) => " ".repeat(found.length)) : text;
+  for (const node of astGrepFor(grammar).parse(grammar, parsable).root().findAll({ rule: { any } })) {
     const [kind, range] = [String(node.kind()), node.range()];
     const span: Span = [range.start.index, range.end.index];
     const [reader, importer] = [readers[kind], language.imports[kind]];

@@ -48,6 +48,8 @@ export function qualifierAt(code: string, at: number, { separators }: Language):
     if (suffix && code[end - 1] === ">")
       end -= /<[^()=;]*>$/.exec(code.slice(Math.max(0, end - 80), end))?.[0].length ?? 0;
     for (start = end; isWordAt(code, start - 1) || code[start - 1] === "#"; ) start--;
+    // PHP starts a name in the global namespace with a separator.
+    if (start === end && separator === "\\") return links.length > 0 ? links.join(".") : undefined;
     if (start === end) break;
     links.unshift(code.slice(start, end) + suffix);
   }

@@ -10,71 +10,91 @@ const SAMPLE = 300;
 
 const keyOf = ({ path, line }) => `${path}:${line}`;
 const shuffled = (items, nameOf) => items.toSorted((a, b) => Bun.hash.crc32(nameOf(a)) - Bun.hash.crc32(nameOf(b)));
-const mean = (values) => values.reduce((sum, value) => sum + Number(value), 0) / values.length;
 
 export async function graphOf(root) {
   const project = findProject(root);
   return new Graph(await Codebase.of({ project, resources: new Resources(project), isLooking: true }), Infinity);
 }
 
+/** Each definition that the compiler finds a use of, with ours on the same line if there is one. */
+function usedDefinitions(graph, truth) {
+  return [...Map.groupBy(truth, ({ defined }) => keyOf(defined[0]))].map(([key, uses]) => {
+    const [{ defined, isField }] = uses;
+    const file = graph.code.source(defined[0].path);
+    const onLine = file?.definitions.filter(({ line }) => line === defined[0].line) ?? [];
+    const definition = onLine.find((one) => uses.some(({ name }) => name === one.name)) ?? onLine[0];
+    const places = new Set(uses.flatMap((use) => use.defined.map(keyOf)));
+    const is = (target) => target !== undefined && places.has(`${target.file.path}:${target.definition.line}`);
+    return {
+      key,
+      uses,
+      isField,
+      places,
+      is,
+      own: definition && { file, definition },
+      name: definition && fullName(definition),
+    };
+  });
+}
+
+function firstAt(graph, site) {
+  try {
+    return meaningAt(graph, site.name, site).targets[0];
+  } catch {
+    return undefined;
+  }
+}
+
 /** `note` is told of each miss. */
 export function accuracyOf(graph, truth, isField, note = () => {}) {
-  const groups = Map.groupBy(
-    truth.filter((use) => use.isField === isField),
-    ({ defined }) => keyOf(defined[0]),
-  );
+  const all = usedDefinitions(graph, truth);
+  const namesakes = Map.groupBy(all, ({ name }) => name);
   const checked = new Set(truth.map(({ path }) => path));
-  const all = Map.groupBy(truth, (use) => keyOf(use));
-  const rows = shuffled([...groups], ([key]) => key)
-    .slice(0, SAMPLE)
-    .map(([, uses]) => {
-      const [site] = shuffled(uses, keyOf);
-      const places = new Set(site.defined.map(keyOf));
-      const isRight = (target) => target !== undefined && places.has(`${target.file.path}:${target.definition.line}`);
-      const atSite = (() => {
-        try {
-          return meaningAt(graph, site.name, site).targets[0];
-        } catch {
-          return undefined;
-        }
-      })();
-      const { path, line } = site.defined[0];
-      const file = graph.code.source(path);
-      const onLine = file?.definitions.filter((one) => one.line === line) ?? [];
-      const definition = onLine.find((one) => uses.some(({ name }) => name === one.name)) ?? onLine[0];
-      const found = (definition ? graph.usesOf({ file, definition }) : [])
-        .filter((use) => checked.has(use.file.path))
-        .map((use) => ({ key: `${use.file.path}:${use.reference.line}`, isByName: use.isByName }));
-      const wanted = new Set(uses.map(keyOf));
-      const isTrue = (key) => all.get(key)?.some(({ defined }) => defined.some((one) => places.has(keyOf(one))));
-      const lines = (isByName) => new Set(found.filter((use) => use.isByName === isByName).map(({ key }) => key));
-      const sure = lines(false);
-      const guessed = lines(true).difference(sure);
-      if (!isRight(atSite)) note("definition", site.name, keyOf(site), keyOf(site.defined[0]), atSite);
-      for (const key of wanted.difference(sure).difference(guessed))
-        note("missed", site.name, key, keyOf(site.defined[0]));
-      for (const key of sure) if (!isTrue(key)) note("wrong", site.name, key, keyOf(site.defined[0]));
-      return {
-        atSite: isRight(atSite),
-        byName: definition !== undefined && isRight(definitionsNamed(graph, fullName(definition))[0]),
-        wanted: wanted.size,
-        found: wanted.intersection(sure.union(guessed)).size,
-        sure: sure.size,
-        sureRight: [...sure].filter(isTrue).length,
-        guessed: guessed.size,
-        guessedRight: [...guessed].filter(isTrue).length,
-      };
-    });
+  const byLine = Map.groupBy(truth, keyOf);
+  const sample = shuffled(
+    all.filter((one) => one.isField === isField),
+    ({ key }) => key,
+  ).slice(0, SAMPLE);
+  const asked = new Set();
+  const rows = sample.map(({ key, uses, places, is, own, name }) => {
+    const [site] = shuffled(uses, keyOf);
+    const atSite = firstAt(graph, site);
+    const byName = name && definitionsNamed(graph, name)[0];
+    const most = Math.max(...namesakes.get(name).map((one) => one.uses.length));
+    const isMostUsed = namesakes.get(name).some((one) => one.uses.length === most && one.is(byName));
+    const found = (own ? graph.usesOf(own) : []).filter((use) => checked.has(use.file.path));
+    const linesOf = (some) => new Set(some.map(({ file, reference }) => `${file.path}:${reference.line}`));
+    const [given, sure] = [linesOf(found), linesOf(found.filter((use) => !use.isByName))];
+    const wanted = new Set(uses.map(keyOf));
+    const isTrue = (line) => byLine.get(line)?.some(({ defined }) => defined.some((one) => places.has(keyOf(one))));
+    const isNew = asked.size < asked.add(name).size;
+    if (!is(atSite)) note("definition", site.name, keyOf(site), key, atSite);
+    if (!isMostUsed) note("namesake", name, key, key, byName);
+    for (const line of wanted.difference(given)) note("missed", site.name, line, key);
+    for (const line of sure) if (!isTrue(line)) note("wrong", site.name, line, key);
+    return {
+      definitions: 1,
+      atSite: Number(is(atSite)),
+      names: Number(isNew),
+      byName: Number(isNew && isMostUsed),
+      wanted: wanted.size,
+      found: wanted.intersection(given).size,
+      given: given.size,
+      right: [...given].filter(isTrue).length,
+      sure: sure.size,
+      sureRight: [...sure].filter(isTrue).length,
+    };
+  });
   const sum = (key) => rows.reduce((total, row) => total + row[key], 0);
-  const percent = (share) => Number((100 * share).toFixed(1));
+  const percent = (part, whole) => Number(((100 * sum(part)) / sum(whole)).toFixed(1));
   return {
     definitions: rows.length,
-    "first, at a use": percent(mean(rows.map((row) => row.atSite))),
-    "first, by name": percent(mean(rows.map((row) => row.byName))),
+    "first, at a use": percent("atSite", "definitions"),
+    "first, by name": percent("byName", "names"),
     references: sum("wanted"),
-    found: percent(sum("found") / sum("wanted")),
-    precision: percent((sum("sureRight") + sum("guessedRight")) / (sum("sure") + sum("guessed"))),
-    "of unmarked": percent(sum("sureRight") / sum("sure")),
-    marked: percent(sum("guessed") / (sum("sure") + sum("guessed"))),
+    found: percent("found", "wanted"),
+    precision: percent("right", "given"),
+    unmarked: percent("sure", "given"),
+    "precision of unmarked": percent("sureRight", "sure"),
   };
 }

@@ -34,13 +34,9 @@ export const c: Language = {
   family: "c",
   grammar: "c",
   definitions: {
-    // A macro before `class` or `namespace` makes it read as a function, whose members would then be local.
     function_definition: (node) => {
       const { name, owner, isFunction } = declared(node.field("declarator"));
-      if (isFunction) return { kind: "function", names: [name], owner };
-      return /^(?:class|struct)_/.test(String(node.field("type")?.kind()))
-        ? { kind: "class", names: [name] }
-        : undefined;
+      return isFunction ? { kind: "function", names: [name], owner } : undefined;
     },
     declaration: declaring("value", "declaration"),
     field_declaration: declaring("field", "declaration"),
@@ -58,6 +54,9 @@ export const c: Language = {
       return module ? [{ module, name: "*" }] : [];
     },
   },
+  // Macros that mark what a library exports, or what a lock guards.
+  unparsable:
+    /(?<=\b(?:class|struct) )[A-Z]+_[A-Z_]+(?= +\w+\s*(?:final|[:{]))|\b(?<!define )(?:(?:PT_)?GUARDED_BY|[A-Z_]*LOCKS_[A-Z]+)\([^()\n]*\)/g,
   only: { struct_specifier: WITH_BODY, union_specifier: WITH_BODY, enum_specifier: WITH_BODY },
   comments: ["comment"],
   strings: ["string_literal", "char_literal", "system_lib_string"],

@@ -10,7 +10,7 @@ const FILES_LIMIT = 150;
 export const wordOf = (name: string): string => name.replace(/^#|[?!=]$/, "");
 
 export const isTopLevel = ({ definition: { owner, isLocal, parent } }: Target): boolean =>
-  !isLocal && (!owner || parent?.kind === "module");
+  !isLocal && (!owner || (parent?.kind === "module" && parent.name === owner));
 
 /** A body comes before its prototype, and a type before its constructor. */
 export const standingOf = ({ definition: { kind, name, owner, isLocal } }: Target): number =>

@@ -57,7 +57,8 @@ function mostUsedFirst(graph: Graph, targets: Target[], name: string): Target[] 
   const scoreOf = (target: Target): number =>
     Math.log1p(uses.get(target.definition) ?? 0) +
     2 * standingOf(target) +
-    Number(target.definition.name === name) -
+    Number(target.definition.name === name) +
+    2 * Number(!target.definition.owner) -
     Number(target.definition.kind === "field") -
     2 * Number(isTest(target.file.path) || /(?:^|\/)(?:vendor|third_party|_?examples?)\//.test(target.file.path));
   return targets.toSorted((a, b) => scoreOf(b) - scoreOf(a));

@@ -2,8 +2,11 @@ import type { Language, Reference } from "../../../../core/syntax/model.ts";
 import type { Source, Target } from "../codebase.ts";
 import { standingOf } from "../definitions.ts";
 
-/** Definitions, a module's files, a local variable, or something of another project's. Undefined is not knowing. */
-export type Meaning = { targets: Target[] } | { paths: string[] } | Variable | "foreign";
+/**
+ * Definitions, a module's files, a local variable, a built-in method that gives a value of some type, or something else
+ * of another project's. Undefined is not knowing.
+ */
+export type Meaning = { targets: Target[] } | { paths: string[] } | Variable | { gives: Meaning } | "foreign";
 
 export interface Variable {
   file: Source;

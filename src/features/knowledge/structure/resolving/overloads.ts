@@ -1,4 +1,4 @@
-// Overloads are told apart by how many arguments they take, and not by their types.
+// Members of one name are told apart by whether they are called, and with how many arguments, but not by their types.
 import { isRoutine, type Reference } from "../../../../core/syntax/model.ts";
 import type { Source, Target } from "../codebase.ts";
 import { bracketsOf } from "./brackets.ts";
@@ -22,8 +22,13 @@ function takes({ file, definition }: Target, count: number): boolean {
 
 /** All of them where none fits, since a prototype may hold defaults that its body does not. */
 export function fittingOverloads(targets: Target[], file: Source, use: Reference): Target[] {
-  if (targets.length < 2 || !use.isCall || !OVERLOADING.includes(file.language.family)) return targets;
-  const count = listAfter(file, use.at).length;
-  const fitting = targets.filter((target) => takes(target, count));
+  if (targets.length < 2) return targets;
+  const { family } = file.language;
+  const count = use.isCall && OVERLOADING.includes(family) ? listAfter(file, use.at).length : undefined;
+  const fits = (target: Target): boolean =>
+    family === "rust"
+      ? target.definition.kind !== (use.isCall ? "field" : "method")
+      : count === undefined || takes(target, count);
+  const fitting = targets.filter(fits);
   return fitting.some(({ definition }) => definition.kind !== "declaration") ? fitting : targets;
 }

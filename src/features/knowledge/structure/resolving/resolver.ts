@@ -77,12 +77,12 @@ export class Resolver {
     const [first = "", ...rest] = qualifier.split(".");
     let holder = this.holderNamed(file, first, use);
     for (const link of rest) {
-      const member = this.types.memberOf(holder, link.replace(/\W+$/, ""));
+      const member = this.types.selectedFrom(holder, link.replace(/\W+$/, ""));
       // What another project's method gives back may be one of ours.
       holder =
         member === "foreign" && file.language.family !== "go" && /\W$/.test(link) ? undefined : this.types.of(member);
     }
-    return this.types.memberOf(holder, use.name);
+    return this.types.selectedFrom(holder, use.name);
   }
 
   private holderNamed(file: Source, link: string, use: Reference): Meaning | undefined {
@@ -92,7 +92,10 @@ export class Resolver {
     const own = (SELF.test(link) || BASE.test(link)) && this.types.around(file, use.within);
     if (own) return SELF.test(link) ? { targets: [own] } : this.types.basesOf(own)[0];
     const name = link.replace(/[()[\]]+$/, "");
-    return this.types.of(this.bare(file, name, { ...use, isCall: link.startsWith("(", name.length) }));
+    const meaning = this.bare(file, name, { ...use, isCall: link.startsWith("(", name.length) });
+    // Not every way to bind a variable in these is known.
+    const mayBeVariable = ["ruby", "php"].includes(file.language.family) && !/^[A-Z]/.test(name);
+    return meaning === "foreign" && mayBeVariable ? undefined : this.types.of(meaning);
   }
 
   /** The first name in `import { name as other }`. */

@@ -1,7 +1,7 @@
 // Says what a name means at the top of a file: its own definition, an import, or a neighbour's in its package.
 import { type Imported, isType } from "../../../../core/syntax/model.ts";
 import { folderOf } from "../../../../core/worktree/listing.ts";
-import type { Codebase, Source, Target } from "../codebase.ts";
+import { type Codebase, perFile, type Source, type Target } from "../codebase.ts";
 import { definedAmong, definedIn, definitionsNear, isTopLevel, renamedExports } from "../definitions.ts";
 import { firstOf, importsAll, type Meaning, moduleOf, some } from "./meaning.ts";
 import { Memo } from "./memo.ts";
@@ -14,6 +14,10 @@ const DEFAULT_EXPORT =
 const localNameOf = (file: Source, name: string): string | undefined =>
   renamedExports(file).find(({ alias }) => alias === name)?.name ??
   (name === "default" ? DEFAULT_EXPORT.exec(file.code)?.[1] : undefined);
+
+const namespaceOf = perFile(
+  ({ code }) => /^\s*(?:<\?php\s+)?(?:package|namespace)\s+([\w.\\]+)/m.exec(code)?.[1] ?? "",
+);
 
 export class TopLevel {
   /** Names that a change has removed, which are not to be taken for another project's. */
@@ -51,7 +55,7 @@ export class TopLevel {
   imported(file: Source, { module, name }: Imported): Meaning | undefined {
     const { family } = file.language;
     const paths = this.modules.filesOf(file, module);
-    if (!name) return moduleOf(paths) ?? (family === "csharp" ? undefined : "foreign");
+    if (!name) return this.assignedExport(paths) ?? moduleOf(paths) ?? (family === "csharp" ? undefined : "foreign");
     const own = this.modules.fileNamed(file, module, name);
     const found =
       family === "java" || family === "php"
@@ -86,11 +90,26 @@ export class TopLevel {
     return some(definedAmong(this.code, paths, name).filter(isTopLevel));
   }
 
-  /** Where a folder is a package, its files need not import each other. */
-  private beside({ path, language }: Source, name: string): Meaning | undefined {
+  /** What `require` gives, where that is one definition. */
+  private assignedExport(paths: string[]): Meaning | undefined {
+    const isAssigned = paths.length === 1 && this.code.text(paths[0] as string)?.includes("module.exports = ");
+    return isAssigned ? this.exportedBy(paths, "default") : undefined;
+  }
+
+  /** The files of a package or a namespace need not import each other. */
+  private beside(file: Source, name: string): Meaning | undefined {
+    const { path, language } = file;
     if (language.family === "python" || language.family === "ruby") return undefined;
-    const isSeen = (other: string): boolean => path.endsWith("_test.go") || !other.endsWith("_test.go");
-    return this.inPackage(this.code.inFolder(folderOf(path)).filter(isSeen), name);
+    if (language.family === "go") {
+      const isSeen = (other: string): boolean => path.endsWith("_test.go") || !other.endsWith("_test.go");
+      return this.inPackage(this.code.inFolder(folderOf(path)).filter(isSeen), name);
+    }
+    const own = namespaceOf(file);
+    const isOpen = (namespace: string): boolean =>
+      namespace === own ||
+      (language.family === "csharp" && own.startsWith(`${namespace}.`)) ||
+      file.imports.some((one) => one.name === "*" && one.module === namespace);
+    return some(this.near(file, name).filter((one) => isTopLevel(one) && isOpen(namespaceOf(one.file))));
   }
 
   private starred(file: Source, name: string): Meaning | undefined {

@@ -29,18 +29,16 @@ function typeFrom(file: Source, at: number): Clue {
 /** The last name of a chain such as `await a.b(c).d`, or the type that it is cast to. */
 function valueFrom(file: Source, start: number): Clue {
   const brackets = bracketsOf(file);
-  const lead = /^(?:[\s&*(]|(?:await|new|range|mut)\s|(?:make|new)\((?=.)|\[\w*\]|map\[[\w.]+\])*/;
+  const lead =
+    /^(?:[\s&*(]|(?:await|new|range|mut)\s|(?:make|new|Array\.from|Object\.values)\((?=.)|\[\.\.\.|\[\w*\]|map\[[\w.]+\])*/;
   let at = start + (lead.exec(after(file, start))?.[0].length ?? 0);
   let last: Clue;
   for (;;) {
     const name = /^#?[\w$]*/.exec(after(file, at, 100))?.[0] ?? "";
-    // These give back what they were called on, or a part of it.
-    if (
-      name &&
-      (last === undefined || !/^(?:new|unwrap|expect|clone|await|filter|find|slice|sort|at|values)$/.test(name))
-    )
-      last = at;
+    if (name) last = at;
+    if (/^(?:Map|Set|Array)</.test(after(file, at, 6))) return typeFrom(file, at);
     at += name.length;
+    if (/^use(?:State|Ref|Memo)$/.test(name) && file.code[at] === "<") return typeFrom(file, at + 1);
     at += /^(?:::)?<[^()=;]*>(?=\()/.exec(after(file, at))?.[0].length ?? 0;
     while (/[([{]/.test(file.code.charAt(at))) at = brackets.closeOf(at) + 1;
     const rest = after(file, at, 100);
@@ -59,6 +57,18 @@ function typeBefore(file: Source, at: number): Clue {
   return typeFrom(file, at - left.length + found.index);
 }
 
+/** The parameter of `items.map((item) => …)` is one of the items. */
+function clueToItems(file: Source, at: number): Clue {
+  const each = /\s*\??\.(?:map|flatMap|filter|find\w*|forEach|some|every|sort)\(\s*(?:async )?\(?$/.exec(
+    before(file, at),
+  );
+  if (!each) return undefined;
+  const end = at - each[0].length;
+  const nameEnd = file.code[end - 1] === ")" ? bracketsOf(file).around(end - 1) : end;
+  const name = /[\w$]+$/.exec(before(file, nameEnd))?.[0];
+  return name === undefined ? undefined : nameEnd - name.length;
+}
+
 const TYPE_FIRST = ["java", "csharp", "c", "php"];
 
 /** For a variable, a parameter or a field whose name is at this offset. */
@@ -71,14 +81,11 @@ export function clueToVariable(file: Source, at: number, name: string): Clue {
   const annotation = (family === "go" ? /^(?:, *\w+)* +(?=[\w*[.])/ : /^[?!]? *:(?![=:])/).exec(rest)?.[0];
   if (annotation) return typeFrom(file, end + annotation.length);
   const isLater = /, *$/.test(before(file, at, 4));
-  const setter = /^(?:, *\w+)* *:?=(?![=>])|^ (?:of|in) /.exec(rest)?.[0];
+  const setter = /^(?:, *\w+)*\]? *:?=(?![=>])|^ (?:of|in) /.exec(rest)?.[0];
   // Of several results only the first is known, but a range gives its values second.
   if (setter)
     return isLater && !rest.startsWith(" range", setter.length) ? undefined : valueFrom(file, end + setter.length);
-  // The parameter of `items.map((item) => …)` is one of the items.
-  const left = before(file, at);
-  const each = /([\w$]+)\s*\??\.(?:map|flatMap|filter|find|forEach|some|every|sort)\(\s*(?:async )?\(?$/.exec(left);
-  return each ? at - left.length + each.index : undefined;
+  return clueToItems(file, at);
 }
 
 function clueToResult(file: Source, { nameAt, name, end }: Definition): Clue {

@@ -12,6 +12,10 @@ import { cluesToBases, clueTo, clueToBound, clueToVariable, clueToWhole } from "
 const PLAIN = /^(?:string|number|boolean|str|int|bool|void)$/;
 const VAGUE = /^(?:any|unknown|object|Any|interface|struct|func|function|async|null|nil|None|undefined)$/;
 
+/** These give back what they are called on, or a part of it. */
+const PASSING =
+  /^(?:new|unwrap|expect|clone|await|iter|as_ref|as_mut|filter|find|slice|sort|toSorted|reverse|at|get|pop|shift|values|current)$/;
+
 const hasMembers = ({ definition }: Target): boolean => isType(definition) || definition.kind === "module";
 
 export class Types {
@@ -26,6 +30,7 @@ export class Types {
   /** What has the members that can be selected from this. */
   of(meaning: Meaning | undefined): Meaning | undefined {
     if (typeof meaning !== "object" || "paths" in meaning) return meaning;
+    if ("gives" in meaning) return meaning.gives;
     if ("boundAt" in meaning) return this.ofVariable(meaning);
     const types = meaning.targets.filter(hasMembers);
     if (types.length > 0) return { targets: types };
@@ -77,6 +82,12 @@ export class Types {
         () => some(this.ownMembers(type, name)) ?? firstOf(this.basesOf(type), inherited),
       ),
     );
+  }
+
+  /** A collection counts as what it holds, so its own methods are selected from that. */
+  selectedFrom(holder: Meaning | undefined, name: string): Meaning | undefined {
+    const isPassing = holder && PASSING.test(name) && targetsOf(holder).length > 0;
+    return this.memberOf(holder, name) ?? (isPassing ? { gives: holder } : undefined);
   }
 
   basesOf(type: Target): Meaning[] {
