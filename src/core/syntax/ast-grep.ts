@@ -37,3 +37,13 @@ export function astGrepFor(grammar: string): AstGrep {
   if (grammar in GRAMMARS) register();
   return addon();
 }
+
+/** False where the libraries cannot be unpacked, as in a sandbox whose cache is read-only. */
+export const canParse = once((): boolean => {
+  try {
+    register();
+    return true;
+  } catch {
+    return false;
+  }
+});

@@ -1,6 +1,6 @@
 // One parse and one native search of the tree give all that is read from a file.
 import type { Rule } from "@ast-grep/napi";
-import { astGrepFor } from "./ast-grep.ts";
+import { astGrepFor, canParse } from "./ast-grep.ts";
 import { DefinitionList } from "./definitions.ts";
 import { parserFor } from "./languages/index.ts";
 import type { Definition, Import, Language } from "./model.ts";
@@ -91,8 +91,8 @@ export function syntaxOf(path: string, text: string): Syntax | undefined {
   return { language, definitions, imports, code, references: new References(code, language, definitions) };
 }
 
-/** The definitions alone, which is quicker. */
+/** The definitions alone, which is quicker. Also undefined where the parser cannot be loaded. */
 export function definitionsOf(path: string, text: string): Definition[] | undefined {
   const language = parserFor(path);
-  return language && read(text, language, false)?.definitions;
+  return language && canParse() ? read(text, language, false)?.definitions : undefined;
 }

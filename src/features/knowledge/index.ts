@@ -52,7 +52,3 @@ export function impactLines(impact: Impact): string[] {
   const { reachLines, withLegend }: typeof import("./structure/render.ts") = require("./structure/render.ts");
   return withLegend(reachLines(impact));
 }
-
-/** Whether asking for an impact is cheap, since the words of the project's files are stored. */
-export const hasStructure = async (project: Project): Promise<boolean> =>
-  (await import("./structure/word-filters.ts")).storedPath(project) !== undefined;

@@ -2,7 +2,7 @@
 import type { Subagent } from "../../core/operation/component.ts";
 import { REVIEWER } from "./role-names.ts";
 
-const LOOKING = ["task_show", "task_list", "memory_search", "memory_fetch", "knowledge_search"];
+const LOOKING = ["task_show", "task_list", "memory_search", "memory_fetch", "knowledge_search", "structure"];
 
 const researcher: Subagent = {
   name: "rutter-researcher",

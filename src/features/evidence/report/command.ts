@@ -8,7 +8,7 @@ import type { Context } from "../../../core/operation/context.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
 import { oneLine } from "../../../core/operation/schemas.ts";
 import { redactedData, refuseSecrets } from "../../../core/secrets/redaction.ts";
-import { hasStructure, impactOn } from "../../knowledge/index.ts";
+import { impactOn } from "../../knowledge/index.ts";
 import { Evidence } from "../checks/standing.ts";
 import { noteWritten, Workspace } from "../checks/workspace.ts";
 import { asHtml, asMarkdown, asText } from "./formats.ts";
@@ -57,9 +57,8 @@ function gatesIn(lists: string[]): Gate[] {
 
 const IMPACT_SHOWN = 30;
 
-/** Nothing is read for it unless that is cheap, so a fresh clone in CI pays nothing. */
 async function withImpact(base: string | undefined, context: Context): Promise<Xray> {
-  if (!context.project.commonDir || !(await hasStructure(context.project))) return xray(base, context);
+  if (!context.project.commonDir) return xray(base, context);
   const workspace = await Workspace.of(context);
   const result = await xray(base, context, new Evidence(workspace, context));
   const changes = workspace.tree.changedSince({ head: result.base.commit, dirty: {} });

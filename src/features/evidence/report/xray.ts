@@ -49,7 +49,7 @@ export interface Xray {
   claims: (Assessment & { intent: string | null })[];
   denials: { rule: string; count: number }[];
   ledger_damage: string | null;
-  /** Only in `rutter report`, and only once the project's words are stored. */
+  /** Only in `rutter report`, and only where source code has changed. */
   impact?: Impact;
 }
 

@@ -80,6 +80,12 @@ export class Codebase {
   private readonly byFolder = once(() => Map.groupBy(this.sourcePaths, folderOf));
   private readonly byName = once(() => Map.groupBy(this.paths, nameOf));
 
+  private readonly folderNames = once(() => new Set([...this.byFolder().keys()].flatMap((one) => one.split("/"))));
+
+  hasFolder(name: string): boolean {
+    return this.folderNames().has(name);
+  }
+
   inFolder(folder: string): string[] {
     return this.byFolder().get(folder) ?? [];
   }
@@ -126,13 +132,24 @@ export class Codebase {
     });
   }
 
+  /** How many source files would have to be read before a word can be sought. */
+  get unfiltered(): number {
+    return this.sourcePaths.filter((path) => !this.stored().has(this.versionOf(path))).length;
+  }
+
+  private versionOf(path: string): string {
+    return this.files.stateAt(path)?.signature ?? this.files.indexedAt(path) ?? "";
+  }
+
+  private readonly stored = once(() => loadFilters(this.context.project));
+
   private readonly filters = once((): Filter[] => {
     const { project, isLooking } = this.context;
-    const stored = loadFilters(project);
+    const stored = this.stored();
     const kept = new Map<string, Filter>();
     let made = 0;
     const filters = this.sourcePaths.map((path) => {
-      const version = this.files.stateAt(path)?.signature ?? this.files.indexedAt(path) ?? "";
+      const version = this.versionOf(path);
       let filter = stored.get(version);
       if (!filter) {
         const file = readFile(`${project.root}/${path}`);
@@ -144,7 +161,7 @@ export class Codebase {
       kept.set(version, filter);
       return filter;
     });
-    if (!isLooking && (made >= WORTH_SAVING || stored.size === 0)) saveFilters(project, kept);
+    if (!isLooking && (made >= WORTH_SAVING || (made > 0 && stored.size === 0))) saveFilters(project, kept);
     return filters;
   });
 }

@@ -63,7 +63,7 @@ const folderOf = ({ stateDir }: Project): string => join(stateDir, "structure");
 const ownName = ({ root }: Project): string => sha256(root).slice(0, 16) + FORMAT;
 
 /** This worktree's, or else another's, which shares most versions. */
-export function storedPath(project: Project): string | undefined {
+function storedPath(project: Project): string | undefined {
   const names = namesIn(folderOf(project)).filter((name) => name.endsWith(FORMAT));
   const name = names.find((one) => one === ownName(project)) ?? names[0];
   return name && join(folderOf(project), name);

@@ -79,12 +79,12 @@ const rust: Binder = (file, use) => {
   return rest.startsWith(":") && file.code[bracketsOf(file).around(use.at)] === "(" ? routineEnd(file, use) : undefined;
 };
 
-/** `Type name`, as in Java, C# and C. */
+/** `Type name`, as in Java, C# and C, and C++'s `Type name(…)`. */
 const typeFirst: Binder = (file, use) => {
   const [left, rest] = [before(file, use.at, 60), after(file, use.at + use.name.length, 8)];
   const isLambda = /^ (?:->|=>)/.test(rest) && file.language.family !== "c";
   const isTyped =
-    /^\s*(?:=(?!=)|[;,):[{]|in\b)/.test(rest) &&
+    (/^\s*(?:=(?!=)|[;,):[{]|in\b)/.test(rest) || (rest[0] === "(" && /\n\s+[A-Z][\w:<>]* $/.test(left))) &&
     /(?:\w|[\w>?]>|\]|\w\?|\.\.\.)(?:[ \t]+[*&]*|[*&]+ +)$/.test(left) &&
     !/\b(?:return|throw|throws|case|else|new|goto|in|is|as|out|ref|await|delete|instanceof|struct|enum|class|extends|implements) +[*&]*$/.test(
       left,

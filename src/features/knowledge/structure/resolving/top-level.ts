@@ -131,6 +131,7 @@ export class TopLevel {
     if (this.wasDefined.has(name)) return false;
     // A script that imports nothing shares its names with the others on a page.
     const isModule = family === "python" || (family === "script" && /\b(?:import|export|require)\b/.test(file.code));
-    return isModule || this.near(file, name).length === 0;
+    // A namespace has no definition, but most have a folder.
+    return isModule || (this.near(file, name).length === 0 && !this.code.hasFolder(name));
   }
 }

@@ -52,7 +52,7 @@ function valueFrom(file: Source, start: number): Clue {
 
 function typeBefore(file: Source, at: number): Clue {
   const left = before(file, at);
-  const found = /(\w+)(?:<([^;(){}=]*)>)?(?:\[\]|[?*&\s]|\.\.\.|\w+::)+$/.exec(left);
+  const found = /(\w+)(?:<([^;(){}=]*)>)?(?:\[\]|[?*&\s]|\.\.\.|\w+::|\bconst\b)+$/.exec(left);
   if (!found || /^(?:var|auto|public|private|protected|readonly|as)$/.test(found[1] ?? "")) return undefined;
   return typeFrom(file, at - left.length + found.index);
 }

@@ -1,8 +1,9 @@
 // Follows a value to its type, and a type to its members and bases.
 import { type Definition, isType } from "../../../../core/syntax/model.ts";
 import { folderOf } from "../../../../core/worktree/listing.ts";
-import type { Codebase, Source, Target } from "../codebase.ts";
-import { childrenOf, definedAmong, definedIn } from "../definitions.ts";
+import { isTest } from "../../formats/kinds.ts";
+import { type Codebase, nearestFirst, type Source, type Target } from "../codebase.ts";
+import { childrenOf, definedAmong, definedIn, isTopLevel } from "../definitions.ts";
 import { after } from "./brackets.ts";
 import { firstOf, importsAll, type Meaning, type MeaningOf, SELF, some, targetsOf, type Variable } from "./meaning.ts";
 import { Memo } from "./memo.ts";
@@ -99,9 +100,19 @@ export class Types {
 
   private ofVariable({ file, boundAt, name }: Variable): Meaning | undefined {
     const whole = clueToWhole(file, boundAt);
-    if (whole === undefined) return this.at(file, clueToVariable(file, boundAt, name));
+    if (whole === undefined) {
+      const clue = clueToVariable(file, boundAt, name);
+      return clue === undefined ? this.of(this.fixture(file, name)) : this.at(file, clue);
+    }
     const member = this.memberOf(this.at(file, whole), name);
     return member === "foreign" ? undefined : this.of(member);
+  }
+
+  /** pytest sets a test's parameter from the function of that name. */
+  private fixture(file: Source, name: string): Meaning | undefined {
+    if (file.language.family !== "python" || !isTest(file.path)) return undefined;
+    const paths = [file.path, ...nearestFirst(this.code.endingIn("conftest.py"), file.path)];
+    return some(definedAmong(this.code, paths, name).filter(isTopLevel));
   }
 
   private ownMembers({ file, definition }: Target, name: string): Target[] {
