@@ -48,7 +48,5 @@ export async function historyOfPaths(
 export const impactOn: typeof import("./structure/for-evidence.ts").impactOn = async (...given) =>
   (await import("./structure/for-evidence.ts")).impactOn(...given);
 
-export function impactLines(impact: Impact): string[] {
-  const { reachLines, withLegend }: typeof import("./structure/render.ts") = require("./structure/render.ts");
-  return withLegend(reachLines(impact));
-}
+export const impactLines = (impact: Impact): string[] =>
+  (require("./structure/render.ts") as typeof import("./structure/render.ts")).impactLines(impact);

@@ -55,6 +55,8 @@ function gatesIn(lists: string[]): Gate[] {
   return [...new Set(names.flatMap((name) => GATE_SETS[name] ?? (name as Gate)))];
 }
 
+/** What a reviewer reads later. Only these say what depends on the change, since parsing takes longer than all the rest. */
+const DOCUMENTS: (Format | undefined)[] = ["markdown", "github-summary", "html"];
 const IMPACT_SHOWN = 30;
 
 async function withImpact(base: string | undefined, context: Context): Promise<Xray> {
@@ -62,7 +64,7 @@ async function withImpact(base: string | undefined, context: Context): Promise<X
   const workspace = await Workspace.of(context);
   const result = await xray(base, context, new Evidence(workspace, context));
   const changes = workspace.tree.changedSince({ head: result.base.commit, dirty: {} });
-  return { ...result, impact: await impactOn(context, workspace.tree.files, { changes }, IMPACT_SHOWN) };
+  return { ...result, impact: await impactOn(context, workspace.tree.files, { changes }, IMPACT_SHOWN, "thorough") };
 }
 
 export const report = defineOperation({
@@ -90,7 +92,7 @@ export const report = defineOperation({
   async run({ base, output, fail_on, format = BY_ENDING[output?.split(".").at(-1)?.toLowerCase() ?? ""] }, context) {
     const gates = gatesIn(fail_on);
     refuseSecrets({ output });
-    const result = redactedData(await withImpact(base, context));
+    const result = redactedData(await (DOCUMENTS.includes(format) ? withImpact : xray)(base, context));
     const isShallow = sizeOf(`${context.project.commonDir}/shallow`) > 0 && result.base.commit === result.head;
     if (gates.length > 0 && !base && (result.base.ref === "HEAD" || isShallow))
       throw usageFailure(

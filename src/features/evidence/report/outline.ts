@@ -96,7 +96,7 @@ function failureRows({ checks }: Xray): Cell[][] {
   ]);
 }
 
-function impactRows({ impact }: Xray): Cell[][] {
+function impactRows({ impact, base }: Xray): Cell[][] {
   if (!impact) return [];
   const { removed, dependents, tests, totals, partial } = impact;
   const row = (
@@ -109,7 +109,7 @@ function impactRows({ impact }: Xray): Cell[][] {
     ...removed.flatMap(({ name, uses }) => uses.map((use) => row("removed", use, name))),
     ...dependents.map((use) => row("uses", use, use.of)),
     ...tests.map((test) => row("tests", test, test.through.join(" > "))),
-    ...(isCut ? [["more", { code: "rutter structure --base REF" }, ""]] : []),
+    ...(isCut ? [["more", { code: `rutter structure --base ${base.ref}` }, ""]] : []),
   ];
 }
 

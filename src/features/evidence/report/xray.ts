@@ -49,7 +49,7 @@ export interface Xray {
   claims: (Assessment & { intent: string | null })[];
   denials: { rule: string; count: number }[];
   ledger_damage: string | null;
-  /** Only in `rutter report`, and only where source code has changed. */
+  /** Only in a report that is a document, and only where source code has changed. */
   impact?: Impact;
 }
 

@@ -7,8 +7,8 @@ import { type Codebase, nearestFirst, type Source, type Target } from "./codebas
 import { renamedExports, wordOf } from "./definitions.ts";
 import { Resolver } from "./resolving/resolver.ts";
 
-/** The characters that one answer may parse, which is a second or two. */
-export const BUDGET = 8_000_000;
+/** The characters that one answer may parse, which takes a few seconds. */
+const BUDGET = 8_000_000;
 
 export interface Use {
   file: Source;

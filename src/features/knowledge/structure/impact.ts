@@ -94,5 +94,7 @@ export function impactOf(graph: Graph, changes: FileChange[], limit: number): Im
 export function impactOfFiles(graph: Graph, paths: string[], limit: number): Impact {
   const all = [...graph.sources(paths.filter(parserFor))].flatMap(targetsIn);
   const targets = all.filter(({ definition }) => isOwnUnit(definition) && definition.kind !== "field");
+  // Should the budget run out, what other files can use matters most.
+  targets.sort((a, b) => Number(b.definition.isExported) - Number(a.definition.isExported));
   return { changed: [], removed: [], ...reachOf(graph, targets, limit) };
 }

@@ -67,8 +67,7 @@ function wayLines({ from, to, by, steps }: Way): string[] {
 
 const BY_NAME = "? is matched by name alone.";
 
-/** What `preflight` shows too. */
-export const reachLines = ({ removed, dependents, tests, totals, partial }: Impact): string[] => [
+const reachLines = ({ removed, dependents, tests, totals }: Impact): string[] => [
   ...section(
     "Removed, and still named",
     removed.flatMap(({ name, path, uses }) => section(`${name} of ${path}`, uses.map(useLine))),
@@ -79,11 +78,17 @@ export const reachLines = ({ removed, dependents, tests, totals, partial }: Impa
     tests.map(({ path, line, through, by_name }) => `${mark(by_name)}${path}:${line} ${through.join(" > ")}`),
     totals.tests,
   ),
-  ...(partial ? ["More may depend on them: the search stopped at its limit."] : []),
 ];
 
-export const withLegend = (lines: string[]): string[] =>
+const withLegend = (lines: string[]): string[] =>
   lines.some((line) => /^ *\? /.test(line)) ? [...lines, BY_NAME] : lines;
+
+/** For `preflight`. */
+export const impactLines = (impact: Impact): string[] =>
+  withLegend([
+    ...reachLines(impact),
+    ...(impact.partial ? ["More may depend on them: `structure` searches further."] : []),
+  ]);
 
 function diffLines(impact: Impact): string[] {
   const { changed, removed, tests, totals, partial } = impact;
@@ -99,6 +104,7 @@ function diffLines(impact: Impact): string[] {
       removed.flatMap(({ name, path, uses }) => (uses.length > 0 ? [] : `${path} ${name}`)),
     ),
     ...reachLines(impact),
+    ...(partial ? ["More may depend on them: the search stopped at its limit."] : []),
     ...(tests.length === 0 && changed.length > 0 ? ["No test was found that names them, or what uses them."] : []),
   ];
 }

@@ -26,7 +26,7 @@ export function* dependents(graph: Graph, start: Target[], goesOn: (step: Step) 
   for (let depth = 0; depth < DEPTH_LIMIT && level.length > 0; depth++) {
     const following: typeof level = [];
     for (const { used, next } of level) {
-      if (depth > 0 && (graph.isSpent || seen.size > STEPS_LIMIT)) return false;
+      if (used !== start[0] && (graph.isSpent || seen.size - start.length > STEPS_LIMIT)) return false;
       for (const use of graph.usesOf(used)) {
         const step = { use, used, next, isByName: use.isByName || (next?.isByName ?? false) };
         yield step;

@@ -84,7 +84,7 @@ const typeFirst: Binder = (file, use) => {
   const [left, rest] = [before(file, use.at, 60), after(file, use.at + use.name.length, 8)];
   const isLambda = /^ (?:->|=>)/.test(rest) && file.language.family !== "c";
   const isTyped =
-    (/^\s*(?:=(?!=)|[;,):[{]|in\b)/.test(rest) || (rest[0] === "(" && /\n\s+[A-Z][\w:<>]* $/.test(left))) &&
+    (/^\s*(?:=(?!=)|[;,)[{]|:(?!:)|in\b)/.test(rest) || (rest[0] === "(" && /\n\s+[A-Z][\w:<>]* $/.test(left))) &&
     /(?:\w|[\w>?]>|\]|\w\?|\.\.\.)(?:[ \t]+[*&]*|[*&]+ +)$/.test(left) &&
     !/\b(?:return|throw|throws|case|else|new|goto|in|is|as|out|ref|await|delete|instanceof|struct|enum|class|extends|implements) +[*&]*$/.test(
       left,

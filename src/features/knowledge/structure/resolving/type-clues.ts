@@ -1,6 +1,6 @@
 // Reads, from the code around a binding, the name that tells its type: an annotation, or what it is set to.
 // A collection, a pointer or a promise counts as what it holds, which is what its users go on to select from.
-import { type Definition, isRoutine } from "../../../../core/syntax/model.ts";
+import { type Definition, isRoutine, type Language } from "../../../../core/syntax/model.ts";
 import type { Source } from "../codebase.ts";
 import { after, before, bracketsOf, previous } from "./brackets.ts";
 
@@ -88,14 +88,18 @@ export function clueToVariable(file: Source, at: number, name: string): Clue {
   return clueToItems(file, at);
 }
 
+const BEFORE_RESULT: Partial<Record<Language["family"], RegExp>> = {
+  go: /^\) (?:\((?:\w+ +(?=[\w*[]))?|(?!\{))/,
+  python: /^\)\s*->/,
+  rust: /^\)\s*->/,
+};
+
 function clueToResult(file: Source, { nameAt, name, end }: Definition): Clue {
   const { family } = file.language;
   if (TYPE_FIRST.includes(family) && family !== "php") return typeBefore(file, nameAt);
   const open = file.code.indexOf("(", nameAt + name.length);
   const close = open < 0 || open > end ? nameAt : bracketsOf(file).closeOf(open);
-  const arrow = (family === "go" ? /^\) (?:\((?:\w+ +(?=[\w*[]))?|(?!\{))/ : /^\)\s*(?::|->)/).exec(
-    after(file, close),
-  )?.[0];
+  const arrow = (BEFORE_RESULT[family] ?? /^\)\s*:/).exec(after(file, close))?.[0];
   if (arrow) return typeFrom(file, close + arrow.length);
   const body = file.code.slice(close, end);
   const short = /^\)\s*=>(?!\s*\{)/.exec(body)?.[0].length;
