@@ -90,6 +90,33 @@ export const page = <Row item={{ price: 1 }} />;
   expect(await usesOf(box, "Decoy.price")).toEqual([]);
 });
 
+test("private members and types with no name resolve, and a guess at a holder decides its member", async () => {
+  await using box = projectOf({
+    "a.ts": `export class A {
+  #count = 0;
+  add = (options: { step: number }) => this.#count + options.step;
+}
+export interface Decoy { step: number; code: number }
+export interface Reply { failure: Failure }
+interface Failure { code: number }
+export const codeOf = (reply) => reply.failure.code;
+`,
+  });
+  expect(await usesOf(box, "A.#count")).toEqual(["a.ts:3"]);
+  expect(await usesOf(box, "step", "--at", "a.ts:3:20")).toEqual(["a.ts:3"]);
+  expect(await usesOf(box, "Failure.code")).toEqual(["? a.ts:8"]);
+  expect([await usesOf(box, "Decoy.step"), await usesOf(box, "Decoy.code")]).toEqual([[], []]);
+});
+
+test("a definition is found behind more users than one answer may parse", async () => {
+  const user = `import type { Shared } from "../z";\nexport const use = (one: Shared) => one;\n${`// ${"More. ".repeat(30)}\n`.repeat(2500)}`;
+  const users = Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`a/${at}.ts`, `// ${at}\n${user}`]));
+  await using box = projectOf({ ...users, "z.ts": "export interface Shared {}\n" });
+  const { definitions, unread, uses } = await box.json(["structure", "Shared"]);
+  expect(definitions).toMatchObject([{ path: "z.ts" }]);
+  expect(uses.length + unread).toBe(12);
+});
+
 test("overloads, embedded fields and fixtures resolve", async () => {
   await using box = projectOf({
     "A.java":

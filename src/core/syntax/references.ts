@@ -30,7 +30,7 @@ function opening(code: string, end: number): number | undefined {
 /** The chain of names that leads up to `at`, as `Reference.qualifier` has it. */
 export function qualifierAt(code: string, at: number, { separators }: Language): string | undefined {
   const links: string[] = [];
-  for (let start = at; links.length < LINKS_LIMIT; ) {
+  for (let start = code[at - 1] === "#" ? at - 1 : at; links.length < LINKS_LIMIT; ) {
     let end = beforeSpace(code, start);
     const separator = separators.find((one) => code.endsWith(one, end));
     if (!separator || code.endsWith("..", end)) return links.length > 0 ? links.join(".") : undefined;
@@ -77,7 +77,9 @@ export class References {
     private readonly definitions: Definition[],
   ) {
     for (let at = code.indexOf("\n"); at >= 0; at = code.indexOf("\n", at + 1)) this.lineStarts.push(at + 1);
-    this.defined = new Set(definitions.flatMap(({ isUse, nameAt }) => (isUse ? [] : nameAt)));
+    this.defined = new Set(
+      definitions.flatMap(({ isUse, nameAt }) => (isUse ? [] : nameAt + Number(code[nameAt] === "#"))),
+    );
   }
 
   /** Every name but the keywords, or those between two offsets. */

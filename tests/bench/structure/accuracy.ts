@@ -16,13 +16,14 @@ export async function graphOf(root) {
   return new Graph(await Codebase.of({ project, resources: new Resources(project), isLooking: true }), Infinity);
 }
 
-/** Each definition that the compiler finds a use of, with ours on the same line if there is one. */
+/** Each definition that the compiler finds a use of, with ours at the same place if there is one. */
 function usedDefinitions(graph, truth) {
-  return [...Map.groupBy(truth, ({ defined }) => keyOf(defined[0]))].map(([key, uses]) => {
+  return [...Map.groupBy(truth, ({ defined: [first] }) => `${keyOf(first)}:${first.column}`)].map(([key, uses]) => {
     const [{ defined, isField }] = uses;
     const file = graph.code.source(defined[0].path);
     const onLine = file?.definitions.filter(({ line }) => line === defined[0].line) ?? [];
-    const definition = onLine.find((one) => uses.some(({ name }) => name === one.name)) ?? onLine[0];
+    const distanceOf = ({ nameAt }) => Math.abs(nameAt - file.text.lastIndexOf("\n", nameAt) - defined[0].column);
+    const [definition] = onLine.sort((a, b) => distanceOf(a) - distanceOf(b));
     const places = new Set(uses.flatMap((use) => use.defined.map(keyOf)));
     const is = (target) => target !== undefined && places.has(`${target.file.path}:${target.definition.line}`);
     return {

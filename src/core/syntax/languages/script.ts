@@ -63,6 +63,7 @@ export const typescript: Language = {
     function_signature: "declaration",
     class_declaration: "class",
     abstract_class_declaration: "class",
+    class: "class",
     interface_declaration: "interface",
     type_alias_declaration: "type",
     enum_declaration: "enum",
@@ -92,6 +93,7 @@ export const typescript: Language = {
     variable_declaration: required,
   },
   only: {
+    class: { not: { inside: { kind: "variable_declarator" } } },
     pair: HOLDS_FUNCTION,
     assignment_expression: { has: { ...HOLDS_FUNCTION.has, field: "right" } },
     required_parameter: { regex: "^(public|private|protected|readonly)\\s" },

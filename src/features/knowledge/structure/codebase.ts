@@ -1,5 +1,6 @@
 // A worktree's source files as they are now. Each is parsed when a question first needs it.
-import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import { once } from "../../../core/base/once.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import type { Context } from "../../../core/operation/context.ts";
@@ -61,6 +62,7 @@ export class Codebase {
   private readonly sourcePaths: string[];
   private readonly texts = new Map<string, string | undefined>();
   private readonly sources = new Map<string, Source | undefined>();
+  private readonly linked = new Map<string, boolean>();
   private readonly byWord = new Map<string, string[]>();
 
   private constructor(
@@ -99,13 +101,20 @@ export class Codebase {
     return secretKind(`${this.context.project.root}/${path}`.replace(/[*?[]/g, "_"), homeDir(), false) !== undefined;
   }
 
+  /** Git still lists the files of a folder that a link has replaced. */
+  private isLinked(folder: string): boolean {
+    return this.linked.getOrInsertComputed(folder, () => {
+      const whole = join(this.context.project.root, folder);
+      return !existsSync(whole) || realpathSync(whole) !== whole;
+    });
+  }
+
   /** Undefined for a secret file, and for one that is reached through a link. */
   text(path: string): string | undefined {
     return this.texts.getOrInsertComputed(path, () => {
-      const whole = `${this.context.project.root}/${path}`;
-      if (this.isSecret(path)) return undefined;
-      const file = readFile(whole);
-      return file && realpathSync(whole) === whole ? textOf(file.bytes) : undefined;
+      if (this.isSecret(path) || this.isLinked(folderOf(path))) return undefined;
+      const file = readFile(`${this.context.project.root}/${path}`);
+      return file && textOf(file.bytes);
     });
   }
 

@@ -4,7 +4,8 @@ import type { Definition } from "../../../core/syntax/model.ts";
 import { type Codebase, nearestFirst, perFile, type Source, type Target } from "./codebase.ts";
 
 /** A common word is in thousands of files. Its definitions are sought in the nearest. */
-const FILES_LIMIT = 150;
+const READ_LIMIT = 2000;
+const PARSED_LIMIT = 150;
 
 /** Ruby's `empty?` is found as `empty`, since the mark is no part of a word. */
 export const wordOf = (name: string): string => name.replace(/^#|[?!=]$/, "");
@@ -39,25 +40,34 @@ export const renamedExports = perFile(({ code }) =>
   ),
 );
 
-/** Spares the parse of a file in which the name is only selected from something, or not there at all. */
-export function mayDefine(code: Codebase, path: string, name: string): boolean {
-  const text = code.text(path) ?? "";
+const DECLARING =
+  /\b(?:class|struct|interface|enum|type|trait|record|module|def|fn|func(?: \([^)]*\))?|function\*?|define|export (?:const|let)) $/;
+
+/** By its text alone. A file in which the name is only selected from something, or not there at all, is not parsed. */
+function definesBy(text: string, name: string): "keyword" | "maybe" | undefined {
+  let answer: "maybe" | undefined;
   for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + name.length)) {
     if (/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) continue;
+    if (text[at - 1] === " " && DECLARING.test(text.slice(Math.max(0, at - 60), at))) return "keyword";
     const isSelected = text[at - 1] === "." && !text.endsWith("self.", at);
-    if (!isSelected || /^ = (?:async|function|\()|^\n/.test(text.substr(at + name.length, 12))) return true;
+    if (!isSelected || /^ = (?:async|function|\()|^\n/.test(text.substr(at + name.length, 12))) answer = "maybe";
   }
-  return false;
+  return answer;
+}
+
+/** The files that may define a name, the likeliest first, since thousands may only use it. */
+export function mayDefine(code: Codebase, paths: string[], name: string): string[] {
+  const { keyword = [], maybe = [] } = Object.groupBy(paths, (path) => definesBy(code.text(path) ?? "", name) ?? "no");
+  return [...keyword, ...maybe.slice(0, keyword.length > 0 ? PARSED_LIMIT : undefined)];
 }
 
 export function definedAmong(code: Codebase, paths: string[], name: string): Target[] {
-  const holding = paths.length > 3 ? new Set(code.holding(name)) : undefined;
-  return paths
-    .values()
-    .filter((path) => (holding?.has(path) ?? true) && mayDefine(code, path, name))
-    .take(FILES_LIMIT)
-    .flatMap((path) => definedIn(code.source(path), name))
-    .toArray();
+  const word = wordOf(name);
+  const holding = paths.length > 3 ? new Set(code.holding(word)) : undefined;
+  const read = paths.filter((path) => holding?.has(path) ?? true).slice(0, READ_LIMIT);
+  return mayDefine(code, read, word)
+    .slice(0, PARSED_LIMIT)
+    .flatMap((path) => definedIn(code.source(path), name));
 }
 
 export function definitionsNear(code: Codebase, { path, language }: Source, name: string): Target[] {

@@ -8,7 +8,7 @@ import { renamedExports, wordOf } from "./definitions.ts";
 import { Resolver } from "./resolving/resolver.ts";
 
 /** The characters that one answer may parse, which takes a few seconds. */
-const BUDGET = 8_000_000;
+const BUDGET = 4_000_000;
 
 export interface Use {
   file: Source;

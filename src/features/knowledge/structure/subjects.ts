@@ -75,8 +75,7 @@ export function definitionsNamed(graph: Graph, query: string): Target[] {
     .holding(word)
     .filter((path) => !owner || owners.has(path) || isModule(path))
     .sort((a, b) => Number(isTest(a)) - Number(isTest(b)));
-  const likely = paths.values().filter((path) => graph.isSpent || mayDefine(code, path, word));
-  const all = [...graph.sources(likely, word)].flatMap((file) => definedIn(file, name));
+  const all = [...graph.sources(mayDefine(code, paths, word))].flatMap((file) => definedIn(file, name));
   if (!owner) return mostUsedFirst(graph, all, name);
   const members = all.filter(({ definition }) => definition.owner === owner);
   const ofModule = all.filter(({ file, definition }) => !definition.owner && isModule(file.path));

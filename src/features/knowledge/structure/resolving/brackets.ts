@@ -1,3 +1,4 @@
+import type { Reference } from "../../../../core/syntax/model.ts";
 import { lastUpTo } from "../../../../core/syntax/references.ts";
 import { perFile, type Source } from "../codebase.ts";
 
@@ -57,4 +58,11 @@ export function previous({ code }: Source, at: number): string {
   let end = at;
   while (end > 0 && code.charCodeAt(end - 1) <= 32) end--;
   return code.charAt(end - 1);
+}
+
+/** The name that a pattern finds in the code that leads up to an offset. */
+export function nameBefore(file: Source, at: number, pattern: RegExp): Reference | undefined {
+  const left = before(file, at);
+  const found = pattern.exec(left);
+  return found ? file.references.at(at - left.length + found.index, found[0]) : undefined;
 }

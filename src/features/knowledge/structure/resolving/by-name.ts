@@ -1,5 +1,5 @@
 // Where scopes, imports and types do not say what a name means, the definitions of that name are ranked.
-import { isRoutine, type Reference } from "../../../../core/syntax/model.ts";
+import { type Definition, isRoutine, type Reference } from "../../../../core/syntax/model.ts";
 import { folderOf } from "../../../../core/worktree/listing.ts";
 import { isTest } from "../../formats/kinds.ts";
 import { perFile, type Source, type Target } from "../codebase.ts";
@@ -23,6 +23,13 @@ function canBeMeant(target: Target, file: Source, use: Reference, imported: Set<
   return isMember || (imported.has(target.file.path) && !/\W/.test(use.qualifier) && file.language.family !== "go");
 }
 
+/** The fields of a type that a function declares can be named in the rest of that function. */
+function isInScope(definition: Definition, at: number): boolean {
+  let above = definition.parent;
+  while (above?.isLocal && !isRoutine(above)) above = above.parent;
+  return above !== undefined && definition.start <= at && at < above.end;
+}
+
 /** The likeliest first. `imported` are the files that this one imports. */
 export function likeliest(all: Target[], file: Source, use: Reference, imported: Set<string>): Target[] {
   const candidates = all.filter((target) => canBeMeant(target, file, use, imported));
@@ -34,9 +41,8 @@ export function likeliest(all: Target[], file: Source, use: Reference, imported:
     const { path } = target.file;
     const { owner = "", parent, kind, isLocal } = target.definition;
     const siblings = parent ? childrenOf(target.file, parent).filter(({ name }) => neighbours.has(name)).length : 0;
-    const isInScope = isLocal && parent !== undefined && parent.start <= use.at && use.at < parent.end;
     return (
-      9 * Number(isInScope) +
+      9 * Number(isLocal && isInScope(target.definition, use.at)) +
       5 * Number(receiver.length > 2 && owner.toLowerCase().includes(receiver)) +
       2 * Number(owner !== "" && nearby.includes(owner)) +
       2 * Number(owner !== "" && wordsIn(file).has(owner)) +

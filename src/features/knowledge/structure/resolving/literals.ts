@@ -1,13 +1,15 @@
 // A key in a literal names a field of the type that the literal is meant to have.
 import type { Reference } from "../../../../core/syntax/model.ts";
 import type { Source } from "../codebase.ts";
-import { after, before, bracketsOf, previous } from "./brackets.ts";
+import { after, before, bracketsOf, nameBefore, previous } from "./brackets.ts";
 import { type Meaning, type MeaningOf, targetsOf } from "./meaning.ts";
-import { clueToParameter, clueToVariable } from "./type-clues.ts";
+import { clueToCast, clueToParameter, clueToVariable } from "./type-clues.ts";
 import type { Types } from "./types.ts";
 
 /** How far back the tag of a JSX attribute is sought. */
 const TAG_LIMIT = 3000;
+
+const HOLDER = /[\w$]+(?=: $| = $|=\{$|\.push\($)/;
 
 const isAttribute = (file: Source, { at, name }: Reference): boolean =>
   file.language.grammar === "tsx" && /^=[{"']/.test(after(file, at + name.length, 2));
@@ -34,6 +36,13 @@ export function isKey(file: Source, use: Reference): boolean {
   return isElement || !/map\[.*\]\S* ?$/.test(before(file, open));
 }
 
+/** The name that is given the literal that a key stands in, or a list of such literals. */
+export function holderOfKey(file: Source, { at }: Reference): Reference | undefined {
+  const brackets = bracketsOf(file);
+  const open = brackets.around(at);
+  return nameBefore(file, file.code[brackets.around(open)] === "[" ? brackets.around(open) : open, HOLDER);
+}
+
 export class Literals {
   constructor(
     private readonly types: Types,
@@ -49,14 +58,8 @@ export class Literals {
         : this.expectedAt(file, bracketsOf(file).around(use.at));
       return type === "foreign" ? undefined : this.types.memberOf(type, use.name);
     }
-    const named = this.nameBefore(file, goLiteralAt(file, use.at).open, /\w+(?=(?:\[[\w., *]*\])? ?$)/);
+    const named = nameBefore(file, goLiteralAt(file, use.at).open, /\w+(?=(?:\[[\w., *]*\])? ?$)/);
     return this.types.memberOf(this.types.at(file, named?.at), use.name);
-  }
-
-  private nameBefore(file: Source, at: number, pattern: RegExp): Reference | undefined {
-    const left = before(file, at);
-    const found = pattern.exec(left);
-    return found ? file.references.at(at - left.length + found.index, found[0]) : undefined;
   }
 
   private parameterOf(file: Source, callee: Reference | undefined, position: number): Meaning | undefined {
@@ -78,16 +81,21 @@ export class Literals {
     const brackets = bracketsOf(file);
     const [around, lead] = [brackets.around(open), previous(file, open)];
     if (file.code[around] === "[" && "[,".includes(lead)) return this.expectedAt(file, around);
-    const variable = this.nameBefore(file, open, /(?<=\b(?:const|let) )[\w$]+(?=: [^=\n]+= $)/);
+    // `{ ...(isSet && { key: value }) }` gives its keys to the literal around it.
+    if (file.code[around] === "(" && file.code.endsWith("...", around))
+      return this.expectedAt(file, brackets.around(around));
+    const cast = clueToCast(file, brackets.closeOf(open) + 1);
+    if (cast !== undefined) return this.types.at(file, cast);
+    const variable = nameBefore(file, open, /(?<=\b(?:const|let) )[\w$]+(?=: [^=\n]+= $)/);
     if (variable) return this.types.at(file, clueToVariable(file, variable.at, variable.name));
     if (/\breturn $/.test(before(file, open, 8))) {
       const definition = file.references.around(open);
       return definition && this.types.of({ targets: [{ file, definition }] });
     }
-    const holder = this.nameBefore(file, open, /[\w$]+(?=: $| = $|=\{$|\.push\($)/);
+    const holder = nameBefore(file, open, HOLDER);
     if (holder) return this.types.of(this.meaningOf(file, holder));
     if (file.code[around] !== "(" || !"(,".includes(lead)) return undefined;
     const position = brackets.itemsOf(around).findLastIndex((start) => start <= open);
-    return this.parameterOf(file, this.nameBefore(file, around, /[\w$]+$/), position);
+    return this.parameterOf(file, nameBefore(file, around, /[\w$]+$/), position);
   }
 }

@@ -24,7 +24,7 @@ const script: Binder = (file, { at, name }) => {
   let start = at;
   // Out of the patterns that take a value apart.
   for (let open = brackets.around(at); open >= 0 && file.code[open] !== "("; open = brackets.around(open)) {
-    if (!"{[,.:".includes(previous(file, start)) || (start === at && /^\s*[:(.]/.test(rest))) break;
+    if (!"{[,.:".includes(previous(file, start)) || (start === at && /^\s*(?:[:(.]|[?!]\.)/.test(rest))) break;
     start = open;
   }
   const open = brackets.around(start);
@@ -32,7 +32,8 @@ const script: Binder = (file, { at, name }) => {
   if (/\b(?:const|let|var)\s+$/.test(before(file, start, 12))) {
     return file.code[open] === "(" ? bodyEnd(file, close + 1, /^\s*\{/) : close;
   }
-  if (file.code[open] !== "(" || !"(,.".includes(previous(file, start)) || /^\s*[(.<]/.test(rest)) return undefined;
+  if (file.code[open] !== "(" || !"(,.".includes(previous(file, start)) || /^\s*(?:[(.<]|[?!]\.)/.test(rest))
+    return undefined;
   if (/\b(?:if|while|switch|for)\s*$/.test(before(file, open, 10)) || /<[^()>]*$/.test(file.code.slice(open, start)))
     return undefined;
   const isList = /^\s*(?:=>|\{)|^:/.test(after(file, close + 1, 20)) || /^\??:/.test(rest);

@@ -2,11 +2,18 @@ import type { Language, Reference } from "../../../../core/syntax/model.ts";
 import type { Source, Target } from "../codebase.ts";
 import { standingOf } from "../definitions.ts";
 
-/**
- * Definitions, a module's files, a local variable, a built-in method that gives a value of some type, or something else
- * of another project's. Undefined is not knowing.
- */
-export type Meaning = { targets: Target[] } | { paths: string[] } | Variable | { gives: Meaning } | "foreign";
+/** Undefined, beside it, is not knowing. */
+export type Meaning =
+  | { targets: Target[] }
+  /** A module's files. */
+  | { paths: string[] }
+  | Variable
+  /** A type with no name, by its brace. */
+  | { file: Source; opensAt: number }
+  /** A built-in method, by the type of its result. */
+  | { gives: Meaning }
+  /** Anything else of another project's. */
+  | "foreign";
 
 export interface Variable {
   file: Source;

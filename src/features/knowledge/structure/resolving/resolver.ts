@@ -3,11 +3,11 @@ import { isAmong } from "../../../../core/shell/table.ts";
 import type { Reference } from "../../../../core/syntax/model.ts";
 import type { Codebase, Source, Target } from "../codebase.ts";
 import { definedIn } from "../definitions.ts";
-import { after, bracketsOf } from "./brackets.ts";
+import { after, bracketsOf, nameBefore } from "./brackets.ts";
 import { likeliest } from "./by-name.ts";
-import { isKey, Literals } from "./literals.ts";
+import { holderOfKey, isKey, Literals } from "./literals.ts";
 import { bindingOf } from "./locals.ts";
-import { hasImplicitSelf, type Meaning, type MeaningOf, moduleOf, SELF, targetsOf } from "./meaning.ts";
+import { hasImplicitSelf, type Meaning, type MeaningOf, moduleOf, SELF, some, targetsOf } from "./meaning.ts";
 import { Memo } from "./memo.ts";
 import { Modules } from "./modules.ts";
 import { fittingOverloads } from "./overloads.ts";
@@ -54,16 +54,8 @@ export class Resolver {
 
   resolve(file: Source, use: Reference): Resolution {
     const meaning = this.meaningOf(file, use);
-    const guessed = (): Target[] =>
-      likeliest(
-        fittingOverloads(this.topLevel.near(file, use.name), file, use),
-        file,
-        use,
-        this.modules.importedBy(file),
-      );
-    return meaning
-      ? { targets: fittingOverloads(targetsOf(meaning), file, use), isByName: false }
-      : { targets: this.memo.of(`guess ${file.path} ${use.at}`, guessed) ?? [], isByName: true };
+    if (meaning) return { targets: fittingOverloads(targetsOf(meaning), file, use), isByName: false };
+    return { targets: this.memo.of(`guess ${file.path} ${use.at}`, () => this.guess(file, use)) ?? [], isByName: true };
   }
 
   /** The same member in the types that its own type extends. */
@@ -71,6 +63,15 @@ export class Resolver {
     const type = this.types.around(file, definition);
     const bases = type ? this.types.basesOf(type) : [];
     return bases.flatMap((base) => targetsOf(this.types.memberOf(base, definition.name)));
+  }
+
+  /** A guess at what holds a member says more than the member's own name. */
+  private guess(file: Source, use: Reference): Target[] {
+    const holder = isKey(file, use) ? holderOfKey(file, use) : nameBefore(file, use.at, /[\w$]+(?=(?:[?!]?\.|->)$)/);
+    const held = holder && this.types.of(some(this.resolve(file, holder).targets.slice(0, 1)));
+    const members = targetsOf(this.types.memberOf(held, use.name));
+    const all = members.length > 0 ? members : this.topLevel.near(file, use.name);
+    return likeliest(fittingOverloads(all, file, use), file, use, this.modules.importedBy(file));
   }
 
   private selected(file: Source, use: Reference, qualifier: string): Meaning | undefined {

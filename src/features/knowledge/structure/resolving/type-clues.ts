@@ -10,7 +10,7 @@ type Clue = number | undefined;
 const WRAPPERS =
   "Promise|PromiseLike|Readonly|ReadonlyArray|Array|Set|ReadonlySet|Partial|Required|Pick|Omit|NonNullable|Awaited|ReturnType|Iterable|AsyncIterable|AsyncGenerator|Generator|Optional|Option|Result|Box|Rc|Arc|Vec|List|list|Sequence|Iterator|IEnumerable|Task|unique_ptr|shared_ptr";
 const TYPE = new RegExp(
-  String.raw`^(?:[\s*&?|(]|\.\.\.|'\w+|\[\w*\]|map\[[\w.]+\]|(?:Record|Map|ReadonlyMap)<[\w.]+,|(?:readonly|typeof|mut|dyn|impl|chan|const)\s|(?:\w+(?:\.|::))*(?:${WRAPPERS})[<[])*(?:[\w$]*(?:\.|::|\\))*(?=[A-Za-z_$])`,
+  String.raw`^(?:[\s*&?|(]|\.\.\.|'\w+|\[\w*\]|map\[[\w.]+\]|(?:Record|Map|ReadonlyMap)<[\w.]+,|(?:readonly|typeof|mut|dyn|impl|chan|const)\s|(?:\w+(?:\.|::))*(?:${WRAPPERS})[<[])*(?:[\w$]*(?:\.|::|\\))*(?=[A-Za-z_{$])`,
 );
 
 function typeFrom(file: Source, at: number): Clue {
@@ -24,6 +24,12 @@ function typeFrom(file: Source, at: number): Clue {
   }
   const length = TYPE.exec(rest)?.[0].length;
   return length === undefined ? undefined : at + length;
+}
+
+/** For a value that ends at an offset, the type that it is cast to. */
+export function clueToCast(file: Source, at: number): Clue {
+  const cast = /^\)? as (?:unknown as )?(?!const)|^ satisfies |^\.\(/.exec(after(file, at, 20))?.[0];
+  return cast ? typeFrom(file, at + cast.length) : undefined;
 }
 
 /** The last name of a chain such as `await a.b(c).d`, or the type that it is cast to. */
@@ -42,8 +48,8 @@ function valueFrom(file: Source, start: number): Clue {
     at += /^(?:::)?<[^()=;]*>(?=\()/.exec(after(file, at))?.[0].length ?? 0;
     while (/[([{]/.test(file.code.charAt(at))) at = brackets.closeOf(at) + 1;
     const rest = after(file, at, 100);
-    const cast = /^\)? as (?:unknown as )?(?!const)|^ satisfies |^\.\(/.exec(rest)?.[0];
-    if (cast) return typeFrom(file, at + cast.length);
+    const cast = clueToCast(file, at);
+    if (cast !== undefined) return cast;
     const separator = /^[!?)]?\s*(?:\??\.|->|::)\s*(?=[\w$#])/.exec(rest)?.[0];
     if (!separator) return /^ (?:\? |[=!<>]=|=>|&&|[-+*/<>] )/.test(rest) ? undefined : last;
     at += separator.length;
@@ -59,7 +65,7 @@ function typeBefore(file: Source, at: number): Clue {
 
 /** The parameter of `items.map((item) => …)` is one of the items. */
 function clueToItems(file: Source, at: number): Clue {
-  const each = /\s*\??\.(?:map|flatMap|filter|find\w*|forEach|some|every|sort)\(\s*(?:async )?\(?$/.exec(
+  const each = /\s*\??\.(?:map|flatMap|filter|find\w*|forEach|some|every|sort|then)\(\s*(?:async )?\(?$/.exec(
     before(file, at),
   );
   if (!each) return undefined;

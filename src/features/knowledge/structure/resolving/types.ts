@@ -4,7 +4,7 @@ import { folderOf } from "../../../../core/worktree/listing.ts";
 import { isTest } from "../../formats/kinds.ts";
 import { type Codebase, nearestFirst, type Source, type Target } from "../codebase.ts";
 import { childrenOf, definedAmong, definedIn, isTopLevel } from "../definitions.ts";
-import { after } from "./brackets.ts";
+import { after, bracketsOf } from "./brackets.ts";
 import { firstOf, importsAll, type Meaning, type MeaningOf, SELF, some, targetsOf, type Variable } from "./meaning.ts";
 import { Memo } from "./memo.ts";
 import type { TopLevel } from "./top-level.ts";
@@ -30,7 +30,7 @@ export class Types {
 
   /** What has the members that can be selected from this. */
   of(meaning: Meaning | undefined): Meaning | undefined {
-    if (typeof meaning !== "object" || "paths" in meaning) return meaning;
+    if (typeof meaning !== "object" || "paths" in meaning || "opensAt" in meaning) return meaning;
     if ("gives" in meaning) return meaning.gives;
     if ("boundAt" in meaning) return this.ofVariable(meaning);
     const types = meaning.targets.filter(hasMembers);
@@ -42,8 +42,9 @@ export class Types {
     });
   }
 
-  /** Of the name at an offset. */
+  /** Of the name at an offset, or the type that is spelt out there. */
   at(file: Source, at: number | undefined): Meaning | undefined {
+    if (at !== undefined && file.code[at] === "{") return { file, opensAt: at };
     const name = at === undefined ? undefined : /^#?[\w$]+/.exec(after(file, at, 100))?.[0];
     if (at === undefined || !name || VAGUE.test(name)) return undefined;
     if (PLAIN.test(name)) return "foreign";
@@ -55,8 +56,9 @@ export class Types {
       if (meaning !== "foreign" || file.language.family === "go") return this.of(meaning);
       const bound = clueToBound(file, at, name);
       if (bound !== undefined) return this.at(file, bound);
-      // What another project's function returns may be one of ours, as may a type parameter.
-      return /^(?:.$|[a-z])/.test(name) ? undefined : meaning;
+      // What another project's function returns may be one of ours, as may a type parameter or a type made from one.
+      const isMade = file.language.family === "script" && file.code[at + name.length] === "<";
+      return isMade || /^(?:.$|[a-z])/.test(name) ? undefined : meaning;
     });
   }
 
@@ -75,6 +77,10 @@ export class Types {
   memberOf(holder: Meaning | undefined, name: string): Meaning | undefined {
     if (typeof holder !== "object") return holder;
     if ("paths" in holder) return this.topLevel.exportedBy(holder.paths, name);
+    if ("opensAt" in holder) {
+      const { file, opensAt } = holder;
+      return some(definedIn(file, name).filter((one) => bracketsOf(file).around(one.definition.nameAt) === opensAt));
+    }
     const inherited = (base: Meaning): Meaning | undefined =>
       base === "foreign" ? undefined : this.memberOf(base, name);
     return firstOf(targetsOf(holder), (type) =>
@@ -87,7 +93,7 @@ export class Types {
 
   /** A collection counts as what it holds, so its own methods are selected from that. */
   selectedFrom(holder: Meaning | undefined, name: string): Meaning | undefined {
-    const isPassing = holder && PASSING.test(name) && targetsOf(holder).length > 0;
+    const isPassing = holder && holder !== "foreign" && !("paths" in holder) && PASSING.test(name);
     return this.memberOf(holder, name) ?? (isPassing ? { gives: holder } : undefined);
   }
 
@@ -120,7 +126,9 @@ export class Types {
     const isOwned = ({ definition: { owner, parent }, file: home }: Target): boolean =>
       parent === definition
         ? owner !== undefined
-        : owner === definition.name && !(home === file && parent && isType(parent) && parent.isLocal);
+        : definition.kind !== "field" &&
+          owner === definition.name &&
+          !(home === file && parent && isType(parent) && parent.isLocal);
     const here = definedIn(file, name).filter(isOwned);
     if (["script", "python", "java", "php"].includes(family)) return here;
     if (here.some((one) => one.definition.kind !== "declaration")) return here;
