@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--repos DIR] [--deja FILE] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -28,13 +28,18 @@ const { values, positionals } = parseArgs({
     transcripts: { type: "string" },
     deja: { type: "string" },
     repo: { type: "string" },
+    repos: { type: "string" },
     memories: { type: "string", default: "10000" },
     "no-peers": { type: "boolean" },
   },
 });
-const [dataDir, transcripts, repo, deja] = [values.data, values.transcripts, values.repo, values.deja].map(
-  (dir) => dir && resolve(process.env.INIT_CWD ?? ".", dir),
-);
+const [dataDir, transcripts, repo, repos, deja] = [
+  values.data,
+  values.transcripts,
+  values.repo,
+  values.repos,
+  values.deja,
+].map((dir) => dir && resolve(process.env.INIT_CWD ?? ".", dir));
 const sets = memorySets(dataDir);
 const options = { count: Number(values.memories), withPeer: !values["no-peers"] };
 const PARTS = {
@@ -52,7 +57,7 @@ const PARTS = {
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   scale: () => knowledgeScale({ dataDir, only: values.sets }),
   history: () => transcripts && historyBench(transcripts, { repo, deja, only: values.sets }),
-  structure: async () => dataDir && (await import("./structure/main.ts")).structureBench(dataDir, values.sets),
+  structure: async () => (await import("./structure/main.ts")).structureBench(repos, values.sets),
   whole: wholeBench,
   async fit() {
     await import("./native-paths.ts");

@@ -1,15 +1,15 @@
-// Each folder in --data is a repository. One in Go or TypeScript is held against its compiler.
+// Each folder in --repos is a repository. One in Go or TypeScript is held against its compiler.
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { accuracyOf, graphOf } from "./accuracy.ts";
 import { goUses, typeScriptUses } from "./compilers.ts";
 import { parserSpeed, speedAtScale } from "./speed.ts";
 
-export async function structureBench(dataDir, only) {
+export async function structureBench(folder, only) {
   const [accuracy, speeds] = [{}, {}];
-  const names = only?.split(",") ?? readdirSync(dataDir);
+  const names = folder ? (only?.split(",") ?? readdirSync(folder)) : [];
   for (const name of names) {
-    const root = join(dataDir, name);
+    const root = resolve(folder, name);
     const graph = await graphOf(root);
     const paths = [...graph.code.paths];
     speeds[name] = parserSpeed(graph.code);
@@ -22,5 +22,5 @@ export async function structureBench(dataDir, only) {
   }
   console.table(accuracy);
   console.table(speeds);
-  console.table(await speedAtScale());
+  if (!only) console.table(await speedAtScale());
 }

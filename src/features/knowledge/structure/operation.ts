@@ -8,7 +8,7 @@ export const structure = defineOperation({
   name: "structure",
   summary:
     "A name's definition, uses and calls (as meant `at` path:line), a file's outline, or the way `to` another. " +
-    "With no `of`: what and which tests the diff affects.",
+    "With no `of`: the code and tests that the diff affects.",
   tier: "read",
   input: v.strictObject({
     of: v.optional(oneLine(1000)),
