@@ -25,7 +25,7 @@ const LAYERS = [
   under("core", "operation", "call", "decision", "journal", "erase"),
   under("core", "runners"),
   under("core", "worktree"),
-  under("core", "retrieval", "shell"),
+  under("core", "retrieval", "shell", "syntax"),
   under("core", "store"),
   under("core", "secrets"),
   under("core", "project"),
