@@ -5,14 +5,26 @@ import { nameOf } from "../../core/shell/paths.ts";
 import { scalar } from "../../core/store/database.ts";
 import type { Chunk, Parsed } from "./formats/chunk.ts";
 import type { KnowledgeIndex } from "./knowledge-index.ts";
-import { packCounts } from "./term-counts.ts";
-import { definitionTerm, unescaped } from "./wording.ts";
+import { type Role, roleOf } from "./roles.ts";
+import { definedNames, summaryOf } from "./summary.ts";
+import { countTerms, packCounts } from "./term-counts.ts";
+import { queueChunks } from "./vectors.ts";
+import { definitionTerm, outlineTerm, pathTerm, unescaped } from "./wording.ts";
+
+/** A file of code with fewer definitions is read like a document. */
+const MODULE_FROM = 3;
+/** The start of a long table or fixture says what it is, and the rest is found by its words. */
+const DATA_CHUNKS_EMBEDDED = 20;
 
 /** A document with all worked out that can be before the write lock is taken. */
 export interface Analysed extends Pick<Parsed, "source"> {
-  chunks: (Chunk & { passage: PassageText })[];
+  chunks: (Chunk & { passage: PassageText; digest: number | null })[];
+  role: Role;
+  summary: string | null;
   length: number;
   counts: Uint32Array;
+  /** For source, each of its terms once. */
+  sourceTerms: string | undefined;
 }
 
 /** What the model reads before a chunk. A path would make a moved file new to it, so only a telling name goes in. */
@@ -22,14 +34,29 @@ function titleOf(path: string, title: string | undefined, { headings, defines }:
   return [...new Set([lead, ...headings])].filter((part) => part && !defines.includes(part)).join(" > ");
 }
 
+/** Within the integers that a number holds exactly. */
+const digestOf = (text: string): number => Number(BigInt(Bun.hash(text)) >> 11n);
+
+const termsIn = (texts: string[]): string[] => texts.join(" ").split(" ").filter(Boolean);
+
 export function analyse(path: string, { title, chunks, source }: Parsed): Analysed {
   const pathTerms = indexTermsOf(path.replace(/\.\w+$/, ""));
   const bodies = chunks.map(({ text }) => indexTermsOf(unescaped(text)));
-  const terms = [pathTerms, ...bodies].join(" ").split(" ").filter(Boolean);
+  const terms = termsIn([pathTerms, ...bodies]);
+  const role = roleOf(path, chunks[0]?.isCode ?? false);
+  const names = definedNames(chunks);
+  const sections = new Set(chunks.map(({ headings }) => headings.at(-1) ?? ""));
+  const outline = termsIn([indexTermsOf((names.length > 0 ? names : [...sections]).join(" "))]);
+  const counts = countTerms([...terms, ...outline.map(outlineTerm), ...termsIn([pathTerms]).map(pathTerm)]);
+  const summary = names.length >= MODULE_FROM && chunks.length >= MODULE_FROM ? summaryOf(path, chunks) : null;
+  const embedded = summary ? 1 : role === "prose" || role === "changelog" ? Infinity : DATA_CHUNKS_EMBEDDED;
   return {
     source,
+    role,
+    summary,
     length: terms.length,
-    counts: packCounts(terms),
+    counts: packCounts(counts),
+    sourceTerms: role === "source" ? [...counts.keys()].join(" ") : undefined,
     chunks: chunks.map((chunk, at) => {
       const headingTerms = indexTermsOf([...new Set([title, ...chunk.headings])].join(" "));
       const titleTerms = [pathTerms, definitionTerm(nameOf(path)), headingTerms, ...chunk.defines.map(definitionTerm)]
@@ -37,7 +64,8 @@ export function analyse(path: string, { title, chunks, source }: Parsed): Analys
         .join(" ");
       const lead = titleOf(path, title, chunk);
       const bodyTerms = withStems(bodies[at] ?? "", lead, chunk.text);
-      return { ...chunk, passage: { title: lead, body: chunk.text, titleTerms, bodyTerms } };
+      const digest = at < embedded ? digestOf(summary ?? `${chunk.isCode}\0${lead}\0${chunk.text}`) : null;
+      return { ...chunk, digest, passage: { title: lead, body: chunk.text, titleTerms, bodyTerms } };
     }),
   };
 }
@@ -48,18 +76,17 @@ export function documentWith(index: KnowledgeIndex, digest: string): number | un
 
 /** Call inside a transaction. A chunk that the model has read before, in any file, has its vector at once. */
 export function addDocument({ db, text }: KnowledgeIndex, digest: string, document: Analysed): number {
-  const { chunks, length, counts, source } = document;
+  const { chunks, length, role, summary, counts, sourceTerms, source } = document;
   const added = db
-    .query("INSERT INTO document VALUES (NULL, ?, ?, ?, ?, ?)")
-    .run(digest, chunks.length, length, source?.path ?? null, source?.blob ?? null);
+    .query("INSERT INTO document VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)")
+    .run(digest, chunks.length, length, role, summary, source?.path ?? null, source?.blob ?? null);
   const owner = Number(added.lastInsertRowid);
   db.query("INSERT INTO document_terms VALUES (?, ?)").run(owner, counts);
+  if (sourceTerms) db.query("INSERT INTO source_text (rowid, terms) VALUES (?, ?)").run(owner, sourceTerms);
   for (const chunk of chunks) {
     const { passage, isCode, start_line, end_line, page = null, truncated, isMarkup = false, quote } = chunk;
     const id = text.add(owner, passage);
-    // Within the integers that a number holds exactly.
-    const read = Number(BigInt(Bun.hash(`${isCode}\0${passage.title}\0${passage.body}`)) >> 11n);
-    db.query("INSERT INTO chunk VALUES (?, ?, ?, ?, ?)").run(id, owner, read, isCode, chunk.defines.join(" "));
+    db.query("INSERT INTO chunk VALUES (?, ?, ?, ?, ?)").run(id, owner, chunk.digest, isCode, chunk.defines.join(" "));
     const heading = chunk.headings.join(" > ");
     db.query("INSERT INTO citation VALUES (?, ?, ?, ?, ?, ?, ?, ?)").run(
       id,
@@ -71,8 +98,8 @@ export function addDocument({ db, text }: KnowledgeIndex, digest: string, docume
       isMarkup,
       quote === passage.body ? null : quote,
     );
-    db.query("INSERT INTO waiting SELECT ? WHERE NOT EXISTS (SELECT 1 FROM vector WHERE digest = ?)").run(id, read);
   }
+  queueChunks(db, owner);
   return owner;
 }
 
@@ -83,6 +110,7 @@ export function dropIfUnused({ db, text }: KnowledgeIndex, document: number): vo
     "DELETE FROM waiting WHERE chunk IN (SELECT id FROM chunk WHERE document = ?)",
     "DELETE FROM citation WHERE id IN (SELECT id FROM chunk WHERE document = ?)",
     "DELETE FROM chunk WHERE document = ?",
+    "DELETE FROM source_text WHERE rowid = (SELECT id FROM document WHERE id = ? AND role = 'source')",
     "DELETE FROM document_terms WHERE id = ?",
     "DELETE FROM document WHERE id = ?",
   ]) {

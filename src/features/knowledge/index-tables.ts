@@ -11,22 +11,27 @@ export const INDEX_TABLES: Tables = {
       bytes INTEGER NOT NULL, document INTEGER, skipped TEXT, UNIQUE (view, path));
     CREATE INDEX file_by_document ON file (document, view);
     CREATE INDEX file_by_view ON file (view)`,
+  // Only a module, which is a file of several definitions, has a summary.
   document: `CREATE TABLE document (
       id INTEGER PRIMARY KEY AUTOINCREMENT, digest TEXT NOT NULL UNIQUE, chunks INTEGER NOT NULL,
-      length INTEGER NOT NULL, source_path TEXT, source_blob TEXT)`,
+      length INTEGER NOT NULL, role TEXT NOT NULL, summary TEXT, source_path TEXT, source_blob TEXT)`,
   document_terms: "CREATE TABLE document_terms (id INTEGER PRIMARY KEY, counts BLOB NOT NULL)",
-  // A chunk is a passage, under the same id. Its digest is of what the model reads, and names its vector.
+  // Which source files hold a term, under the document's id.
+  source_text: `CREATE VIRTUAL TABLE source_text USING fts5(
+      terms, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '_#/'")`,
+  // A chunk is a passage, under the same id. Its digest is of what the model reads, and names its vector, if it has one.
   chunk: `CREATE TABLE chunk (
-      id INTEGER PRIMARY KEY, document INTEGER NOT NULL, digest INTEGER NOT NULL, is_code INTEGER NOT NULL,
+      id INTEGER PRIMARY KEY, document INTEGER NOT NULL, digest INTEGER, is_code INTEGER NOT NULL,
       defines TEXT NOT NULL);
     CREATE INDEX chunk_by_document ON chunk (document, id, digest);
-    CREATE INDEX chunk_by_digest ON chunk (digest)`,
+    CREATE INDEX chunk_by_digest ON chunk (digest) WHERE digest IS NOT NULL`,
   citation: `CREATE TABLE citation (
       id INTEGER PRIMARY KEY, start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, page INTEGER,
       heading TEXT NOT NULL, truncated INTEGER NOT NULL, is_markup INTEGER NOT NULL, quote TEXT)`,
   vector: `CREATE TABLE vector (
       id INTEGER PRIMARY KEY AUTOINCREMENT, digest INTEGER NOT NULL UNIQUE, unused_since INTEGER, bytes BLOB NOT NULL)`,
-  waiting: "CREATE TABLE waiting (chunk INTEGER PRIMARY KEY)",
+  waiting: `CREATE TABLE waiting (chunk INTEGER PRIMARY KEY, urgency INTEGER NOT NULL);
+    CREATE INDEX waiting_by_urgency ON waiting (urgency)`,
   note: "CREATE TABLE note (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-  passage_format_knowledge_2: "CREATE TABLE passage_format_knowledge_2 (unused)",
+  passage_format_knowledge_3: "CREATE TABLE passage_format_knowledge_3 (unused)",
 };

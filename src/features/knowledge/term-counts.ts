@@ -2,9 +2,13 @@
 
 const hashOf = (term: string): number => Bun.hash.xxHash32(term);
 
-export function packCounts(terms: string[]): Uint32Array {
+export function countTerms(terms: string[]): Map<string, number> {
   const byTerm = new Map<string, number>();
   for (const term of terms) byTerm.set(term, (byTerm.get(term) ?? 0) + 1);
+  return byTerm;
+}
+
+export function packCounts(byTerm: Map<string, number>): Uint32Array {
   const counts = new Map([...byTerm].map(([term, count]) => [hashOf(term), count]));
   const hashes = Uint32Array.from(counts.keys()).sort();
   const packed = new Uint32Array(2 * hashes.length);

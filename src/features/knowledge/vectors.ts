@@ -1,3 +1,4 @@
+import type { Database } from "bun:sqlite";
 import type { Embedder } from "../../core/retrieval/embedder.ts";
 import { toBytes } from "../../core/retrieval/vector-math.ts";
 import { scalar } from "../../core/store/database.ts";
@@ -6,13 +7,23 @@ import { forModel } from "./wording.ts";
 
 const UNUSED_KEPT_MS = 14 * 24 * 60 * 60 * 1000;
 
+/** Prose gains most from vectors, then source. */
+const QUEUE = `INSERT OR IGNORE INTO waiting
+  SELECT chunk.id, CASE role WHEN 'prose' THEN 2 WHEN 'source' THEN 1 ELSE 0 END
+  FROM document CROSS JOIN chunk ON chunk.document = document.id
+  WHERE chunk.digest IS NOT NULL AND NOT EXISTS (SELECT 1 FROM vector WHERE vector.digest = chunk.digest)`;
+
+export function queueChunks(db: Database, document: number): void {
+  db.query(`${QUEUE} AND document.id = ?`).run(document);
+}
+
 /** Vectors from another model are dropped, and every chunk waits again. */
 export function adoptModel(index: KnowledgeIndex, model: string): void {
   if (index.note("model") === model && !index.note("text_only")) return;
   index.write(() => {
     index.setNote("text_only", undefined);
     if (index.note("model") === model) return;
-    index.db.run("DELETE FROM vector; INSERT OR IGNORE INTO waiting SELECT id FROM chunk");
+    index.db.run(`DELETE FROM vector; ${QUEUE}`);
     index.setNote("model", model);
   });
 }
@@ -31,7 +42,7 @@ export function waitingIn(index: KnowledgeIndex, view: number, limit = -1): numb
 
 /**
  * Embeds some chunks and commits, so that a kill loses one batch at most. False when there is no more to do.
- * The newest come first, so that an edit does not queue behind a first build; a second process takes the oldest.
+ * Of the most urgent, the newest come first, so that an edit does not queue behind a first build; a second process takes the oldest.
  */
 export async function embedSome(
   index: KnowledgeIndex,
@@ -40,8 +51,10 @@ export async function embedSome(
   from: "newest" | "oldest",
 ): Promise<boolean> {
   const { db } = index;
-  const sql = `SELECT digest, title, body, is_code FROM waiting CROSS JOIN chunk ON chunk.id = waiting.chunk
-    CROSS JOIN passage ON passage.id = chunk.id ORDER BY waiting.chunk ${from === "newest" ? "DESC" : ""} LIMIT ?`;
+  const sql = `SELECT chunk.digest, iif(summary IS NULL, title, ''), coalesce(summary, body), is_code
+    FROM waiting CROSS JOIN chunk ON chunk.id = waiting.chunk CROSS JOIN passage ON passage.id = chunk.id
+    CROSS JOIN document ON document.id = chunk.document WHERE urgency = (SELECT max(urgency) FROM waiting)
+    ORDER BY waiting.chunk ${from === "newest" ? "DESC" : ""} LIMIT ?`;
   const made = new Map<number, Int8Array>();
   for (const [digest, title, body, isCode] of db.query(sql).values(limit) as [number, string, string, number][]) {
     if (!made.has(digest))

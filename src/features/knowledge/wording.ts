@@ -6,6 +6,10 @@ export const unescaped = (text: string): string => text.replace(/\\(?=[^\w\s]|_)
 /** Stands in the index only where the name is defined, or is the file's, so that its definition is found among any number of uses. */
 export const definitionTerm = (name: string): string => `__${name.toLowerCase().replace(/[^a-z\d]/g, "")}`;
 
+/** A file's own terms also say which words are in its outline (its definitions' names or its headings), and in its path. */
+export const outlineTerm = (term: string): string => `#${term}`;
+export const pathTerm = (term: string): string => `/${term}`;
+
 /** Prose without what the model makes nothing of and would spend its time on: markup, addresses, hashes and times. */
 function plainProse(text: string): string {
   return unescaped(text)

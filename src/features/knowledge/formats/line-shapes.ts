@@ -3,7 +3,7 @@ import { indentOf, isBlank, type Outline, plainOutline } from "./outline.ts";
 
 const LINE_LIMIT = 300;
 const NAME = String.raw`([A-Za-z_$][\w$]*)`;
-const MODIFIERS = String.raw`^\s*(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|sealed|open|override|async|unsafe|inline|extern(?: "\w+")?|data|suspend|local|partial|readonly|virtual|const(?= fn)) +){0,6}`;
+const MODIFIERS = String.raw`^\s*(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|sealed|open|override|async|unsafe|inline|extern(?: "\w+")?|data|suspend|local|partial|readonly|virtual|const(?= fn)|fileprivate|indirect|mutating|nonisolated|class(?= func)|case(?= class| object)|implicit|lazy|transparent|opaque|(?:private|protected)\[\w+\]|expect|actual|operator|infix|annotation|value|inner|fun(?= interface)|@\w+) +){0,6}`;
 const NOT_A_NAME =
   "(?!(?:if|else|elif|for|foreach|while|switch|match|case|when|catch|except|with|return|throw|await|yield|new|using|lock|synchronized|function|func|go|defer|assert|raise|print|super|do|try)\\b)";
 
@@ -15,21 +15,29 @@ const SHAPES: [Shape, RegExp][] = [
   [
     "container",
     new RegExp(
-      String.raw`${MODIFIERS}(?:class|interface|trait|protocol|module|defmodule|namespace|object|record|struct|union|enum(?: class)?) +${NAME}\s*(?:$|[:({<;[,]|(?:extends|implements|do|where)\b)`,
+      String.raw`${MODIFIERS}(?:class|interface|trait|protocol|actor|module|defmodule|defprotocol|namespace|object|record|struct|union|enum(?: class)?) +(?:\w+\.)*${NAME}\s*(?:$|[:({<;[,]|(?:extends|implements|do|where|private|protected|internal|constructor)\b)`,
     ),
   ],
+  // Zig's types are constants.
+  ["container", new RegExp(String.raw`${MODIFIERS}const +${NAME} = (?:\w+ )?(?:struct|enum|union|opaque)\b`)],
+  // Haskell and Elm: a type, a class, and a function's signature.
+  ["routine", /^(?:data|newtype|type(?: alias| family)?|class(?: .*=>)?) +([A-Z]\w*)(?: [^:{]*)?(?:$| = | where\b)/],
+  ["routine", /^([a-z_]\w*)'* +::(?: |$)/],
+  ["routine", /^\((?:defn-?|defun|defmacro|defmulti|defprotocol|defrecord|define) +\(?([\w-]+)/],
+  // A shell function's name may hold dashes and colons.
+  ["routine", /^(?:function +)?([\w:-]+) *\(\) *[{(]\s*$/],
   [
     "routine",
     new RegExp(
-      String.raw`${MODIFIERS}(?:defp?|function\*?|fn|fun|sub|macro_rules!) +(?:\w+[.:])?${NAME}[?!]?\s*(?:$|[({<[:]|do\b)`,
+      String.raw`${MODIFIERS}(?:def(?:macro|guard|delegate)?p?|function\*?|fn|fun|sub|proc|macro_rules!) +(?:<.*?> +)?(?:\w+(?:<[^()]*>)?\??[.:])*${NAME}[?!]?\s*(?:$|[({<[:]|do\b)`,
     ),
   ],
   ["routine", new RegExp(String.raw`^\s*(?:\w+ +){0,3}func +(?:\([^()]*\) *)?${NAME} *[(<[]`)],
-  ["routine", new RegExp(String.raw`${MODIFIERS}type +${NAME}(?:[<[][^=]*[>\]])? *(?:=|struct\b|interface\b)`)],
+  ["routine", new RegExp(String.raw`${MODIFIERS}type(?:alias)? +${NAME}(?:[<[][^=]*[>\]])? *(?:=|struct\b|interface\b)`)],
   [
     "routine",
     new RegExp(
-      String.raw`${MODIFIERS}(?:(?:const|let|var) +)?${NAME}(?::[^=]*)? *= *(?:async +)?(?:function\b|(?:<[^=]*>)?\(.*=>|\w+ *=>)`,
+      String.raw`${MODIFIERS}(?:(?:const|let|var) +|\w+\.)?${NAME}(?::[^=]*)? *= *(?:async +)?(?:function\b|(?:<[^=]*>)?\(.*=>|\w+ *=>)`,
     ),
   ],
   [
@@ -74,7 +82,7 @@ function definitionOn(lines: string[], at: number): { shape: Shape; name: string
   return undefined;
 }
 
-const leadsIn = (line = ""): boolean => /^\s*(?:\/\/|\/\*|\*|#(?!include|define|!)|@|--|\[\w)/.test(line);
+const leadsIn = (line = ""): boolean => /^\s*(?:\/\/|\/\*|\*|#(?!include|define|!)|@(?!moduledoc|\w+ (?:public|open|final|func|class|struct|fun|def) )|--|\[\w)/.test(line);
 const closesBody = (line: string): boolean => /^\s*(?:[)\]{}]|end\b|where\b|(?:public|private|protected):)/.test(line);
 
 /** What a definition is a member of, where its own line says: a Go receiver or a C++ class. */
@@ -87,16 +95,21 @@ export function shapeOutline(lines: string[]): Outline {
   const open: { indent: number; shape: Shape; name: string }[] = [];
   let leadFrom = 0;
   let isInString = false;
+  let isLeading = false;
   let isInGroup = false;
   for (const [at, line] of lines.entries()) {
     const wasInString = isInString;
     if (line.includes('"""') && line.split('"""').length % 2 === 0 && !line.includes(`'"""`)) isInString = !isInString;
-    if (!wasInString && leadsIn(line)) continue;
+    // Elixir's `@doc """` leads in to its last line.
+    if (!wasInString) isLeading = leadsIn(line);
+    if (isLeading) continue;
     const first = leadFrom;
     leadFrom = at + 1;
     isInGroup = /^(?:const|var) \($/.test(line) || (isInGroup && !line.startsWith(")"));
     if (wasInString || isBlank(line) || (closesBody(line) && !/^\} *\w+;/.test(line))) continue;
     const indent = indentOf(line);
+    // In Haskell the equations follow their signature at the same indent.
+    if (indent === 0 && line.startsWith(`${open[0]?.name} `)) continue;
     const depth = open.length;
     while ((open.at(-1)?.indent ?? -1) >= indent && !closesBody(line)) open.pop();
     const member = isInGroup ? /^(?:\t| {2,4})(\w+)/.exec(line)?.[1] : undefined;

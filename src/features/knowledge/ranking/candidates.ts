@@ -8,6 +8,7 @@ import type { TextQuery } from "../../../core/retrieval/text-query.ts";
 import { asInt8, cosine } from "../../../core/retrieval/vector-math.ts";
 import { scalar } from "../../../core/store/database.ts";
 import type { KnowledgeIndex } from "../knowledge-index.ts";
+import type { Role } from "../roles.ts";
 import type { Phrase } from "./phrase.ts";
 import type { Wanted } from "./wanted.ts";
 
@@ -29,6 +30,7 @@ interface Located {
   owner: number;
   view: number;
   path: string;
+  role: Role;
   isCode: boolean;
   defines: string[];
   /** Undefined while it has no vector. */
@@ -40,7 +42,7 @@ export interface Candidate extends Located, Passage {
   mayHoldPhrase: boolean;
 }
 
-type Row = [id: number, owner: number, view: number, path: string, isCode: number, defines: string, Uint8Array | null];
+type Row = [id: number, owner: number, view: number, path: string, role: Role, isCode: number, defines: string, Uint8Array | null];
 
 function phraseMatches({ db, text }: KnowledgeIndex, words: TextQuery, phrase: Phrase, scope: SearchFilter): number[] {
   if (phrase.terms.length === 0) {
@@ -63,6 +65,8 @@ export function candidatesFor(
   views: number[],
   { words, wanted, meaning }: { words: TextQuery; wanted: Wanted; meaning: Meaning | undefined },
   depth: number,
+  /** More chunks, given the files of those that were found. */
+  further: (documents: number[]) => number[] = () => [],
 ): Candidate[] {
   const inViews = `view IN (${views.join()})`;
   const isEveryView = scalar(index.db, "SELECT count(*) FROM view") === views.length;
@@ -72,13 +76,13 @@ export function candidatesFor(
   const known = new Map<number, Located>();
 
   function locate(ids: number[]): Located[] {
-    const sql = `SELECT chunk.id, document, view, file.path, is_code, defines, vector.bytes
+    const sql = `SELECT chunk.id, document, view, file.path, role, is_code, defines, vector.bytes
       FROM json_each(?) AS asked CROSS JOIN chunk ON chunk.id = asked.value CROSS JOIN file USING (document)
-      LEFT JOIN vector USING (digest) WHERE +${inViews}`;
+      CROSS JOIN document ON document.id = chunk.document LEFT JOIN vector ON vector.digest = chunk.digest WHERE +${inViews}`;
     const rows = index.db.query(sql).values(JSON.stringify(ids.filter((id) => !known.has(id)))) as Row[];
-    for (const [id, owner, view, path, isCode, defines, bytes] of rows) {
+    for (const [id, owner, view, path, role, isCode, defines, bytes] of rows) {
       const closeness = meaning && bytes ? cosine(meaning.vector, asInt8(bytes)) : undefined;
-      known.set(id, { id, owner, view, path, isCode: isCode > 0, defines: defines.split(" "), cosine: closeness });
+      known.set(id, { id, owner, view, path, role, isCode: isCode > 0, defines: defines.split(" "), cosine: closeness });
     }
     return ids.flatMap((id) => known.get(id) ?? []);
   }
@@ -103,7 +107,8 @@ export function candidatesFor(
   const byPhrase = wanted.phrases.flatMap((phrase) => phraseMatches(index, words, phrase, scope));
   const byName = wanted.nameTerms.flatMap((term) => index.text.match([term], 2 * EXACT_DEPTH, scope));
 
-  const chosen = new Set([...byMeaning, ...byWords, ...locate([...byPhrase, ...byName])].map(({ id }) => id));
+  const found = [...byMeaning, ...byWords, ...locate([...byPhrase, ...byName])];
+  const chosen = new Set([...found, ...locate(further(found.map(({ owner }) => owner)))].map(({ id }) => id));
   return index.text.passages([...chosen]).map((passage) => ({
     ...passage,
     ...(known.get(passage.id) as Located),

@@ -2,6 +2,7 @@ import { isIdentifier, termsOf } from "../../../core/retrieval/terms.ts";
 import { unescaped } from "../wording.ts";
 
 const TERM_LIMIT = 64;
+const QUOTATION_WORDS = 10;
 const SEPARATORS = /[\s!-/:-@[-`{-~\u2010-\u2027\u3000-\u3002\uff01-\uff0f]+/g;
 
 const literally = (text: string): string => unescaped(text).replace(/\s+/g, " ");
@@ -31,6 +32,8 @@ export class Phrase {
   readonly isOneWord: boolean;
   /** A quoted or long phrase, or an identifier alone, is no coincidence where it stands. */
   readonly isDistinctive: boolean;
+  /** It is in quotation marks, or too long to be anything but a quotation. */
+  readonly isQuotation: boolean;
 
   constructor(text: string, isQuoted: boolean) {
     this.literal = literally(text).trim();
@@ -38,6 +41,7 @@ export class Phrase {
     this.terms = termsOf(this.literal).slice(0, TERM_LIMIT);
     const typed = this.literal.split(" ").length;
     this.isOneWord = typed === 1 && !/[\u0250-\uffff]/.test(this.literal);
+    this.isQuotation = isQuoted || typed >= QUOTATION_WORDS;
     this.isDistinctive =
       isQuoted || (this.isOneWord ? this.terms.some(isIdentifier) : Math.max(typed, this.terms.length) > 2);
   }

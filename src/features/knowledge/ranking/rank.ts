@@ -4,8 +4,10 @@ import { TextQuery } from "../../../core/retrieval/text-query.ts";
 import type { KnowledgeIndex } from "../knowledge-index.ts";
 import type { Report } from "../view.ts";
 import { unescaped } from "../wording.ts";
+import { bearingSignals } from "./bearing.ts";
 import { bonusOf } from "./bonuses.ts";
 import { type Candidate, candidatesFor, type Meaning } from "./candidates.ts";
+import { ProjectSearch, type ProjectSignals, weighedInProject } from "./project.ts";
 import { chunkSignals, fileSignals, type Signals } from "./signals.ts";
 import { Wanted } from "./wanted.ts";
 
@@ -15,12 +17,17 @@ const WEIGHTS: Record<"prose" | "code", Signals> = {
   code: { cosine: 11, openingCosine: 1, chunkWords: 0.6, fileWords: 0.5, wordPairs: 0.3 },
 };
 
+/** With this share of its text in modules of code, what is searched is ranked wholly as a project. */
+const PROJECT_FROM = 0.25;
+/** In a project the question is mostly which file, so another file comes before more of the same. */
+const PROJECT_REPEAT_DISCOUNT = 4;
 const LEAST_DEPTH = 40;
 const LEADERS = 8;
 const ASSUMED_FILE_LENGTH = 300;
 
 export interface Ranked extends Candidate {
   signals: Signals;
+  inProject: ProjectSignals;
   bonus: number;
   score: number;
 }
@@ -36,6 +43,12 @@ function weighed(signals: Signals, codeShare: number): number {
     score += signals[name] * (WEIGHTS.prose[name] * (1 - codeShare) + WEIGHTS.code[name] * codeShare);
   }
   return score;
+}
+
+/** From 0 for documents and snippets to 1 for a project. Until a first reading ends, it is taken to be one. */
+function projectShareOf(views: Searched[]): number {
+  const total = (name: "moduleChunks" | "textChunks"): number => views.reduce((sum, { report }) => sum + (report?.[name] ?? 1), 0);
+  return Math.min(1, total("moduleChunks") / (total("textChunks") || 1) / PROJECT_FROM);
 }
 
 /** Among Python files, the word "python" says nothing, and misleads both the model and the text index. */
@@ -77,13 +90,18 @@ export async function prepareRanking(
   const ids = views.map(({ id }) => id);
   const meaning = embedder && (await meaningOf(index, embedder, text, ids));
   const wanted = new Wanted(query);
+  const projectShare = projectShareOf(views);
+  const blended = (documents: number, project: number): number => documents + projectShare * (project - documents);
 
   return () => {
     const words = new TextQuery(text, index.text, index.text.size());
-    const candidates = candidatesFor(index, ids, { words, wanted, meaning }, Math.max(LEAST_DEPTH, 2 * limit));
-    const typicalLength = (view: number): number =>
-      views.find(({ id }) => id === view)?.report?.typicalLength || ASSUMED_FILE_LENGTH;
-    const files = fileSignals(index, candidates, { words, vector: meaning?.vector }, typicalLength);
+    const lengths = new Map(views.map(({ id, report }) => [id, report?.typicalLength || ASSUMED_FILE_LENGTH]));
+    const vector = meaning?.vector;
+    const project = projectShare > 0 ? new ProjectSearch(index, lengths, { words, wanted, vector }) : undefined;
+    const depth = Math.max(LEAST_DEPTH, 2 * limit);
+    const candidates = candidatesFor(index, ids, { words, wanted, meaning }, depth, (found) => project?.furtherChunks(found) ?? []);
+    const files = fileSignals(index, candidates, { words, vector }, lengths);
+    const projectSignals = project?.signalsOf(candidates);
     const matchOf = chunkSignals(words);
     const bestCosine = Math.max(0, ...candidates.map(({ cosine = 0 }) => cosine));
 
@@ -93,15 +111,20 @@ export async function prepareRanking(
       const cosine = candidate.cosine ?? bestCosine * Math.min(0.9, match.chunkWords);
       const { fileWords = 0, openingCosine = cosine } = files.get(candidate.owner) ?? {};
       const signals = { ...match, cosine, openingCosine, fileWords };
-      const bonus = bonusOf(index, candidate, wanted, holdsAll);
-      const isRelated = match.chunkWords > 0 || bonus > 0 || cosine >= (meaning?.unrelatedBelow ?? 1);
-      return isRelated ? { ...candidate, signals, bonus, score: weighed(signals, 0.5) + bonus } : [];
+      const bonus = bonusOf(index, candidate, wanted, holdsAll, projectShare > 0.5);
+      const inProject = projectSignals?.get(candidate.id) ?? {};
+      const isRelated = match.chunkWords > 0 || bonus > 0 || (inProject.nameWords ?? 0) > 0 || cosine >= (meaning?.unrelatedBelow ?? 1);
+      return isRelated ? { ...candidate, signals, inProject, bonus, score: weighed(signals, 0.5) + bonus } : [];
     });
 
     // All are weighed alike, so that prose and code can share one list. The likeliest answers decide how.
     const leaders = ranked.sort(bestFirst).slice(0, LEADERS);
     const codeShare = meaning ? leaders.filter(({ isCode }) => isCode).length / leaders.length : 0;
-    for (const hit of ranked) hit.score = weighed(hit.signals, codeShare) + hit.bonus;
-    return ranked.sort(bestFirst);
+    for (const hit of ranked) hit.score = blended(weighed(hit.signals, codeShare), weighedInProject(hit.inProject)) + hit.bonus;
+    for (const [, ...repeats] of Map.groupBy(ranked.sort(bestFirst), ({ owner }) => owner).values()) {
+      for (const hit of repeats) hit.score -= blended(0, PROJECT_REPEAT_DISCOUNT);
+    }
+    bearingSignals(ranked.sort(bestFirst), words);
+    return ranked;
   };
 }

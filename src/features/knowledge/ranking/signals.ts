@@ -6,7 +6,7 @@ import type { KnowledgeIndex } from "../knowledge-index.ts";
 import { counterOf } from "../term-counts.ts";
 import type { Candidate } from "./candidates.ts";
 
-const TYPICAL_CHUNK_TERMS = 90;
+export const TYPICAL_CHUNK_TERMS = 90;
 /** An identifier's parts are terms too, so it would otherwise count several times over. */
 const IDENTIFIER_WEIGHT = 0.6;
 const FILE_BM25 = [0.9, 0.9] as const;
@@ -29,7 +29,7 @@ export function fileSignals(
   { db }: KnowledgeIndex,
   candidates: Candidate[],
   { words, vector }: { words: TextQuery; vector: Float32Array | undefined },
-  typicalLength: (view: number) => number,
+  typicalLengths: Map<number, number>,
 ): Map<number, { fileWords: number; openingCosine: number | undefined }> {
   const terms = [...words.frequencies.keys()];
   const countsIn = counterOf(terms);
@@ -52,7 +52,7 @@ export function fileSignals(
   const mass = sum(weights) || 1;
   return new Map(
     files.map(({ id, length, counts, opening }) => {
-      const relativeLength = length / typicalLength(views.get(id) ?? 0);
+      const relativeLength = length / (typicalLengths.get(views.get(id) ?? 0) ?? 1);
       const worths = counts.map((count, at) => (weights[at] ?? 0) * saturated(count, relativeLength, ...FILE_BM25));
       const openingCosine = vector && opening ? cosine(vector, asInt8(opening)) : undefined;
       return [id, { fileWords: sum(worths) / mass, openingCosine }];

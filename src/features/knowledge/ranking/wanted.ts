@@ -1,10 +1,30 @@
 import { STOP_WORDS } from "../../../core/retrieval/stop-words.ts";
 import { isAmong } from "../../../core/shell/table.ts";
+import type { Role } from "../roles.ts";
 import { definitionTerm } from "../wording.ts";
 import { Phrase } from "./phrase.ts";
 
 const NAME_LIMIT = 8;
 const ABOUT_NAMES = "defined definition declared declaration implemented implementation def function class method type";
+
+/** Narrow, since a project's own source may be about tests, examples or documents. */
+const ASKS_FOR: [Role[], RegExp][] = [
+  [
+    ["test"],
+    /^(?:\w+ ){0,3}(?:tests?|specs?|test cases?) (?:for|of|that|which|cover\w*|check\w*)\b|\b(?:unit|integration|e2e|regression) tests?\b|\btested\b|^(?:\S+ ){1,2}tests?$/i,
+  ],
+  [["example", "prose"], /\b(?:examples?|samples?|demos?|benchmarks?) (?:of|for|that|using|with|showing)\b|^(?:\S+ ){1,3}(?:examples?|demos?)$/i],
+  [["changelog"], /\bchange ?log\b|\brelease notes\b|\bwhat(?:'s| is| was| has)? (?:changed|new)\b/i],
+  [
+    ["prose"],
+    /\b(?:docs|documentation) (?:for|of|on|about)\b|\b(?:readme|guide|tutorial|faq|getting started|quick ?start)\b|^(?:\S+ ){1,3}(?:docs|documentation)$/i,
+  ],
+];
+
+/** As one who uses or contributes to a project asks, and not one who reads its code. */
+const AS_USER = /\b(?:(?:do|can|should|could|would|must|am) (?:i|we|you|one)|my|how to)\b|^(?:why|i)\b|^(?:install|upgrad|migrat|contribut)(?:ing|ation)\b|^setting up\b/i;
+const OPEN_QUESTION = /^(?:what|which|when|who|is|are|does|can|how (?:much|many|long|often|fast))\b/i;
+const ABOUT_CODE = /\b(?:where|implement\w*|defined|code|functions?|class(?:es)?|methods?|modules?|files?|calls?|handles?)\b/i;
 
 interface Name {
   own: string;
@@ -22,8 +42,10 @@ function phrasesOf(query: string): Phrase[] {
 function closeness({ own, qualifier }: Name, defines: string[], path: string): number {
   const isSpeltSo = (name: string): number =>
     defines.includes(name) ? 1 : defines.map(definitionTerm).includes(definitionTerm(name)) ? 0.6 : 0;
-  if (!qualifier) return isSpeltSo(own);
-  const isInModule = path.split(/[/.]/).includes(qualifier) && !defines.some((name) => name.endsWith(`.${own}`));
+  const members = defines.filter((name) => name.endsWith(`.${own}`)).length;
+  // `Context` is a type before it is some other type's field.
+  if (!qualifier) return isSpeltSo(own) * (members > 0 && members === defines.filter((name) => name === own).length ? 0.95 : 1);
+  const isInModule = path.split(/[/.]/).includes(qualifier) && members === 0;
   return Math.max(isSpeltSo(`${qualifier}.${own}`) ** 0.5, isSpeltSo(own) * (isInModule ? 0.9 : 0.4));
 }
 
@@ -34,11 +56,15 @@ export class Wanted {
   private readonly names: Name[];
   /** It asks for one name and nothing else, and that is no ordinary word. */
   readonly isOnlyName: boolean;
-  readonly asksForTests: boolean;
+  /** The kinds of file that it asks for in so many words. */
+  readonly roles: Role[];
+  /** From 0 to 1, how much its wording suggests that a document answers it. */
+  readonly leansToProse: number;
 
   constructor(query: string) {
     this.phrases = phrasesOf(query);
-    this.asksForTests = /test|\bspec/i.test(query);
+    this.roles = ASKS_FOR.flatMap(([roles, pattern]) => (pattern.test(query) ? roles : []));
+    this.leansToProse = AS_USER.test(query) ? 1 : OPEN_QUESTION.test(query) && !ABOUT_CODE.test(query) ? 0.7 : 0;
     this.file = /^\S*\.\w+$/.test(query) ? `/${query.replace(/^\.?\//, "")}` : undefined;
     const subjects = (query.match(/[A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*/g) ?? []).filter(
       (word, _, all) => all.length === 1 || !(STOP_WORDS.has(word.toLowerCase()) || isAmong(word, ABOUT_NAMES)),

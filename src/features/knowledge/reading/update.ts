@@ -90,7 +90,7 @@ export async function applyChanges(view: View, root: string, projectRoot: string
     if (!commit(files.length, recordAll)) return;
   }
   const { git_mode, skips } = survey;
-  const { typicalLength } = view.totals();
-  const report = { git_mode, skips, typicalLength, language: mainLanguage(survey), at: new Date().toISOString() };
+  const { typicalLength, textChunks, moduleChunks } = view.totals();
+  const report = { git_mode, skips, typicalLength, textChunks, moduleChunks, language: mainLanguage(survey), at: new Date().toISOString() };
   commit(0, () => view.setProgress(0, report));
 }
