@@ -5,14 +5,20 @@ export type Role = "source" | "test" | "example" | "copy" | "changelog" | "prose
 
 const folder = (names: string): RegExp => new RegExp(`(?:^|/)[._]*(?:${names})_*/`, "i");
 
-const TESTS = /(?:^|[/._-])(?:tests?|specs?)(?:[._-][^/]*)?\/|[a-z]Tests?\/|(?:^|\/)tests\.\w+$|(?:_spec|_tests|[a-z](?:Spec|Suite))\.\w+$|\.bats$/;
-const EXAMPLES = folder(String.raw`(?:[\w.]+[-_])?(?:examples?|samples?|demos?|bench|benches|benchmarks?)|docs?(?:[-_]\w+)?|website|www|playground|fuzz\w*`);
+const TESTS =
+  /(?:^|[/._-])(?:tests?|specs?)(?:[._-][^/]*)?\/|[a-z]Tests?\/|(?:^|\/)tests\.\w+$|(?:_spec|_tests|[a-z](?:Spec|Suite))\.\w+$|\.bats$/;
+const EXAMPLES = folder(
+  String.raw`(?:[\w.]+[-_])?(?:examples?|samples?|demos?|bench|benches|benchmarks?)|docs?(?:[-_]\w+)?|website|www|playground|fuzz\w*`,
+);
 /** A Java package may be called `example`. */
 const PACKAGE = /(?<=\/)(?:com|org|net|io)\/.*/;
-const COPIES = folder("vendor(?:ed)?|third[-_]?party|3rdparty|deps|bundled|node_modules|generated|dist|single_include|legacy|deprecated");
+const COPIES = folder(
+  "vendor(?:ed)?|third[-_]?party|3rdparty|deps|bundled|node_modules|generated|dist|single_include|legacy|deprecated",
+);
 const GENERATED = /[._](?:pb|pb2|gen|generated|g|designer)\.\w+$/i;
 const CHANGELOG = /(?:^|\/)(?:change(?:s|log)|history|news|release[-_ ]?notes)(?:[-_.][^/]*)?(?:$|\/)/i;
-const DATA = /\.(?:json[c5l]?|ya?ml|toml|xml|csv|tsv|ini|cfg|conf|properties|snap|gradle|cmake|cabal|\w+proj|css|scss|less)$|(?:^|\/)\.[^/]+$/i;
+const DATA =
+  /\.(?:json[c5l]?|ya?ml|toml|xml|csv|tsv|ini|cfg|conf|properties|snap|gradle|cmake|cabal|\w+proj|css|scss|less)$|(?:^|\/)\.[^/]+$/i;
 
 export function roleOf(path: string, isCode: boolean): Role {
   const format = formatOf(path);

@@ -5,7 +5,8 @@ import type { Chunk } from "./formats/chunk.ts";
 const COMMENTS = 5;
 const COMMENT_CHARACTERS = 400;
 const NAMES = 25;
-const COMMENT = /^[ \t]*(?:\/\/[/!]?|\/?\*+|#+ |--+ ?\|?|(?:@\w*doc )?"""\s?)[ \t]*(?:<summary>\W{0,20})?(\p{L}.{15,})/mu;
+const COMMENT =
+  /^[ \t]*(?:\/\/[/!]?|\/?\*+|#+ |--+ ?\|?|(?:@\w*doc )?"""\s?)[ \t]*(?:<summary>\W{0,20})?(\p{L}.{15,})/mu;
 
 const inWords = (name: string): string =>
   name
@@ -25,6 +26,12 @@ export function summaryOf(path: string, chunks: Chunk[]): string {
     .take(COMMENTS)
     .toArray();
   const names = [...new Set(definedNames(chunks))].slice(0, NAMES).map(inWords);
-  const place = inWords(path.replace(/\.\w+$/, "").split("/").slice(-2).join(" "));
+  const place = inWords(
+    path
+      .replace(/\.\w+$/, "")
+      .split("/")
+      .slice(-2)
+      .join(" "),
+  );
   return `${place}: ${comments.join(" ").slice(0, COMMENT_CHARACTERS).toWellFormed()} ${names.join(", ")}`;
 }

@@ -15,7 +15,7 @@ export interface Report {
   skips: Skips;
   /** Of a file, in terms. */
   typicalLength: number;
-  /** Its chunks apart from data's, and how many of those are in modules of code. */
+  /** How many chunks are source or prose, and how many are in modules of code. */
   textChunks: number;
   moduleChunks: number;
   /** The programming language of most of its files, if there is one. */
@@ -73,9 +73,12 @@ export class View {
     this.index.db.query("UPDATE file SET signature = '' WHERE view = ?").run(this.progress().id);
   }
 
-  totals(): { files: number; bytes: number; chunks: number } & Pick<Report, "typicalLength" | "textChunks" | "moduleChunks"> {
+  totals(): { files: number; bytes: number; chunks: number } & Pick<
+    Report,
+    "typicalLength" | "textChunks" | "moduleChunks"
+  > {
     const sql = `SELECT count(*) AS files, total(bytes) AS bytes, total(chunks) AS chunks,
-      total(chunks * (role != 'data')) AS textChunks, total(chunks * (summary IS NOT NULL)) AS moduleChunks,
+      total(chunks * (role IN ('source', 'prose'))) AS textChunks, total(chunks * (summary IS NOT NULL)) AS moduleChunks,
       coalesce(avg(length), 0) AS typicalLength FROM file JOIN document ON document.id = document WHERE view = ?`;
     return this.index.db.query(sql).get(this.progress().id) as ReturnType<View["totals"]>;
   }

@@ -33,7 +33,10 @@ const SHAPES: [Shape, RegExp][] = [
     ),
   ],
   ["routine", new RegExp(String.raw`^\s*(?:\w+ +){0,3}func +(?:\([^()]*\) *)?${NAME} *[(<[]`)],
-  ["routine", new RegExp(String.raw`${MODIFIERS}type(?:alias)? +${NAME}(?:[<[][^=]*[>\]])? *(?:=|struct\b|interface\b)`)],
+  [
+    "routine",
+    new RegExp(String.raw`${MODIFIERS}type(?:alias)? +${NAME}(?:[<[][^=]*[>\]])? *(?:=|struct\b|interface\b)`),
+  ],
   [
     "routine",
     new RegExp(
@@ -82,7 +85,10 @@ function definitionOn(lines: string[], at: number): { shape: Shape; name: string
   return undefined;
 }
 
-const leadsIn = (line = ""): boolean => /^\s*(?:\/\/|\/\*|\*|#(?!include|define|!)|@(?!moduledoc|\w+ (?:public|open|final|func|class|struct|fun|def) )|--|\[\w)/.test(line);
+const leadsIn = (line = ""): boolean =>
+  /^\s*(?:\/\/|\/\*|\*|#(?!include|define|!)|@(?!moduledoc|\w+ (?:public|open|final|func|class|struct|fun|def) )|--|\[\w)/.test(
+    line,
+  );
 const closesBody = (line: string): boolean => /^\s*(?:[)\]{}]|end\b|where\b|(?:public|private|protected):)/.test(line);
 
 /** What a definition is a member of, where its own line says: a Go receiver or a C++ class. */

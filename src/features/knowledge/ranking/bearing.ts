@@ -1,45 +1,41 @@
-// Whether anything that was found bears on the query. Some chunk is always the nearest, and most queries share a word
-// with any corpus.
+// Whether anything that a search of a project found bears on the query. Some chunk is always the nearest, and most
+// queries share a word with any project.
 import { specificity } from "../../../core/retrieval/common-words.ts";
-import { isIdentifier } from "../../../core/retrieval/terms.ts";
 import type { TextQuery } from "../../../core/retrieval/text-query.ts";
-import type { Ranked } from "./rank.ts";
+import type { Candidate } from "./candidates.ts";
+import { sum } from "./signals.ts";
 
 const LEADERS = 10;
+/** A document may answer in other words altogether. */
+const PARAPHRASE_FROM = 0.55;
 
-export function bearingSignals(ranked: Ranked[], words: TextQuery): Record<string, number> {
-  const leaders = ranked.slice(0, LEADERS);
+/** Something bears on the query where the weighted sum is above 0. */
+const WEIGHTS = {
+  words: { bias: -12.1, score: 0.5, held: 3.7, pairs: 2.1, unknown: -3.2, specificity: 3.4, length: 1.1, cosine: 0 },
+  meaning: { bias: -10.8, score: 0.3, held: 3.3, pairs: 2.1, unknown: -3, specificity: 3.4, length: 0.3, cosine: 6.6 },
+};
+
+export type Evidence = keyof typeof WEIGHTS;
+
+/** `hits` are best first, and `score` is the first one's. Any one kind of `evidence` is enough. */
+export function anyBears(hits: Candidate[], score: number, words: TextQuery, evidence: Evidence[]): boolean {
   const terms = [...words.rarities.keys()];
-  const weight = (term: string): number => Math.sqrt((words.rarities.get(term) ?? 0) * specificity(term));
-  const mass = (some: Iterable<string>): number => [...some].reduce((sum, term) => sum + weight(term), 0);
-  const whole = mass(terms) || 1;
-  const best = (value: (hit: Ranked) => number | undefined): number => Math.max(0, ...leaders.map((hit) => value(hit) ?? 0));
-  const tallies = new Map(leaders.map((hit) => [hit, words.tally(hit, 1)]));
-  const unknown = terms.filter((term) => !words.frequencies.has(term));
-  const out = {
-    unknown: mass(unknown) / whole,
-    unknownMass: mass(unknown.filter((t) => !isIdentifier(t))),
-    unknownId: Number(unknown.some(isIdentifier)),
-    held: best((hit) => mass(tallies.get(hit)?.counts.keys() ?? [])) / whole,
-    heldMass: Math.log1p(best((hit) => mass(tallies.get(hit)?.counts.keys() ?? []))),
-    heldAny: mass(new Set([...tallies.values()].flatMap(({ counts }) => [...counts.keys()]))) / whole,
-    pairs: best((hit) => hit.signals.wordPairs),
-    pairCount: Math.log1p(best((hit) => tallies.get(hit)?.pairs.size)),
+  const massOf = (some: string[]): number =>
+    sum(some.map((term) => Math.sqrt((words.rarities.get(term) ?? 0) * specificity(term))));
+  const mass = massOf(terms) || 1;
+  const tallies = hits.slice(0, LEADERS).map((hit) => words.tally(hit, 1));
+  if (terms.length > 0 && tallies.some(({ counts }) => counts.size === terms.length)) return true;
+  if (hits.some(({ role, cosine = 0 }) => role === "prose" && cosine >= PARAPHRASE_FROM)) return true;
+  const signals: (typeof WEIGHTS)[Evidence] = {
+    bias: 1,
+    score,
+    held: Math.max(0, ...tallies.map(({ counts }) => massOf([...counts.keys()]))) / mass,
+    pairs: Math.log1p(Math.max(0, ...tallies.map(({ pairs }) => pairs.size))),
+    unknown: massOf(terms.filter((term) => !words.frequencies.has(term))) / mass,
+    specificity: sum(terms.map(specificity)) / (terms.length || 1),
     length: Math.log1p(terms.length),
-    single: Number(terms.length === 1),
-    cosine: best((hit) => hit.cosine),
-    codeCos: best((hit) => (hit.role === "source" ? hit.cosine : 0)),
-    allCos: Math.max(0, ...ranked.map((h) => h.cosine ?? 0)),
-    chunk: best((hit) => hit.inProject.chunkWords),
-    file: best((hit) => hit.inProject.fileWords),
-    name: best((hit) => hit.inProject.nameWords),
-    outline: best((hit) => hit.inProject.outlineWords),
-    top: (ranked[0] ? ranked[0].score - ranked[0].bonus : 0) / 10,
-    bonus: best((hit) => hit.bonus),
-    rare: terms.reduce((s, t) => s + (words.rarities.get(t) ?? 0), 0) / (terms.length || 1),
-    scarce: mass(terms.filter((t) => (words.frequencies.get(t) ?? 0) < 4)) / whole,
-    specific: terms.reduce((s, t) => s + specificity(t), 0) / (terms.length || 1),
+    cosine: Math.max(0, ...hits.map(({ cosine = 0 }) => cosine)),
   };
-  globalThis.GATE = out;
-  return out;
+  const names = Object.keys(signals) as (keyof typeof signals)[];
+  return evidence.some((kind) => sum(names.map((name) => WEIGHTS[kind][name] * signals[name])) > 0);
 }

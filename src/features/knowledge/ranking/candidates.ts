@@ -21,6 +21,8 @@ const NEIGHBOUR_BUDGET = 1_500_000;
 
 export interface Meaning {
   vector: Float32Array;
+  /** False for a string of letters that is no word. */
+  isLegible: boolean;
   neighbours: Neighbours[];
   unrelatedBelow: number;
 }
@@ -42,7 +44,16 @@ export interface Candidate extends Located, Passage {
   mayHoldPhrase: boolean;
 }
 
-type Row = [id: number, owner: number, view: number, path: string, role: Role, isCode: number, defines: string, Uint8Array | null];
+type Row = [
+  id: number,
+  owner: number,
+  view: number,
+  path: string,
+  role: Role,
+  isCode: number,
+  defines: string,
+  Uint8Array | null,
+];
 
 function phraseMatches({ db, text }: KnowledgeIndex, words: TextQuery, phrase: Phrase, scope: SearchFilter): number[] {
   if (phrase.terms.length === 0) {
@@ -66,7 +77,7 @@ export function candidatesFor(
   { words, wanted, meaning }: { words: TextQuery; wanted: Wanted; meaning: Meaning | undefined },
   depth: number,
   /** More chunks, given the files of those that were found. */
-  further: (documents: number[]) => number[] = () => [],
+  further: (documents: number[]) => number[],
 ): Candidate[] {
   const inViews = `view IN (${views.join()})`;
   const isEveryView = scalar(index.db, "SELECT count(*) FROM view") === views.length;
@@ -82,7 +93,16 @@ export function candidatesFor(
     const rows = index.db.query(sql).values(JSON.stringify(ids.filter((id) => !known.has(id)))) as Row[];
     for (const [id, owner, view, path, role, isCode, defines, bytes] of rows) {
       const closeness = meaning && bytes ? cosine(meaning.vector, asInt8(bytes)) : undefined;
-      known.set(id, { id, owner, view, path, role, isCode: isCode > 0, defines: defines.split(" "), cosine: closeness });
+      known.set(id, {
+        id,
+        owner,
+        view,
+        path,
+        role,
+        isCode: isCode > 0,
+        defines: defines.split(" "),
+        cosine: closeness,
+      });
     }
     return ids.flatMap((id) => known.get(id) ?? []);
   }

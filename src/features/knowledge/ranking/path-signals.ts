@@ -1,4 +1,5 @@
 import { isIdentifier, runTogether, termsOf } from "../../../core/retrieval/terms.ts";
+import { sum } from "./signals.ts";
 
 /** Such a file goes by its folder's name. */
 const ENTRY_POINTS = ["index", "mod", "__init__", "init", "lib", "main", "package"];
@@ -19,8 +20,6 @@ function likeness(a: string, b: string): number {
   return short.length >= 3 && long.startsWith(short) ? PREFIX_WORTH : 0;
 }
 
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-
 /** `weights` has the query's terms in order, each with its share. */
 export function pathSignals(weights: Map<string, number>): (path: string) => PathSignals {
   const words = [...weights.keys()].filter((term) => !isIdentifier(term));
@@ -36,7 +35,9 @@ export function pathSignals(weights: Map<string, number>): (path: string) => Pat
     const wholes = name.filter(isIdentifier);
     const parts = name.filter((term) => !isIdentifier(term) && !wholes.map(runTogether).includes(term));
     const inFolders = new Set(termsOf(folders.join(" ")));
-    const ofName = sum(parts.map((part) => (joined.includes(part) ? 1 : Math.max(0, ...words.map((word) => likeness(part, word))))));
+    const ofName = sum(
+      parts.map((part) => (joined.includes(part) ? 1 : Math.max(0, ...words.map((word) => likeness(part, word))))),
+    );
     const ofQuery = share((word, at) =>
       Math.max(0, ...parts.map((part) => (part === joined[at] || part === joined[at - 1] ? 1 : likeness(part, word)))),
     );

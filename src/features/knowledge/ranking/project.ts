@@ -15,34 +15,58 @@ import { bestChunksOf, likelySources } from "./source-files.ts";
 import type { Wanted } from "./wanted.ts";
 
 /** Each is a difference in log odds. */
-export const PROJECT_WEIGHTS = {
-  chunkWords: 6.5, secondChunkWords: 1.8, fileWords: 1.5, outlineWords: 0.9, headingWords: 3,
-  nameWords: 3.5, namedWhole: 1.1, folderWords: 5, size: 2.6,
-  codeCosine: 4.4, proseCosine: 4.4,
-  test: -4, example: -2, copy: -3, changelog: -5, prose: -4, data: -4, source: 0, askedFor: 2, asUser: 7,
+const WEIGHTS = {
+  chunkWords: 6.3,
+  secondChunkWords: 2.3,
+  fileWords: 1.5,
+  outlineWords: 1.1,
+  headingWords: 2.5,
+  nameWords: 3.4,
+  namedWhole: 1,
+  folderWords: 6,
+  size: 2.5,
+  codeCosine: 3,
+  proseCosine: 2.5,
+  source: 0,
+  test: -4,
+  example: -2,
+  copy: -3,
+  changelog: -6,
+  prose: -4.3,
+  data: -4,
+  askedFor: 1.5,
+  asUser: 7.5,
 };
 
-export type ProjectSignals = Partial<typeof PROJECT_WEIGHTS>;
+type ProjectSignals = Partial<typeof WEIGHTS>;
 
 const FILES_READ = 16;
 
 interface File {
-  role: Role;
   isModule: boolean;
   /** Of its first chunk, or a module's summary. */
   cosine: number | undefined;
   signals: ProjectSignals & PathSignals;
 }
 
-type Row = [id: number, view: number, path: string, Role, isModule: number, length: number, counts: Uint8Array, Uint8Array | null];
+type Row = [
+  id: number,
+  view: number,
+  path: string,
+  Role,
+  isModule: number,
+  length: number,
+  counts: Uint8Array,
+  Uint8Array | null,
+];
 
-export const weighedInProject = (signals: ProjectSignals): number =>
-  Object.entries(signals).reduce((sum, [name, value]) => sum + value * PROJECT_WEIGHTS[name as keyof ProjectSignals], 0);
+const weighed = (signals: ProjectSignals): number =>
+  Object.entries(signals).reduce((sum, [name, value]) => sum + value * WEIGHTS[name as keyof ProjectSignals], 0);
 
 /** Shares of 1. Rarity counts for less than in BM25, since what a file is about is often common in its project. */
 function termWeights(words: TextQuery): Map<string, number> {
   const weights = [...words.rarities].map(([term, rarity]): [string, number] => {
-    const kind = (isIdentifier(term) ? 0.5 : 1) * (words.frequencies.has(term) ? 1 : Number(process.env.UNK ?? 0.5));
+    const kind = (isIdentifier(term) ? 0.5 : 1) * (words.frequencies.has(term) ? 1 : 0.5);
     return [term, kind * Math.sqrt(rarity) * specificity(term) ** 0.25];
   });
   const mass = weights.reduce((sum, [, weight]) => sum + weight, 0) || 1;
@@ -70,15 +94,19 @@ export class ProjectSearch {
       .map(([id, { signals, cosine = 0 }]) => ({
         id,
         // The chunks are not read yet, and the whole file's words stand in for theirs.
-        score: weighedInProject({ ...signals, chunkWords: Math.sqrt(signals.fileWords ?? 0) / 2, codeCosine: cosine / 2 }),
+        score: weighed({ ...signals, chunkWords: Math.sqrt(signals.fileWords ?? 0) / 2, codeCosine: cosine / 2 }),
       }))
       .sort((a, b) => b.score - a.score)
       .slice(0, FILES_READ);
-    return bestChunksOf(index, likeliest.map(({ id }) => id), weights);
+    return bestChunksOf(
+      index,
+      likeliest.map(({ id }) => id),
+      weights,
+    );
   }
 
-  /** Call after `furtherChunks`. */
-  signalsOf(candidates: Candidate[]): Map<number, ProjectSignals> {
+  /** By the chunk's id. Call after `furtherChunks`. */
+  scores(candidates: Candidate[]): Map<number, number> {
     const matches = new Map(candidates.map((candidate) => [candidate.id, this.chunkWords(candidate)]));
     const cosineOf = (candidate: Candidate): number | undefined => {
       const file = this.files.get(candidate.owner);
@@ -90,33 +118,43 @@ export class ProjectSearch {
       const known = own.flatMap((candidate) => cosineOf(candidate) ?? []);
       return known.reduce((sum, value) => sum + value, 0) / known.length;
     };
-    const means = { proseCosine: meanCosine(candidates.filter(isProse)), codeCosine: meanCosine(candidates.filter((one) => !isProse(one))) };
-    const signals = new Map<number, ProjectSignals>();
+    const means = {
+      proseCosine: meanCosine(candidates.filter(isProse)),
+      codeCosine: meanCosine(candidates.filter((one) => !isProse(one))),
+    };
+    const scores = new Map<number, number>();
     for (const [owner, own] of Map.groupBy(candidates, ({ owner }) => owner)) {
       const [, secondChunkWords = 0] = own.map(({ id }) => matches.get(id) ?? 0).sort((a, b) => b - a);
       for (const candidate of own) {
         const kind = isProse(candidate) ? "proseCosine" : "codeCosine";
         const closeness = cosineOf(candidate);
-        signals.set(candidate.id, {
+        const signals = {
           ...this.files.get(owner)?.signals,
           chunkWords: Math.sqrt(matches.get(candidate.id) ?? 0),
           secondChunkWords,
           headingWords: isProse(candidate) ? this.headingWords(candidate) : 0,
           [kind]: closeness === undefined ? 0 : closeness - means[kind],
-        });
+        };
+        scores.set(candidate.id, weighed(signals));
       }
     }
-    return signals;
+    return scores;
   }
 
   private worth(counts: Iterable<[string, number]>, relativeLength: number, k1: number, b: number): number {
     let total = 0;
-    for (const [term, count] of counts) total += (this.weights.get(term) ?? 0) * saturated(count, relativeLength, k1, b);
+    for (const [term, count] of counts)
+      total += (this.weights.get(term) ?? 0) * saturated(count, relativeLength, k1, b);
     return total;
   }
 
   private chunkWords(candidate: Candidate): number {
-    return this.worth(this.query.words.tally(candidate, 1).counts, candidate.terms.length / TYPICAL_CHUNK_TERMS, 0.8, 0.75);
+    return this.worth(
+      this.query.words.tally(candidate, 1).counts,
+      candidate.terms.length / TYPICAL_CHUNK_TERMS,
+      0.8,
+      0.75,
+    );
   }
 
   /** The query's share in the section's heading, times the heading's share in the query. */
@@ -148,7 +186,6 @@ export class ProjectSearch {
     for (const [id, view, path, role, isModule, length, counts, opening] of rows) {
       const relativeLength = length / (this.views.get(view) ?? 1);
       this.files.set(id, {
-        role,
         isModule: isModule > 0,
         cosine: vector && opening ? cosine(vector, asInt8(opening)) : undefined,
         signals: {

@@ -2,32 +2,29 @@ import type { Embedder } from "../../../core/retrieval/embedder.ts";
 import { clipped, MODEL_CHARACTER_LIMIT, QUERY_CHARACTER_LIMIT } from "../../../core/retrieval/query.ts";
 import { TextQuery } from "../../../core/retrieval/text-query.ts";
 import type { KnowledgeIndex } from "../knowledge-index.ts";
+import { waitingCount } from "../vectors.ts";
 import type { Report } from "../view.ts";
 import { unescaped } from "../wording.ts";
-import { bearingSignals } from "./bearing.ts";
-import { bonusOf } from "./bonuses.ts";
+import { anyBears, type Evidence } from "./bearing.ts";
+import { bonusOf, DECISIVE } from "./bonuses.ts";
 import { type Candidate, candidatesFor, type Meaning } from "./candidates.ts";
-import { ProjectSearch, type ProjectSignals, weighedInProject } from "./project.ts";
-import { chunkSignals, fileSignals, type Signals } from "./signals.ts";
+import { documentScores, type Matched } from "./document-scores.ts";
+import { ProjectSearch } from "./project.ts";
+import { chunkSignals } from "./signals.ts";
 import { Wanted } from "./wanted.ts";
 
-/** A question and the prose that answers it share words. A question and the code that answers it often do not. */
-const WEIGHTS: Record<"prose" | "code", Signals> = {
-  prose: { cosine: 6.4, openingCosine: 3.3, chunkWords: 1.8, fileWords: 3.6, wordPairs: 2.2 },
-  code: { cosine: 11, openingCosine: 1, chunkWords: 0.6, fileWords: 0.5, wordPairs: 0.3 },
-};
-
 /** With this share of its text in modules of code, what is searched is ranked wholly as a project. */
-const PROJECT_FROM = 0.25;
+const PROJECT_FROM = 0.2;
 /** In a project the question is mostly which file, so another file comes before more of the same. */
 const PROJECT_REPEAT_DISCOUNT = 4;
+/** A smaller project lacks so many ordinary words that their absence says little. */
+const JUDGED_FROM_CHUNKS = 500;
+/** The model cuts what it cannot read into single letters, and finds that close to any code or hash. */
+const LEAST_LETTERS_A_TOKEN = 2;
 const LEAST_DEPTH = 40;
-const LEADERS = 8;
 const ASSUMED_FILE_LENGTH = 300;
 
 export interface Ranked extends Candidate {
-  signals: Signals;
-  inProject: ProjectSignals;
   bonus: number;
   score: number;
 }
@@ -37,17 +34,10 @@ export interface Searched {
   report: Report | undefined;
 }
 
-function weighed(signals: Signals, codeShare: number): number {
-  let score = 0;
-  for (const name of Object.keys(signals) as (keyof Signals)[]) {
-    score += signals[name] * (WEIGHTS.prose[name] * (1 - codeShare) + WEIGHTS.code[name] * codeShare);
-  }
-  return score;
-}
-
 /** From 0 for documents and snippets to 1 for a project. Until a first reading ends, it is taken to be one. */
 function projectShareOf(views: Searched[]): number {
-  const total = (name: "moduleChunks" | "textChunks"): number => views.reduce((sum, { report }) => sum + (report?.[name] ?? 1), 0);
+  const total = (name: "moduleChunks" | "textChunks"): number =>
+    views.reduce((sum, { report }) => sum + (report?.[name] ?? 1), 0);
   return Math.min(1, total("moduleChunks") / (total("textChunks") || 1) / PROJECT_FROM);
 }
 
@@ -69,6 +59,7 @@ async function meaningOf(
   if (!tokens.some(({ meaningful }) => meaningful)) return undefined;
   return {
     vector: whole,
+    isLegible: text.replace(/\s/g, "").length >= LEAST_LETTERS_A_TOKEN * tokens.length,
     neighbours: await (await import("./nearest.ts")).neighboursIn(index, embedder.model, views),
     unrelatedBelow: embedder.model.profile.unrelatedBelow,
   };
@@ -76,6 +67,10 @@ async function meaningOf(
 
 const bestFirst = (a: Ranked, b: Ranked): number =>
   b.score - a.score || (a.path < b.path ? -1 : a.path > b.path ? 1 : a.id - b.id);
+
+/** While vectors are missing, a low cosine shows nothing. */
+const evidenceFor = (index: KnowledgeIndex, meaning: Meaning | undefined): Evidence[] =>
+  !meaning ? ["words"] : waitingCount(index, 1) > 0 ? ["words", "meaning"] : ["meaning"];
 
 /** Embeds the query, and returns the rest of the search. Run that in a read transaction, to see one state. */
 export async function prepareRanking(
@@ -91,40 +86,40 @@ export async function prepareRanking(
   const meaning = embedder && (await meaningOf(index, embedder, text, ids));
   const wanted = new Wanted(query);
   const projectShare = projectShareOf(views);
-  const blended = (documents: number, project: number): number => documents + projectShare * (project - documents);
+  const lengths = new Map(views.map(({ id, report }) => [id, report?.typicalLength || ASSUMED_FILE_LENGTH]));
 
   return () => {
-    const words = new TextQuery(text, index.text, index.text.size());
-    const lengths = new Map(views.map(({ id, report }) => [id, report?.typicalLength || ASSUMED_FILE_LENGTH]));
-    const vector = meaning?.vector;
-    const project = projectShare > 0 ? new ProjectSearch(index, lengths, { words, wanted, vector }) : undefined;
+    const size = index.text.size();
+    const words = new TextQuery(text, index.text, size);
+    const asked = { words, wanted, meaning, vector: meaning?.vector };
+    const project = projectShare > 0 ? new ProjectSearch(index, lengths, asked) : undefined;
     const depth = Math.max(LEAST_DEPTH, 2 * limit);
-    const candidates = candidatesFor(index, ids, { words, wanted, meaning }, depth, (found) => project?.furtherChunks(found) ?? []);
-    const files = fileSignals(index, candidates, { words, vector }, lengths);
-    const projectSignals = project?.signalsOf(candidates);
     const matchOf = chunkSignals(words);
-    const bestCosine = Math.max(0, ...candidates.map(({ cosine = 0 }) => cosine));
+    const matched = candidatesFor(index, ids, asked, depth, (found) => project?.furtherChunks(found) ?? []).map(
+      (candidate): Matched => {
+        const { holdsAll, ...match } = matchOf(candidate);
+        return { ...candidate, ...match, bonus: bonusOf(index, candidate, wanted, holdsAll, projectShare > 0.5) };
+      },
+    );
+    const asDocuments = projectShare < 1 ? documentScores(index, matched, asked, lengths) : undefined;
+    const inProject = project?.scores(matched);
+    const relatedFrom = meaning?.isLegible ? meaning.unrelatedBelow : Infinity;
+    const ranked = matched
+      .filter(({ chunkWords, bonus, cosine = 0 }) => chunkWords > 0 || bonus > 0 || cosine >= relatedFrom)
+      .map((hit): Ranked => {
+        const score =
+          (asDocuments?.get(hit.id) ?? 0) * (1 - projectShare) + (inProject?.get(hit.id) ?? 0) * projectShare;
+        return { ...hit, score: score + hit.bonus };
+      })
+      .sort(bestFirst);
 
-    const ranked = candidates.flatMap((candidate): Ranked | [] => {
-      const { holdsAll, ...match } = matchOf(candidate);
-      // A chunk with no vector yet is taken to be as close in meaning as it is in words.
-      const cosine = candidate.cosine ?? bestCosine * Math.min(0.9, match.chunkWords);
-      const { fileWords = 0, openingCosine = cosine } = files.get(candidate.owner) ?? {};
-      const signals = { ...match, cosine, openingCosine, fileWords };
-      const bonus = bonusOf(index, candidate, wanted, holdsAll, projectShare > 0.5);
-      const inProject = projectSignals?.get(candidate.id) ?? {};
-      const isRelated = match.chunkWords > 0 || bonus > 0 || (inProject.nameWords ?? 0) > 0 || cosine >= (meaning?.unrelatedBelow ?? 1);
-      return isRelated ? { ...candidate, signals, inProject, bonus, score: weighed(signals, 0.5) + bonus } : [];
-    });
-
-    // All are weighed alike, so that prose and code can share one list. The likeliest answers decide how.
-    const leaders = ranked.sort(bestFirst).slice(0, LEADERS);
-    const codeShare = meaning ? leaders.filter(({ isCode }) => isCode).length / leaders.length : 0;
-    for (const hit of ranked) hit.score = blended(weighed(hit.signals, codeShare), weighedInProject(hit.inProject)) + hit.bonus;
-    for (const [, ...repeats] of Map.groupBy(ranked.sort(bestFirst), ({ owner }) => owner).values()) {
-      for (const hit of repeats) hit.score -= blended(0, PROJECT_REPEAT_DISCOUNT);
+    const [first] = ranked;
+    const isJudged =
+      first && projectShare === 1 && size >= JUDGED_FROM_CHUNKS && first.bonus < DECISIVE / 2 && !wanted.isChange;
+    if (isJudged && !anyBears(ranked, first.score - first.bonus, words, evidenceFor(index, meaning))) return [];
+    for (const [, ...repeats] of Map.groupBy(ranked, ({ owner }) => owner).values()) {
+      for (const hit of repeats) hit.score -= PROJECT_REPEAT_DISCOUNT * projectShare;
     }
-    bearingSignals(ranked.sort(bestFirst), words);
-    return ranked;
+    return ranked.sort(bestFirst);
   };
 }

@@ -21,7 +21,7 @@ export interface Signals {
   wordPairs: number;
 }
 
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 const weightOf = (term: string): number => (isIdentifier(term) ? IDENTIFIER_WEIGHT : 1);
 
 /** For each candidate's file. In its BM25 a term counts less the more of these files hold it, as it cannot part them. */

@@ -17,7 +17,12 @@ const heaviest = (weights: Map<string, number>): [string, number][] =>
   [...weights].sort((a, b) => b[1] - a[1]).slice(0, TERM_LIMIT);
 
 /** The documents that hold most of the query, above all in their paths and definitions' names. */
-export function likelySources({ db }: KnowledgeIndex, views: number[], { frequencies }: TextQuery, weights: Map<string, number>): number[] {
+export function likelySources(
+  { db }: KnowledgeIndex,
+  views: number[],
+  { frequencies }: TextQuery,
+  weights: Map<string, number>,
+): number[] {
   const terms = heaviest(new Map([...weights].filter(([term]) => frequencies.has(term))));
   const holders = db.query("SELECT json_group_array(rowid) FROM (SELECT rowid FROM source_text(?) LIMIT ?)");
   const scores = new Map<number, number>();
@@ -34,13 +39,18 @@ export function likelySources({ db }: KnowledgeIndex, views: number[], { frequen
   const best = [...scores].sort((a, b) => b[1] - a[1]).slice(0, CHECKED);
   const sql = `SELECT value FROM json_each(?)
     WHERE EXISTS (SELECT 1 FROM file WHERE document = value AND +view IN (${views.join()})) LIMIT ${FILES}`;
-  return db.query(sql).values(JSON.stringify(best.map(([id]) => id))).flat() as number[];
+  return db
+    .query(sql)
+    .values(JSON.stringify(best.map(([id]) => id)))
+    .flat() as number[];
 }
 
 /** Of each document, the two chunks that hold most of the query. */
 export function bestChunksOf({ db }: KnowledgeIndex, documents: number[], weights: Map<string, number>): number[] {
   const terms = heaviest(weights).map(([term, weight]) => ({ spaced: ` ${term} `, weight }));
-  const chunks = db.query("SELECT id, ' ' || title_terms || ' ' || body_terms || ' ' FROM passage WHERE owner = ? LIMIT ?");
+  const chunks = db.query(
+    "SELECT id, ' ' || title_terms || ' ' || body_terms || ' ' FROM passage WHERE owner = ? LIMIT ?",
+  );
   let left = CHUNK_BUDGET;
   return documents.flatMap((document) => {
     const rows = chunks.values(document, Math.max(1, Math.min(left, CHUNKS_OF_A_FILE))) as [number, string][];
@@ -53,6 +63,9 @@ export function bestChunksOf({ db }: KnowledgeIndex, documents: number[], weight
       }
       return { id, score };
     });
-    return scored.sort((a, b) => b.score - a.score).slice(0, 2).map(({ id }) => id);
+    return scored
+      .sort((a, b) => b.score - a.score)
+      .slice(0, 2)
+      .map(({ id }) => id);
   });
 }

@@ -91,6 +91,14 @@ export async function applyChanges(view: View, root: string, projectRoot: string
   }
   const { git_mode, skips } = survey;
   const { typicalLength, textChunks, moduleChunks } = view.totals();
-  const report = { git_mode, skips, typicalLength, textChunks, moduleChunks, language: mainLanguage(survey), at: new Date().toISOString() };
+  const report = {
+    git_mode,
+    skips,
+    typicalLength,
+    textChunks,
+    moduleChunks,
+    language: mainLanguage(survey),
+    at: new Date().toISOString(),
+  };
   commit(0, () => view.setProgress(0, report));
 }
