@@ -41,15 +41,16 @@ const isUnwritable = (error: unknown): boolean =>
 
 /** Takes in a few changes itself. Returns "many" for those that it leaves to the indexer. */
 async function takeIn(context: Context, corpusState: CorpusState, root: string): Promise<"done" | "many" | "held"> {
-  const { view, definition } = corpusState;
+  const { view, leavesTo } = corpusState;
   const watches = watchesOf(context);
-  if ((await watches?.isQuiet(view.lockPath)) && view.progress().remaining === 0) return "done";
+  const scope = JSON.stringify(leavesTo ?? []);
+  if ((await watches?.isQuiet(view.lockPath, scope)) && view.progress().remaining === 0) return "done";
 
   requireWritable(view.index.db);
   using lock = tryLock(view.lockPath, 0);
   if (!lock) return "held";
-  const watch = await watches?.begin(view.lockPath, context.project, root);
-  const changes = changesIn(view, survey(root, definition, watch?.add.bind(watch)));
+  const watch = await watches?.begin(view.lockPath, context.project, root, scope);
+  const changes = changesIn(view, survey(root, corpusState, watch?.add.bind(watch)));
   const trustWatch = watch?.surveyed();
   if (!areFew(changes)) {
     view.setProgress(changes.changed.length + changes.gone.length);
@@ -101,7 +102,7 @@ async function freshenOne(
     const failure = explain(error, context.project.stateDir);
     if (!corpusState.root || !isUnwritable(error)) return { ...corpusState, root: undefined, failure };
     // What was indexed still answers, and each result is checked against its file.
-    const { changed, gone } = changesIn(view, survey(corpusState.root, corpus.definition));
+    const { changed, gone } = changesIn(view, survey(corpusState.root, corpus));
     const remaining = changed.length + gone.length;
     return { ...corpusState, remaining, failure: remaining > 0 ? failure : undefined };
   }

@@ -24,6 +24,15 @@ export const deciders: Decider[] = [
   },
 ];
 
+/**
+ * Makes the worktree a knowledge base, and has it read in the background. `documents` are the prose among its files.
+ * Undefined for a folder that is no project, and once a person has removed that base.
+ */
+export const addProjectBase = async (
+  context: Context,
+): Promise<{ name: string; files: number; documents: number } | undefined> =>
+  (await import("./project-base.ts")).addProjectBase(context);
+
 /** Only at a person's word. Returns when past sessions and commits are searchable, with how many there are in all. */
 export const switchHistoryOn = async (context: Context): Promise<Learned> =>
   (await import("./history/upkeep.ts")).switchOn(context);

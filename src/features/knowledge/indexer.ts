@@ -10,7 +10,7 @@ import { chosenModel } from "../../core/retrieval/model-settings.ts";
 import { explain } from "../../core/store/explain.ts";
 import { isHeld, tryLock } from "../../core/store/lock.ts";
 import { mustGiveWay } from "../../core/store/open.ts";
-import { allCorpora } from "./corpora.ts";
+import { allCorpora, type Corpus } from "./corpora.ts";
 import { vectorLockPath } from "./indexer-link.ts";
 import { type KnowledgeIndex, openIndex, withIndex } from "./knowledge-index.ts";
 import { survey } from "./reading/survey.ts";
@@ -28,12 +28,13 @@ const signIn = (index: KnowledgeIndex): void =>
   index.setNote("indexer", { pid: process.pid, host: hostname(), since: performance.timeOrigin });
 
 /** A view that another process is reading is left to it. Waiting for it would pile up an indexer for each search. */
-async function readText({ project }: Context, view: View): Promise<void> {
+async function readText({ project }: Context, index: KnowledgeIndex, corpus: Corpus): Promise<void> {
+  const view = new View(index, project.root, corpus.definition);
   using lock = tryLock(view.lockPath, LOCK_PATIENCE_MS);
   if (!lock) return;
   try {
     const root = openRoot(project, view.definition.path);
-    const changes = changesIn(view, survey(root, view.definition));
+    const changes = changesIn(view, survey(root, corpus));
     if (changes.changed.length > 0) signIn(view.index);
     await applyChanges(view, root, project.root, changes);
     if (changes.changed.length > Math.max(100, changes.survey.files.length / 4)) view.index.text.compact();
@@ -45,8 +46,7 @@ async function readText({ project }: Context, view: View): Promise<void> {
 
 async function readAllText(context: Context, index: KnowledgeIndex): Promise<void> {
   const { root } = context.project;
-  for (const { definition } of allCorpora(context))
-    if (!mustGiveWay()) await readText(context, new View(index, root, definition));
+  for (const corpus of allCorpora(context)) if (!mustGiveWay()) await readText(context, index, corpus);
   const wanted = allCorpora(context).map(({ definition }) => viewKey(definition));
   dropViews(index, (worktree, key) => worktree === root && !wanted.includes(key));
 }

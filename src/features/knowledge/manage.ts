@@ -17,7 +17,7 @@ import { dropUnusedVectors } from "./vectors.ts";
 import { dropViews, View, viewKey } from "./view.ts";
 
 async function replace(context: Context, old: Corpus, next: Corpus | undefined): Promise<void> {
-  if (!old.isDeclared) return replacePrivate(context, old.name, next);
+  if (!old.isDeclared) return replacePrivate(context, old, next);
   if (next && next.name !== old.name) refuseTaken(context, next.name);
   (await import("./declared.ts")).replaceDeclared(context, old, next);
 }
@@ -57,13 +57,14 @@ export async function edit(
   const path = change.path === undefined ? old.definition.path : definedPath(context, change.path);
   const next = { ...old, definition: { ...old.definition, ...change, path } };
   await replace(context, old, next);
-  if (!allCorpora(context).some((corpus) => Bun.deepEquals(corpus, next))) {
+  const stored = allCorpora(context).find(({ name }) => name === old.name);
+  if (!stored || !Bun.deepEquals(stored.definition, next.definition)) {
     throw new Failure(
       "needs_trust",
       `"${old.name}" now lies outside the project, and waits for a person's \`rutter trust\`.`,
     );
   }
-  return build(context, next, wait);
+  return build(context, stored, wait);
 }
 
 export async function rename(context: Context, old: Corpus, name: string): Promise<void> {

@@ -77,7 +77,10 @@ export const search = defineOperation({
   },
   prefersService: true,
   async run({ query, knowledge_bases = [], limit, no_record }, context): Promise<Answer> {
-    const bases = { ...basesNamed(context, knowledge_bases), areNamed: knowledge_bases.length > 0 };
+    const { corpora, past } = basesNamed(context, knowledge_bases);
+    const withLeft = [...new Set(corpora.flatMap((corpus) => [corpus, ...(corpus.leavesTo ?? [])]))];
+    const areNamed = knowledge_bases.length > 0;
+    const bases = { corpora: areNamed ? withLeft : corpora, past, areNamed };
     return (await import("./search.ts")).search({ ...context, isLooking: no_record }, bases, query, limit);
   },
   render: renderAnswer,

@@ -44,6 +44,8 @@ export const languageOf = (path: string): string | undefined => rowFor(LANGUAGES
 export const formatOf = (path: string): (typeof PROSE)[string] | "code" | "text" =>
   rowFor(PROSE, endingIn(path)) ?? (languageOf(path) ? "code" : "text");
 
+export const isProse = (path: string): boolean => rowFor(PROSE, endingIn(path)) !== undefined;
+
 /** Binary or generated, so not worth opening. */
 export const isDenied = (path: string): boolean =>
   isAmong(endingIn(path), DENIED_ENDINGS) ||

@@ -1,8 +1,8 @@
 import { frontMatterOf } from "../../../core/base/front-matter.ts";
 import { type Chunk, type Parsed, QUOTE_LIMIT } from "./chunk.ts";
 import { codeOutline } from "./code.ts";
-import { opensWithDefinition } from "./line-shapes.ts";
 import { cutsOf } from "./cut.ts";
+import { opensWithDefinition } from "./line-shapes.ts";
 import { markdownOutline } from "./markdown.ts";
 import { type Outline, plainOutline, titleOf } from "./outline.ts";
 import { rstOutline } from "./rst.ts";

@@ -6,6 +6,7 @@ export const SKIP_REASONS = [
   "symlink",
   "secret",
   "excluded_by_glob",
+  "in_another_base",
   "denied_extension",
   "over_size_cap",
   "binary",

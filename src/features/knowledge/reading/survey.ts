@@ -8,6 +8,7 @@ import { homeDir } from "../../../core/base/user-dirs.ts";
 import { expandBraces } from "../../../core/shell/braces.ts";
 import { secretKind } from "../../../core/shell/secret-files.ts";
 import { isAmong } from "../../../core/shell/table.ts";
+import { type Corpus, folderOf } from "../corpora.ts";
 import type { Definition, GitMode } from "../definition.ts";
 import { formatOf, isDenied } from "../formats/kinds.ts";
 import { gitFilter } from "./git-filter.ts";
@@ -47,6 +48,16 @@ function matcherOf(globs: string[]): ((path: string) => boolean) | undefined {
   return (path) => isListed(path.toLowerCase());
 }
 
+/** What those others exclude stays out too, since a person chose that. */
+function matcherOfOthers(others: Corpus[]): (path: string) => boolean {
+  const scopes = others.map(({ definition }) => [folderOf(definition), matcherOf(definition.include)] as const);
+  return (path) =>
+    scopes.some(
+      ([folder, isIncluded]) =>
+        path.startsWith(folder) && (!isIncluded || (!path.endsWith("/") && isIncluded(path.slice(folder.length)))),
+    );
+}
+
 function watchAll(folder: string, onFolder: (folder: string) => void): void {
   onFolder(folder);
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
@@ -55,10 +66,15 @@ function watchAll(folder: string, onFolder: (folder: string) => void): void {
 }
 
 /** Calls `onFolder` before it lists each folder whose changes could matter. Follows no link. */
-export function survey(root: string, definition: Definition, onFolder?: (folder: string) => void): Survey {
+export function survey(
+  root: string,
+  { definition, leavesTo = [] }: Pick<Corpus, "definition" | "leavesTo">,
+  onFolder?: (folder: string) => void,
+): Survey {
   const git = definition.git_mode === "off" ? undefined : gitFilter(root);
   const found: Survey = { files: [], skips: {}, git_mode: git ? definition.git_mode : "off" };
   const [isIncluded, isExcluded] = [matcherOf(definition.include), matcherOf(definition.exclude)];
+  const isInAnother = matcherOfOthers(leavesTo);
   const namedFolders = new Set(definition.include.flatMap((glob) => glob.split("/")));
   const home = homeDir();
   let entryCount = 0;
@@ -71,6 +87,7 @@ export function survey(root: string, definition: Definition, onFolder?: (folder:
     if (isUntracked && found.git_mode === "tracked") return "untracked";
     if (entry.isSymbolicLink()) return "symlink";
     if (isExcluded?.(path)) return "excluded_by_glob";
+    if (isInAnother(path)) return "in_another_base";
     if (entry.isDirectory()) return undefined;
     if (isIncluded && !isIncluded(path)) return "excluded_by_glob";
     if (OFTEN_SECRET.test(name) || secretKind(`${root}/${path}`.replace(/[*?[]/g, "_"), home, false)) return "secret";

@@ -26,6 +26,7 @@ export class Watch {
     private watcher: Watcher | undefined,
     private readonly project: Project,
     private readonly root: string,
+    readonly scope: string,
   ) {
     this.stamp = this.currentStamp();
   }
@@ -74,10 +75,10 @@ export class Watches {
   private readonly watches = new Map<string, Watch>();
 
   /** Takes the place of the key's earlier watch. */
-  async begin(key: string, project: Project, root: string): Promise<Watch> {
+  async begin(key: string, project: Project, root: string, scope: string): Promise<Watch> {
     const watcher = await openWatcher(root, markersDir(project)).catch(() => undefined);
     for (const old of [key, ...[...this.watches.keys()].slice(0, -WATCHES_KEPT)]) this.end(old);
-    return this.watches.getOrInsert(key, new Watch(watcher, project, root));
+    return this.watches.getOrInsert(key, new Watch(watcher, project, root, scope));
   }
 
   end(key: string): void {
@@ -85,8 +86,9 @@ export class Watches {
     this.watches.delete(key);
   }
 
-  async isQuiet(key: string): Promise<boolean> {
-    return (await this.watches.get(key)?.isQuiet()) ?? false;
+  async isQuiet(key: string, scope: string): Promise<boolean> {
+    const watch = this.watches.get(key);
+    return watch?.scope === scope && (await watch.isQuiet());
   }
 
   close(): void {
