@@ -27,7 +27,7 @@ const HELP = {
   include: "Only files that match this glob, as in .gitignore; repeatable",
   exclude: "Leave out what matches this glob; repeatable",
   git_mode: "Files that git does not ignore, those that it tracks, or all whatever git says",
-  max_file_bytes: "Pass over larger files; by default 1 MiB, and 32 MiB for a PDF",
+  max_file_bytes: "Pass over larger files; by default 1 MiB, and 32 MiB for a PDF, Word document or notebook",
   wait: "Return when it is fully embedded, and show progress",
 };
 

@@ -4,6 +4,7 @@ import { signatureOf } from "../../core/base/files.ts";
 import type { Project } from "../../core/project/project.ts";
 import { MASK } from "../../core/secrets/redaction.ts";
 import { isWithin } from "../../core/shell/paths.ts";
+import { formatOf } from "./formats/kinds.ts";
 import type { CorpusState } from "./freshness.ts";
 import type { Entry } from "./history/store.ts";
 import type { KnowledgeIndex } from "./knowledge-index.ts";
@@ -24,9 +25,11 @@ export interface Result {
   start_line: number;
   end_line: number;
   page?: number;
+  /** Of a notebook, from 1. */
+  cell?: number;
   heading: string | null;
   snippet: string;
-  /** For HTML, what the snippet shows. */
+  /** For HTML and notebooks, what the snippet shows. */
   text?: string;
   truncated: boolean;
   redacted: boolean;
@@ -70,7 +73,7 @@ function freshnessOf({ root, definition }: Readable, path: string, cited: Cited)
 }
 
 const overlap = (a: Result, b: Pick<Cited, "start_line" | "end_line" | "page">): boolean =>
-  (a.page ?? null) === b.page && a.start_line <= b.end_line && b.start_line <= a.end_line;
+  (a.page ?? a.cell ?? null) === b.page && a.start_line <= b.end_line && b.start_line <= a.end_line;
 
 /** The best hits, at most two of a file, each checked against its file. Call in the ranking's transaction. */
 export function resultsOf(
@@ -108,7 +111,7 @@ export function resultsOf(
       file,
       start_line: cited.start_line,
       end_line: cited.end_line,
-      ...(cited.page && { page: cited.page }),
+      ...(cited.page && { [formatOf(path) === "notebook" ? "cell" : "page"]: cited.page }),
       heading: cited.heading || null,
       snippet,
       ...(cited.is_markup && { text: cited.body }),

@@ -1,8 +1,9 @@
 /** A part of a file that is found and cited by itself. */
 export interface Chunk {
-  /** From 1. In a PDF they count within the page. */
+  /** From 1. In a PDF they count within the page, and in a Word document they are paragraphs. */
   start_line: number;
   end_line: number;
+  /** Of a PDF, or the cell of a notebook. */
   page?: number;
   /** The headings or definitions above it, outermost first. */
   headings: string[];
@@ -12,7 +13,7 @@ export interface Chunk {
   quote: string;
   /** The quote is only part of those lines, since they are very long. */
   truncated: boolean;
-  /** The quote is HTML, and the text is what it shows. */
+  /** The quote is HTML or a notebook's JSON, and the text is what it shows. */
   isMarkup?: boolean;
   isCode: boolean;
   defines: string[];

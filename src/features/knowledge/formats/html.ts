@@ -4,7 +4,7 @@ import { mask } from "../../../core/secrets/redaction.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { type Chunk, type Parsed, QUOTE_LIMIT } from "./chunk.ts";
 import { cutsOf } from "./cut.ts";
-import { type Outline, plainOutline, titleOf } from "./outline.ts";
+import { lineCounter, type Outline, plainOutline, titleOf } from "./outline.ts";
 
 const UNREAD = "script style template svg noscript nav";
 const INLINE = "a abbr b cite code del em font i ins kbd mark q s samp small span strong sub sup time tt u var wbr";
@@ -71,16 +71,6 @@ function htmlOutline(source: string): (Outline & { spans: [start: number, end: n
   parser.end(source);
   endLine();
   return depth > DEPTH_LIMIT ? undefined : outline;
-}
-
-/** Gives the line at each offset, for offsets that mostly rise. */
-function lineCounter(source: string): (offset: number) => number {
-  let [at, line] = [0, 1];
-  return (offset) => {
-    for (; at < offset; at++) if (source[at] === "\n") line++;
-    for (; at > offset; at--) if (source[at - 1] === "\n") line--;
-    return line;
-  };
 }
 
 function quoteOf(source: string, start: number, end: number, text: string): Pick<Chunk, "quote" | "truncated"> {

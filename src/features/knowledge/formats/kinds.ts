@@ -27,15 +27,18 @@ const LANGUAGES: Table<string> = {
   proto: "protobuf",
 };
 
-const PROSE: Table<"markdown" | "rst" | "html" | "pdf"> = {
+const PROSE: Table<"markdown" | "rst" | "asciidoc" | "html" | "pdf" | "word" | "notebook"> = {
   "md markdown mdx mdc mdown qmd rmd": "markdown",
   "rst rest": "rst",
   "html htm xhtml": "html",
+  "adoc asciidoc": "asciidoc",
   pdf: "pdf",
+  "docx docm dotx": "word",
+  ipynb: "notebook",
 };
 
 const DENIED_ENDINGS =
-  "png jpg jpeg gif bmp ico icns webp avif heic tif tiff psd svg mp3 mp4 m4a mov avi mkv webm wav ogg flac woff woff2 ttf otf eot zip tar gz tgz bz2 xz zst 7z rar jar war whl deb rpm dmg iso exe dll so dylib a o class pyc pyo wasm node bin db sqlite sqlite3 db-wal db-shm parquet npy npz pkl pt onnx safetensors doc docx xls xlsx ppt pptx odt ods odp epub map lock lockb po mo swp swo ds_store";
+  "png jpg jpeg gif bmp ico icns webp avif heic tif tiff psd svg mp3 mp4 m4a mov avi mkv webm wav ogg flac woff woff2 ttf otf eot zip tar gz tgz bz2 xz zst 7z rar jar war whl deb rpm dmg iso exe dll so dylib a o class pyc pyo wasm node bin db sqlite sqlite3 db-wal db-shm parquet npy npz pkl pt onnx safetensors doc xls xlsx ppt pptx odt ods odp epub map lock lockb po mo swp swo ds_store";
 
 const endingIn = (path: string): string => (nameOf(path).includes(".") ? endingOf(path).toLowerCase() : "");
 
@@ -46,10 +49,13 @@ export const formatOf = (path: string): (typeof PROSE)[string] | "code" | "text"
 
 export const isProse = (path: string): boolean => rowFor(PROSE, endingIn(path)) !== undefined;
 
+/** These hold their text among pictures and layout, so they are large for it and slow to read. */
+export const isContainer = (path: string): boolean => isAmong(formatOf(path), "pdf word notebook");
+
 /** Binary or generated, so not worth opening. */
 export const isDenied = (path: string): boolean =>
   isAmong(endingIn(path), DENIED_ENDINGS) ||
-  /(?:\.min\.(?:js|css)|-lock\.(?:json|yaml)|(?:^|\/)go\.sum|~)$/i.test(path);
+  /(?:\.min\.(?:js|css)|-lock\.(?:json|yaml)|(?:^|\/)(?:go\.sum|~\$[^/]*)|~)$/i.test(path);
 
 export const isTest = (path: string): boolean =>
   /(?:^|\/)(?:tests?|__tests__|__mocks__|specs?|testdata|fixtures|e2e)\/|(?:^|\/)(?:test_|conftest\.)[^/]*$|(?:[._-](?:test|spec)|[a-z]Tests?)\.\w+$/.test(

@@ -33,3 +33,13 @@ export function titleOf({ title, headings, definitions, lines: [first = "", seco
   const found = title ?? headings.values().next().value?.title ?? (standsAlone ? first : undefined);
   return found && startOf(found, 300);
 }
+
+/** Gives the line at each offset, for offsets that mostly rise. */
+export function lineCounter(source: string): (offset: number) => number {
+  let [at, line] = [0, 1];
+  return (offset) => {
+    for (; at < offset; at++) if (source[at] === "\n") line++;
+    for (; at > offset; at--) if (source[at - 1] === "\n") line--;
+    return line;
+  };
+}

@@ -1,4 +1,5 @@
 import { frontMatterOf } from "../../../core/base/front-matter.ts";
+import { asciidocOutline } from "./asciidoc.ts";
 import { type Chunk, type Parsed, QUOTE_LIMIT } from "./chunk.ts";
 import { codeOutline } from "./code.ts";
 import { cutsOf } from "./cut.ts";
@@ -7,7 +8,13 @@ import { markdownOutline } from "./markdown.ts";
 import { type Outline, plainOutline, titleOf } from "./outline.ts";
 import { rstOutline } from "./rst.ts";
 
-const OUTLINES = { markdown: markdownOutline, rst: rstOutline, code: codeOutline, text: plainOutline };
+const OUTLINES = {
+  markdown: markdownOutline,
+  rst: rstOutline,
+  asciidoc: asciidocOutline,
+  code: codeOutline,
+  text: plainOutline,
+};
 
 export function chunksOf(outline: Outline): Chunk[] {
   return cutsOf(outline).map(({ first, last, text, headings, defines }) => {
@@ -39,6 +46,7 @@ function sourceOf(lines: string[]): Parsed["source"] {
 /** A script need have no ending. */
 function plainFormat(text: string, lines: string[]): keyof typeof OUTLINES {
   if (text.startsWith("#!") || opensWithDefinition(text)) return "code";
+  if (/^(?:\[.*\]\n)?={1,3} [^=\n]+\n/.test(text)) return "asciidoc";
   return /^(?:={3,}|-{3,})\s*$/.test(lines[1] ?? "") ? "rst" : "text";
 }
 

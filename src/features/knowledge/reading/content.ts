@@ -3,6 +3,7 @@ import { codeOf } from "../../../core/base/failure.ts";
 import { decodeText, settledSignature } from "../../../core/base/files.ts";
 import { findCredentials } from "../../../core/secrets/credentials.ts";
 import { mask } from "../../../core/secrets/redaction.ts";
+import { decodeAny } from "../../../core/worktree/encodings.ts";
 import type { Parsed } from "../formats/chunk.ts";
 import { formatOf } from "../formats/kinds.ts";
 import { parseText } from "../formats/text.ts";
@@ -40,21 +41,31 @@ export function readContent(root: string, path: string, cap: number): Content | 
 const isKeyFile = (text: string): boolean =>
   /^\s*-----BEGIN /.test(text) && findCredentials(text).next().value?.kind === "private key";
 
-export async function parseContent(path: string, bytes: Uint8Array, projectRoot: string): Promise<Parsed | SkipReason> {
-  const format = formatOf(path);
-  if (format === "pdf") {
-    const parsed = await (await import("../formats/pdf.ts")).parsePdf(bytes, projectRoot);
-    return parsed?.chunks.length === 0 ? "no_text" : (parsed ?? "unreadable");
-  }
-  if (bytes.includes(0)) return "binary";
-  let text: string;
+/** UTF-16 is known by its byte order mark. A CR alone ends a line only in a file that has no other line ends. */
+function textOf(path: string, bytes: Uint8Array): { text: string } | SkipReason {
   try {
-    text = decodeText(bytes, path).replace(/(?<!\r)\r+\n/g, "\n");
+    const isMarked = ["fffe", "feff"].includes(bytes.subarray(0, 2).toHex());
+    const text = isMarked ? decodeAny(bytes) : bytes.includes(0) ? undefined : decodeText(bytes, path);
+    if (text === undefined) return "binary";
+    return { text: text.replace(text.trimEnd().includes("\n") ? /(?<!\r)\r+\n/g : /\r\n?/g, "\n") };
   } catch (error) {
     if (codeOf(error) === "not_utf8") return "decode_error";
     throw error;
   }
+}
+
+const unlessEmpty = (parsed: Parsed | undefined): Parsed | SkipReason =>
+  parsed?.chunks.length === 0 ? "no_text" : (parsed ?? "unreadable");
+
+export async function parseContent(path: string, bytes: Uint8Array, projectRoot: string): Promise<Parsed | SkipReason> {
+  const format = formatOf(path);
+  if (format === "pdf") return unlessEmpty(await (await import("../formats/pdf.ts")).parsePdf(bytes, projectRoot));
+  if (format === "word") return unlessEmpty((await import("../formats/word.ts")).parseWord(bytes));
+  const decoded = textOf(path, bytes);
+  if (typeof decoded === "string") return decoded;
+  const { text } = decoded;
   if (isKeyFile(text)) return "secret";
+  if (format === "notebook") return unlessEmpty((await import("../formats/notebook.ts")).parseNotebook(text));
   if (format !== "html") return parseText(mask(text), format, path);
   return (await import("../formats/html.ts")).parseHtml(mask(text)) ?? "unreadable";
 }

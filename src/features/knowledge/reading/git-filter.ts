@@ -3,6 +3,13 @@ import { Failure } from "../../../core/base/failure.ts";
 import { statIfThere } from "../../../core/base/files.ts";
 import { git } from "../../../core/project/git.ts";
 
+/** Git on macOS gives accents composed, whereas a folder's listing gives them as they were written. */
+class Paths extends Set<string> {
+  override has(path: string): boolean {
+    return this.size > 0 && super.has(path.normalize());
+  }
+}
+
 /** What git says of the paths under a root. A folder's path ends in a slash, and stands for all inside it. */
 export interface GitFilter {
   ignored: Set<string>;
@@ -19,7 +26,7 @@ const isInRepository = (folder: string): boolean =>
 
 function ask(root: string): GitFilter | undefined {
   const answer = (args: string[], input = ""): Set<string> =>
-    new Set(git(root, args, { timeout: 60_000, input }).stdout.split("\0").filter(Boolean));
+    new Paths(git(root, args, { timeout: 60_000, input }).stdout.normalize().split("\0").filter(Boolean));
   const listed = (...args: string[]): Set<string> => answer(["ls-files", "-z", "--exclude-standard", ...args]);
   const namedByRules = (paths: string[]): Set<string> =>
     paths.length > 0 ? answer(["check-ignore", "-z", "--no-index", "--stdin"], paths.join("\0")) : new Set();
@@ -37,7 +44,7 @@ function ask(root: string): GitFilter | undefined {
   const named = namedByRules(folders.map((folder) => join(root, folder.slice(0, -1))));
   return {
     ignored,
-    ignoredForNow: new Set(folders.filter((folder) => !named.has(join(root, folder.slice(0, -1))))),
+    ignoredForNow: new Paths(folders.filter((folder) => !named.has(join(root, folder.slice(0, -1))))),
     untracked: listed("--others", "--directory"),
     binary: markedBinary(),
   };

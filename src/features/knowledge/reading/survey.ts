@@ -10,13 +10,13 @@ import { secretKind } from "../../../core/shell/secret-files.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { type Corpus, folderOf } from "../corpora.ts";
 import type { Definition, GitMode } from "../definition.ts";
-import { formatOf, isDenied } from "../formats/kinds.ts";
+import { isContainer, isDenied } from "../formats/kinds.ts";
 import { gitFilter } from "./git-filter.ts";
 import { noteSkip, type SkipReason, type Skips } from "./skips.ts";
 
 const ENTRY_LIMIT = 250_000;
 const TEXT_CAP = 1024 * 1024;
-const PDF_CAP = 32 * 1024 * 1024;
+const CONTAINER_CAP = 32 * 1024 * 1024;
 
 const TOOL_FOLDERS =
   ".git .hg .svn .jj .rutter .zikaron node_modules venv .venv __pycache__ .tox .nox .mypy_cache .pytest_cache .ruff_cache .cache .gradle .next .nuxt .turbo .terraform .idea";
@@ -39,13 +39,13 @@ export interface Survey {
 }
 
 export const sizeCap = ({ max_file_bytes }: Definition, path: string): number =>
-  max_file_bytes ?? (formatOf(path) === "pdf" ? PDF_CAP : TEXT_CAP);
+  max_file_bytes ?? (isContainer(path) ? CONTAINER_CAP : TEXT_CAP);
 
 /** As in `.gitignore`, with `{a,b}` too, and whatever the letter case. */
 function matcherOf(globs: string[]): ((path: string) => boolean) | undefined {
   if (globs.length === 0) return undefined;
-  const isListed = listMatcherOf(globs.flatMap(expandBraces).map((glob) => glob.trimEnd().toLowerCase()));
-  return (path) => isListed(path.toLowerCase());
+  const isListed = listMatcherOf(globs.flatMap(expandBraces).map((glob) => glob.trimEnd().normalize().toLowerCase()));
+  return (path) => isListed(path.normalize().toLowerCase());
 }
 
 /** What those others exclude stays out too, since a person chose that. */
@@ -92,7 +92,7 @@ export function survey(
     if (isIncluded && !isIncluded(path)) return "excluded_by_glob";
     if (OFTEN_SECRET.test(name) || secretKind(`${root}/${path}`.replace(/[*?[]/g, "_"), home, false)) return "secret";
     if (isDenied(path)) return "denied_extension";
-    if (git?.binary.has(path) && formatOf(path) !== "pdf") return "binary";
+    if (git?.binary.has(path) && !isContainer(path)) return "binary";
     return entry.isFile() ? undefined : "unreadable";
   }
 

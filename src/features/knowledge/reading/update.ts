@@ -17,15 +17,16 @@ export interface Changes {
   gone: string[];
 }
 
-const isPdf = ({ path }: Found): boolean => formatOf(path) === "pdf";
-const costOf = (file: Found): number => (isPdf(file) ? BATCH_BYTES + 1 : file.bytes + FILE_COST);
+/** A small notebook is as quick as any text, whereas a small PDF or zip can hold very much. */
+const isSlow = ({ path }: Found): boolean => ["pdf", "word"].includes(formatOf(path));
+const costOf = (file: Found): number => (isSlow(file) ? BATCH_BYTES + 1 : file.bytes + FILE_COST);
 
 export function changesIn(view: View, survey: Survey): Changes {
   const known = view.signatures();
   const changed = survey.files.filter(({ path, signature }) => known.get(path) !== signature);
   for (const { path } of survey.files) known.delete(path);
-  // PDFs are slow to read, and should not hold up the rest.
-  return { survey, changed: changed.sort((a, b) => Number(isPdf(a)) - Number(isPdf(b))), gone: [...known.keys()] };
+  // Those that are slow to read should not hold up the rest.
+  return { survey, changed: changed.sort((a, b) => Number(isSlow(a)) - Number(isSlow(b))), gone: [...known.keys()] };
 }
 
 /** Whether a caller can be kept waiting for them. */
