@@ -15,6 +15,7 @@ import { memorySpeed } from "./memory-speed.ts";
 import { silenceBench } from "./real-prompts.ts";
 import { replayBench } from "./replay.ts";
 import { scanBench } from "./scan.ts";
+import { searchSpeed } from "./search-speed.ts";
 import { memorySets } from "./sets.ts";
 import { tasksBench } from "./tasks.ts";
 import { wholeBench } from "./whole.ts";
@@ -50,7 +51,7 @@ const PARTS = {
   replay: () => transcripts && replayBench(transcripts, values.sets),
   lessons: () => transcripts && lessonsBench(transcripts, values.sets),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
-  scale: () => knowledgeScale({ dataDir, only: values.sets }),
+  scale: () => repo ? searchSpeed(repo, { ...options, only: values.sets }) : knowledgeScale({ dataDir, only: values.sets }),
   history: () => transcripts && historyBench(transcripts, { repo, deja, only: values.sets }),
   structure: async () => dataDir && (await import("./structure/main.ts")).structureBench(dataDir, values.sets),
   whole: wholeBench,

@@ -29,13 +29,13 @@ function createPython(prefix) {
 }
 
 /** The program of a package from PyPI, in an environment of its own. */
-export function pythonPeer(name, version) {
+export function pythonPeer(name, version, ...constraints) {
   const prefix = join(PEERS, name);
   const [python, binary] = ["python", name].map((one) => join(prefix, "bin", one));
   if (existsSync(binary)) return binary;
   console.error(`Installing ${name} ${version} into ${prefix}`);
   if (!existsSync(python)) createPython(prefix);
-  must(python, "-m", "pip", "install", "--quiet", `${name}==${version}`);
+  must(python, "-m", "pip", "install", "--quiet", `${name}==${version}`, ...constraints);
   return binary;
 }
 
