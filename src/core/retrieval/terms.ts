@@ -4,6 +4,7 @@ import { stemmer } from "stemmer";
 import { STOP_WORDS } from "./stop-words.ts";
 
 const TERM_LIMIT = 64;
+const WORDS_KEPT = 20_000;
 const WHOLE_IDENTIFIER = "_";
 
 const UNSPACED = String.raw`[\u0e01-\u0e4e\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\u{20000}-\u{323af}]`;
@@ -36,7 +37,16 @@ export const isIdentifier = (term: string): boolean => term.startsWith(WHOLE_IDE
 /** In a script without spaces every second term spans two words. */
 export const isUnspaced = (term: string): boolean => term.charCodeAt(0) > 0x7f && UNSPACED_RUNS.test(term);
 
-const stemOf = (word: string): string => stemmer(word.slice(0, TERM_LIMIT));
+/** Words recur, above all in code, and working one out costs ten times what looking it up does. */
+function remembered<T>(work: (word: string) => T): (word: string) => T {
+  const known = new Map<string, T>();
+  return (word) => {
+    if (known.size > WORDS_KEPT) known.clear();
+    return known.getOrInsertComputed(word, work);
+  };
+}
+
+const stemOf = remembered((word) => stemmer(word.slice(0, TERM_LIMIT)));
 
 /** The plain word that stands beside an identifier's own term when it has no separators. */
 export const runTogether = (identifier: string): string => stemOf(identifier.slice(WHOLE_IDENTIFIER.length));
@@ -54,14 +64,22 @@ function addWholes(word: string, parts: RegExp, terms: string[]): void {
   }
 }
 
+function termsOfWord(word: string, alphabet: Alphabet): string[] {
+  const terms: string[] = [];
+  const parts = word.match(alphabet.parts) ?? [];
+  if (parts.length > 1) addWholes(word, alphabet.parts, terms);
+  for (const part of parts) {
+    const lower = part.toLowerCase();
+    if (!STOP_WORDS.has(lower)) terms.push(stemOf(lower));
+  }
+  return terms;
+}
+
+const termsOfAscii = remembered((word) => termsOfWord(word, ASCII));
+
 function addWords(text: string, alphabet: Alphabet, terms: string[]): void {
   for (const word of text.match(alphabet.words) ?? []) {
-    const parts = word.match(alphabet.parts) ?? [];
-    if (parts.length > 1) addWholes(word, alphabet.parts, terms);
-    for (const part of parts) {
-      const lower = part.toLowerCase();
-      if (!STOP_WORDS.has(lower)) terms.push(stemOf(lower));
-    }
+    for (const term of alphabet === ASCII ? termsOfAscii(word) : termsOfWord(word, alphabet)) terms.push(term);
   }
 }
 
