@@ -51,7 +51,8 @@ const PARTS = {
   replay: () => transcripts && replayBench(transcripts, values.sets),
   lessons: () => transcripts && lessonsBench(transcripts, values.sets),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
-  scale: () => repo ? searchSpeed(repo, { ...options, only: values.sets }) : knowledgeScale({ dataDir, only: values.sets }),
+  scale: () =>
+    repo ? searchSpeed(repo, { ...options, only: values.sets }) : knowledgeScale({ dataDir, only: values.sets }),
   history: () => transcripts && historyBench(transcripts, { repo, deja, only: values.sets }),
   structure: async () => dataDir && (await import("./structure/main.ts")).structureBench(dataDir, values.sets),
   whole: wholeBench,

@@ -34,7 +34,8 @@ function sembleBuild(box) {
 function ripgrep() {
   const own = join(PEERS, "ripgrep/bin/rg");
   if (Bun.which("rg")) return Bun.which("rg");
-  if (!existsSync(own)) must("micromamba", "create", "-qy", "-p", join(PEERS, "ripgrep"), "-c", "conda-forge", "ripgrep");
+  if (!existsSync(own))
+    must("micromamba", "create", "-qy", "-p", join(PEERS, "ripgrep"), "-c", "conda-forge", "ripgrep");
   return own;
 }
 
@@ -49,10 +50,11 @@ function peakBytes(pid) {
 
 /** From `knowledge add` until no file is left to read. The index is asked directly, which takes nothing from the build. */
 async function rutterBuild(box) {
-  let [bytes, pid] = [0, undefined];
+  const peaks = new Map();
+  let looks = 0;
   function isRead() {
-    pid ??= box.processes("indexer")[0];
-    bytes = Math.max(bytes, peakBytes(pid));
+    if ([0, 20, 200].includes(looks++)) for (const pid of box.processes("indexer")) peaks.set(pid, 0);
+    for (const [pid, peak] of peaks) peaks.set(pid, Math.max(peak, peakBytes(pid)));
     using db = new Database(join(box.state, "knowledge/index.db"));
     db.run("PRAGMA busy_timeout = 5000");
     return db.query("SELECT remaining FROM view").get()?.remaining === 0;
@@ -62,7 +64,7 @@ async function rutterBuild(box) {
     await until(isRead, "the tree is read", 3_600_000);
   });
   await until(() => box.processes("indexer").length === 0, "the indexer has ended", 600_000);
-  return { ms, bytes };
+  return { ms, bytes: peaks.values().reduce((sum, peak) => sum + peak, 0) };
 }
 
 /** Names of several words, and lines of comments, from files picked at random. */
@@ -75,7 +77,10 @@ function queriesIn(box, files) {
       found.push(...[pick(box.read(pick(files)).match(pattern) ?? [])].filter(Boolean));
     return found;
   };
-  return { names: sample(/\b[a-z]{3,}(?:_[a-z]{3,}|[A-Z][a-z]{2,})+\b/g), words: sample(/(?<=(?:\/\/|#) )(?:[A-Za-z]+ ){5}[a-z]+/g) };
+  return {
+    names: sample(/\b[a-z]{3,}(?:_[a-z]{3,}|[A-Z][a-z]{2,})+\b/g),
+    words: sample(/(?<=(?:\/\/|#) )(?:[A-Za-z]+ ){5}[a-z]+/g),
+  };
 }
 
 async function searchTimes(box, files) {

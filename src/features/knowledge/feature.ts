@@ -34,6 +34,7 @@ export const feature: Feature = {
   jobs: {
     knowledge: async (context) => (await import("./indexer.ts")).build(context),
     "knowledge-second": async (context) => (await import("./indexer.ts")).assist(context),
+    "knowledge-reader": async ({ project }) => (await import("./reading/readers.ts")).serveReadings(project.root),
     history: async (context) => (await upkeep()).catchUp(context, HISTORY_BASES),
     commits: async (context) => (await upkeep()).catchUp(context, [COMMITS]),
     pdf: async () => (await import("./formats/pdf.ts")).printPages(),

@@ -137,6 +137,9 @@ export function parseWord(bytes: Uint8Array): Parsed | undefined {
     if (level < BODY_LEVEL) outline.headings.set(at, { level: level + 2, title: outline.lines[at] ?? "", lines: 1 });
   }
   const title = titleOf(outline);
-  outline.headings.set(paragraphs.findIndex(({ isNote }) => isNote), { level: 2, title: "Notes", lines: 0 });
+  outline.headings.set(
+    paragraphs.findIndex(({ isNote }) => isNote),
+    { level: 2, title: "Notes", lines: 0 },
+  );
   return { title, chunks: chunksOf(outline) };
 }

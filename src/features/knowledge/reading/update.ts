@@ -1,15 +1,18 @@
 // Brings a view's text into line with the files. Each batch commits by itself, and what is left to do is always
 // found afresh by comparing the two, so a kill at any point loses nothing.
 import { packed } from "../../../core/retrieval/passages.ts";
-import { addDocument, analyse, documentWith } from "../documents.ts";
+import { addDocument, documentWith } from "../documents.ts";
 import { formatOf, languageOf } from "../formats/kinds.ts";
 import { type FileRecord, putFile, type View } from "../view.ts";
-import { parseContent, readContent } from "./content.ts";
+import { readContent } from "./content.ts";
+import { Readers, type Reading, readHere } from "./readers.ts";
 import { type Found, type Survey, sizeCap } from "./survey.ts";
 
 const BATCH_BYTES = 400_000;
 /** What handling a file costs apart from its size, in bytes' worth. */
 const FILE_COST = 500;
+/** The number of batches that repays starting readers. */
+const SHARED_FROM = 2;
 
 export interface Changes {
   survey: Survey;
@@ -33,21 +36,38 @@ export function changesIn(view: View, survey: Survey): Changes {
 export const areFew = ({ changed, gone }: Changes): boolean =>
   changed.reduce((sum, file) => sum + costOf(file), gone.length * 4 * FILE_COST) <= BATCH_BYTES;
 
+type Read = (path: string, bytes: Uint8Array) => Promise<Reading>;
+
 /** Reads the file, and returns the step that records it, to be run in a transaction. */
-async function prepare(view: View, root: string, projectRoot: string, found: Found): Promise<() => FileRecord> {
+async function prepare(view: View, root: string, read: Read, found: Found): Promise<() => FileRecord> {
   const { path } = found;
   const content = readContent(root, path, sizeCap(view.definition, path));
   if (!content) return () => ({ ...found, document: null, skipped: "unreadable" });
   const { bytes, digest, signature } = content;
   const record = { path, signature, bytes: bytes.length, document: null, skipped: null };
-  const parsed = documentWith(view.index, digest) ? undefined : await parseContent(path, bytes, projectRoot);
-  if (typeof parsed === "string") return () => ({ ...record, skipped: parsed });
-  const analysed = parsed && analyse(path, parsed);
+  const analysed = documentWith(view.index, digest) ? undefined : await read(path, bytes);
+  if (typeof analysed === "string") return () => ({ ...record, skipped: analysed });
   return () => {
     const document = documentWith(view.index, digest) ?? (analysed && addDocument(view.index, digest, analysed));
     // Another view dropped the document meanwhile, so the file is left to be read again.
     return document ? { ...record, document } : { ...record, signature: "" };
   };
+}
+
+/** Each item's result in order, while the work on up to `lead` later ones is under way. */
+async function* begunAhead<Item, Result>(
+  items: Item[],
+  work: (item: Item) => Promise<Result>,
+  lead: number,
+): AsyncGenerator<Result> {
+  const begun: Promise<Result>[] = [];
+  for (const item of items) {
+    const result = work(item);
+    // Its failure is thrown when its turn comes.
+    result.catch(() => undefined);
+    if (begun.push(result) > lead) yield begun.shift() as Promise<Result>;
+  }
+  yield* begun;
 }
 
 function mainLanguage({ files }: Survey): string | undefined {
@@ -82,13 +102,15 @@ export async function applyChanges(view: View, root: string, projectRoot: string
     };
     if (!commit(paths.length, removeAll)) return;
   }
-  for (const files of packed(changed, costOf, BATCH_BYTES)) {
-    const steps: (() => FileRecord)[] = [];
-    for (const file of files) steps.push(await prepare(view, root, projectRoot, file));
+  const batches = packed(changed, costOf, BATCH_BYTES);
+  using readers = batches.length >= SHARED_FROM ? new Readers(projectRoot) : undefined;
+  const read: Read = (path, bytes) => readers?.read(path, bytes) ?? readHere(projectRoot, path, bytes);
+  const prepareAll = (files: Found[]) => Promise.all(files.map((file) => prepare(view, root, read, file)));
+  for await (const steps of begunAhead(batches, prepareAll, 2 * (readers?.count ?? 0))) {
     const recordAll = (): void => {
       for (const record of steps.map((step) => step())) putFile(index, id, record.path, record);
     };
-    if (!commit(files.length, recordAll)) return;
+    if (!commit(steps.length, recordAll)) return;
   }
   const { git_mode, skips } = survey;
   const { typicalLength } = view.totals();
