@@ -61,6 +61,7 @@ export const search = defineOperation({
     query: QuerySchema,
     knowledge_bases: v.optional(v.array(NameSchema)),
     limit: v.optional(wholeNumber(1, 100), 5),
+    full: switchedOff,
     no_record: switchedOff,
   }),
   cli: {
@@ -73,15 +74,22 @@ export const search = defineOperation({
       query: "A question, a phrase or an identifier",
       knowledge_bases: "Only this one; repeatable",
       limit: "How many results",
+      full: "Print whole passages, rather than the lines that matter",
     },
   },
   prefersService: true,
-  async run({ query, knowledge_bases = [], limit, no_record }, context): Promise<Answer> {
+  async run({ query, knowledge_bases = [], limit, full, no_record }, context): Promise<Answer> {
     const { corpora, past } = basesNamed(context, knowledge_bases);
     const withLeft = [...new Set(corpora.flatMap((corpus) => [corpus, ...(corpus.leavesTo ?? [])]))];
     const areNamed = knowledge_bases.length > 0;
     const bases = { corpora: areNamed ? withLeft : corpora, past, areNamed };
-    return (await import("./search.ts")).search({ ...context, isLooking: no_record }, bases, query, limit);
+    const answer = await (await import("./search.ts")).search(
+      { ...context, isLooking: no_record },
+      bases,
+      query,
+      limit,
+    );
+    return full ? { ...answer, results: answer.results.map(({ excerpt, uses, ...whole }) => whole) } : answer;
   },
   render: renderAnswer,
 });

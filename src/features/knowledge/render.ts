@@ -16,24 +16,52 @@ const SOURCE_NOTES = {
 export const noneYet = (context: Context): string =>
   `There are no knowledge bases. ${spelled(context, "knowledge_add")} makes one from a folder.`;
 
+/** Of one result. */
+export const USES_SHOWN = 3;
+
+const oneLine = (text: string): string => text.replaceAll("\n", "\\n");
+
+function placeOf({ file, page, cell, start_line, end_line, uses }: Result): string {
+  if (page) return `${file} page ${page}`;
+  if (uses?.[0]) return `${file}:${uses[0].line}`;
+  return `${file}:${start_line === end_line ? start_line : `${start_line}-${end_line}`}${cell ? ` cell ${cell}` : ""}`;
+}
+
 function renderResult(result: Result, at: number): string {
   if (result.open) return renderPast(result, at);
-  const { file, page, start_line, end_line, source } = result;
-  const lines = start_line === end_line ? start_line : `${start_line}-${end_line}`;
+  const { source, uses, cell, text } = result;
   const notes = [
     result.stale && "STALE: the file has changed since",
-    result.text !== undefined ? "tags removed" : result.truncated && "part of a long line",
+    !cell && (text !== undefined ? "tags removed" : result.truncated && "part of a long line"),
     result.redacted && "credentials blacked out",
     source && `describes ${source.path}, ${SOURCE_NOTES[source.state]}`,
   ].filter(Boolean);
-  const head = [
-    `${at + 1}. ${file}${page ? ` page ${page}` : `:${lines}`}`,
+  const heading = uses ? result.heading?.split(" > ").at(-1) : result.heading;
+  const parts = [
+    `${at + 1}. ${placeOf(result)}`,
     `[${result.knowledge_base}]`,
-    result.heading,
+    heading,
+    notes.length > 0 && `(${notes.join("; ")})`,
   ];
-  const line = [...head, notes.length > 0 && `(${notes.join("; ")})`].filter(Boolean).join(" ");
-  return `${line.replaceAll("\n", "\\n")}\n${fenced(result.text ?? result.snippet)}`;
+  const head = oneLine(parts.filter(Boolean).join(" "));
+  if (!uses) return `${head}\n${fenced(result.excerpt ?? text ?? result.snippet)}`;
+  const [first, ...others] = uses.slice(0, USES_SHOWN);
+  return [first ? `${head}: ${first.text}` : head, ...others.map((use) => `   ${use.line}: ${use.text}`)].join("\n");
 }
+
+/** A file is named once for each run of its lines. */
+function renderOtherUses({ results, other_uses }: Answer, context: Context): string[] {
+  const { uses = [], left_out = 0, is_complete = true } = other_uses ?? {};
+  const count = left_out + results.flatMap((result) => result.uses?.slice(USES_SHOWN) ?? []).length;
+  const lines = uses.map(
+    ({ file, line, text }, at) => `${file === uses[at - 1]?.file ? "   " : `${oneLine(file)}:`}${line}: ${text}`,
+  );
+  const more = is_complete ? counted(count, "more use") : "More uses";
+  return count > 0 || !is_complete ? [...lines, `${more}: see ${spelled(context, "structure")}.`] : lines;
+}
+
+const isShortened = ({ excerpt, uses, text, snippet }: Result): boolean =>
+  uses !== undefined || (excerpt !== undefined && excerpt !== (text ?? snippet));
 
 function caveatOf({ name, state, files_remaining, problem, unit }: Condition): string | undefined {
   if (problem) return `${name} is ${state === "reindex_required" ? "out of date" : "not searched"}: ${problem}`;
@@ -42,12 +70,17 @@ function caveatOf({ name, state, files_remaining, problem, unit }: Condition): s
   return `${name} is still being read${files_remaining ? `: ${counted(files_remaining, unit ?? "file")} to go` : ""}.`;
 }
 
-export function renderAnswer({ results, knowledge_bases, ranked_by, more_in }: Answer, context: Context): string {
+export function renderAnswer(answer: Answer, context: Context): string {
+  const { results, knowledge_bases, ranked_by, more_in } = answer;
   if (knowledge_bases.length === 0) return noneYet(context);
   const nothing = `Nothing matches.${ranked_by === "text" ? " Only words were compared; try others." : ""}`;
   const caveats = knowledge_bases.flatMap((condition) => caveatOf(condition) ?? []).join("\n");
   const more = more_in?.length && `There is more in ${more_in.join(" and ")}: search there by name.`;
-  return [caveats, results.map(renderResult).join("\n\n") || nothing, more].filter(Boolean).join("\n\n");
+  const whole = results.some(isShortened)
+    ? [`For whole passages, pass ${context.surface === "cli" ? "--full" : "full=true"}.`]
+    : [];
+  const found = [...results.map(renderResult), ...renderOtherUses(answer, context), ...whole];
+  return [caveats, found.join("\n") || nothing, more].filter(Boolean).join("\n\n");
 }
 
 function progressOf({ files_remaining, chunks_without_vectors, text_only, problem, unit }: Status): string | undefined {

@@ -1,9 +1,11 @@
 import { lstatSync } from "node:fs";
-import { relative } from "node:path";
 import { signatureOf } from "../../core/base/files.ts";
 import type { Project } from "../../core/project/project.ts";
 import { MASK } from "../../core/secrets/redaction.ts";
 import { isWithin } from "../../core/shell/paths.ts";
+import { addExcerpts } from "./excerpts/excerpts.ts";
+import type { Use } from "./excerpts/identifier.ts";
+import { type OtherUses, otherUses } from "./excerpts/other-uses.ts";
 import { formatOf } from "./formats/kinds.ts";
 import type { CorpusState } from "./freshness.ts";
 import type { Entry } from "./history/store.ts";
@@ -11,10 +13,13 @@ import type { KnowledgeIndex } from "./knowledge-index.ts";
 import type { Ranked } from "./ranking/rank.ts";
 import { readContent } from "./reading/content.ts";
 import { sizeCap } from "./reading/survey.ts";
+import { USES_SHOWN } from "./render.ts";
 import { type SourceLink, sourceLink } from "./source-link.ts";
 
 /** A file's second chunk must be this much better than another file's first to come before it. */
 const REPEAT_DISCOUNT = 1.5;
+/** An identifier gets this many lines of uses for each result that was asked for. */
+const USES_A_RESULT = 2;
 
 export interface Result {
   knowledge_base: string;
@@ -31,6 +36,10 @@ export interface Result {
   snippet: string;
   /** For HTML and notebooks, what the snippet shows. */
   text?: string;
+  /** The part that bears on the query, which the plain output prints. */
+  excerpt?: string;
+  /** In place of that, the lines that hold an identifier which it does not define. */
+  uses?: Use[];
   truncated: boolean;
   redacted: boolean;
   score: number;
@@ -77,29 +86,34 @@ const overlap = (a: Result, b: Pick<Cited, "start_line" | "end_line" | "page">):
 
 /** The best hits, at most two of a file, each checked against its file. Call in the ranking's transaction. */
 export function resultsOf(
-  { db }: KnowledgeIndex,
+  index: KnowledgeIndex,
   project: Project,
   corpora: Map<number, Readable>,
   ranked: Ranked[],
   limit: number,
-): { results: Result[]; sawChange: boolean } {
+  query: string,
+): { results: Result[]; other_uses: OtherUses | undefined; sawChange: boolean } {
   const sql = `SELECT citation.*, body, digest, signature, source_path, source_blob FROM citation
     CROSS JOIN passage USING (id) CROSS JOIN document ON document.id = owner
     CROSS JOIN file ON view = ? AND path = ? WHERE citation.id = ?`;
-  const fileOf = ({ view, path }: Ranked): string => `${corpora.get(view)?.root}/${path}`;
-  const ordered = [...Map.groupBy(ranked, fileOf).values()]
+  function fileOf(view: number, path: string): string {
+    const whole = `${corpora.get(view)?.root}/${path}`;
+    return isWithin(whole, project.root) ? whole.slice(project.root.length + 1) : whole;
+  }
+  const ordered = [...Map.groupBy(ranked, ({ view, path }) => fileOf(view, path)).values()]
     .flatMap((hits) => hits.map((hit, at) => ({ hit, score: hit.score - (at > 0 ? REPEAT_DISCOUNT : 0) })))
     .sort((a, b) => b.score - a.score);
   const results: Result[] = [];
+  const hits: Ranked[] = [];
   let sawChange = false;
 
   for (const { hit, score } of ordered) {
     if (results.length === limit) break;
     const { path, view, id } = hit;
     const corpus = corpora.get(view) as Readable;
-    const file = isWithin(fileOf(hit), project.root) ? relative(project.root, fileOf(hit)) : fileOf(hit);
+    const file = fileOf(view, path);
     const siblings = results.filter((result) => result.file === file);
-    const cited = db.query(sql).get(view, path, id) as Cited;
+    const cited = index.db.query(sql).get(view, path, id) as Cited;
     if (siblings.length > 1 || siblings.some((sibling) => overlap(sibling, cited))) continue;
     const freshness = freshnessOf(corpus, path, cited);
     sawChange ||= freshness !== "fresh";
@@ -121,6 +135,11 @@ export function resultsOf(
       stale: freshness === "changed",
       ...(cited.source_path && { source: sourceLink(project.root, cited.source_path, cited.source_blob) }),
     });
+    hits.push(hit);
   }
-  return { results, sawChange };
+  const identifier = addExcerpts(query, results, hits);
+  // These lines are not checked against their files, so they come only from what has just been read.
+  const current = [...corpora].flatMap(([view, { remaining }]) => (remaining === 0 ? view : []));
+  const room = USES_A_RESULT * limit - results.flatMap(({ uses = [] }) => uses.slice(0, USES_SHOWN)).length;
+  return { results, other_uses: identifier && otherUses(index, identifier, current, fileOf, results, room), sawChange };
 }

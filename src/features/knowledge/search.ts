@@ -3,6 +3,7 @@ import { bestEffort } from "../../core/project/log.ts";
 import { snapshot } from "../../core/store/database.ts";
 import { openTallies } from "../../core/store/tallies.ts";
 import type { Bases, Corpus } from "./corpora.ts";
+import type { OtherUses } from "./excerpts/other-uses.ts";
 import { type CorpusState, freshen, watchesOf } from "./freshness.ts";
 import { blend } from "./history/blend.ts";
 import { type KnowledgeIndex, withIndex } from "./knowledge-index.ts";
@@ -15,6 +16,8 @@ const PATIENCE_MS = 2000;
 
 export interface Answer {
   results: Result[];
+  /** For an identifier. */
+  other_uses?: OtherUses;
   knowledge_bases: Condition[];
   ranked_by: "text" | "text and meaning";
   /** The past's knowledge bases with good matches that documents left no place for. */
@@ -30,7 +33,7 @@ async function attempt(
   query: string,
   limit: number,
   patienceMs: number,
-): Promise<{ results: Result[]; sawChange: boolean; states: CorpusState[]; hasModel: boolean }> {
+): Promise<ReturnType<typeof resultsOf> & { states: CorpusState[]; hasModel: boolean }> {
   const states = await freshen(context, index, corpora, patienceMs);
   const views = states.flatMap((corpusState) => {
     const { id, report } = corpusState.view.progress();
@@ -39,7 +42,7 @@ async function attempt(
   const embedder = index.note("model") === context.embedder?.model.id ? context.embedder : undefined;
   const rank = await prepareRanking(index, embedder, query, views, limit);
   const byView = new Map(views.map(({ id, corpusState }) => [id, corpusState]));
-  const found = snapshot(index.db, () => resultsOf(index, context.project, byView, rank(), limit));
+  const found = snapshot(index.db, () => resultsOf(index, context.project, byView, rank(), limit, query));
   return { ...found, states, hasModel: embedder !== undefined };
 }
 
@@ -63,8 +66,13 @@ function searchFolders(context: Context, corpora: Corpus[], query: string, limit
       for (const { view } of found.states) watchesOf(context)?.end(view.lockPath);
       found = await attempt(context, index, corpora, query, limit, PATIENCE_MS / 4);
     }
-    const { results, states, hasModel } = found;
-    return { results, knowledge_bases: states.map(conditionOf), ranked_by: hasModel ? "text and meaning" : "text" };
+    const { results, other_uses, states, hasModel } = found;
+    return {
+      results,
+      other_uses,
+      knowledge_bases: states.map(conditionOf),
+      ranked_by: hasModel ? "text and meaning" : "text",
+    };
   });
 }
 
