@@ -91,6 +91,7 @@ test("each skip is counted by its reason, and no secret or link is followed", as
     pruned: 2,
     nested_repository: 1,
     gitignored: 1,
+    in_another_base: 0,
     untracked: 0,
     symlink: 2,
     secret: 3,

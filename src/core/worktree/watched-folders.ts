@@ -10,14 +10,9 @@ import { isWithin, nameOf } from "../shell/paths.ts";
 import type { Git } from "./listing.ts";
 import { type Files, folderOf, type Index, type Unlisted } from "./listing.ts";
 import { isMisnamed } from "./texts.ts";
-import type { Watcher } from "./watcher.ts";
+import { FOLDER_LIMIT, GIT_SETTINGS, type Watcher } from "./watcher.ts";
 
-/** Leaves part of the usual allowance to editors. */
-const FOLDER_LIMIT = 30_000;
 const IGNORED_KEPT = 20_000;
-
-/** What decides which files git sees, and how it reads them. */
-const GIT_SETTINGS = /(?:^|\/)\.git(?:ignore|attributes|modules)?$/;
 
 export class WatchedFolders {
   private readonly folders = new Set<string>();

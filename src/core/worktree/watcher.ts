@@ -11,3 +11,9 @@ export interface Watcher {
 
 /** More than this is quicker to ask git about. */
 export const PENDING_LIMIT = 50_000;
+
+/** Leaves part of the usual allowance to editors. A folder that several watchers add takes up one watch. */
+export const FOLDER_LIMIT = 30_000;
+
+/** What decides which files git sees, and how it reads them. */
+export const GIT_SETTINGS = /(?:^|\/)\.git(?:ignore|attributes|modules)?$/;

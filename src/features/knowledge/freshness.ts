@@ -10,8 +10,8 @@ import type { Corpus } from "./corpora.ts";
 import { isRunning, startIndexer, vectorLockPath } from "./indexer-link.ts";
 import type { KnowledgeIndex } from "./knowledge-index.ts";
 import { survey } from "./reading/survey.ts";
-import { applyChanges, areFew, changesIn } from "./reading/update.ts";
-import { openWatches, type Watches } from "./reading/watch.ts";
+import { applyChanges, areFew, type Changes, changesAt, changesIn } from "./reading/update.ts";
+import { openWatches, type Watch, type Watches } from "./reading/watch.ts";
 import { openRoot } from "./root.ts";
 import { adoptModel, embedSome, waitingCount } from "./vectors.ts";
 import { View } from "./view.ts";
@@ -36,22 +36,38 @@ export interface CorpusState extends Corpus {
 export const watchesOf = ({ resources }: Context): Watches | undefined =>
   resources.isKept ? resources.use(openWatches) : undefined;
 
+const scopeOf = ({ leavesTo = [] }: Corpus): string => JSON.stringify(leavesTo);
+
 const isUnwritable = (error: unknown): boolean =>
   ["read_only", "disk_full", "store_busy"].includes(explain(error).code);
 
+/** From the watch's events where they tell, or else from a survey. Call `trustWatch` once they are in the index. */
+async function changesOf(
+  context: Context,
+  corpusState: CorpusState,
+  root: string,
+  current: Watch | undefined,
+): Promise<[changes: Changes, trustWatch?: () => void]> {
+  const { view } = corpusState;
+  const [touched, trustAgain] = current?.takeTouched() ?? [];
+  const few = touched && changesAt(view, root, touched);
+  if (few) return [few, trustAgain];
+  const watch = await watchesOf(context)?.begin(view.lockPath, context.project, root, scopeOf(corpusState));
+  const found = survey(root, corpusState, watch?.add.bind(watch));
+  return [changesIn(view, found), watch?.surveyed(found)];
+}
+
 /** Takes in a few changes itself. Returns "many" for those that it leaves to the indexer. */
 async function takeIn(context: Context, corpusState: CorpusState, root: string): Promise<"done" | "many" | "held"> {
-  const { view, leavesTo } = corpusState;
-  const watches = watchesOf(context);
-  const scope = JSON.stringify(leavesTo ?? []);
-  if ((await watches?.isQuiet(view.lockPath, scope)) && view.progress().remaining === 0) return "done";
+  const { view } = corpusState;
+  const watch = await watchesOf(context)?.current(view.lockPath, scopeOf(corpusState));
+  const current = view.progress().remaining === 0 ? watch : undefined;
+  if (current?.isQuiet) return "done";
 
   requireWritable(view.index.db);
   using lock = tryLock(view.lockPath, 0);
   if (!lock) return "held";
-  const watch = await watches?.begin(view.lockPath, context.project, root, scope);
-  const changes = changesIn(view, survey(root, corpusState, watch?.add.bind(watch)));
-  const trustWatch = watch?.surveyed();
+  const [changes, trustWatch] = await changesOf(context, corpusState, root, current);
   if (!areFew(changes)) {
     view.setProgress(changes.changed.length + changes.gone.length);
     return "many";

@@ -66,6 +66,10 @@ export class View {
     return new Map(rows as [string, string][]);
   }
 
+  signatureOf(path: string): string | undefined {
+    return scalar(this.index.db, "SELECT signature FROM file WHERE view = ? AND path = ?", this.progress().id, path);
+  }
+
   forgetSignatures(): void {
     this.index.db.query("UPDATE file SET signature = '' WHERE view = ?").run(this.progress().id);
   }

@@ -36,6 +36,8 @@ export interface Survey {
   files: Found[];
   skips: Skips;
   git_mode: GitMode;
+  /** What git ignores, as it lists that. */
+  ignored: Set<string> | undefined;
 }
 
 export const sizeCap = ({ max_file_bytes }: Definition, path: string): number =>
@@ -72,7 +74,7 @@ export function survey(
   onFolder?: (folder: string) => void,
 ): Survey {
   const git = definition.git_mode === "off" ? undefined : gitFilter(root);
-  const found: Survey = { files: [], skips: {}, git_mode: git ? definition.git_mode : "off" };
+  const found: Survey = { files: [], skips: {}, git_mode: git ? definition.git_mode : "off", ignored: git?.ignored };
   const [isIncluded, isExcluded] = [matcherOf(definition.include), matcherOf(definition.exclude)];
   const isInAnother = matcherOfOthers(leavesTo);
   const namedFolders = new Set(definition.include.flatMap((glob) => glob.split("/")));

@@ -1,9 +1,11 @@
 // Brings a view's text into line with the files. Each batch commits by itself, and what is left to do is always
 // found afresh by comparing the two, so a kill at any point loses nothing.
+import { lstatSync, type Stats } from "node:fs";
+import { signatureOf } from "../../../core/base/files.ts";
 import { packed } from "../../../core/retrieval/passages.ts";
 import { addDocument, documentWith } from "../documents.ts";
 import { formatOf, languageOf } from "../formats/kinds.ts";
-import { type FileRecord, putFile, type View } from "../view.ts";
+import { type FileRecord, putFile, type Report, type View } from "../view.ts";
 import { readContent } from "./content.ts";
 import { Readers, type Reading, readHere } from "./readers.ts";
 import { type Found, type Survey, sizeCap } from "./survey.ts";
@@ -15,7 +17,8 @@ const FILE_COST = 500;
 const SHARED_FROM = 2;
 
 export interface Changes {
-  survey: Survey;
+  /** Undefined where only some files were looked at. */
+  survey?: Survey;
   changed: Found[];
   gone: string[];
 }
@@ -24,12 +27,32 @@ export interface Changes {
 const isSlow = ({ path }: Found): boolean => ["pdf", "word"].includes(formatOf(path));
 const costOf = (file: Found): number => (isSlow(file) ? BATCH_BYTES + 1 : file.bytes + FILE_COST);
 
-export function changesIn(view: View, survey: Survey): Changes {
+export function changesIn(view: View, survey: Survey): Required<Changes> {
   const known = view.signatures();
   const changed = survey.files.filter(({ path, signature }) => known.get(path) !== signature);
   for (const { path } of survey.files) known.delete(path);
   // Those that are slow to read should not hold up the rest.
   return { survey, changed: changed.sort((a, b) => Number(isSlow(a)) - Number(isSlow(b))), gone: [...known.keys()] };
+}
+
+/** The changes at these paths alone. Undefined unless each is a file of the view's, or has come and gone. */
+export function changesAt(view: View, root: string, paths: string[]): Changes | undefined {
+  const changes: Changes = { changed: [], gone: [] };
+  for (const path of paths) {
+    let stats: Stats | undefined;
+    try {
+      stats = lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
+    } catch {
+      return undefined;
+    }
+    const known = view.signatureOf(path);
+    if (!stats) {
+      if (known !== undefined) changes.gone.push(path);
+    } else if (known === undefined || !stats.isFile() || stats.size > sizeCap(view.definition, path)) return undefined;
+    else if (known !== signatureOf(stats))
+      changes.changed.push({ path, bytes: stats.size, signature: signatureOf(stats) });
+  }
+  return changes;
 }
 
 /** Whether a caller can be kept waiting for them. */
@@ -75,13 +98,19 @@ function mainLanguage({ files }: Survey): string | undefined {
   return [...byLanguage].find(([, own]) => own.length > files.length / 2)?.[0];
 }
 
+function reportOf(view: View, survey: Survey): Omit<Report, "at"> {
+  const { git_mode, skips } = survey;
+  return { git_mode, skips, typicalLength: view.totals().typicalLength, language: mainLanguage(survey) };
+}
+
 /** Call with the view's lock held. Writes nothing when nothing has changed. */
 export async function applyChanges(view: View, root: string, projectRoot: string, changes: Changes): Promise<void> {
   const { survey, changed, gone } = changes;
   const { index } = view;
   const before = view.progress();
   let remaining = changed.length + gone.length;
-  const isAsReported = before.report?.git_mode === survey.git_mode && Bun.deepEquals(before.report.skips, survey.skips);
+  const isAsReported =
+    !survey || (before.report?.git_mode === survey.git_mode && Bun.deepEquals(before.report.skips, survey.skips));
   if (remaining === 0 && before.remaining === 0 && isAsReported) return;
   view.setProgress(remaining);
   const { id } = view.progress();
@@ -112,8 +141,6 @@ export async function applyChanges(view: View, root: string, projectRoot: string
     };
     if (!commit(steps.length, recordAll)) return;
   }
-  const { git_mode, skips } = survey;
-  const { typicalLength } = view.totals();
-  const report = { git_mode, skips, typicalLength, language: mainLanguage(survey), at: new Date().toISOString() };
-  commit(0, () => view.setProgress(0, report));
+  const report = survey ? reportOf(view, survey) : before.report;
+  commit(0, () => view.setProgress(0, report && { ...report, at: new Date().toISOString() }));
 }
