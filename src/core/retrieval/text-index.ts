@@ -39,6 +39,12 @@ export type Tables = Record<string, string>;
 /** Names a table. An index in another format lacks that table, and is rebuilt. */
 const INDEX_FORMAT = "passage_format_2";
 
+/** In passages. */
+const LARGE = 20_000;
+const COMMON_FROM = 10_000;
+/** The share by which an index may grow or shrink before its common terms are counted again. */
+const COMMON_DRIFT = 0.002;
+
 const TEXT_TABLES: Tables = {
   passage: `CREATE TABLE passage (
       id INTEGER PRIMARY KEY AUTOINCREMENT, owner INTEGER NOT NULL, archived INTEGER NOT NULL,
@@ -71,6 +77,9 @@ function passagesOf({ title, body }: IndexedDocument): PassageText[] {
 /** The derived tables that live beside a feature's own, and the full-text side of searching them. */
 export class TextIndex {
   private readonly tables: Tables;
+  /** The frequencies that are slow to count, and the index's size when the first of them was. */
+  private readonly common = new Map<string, number>();
+  private commonAsOf = 0;
 
   /** `companions` are built and dropped with the text's tables. */
   constructor(
@@ -158,14 +167,33 @@ export class TextIndex {
     });
   }
 
+  /** Counting a large index takes longer than searching it. FTS5 keeps the count, first in its averages record. */
   size(): number {
-    return scalar<number>(this.db, "SELECT count(*) FROM passage") ?? 0;
+    let kept = 0;
+    for (const byte of scalar<Uint8Array>(this.db, "SELECT block FROM passage_text_data WHERE id = 1") ?? []) {
+      kept = 128 * kept + (byte & 127);
+      if (byte < 128) break;
+    }
+    return kept > LARGE ? kept : (scalar<number>(this.db, "SELECT count(*) FROM passage") ?? 0);
   }
 
   /** In how many passages each term stands. Terms that stand in none are left out. */
   frequencies(terms: string[]): Map<string, number> {
     const sql = "SELECT term, doc FROM json_each(?) AS wanted CROSS JOIN passage_term ON term = wanted.value";
-    return new Map(this.db.query(sql).values(JSON.stringify(terms)) as [string, number][]);
+    if (this.common.size > 0 && Math.abs(this.size() / this.commonAsOf - 1) > COMMON_DRIFT) this.common.clear();
+    const unknown = terms.filter((term) => !this.common.has(term));
+    const counted = new Map(this.db.query(sql).values(JSON.stringify(unknown)) as [string, number][]);
+    for (const [term, count] of counted) {
+      if (count < COMMON_FROM) continue;
+      if (this.common.size === 0) this.commonAsOf = this.size();
+      this.common.set(term, count);
+    }
+    return new Map(
+      terms.flatMap((term): [string, number][] => {
+        const count = counted.get(term) ?? this.common.get(term);
+        return count ? [[term, count]] : [];
+      }),
+    );
   }
 
   /** Ids of the passages that hold any of the phrases, best first. A phrase is one term, or several with spaces. */

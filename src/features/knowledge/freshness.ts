@@ -50,10 +50,10 @@ async function changesOf(
 ): Promise<[changes: Changes, trustWatch?: () => void]> {
   const { view } = corpusState;
   const [touched, trustAgain] = current?.takeTouched() ?? [];
-  const few = touched && changesAt(view, root, touched);
+  const few = touched && (await changesAt(view, root, corpusState, touched));
   if (few) return [few, trustAgain];
   const watch = await watchesOf(context)?.begin(view.lockPath, context.project, root, scopeOf(corpusState));
-  const found = survey(root, corpusState, watch?.add.bind(watch));
+  const found = await survey(root, corpusState, { onFolder: watch?.add.bind(watch) });
   return [changesIn(view, found), watch?.surveyed(found)];
 }
 
@@ -118,7 +118,7 @@ async function freshenOne(
     const failure = explain(error, context.project.stateDir);
     if (!corpusState.root || !isUnwritable(error)) return { ...corpusState, root: undefined, failure };
     // What was indexed still answers, and each result is checked against its file.
-    const { changed, gone } = changesIn(view, survey(corpusState.root, corpus));
+    const { changed, gone } = changesIn(view, await survey(corpusState.root, corpus));
     const remaining = changed.length + gone.length;
     return { ...corpusState, remaining, failure: remaining > 0 ? failure : undefined };
   }

@@ -34,7 +34,7 @@ async function readText({ project }: Context, index: KnowledgeIndex, corpus: Cor
   if (!lock) return;
   try {
     const root = openRoot(project, view.definition.path);
-    const changes = changesIn(view, survey(root, corpus));
+    const changes = changesIn(view, await survey(root, corpus));
     if (changes.changed.length > 0) signIn(view.index);
     await applyChanges(view, root, project.root, changes);
     if (changes.changed.length > Math.max(100, changes.survey.files.length / 4)) view.index.text.compact();

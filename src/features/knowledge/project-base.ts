@@ -32,13 +32,15 @@ function isProject({ root, gitDir, isPersonal }: Project): boolean {
   return gitDir !== undefined || MANIFESTS.split(" ").some((name) => statIfThere(join(root, name)));
 }
 
-export function addProjectBase(context: Context): { name: string; files: number; documents: number } | undefined {
+export async function addProjectBase(
+  context: Context,
+): Promise<{ name: string; files: number; documents: number } | undefined> {
   const { project } = context;
   if (!isProject(project)) return undefined;
   const current = () => allCorpora(context).find((corpus) => corpus.leavesTo || isWholeProject(corpus));
   try {
     // Counted first, so that a folder that cannot be read leaves no broken base behind.
-    const { files } = survey(openRoot(project, "."), { definition: current()?.definition ?? DEFINITION });
+    const { files } = await survey(openRoot(project, "."), { definition: current()?.definition ?? DEFINITION });
     ensureState(project);
     storeInstalled(context, "project", DEFINITION);
     const name = current()?.name;

@@ -4,6 +4,7 @@ import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { Failure } from "../../../core/base/failure.ts";
 import { signatureOf } from "../../../core/base/files.ts";
 import { listMatcherOf } from "../../../core/base/globs.ts";
+import { pauseAt } from "../../../core/base/pause.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import { expandBraces } from "../../../core/shell/braces.ts";
 import { secretKind } from "../../../core/shell/secret-files.ts";
@@ -67,19 +68,22 @@ function watchAll(folder: string, onFolder: (folder: string) => void): void {
   }
 }
 
-/** Calls `onFolder` before it lists each folder whose changes could matter. Follows no link. */
-export function survey(
+/**
+ * Calls `onFolder` before it lists each folder whose changes could matter. Follows no link.
+ * With `only`, it goes to those files and looks at nothing else.
+ */
+export async function survey(
   root: string,
   { definition, leavesTo = [] }: Pick<Corpus, "definition" | "leavesTo">,
-  onFolder?: (folder: string) => void,
-): Survey {
-  const git = definition.git_mode === "off" ? undefined : gitFilter(root);
+  { onFolder, only }: { onFolder?: (folder: string) => void; only?: string[] } = {},
+): Promise<Survey> {
+  const git = definition.git_mode === "off" ? undefined : await gitFilter(root, only);
   const found: Survey = { files: [], skips: {}, git_mode: git ? definition.git_mode : "off", ignored: git?.ignored };
   const [isIncluded, isExcluded] = [matcherOf(definition.include), matcherOf(definition.exclude)];
   const isInAnother = matcherOfOthers(leavesTo);
   const namedFolders = new Set(definition.include.flatMap((glob) => glob.split("/")));
   const home = homeDir();
-  let entryCount = 0;
+  let [entryCount, visitCount] = [0, 0];
 
   function whyNotEntry(path: string, entry: Dirent, isUntracked: boolean): SkipReason | undefined {
     const { name } = entry;
@@ -105,7 +109,7 @@ export function survey(
     return undefined;
   }
 
-  function enter(folder: string, isUntracked: boolean): SkipReason | undefined {
+  async function enter(folder: string, isUntracked: boolean): Promise<SkipReason | undefined> {
     onFolder?.(`${root}/${folder}`);
     const entries = readdirSync(`${root}/${folder}`, { withFileTypes: true }).sort((a, b) =>
       a.name < b.name ? -1 : 1,
@@ -120,16 +124,21 @@ export function survey(
         `${root} holds over ${limit} files. Choose a folder inside it, or exclude some.`,
       );
     }
-    for (const entry of entries) visit(folder + entry.name + (entry.isDirectory() ? "/" : ""), entry, isUntracked);
+    for (const entry of entries) {
+      const path = folder + entry.name + (entry.isDirectory() ? "/" : "");
+      if (only?.some((one) => (entry.isDirectory() ? one.startsWith(path) : one === path)) === false) continue;
+      await visit(path, entry, isUntracked);
+      await pauseAt(visitCount++);
+    }
     return undefined;
   }
 
-  function visit(path: string, entry: Dirent, isInUntracked: boolean): void {
+  async function visit(path: string, entry: Dirent, isInUntracked: boolean): Promise<void> {
     const isUntracked = isInUntracked || Boolean(git?.untracked.has(path));
     let reason = whyNotEntry(path, entry, isUntracked);
     try {
       if (onFolder && git?.ignoredForNow.has(path)) watchAll(`${root}/${path}`, onFolder);
-      reason ??= entry.isDirectory() ? enter(path, isUntracked) : take(path);
+      reason ??= entry.isDirectory() ? await enter(path, isUntracked) : take(path);
     } catch (error) {
       if (error instanceof Failure) throw error;
       reason ??= "unreadable";
@@ -137,6 +146,6 @@ export function survey(
     if (reason && entry.name !== ".git") noteSkip(found.skips, reason, path);
   }
 
-  enter("", Boolean(git?.untracked.has("./")));
+  await enter("", Boolean(git?.untracked.has("./")));
   return found;
 }

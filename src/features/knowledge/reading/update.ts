@@ -1,14 +1,14 @@
 // Brings a view's text into line with the files. Each batch commits by itself, and what is left to do is always
 // found afresh by comparing the two, so a kill at any point loses nothing.
-import { lstatSync, type Stats } from "node:fs";
-import { signatureOf } from "../../../core/base/files.ts";
+import { lstatSync } from "node:fs";
 import { packed } from "../../../core/retrieval/passages.ts";
+import type { Corpus } from "../corpora.ts";
 import { addDocument, documentWith } from "../documents.ts";
 import { formatOf, languageOf } from "../formats/kinds.ts";
 import { type FileRecord, putFile, type Report, type View } from "../view.ts";
 import { readContent } from "./content.ts";
 import { Readers, type Reading, readHere } from "./readers.ts";
-import { type Found, type Survey, sizeCap } from "./survey.ts";
+import { type Found, type Survey, sizeCap, survey as surveyOf } from "./survey.ts";
 
 const BATCH_BYTES = 400_000;
 /** What handling a file costs apart from its size, in bytes' worth. */
@@ -35,24 +35,30 @@ export function changesIn(view: View, survey: Survey): Required<Changes> {
   return { survey, changed: changed.sort((a, b) => Number(isSlow(a)) - Number(isSlow(b))), gone: [...known.keys()] };
 }
 
-/** The changes at these paths alone. Undefined unless each is a file of the view's, or has come and gone. */
-export function changesAt(view: View, root: string, paths: string[]): Changes | undefined {
-  const changes: Changes = { changed: [], gone: [] };
-  for (const path of paths) {
-    let stats: Stats | undefined;
-    try {
-      stats = lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
-    } catch {
-      return undefined;
-    }
-    const known = view.signatureOf(path);
-    if (!stats) {
-      if (known !== undefined) changes.gone.push(path);
-    } else if (known === undefined || !stats.isFile() || stats.size > sizeCap(view.definition, path)) return undefined;
-    else if (known !== signatureOf(stats))
-      changes.changed.push({ path, bytes: stats.size, signature: signatureOf(stats) });
+function isGone(path: string): boolean {
+  try {
+    return !lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return false;
   }
-  return changes;
+}
+
+/** The changes at these paths alone. Undefined unless each is gone or is one of the corpus's files. */
+export async function changesAt(
+  view: View,
+  root: string,
+  corpus: Corpus,
+  paths: string[],
+): Promise<Changes | undefined> {
+  const { gone = [], there: only = [] } = Object.groupBy(paths, (path) =>
+    isGone(`${root}/${path}`) ? "gone" : "there",
+  );
+  const { files } = only.length > 0 ? await surveyOf(root, corpus, { only }) : { files: [] };
+  if (files.length < only.length) return undefined;
+  return {
+    changed: files.filter(({ path, signature }) => view.signatureOf(path) !== signature),
+    gone: gone.filter((path) => view.signatureOf(path) !== undefined),
+  };
 }
 
 /** Whether a caller can be kept waiting for them. */

@@ -11,7 +11,7 @@ import type { Survey } from "./survey.ts";
 
 const WATCHES_KEPT = 32;
 /** For more than this many files, a survey is about as quick as a look at each. */
-const TOUCHED_LIMIT = 1000;
+const TOUCHED_LIMIT = 200;
 /** Some changes send no event. A survey is repeated once it is this many times its cost old. */
 const SURVEY_LIFETIME = 200;
 
