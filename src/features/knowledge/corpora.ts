@@ -51,7 +51,9 @@ export const isWholeProject = ({ definition }: Corpus): boolean =>
 
 function installedBeside(others: Corpus[], row = "null"): Corpus[] {
   const stored: Pick<Corpus, "name" | "definition"> | null = JSON.parse(row);
-  if (!stored || others.some(isWholeProject)) return [];
+  const hasSameFiles = ({ definition }: Corpus): boolean =>
+    folderOf(definition) === "" && Bun.deepEquals(definition.include, stored?.definition.include);
+  if (!stored || others.some(isWholeProject) || others.some(hasSameFiles)) return [];
   let { name } = stored;
   while (others.some((other) => other.name === name)) name += "-files";
   const leavesTo = others.filter(({ definition }) => !liesOutside(definition.path));

@@ -15,6 +15,8 @@ const BATCH_BYTES = 400_000;
 const FILE_COST = 500;
 /** The number of batches that repays starting readers. */
 const SHARED_FROM = 2;
+/** With this many chunks the totals are slow to count, and a few files hardly move them. */
+const SETTLED_FROM = 50_000;
 
 export interface Changes {
   /** Undefined where only some files were looked at. */
@@ -104,9 +106,11 @@ function mainLanguage({ files }: Survey): string | undefined {
   return [...byLanguage].find(([, own]) => own.length > files.length / 2)?.[0];
 }
 
-function reportOf(view: View, survey: Survey): Omit<Report, "at"> {
-  const { git_mode, skips } = survey;
-  return { git_mode, skips, typicalLength: view.totals().typicalLength, language: mainLanguage(survey) };
+function reportOf(view: View, survey: Survey | undefined, before: Report | undefined): Report | undefined {
+  const found = survey ? { git_mode: survey.git_mode, skips: survey.skips, language: mainLanguage(survey) } : before;
+  const isSettled = !survey && before && before.textChunks > SETTLED_FROM;
+  const { typicalLength, textChunks, moduleChunks } = isSettled ? before : view.totals();
+  return found && { ...found, typicalLength, textChunks, moduleChunks, at: new Date().toISOString() };
 }
 
 /** Call with the view's lock held. Writes nothing when nothing has changed. */
@@ -116,7 +120,7 @@ export async function applyChanges(view: View, root: string, projectRoot: string
   const before = view.progress();
   let remaining = changed.length + gone.length;
   const isAsReported =
-    !survey || (before.report?.git_mode === survey.git_mode && Bun.deepEquals(before.report.skips, survey.skips));
+    !survey || (before.report?.git_mode === survey.git_mode && Bun.deepEquals(before.report.skips, survey.skips) && before.report.language === mainLanguage(survey));
   if (remaining === 0 && before.remaining === 0 && isAsReported) return;
   view.setProgress(remaining);
   const { id } = view.progress();
@@ -147,6 +151,6 @@ export async function applyChanges(view: View, root: string, projectRoot: string
     };
     if (!commit(steps.length, recordAll)) return;
   }
-  const report = survey ? reportOf(view, survey) : before.report;
-  commit(0, () => view.setProgress(0, report && { ...report, at: new Date().toISOString() }));
+  const report = reportOf(view, survey, before.report);
+  commit(0, () => view.setProgress(0, report));
 }
