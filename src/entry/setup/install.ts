@@ -5,6 +5,7 @@ import { statIfThere } from "../../core/base/files.ts";
 import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Subagent } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { addProjectBase } from "../../features/knowledge/index.ts";
 import { applyEdits, type FileEdit } from "../../harness/file-edit.ts";
 import type { Harness, Plan, Site, Wiring } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/index.ts";
@@ -143,6 +144,7 @@ export async function install(request: InstallRequest, context: Context): Promis
     noteComponents(site, harness, components);
   }
   if (!hasProject) return result;
+  if (!request.user && result.components.includes("memory")) await addProjectBase(context);
   const initialised = searches(result.components) ? await initialise(context) : {};
   return { ...result, ...initialised, backup: await offerBackup(context) };
 }
