@@ -20,6 +20,10 @@ const MARKS = [
   "~~~",
   "---",
   "===",
+  "== C",
+  "----",
+  "[#id]",
+  "Four",
   "def f():",
   "    x = 1",
   "class C {",
@@ -30,7 +34,7 @@ const MARKS = [
 ];
 const anyFile = fc.array(fc.oneof(anyText, fc.constantFrom(...MARKS), fc.constantFrom(...MARKS)), { size: "medium" });
 
-test.each(["markdown", "rst", "code", "text"])(
+test.each(["markdown", "rst", "asciidoc", "code", "text"])(
   "%s chunks hold all the text once, and quote their own lines",
   (format) => {
     holds(

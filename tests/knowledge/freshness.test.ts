@@ -196,3 +196,32 @@ test.skipIf(!canMount)("with read-only state a search still answers, and says wh
     knowledge_bases: [{ state: "reindex_required", files_remaining: 2, problem: expect.stringContaining("read-only") }],
   });
 });
+
+test("a build that is shared among processes gives what one process does", async () => {
+  const source = (file) =>
+    Array.from({ length: 300 }, (_, at) => `def task_${file}_${at}(value):\n    return value + ${at}\n`).join("\n");
+  const files = Object.fromEntries(Array.from({ length: 70 }, (_, at) => [`m${at}.py`, source(at)]));
+  await using box = await CorpusBox.with({ ...files, "z.txt": "a\0b" }, { model: false });
+  expect(await box.status()).toMatchObject({ files_indexed: 70, chunks: 21_000, skipped: { binary: 1 } });
+  for (const file of [0, 33, 69])
+    expect((await box.find(`task_${file}_7`))[0]).toMatchObject({
+      path: `m${file}.py`,
+      start_line: 22,
+      heading: `task_${file}_7`,
+    });
+  await until(() => box.processes("indexer").length === 0, "the readers have ended");
+});
+
+test("a file that appears while the folder is watched meets every filter", async () => {
+  await using box = new CorpusBox();
+  box.write(".gitignore", "*.log\n");
+  box.write(".gitattributes", "*.dat binary\n");
+  box.writeAll({ "sub/a.md": "wombat" });
+  await box.add("docs", "docs", "--exclude", "draft*");
+  await box.json(["service", "start"]);
+  for (const name of ["b.log", "c.dat", ".env", "draft.md", "[d].md"]) {
+    expect(await box.holding("wombat")).toEqual(["sub/a.md"]);
+    box.write(`docs/sub/${name}`, "wombat");
+  }
+  expect(await box.holding("wombat")).toEqual(["sub/[d].md", "sub/a.md"]);
+});

@@ -77,7 +77,10 @@ export class View {
     this.index.db.query("UPDATE file SET signature = '' WHERE view = ?").run(this.progress().id);
   }
 
-  totals(): { files: number; bytes: number; chunks: number } & Pick<Report, "typicalLength" | "textChunks" | "moduleChunks"> {
+  totals(): { files: number; bytes: number; chunks: number } & Pick<
+    Report,
+    "typicalLength" | "textChunks" | "moduleChunks"
+  > {
     const sql = `SELECT count(*) AS files, total(bytes) AS bytes, total(chunks) AS chunks,
       total(chunks * (role != 'data')) AS textChunks, total(chunks * (summary IS NOT NULL)) AS moduleChunks,
       coalesce(avg(length), 0) AS typicalLength FROM file JOIN document ON document.id = document WHERE view = ?`;

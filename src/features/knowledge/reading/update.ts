@@ -120,7 +120,10 @@ export async function applyChanges(view: View, root: string, projectRoot: string
   const before = view.progress();
   let remaining = changed.length + gone.length;
   const isAsReported =
-    !survey || (before.report?.git_mode === survey.git_mode && Bun.deepEquals(before.report.skips, survey.skips) && before.report.language === mainLanguage(survey));
+    !survey ||
+    (before.report?.git_mode === survey.git_mode &&
+      Bun.deepEquals(before.report.skips, survey.skips) &&
+      before.report.language === mainLanguage(survey));
   if (remaining === 0 && before.remaining === 0 && isAsReported) return;
   view.setProgress(remaining);
   const { id } = view.progress();
