@@ -4,8 +4,13 @@ export const TOKEN_BUDGET = 170;
 /** From the best place to cut to the worst: paragraphs, lines and sentences, words. */
 const BOUNDARIES = [/(?<=\n\r?\n)/, /(?<=\n|[.!?] |[。!?])/, /(?<= )/];
 
+const TOKENS = /[A-Za-z]{1,7}|\d{1,2}|\S|\s{16}/gu;
+
+/** Steps through the matches, since making a string of each took a twentieth of a build. */
 export function estimatedTokens(text: string): number {
-  return text.match(/[A-Za-z]{1,7}|\d{1,2}|\S|\s{16}/gu)?.length ?? 0;
+  let count = 0;
+  while (TOKENS.test(text)) count++;
+  return count;
 }
 
 function piecesOf(text: string, level: number, budget: number): string[] {

@@ -10,8 +10,8 @@ import type { Corpus } from "./corpora.ts";
 import { isRunning, startIndexer, vectorLockPath } from "./indexer-link.ts";
 import type { KnowledgeIndex } from "./knowledge-index.ts";
 import { survey } from "./reading/survey.ts";
-import { applyChanges, areFew, changesIn } from "./reading/update.ts";
-import { openWatches, type Watches } from "./reading/watch.ts";
+import { applyChanges, areFew, type Changes, changesAt, changesIn } from "./reading/update.ts";
+import { openWatches, type Watch, type Watches } from "./reading/watch.ts";
 import { openRoot } from "./root.ts";
 import { adoptModel, embedSome, waitingCount } from "./vectors.ts";
 import { View } from "./view.ts";
@@ -36,21 +36,38 @@ export interface CorpusState extends Corpus {
 export const watchesOf = ({ resources }: Context): Watches | undefined =>
   resources.isKept ? resources.use(openWatches) : undefined;
 
+const scopeOf = ({ leavesTo = [] }: Corpus): string => JSON.stringify(leavesTo);
+
 const isUnwritable = (error: unknown): boolean =>
   ["read_only", "disk_full", "store_busy"].includes(explain(error).code);
 
+/** From the watch's events where they tell, or else from a survey. Call `trustWatch` once they are in the index. */
+async function changesOf(
+  context: Context,
+  corpusState: CorpusState,
+  root: string,
+  current: Watch | undefined,
+): Promise<[changes: Changes, trustWatch?: () => void]> {
+  const { view } = corpusState;
+  const [touched, trustAgain] = current?.takeTouched() ?? [];
+  const few = touched && (await changesAt(view, root, corpusState, touched));
+  if (few) return [few, trustAgain];
+  const watch = await watchesOf(context)?.begin(view.lockPath, context.project, root, scopeOf(corpusState));
+  const found = await survey(root, corpusState, { onFolder: watch?.add.bind(watch) });
+  return [changesIn(view, found), watch?.surveyed(found)];
+}
+
 /** Takes in a few changes itself. Returns "many" for those that it leaves to the indexer. */
 async function takeIn(context: Context, corpusState: CorpusState, root: string): Promise<"done" | "many" | "held"> {
-  const { view, definition } = corpusState;
-  const watches = watchesOf(context);
-  if ((await watches?.isQuiet(view.lockPath)) && view.progress().remaining === 0) return "done";
+  const { view } = corpusState;
+  const watch = await watchesOf(context)?.current(view.lockPath, scopeOf(corpusState));
+  const current = view.progress().remaining === 0 ? watch : undefined;
+  if (current?.isQuiet) return "done";
 
   requireWritable(view.index.db);
   using lock = tryLock(view.lockPath, 0);
   if (!lock) return "held";
-  const watch = await watches?.begin(view.lockPath, context.project, root);
-  const changes = changesIn(view, survey(root, definition, watch?.add.bind(watch)));
-  const trustWatch = watch?.surveyed();
+  const [changes, trustWatch] = await changesOf(context, corpusState, root, current);
   if (!areFew(changes)) {
     view.setProgress(changes.changed.length + changes.gone.length);
     return "many";
@@ -101,7 +118,7 @@ async function freshenOne(
     const failure = explain(error, context.project.stateDir);
     if (!corpusState.root || !isUnwritable(error)) return { ...corpusState, root: undefined, failure };
     // What was indexed still answers, and each result is checked against its file.
-    const { changed, gone } = changesIn(view, survey(corpusState.root, corpus.definition));
+    const { changed, gone } = changesIn(view, await survey(corpusState.root, corpus));
     const remaining = changed.length + gone.length;
     return { ...corpusState, remaining, failure: remaining > 0 ? failure : undefined };
   }

@@ -27,7 +27,7 @@ const HELP = {
   include: "Only files that match this glob, as in .gitignore; repeatable",
   exclude: "Leave out what matches this glob; repeatable",
   git_mode: "Files that git does not ignore, those that it tracks, or all whatever git says",
-  max_file_bytes: "Pass over larger files; by default 1 MiB, and 32 MiB for a PDF",
+  max_file_bytes: "Pass over larger files; by default 1 MiB, and 32 MiB for a PDF, Word document or notebook",
   wait: "Return when it is fully embedded, and show progress",
 };
 
@@ -61,6 +61,7 @@ export const search = defineOperation({
     query: QuerySchema,
     knowledge_bases: v.optional(v.array(NameSchema)),
     limit: v.optional(wholeNumber(1, 100), 5),
+    full: switchedOff,
     no_record: switchedOff,
   }),
   cli: {
@@ -73,12 +74,22 @@ export const search = defineOperation({
       query: "A question, a phrase or an identifier",
       knowledge_bases: "Only this one; repeatable",
       limit: "How many results",
+      full: "Print whole passages, rather than the lines that matter",
     },
   },
   prefersService: true,
-  async run({ query, knowledge_bases = [], limit, no_record }, context): Promise<Answer> {
-    const bases = { ...basesNamed(context, knowledge_bases), areNamed: knowledge_bases.length > 0 };
-    return (await import("./search.ts")).search({ ...context, isLooking: no_record }, bases, query, limit);
+  async run({ query, knowledge_bases = [], limit, full, no_record }, context): Promise<Answer> {
+    const { corpora, past } = basesNamed(context, knowledge_bases);
+    const withLeft = [...new Set(corpora.flatMap((corpus) => [corpus, ...(corpus.leavesTo ?? [])]))];
+    const areNamed = knowledge_bases.length > 0;
+    const bases = { corpora: areNamed ? withLeft : corpora, past, areNamed };
+    const answer = await (await import("./search.ts")).search(
+      { ...context, isLooking: no_record },
+      bases,
+      query,
+      limit,
+    );
+    return full ? { ...answer, results: answer.results.map(({ excerpt, uses, ...whole }) => whole) } : answer;
   },
   render: renderAnswer,
 });

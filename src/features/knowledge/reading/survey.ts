@@ -4,18 +4,20 @@ import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { Failure } from "../../../core/base/failure.ts";
 import { signatureOf } from "../../../core/base/files.ts";
 import { listMatcherOf } from "../../../core/base/globs.ts";
+import { pauseAt } from "../../../core/base/pause.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import { expandBraces } from "../../../core/shell/braces.ts";
 import { secretKind } from "../../../core/shell/secret-files.ts";
 import { isAmong } from "../../../core/shell/table.ts";
+import { type Corpus, folderOf } from "../corpora.ts";
 import type { Definition, GitMode } from "../definition.ts";
-import { formatOf, isDenied } from "../formats/kinds.ts";
+import { isContainer, isDenied } from "../formats/kinds.ts";
 import { gitFilter } from "./git-filter.ts";
 import { noteSkip, type SkipReason, type Skips } from "./skips.ts";
 
 const ENTRY_LIMIT = 250_000;
 const TEXT_CAP = 1024 * 1024;
-const PDF_CAP = 32 * 1024 * 1024;
+const CONTAINER_CAP = 32 * 1024 * 1024;
 
 const TOOL_FOLDERS =
   ".git .hg .svn .jj .rutter .zikaron node_modules venv .venv __pycache__ .tox .nox .mypy_cache .pytest_cache .ruff_cache .cache .gradle .next .nuxt .turbo .terraform .idea";
@@ -35,16 +37,28 @@ export interface Survey {
   files: Found[];
   skips: Skips;
   git_mode: GitMode;
+  /** What git ignores, as it lists that. */
+  ignored: Set<string> | undefined;
 }
 
 export const sizeCap = ({ max_file_bytes }: Definition, path: string): number =>
-  max_file_bytes ?? (formatOf(path) === "pdf" ? PDF_CAP : TEXT_CAP);
+  max_file_bytes ?? (isContainer(path) ? CONTAINER_CAP : TEXT_CAP);
 
 /** As in `.gitignore`, with `{a,b}` too, and whatever the letter case. */
 function matcherOf(globs: string[]): ((path: string) => boolean) | undefined {
   if (globs.length === 0) return undefined;
-  const isListed = listMatcherOf(globs.flatMap(expandBraces).map((glob) => glob.trimEnd().toLowerCase()));
-  return (path) => isListed(path.toLowerCase());
+  const isListed = listMatcherOf(globs.flatMap(expandBraces).map((glob) => glob.trimEnd().normalize().toLowerCase()));
+  return (path) => isListed(path.normalize().toLowerCase());
+}
+
+/** What those others exclude stays out too, since a person chose that. */
+function matcherOfOthers(others: Corpus[]): (path: string) => boolean {
+  const scopes = others.map(({ definition }) => [folderOf(definition), matcherOf(definition.include)] as const);
+  return (path) =>
+    scopes.some(
+      ([folder, isIncluded]) =>
+        path.startsWith(folder) && (!isIncluded || (!path.endsWith("/") && isIncluded(path.slice(folder.length)))),
+    );
 }
 
 function watchAll(folder: string, onFolder: (folder: string) => void): void {
@@ -54,14 +68,22 @@ function watchAll(folder: string, onFolder: (folder: string) => void): void {
   }
 }
 
-/** Calls `onFolder` before it lists each folder whose changes could matter. Follows no link. */
-export function survey(root: string, definition: Definition, onFolder?: (folder: string) => void): Survey {
-  const git = definition.git_mode === "off" ? undefined : gitFilter(root);
-  const found: Survey = { files: [], skips: {}, git_mode: git ? definition.git_mode : "off" };
+/**
+ * Calls `onFolder` before it lists each folder whose changes could matter. Follows no link.
+ * With `only`, it goes to those files and looks at nothing else.
+ */
+export async function survey(
+  root: string,
+  { definition, leavesTo = [] }: Pick<Corpus, "definition" | "leavesTo">,
+  { onFolder, only }: { onFolder?: (folder: string) => void; only?: string[] } = {},
+): Promise<Survey> {
+  const git = definition.git_mode === "off" ? undefined : await gitFilter(root, only);
+  const found: Survey = { files: [], skips: {}, git_mode: git ? definition.git_mode : "off", ignored: git?.ignored };
   const [isIncluded, isExcluded] = [matcherOf(definition.include), matcherOf(definition.exclude)];
+  const isInAnother = matcherOfOthers(leavesTo);
   const namedFolders = new Set(definition.include.flatMap((glob) => glob.split("/")));
   const home = homeDir();
-  let entryCount = 0;
+  let [entryCount, visitCount] = [0, 0];
 
   function whyNotEntry(path: string, entry: Dirent, isUntracked: boolean): SkipReason | undefined {
     const { name } = entry;
@@ -71,11 +93,12 @@ export function survey(root: string, definition: Definition, onFolder?: (folder:
     if (isUntracked && found.git_mode === "tracked") return "untracked";
     if (entry.isSymbolicLink()) return "symlink";
     if (isExcluded?.(path)) return "excluded_by_glob";
+    if (isInAnother(path)) return "in_another_base";
     if (entry.isDirectory()) return undefined;
     if (isIncluded && !isIncluded(path)) return "excluded_by_glob";
     if (OFTEN_SECRET.test(name) || secretKind(`${root}/${path}`.replace(/[*?[]/g, "_"), home, false)) return "secret";
     if (isDenied(path)) return "denied_extension";
-    if (git?.binary.has(path) && formatOf(path) !== "pdf") return "binary";
+    if (git?.binary.has(path) && !isContainer(path)) return "binary";
     return entry.isFile() ? undefined : "unreadable";
   }
 
@@ -86,7 +109,7 @@ export function survey(root: string, definition: Definition, onFolder?: (folder:
     return undefined;
   }
 
-  function enter(folder: string, isUntracked: boolean): SkipReason | undefined {
+  async function enter(folder: string, isUntracked: boolean): Promise<SkipReason | undefined> {
     onFolder?.(`${root}/${folder}`);
     const entries = readdirSync(`${root}/${folder}`, { withFileTypes: true }).sort((a, b) =>
       a.name < b.name ? -1 : 1,
@@ -101,16 +124,21 @@ export function survey(root: string, definition: Definition, onFolder?: (folder:
         `${root} holds over ${limit} files. Choose a folder inside it, or exclude some.`,
       );
     }
-    for (const entry of entries) visit(folder + entry.name + (entry.isDirectory() ? "/" : ""), entry, isUntracked);
+    for (const entry of entries) {
+      const path = folder + entry.name + (entry.isDirectory() ? "/" : "");
+      if (only?.some((one) => (entry.isDirectory() ? one.startsWith(path) : one === path)) === false) continue;
+      await visit(path, entry, isUntracked);
+      await pauseAt(visitCount++);
+    }
     return undefined;
   }
 
-  function visit(path: string, entry: Dirent, isInUntracked: boolean): void {
+  async function visit(path: string, entry: Dirent, isInUntracked: boolean): Promise<void> {
     const isUntracked = isInUntracked || Boolean(git?.untracked.has(path));
     let reason = whyNotEntry(path, entry, isUntracked);
     try {
       if (onFolder && git?.ignoredForNow.has(path)) watchAll(`${root}/${path}`, onFolder);
-      reason ??= entry.isDirectory() ? enter(path, isUntracked) : take(path);
+      reason ??= entry.isDirectory() ? await enter(path, isUntracked) : take(path);
     } catch (error) {
       if (error instanceof Failure) throw error;
       reason ??= "unreadable";
@@ -118,6 +146,6 @@ export function survey(root: string, definition: Definition, onFolder?: (folder:
     if (reason && entry.name !== ".git") noteSkip(found.skips, reason, path);
   }
 
-  enter("", Boolean(git?.untracked.has("./")));
+  await enter("", Boolean(git?.untracked.has("./")));
   return found;
 }
