@@ -1,6 +1,6 @@
 // One parse and one native search of the tree give all that is read from a file.
 import type { Rule } from "@ast-grep/napi";
-import { astGrepFor } from "./ast-grep.ts";
+import { astGrepFor, canParse } from "./ast-grep.ts";
 import { DefinitionList } from "./definitions.ts";
 import { parserFor } from "./languages/index.ts";
 import type { Definition, Import, Language } from "./model.ts";
@@ -48,14 +48,15 @@ function blanked(text: string, spans: Span[]): string {
 
 function read(text: string, language: Language, isWhole: boolean) {
   if (text.length > LENGTH_LIMIT || isMinified(text)) return undefined;
-  const { grammar, definitions: readers, comments, decorators = [], only } = language;
+  const { grammar, definitions: readers, comments, decorators = [], only, unparsable } = language;
   const kinds = [...Object.keys(readers), ...comments, ...decorators, "ERROR"];
   if (isWhole) kinds.push(...Object.keys(language.imports), ...language.strings);
   const any: Rule[] = kinds.map((kind) => ({ kind, ...only?.[kind] }));
   const list = new DefinitionList(text, language);
   const imports: Import[] = [];
   const [errors, blanks]: [Span[], Span[]] = [[], []];
-  for (const node of astGrepFor(grammar).parse(grammar, text).root().findAll({ rule: { any } })) {
+  const parsable = unparsable ? text.replace(unparsable, (found) => " ".repeat(found.length)) : text;
+  for (const node of astGrepFor(grammar).parse(grammar, parsable).root().findAll({ rule: { any } })) {
     const [kind, range] = [String(node.kind()), node.range()];
     const span: Span = [range.start.index, range.end.index];
     const [reader, importer] = [readers[kind], language.imports[kind]];
@@ -90,8 +91,8 @@ export function syntaxOf(path: string, text: string): Syntax | undefined {
   return { language, definitions, imports, code, references: new References(code, language, definitions) };
 }
 
-/** The definitions alone, which is quicker. */
+/** The definitions alone, which is quicker. Also undefined where the parser cannot be loaded. */
 export function definitionsOf(path: string, text: string): Definition[] | undefined {
   const language = parserFor(path);
-  return language && read(text, language, false)?.definitions;
+  return language && canParse() ? read(text, language, false)?.definitions : undefined;
 }

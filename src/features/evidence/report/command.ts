@@ -8,7 +8,7 @@ import type { Context } from "../../../core/operation/context.ts";
 import { defineOperation } from "../../../core/operation/operation.ts";
 import { oneLine } from "../../../core/operation/schemas.ts";
 import { redactedData, refuseSecrets } from "../../../core/secrets/redaction.ts";
-import { hasStructure, impactOn } from "../../knowledge/index.ts";
+import { impactOn } from "../../knowledge/index.ts";
 import { Evidence } from "../checks/standing.ts";
 import { noteWritten, Workspace } from "../checks/workspace.ts";
 import { asHtml, asMarkdown, asText } from "./formats.ts";
@@ -55,15 +55,16 @@ function gatesIn(lists: string[]): Gate[] {
   return [...new Set(names.flatMap((name) => GATE_SETS[name] ?? (name as Gate)))];
 }
 
+/** What a reviewer reads later. Only these say what depends on the change, since parsing takes longer than all the rest. */
+const DOCUMENTS: (Format | undefined)[] = ["markdown", "github-summary", "html"];
 const IMPACT_SHOWN = 30;
 
-/** Nothing is read for it unless that is cheap, so a fresh clone in CI pays nothing. */
 async function withImpact(base: string | undefined, context: Context): Promise<Xray> {
-  if (!context.project.commonDir || !(await hasStructure(context.project))) return xray(base, context);
+  if (!context.project.commonDir) return xray(base, context);
   const workspace = await Workspace.of(context);
   const result = await xray(base, context, new Evidence(workspace, context));
   const changes = workspace.tree.changedSince({ head: result.base.commit, dirty: {} });
-  return { ...result, impact: await impactOn(context, workspace.tree.files, { changes }, IMPACT_SHOWN) };
+  return { ...result, impact: await impactOn(context, workspace.tree.files, { changes }, IMPACT_SHOWN, "thorough") };
 }
 
 export const report = defineOperation({
@@ -91,7 +92,7 @@ export const report = defineOperation({
   async run({ base, output, fail_on, format = BY_ENDING[output?.split(".").at(-1)?.toLowerCase() ?? ""] }, context) {
     const gates = gatesIn(fail_on);
     refuseSecrets({ output });
-    const result = redactedData(await withImpact(base, context));
+    const result = redactedData(await (DOCUMENTS.includes(format) ? withImpact : xray)(base, context));
     const isShallow = sizeOf(`${context.project.commonDir}/shallow`) > 0 && result.base.commit === result.head;
     if (gates.length > 0 && !base && (result.base.ref === "HEAD" || isShallow))
       throw usageFailure(

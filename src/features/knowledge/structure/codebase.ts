@@ -1,5 +1,6 @@
 // A worktree's source files as they are now. Each is parsed when a question first needs it.
-import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import { once } from "../../../core/base/once.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import type { Context } from "../../../core/operation/context.ts";
@@ -29,6 +30,12 @@ export interface Target {
   definition: Definition;
 }
 
+/** Works something out once for each file. */
+export function perFile<Result>(work: (file: Source) => Result): (file: Source) => Result {
+  const known = new WeakMap<Source, Result>();
+  return (file) => known.getOrInsertComputed(file, work);
+}
+
 const isInstalled = (path: string): boolean => /(?:^|\/)(?:node_modules|\.?venv|site-packages)\//.test(path);
 
 function readFile(path: string): { bytes: Buffer; changedAt: number } | undefined {
@@ -55,6 +62,7 @@ export class Codebase {
   private readonly sourcePaths: string[];
   private readonly texts = new Map<string, string | undefined>();
   private readonly sources = new Map<string, Source | undefined>();
+  private readonly linked = new Map<string, boolean>();
   private readonly byWord = new Map<string, string[]>();
 
   private constructor(
@@ -74,6 +82,12 @@ export class Codebase {
   private readonly byFolder = once(() => Map.groupBy(this.sourcePaths, folderOf));
   private readonly byName = once(() => Map.groupBy(this.paths, nameOf));
 
+  private readonly folderNames = once(() => new Set([...this.byFolder().keys()].flatMap((one) => one.split("/"))));
+
+  hasFolder(name: string): boolean {
+    return this.folderNames().has(name);
+  }
+
   inFolder(folder: string): string[] {
     return this.byFolder().get(folder) ?? [];
   }
@@ -87,13 +101,20 @@ export class Codebase {
     return secretKind(`${this.context.project.root}/${path}`.replace(/[*?[]/g, "_"), homeDir(), false) !== undefined;
   }
 
+  /** Git still lists the files of a folder that a link has replaced. */
+  private isLinked(folder: string): boolean {
+    return this.linked.getOrInsertComputed(folder, () => {
+      const whole = join(this.context.project.root, folder);
+      return !existsSync(whole) || realpathSync(whole) !== whole;
+    });
+  }
+
   /** Undefined for a secret file, and for one that is reached through a link. */
   text(path: string): string | undefined {
     return this.texts.getOrInsertComputed(path, () => {
-      const whole = `${this.context.project.root}/${path}`;
-      if (this.isSecret(path)) return undefined;
-      const file = readFile(whole);
-      return file && realpathSync(whole) === whole ? textOf(file.bytes) : undefined;
+      if (this.isSecret(path) || this.isLinked(folderOf(path))) return undefined;
+      const file = readFile(`${this.context.project.root}/${path}`);
+      return file && textOf(file.bytes);
     });
   }
 
@@ -120,13 +141,24 @@ export class Codebase {
     });
   }
 
+  /** How many source files would have to be read before a word can be sought. */
+  get unfiltered(): number {
+    return this.sourcePaths.filter((path) => !this.stored().has(this.versionOf(path))).length;
+  }
+
+  private versionOf(path: string): string {
+    return this.files.stateAt(path)?.signature ?? this.files.indexedAt(path) ?? "";
+  }
+
+  private readonly stored = once(() => loadFilters(this.context.project));
+
   private readonly filters = once((): Filter[] => {
     const { project, isLooking } = this.context;
-    const stored = loadFilters(project);
+    const stored = this.stored();
     const kept = new Map<string, Filter>();
     let made = 0;
     const filters = this.sourcePaths.map((path) => {
-      const version = this.files.stateAt(path)?.signature ?? this.files.indexedAt(path) ?? "";
+      const version = this.versionOf(path);
       let filter = stored.get(version);
       if (!filter) {
         const file = readFile(`${project.root}/${path}`);
@@ -138,7 +170,7 @@ export class Codebase {
       kept.set(version, filter);
       return filter;
     });
-    if (!isLooking && (made >= WORTH_SAVING || stored.size === 0)) saveFilters(project, kept);
+    if (!isLooking && (made >= WORTH_SAVING || (made > 0 && stored.size === 0))) saveFilters(project, kept);
     return filters;
   });
 }

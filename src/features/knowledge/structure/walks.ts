@@ -26,7 +26,7 @@ export function* dependents(graph: Graph, start: Target[], goesOn: (step: Step) 
   for (let depth = 0; depth < DEPTH_LIMIT && level.length > 0; depth++) {
     const following: typeof level = [];
     for (const { used, next } of level) {
-      if (depth > 0 && (graph.isSpent || seen.size > STEPS_LIMIT)) return false;
+      if (used !== start[0] && (graph.isSpent || seen.size - start.length > STEPS_LIMIT)) return false;
       for (const use of graph.usesOf(used)) {
         const step = { use, used, next, isByName: use.isByName || (next?.isByName ?? false) };
         yield step;
@@ -61,9 +61,9 @@ export interface ImportStep {
 export function wayOfImports(graph: Graph, from: string[], to: string[]): ImportStep[] | undefined {
   const ways = new Map<string, ImportStep[]>(from.map((path) => [path, []]));
   for (const [path, way] of ways) {
-    for (const file of graph.sources([path], "")) {
+    for (const file of graph.sources([path])) {
       for (const one of file.imports) {
-        for (const imported of graph.resolver.filesImported(file, one)) {
+        for (const imported of graph.resolver.modules.filesImported(file, one)) {
           const longer = [...way, { file, line: one.line, imported }];
           if (to.includes(imported)) return longer;
           if (!ways.has(imported)) ways.set(imported, longer);

@@ -1,7 +1,7 @@
 // Finds where a parameter or a local variable is bound, by the code around its name.
-import { isRoutine, type Language, type Reference } from "../../../core/syntax/model.ts";
+import { isRoutine, type Language, type Reference } from "../../../../core/syntax/model.ts";
+import { perFile, type Source } from "../codebase.ts";
 import { after, before, bracketsOf, previous } from "./brackets.ts";
-import type { Source } from "./codebase.ts";
 
 /** Gives the offset at which the name goes out of scope, if this use of it binds it. */
 type Binder = (file: Source, use: Reference) => number | undefined;
@@ -24,7 +24,7 @@ const script: Binder = (file, { at, name }) => {
   let start = at;
   // Out of the patterns that take a value apart.
   for (let open = brackets.around(at); open >= 0 && file.code[open] !== "("; open = brackets.around(open)) {
-    if (!"{[,.:".includes(previous(file, start)) || (start === at && /^\s*[:(.]/.test(rest))) break;
+    if (!"{[,.:".includes(previous(file, start)) || (start === at && /^\s*(?:[:(.]|[?!]\.)/.test(rest))) break;
     start = open;
   }
   const open = brackets.around(start);
@@ -32,7 +32,8 @@ const script: Binder = (file, { at, name }) => {
   if (/\b(?:const|let|var)\s+$/.test(before(file, start, 12))) {
     return file.code[open] === "(" ? bodyEnd(file, close + 1, /^\s*\{/) : close;
   }
-  if (file.code[open] !== "(" || !"(,.".includes(previous(file, start)) || /^\s*[(.<]/.test(rest)) return undefined;
+  if (file.code[open] !== "(" || !"(,.".includes(previous(file, start)) || /^\s*(?:[(.<]|[?!]\.)/.test(rest))
+    return undefined;
   if (/\b(?:if|while|switch|for)\s*$/.test(before(file, open, 10)) || /<[^()>]*$/.test(file.code.slice(open, start)))
     return undefined;
   const isList = /^\s*(?:=>|\{)|^:/.test(after(file, close + 1, 20)) || /^\??:/.test(rest);
@@ -79,12 +80,12 @@ const rust: Binder = (file, use) => {
   return rest.startsWith(":") && file.code[bracketsOf(file).around(use.at)] === "(" ? routineEnd(file, use) : undefined;
 };
 
-/** `Type name`, as in Java, C# and C. */
+/** `Type name`, as in Java, C# and C, and C++'s `Type name(…)`. */
 const typeFirst: Binder = (file, use) => {
   const [left, rest] = [before(file, use.at, 60), after(file, use.at + use.name.length, 8)];
   const isLambda = /^ (?:->|=>)/.test(rest) && file.language.family !== "c";
   const isTyped =
-    /^\s*(?:=(?!=)|[;,):[{]|in\b)/.test(rest) &&
+    (/^\s*(?:=(?!=)|[;,)[{]|:(?!:)|in\b)/.test(rest) || (rest[0] === "(" && /\n\s+[A-Z][\w:<>]* $/.test(left))) &&
     /(?:\w|[\w>?]>|\]|\w\?|\.\.\.)(?:[ \t]+[*&]*|[*&]+ +)$/.test(left) &&
     !/\b(?:return|throw|throws|case|else|new|goto|in|is|as|out|ref|await|delete|instanceof|struct|enum|class|extends|implements) +[*&]*$/.test(
       left,
@@ -115,11 +116,11 @@ const BINDERS: Record<Language["family"], Binder> = {
   php: untyped,
 };
 
-const known = new WeakMap<Source, Map<string, { at: number; end: number }[]>>();
+const bindingsIn = perFile(() => new Map<string, { at: number; end: number }[]>());
 
 /** Where the variable that a name means at this offset is bound, if it is a local one. */
 export function bindingOf(file: Source, name: string, at: number): number | undefined {
-  const bindings = known.getOrInsert(file, new Map()).getOrInsertComputed(name, () =>
+  const bindings = bindingsIn(file).getOrInsertComputed(name, () =>
     file.references.to(name).flatMap((use) => {
       const end = use.qualifier === undefined ? BINDERS[file.language.family](file, use) : undefined;
       return end === undefined ? [] : { at: use.at, end };
