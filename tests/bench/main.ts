@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--repos DIR] [--deja FILE] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [code] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--repos DIR] [--deja FILE] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -8,6 +8,7 @@ import { guardBench } from "./guard.ts";
 import { historyBench } from "./history.ts";
 import { hooksBench } from "./hooks.ts";
 import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
+import { codeBench } from "./knowledge-code.ts";
 import { lessonsBench } from "./lessons.ts";
 import { memoryMoments } from "./memory-moments.ts";
 import { memoryQuality } from "./memory-quality.ts";
@@ -56,6 +57,7 @@ const PARTS = {
   replay: () => transcripts && replayBench(transcripts, values.sets),
   lessons: () => transcripts && lessonsBench(transcripts, values.sets),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
+  code: () => dataDir && codeBench(dataDir, values.sets),
   scale: () =>
     repo ? searchSpeed(repo, { ...options, only: values.sets }) : knowledgeScale({ dataDir, only: values.sets }),
   history: () => transcripts && historyBench(transcripts, { repo, deja, only: values.sets }),

@@ -1,5 +1,5 @@
 // Labelled retrieval sets, and the measures taken on them.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 export function readJsonl(path) {
@@ -23,7 +23,7 @@ export const ownSet = (name) => setAt(name, join(import.meta.dir, "data", name),
 export function memorySets(dataDir) {
   const payments = dataDir && join(dataDir, "memory-payments");
   return [
-    ...(payments ? [setAt("memory-payments", payments)] : []),
+    ...(payments && existsSync(payments) ? [setAt("memory-payments", payments)] : []),
     ...["memory-mobile", "memory-retail", "memory-devices"].map(ownSet),
   ];
 }

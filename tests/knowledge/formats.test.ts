@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { parseHtml } from "../../src/features/knowledge/formats/html.ts";
 import { parseText } from "../../src/features/knowledge/formats/text.ts";
-import { counterOf, packCounts } from "../../src/features/knowledge/term-counts.ts";
+import { counterOf, countTerms, packCounts } from "../../src/features/knowledge/term-counts.ts";
 import { anyText, holds } from "../support/property.ts";
 
 const outlineOf = (text, format) =>
@@ -192,7 +192,7 @@ test("a file's term counts come back as they went in", () => {
       fc.array(fc.stringMatching(/^[a-d]{1,2}$/)),
       fc.array(fc.stringMatching(/^[a-e]{1,2}$/)),
       (terms, asked) => {
-        const counts = counterOf(asked)(new Uint8Array(packCounts(terms).buffer));
+        const counts = counterOf(asked)(new Uint8Array(packCounts(countTerms(terms)).buffer));
         expect(counts).toEqual(asked.map((term) => terms.filter((other) => other === term).length));
       },
     ),

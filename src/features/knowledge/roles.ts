@@ -6,7 +6,7 @@ export type Role = "source" | "test" | "example" | "copy" | "changelog" | "prose
 const folder = (names: string): RegExp => new RegExp(`(?:^|/)[._]*(?:${names})_*/`, "i");
 
 const TESTS =
-  /(?:^|[/._-])(?:tests?|specs?)(?:[._-][^/]*)?\/|[a-z]Tests?\/|(?:^|\/)tests\.\w+$|(?:_spec|_tests|[a-z](?:Spec|Suite))\.\w+$|\.bats$/;
+  /(?:^|[/._-])(?:[Tt]ests?|[Ss]pecs?)(?:[._-][^/]*)?\/|[a-z]Tests?\/|(?:^|\/)tests\.\w+$|(?:_spec|_tests|[a-z](?:Spec|Suite))\.\w+$|\.bats$/;
 const EXAMPLES = folder(
   String.raw`(?:[\w.]+[-_])?(?:examples?|samples?|demos?|bench|benches|benchmarks?)|docs?(?:[-_]\w+)?|website|www|playground|fuzz\w*`,
 );

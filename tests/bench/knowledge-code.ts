@@ -1,0 +1,70 @@
+// Ranking in whole repositories. Each set is a folder with `repo/`, and `questions.jsonl` and `commits.jsonl` of {text, files}.
+import { cpSync, existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { Sandbox } from "../support/sandbox.ts";
+import { ndcgAt10 } from "./document-sets.ts";
+import { evenly } from "./real-prompts.ts";
+import { mean, readJsonl } from "./sets.ts";
+
+const KINDS = ["questions", "commits", "documents"];
+const FOREIGN_QUESTIONS = 60;
+const OWN_LABELS = join(import.meta.dir, "data/project-questions");
+
+function codeSets(dataDir) {
+  const names = readdirSync(dataDir).filter((name) => existsSync(join(dataDir, name, "repo")));
+  return names.sort().map((name) => ({
+    name,
+    repo: join(dataDir, name, "repo"),
+    queries: KINDS.flatMap((kind) => {
+      const path = [join(dataDir, name, `${kind}.jsonl`), join(OWN_LABELS, `${name}.${kind}.jsonl`)].find(existsSync);
+      return path ? readJsonl(path).map((query) => ({ ...query, kind })) : [];
+    }),
+  }));
+}
+
+async function answersIn({ repo, queries }, foreign, model) {
+  await using box = new Sandbox({ model });
+  cpSync(repo, join(box.repo, "tree"), { recursive: true });
+  await box.json(["knowledge", "add", "t", "--path", "tree", "--description", "Code", "--git-mode", "off", "--wait"]);
+  if (model) await box.json(["service", "start"]);
+  const answers = [];
+  for (const query of [...queries, ...foreign]) {
+    const { results } = await box.json(["knowledge", "search", "--limit", "10", "--", query.text]);
+    answers.push({ ...query, paths: results.map(({ path }) => path) });
+  }
+  return answers;
+}
+
+function figuresOf(answers) {
+  const over = (kind, measure) => {
+    const own = answers.filter((answer) => answer.kind === kind);
+    return own.length > 0 ? mean(own.map(measure)).toFixed(3) : "";
+  };
+  const ndcg = ({ paths, files }) => ndcgAt10(paths, files);
+  const isEmpty = ({ paths }) => paths.length === 0;
+  return {
+    questions: over("questions", ndcg),
+    commits: over("commits", ndcg),
+    "document first": over("documents", ({ paths, files }) => files.includes(paths[0])),
+    "nothing: foreign": over("foreign", isEmpty),
+    "nothing: questions": over("questions", isEmpty),
+    "nothing: commits": over("commits", isEmpty),
+  };
+}
+
+/** `--sets a,b` chooses among them. Each is also asked the others' questions, which should find nothing. */
+export async function codeBench(dataDir, only) {
+  const sets = codeSets(dataDir);
+  const chosen = sets.filter(({ name }) => !only || only.split(",").includes(name));
+  for (const model of chosen.length > 0 ? [false, true] : []) {
+    const answers = {};
+    for (const set of chosen) {
+      const others = sets.filter((other) => other !== set).flatMap(({ queries }) => queries);
+      const foreign = others.flatMap(({ kind, text }) => (kind === "questions" ? { text, kind: "foreign" } : []));
+      answers[set.name] = await answersIn(set, evenly(foreign, FOREIGN_QUESTIONS), model);
+    }
+    const rows = Object.entries({ ...answers, all: Object.values(answers).flat() });
+    console.log(model ? "\nWith vectors" : "\nBy words alone");
+    console.table(Object.fromEntries(rows.map(([name, own]) => [name, figuresOf(own)])));
+  }
+}
