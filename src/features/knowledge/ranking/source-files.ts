@@ -1,7 +1,8 @@
 // Source files are looked up apart from chunks. A file's words may be spread over many chunks, and tests and documents
 // repeat them more densely than the source does.
-import type { TextQuery } from "../../../core/retrieval/text-query.ts";
+import { saturated, type TextQuery } from "../../../core/retrieval/text-query.ts";
 import type { KnowledgeIndex } from "../knowledge-index.ts";
+import { countTerms } from "../term-counts.ts";
 import { outlineTerm, pathTerm } from "../wording.ts";
 
 const FILES = 60;
@@ -47,25 +48,20 @@ export function likelySources(
 
 /** Of each document, the two chunks that hold most of the query. */
 export function bestChunksOf({ db }: KnowledgeIndex, documents: number[], weights: Map<string, number>): number[] {
-  const terms = heaviest(weights).map(([term, weight]) => ({ spaced: ` ${term} `, weight }));
-  const chunks = db.query(
-    "SELECT id, ' ' || title_terms || ' ' || body_terms || ' ' FROM passage WHERE owner = ? LIMIT ?",
-  );
+  // A term is letters, digits and `_`, so it is no pattern.
+  const anyTerm = new RegExp(` (?:${heaviest(weights).map(([term]) => term).join("|")})(?= |$)`, "g");
+  const chunks = db.query("SELECT id, ' ' || title_terms || ' ' || body_terms FROM passage WHERE owner = ? LIMIT ?");
   let left = CHUNK_BUDGET;
   return documents.flatMap((document) => {
     const rows = chunks.values(document, Math.max(1, Math.min(left, CHUNKS_OF_A_FILE))) as [number, string][];
     left -= rows.length;
     const scored = rows.map(([id, text]) => {
       let score = 0;
-      for (const { spaced, weight } of terms) {
-        const first = text.indexOf(spaced);
-        if (first >= 0) score += weight * (text.includes(spaced, first + 1) ? 1.3 : 1);
+      for (const [spaced, count] of countTerms(text.match(anyTerm) ?? [])) {
+        score += (weights.get(spaced.slice(1)) ?? 0) * saturated(count, 1, 0.8);
       }
       return { id, score };
     });
-    return scored
-      .sort((a, b) => b.score - a.score)
-      .slice(0, 2)
-      .map(({ id }) => id);
+    return scored.sort((a, b) => b.score - a.score).slice(0, 2).map(({ id }) => id);
   });
 }
