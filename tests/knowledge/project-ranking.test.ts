@@ -16,8 +16,8 @@ const PROJECT = {
   "CHANGELOG.md": "# Changes\n\n- Refill the bucket before rejecting a request\n- Signal handlers are kept after a fork\n",
   "README.md":
     "# Gate\n\nA proxy.\n\n## Turning off the throttle\n\nSet the rate to zero.\n\n## Supported platforms\n\nLinux and FreeBSD.\n",
-  "src/realip.lua": routines(["first", "last", "trusted"], "return state.address -- of the real client"),
-  "src/headers.lua": routines(["copy", "drop", "merge"], "return state.address -- of the real client"),
+  "src/realip.lua": routines(["first", "last", "trusted"], "return state.address -- the ip of the real client"),
+  "src/headers.lua": routines(["copy", "drop", "merge"], "return state.address -- the ip of the real client"),
   "src/session/init.lua": routines(["open", "close", "renew"], "return state.cookie"),
   "src/cookies.lua": routines(["sign", "verify", "expire"], "return state.cookie -- or session"),
   "src/ledger.lua": `-- Gives customers their money back after a return.\n${routines(["credit", "refund", "settle"])}`,

@@ -14,6 +14,8 @@ import type { Wanted } from "./wanted.ts";
 
 /** Index entries that a query may read, which keeps a large corpus nearly as quick as a small one. */
 const ENTRY_BUDGET = 1500;
+/** Ranking costs the text index a lookup for each match. Past this many it takes some that hold every word, in any order. */
+const RANKED_UP_TO = 8000;
 const EXACT_DEPTH = 20;
 const PHRASE_CHECKS = 400;
 /** sqlite-vec's cost is the vectors times the neighbours asked for. This bounds that product. */
@@ -55,7 +57,24 @@ type Row = [
   Uint8Array | null,
 ];
 
-function phraseMatches({ db, text }: KnowledgeIndex, words: TextQuery, phrase: Phrase, scope: SearchFilter): number[] {
+const areAllCommon = ({ frequencies }: TextQuery): boolean =>
+  frequencies.size > 0 && Math.min(...frequencies.values()) > RANKED_UP_TO;
+
+function unranked(
+  { db }: KnowledgeIndex,
+  phrases: string[],
+  operator: "AND" | "OR",
+  limit: number,
+  scope: SearchFilter,
+): number[] {
+  if (phrases.length === 0) return [];
+  const sql = `SELECT found FROM (SELECT rowid AS found FROM passage_text(?)) WHERE ${scope ?? 1} LIMIT ?`;
+  const expression = phrases.map((phrase) => `"${phrase}"`).join(` ${operator} `);
+  return db.query(sql).values(expression, limit).flat() as number[];
+}
+
+function phraseMatches(index: KnowledgeIndex, words: TextQuery, phrase: Phrase, scope: SearchFilter): number[] {
+  const { db, text } = index;
   if (phrase.terms.length === 0) {
     // Stop words and symbols are in no index, so this rare query reads the text itself.
     const sql = `SELECT id AS found FROM passage WHERE instr(lower(body), lower(?)) AND ${scope ?? 1} LIMIT ?`;
@@ -63,7 +82,8 @@ function phraseMatches({ db, text }: KnowledgeIndex, words: TextQuery, phrase: P
   }
   const isAbsent = (term: string): boolean => words.rarities.has(term) && !words.frequencies.has(term);
   const lookups = phrase.lookups.filter((terms) => !terms.some(isAbsent)).map((terms) => terms.join(" "));
-  const found = text.match(lookups, phrase.isDistinctive ? PHRASE_CHECKS : EXACT_DEPTH, scope);
+  const limit = phrase.isDistinctive ? PHRASE_CHECKS : EXACT_DEPTH;
+  const found = areAllCommon(words) ? unranked(index, lookups, "OR", limit, scope) : text.match(lookups, limit, scope);
   // For the same reason, among many matches only the text can tell which has the phrase itself.
   const holdsPhrase = (id: number): boolean =>
     phrase.corpusState(["", scalar<string>(db, "SELECT body FROM passage WHERE id = ?", id) ?? ""]) !== undefined;
@@ -119,10 +139,14 @@ export function candidatesFor(
 
   const near = meaning?.neighbours.flatMap((neighbours) => nearestIn(neighbours, meaning)) ?? [];
   const byMeaning = fewPerOwner(near.sort((a, b) => (b.cosine ?? 0) - (a.cosine ?? 0))).slice(0, 0.6 * depth);
+  const holders = (limit: number): number[] => {
+    const some = areAllCommon(words) ? unranked(index, [...words.frequencies.keys()], "AND", limit, scope) : [];
+    return some.length > 0 ? some : words.candidates(limit, ENTRY_BUDGET, scope);
+  };
   // Asked for in excess once, since a deeper list costs the text index little more than a short one.
-  const leading = words.candidates(6 * depth, ENTRY_BUDGET, scope);
+  const leading = holders(6 * depth);
   const matches = (limit: number): number[] =>
-    limit <= 6 * depth ? leading.slice(0, limit) : words.candidates(limit, ENTRY_BUDGET, scope);
+    limit <= 6 * depth ? leading.slice(0, limit) : holders(limit);
   const byWords = spread(depth, matches, locate);
   const byPhrase = wanted.phrases.flatMap((phrase) => phraseMatches(index, words, phrase, scope));
   const byName = wanted.nameTerms.flatMap((term) => index.text.match([term], 2 * EXACT_DEPTH, scope));

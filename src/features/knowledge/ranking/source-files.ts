@@ -9,7 +9,7 @@ const FILES = 60;
 /** These three bound a query's work, however large the project. */
 const TERM_LIMIT = 12;
 const ENTRY_BUDGET = 20_000;
-const CHUNK_BUDGET = 2500;
+const CHUNK_BUDGET = 2000;
 const CHUNKS_OF_A_FILE = 500;
 /** Few of the best files belong only to another worktree or knowledge base. */
 const CHECKED = 2000;
