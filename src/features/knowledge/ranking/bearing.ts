@@ -6,19 +6,47 @@ import type { Candidate } from "./candidates.ts";
 import { sum } from "./signals.ts";
 
 const LEADERS = 10;
+const TYPICAL_CHUNKS = 2500;
+const LARGEST_CHUNKS = 30_000;
 /** A document may answer in other words altogether. */
 const PARAPHRASE_FROM = 0.55;
 
 /** Something bears on the query where the weighted sum is above 0. */
 const WEIGHTS = {
-  words: { bias: -12.1, score: 0.5, held: 3.7, pairs: 2.1, unknown: -3.2, specificity: 3.4, length: 1.1, cosine: 0 },
-  meaning: { bias: -10.8, score: 0.3, held: 3.3, pairs: 2.1, unknown: -3, specificity: 3.4, length: 0.3, cosine: 6.6 },
+  words: {
+    bias: -12.2,
+    size: -0.35,
+    score: 0.5,
+    held: 3.7,
+    pairs: 2.1,
+    unknown: -3.2,
+    specificity: 3.4,
+    length: 1.1,
+    cosine: 0,
+  },
+  meaning: {
+    bias: -10.9,
+    size: -0.35,
+    score: 0.3,
+    held: 3.3,
+    pairs: 2.1,
+    unknown: -3,
+    specificity: 3.4,
+    length: 0.3,
+    cosine: 6.6,
+  },
 };
 
 export type Evidence = keyof typeof WEIGHTS;
 
 /** `hits` are best first, and `score` is the first one's. Any one kind of `evidence` is enough. */
-export function anyBears(hits: Candidate[], score: number, words: TextQuery, evidence: Evidence[]): boolean {
+export function anyBears(
+  hits: Candidate[],
+  score: number,
+  words: TextQuery,
+  chunks: number,
+  evidence: Evidence[],
+): boolean {
   const terms = [...words.rarities.keys()];
   const massOf = (some: string[]): number =>
     sum(some.map((term) => Math.sqrt((words.rarities.get(term) ?? 0) * specificity(term))));
@@ -28,6 +56,8 @@ export function anyBears(hits: Candidate[], score: number, words: TextQuery, evi
   if (hits.some(({ role, cosine = 0 }) => role === "prose" && cosine >= PARAPHRASE_FROM)) return true;
   const signals: (typeof WEIGHTS)[Evidence] = {
     bias: 1,
+    // A larger project matches more by chance.
+    size: Math.log(Math.min(chunks, LARGEST_CHUNKS) / TYPICAL_CHUNKS),
     score,
     held: Math.max(0, ...tallies.map(({ counts }) => massOf([...counts.keys()]))) / mass,
     pairs: Math.log1p(Math.max(0, ...tallies.map(({ pairs }) => pairs.size))),

@@ -33,8 +33,8 @@ const ABOUT_CODE =
 
 const CHANGE_VERBS =
   `add adjust allow also always apply avoid bump catch change clarify clean combine correct deduplicate delete
-  deprecate disable disallow dont drop eliminate enable enhance ensure expand expose extend fix guard implement
-  improve include introduce keep let make mark move never omit only optimise optimize preserve prevent reduce refactor
+  deprecate disable disallow dont drop eliminate enable enhance ensure expand expose extend fix guard handle ignore implement
+  improve include introduce keep let make mark move narrow never normalize omit only optimise optimize preserve prevent reduce refactor
   reject relax remove rename reorder replace respect restore return revert rework rewrite simplify skip stop support
   suppress switch throw tighten tolerate treat tweak unify update use warn`.split(/\s+/);
 
@@ -43,7 +43,7 @@ function describesChange(query: string): boolean {
   const isVerb = [first, first.replace(/[sd]$/, ""), first.replace(/e[sd]$/, "")].some((form) =>
     CHANGE_VERBS.includes(form),
   );
-  return isVerb || /^\S+: |^do not |#\d|\binstead of\b|\bno longer\b/i.test(query);
+  return isVerb || /^\S+: |^do not |#\d|`|\binstead of\b|\bno longer\b/i.test(query);
 }
 
 interface Name {
@@ -81,7 +81,7 @@ export class Wanted {
   readonly roles: Role[];
   /** Up to 1, how much its wording suggests that a document answers it. */
   readonly leansToProse: number;
-  /** It describes a change, and so may well speak of what is not there yet. */
+  /** It describes a change or quotes code, and so may well speak of what is not there yet. */
   readonly isChange: boolean;
 
   constructor(query: string) {
