@@ -54,7 +54,7 @@ export function bonusOf(
     candidate.isCode &&
     candidate.role !== "source" &&
     candidate.role !== "prose" &&
-    !wanted.roles.includes(candidate.role);
+    !wanted.intent.roles.includes(candidate.role);
   const naming = nameBonus(candidate, wanted, inProject) * (isAside ? 0.6 : 1);
   // Not their sum, by which another type's method that mentions the name would pass its definition.
   return Math.max(naming, quoting) - (isAside ? 2 : 0);

@@ -166,7 +166,7 @@ export class ProjectSearch {
   }
 
   private roleSignals(role: Role): ProjectSignals {
-    const { roles, leansToProse } = this.query.wanted;
+    const { roles, leansToProse } = this.query.wanted.intent;
     if (roles.includes(role)) return { askedFor: 1 };
     return { [role]: 1, asUser: role === "prose" ? leansToProse : 0 };
   }

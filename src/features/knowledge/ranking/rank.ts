@@ -115,7 +115,11 @@ export async function prepareRanking(
 
     const [first] = ranked;
     const isJudged =
-      first && projectShare === 1 && size >= JUDGED_FROM_CHUNKS && first.bonus < DECISIVE / 2 && !wanted.isChange;
+      first &&
+      projectShare === 1 &&
+      size >= JUDGED_FROM_CHUNKS &&
+      first.bonus < DECISIVE / 2 &&
+      !wanted.intent.isChange;
     if (isJudged && !anyBears(ranked, first.score - first.bonus, words, size, evidenceFor(index, meaning))) return [];
     for (const [, ...repeats] of Map.groupBy(ranked, ({ owner }) => owner).values()) {
       for (const hit of repeats) hit.score -= PROJECT_REPEAT_DISCOUNT * projectShare;
