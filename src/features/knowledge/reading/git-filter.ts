@@ -16,9 +16,9 @@ export interface GitFilter {
   /** Folders that no rule names, and that are listed as ignored only because all that they hold so far is. */
   ignoredForNow: Set<string>;
   untracked: Set<string>;
-  /** Marked `binary` or `-text` in `.gitattributes`. */
-  binary: Set<string>;
 }
+
+const ANY_NAME = "any";
 
 const isTop = (folder: string): boolean => statIfThere(join(folder, ".git")) !== undefined;
 const isInRepository = (folder: string): boolean =>
@@ -27,37 +27,25 @@ const isInRepository = (folder: string): boolean =>
 async function ask(root: string, only: string[] | undefined): Promise<GitFilter | undefined> {
   const answer = async (args: string[], input = ""): Promise<Set<string>> =>
     new Paths(fieldsOf((await gitLater(root, args, { timeout: 60_000, input })).normalize()));
-  const listed = (flags: string[], magic = "literal"): Promise<Set<string>> =>
+  const pathspecs = only?.map((path) => `:(literal)${path}`) ?? [];
+  const listed = (...flags: string[]): Promise<Set<string>> =>
     answer([
       "ls-files",
       "-z",
       "--exclude-standard",
+      "--others",
       ...flags,
-      "--",
-      ...(only ?? [""]).map((path) => `:(${magic})${path}`),
+      ...(only ? ["--", ...pathspecs] : ["--directory"]),
     ]);
   const namedByRules = async (paths: string[]): Promise<Set<string>> =>
     paths.length > 0 ? answer(["check-ignore", "-z", "--no-index", "--stdin"], paths.join("\0")) : new Set();
 
-  async function markedBinary(): Promise<Set<string>> {
-    const notText = await listed(["-co"], "literal,attr:-text");
-    // `* -text` is a common way to keep line endings as they are, and says nothing about any one file.
-    const isForAll =
-      notText.size > 0 && (await gitLater(root, ["check-attr", "text", "--", "any"])).endsWith("unset\n");
-    return isForAll ? listed(["-co"], "literal,attr:binary") : notText;
-  }
-
   if (!isTop(root) && (await namedByRules([root])).size > 0) return undefined;
-  const others = only ? ["--others"] : ["--others", "--directory"];
-  const [ignored, untracked, binary] = await Promise.all([
-    listed([...others, "--ignored"]),
-    listed(others),
-    markedBinary(),
-  ]);
+  const [ignored, untracked] = await Promise.all([listed("--ignored"), listed()]);
   const folders = [...ignored].filter((path) => path.endsWith("/") && path !== "./");
   const named = await namedByRules(folders.map((folder) => join(root, folder.slice(0, -1))));
   const ignoredForNow = new Paths(folders.filter((folder) => !named.has(join(root, folder.slice(0, -1)))));
-  return { ignored, ignoredForNow, untracked, binary };
+  return { ignored, ignoredForNow, untracked };
 }
 
 /**
@@ -72,4 +60,18 @@ export async function gitFilter(root: string, only?: string[]): Promise<GitFilte
     if (error instanceof Failure) throw new Failure(error.code, `${error.message}\nGit mode off does without git.`);
     throw error;
   }
+}
+
+/** Those of the files that `.gitattributes` marks `binary` or `-text`. */
+export async function markedBinary(root: string, paths: string[]): Promise<Set<string>> {
+  async function having(attribute: string, value: string, among: string[]): Promise<string[]> {
+    const input = among.map((path) => `${path}\0`).join("");
+    const fields = (await gitLater(root, ["check-attr", "-z", "--stdin", attribute], { timeout: 60_000, input })).split(
+      "\0",
+    );
+    return among.filter((_, at) => fields[3 * at + 2] === value);
+  }
+  const notText = await having("text", "unset", [...paths, ANY_NAME]);
+  // `* -text` is a common way to keep line endings as they are, and says nothing about any one file.
+  return new Set(notText.at(-1) === ANY_NAME ? await having("binary", "set", notText) : notText);
 }

@@ -12,7 +12,7 @@ import { isAmong } from "../../../core/shell/table.ts";
 import { type Corpus, folderOf } from "../corpora.ts";
 import type { Definition, GitMode } from "../definition.ts";
 import { isContainer, isDenied } from "../formats/kinds.ts";
-import { gitFilter } from "./git-filter.ts";
+import { gitFilter, markedBinary } from "./git-filter.ts";
 import { noteSkip, type SkipReason, type Skips } from "./skips.ts";
 
 const ENTRY_LIMIT = 250_000;
@@ -98,7 +98,6 @@ export async function survey(
     if (isIncluded && !isIncluded(path)) return "excluded_by_glob";
     if (OFTEN_SECRET.test(name) || secretKind(`${root}/${path}`.replace(/[*?[]/g, "_"), home, false)) return "secret";
     if (isDenied(path)) return "denied_extension";
-    if (git?.binary.has(path) && !isContainer(path)) return "binary";
     return entry.isFile() ? undefined : "unreadable";
   }
 
@@ -147,5 +146,13 @@ export async function survey(
   }
 
   await enter("", Boolean(git?.untracked.has("./")));
-  return found;
+  const marked = git
+    ? await markedBinary(
+        root,
+        found.files.map(({ path }) => path),
+      )
+    : new Set<string>();
+  const isBinary = ({ path }: Found): boolean => marked.has(path) && !isContainer(path);
+  for (const { path } of found.files.filter(isBinary)) noteSkip(found.skips, "binary", path);
+  return { ...found, files: found.files.filter((file) => !isBinary(file)) };
 }
