@@ -57,11 +57,5 @@ export async function historyOfPaths(
 export const impactOn: typeof import("./structure/for-evidence.ts").impactOn = async (...given) =>
   (await import("./structure/for-evidence.ts")).impactOn(...given);
 
-export function impactLines(impact: Impact): string[] {
-  const { reachLines, withLegend }: typeof import("./structure/render.ts") = require("./structure/render.ts");
-  return withLegend(reachLines(impact));
-}
-
-/** Whether asking for an impact is cheap, since the words of the project's files are stored. */
-export const hasStructure = async (project: Project): Promise<boolean> =>
-  (await import("./structure/word-filters.ts")).storedPath(project) !== undefined;
+export const impactLines = (impact: Impact): string[] =>
+  (require("./structure/render.ts") as typeof import("./structure/render.ts")).impactLines(impact);

@@ -8,7 +8,7 @@ export const structure = defineOperation({
   name: "structure",
   summary:
     "A name's definition, uses and calls (as meant `at` path:line), a file's outline, or the way `to` another. " +
-    "With no `of`: what and which tests the diff affects.",
+    "With no `of`: the code and tests that the diff affects.",
   tier: "read",
   input: v.strictObject({
     of: v.optional(oneLine(1000)),
@@ -23,7 +23,7 @@ export const structure = defineOperation({
     help: {
       of: "A name, Owner.name or a file",
       to: "Another name or file, to find the calls or imports between the two",
-      at: "PATH or PATH:LINE, where the name is used or defined",
+      at: "PATH, PATH:LINE or PATH:LINE:COLUMN, where the name is used or defined",
       base: "For the diff: count from where this branch left that one, not from the last commit",
       limit: "How many of each",
     },
