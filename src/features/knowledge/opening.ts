@@ -10,6 +10,8 @@ import { startIndexer } from "./indexer-link.ts";
 const NAMED_LIMIT = 20;
 /** For all descriptions together. */
 const DESCRIBED_CHARACTERS = 400;
+/** In the service the indexer waits, so that it does not compete with the session's start. */
+const DELAY_MS = 200;
 
 type Described = { name: string; description: string };
 
@@ -32,7 +34,8 @@ export function openingNote(kind: EventKind, context: Context): Decision | undef
     context: frame("knowledge", `knowledge_search covers these knowledge bases: ${list}${more}.`),
     record() {
       if (kind !== "session-start") return;
-      if (corpora.length > 0) startIndexer(project);
+      if (corpora.length > 0 && context.resources.isKept) setTimeout(() => startIndexer(project), DELAY_MS).unref();
+      else if (corpora.length > 0) startIndexer(project);
       if (past.length > 0) startIndexer(project, "history");
     },
   };
