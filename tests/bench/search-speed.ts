@@ -17,9 +17,9 @@ from model2vec import StaticModel
 from semble import ContentType, SembleIndex
 words = tokenizers.Tokenizer(tokenizers.models.WordLevel({"[UNK]": 0, "a": 1}, unk_token="[UNK]"))
 StaticModel(numpy.ones((2, 8), dtype="float32"), words).save_pretrained(sys.argv[2])
-start = time.perf_counter()
+start, spent = time.perf_counter(), time.process_time()
 index = SembleIndex.from_path(sys.argv[1], content=[ContentType.CODE, ContentType.DOCS, ContentType.CONFIG], model_path=sys.argv[2])
-print((time.perf_counter() - start) * 1000, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
+print((time.perf_counter() - start) * 1000, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024, time.process_time() - spent)
 `;
 
 function sembleBuild(box) {
@@ -27,8 +27,8 @@ function sembleBuild(box) {
   const command = [python, "-c", SEMBLE_BUILD, box.repo, join(box.home, "model")];
   const { stdout, stderr, success } = Bun.spawnSync(command, { env: box.env });
   if (!success) throw new Error(`semble failed: ${stderr}`);
-  const [ms, bytes] = String(stdout).trim().split(" ").map(Number);
-  return { ms, bytes };
+  const [ms, bytes, seconds] = String(stdout).trim().split(" ").map(Number);
+  return { ms, bytes, seconds };
 }
 
 function ripgrep() {
@@ -39,22 +39,24 @@ function ripgrep() {
   return own;
 }
 
-/** Linux only. */
-function peakBytes(pid) {
+/** A process's peak memory and processor time so far. Linux only, and undefined once it has ended. */
+function usageOf(pid) {
   try {
-    return 1024 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0);
+    const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15).map(Number);
+    const bytes = 1024 * /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1];
+    return { bytes, seconds: (user + system) / 100 };
   } catch {
-    return 0;
+    return undefined;
   }
 }
 
 /** From `knowledge add` until no file is left to read. The index is asked directly, which takes nothing from the build. */
 async function rutterBuild(box) {
-  const peaks = new Map();
+  const usages = new Map();
   let looks = 0;
   function isRead() {
-    if ([0, 20, 200].includes(looks++)) for (const pid of box.processes("indexer")) peaks.set(pid, 0);
-    for (const [pid, peak] of peaks) peaks.set(pid, Math.max(peak, peakBytes(pid)));
+    if ([0, 20, 200].includes(looks++)) for (const pid of box.processes("indexer")) usages.set(pid, usages.get(pid));
+    for (const [pid, usage] of usages) usages.set(pid, usageOf(pid) ?? usage);
     using db = new Database(join(box.state, "knowledge/index.db"));
     db.run("PRAGMA busy_timeout = 5000");
     return db.query("SELECT remaining FROM view").get()?.remaining === 0;
@@ -64,7 +66,8 @@ async function rutterBuild(box) {
     await until(isRead, "the tree is read", 3_600_000);
   });
   await until(() => box.processes("indexer").length === 0, "the indexer has ended", 600_000);
-  return { ms, bytes: peaks.values().reduce((sum, peak) => sum + peak, 0) };
+  const total = (name) => usages.values().reduce((sum, usage) => sum + (usage?.[name] ?? 0), 0);
+  return { ms, bytes: total("bytes"), seconds: total("seconds") };
 }
 
 /** Names of several words, and lines of comments, from files picked at random. */
@@ -120,7 +123,8 @@ async function measure(repo, files, withPeer) {
   for (const path of files) cpSync(join(repo, path), box.path(path));
   box.git("add", "--all", "--force");
   box.git("commit", "--quiet", "--message", "All");
-  const shown = ({ ms, bytes }) => `${(ms / 1000).toFixed(1)} s, ${Math.round(bytes / 1e6)} MB`;
+  const shown = ({ ms, bytes, seconds }) =>
+    `${(ms / 1000).toFixed(1)} s (${seconds.toFixed(1)} s of processor), ${Math.round(bytes / 1e6)} MB`;
   return {
     ...(withPeer && { "semble's index": shown(sembleBuild(box)) }),
     searchable: shown(await rutterBuild(box)),

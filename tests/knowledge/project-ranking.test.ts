@@ -13,7 +13,8 @@ const PROJECT = {
   "tests/limits_spec.lua": routines(numbered("check", 3), THROTTLING),
   "examples/shop.lua": routines(numbered("show", 3), THROTTLING),
   "vendor/other/limits.lua": routines(numbered("limit", 3), THROTTLING),
-  "CHANGELOG.md": "# Changes\n\n- Refill the bucket before rejecting a request\n- Signal handlers are kept after a fork\n",
+  "CHANGELOG.md":
+    "# Changes\n\n- Refill the bucket before rejecting a request\n- Signal handlers are kept after a fork\n",
   "README.md":
     "# Gate\n\nA proxy.\n\n## Turning off the throttle\n\nSet the rate to zero.\n\n## Supported platforms\n\nLinux and FreeBSD.\n",
   "src/realip.lua": routines(["first", "last", "trusted"], "return state.address -- the ip of the real client"),
@@ -23,7 +24,9 @@ const PROJECT = {
   "src/ledger.lua": `-- Gives customers their money back after a return.\n${routines(["credit", "refund", "settle"])}`,
   "src/context.ts": "export class Context {}\n",
   "src/server.ts": `export class Server {\n  Context() {\n    return this.context.context;\n  }\n}\n`,
-  ...Object.fromEntries(numbered("src/part", 10).map((path) => [`${path}.lua`, routines(numbered("step", 50), "return state.queue")])),
+  ...Object.fromEntries(
+    numbered("src/part", 10).map((path) => [`${path}.lua`, routines(numbered("step", 50), "return state.queue")]),
+  ),
 };
 
 describe.each([
@@ -63,13 +66,18 @@ describe.each([
     expect(new Set(results.map(({ path }) => path)).size).toBe(10);
   });
 
-  test.each(["zxqvj wqpzk", "shader pipeline state for rendering translucent meshes"])("%s finds nothing, and says so", async (query) => {
-    expect(await box.find(query)).toEqual([]);
-    expect((await box.run(["knowledge", "search", query])).stdout).toContain("Nothing");
-  });
+  test.each(["zxqvj wqpzk", "shader pipeline state for rendering translucent meshes"])(
+    "%s finds nothing, and says so",
+    async (query) => {
+      expect(await box.find(query)).toEqual([]);
+      expect((await box.run(["knowledge", "search", query])).stdout).toContain("Nothing");
+    },
+  );
 
   test("a change may speak of what is not there yet", async () => {
-    expect((await box.find("Add Prometheus histograms and Grafana panels to the throttle"))[0].path).toBe("src/throttle.lua");
+    expect((await box.find("Add Prometheus histograms and Grafana panels to the throttle"))[0].path).toBe(
+      "src/throttle.lua",
+    );
   });
 
   test("a deleted source file is no longer found", async () => {

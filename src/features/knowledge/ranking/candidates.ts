@@ -145,8 +145,7 @@ export function candidatesFor(
   };
   // Asked for in excess once, since a deeper list costs the text index little more than a short one.
   const leading = holders(6 * depth);
-  const matches = (limit: number): number[] =>
-    limit <= 6 * depth ? leading.slice(0, limit) : holders(limit);
+  const matches = (limit: number): number[] => (limit <= 6 * depth ? leading.slice(0, limit) : holders(limit));
   const byWords = spread(depth, matches, locate);
   const byPhrase = wanted.phrases.flatMap((phrase) => phraseMatches(index, words, phrase, scope));
   const byName = wanted.nameTerms.flatMap((term) => index.text.match([term], 2 * EXACT_DEPTH, scope));

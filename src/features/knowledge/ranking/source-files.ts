@@ -49,7 +49,12 @@ export function likelySources(
 /** Of each document, the two chunks that hold most of the query. */
 export function bestChunksOf({ db }: KnowledgeIndex, documents: number[], weights: Map<string, number>): number[] {
   // A term is letters, digits and `_`, so it is no pattern.
-  const anyTerm = new RegExp(` (?:${heaviest(weights).map(([term]) => term).join("|")})(?= |$)`, "g");
+  const anyTerm = new RegExp(
+    ` (?:${heaviest(weights)
+      .map(([term]) => term)
+      .join("|")})(?= |$)`,
+    "g",
+  );
   const chunks = db.query("SELECT id, ' ' || title_terms || ' ' || body_terms FROM passage WHERE owner = ? LIMIT ?");
   let left = CHUNK_BUDGET;
   return documents.flatMap((document) => {
@@ -62,6 +67,9 @@ export function bestChunksOf({ db }: KnowledgeIndex, documents: number[], weight
       }
       return { id, score };
     });
-    return scored.sort((a, b) => b.score - a.score).slice(0, 2).map(({ id }) => id);
+    return scored
+      .sort((a, b) => b.score - a.score)
+      .slice(0, 2)
+      .map(({ id }) => id);
   });
 }
