@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--repos DIR] [--deja FILE] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [code] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--repos DIR] [--deja FILE] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -8,6 +8,7 @@ import { guardBench } from "./guard.ts";
 import { historyBench } from "./history.ts";
 import { hooksBench } from "./hooks.ts";
 import { knowledgeBench, knowledgeScale } from "./knowledge.ts";
+import { codeBench } from "./knowledge-code.ts";
 import { lessonsBench } from "./lessons.ts";
 import { memoryMoments } from "./memory-moments.ts";
 import { memoryQuality } from "./memory-quality.ts";
@@ -15,6 +16,7 @@ import { memorySpeed } from "./memory-speed.ts";
 import { silenceBench } from "./real-prompts.ts";
 import { replayBench } from "./replay.ts";
 import { scanBench } from "./scan.ts";
+import { searchSpeed } from "./search-speed.ts";
 import { memorySets } from "./sets.ts";
 import { tasksBench } from "./tasks.ts";
 import { wholeBench } from "./whole.ts";
@@ -55,7 +57,9 @@ const PARTS = {
   replay: () => transcripts && replayBench(transcripts, values.sets),
   lessons: () => transcripts && lessonsBench(transcripts, values.sets),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
-  scale: () => knowledgeScale({ dataDir, only: values.sets }),
+  code: () => dataDir && codeBench(dataDir, values.sets),
+  scale: () =>
+    repo ? searchSpeed(repo, { ...options, only: values.sets }) : knowledgeScale({ dataDir, only: values.sets }),
   history: () => transcripts && historyBench(transcripts, { repo, deja, only: values.sets }),
   structure: async () => (await import("./structure/main.ts")).structureBench(repos, values.sets),
   whole: wholeBench,

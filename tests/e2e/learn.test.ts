@@ -52,7 +52,7 @@ test("with nobody to ask, an install says what there is, keeps none of it, and l
   const { stdout } = await box.run(["install"]);
   for (const line of ["3 past sessions of Claude Code", "2 decision records in docs/adr", "1 note that Claude Code"])
     expect(stdout).toContain(line);
-  expect(stdout).toContain("`rutter memory learn`");
+  expect(stdout).toMatch(/3 files, with 3 documents[\s\S]*`rutter memory learn`/);
   expect((await box.run(["memory", "learn", "--print-only"])).stdout).toContain("3 past sessions");
   expect([await gists(box), (await box.run(["knowledge", "list"])).stdout.includes("past-")]).toEqual(["", false]);
   expect(await needs(box)).toEqual(["Not learned yet: 3 past sessions, 1 commit, 2 decisions, 1 note."]);

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { columns } from "../../core/base/words.ts";
+import { columns, counted } from "../../core/base/words.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { switchedOff } from "../../core/operation/schemas.ts";
 import { hasState } from "../../core/project/state.ts";
@@ -87,7 +87,9 @@ const install = defineOperation({
         ? `Installed for ${result.harness}: ${result.components.join(", ")}. It takes effect in the next session; \`rutter doctor\` tests it now.`
         : `Already installed for ${result.harness}; nothing changed.`;
     const learning = result.learning ? ["", ...learningLines(result.learning)] : [];
-    return [...renderFiles(result), ...renderInitialised(result), closing, ...learning].join("\n");
+    const { files = 0, documents = 0 } = result.searchable ?? {};
+    const covered = `\`rutter knowledge search\` covers the project's ${counted(files, "file")}, with ${counted(documents, "document")}.`;
+    return [...renderFiles(result), ...renderInitialised(result), ...(files > 0 ? [covered] : []), closing, ...learning].join("\n");
   },
 });
 

@@ -5,6 +5,7 @@ import { statIfThere } from "../../core/base/files.ts";
 import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Subagent } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { addProjectBase } from "../../features/knowledge/index.ts";
 import { applyEdits, type FileEdit } from "../../harness/file-edit.ts";
 import type { Harness, Plan, Site, Wiring } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/index.ts";
@@ -100,7 +101,7 @@ function together(results: Wired[], { print_only }: Request): Wired {
 type InstallRequest = Request &
   Pick<Wiring, "force" | "model" | "agent" | "format"> & { no_trust_tools: boolean; learn: boolean };
 
-export type Installed = Wired & Partial<Initialised> & { learning?: Learning };
+export type Installed = Wired & Partial<Initialised> & { searchable?: Awaited<ReturnType<typeof addProjectBase>>; learning?: Learning };
 
 /** Adds to the components that are there. */
 async function planFor(harness: Harness, site: Site, request: InstallRequest): Promise<[Plan, ComponentName[]]> {
@@ -151,8 +152,9 @@ export async function install(request: InstallRequest, context: Context): Promis
   if (!hasProject) return result;
   if (!searches(result.components)) return { ...result, backup: await offerBackup(context) };
   const initialised = { ...(await initialise(context)), backup: await offerBackup(context) };
-  // After the backup, which would replace what is learned.
-  return { ...result, ...initialised, learning: await (request.learn ? learn(context, true) : offerLearning(context)) };
+  // After the backup, which would replace both.
+  const searchable = request.user ? undefined : await addProjectBase(context);
+  return { ...result, ...initialised, searchable, learning: await (request.learn ? learn(context, true) : offerLearning(context)) };
 }
 
 /** The edits that bring back whatever an install of these components lacks. Tools are approved no further than they are. */

@@ -15,6 +15,9 @@ export interface Report {
   skips: Skips;
   /** Of a file, in terms. */
   typicalLength: number;
+  /** How many chunks are source or prose, and how many are in modules of code. */
+  textChunks: number;
+  moduleChunks: number;
   /** The programming language of most of its files, if there is one. */
   language: string | undefined;
   at: string;
@@ -66,12 +69,20 @@ export class View {
     return new Map(rows as [string, string][]);
   }
 
+  signatureOf(path: string): string | undefined {
+    return scalar(this.index.db, "SELECT signature FROM file WHERE view = ? AND path = ?", this.progress().id, path);
+  }
+
   forgetSignatures(): void {
     this.index.db.query("UPDATE file SET signature = '' WHERE view = ?").run(this.progress().id);
   }
 
-  totals(): { files: number; bytes: number; chunks: number; typicalLength: number } {
+  totals(): { files: number; bytes: number; chunks: number } & Pick<
+    Report,
+    "typicalLength" | "textChunks" | "moduleChunks"
+  > {
     const sql = `SELECT count(*) AS files, total(bytes) AS bytes, total(chunks) AS chunks,
+      total(chunks * (role IN ('source', 'prose'))) AS textChunks, total(chunks * (summary IS NOT NULL)) AS moduleChunks,
       coalesce(avg(length), 0) AS typicalLength FROM file JOIN document ON document.id = document WHERE view = ?`;
     return this.index.db.query(sql).get(this.progress().id) as ReturnType<View["totals"]>;
   }

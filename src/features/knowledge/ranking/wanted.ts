@@ -1,6 +1,7 @@
 import { STOP_WORDS } from "../../../core/retrieval/stop-words.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { definitionTerm } from "../wording.ts";
+import { type Intent, intentOf } from "./intent.ts";
 import { Phrase } from "./phrase.ts";
 
 const NAME_LIMIT = 8;
@@ -22,8 +23,11 @@ function phrasesOf(query: string): Phrase[] {
 function closeness({ own, qualifier }: Name, defines: string[], path: string): number {
   const isSpeltSo = (name: string): number =>
     defines.includes(name) ? 1 : defines.map(definitionTerm).includes(definitionTerm(name)) ? 0.6 : 0;
-  if (!qualifier) return isSpeltSo(own);
-  const isInModule = path.split(/[/.]/).includes(qualifier) && !defines.some((name) => name.endsWith(`.${own}`));
+  const members = defines.filter((name) => name.endsWith(`.${own}`)).length;
+  // `Context` is a type before it is some other type's field.
+  if (!qualifier)
+    return isSpeltSo(own) * (members > 0 && members === defines.filter((name) => name === own).length ? 0.95 : 1);
+  const isInModule = path.split(/[/.]/).includes(qualifier) && members === 0;
   return Math.max(isSpeltSo(`${qualifier}.${own}`) ** 0.5, isSpeltSo(own) * (isInModule ? 0.9 : 0.4));
 }
 
@@ -34,11 +38,11 @@ export class Wanted {
   private readonly names: Name[];
   /** It asks for one name and nothing else, and that is no ordinary word. */
   readonly isOnlyName: boolean;
-  readonly asksForTests: boolean;
+  readonly intent: Intent;
 
   constructor(query: string) {
     this.phrases = phrasesOf(query);
-    this.asksForTests = /test|\bspec/i.test(query);
+    this.intent = intentOf(query);
     this.file = /^\S*\.\w+$/.test(query) ? `/${query.replace(/^\.?\//, "")}` : undefined;
     const subjects = (query.match(/[A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*/g) ?? []).filter(
       (word, _, all) => all.length === 1 || !(STOP_WORDS.has(word.toLowerCase()) || isAmong(word, ABOUT_NAMES)),
