@@ -19,14 +19,18 @@ function rulesFor({ commonDir, root }: Project, files: string[]): { path: string
     : { path: join(root, folder, ".gitignore"), patterns: files.map((file) => file.slice(folder.length)) };
 }
 
-export function refuseIfCommittable(root: string, file: string, otherwise = ""): void {
+/** `root` is the folder that the file is named from: the project's own, or the one that holds its repository. */
+export function refuseIfCommittable(project: Project, root: string, file: string): void {
   const refuse = (why: string, fix: string): Failure =>
     new Failure(
       "would_be_committed",
-      `${why}, and installing would put this machine's paths in it. ${fix}, then try again. ${otherwise}`.trim(),
+      `${why}, and installing would put this machine's paths in it. ${fix}, then try again. Or install for all your projects, with --user.`,
     );
-  if (!isWorktree(root))
+  if (!isWorktree(root)) {
+    // Nothing can be committed from the folder of a bare repository.
+    if (root !== project.root) return;
     throw new Failure("bare_repository", `${root} is a bare repository. Install in its worktrees.`);
+  }
   if (isTracked(root, file)) throw refuse(`Git tracks ${file}`, `Run \`git rm --cached ${file}\``);
   const [, source, line] = /^(.*\.gitignore):(\d+):!/.exec(git(root, ["check-ignore", "-v", "--", file]).stdout) ?? [];
   if (source) throw refuse(`${source} line ${line} makes git offer ${file}`, `Add ${file} below that line`);

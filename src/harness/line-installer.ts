@@ -180,8 +180,7 @@ export function installerFor(
       site.isUsers ? [] : paths.map((path) => relative(site.root, path)).filter((path) => !path.startsWith(".."));
     const forced = wiring ? refuseObstacles(site, wiring, written, files.get(serverPath)) : [];
     if (wiring && site.commonDir && forced.every((note) => !note.includes("symbolic link")))
-      for (const file of own(written))
-        refuseIfCommittable(site.root, file, "Or install for all your projects, with --user.");
+      for (const file of own(written)) refuseIfCommittable(site, site.root, file);
     const command = wiring?.serves
       ? [wiring.executable, ...ownArgs("mcp", name, wiring.components), ...(layout.serverArgs ?? [])]
       : undefined;

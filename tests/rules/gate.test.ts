@@ -30,6 +30,18 @@ test("the gate judges what is staged, not the worktree, and spares old violation
   expect((await box.commit({})).isMade).toBe(true);
 });
 
+test("the doctor notices a gate that lefthook has replaced, until lefthook's own config calls it", async () => {
+  await using box = await gated(NO_CONSOLE);
+  await box.json(["install", "--components", "guards"]);
+  box.write(".git/hooks/commit-msg", '#!/bin/sh\ncall_lefthook run "commit-msg" "$@"\n');
+  expect(await box.run(["doctor"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("lefthook has replaced"),
+  });
+  box.write("lefthook.yml", "commit-msg:\n  jobs:\n    - run: rutter rules gate {1}\n");
+  expect((await box.run(["doctor"])).code).toBe(0);
+});
+
 test("it sees deletions, and the message as git will store it", async () => {
   await using box = await gated(
     `[packs.git]\n${guardrail("keep", 'check = "protected-path"\nat = ["delete", "commit"]\non = "src/"')}`,

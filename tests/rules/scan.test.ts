@@ -60,24 +60,20 @@ test("what was not read is never green", async () => {
   expect(await scanned(box, ".")).toMatchObject({ code: 2, unread: [{ path: "huge.log" }] });
 });
 
-test("an exception needs its reason and trust, and stays in the SARIF", async () => {
+test("an exception needs its reason and trust, and then is in JSON but not in SARIF", async () => {
   const exception = '[[scan.exceptions]]\npath = "test data/"\nrule = "secret/*"\n';
   await using box = new RuledProject(exception, { "test data/é.txt": AWS_KEY });
   expect((await box.run(["scan", "."])).stderr).toContain("scan.exceptions.0.reason is required");
   box.write(CONFIG, `${exception}reason = "Made up."`);
-  expect((await scanned(box, ".", "--strict")).code).toBe(1);
+  const upload = async () => {
+    const { code, stdout } = await box.run(["scan", ".", "--strict", "--format", "sarif"]);
+    return [code, JSON.parse(stdout).runs[0].results];
+  };
+  const physicalLocation = { artifactLocation: { uri: "test%20data/%C3%A9.txt" }, region: { startLine: 1 } };
+  expect(await upload()).toMatchObject([1, [{ ruleId: "secret/aws_access_key", locations: [{ physicalLocation }] }]]);
   await box.json(["trust"]);
-  const { code, stdout } = await box.run(["scan", ".", "--strict", "--format", "sarif"]);
-  expect(code).toBe(0);
-  expect(JSON.parse(stdout).runs[0].results).toMatchObject([
-    {
-      ruleId: "secret/aws_access_key",
-      suppressions: [{ justification: "Made up." }],
-      locations: [
-        { physicalLocation: { artifactLocation: { uri: "test%20data/%C3%A9.txt" }, region: { startLine: 1 } } },
-      ],
-    },
-  ]);
+  expect(await upload()).toEqual([0, []]);
+  expect((await box.json(["scan", "."])).excepted).toMatchObject([{ reason: "Made up." }]);
 });
 
 test("a secret that a later commit removed is still found, and so is one in a typed declaration", async () => {

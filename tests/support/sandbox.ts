@@ -47,6 +47,8 @@ export class Sandbox {
       HF_HUB_OFFLINE: "1",
       ...(model && { XDG_CACHE_HOME: MODEL_CACHE }),
       ...(!upkeep && { RUTTER_NO_UPKEEP: "1" }),
+      // So that the whole suite can be run on reftable repositories.
+      ...(process.env.GIT_DEFAULT_REF_FORMAT && { GIT_DEFAULT_REF_FORMAT: process.env.GIT_DEFAULT_REF_FORMAT }),
       ...TEST_ENV,
       ...env,
     };

@@ -9,8 +9,6 @@ export interface SarifFinding {
   /** From the project's root, or absolute. */
   path: string;
   line?: number;
-  /** Why it is accepted, if it is. */
-  suppression?: string;
 }
 
 const uriOf = (path: string): string =>
@@ -25,12 +23,11 @@ export function sarifOf(findings: SarifFinding[], { isComplete = true, notes = [
     id,
     shortDescription: { text },
   }));
-  const results = findings.map(({ rule, level, message, path, line = 1, suppression }) => ({
+  const results = findings.map(({ rule, level, message, path, line = 1 }) => ({
     ruleId: rule,
     level,
     message: plain(message),
     locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(path) }, region: { startLine: line } } }],
-    suppressions: suppression === undefined ? undefined : [{ kind: "external", justification: suppression }],
   }));
   const invocation = {
     executionSuccessful: isComplete,

@@ -1,11 +1,10 @@
 // What a call did to the worktree, observed once for every feature.
 
-import { readFileSync } from "node:fs";
 import { once } from "../base/once.ts";
-import { sizeOf } from "../base/stat.ts";
 import { journalOf, type Line } from "../journal/journal.ts";
 import type { Context } from "../operation/context.ts";
 import { worktreeOf } from "../operation/worktrees.ts";
+import { headMovesSince } from "../project/head.ts";
 import { type Project, worktreeAt } from "../project/project.ts";
 import { hasState } from "../project/state.ts";
 import { absolute } from "../shell/paths.ts";
@@ -19,7 +18,7 @@ import type { EventOf } from "./event.ts";
 import type { Facts } from "./facts.ts";
 import { markedNow } from "./marking.ts";
 import type { StoredCall } from "./open-calls.ts";
-import { amendCall, dropCall, isNamed, reflogOf, saveCall } from "./open-calls.ts";
+import { amendCall, dropCall, isNamed, saveCall } from "./open-calls.ts";
 
 /** Some file systems count whole seconds, or pairs of them. */
 export const isAfter = (time: number, since: number): boolean => time >= since - (time % 1000 === 0 ? 2000 : 0);
@@ -56,16 +55,7 @@ function ended(call: StoredCall, facts: Facts): EndedCall {
   const durationMs = "durationMs" in event ? event.durationMs : undefined;
   const began = Math.max(call.since, Date.now() - (durationMs ?? Number.POSITIVE_INFINITY) - HOOK_DELAY_MS);
 
-  const headMoves = once(() =>
-    project.gitDir && sizeOf(reflogOf(project)) > call.reflogBytes
-      ? [
-          ...(readFileSync(reflogOf(project))
-            .subarray(call.reflogBytes)
-            .toString()
-            .match(/(?<=\t)\w+/g) ?? []),
-        ]
-      : [],
-  );
+  const headMoves = once(() => headMovesSince(project, call.reflogAt).map(({ verb }) => verb));
 
   const changes = once(async () => {
     if (goesOn || project.root !== call.root) return [];
@@ -112,7 +102,7 @@ function unmarkedEdit(event: EventOf<"after-edit">, facts: Facts): StoredCall {
   const named = facts.effects().writes.flatMap(({ path }) => own(path));
   const created = event.created.flatMap(own);
   const mark: Mark = { signatures: named.map((path) => [path, created.includes(path) ? "" : "unknown"]) };
-  const place = { actor, root: project.root, key: facts.callKey(), since: 0, reflogBytes: Number.POSITIVE_INFINITY };
+  const place = { actor, root: project.root, key: facts.callKey(), since: 0, reflogAt: Number.POSITIVE_INFINITY };
   return { ...place, mark, named, inBackground: false, requests: {} };
 }
 

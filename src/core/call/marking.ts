@@ -1,7 +1,7 @@
 // Marks the worktree before a call that some feature wants to see the changes of.
 import type { Scope } from "../base/globs.ts";
 import { within } from "../base/pause.ts";
-import { sizeOf } from "../base/stat.ts";
+import { reflogSize } from "../project/head.ts";
 import { logFailure } from "../project/log.ts";
 import type { Project } from "../project/project.ts";
 import { kindOf } from "../shell/disk.ts";
@@ -15,7 +15,6 @@ import type { ToolCall } from "./event.ts";
 import { shellActionOf } from "./event.ts";
 import type { Facts } from "./facts.ts";
 import type { OpenCall } from "./open-calls.ts";
-import { reflogOf } from "./open-calls.ts";
 
 /** They change the files that they are given, and no others. */
 const FILE_PROGRAMS = "cp mv rm mkdir rmdir touch tee sed";
@@ -42,7 +41,7 @@ export async function markedNow(
   named: string[],
   requests: Omit<WatchRequest, "note">[],
   isWhole: boolean,
-): Promise<Pick<OpenCall, "root" | "mark" | "named" | "reflogBytes">> {
+): Promise<Pick<OpenCall, "root" | "mark" | "named" | "reflogAt">> {
   const patienceMs = Math.max(...requests.map((request) => request.patienceMs));
   const canList = isWhole && (project.commonDir || requests.some(({ outsideGit }) => outsideGit));
   const listed = canList && facts.files(project).catch((error) => void logFailure(project, "worktree", error));
@@ -56,7 +55,7 @@ export async function markedNow(
       requests.flatMap(({ keep = [] }) => keep),
     ),
     named,
-    reflogBytes: sizeOf(reflogOf(project)),
+    reflogAt: reflogSize(project),
   };
 }
 

@@ -20,7 +20,7 @@ export interface OpenCall {
   changesOnlyNamed?: boolean;
   /** Whether git would place files, and whether anything else in the call could. */
   git?: "alone" | "among others";
-  reflogBytes: number;
+  reflogAt: number;
   inBackground: boolean;
   mayEndUnseen?: boolean;
   /** Marked anew at a turn's end, for work that outlives it. */
@@ -45,8 +45,6 @@ const pathOf = ({ stateDir }: Project, key: string): string => `${stateDir}/${CA
 
 /** The part of a key that is the same for every install's hook. */
 export const callIdIn = (key: string): string => key.slice(key.indexOf("-") + 1);
-
-export const reflogOf = ({ gitDir }: Project): string => `${gitDir}/logs/HEAD`;
 
 /** What comes from the call is redacted. The rest tells of a person's own files, and stays exact. */
 function storedForm(call: OpenCall): string {

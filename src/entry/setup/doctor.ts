@@ -46,6 +46,15 @@ async function checkConfig(context: Context): Promise<Result[]> {
   return verdicts.length > 0 ? verdicts : [passed("valid")];
 }
 
+const OLDEST_GIT = "2.34.0";
+
+function checkGit({ root }: Project): Result {
+  const [version = "0.0.0"] = /\d+\.\d+\.\d+/.exec(git(root, ["version"]).stdout) ?? [];
+  return Bun.semver.order(version, OLDEST_GIT) < 0
+    ? warned(`git ${version} is older than any that Rutter is tested with.`, `Install git ${OLDEST_GIT} or later.`)
+    : passed(version);
+}
+
 function checkState(project: Project): Result[] {
   const { stateDir, commonDir } = project;
   if (!hasState(project)) return [failed(`There is no store in ${stateDir}.`, "Run `rutter install`.")];
@@ -136,6 +145,7 @@ export async function diagnose(context: Context): Promise<Diagnosis[]> {
   };
 
   await run("config", () => checkConfig(context));
+  if (project.commonDir) await run("git", () => checkGit(project));
   await run("state", () => checkState(project));
   const probes: Probes = {};
   const wirings = await wiringsOf(project);

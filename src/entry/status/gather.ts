@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Feature } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
 import type { Need, Overview } from "../../core/operation/overview.ts";
-import { checkedOutBranch } from "../../core/project/branch.ts";
+import { checkedOutBranch } from "../../core/project/head.ts";
 import { explain } from "../../core/store/explain.ts";
 import { loadFeatures } from "../registry/components.ts";
 import { setupOverview } from "./setup.ts";

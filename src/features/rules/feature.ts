@@ -1,3 +1,4 @@
+import { Failure } from "../../core/base/failure.ts";
 import type { Feature } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
 import type { Overview } from "../../core/operation/overview.ts";
@@ -43,6 +44,9 @@ export const feature: Feature = {
     return paths.map((path) => ({ path, changes: ["remove the commit gate"] }));
   },
   async verify({ project }) {
+    const { gateGap, gateProgram } = await import("./gate-wiring.ts");
+    const gap = project.commonDir && gateProgram(project) && gateGap(project);
+    if (gap) throw new Failure("gate_gone", `${gap.problem} ${gap.fix}`);
     const { levels, guardrails, breadcrumbs } = rulebookOf(project);
     const own = guardrails.length + breadcrumbs.length;
     const active = guard.activeRules(levels);

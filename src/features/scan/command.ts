@@ -11,16 +11,16 @@ const SHOWN = 200;
 
 const hasReadAllText = (coverage: ScanResult["coverage"]): boolean => coverage === "full" || coverage === "text_only";
 
-function asSarif({ findings, excepted, not_text, unread, coverage }: ScanResult): string {
+/** Excepted findings are left out, since GitHub would show them as alerts even if they were marked as suppressed. */
+function asSarif({ findings, not_text, unread, coverage }: ScanResult): string {
   return sarifOf(
-    [...findings, ...excepted].map(({ rule, title, severity, path, line, text, reason }) => ({
+    findings.map(({ rule, title, severity, path, line, text }) => ({
       rule,
       title,
       path,
       line,
       level: severity === "high" ? "error" : "warning",
       message: text ? `${title}: ${text}` : title,
-      suppression: reason,
     })),
     {
       isComplete: hasReadAllText(coverage),

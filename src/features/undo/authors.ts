@@ -38,7 +38,7 @@ export interface Author extends Pick<CallNote, "makers" | "onlyEdits" | "manages
   aimsAt(path: string): boolean;
   mayRunGit: boolean;
   /** How long this worktree's reflog was before the call. */
-  reflogBytes?: number;
+  reflogAt?: number;
 }
 
 /** For a path from the worktree's root. */
@@ -118,7 +118,7 @@ function authorFrom(call: StoredCall, note: CallNote, root: string): Author {
   const since = goesOnUnseen(call) ? undefined : Math.floor(call.since);
   return {
     ...note,
-    reflogBytes: call.root === root ? call.reflogBytes : undefined,
+    reflogAt: call.root === root ? call.reflogAt : undefined,
     cause: { cause: "call", actor: call.actor, call: call.key, command: note.command, since },
     aimsAt: (path) => call.git === "alone" || note.aims.some((aim) => fits(`${root}/${path}`.replace(/\/$/, ""), aim)),
     mayRunGit: !call.changesOnlyNamed,

@@ -1,7 +1,7 @@
 // What became of each version that left the worktree, and whether that needs telling.
 
 import { pauseAt } from "../../core/base/pause.ts";
-import { reflogOf } from "../../core/call/open-calls.ts";
+import { headMovesSince } from "../../core/project/head.ts";
 import type { Project } from "../../core/project/project.ts";
 import { statOf } from "../../core/shell/disk.ts";
 import { Blobs } from "../../core/worktree/blobs.ts";
@@ -125,13 +125,9 @@ class Judge {
 }
 
 /** Where HEAD stood before the call, if the call has committed. */
-async function headBefore({ reflogBytes }: Author, project: Project): Promise<string | undefined> {
-  if (reflogBytes === undefined || !project.gitDir) return undefined;
-  const moves = await Bun.file(reflogOf(project))
-    .slice(reflogBytes)
-    .text()
-    .catch(() => "");
-  return moves.includes("\tcommit") ? /^[\da-f]+/.exec(moves)?.[0] : undefined;
+function headBefore({ reflogAt }: Author, project: Project): string | undefined {
+  const moves = reflogAt === undefined ? [] : headMovesSince(project, reflogAt);
+  return moves.some(({ verb }) => verb === "commit") ? moves[0]?.from : undefined;
 }
 
 /** A database is whole only together with its log, so that either is kept with the other. */
@@ -162,7 +158,7 @@ export async function filedByCause(
   const byCause = new Map<Cause, KeptFile[]>();
   for (const [author, own] of Map.groupBy(departures, ({ path }) => authorOf(path))) {
     const kept: KeptFile[] = [];
-    const formerHead = own.some(({ isClean }) => isClean) ? await headBefore(author, project) : undefined;
+    const formerHead = own.some(({ isClean }) => isClean) ? headBefore(author, project) : undefined;
     for (const departure of own) judge.expect(departure, formerHead);
     for (const departure of own) {
       kept.push(judge.fateOf(departure, author));

@@ -130,7 +130,7 @@ export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] =
   // Git does not look behind a linked folder.
   if (project.commonDir && !linksOnTheWay(settings.path).includes(dirname(settings.path))) {
     for (const file of [LOCAL_SETTINGS, ...wiring.subagents.map((subagent) => filesOf(subagent)[0])]) {
-      refuseIfCommittable(project.mainRoot, file);
+      refuseIfCommittable(project, project.mainRoot, file);
     }
   }
 

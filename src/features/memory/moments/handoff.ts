@@ -8,7 +8,7 @@ import { journalOf } from "../../../core/journal/journal.ts";
 import { sessionOf } from "../../../core/operation/actors.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { frame } from "../../../core/operation/frame.ts";
-import { checkedOutBranch } from "../../../core/project/branch.ts";
+import { checkedOutBranch } from "../../../core/project/head.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { openMarks } from "../../../core/store/marks.ts";

@@ -6,6 +6,7 @@ import { messageOf } from "../../../core/base/failure.ts";
 import { readText, settledSignature, signatureOf, statIfThere } from "../../../core/base/files.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { git } from "../../../core/project/git.ts";
+import { reflogSize } from "../../../core/project/head.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { nameOf } from "../../../core/shell/paths.ts";
 import { openMarks } from "../../../core/store/marks.ts";
@@ -95,8 +96,8 @@ function takeIn(root: string, store: MemoryStore, present: Map<string, Stats>): 
 function pathsInHistory({ project, resources }: Place, since: string): string[] {
   const { root, gitDir } = project;
   if (!gitDir) return [];
-  const moves = statIfThere(join(gitDir, "logs/HEAD")) ?? statIfThere(join(gitDir, "index"));
-  const stamp = `${since} ${moves && signatureOf(moves)}\n`;
+  const index = statIfThere(join(gitDir, "index"));
+  const stamp = `${since} ${reflogSize(project) || (index && signatureOf(index))}\n`;
   const kept = resources.use(openMarks).get(root, "team-history", "");
   if (kept?.startsWith(stamp)) return kept.slice(stamp.length).split("\0");
   const args = ["log", `--since=${since}`, "--full-history", "--no-renames", "--format=", "--name-only", "-z"];

@@ -1,0 +1,42 @@
+import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../support/sandbox.ts";
+import { TeamProject } from "../support/team-project.ts";
+
+const GITS = [
+  ["the oldest git", "git-oldest", /^2\.34\./, []],
+  ["the newest git, with reftable", "git-newest", /^(?!2\.3)\d/, ["refs", "migrate", "--ref-format=reftable"]],
+];
+
+for (const [title, folder, version, preparation] of GITS) {
+  const bin = join(ROOT, ".cache", folder, "bin");
+  test.skipIf(!existsSync(bin))(`with ${title}, branches and commits are seen, and a task lands`, async () => {
+    await using box = new TeamProject();
+    box.env.PATH = `${bin}:${box.env.PATH}`;
+    if (preparation.length > 0) box.git(...preparation);
+    await box.json(["install", "--components", "all"]);
+    expect((await box.ask(["doctor"])).checks).toContainEqual({
+      name: "git",
+      level: "ok",
+      detail: expect.stringMatching(version),
+    });
+    box.git("switch", "--quiet", "--create", "other");
+    expect((await box.json(["status"])).project.branch).toBe("other");
+    box.git("switch", "--quiet", "main");
+
+    // Work that a call commits and then removes is in git, and no loss.
+    const git = "git -c user.name=T -c user.email=t@example.com";
+    box.write(
+      "../script.sh",
+      `${git} add -A && ${git} commit -qm Keep && ${git} rm -q draft.md && ${git} commit -qm Drop`,
+    );
+    await box.edit("draft.md", "A draft.\n");
+    expect((await box.shell("cat ../script.sh | env sh")).told ?? "").not.toContain("draft.md");
+
+    await box.queue("s", "api", "api", { "api/a.ts": "two\n" });
+    box.commitIn(box.repo, { "web/w.ts": "two\n" });
+    expect(await box.ask(["task", "integrate", "run", "--advance"])).toMatchObject({ code: 0, advanced: true });
+    expect(box.read("api/a.ts")).toBe("two\n");
+  });
+}
