@@ -23,6 +23,8 @@ export interface Wiring {
   /** The subagents to ship, and the model for them. Without one, each keeps the model that it has. */
   subagents: Subagent[];
   model?: string;
+  /** A folder outside the project in which the agent is to work, as it does in the project. */
+  worktrees?: string;
   /** Tools to approve in advance, and tools whose approval to take back. */
   approve: string[];
   withdraw: string[];

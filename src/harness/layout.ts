@@ -1,12 +1,11 @@
 import type { EventKind } from "../core/call/event.ts";
-import type { FileEdit } from "./file-edit.ts";
-import type { Finding, Wiring } from "./harness.ts";
+import type { Finding, Plan, Wiring } from "./harness.ts";
 import type { JsonPath } from "./json-text.ts";
 import type { Fields } from "./payload.ts";
 import type { SettingsFile } from "./settings-file.ts";
 
 /** An MCP server to write, or with no command to take out. */
-export interface Server extends Pick<Wiring, "approve" | "withdraw"> {
+export interface Server extends Pick<Wiring, "approve" | "withdraw" | "worktrees"> {
   command: string[] | undefined;
 }
 
@@ -23,10 +22,12 @@ export interface Layout {
   hook(event: string, command: string, seconds: number, file: SettingsFile, wiring: Wiring): [JsonPath, Fields];
   serverFile: string;
   /** For a server file that is not JSON. */
-  text?: { edit(path: string, server: Server): FileEdit; command(path: string): string[] | undefined };
+  text?: { edit(path: string, server: Server, usersFolder: string): Plan; command(path: string): string[] | undefined };
   serverArgs?: string[];
   /** The list of approved tools, and how it names one. */
   approvals?: { path: JsonPath; prefix: string };
+  /** In the server's file, the list of folders outside the project that the agent may work in. */
+  folders?: JsonPath;
   /** Settings that switch the hooks off. */
   findings?(folder: string, usersFolder: string): Finding[];
   notes(wiring: Wiring): string[];

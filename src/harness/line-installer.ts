@@ -15,6 +15,7 @@ import type { Layout, Server } from "./layout.ts";
 import { linksOnTheWay, rivalsAmong } from "./obstacles.ts";
 import { ownArgs, secondsFor } from "./own-command.ts";
 import type { SettingsFile } from "./settings-file.ts";
+import { wireWorktrees } from "./worktree-access.ts";
 
 const SERVER = ["mcpServers", "rutter"];
 
@@ -60,6 +61,7 @@ export function installerFor(
 ): Installer {
   const folderAt = ({ root, isUsers }: Site): string =>
     (isUsers && process.env[layout.homeVariable ?? ""]) || join(root, folder);
+  const usersFolder = (site: Site): string => folderAt({ ...site, root: homeDir(), isUsers: true });
   const kinds = Object.keys(layout.events) as EventKind[];
   const namesOf = (event: string): string => event.toLowerCase().replace("agentspawn", "sessionstart");
 
@@ -88,10 +90,7 @@ export function installerFor(
           .map(({ command }) => ({ event, command })),
       ),
       server: layout.text?.command(serverPath) ?? [...files.values()].map(serverIn).find(Boolean),
-      findings:
-        (found.length > 0 &&
-          layout.findings?.(folderAt(site), folderAt({ ...site, root: homeDir(), isUsers: true }))) ||
-        [],
+      findings: (found.length > 0 && layout.findings?.(folderAt(site), usersFolder(site))) || [],
     };
   }
 
@@ -185,23 +184,28 @@ export function installerFor(
     const command = wiring?.serves
       ? [wiring.executable, ...ownArgs("mcp", name, wiring.components), ...(layout.serverArgs ?? [])]
       : undefined;
-    const server: Server = { command, approve: wiring?.approve ?? [], withdraw };
+    const server: Server = { command, approve: wiring?.approve ?? [], withdraw, worktrees: wiring?.worktrees };
     for (const [path, file] of files) {
       wireHooks(file, site, path === hooksPath ? wiring : undefined);
       const isAgents = ![layout.hooksFile, layout.serverFile].some((usual) => path.endsWith(usual));
       wireServer(file, path === serverPath ? server : { ...server, command: undefined }, isAgents);
+      if (layout.folders && path === serverPath) wireWorktrees(file, layout.folders, server.worktrees);
     }
-    const edits: FileEdit[] = [
-      ...[...files.values()].map((file) => file.edit()),
-      ...(layout.text ? [layout.text.edit(serverPath, server)] : []),
-    ].map((edit) => ({ ...edit, ownsFolders: relative(dirname(folderAt(site)), edit.path).split("/").length - 1 }));
+    const ofText = layout.text?.edit(serverPath, server, usersFolder(site));
+    const edits: FileEdit[] = [...[...files.values()].map((file) => file.edit()), ...(ofText?.edits ?? [])].map(
+      (edit) => ({ ...edit, ownsFolders: relative(dirname(folderAt(site)), edit.path).split("/").length - 1 }),
+    );
     if (!wiring) {
       const ignored = notIgnoring(site, own(edits.map(({ path }) => path)), edits);
       return { edits: [...edits, ...ignored.edits, record.deleted()], notes: [], kept: ignored.kept };
     }
     return {
       edits: [record.saved(), ...(own(written).length > 0 ? [ignoring(site, site.root, own(written))] : []), ...edits],
-      notes: [...forced, ...(edits.some(({ before, after }) => before !== after) ? layout.notes(wiring) : [])],
+      notes: [
+        ...forced,
+        ...(ofText?.notes ?? []),
+        ...(edits.some(({ before, after }) => before !== after) ? layout.notes(wiring) : []),
+      ],
     };
   }
 

@@ -98,9 +98,9 @@ async function occasional(call, box, tag) {
   await call("bundle_diff", { old: box.path(`../${tag}`), new: box.path(`../${tag}`) });
   await call("task_create", { id: tag, scope: [`made/${tag}.txt`] });
   await call("task_claim", { id: tag, worktree: true }, "task_claim --worktree");
-  const work = box.write(`.worktrees/${tag}/made/${tag}.txt`, "Work\n");
-  box.git("-C", box.path(`.worktrees/${tag}`), "add", work);
-  box.git("-C", box.path(`.worktrees/${tag}`), "commit", "--quiet", "--message", "feat: work");
+  const { workspace } = await box.json(["task", "show", tag]);
+  box.git("-C", workspace, "add", box.write(`${workspace}/made/${tag}.txt`, "Work\n"));
+  box.git("-C", workspace, "commit", "--quiet", "--message", "feat: work");
   await call("task_complete", { id: tag }, "task_complete, in a worktree");
   await call("task_reopen", { id: tag, reason: "Once more" });
   const enqueue = async () => {

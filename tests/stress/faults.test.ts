@@ -167,7 +167,7 @@ test("a deleted socket, a moved project, and paths with spaces and other letters
   expect((await box.run(["knowledge", "search", "signing key"])).stdout).toContain("docs/runbook.md");
   // Claude Code keeps its servers by the project's path.
   expect(await box.run(["doctor"])).toMatchObject({ code: 1, stdout: expect.stringContaining("rutter doctor --fix") });
-  const worktree = join(moved, ".worktrees/first");
+  const worktree = (await box.json(["task", "show", "first"])).workspace;
   for (const args of [
     ["doctor", "--fix"],
     ["restore", "--yes"],

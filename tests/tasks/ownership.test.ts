@@ -83,17 +83,13 @@ test("a worktree is its task's alone, until the task is finished", async () => {
     `is done in ${workspace}`,
   );
   expect(await box.mayEdit("t", `${workspace}/docs/d.md`, { cwd: workspace })).toBe(false);
-  for (const command of [
-    "rm -rf .worktrees",
-    "rm -rf .worktrees/*",
-    "git worktree remove --force api",
-    "git clean -ffdx",
-  ])
+  const folder = workspace.replace(/\/api$/, "");
+  for (const command of [`rm -rf ${folder}`, `rm -rf ${folder}/*`, "git worktree remove --force api"])
     expect([command, (await box.call("t", "Bash", { command })).refused]).toEqual([
       command,
       expect.stringContaining("the worktree of task api"),
     ]);
-  expect((await box.call("t", "Bash", { command: "git clean -fdx" })).refused).toBeUndefined();
+  expect((await box.call("t", "Bash", { command: "git clean -ffdx" })).refused).toBeUndefined();
   await box.as("s", "task", "complete", "api");
   for (const session of ["s", "t"]) expect(await box.mayEdit(session, `${workspace}/api/a.ts`)).toBe(true);
 });

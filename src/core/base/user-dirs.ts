@@ -16,4 +16,5 @@ function xdgDir(variable: string, underHome: string): string {
 
 export const userConfigDir = (): string => xdgDir("XDG_CONFIG_HOME", ".config");
 export const userCacheDir = (): string => xdgDir("XDG_CACHE_HOME", ".cache");
+export const userDataDir = (): string => xdgDir("XDG_DATA_HOME", ".local/share");
 export const userStateDir = (): string => xdgDir("XDG_STATE_HOME", ".local/state");

@@ -22,6 +22,8 @@ const SECTION_NAMES = [
   "scan",
   "checks",
   "claims",
+  "tasks",
+  "worktree",
 ] as const;
 
 /** Where a file's text comes from: the disk, a commit, or an earlier copy. */

@@ -1,14 +1,13 @@
 // A commit's files in a worktree outside the checkout, where no tool finds the checkout's own by looking upwards.
 
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
 import { STOP_SIGNALS } from "../base/process.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { isWithin } from "../shell/paths.ts";
 import { isHeld, tryLock } from "../store/lock.ts";
-import { linkDependencies, withVariables } from "./lending.ts";
-import { addWorktree, removeWorktree } from "./linked.ts";
+import { addWorktree, allWorktreesFolder, removeWorktree } from "./linked.ts";
 import { worktreesOf } from "./repository.ts";
 
 const PREFIX = "rutter-temporary-";
@@ -22,13 +21,21 @@ function remove(project: Project, root: string): void {
   rmSync(dirname(root), { recursive: true, force: true });
 }
 
+/** At home where it can be, since that is most often the checkout's own disk, on which packages are linked and not copied. */
+function newFolder({ root, mainRoot }: Project): string {
+  const isOutside = (folder: string): boolean => !isWithin(folder, root) && !isWithin(folder, mainRoot);
+  const parent = [allWorktreesFolder(), realpathSync(tmpdir())].find(isOutside) ?? "/tmp";
+  mkdirSync(parent, { recursive: true, mode: 0o700 });
+  return realpathSync(mkdtempSync(`${parent}/${PREFIX}`));
+}
+
 /** `work` is to end early once `isStopped`. What a killed process leaves is removed by the next. */
 export async function inTemporaryWorktree<Result>(
   project: Project,
   commit: string,
   work: (own: Project, isStopped: () => boolean) => Promise<Result>,
 ): Promise<Result> {
-  const { root, mainRoot } = project;
+  const { root } = project;
   for (const left of worktreesOf(root)) if (OWN_PATH.test(left) && !isHeld(lockOf(left))) remove(project, left);
 
   using cleanUp = new DisposableStack();
@@ -40,14 +47,9 @@ export async function inTemporaryWorktree<Result>(
     process.on(signal, stop);
     cleanUp.defer(() => process.off(signal, stop));
   }
-  const parent = isWithin(realpathSync(tmpdir()), root) ? "/tmp" : tmpdir();
-  const own = `${realpathSync(mkdtempSync(`${parent}/${PREFIX}`))}/${basename(root)}`;
+  const own = `${newFolder(project)}/${basename(root)}`;
   cleanUp.defer(() => remove(project, own));
   cleanUp.use(tryLock(lockOf(own)));
-  addWorktree(project, own, ["--detach", commit], false);
-  // The first to lend a package decides it. A worktree inside the main checkout may have only what it borrowed.
-  const lenders = new Set(isWithin(root, mainRoot) ? [mainRoot, root] : [root, mainRoot]);
-  const lent = new Map([...lenders].map((lender) => [lender, linkDependencies(project, own, lender)]));
-  cleanUp.use(withVariables(lent.get(root) ?? {}));
+  addWorktree(project, own, ["--detach", commit], true);
   return await work(findProject(own), () => isStopped);
 }

@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { stableExecutable } from "../../core/base/executable.ts";
 import { usageFailure } from "../../core/base/failure.ts";
@@ -5,6 +6,7 @@ import { statIfThere } from "../../core/base/files.ts";
 import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Subagent } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { allWorktreesFolder, worktreesFolder } from "../../core/worktree/linked.ts";
 import { applyEdits, type FileEdit } from "../../harness/file-edit.ts";
 import type { Harness, Plan, Site, Wiring } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/index.ts";
@@ -84,6 +86,7 @@ async function wiringFor(
     tools: components.flatMap((name): ToolKind[] => COMPONENTS[name].tools),
     serves: probeToolOf(components) !== undefined,
     subagents: site.isUsers ? [] : await subagentsOf(components),
+    worktrees: !components.includes("tasks") ? undefined : site.isUsers ? allWorktreesFolder() : worktreesFolder(site),
   };
 }
 
@@ -143,6 +146,9 @@ export async function install(request: InstallRequest, context: Context): Promis
   if (request.learn && !hasProject) throw usageFailure("--learn needs a project. Run it in a repository.");
   if (request.print_only) return result;
   if (hasProject) await createStores(context, result.components);
+  // An agent passes over a folder in its settings that is not there when it starts.
+  const { worktrees } = await wiringFor(result.components, site);
+  if (worktrees) mkdirSync(worktrees, { recursive: true, mode: 0o700 });
   for (const harness of harnesses) {
     const [plan, components] = await planFor(harness, site, request);
     applyEdits(changing(plan));

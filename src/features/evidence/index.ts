@@ -9,6 +9,7 @@ import type { Started } from "./observed-runs.ts";
 export type { History, PastRun } from "./checks/history.ts";
 export type { RunFacts, RunText } from "./checks/runs.ts";
 export type { Standing, State } from "./checks/standing.ts";
+export type { Checked } from "./for-tasks.ts";
 export type { FileState, ReportedFile, Xray } from "./report/xray.ts";
 
 export const load = () => import("./feature.ts");

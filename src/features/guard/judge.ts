@@ -79,7 +79,8 @@ export function beforeTool(
     ...facts.effects(),
     call,
     command: commandOf(call),
-    surroundings: facts.surroundings(),
+    // Another of the project's worktrees is not outside the project.
+    surroundings: { ...facts.surroundings(), root: facts.atWork().project.root },
     project: context.project,
     isAgentsOwn: (path) => hasMark(context, CREATED, path),
     unkept,

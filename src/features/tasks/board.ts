@@ -25,6 +25,8 @@ export interface Board {
   leases: Lease[];
   /** The addresses that have a message waiting. */
   mail: string[];
+  /** The worktree that each agent at work last claimed, or ran a command in. */
+  places: Map<string, string>;
   hasLoops: boolean;
 }
 

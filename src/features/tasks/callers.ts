@@ -1,18 +1,20 @@
-// An agent is who its harness says. Only from a terminal does a name that is given stand for someone.
+// An agent is who its harness says. A name that is given tells apart the owners that one terminal or shell speaks for.
 import { Failure } from "../../core/base/failure.ts";
 import { sessionOf, TERMINAL_ACTOR } from "../../core/operation/actors.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { heldBy, type Worker } from "./board.ts";
-import type { Task } from "./store.ts";
+import { boardOf, type Task } from "./store.ts";
 
 export interface Caller extends Worker {
   name: string;
+  isNamed: boolean;
   isPerson: boolean;
 }
 
 export const isTerminal = (actor: string): boolean => actor.split(":")[0] === TERMINAL_ACTOR;
 
-export function callerOf({ actor, agent, project, isUnsure }: Context, name?: string): Caller {
+export function callerOf(context: Context, name?: string): Caller {
+  const { actor, agent, project, isUnsure, surface } = context;
   if (isUnsure)
     throw new Failure(
       "unsure_caller",
@@ -23,24 +25,28 @@ export function callerOf({ actor, agent, project, isUnsure }: Context, name?: st
   return {
     actor: isPerson && name ? `${actor}:${name}` : actor,
     agent,
-    root: project.root,
+    // A server stays where the session began.
+    root: (surface === "mcp" && boardOf(context)?.places.get(actor)) || project.root,
+    isNamed: name !== undefined,
     name: name ?? (isPerson ? actor : brief),
     isPerson,
   };
 }
 
-/** A person holds what is open to their worktree, unless they speak under another owner's name. */
+/** Under a name, a caller holds only what was claimed under it. */
 export const holds = (caller: Caller, task: Task): boolean =>
-  isTerminal(caller.actor) && caller.actor !== TERMINAL_ACTOR
-    ? caller.actor === task.actor
+  caller.isNamed
+    ? caller.actor === task.actor && caller.name === task.owner
     : heldBy(caller, [task]).length > 0 && (task.actor !== sessionOf(caller.actor) || task.actor === caller.actor);
+
+/** Who has an item of the queue. An agent's names are parts of it, so that its end releases them all. */
+export const workerOf = ({ actor, name, isNamed, isPerson }: Caller): string =>
+  isNamed && !isPerson ? `${actor}:${name}` : actor;
 
 /** Whether a caller may alter or end a task that it need not hold. */
 export const oversees = (caller: Caller, task: Task): boolean =>
-  caller.actor === TERMINAL_ACTOR ||
   holds(caller, task) ||
-  caller.actor === task.creator ||
-  caller.actor === sessionOf(task.actor);
+  (!caller.isNamed && [TERMINAL_ACTOR, task.creator, sessionOf(task.actor)].includes(caller.actor));
 
 export function notOwner({ id, owner, has_ended, state }: Task): Failure {
   const advice =

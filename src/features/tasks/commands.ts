@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { usageFailure } from "../../core/base/failure.ts";
+import { EXIT, Failure, usageFailure } from "../../core/base/failure.ts";
 import { choice, wholeNumber } from "../../core/base/issues.ts";
 import { counted } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
@@ -8,13 +8,13 @@ import { oneLine, switchedOff } from "../../core/operation/schemas.ts";
 import { callerOf, oversees } from "./callers.ts";
 import { detailsOf } from "./details.ts";
 import { change } from "./expiry.ts";
-import { createTask, editTask, IN_ORDER, IS_CLAIMABLE, reserving, rivalOf } from "./graph.ts";
+import { createTask, editTask, IN_ORDER, IS_CLAIMABLE, isOver, rivalsIn, subtasksOf } from "./graph.ts";
 import { cancel as cancelTask, heldTask, release as releaseTask, renew, reopen as reopenTask } from "./leases.ts";
-import { landedStore } from "./queue/landing.ts";
+import { landedStore, tidyAfter } from "./queue/landing.ts";
 import { defineCommand, Id, LeaseMs, Name, OWNER_HELP, Prose, Title } from "./schemas.ts";
 import { STATES, storeOf, type Task } from "./store.ts";
 import { type TaskView, taskView } from "./views.ts";
-import { renderDetails, renderTasks, scopeLine } from "./wording.ts";
+import { renderDetails, renderTasks, scopeLine, tidiedLines } from "./wording.ts";
 import { claimTask, completeTask } from "./work.ts";
 
 const viewOf = (task: Task, context: Context): TaskView => taskView(storeOf(context), task);
@@ -111,8 +111,8 @@ const ready = defineCommand({
   paged: true,
   run(_, context) {
     const store = landedStore(context);
-    const [all, reserved] = [store.tasks(`${IS_CLAIMABLE} ${IN_ORDER}`), reserving(store)];
-    const tasks = all.filter((task) => !rivalOf(task, reserved)).map((task) => taskView(store, task));
+    const [all, rivalOf] = [store.tasks(`${IS_CLAIMABLE} ${IN_ORDER}`), rivalsIn(store)];
+    const tasks = all.filter((task) => !rivalOf(task)).map((task) => taskView(store, task));
     return { tasks, overlapping: all.length - tasks.length };
   },
   render: ({ tasks, overlapping }) =>
@@ -149,16 +149,17 @@ const claim = defineCommand({
     only: ["owner", "workspace"],
     help: {
       next: "The first that is ready and overlaps no other",
-      worktree: "Work in .worktrees/ID, on the branch task/ID",
+      worktree: "Work in a new worktree outside the checkout, on the branch task/ID",
       workspace: "The worktree that it is done in; by default, this one",
-      base_ref: "The branch that it begins from and merges into; by default, the main checkout's",
+      base_ref: "The branch that it begins from and merges into; by default, the one that it is claimed from",
       lease_ms: "How long it lasts without a tool call or heartbeat; by default 30 minutes",
       owner: OWNER_HELP,
     },
   },
   async run(request, context) {
     landedStore(context);
-    return detailsOf(storeOf(context), (await claimTask(request, context)).id, false);
+    const [{ id }, remarks] = await claimTask(request, context);
+    return { ...detailsOf(storeOf(context), id, false), remarks };
   },
   render: (task, context) =>
     [
@@ -166,6 +167,7 @@ const claim = defineCommand({
       renderDetails({ ...task, history: [] }),
       task.workspace !== context.project.root &&
         `Work in ${task.workspace}: give paths there, and start each command with cd.`,
+      ...task.remarks,
     ]
       .filter(Boolean)
       .join("\n"),
@@ -247,10 +249,57 @@ const cancel = defineCommand({
       "SELECT task.id FROM dependency JOIN task ON task.id = dependency.task WHERE needs = ? AND state = 'pending'",
       id,
     );
-    return { ...viewOf(task, context), dependants };
+    const store = storeOf(context);
+    const withParts = (one: Task): Task[] => [one, ...subtasksOf(store, one).flatMap(withParts)];
+    const dropped = withParts(task).filter(({ state }) => state === "cancelled");
+    return { ...viewOf(task, context), dependants, tidied: tidyAfter(store, dropped) };
   },
-  render: ({ id, dependants }) =>
-    `Cancelled ${id}.${dependants.length > 0 ? ` It still holds back ${dependants.join(", ")}: change that with \`rutter task edit --depends-on\`.` : ""}`,
+  render: ({ id, dependants, tidied }) =>
+    [
+      `Cancelled ${id}.${dependants.length > 0 ? ` It still holds back ${dependants.join(", ")}: change that with \`rutter task edit --depends-on\`.` : ""}`,
+      ...tidiedLines(tidied),
+    ].join("\n"),
 });
 
-export const TASK_COMMANDS = [create, edit, list, ready, show, claim, heartbeat, release, complete, reopen, cancel];
+const tidy = defineCommand({
+  name: "task_tidy",
+  summary: "Remove the worktrees and branches of tasks that are over, where nothing would be lost.",
+  tier: "shell",
+  input: v.strictObject({ id: v.optional(Id), discard: switchedOff }),
+  cli: {
+    positionals: ["id"],
+    help: { discard: "Delete this task's, even with work that exists nowhere else. Only a person may" },
+  },
+  async run({ id, discard }, context) {
+    if (discard && !id) throw usageFailure("Name the task whose work is to be discarded.");
+    if (discard && !callerOf(context).isPerson)
+      throw new Failure("needs_person", "Only a person can discard work. Tell them what is left.", EXIT.needsPerson);
+    const store = landedStore({ ...context, isLooking: true });
+    const named = id ? store.task(id) : undefined;
+    if (named && !isOver(named)) throw new Failure("bad_state", `${named.id} is ${named.state}. Cancel it first.`);
+    const { tidy: tidyAll, untidyTasks } = await import("./worktrees/tidy.ts");
+    return {
+      tidied: tidyAll(
+        store,
+        untidyTasks(store).filter((task) => !named || task.id === named.id),
+        discard,
+      ),
+    };
+  },
+  render: ({ tidied }) => tidiedLines(tidied).join("\n") || "No finished task has left a worktree or a branch.",
+});
+
+export const TASK_COMMANDS = [
+  create,
+  edit,
+  list,
+  ready,
+  show,
+  claim,
+  heartbeat,
+  release,
+  complete,
+  reopen,
+  cancel,
+  tidy,
+];

@@ -3,11 +3,11 @@ import { statIfThere } from "../../core/base/files.ts";
 import { git, SLOW } from "../../core/project/git.ts";
 import { commitOf } from "../../core/project/revisions.ts";
 import { redact } from "../../core/secrets/redaction.ts";
+import { baseCommitOf } from "./git.ts";
 import { subtasksOf } from "./graph.ts";
 import { itemsWhere } from "./queue/items.ts";
 import type { Task, TaskStore } from "./store.ts";
 import { isoTime, type TaskView, taskView } from "./views.ts";
-import { baseCommitOf } from "./worktrees.ts";
 
 const DIFF_LIMIT = 1024 * 1024;
 

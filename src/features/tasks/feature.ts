@@ -10,6 +10,7 @@ import { LOOP_COMMANDS } from "./loops.ts";
 import { followMove, misplacedTasks } from "./moving.ts";
 import { taskGraph } from "./picture.ts";
 import { QUEUE_COMMANDS } from "./queue/commands.ts";
+import { TASKS_SECTION, WORKTREE_SECTION } from "./settings.ts";
 import { storeOf, storePath, TASK_STORE, writableStore } from "./store.ts";
 
 export { show as showTask } from "./commands.ts";
@@ -21,7 +22,7 @@ const MESSAGE_KEPT_MS = 30 * DAY_MS;
 export const feature: Feature = {
   name: "tasks",
   operations: [...TASK_COMMANDS, taskGraph, ...QUEUE_COMMANDS, ...CONTROL_COMMANDS, ...LOOP_COMMANDS],
-  sections: [],
+  sections: [TASKS_SECTION, WORKTREE_SECTION],
   store: TASK_STORE,
   scratch: [{ folder: "tasks/" }],
   tidy(context) {

@@ -2,6 +2,7 @@
 import { Failure } from "../../core/base/failure.ts";
 import { type Caller, notOwner, oversees } from "./callers.ts";
 import { globsOfScope, overlap } from "./scopes.ts";
+import { leasedAmong, sharedIn } from "./shared-paths.ts";
 import type { Task, TaskStore } from "./store.ts";
 
 const PLAN_DEPTH = 8;
@@ -39,17 +40,22 @@ export const isPlan = (store: TaskStore, { id }: Task): boolean =>
 export const isOver = ({ state }: Task): boolean => state === "integrated" || state === "cancelled";
 
 /**
- * Those whose scope no other task may claim: the claimed, and for one more lease, work that waits to be merged.
+ * Finds a task whose scope stands in the way of another's: a claimed one, or for one more lease, work that waits to be merged.
  * A lease that runs out in the middle of a change counts until the next one has expired it.
  */
-export const reserving = (store: TaskStore): Task[] =>
-  store.tasks("expires_at > 0 AND (state = 'active' OR expires_at > ?)", Date.now());
-
-export const rivalOf = (task: Task, reserved: Task[]): Task | undefined =>
-  reserved.find(({ id, globs }) => id !== task.id && overlap(task.globs, globs));
+export function rivalsIn(store: TaskStore): (task: Task) => Task | undefined {
+  const isShared = sharedIn(store.project);
+  const reserved = store
+    .tasks("expires_at > 0 AND (state = 'active' OR expires_at > ?)", Date.now())
+    .map((task) => ({ task, leased: leasedAmong(task.globs, isShared) }));
+  return ({ id, globs }) => {
+    const own = reserved.length > 0 ? leasedAmong(globs, isShared) : [];
+    return reserved.find(({ task, leased }) => task.id !== id && overlap(own, leased))?.task;
+  };
+}
 
 export function refuseOverlap(store: TaskStore, task: Task): void {
-  const rival = rivalOf(task, reserving(store));
+  const rival = rivalsIn(store)(task);
   if (!rival) return;
   const held = rival.has_ended ? "whose agent has ended, so that you could claim it" : `which ${rival.owner} holds`;
   const how = rival.state === "active" ? held : "whose work waits to be integrated";

@@ -1,7 +1,9 @@
+import { worktreeFor } from "../../core/call/effects.ts";
 import type { HookEvent } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
 import type { Facts } from "../../core/call/facts.ts";
 import type { Decider, Decision, Decisions } from "../../core/decision/decision.ts";
+import type { Context } from "../../core/operation/context.ts";
 import { inert } from "../../core/operation/frame.ts";
 import type { Holdings } from "./board.ts";
 import { holdingsOf } from "./board.ts";
@@ -34,6 +36,7 @@ async function keepUp({ worker, held }: Holdings, facts: Facts): Promise<Decisio
 }
 
 async function judge(event: HookEvent, holdings: Holdings, facts: Facts): Promise<Decision | undefined> {
+  const { context } = facts;
   const isIsolated = holdings.held.some(({ isolated }) => isolated);
   if (event.kind === "before-tool" && holdings.live.length > 0) {
     const { writes, deletes, runs } = facts.effects();
@@ -44,7 +47,7 @@ async function judge(event: HookEvent, holdings: Holdings, facts: Facts): Promis
       facts.effects(),
       shellActionOf(event.call) !== undefined,
       holdings,
-      facts.context.project,
+      context.project,
     );
     if (found[0])
       return { stop: { decision: "deny", reason: inert(`Rutter: not yours to change.\n${wordsFor(found)}`) } };
@@ -56,7 +59,7 @@ async function judge(event: HookEvent, holdings: Holdings, facts: Facts): Promis
     isIsolated && (event.kind === "after-shell" || event.kind === "shell-failed") ? await facts.endedCalls() : [];
   if (!call) return undefined;
   const { straysAfter, wordsFor } = await violations();
-  const strays = await straysAfter(call, holdings);
+  const strays = await straysAfter(call, holdings, context.project);
   const advice =
     "If you made these changes, take them back: the task cannot be completed with them. If not, leave them, and tell the user.";
   return (
@@ -66,11 +69,25 @@ async function judge(event: HookEvent, holdings: Holdings, facts: Facts): Promis
   );
 }
 
+/** A command that begins with `cd` is run where that leads. */
+function placeOf(event: HookEvent, facts: Facts): Context {
+  const here = facts.here();
+  if (!("call" in event && shellActionOf(event.call))) return here;
+  return { ...here, project: worktreeFor({ ...facts.effects(), writes: [], deletes: [] }, here.project) };
+}
+
 async function duringWork(event: HookEvent, facts: Facts): Promise<Decisions> {
-  const board = boardOf(facts.context);
+  const { context } = facts;
+  const board = boardOf(context);
   if (!board) return undefined;
-  const holdings = holdingsOf(board, facts.here());
+  const holdings = holdingsOf(board, placeOf(event, facts));
+  const { actor, root } = holdings.worker;
+  const hasMoved =
+    event.kind === "before-tool" && shellActionOf(event.call) && (board.places.get(actor) ?? root) !== root;
   return [
+    hasMoved && !context.isTrial
+      ? { record: ({ stop }) => !stop && storeOf(context).change(() => storeOf(context).noteIn(actor, root)) }
+      : undefined,
     await judge(event, holdings, facts),
     holdings.needsStore && !facts.context.isTrial ? await keepUp(holdings, facts) : undefined,
   ];
@@ -98,8 +115,12 @@ async function decide(event: HookEvent, facts: Facts): Promise<Decisions> {
     }
     case "turn-end":
     case "subagent-end": {
-      const loop = boardOf(context)?.hasLoops
-        ? (await import("./loops.ts")).wantsOfLoop(facts.here().project.root, context)
+      const board = boardOf(context);
+      const loop = board?.hasLoops
+        ? (await import("./loops.ts")).wantsOfLoop(
+            board.places.get(context.actor) ?? facts.here().project.root,
+            context,
+          )
         : undefined;
       return [loop, { record: ({ stop }) => event.kind === "subagent-end" && !stop && noteEnd() }];
     }

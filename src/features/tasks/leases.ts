@@ -3,18 +3,9 @@ import { Failure } from "../../core/base/failure.ts";
 import { sessionOf } from "../../core/operation/actors.ts";
 import type { Lease } from "./board.ts";
 import { type Caller, holds, notOwner, oversees } from "./callers.ts";
-import {
-  finish,
-  IN_ORDER,
-  IS_READY,
-  isOver,
-  refuseOverlap,
-  reserving,
-  rivalOf,
-  subtasksOf,
-  waitsFor,
-} from "./graph.ts";
+import { finish, IN_ORDER, IS_READY, isOver, refuseOverlap, rivalsIn, subtasksOf, waitsFor } from "./graph.ts";
 import { post } from "./messages.ts";
+import { IS_LIVE, itemsWhere, leaveQueue } from "./queue/items.ts";
 import type { Task, TaskStore } from "./store.ts";
 
 export const LEASE_MS = 30 * 60 * 1000;
@@ -25,10 +16,10 @@ const PAGE = 50;
 export function nextTask(store: TaskStore): Task {
   const [left] = store.tasks(`state = 'active' AND has_ended ${IN_ORDER} LIMIT 1`);
   if (left) return left;
-  const reserved = reserving(store);
+  const rivalOf = rivalsIn(store);
   for (let skip = 0; ; skip += PAGE) {
     const page = store.tasks(`${IS_READY} ${IN_ORDER} LIMIT ${PAGE} OFFSET ?`, skip);
-    const free = page.find((task) => !rivalOf(task, reserved));
+    const free = page.find((task) => !rivalOf(task));
     if (free) return free;
     if (page.length === PAGE) continue;
     const why =
@@ -57,6 +48,7 @@ export function claim(store: TaskStore, task: Task, terms: Terms, caller: Caller
   refuseUnready(store, task, caller);
   const isAgain = task.state === "active" && task.actor === caller.actor;
   store.record(task, caller.actor, "claimed", `As ${caller.name}, in ${terms.workspace}.`);
+  store.noteIn(caller.actor, terms.workspace);
   return store.set("task", task, {
     ...terms,
     state: "active",
@@ -132,11 +124,9 @@ export function release(store: TaskStore, task: Task, caller: Caller, reason = "
   return store.set("task", task, { state: "pending", expires_at: 0 });
 }
 
-const dropItem = (store: TaskStore, { id }: Task): void =>
-  void store.run(
-    "UPDATE integration SET state = 'cancelled' WHERE task = ? AND state IN ('queued', 'active', 'verified')",
-    id,
-  );
+function dropItem(store: TaskStore, { id }: Task): void {
+  for (const item of itemsWhere(store, `task = ? AND ${IS_LIVE}`, id)) leaveQueue(store, item, { state: "cancelled" });
+}
 
 export function reopen(store: TaskStore, task: Task, caller: Caller, reason: string): Task {
   if (task.state !== "completed" && task.state !== "integrating")

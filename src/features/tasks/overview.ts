@@ -3,12 +3,11 @@ import { counted, listed } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { type Figure, inWords, type Need, type Overview } from "../../core/operation/overview.ts";
 import { lapsedTasks } from "./expiry.ts";
-import { awaitsMerge, countsByState, strandedTasks } from "./picture.ts";
+import { countsByState, strandedTasks } from "./picture.ts";
 import { itemsWhere } from "./queue/items.ts";
-import { storeOf, storePath, type TaskStore } from "./store.ts";
-
-/** Git is asked about each. */
-const MERGES_CHECKED = 3;
+import { landedStore } from "./queue/landing.ts";
+import { storePath, type TaskStore } from "./store.ts";
+import { untidyTasks } from "./worktrees/tidy.ts";
 
 const UNUSED: Overview = { summary: "No tasks.", begin: "rutter task create --help" };
 
@@ -30,21 +29,26 @@ function needsIn(store: TaskStore): Need[] {
   const lapsed = [...lapsedTasks(store).map(({ id }) => id), ...expired];
   about(lapsed, "lapsed", `outlived ${lapsed.length > 1 ? "their leases" : "its lease"}, with the work unfinished`);
   about(strandedTasks(store), "stranded", "can never be ready, since a dependency was cancelled");
-  const verified = itemsWhere(store, "state = 'verified' ORDER BY id DESC LIMIT ?", MERGES_CHECKED)
-    .filter((item) => awaitsMerge(store, item))
-    .map(({ task }) => task);
+  const verified = itemsWhere(store, "state = 'verified' ORDER BY id DESC").map(({ task }) => task);
   about(verified, "verified", "passed the checks, and can be merged", "rutter task integrate run --advance");
   const queued = itemsWhere(store, "state = 'queued'").length;
   if (queued > 0 && itemsWhere(store, "state = 'active'").length === 0) {
     const text = `${counted(queued, "task waits", "tasks wait")} in the integration queue, and nobody is running it.`;
     needs.push({ kind: "queued", text, command: "rutter task integrate run" });
   }
+  const untidy = untidyTasks(store).map(({ id }) => id);
+  about(
+    untidy,
+    "untidy",
+    `${untidy.length > 1 ? "are" : "is"} over, with a worktree or branch left`,
+    "rutter task tidy",
+  );
   return needs;
 }
 
 export function overviewOf(context: Context): Overview {
   if (sizeOf(storePath(context.project)) === 0) return UNUSED;
-  const store = storeOf(context);
+  const store = landedStore(context);
   const { pending, active, completed, integrating, integrated } = countsByState(store);
   const figures: Figure[] = [
     { label: "active", value: active, tone: "busy" },
@@ -52,6 +56,6 @@ export function overviewOf(context: Context): Overview {
     { label: "to integrate", value: completed + integrating, tone: "warn" },
     { label: "integrated", value: integrated, tone: "good" },
   ];
-  if (figures.every(({ value }) => value === 0)) return UNUSED;
+  if (figures.every(({ value }) => value === 0)) return { ...UNUSED, needs: needsIn(store) };
   return { summary: inWords(figures), needs: needsIn(store), figures, shares: { label: "All tasks", parts: figures } };
 }

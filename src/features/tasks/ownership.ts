@@ -4,6 +4,7 @@ import { fits } from "../../core/base/globs.ts";
 import { type Project, pathIn, worktreeAt } from "../../core/project/project.ts";
 import { kindOf } from "../../core/shell/disk.ts";
 import type { Lease } from "./board.ts";
+import { sharedIn } from "./shared-paths.ts";
 
 export interface Spot {
   root: string;
@@ -29,7 +30,7 @@ export const othersThan = (held: Lease[], live: Lease[]): Lease[] =>
   live.filter((lease) => !held.some(({ id }) => id === lease.id));
 
 /** A task with no scope may change whatever is no other's. An agent with no task is bound by the same. */
-export function violationAt(spot: Spot, held: Lease[], live: Lease[]): Violation | undefined {
+export function violationAt(spot: Spot, held: Lease[], live: Lease[], project: Project): Violation | undefined {
   const { root, path } = spot;
   const here = held.filter(({ workspace }) => workspace === root);
   if (here.some(({ globs }) => fits(path, globs))) return undefined;
@@ -40,6 +41,7 @@ export function violationAt(spot: Spot, held: Lease[], live: Lease[]): Violation
     ["other-worktree", here[0] ? undefined : held[0]],
     ["out-of-scope", here.every(({ globs }) => globs.length > 0) ? here[0] : undefined],
   ];
-  const [why, lease] = found.find(([, one]) => one) ?? [];
+  const holds = (why: Violation["why"]): boolean => why.endsWith("-worktree") || !sharedIn(project)(path);
+  const [why, lease] = found.find(([kind, one]) => one && holds(kind)) ?? [];
   return why && lease && { ...spot, why, lease };
 }

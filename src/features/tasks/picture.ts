@@ -1,14 +1,14 @@
-// A bounded part of the task graph, with the leases and the queue. It settles nothing, so a lease may have run out.
+// A bounded part of the task graph, with the leases and the queue. It ends no lease, so one may have run out.
 import * as v from "valibot";
 import { wholeNumber } from "../../core/base/issues.ts";
 import { columns, counted } from "../../core/base/words.ts";
 import { oneLine } from "../../core/operation/schemas.ts";
 import { snapshot } from "../../core/store/database.ts";
 import { isPlan } from "./graph.ts";
-import { type Item, itemsWhere, QUEUE_ORDER } from "./queue/items.ts";
-import { hasLanded } from "./queue/landing.ts";
+import { IS_LIVE, itemsWhere, QUEUE_ORDER } from "./queue/items.ts";
+import { landedStore } from "./queue/landing.ts";
 import { defineCommand } from "./schemas.ts";
-import { STATES, storeOf, type Task, type TaskStore } from "./store.ts";
+import { STATES, type Task, type TaskStore } from "./store.ts";
 import { isoTime, itemView, taskView } from "./views.ts";
 import { renderTasks } from "./wording.ts";
 
@@ -29,10 +29,6 @@ export function countsByState(store: TaskStore): Record<Task["state"], number> {
 export const strandedTasks = (store: TaskStore): string[] =>
   store.column(`SELECT DISTINCT waiting.id FROM dependency JOIN task needed ON needed.id = needs JOIN task waiting ON waiting.id = task
     WHERE needed.state = 'cancelled' AND waiting.state = 'pending'`);
-
-/** Verified work that someone has merged counts as integrated, though nobody has recorded that yet. */
-export const awaitsMerge = (store: TaskStore, item: Item): boolean =>
-  item.state === "verified" && !hasLanded(store.project, item);
 
 /** Those that match come first, then what they depend on and what depends on them. */
 function chosen(store: TaskStore, match: string | undefined, limit: number): { tasks: Task[]; matching: number } {
@@ -55,10 +51,9 @@ function chosen(store: TaskStore, match: string | undefined, limit: number): { t
 function pictureOf(store: TaskStore, match: string | undefined, limit: number) {
   const { tasks, matching } = chosen(store, match, limit);
   const stranded = strandedTasks(store);
-  const isLive = "state IN ('queued', 'active', 'verified')";
   const items = [
-    ...itemsWhere(store, `${isLive} ${QUEUE_ORDER.replace("BY", "BY state = 'queued',")} LIMIT ?`, ITEMS_LISTED),
-    ...itemsWhere(store, `NOT ${isLive} ORDER BY id DESC LIMIT ?`, ENDED_ITEMS_LISTED),
+    ...itemsWhere(store, `${IS_LIVE} ${QUEUE_ORDER.replace("BY", "BY state = 'queued',")} LIMIT ?`, ITEMS_LISTED),
+    ...itemsWhere(store, `NOT ${IS_LIVE} ORDER BY id DESC LIMIT ?`, ENDED_ITEMS_LISTED),
   ];
   return {
     counts: countsByState(store),
@@ -75,14 +70,14 @@ function pictureOf(store: TaskStore, match: string | undefined, limit: number) {
         expires_at: new Date(expires_at).toISOString(),
         agent_ended_at: isoTime(has_ended),
       })),
-    queued: Number(store.column(`SELECT count(*) FROM integration WHERE ${isLive}`)[0]),
-    queue: items.map((item) => ({ ...itemView(item), awaits_merge: awaitsMerge(store, item) })),
+    queued: Number(store.column(`SELECT count(*) FROM integration WHERE ${IS_LIVE}`)[0]),
+    queue: items.map((item) => ({ ...itemView(item), awaits_merge: item.state === "verified" })),
   };
 }
 
 export const taskGraph = defineCommand({
   name: "task_graph",
-  summary: "Show the tasks that matter most now, what they wait for, the leases and the queue. It changes nothing.",
+  summary: "Show the tasks that matter most now, what they wait for, the leases and the queue.",
   tier: "shell",
   unstored: ["match"],
   input: v.strictObject({ match: v.optional(oneLine(300)), limit: v.optional(wholeNumber(1, 1000), 40) }),
@@ -91,7 +86,7 @@ export const taskGraph = defineCommand({
     help: { match: "Only tasks whose id, title or owner holds this, with their neighbours", limit: "How many tasks" },
   },
   run({ match, limit }, context) {
-    const store = storeOf(context);
+    const store = landedStore({ ...context, isLooking: true });
     return snapshot(store.db, () => pictureOf(store, match, limit));
   },
   render({ tasks, matching, leases, queue }) {

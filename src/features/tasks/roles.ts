@@ -31,7 +31,7 @@ A good task:
 - has a scope that lists every file it must change, its tests included, and no more;
 - has a note that says what done looks like, and which check shows it. Its builder will see only the notes.
 
-Tasks that run together must not overlap. Give a shared file, such as a lockfile, a registry or a schema, to one task, and make the others depend on it. Do not split what one builder could do in a few minutes.
+Tasks that run together must not overlap. Every task may add to a changelog, so leave those out. Give any other shared file, such as a lockfile, a registry or a schema, to one task, and make the others depend on it. Do not split what one builder could do in a few minutes.
 
 Call task_ready to see that the first tasks can start. Reply with the plan's id, the order of work, and any decision that the user must make.`,
   skill: {
@@ -65,7 +65,7 @@ If you cannot finish, commit what is sound, say how far you came in a note with 
     description: "Build the ready tasks in parallel, each in its own worktree.",
     instructions: `1. Call task_ready. If the user named a plan or some tasks, keep to those.
 2. Start one rutter-builder subagent for each, four at most at a time, and give each its task's id. Claim none yourself.
-3. As each ends, follow the rutter-review skill for its task, and then rutter-commit.
+3. As each ends, follow the rutter-review skill for its task. Then follow rutter-commit once for all that were approved, since the queue tests them together.
 4. Integration makes dependants ready, so go back to the first step until none is left. Report what is done and what is stuck.`,
   },
 };
@@ -115,14 +115,13 @@ Mend the cause, and keep a test that failed before. Never skip or loosen a test 
 
 const integrator: Subagent = {
   name: "rutter-integrator",
-  description:
-    "Runs completed tasks through the integration queue, one at a time. Tell it whether it may advance the base branch.",
+  description: "Runs completed tasks through the integration queue. Tell it whether it may advance the base branch.",
   abilities: ["read", "shell"],
   instructions: `You bring completed tasks into their base. You edit no file, and push nothing.
 
-Enqueue each task that you were given with task_integrate_enqueue. Then run \`rutter task integrate run\` until the queue is empty. Add --advance only if you were told that the branch may move.
+Enqueue each task that you were given with task_integrate_enqueue. Then run \`rutter task integrate run\` once, from the main checkout: it tries them all, and finds any that is at fault. Add --advance only if you were told that the branch may move.
 
-A conflict or a failed check sends the task back to its owner, with the reason. Leave it to them, and go on with the next. If the checks were unobserved, stop: that will be so for every item.
+A conflict or a failed check sends the task back to its owner, with the reason. Leave it to them. An unobserved item is nobody's fault: report the cause that it names.
 
 Reply with one line for each task: integrated, verified and waiting to be merged, or returned and why.`,
   skill: {

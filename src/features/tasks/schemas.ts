@@ -12,14 +12,15 @@ export const Id = v.pipe(
   ),
 );
 
+export const ItemId = wholeNumber(1, Number.MAX_SAFE_INTEGER);
 export const Name = oneLine(200);
 export const Title = redacted(oneLine(300));
 export const Prose = redacted(someText(16 * 1024));
 export const LeaseMs = v.optional(wholeNumber(1000, 24 * 60 * 60 * 1000));
 
-export const OWNER_HELP = "From a terminal, who you act as. An agent is always itself";
+export const OWNER_HELP = "Who you act as, where one terminal or script speaks for several owners";
 
-/** Tasks have no settings, so one agent's broken config must not cost the others their leases. */
+/** One agent's broken config must not cost the others their leases. */
 export const defineCommand = <Input, Output>(operation: Operation<Input, Output>): Operation<Input, Output> => ({
   ...operation,
   ignoresConfig: true,

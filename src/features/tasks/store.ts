@@ -50,6 +50,8 @@ const MIGRATIONS = [
      holder TEXT PRIMARY KEY, workspace TEXT NOT NULL, checks TEXT NOT NULL, prompt TEXT, max_iterations INTEGER NOT NULL,
      iterations INTEGER NOT NULL, state TEXT NOT NULL, at INTEGER NOT NULL
    )`,
+  // Several items are tried together.
+  "DROP INDEX one_active_item",
 ];
 
 export const TASK_STORE: DatabaseStore = {
@@ -141,6 +143,10 @@ export class TaskStore {
     this.run("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?)", id, Date.now(), actor, event, detail);
   }
 
+  noteIn(actor: string, workspace: string): void {
+    this.run("UPDATE agent SET workspace = ? WHERE actor = ?", workspace, actor);
+  }
+
   board(): Board {
     return {
       leases: this.tasks("state = 'active'").map(
@@ -149,6 +155,9 @@ export class TaskStore {
         }),
       ),
       mail: this.column("SELECT DISTINCT address FROM message WHERE delivered_at IS NULL"),
+      places: new Map(
+        this.db.query("SELECT actor, workspace FROM agent WHERE ended_at IS NULL").values() as [string, string][],
+      ),
       hasLoops: this.column("SELECT 1 FROM loop WHERE state = 'running'").length > 0,
     };
   }

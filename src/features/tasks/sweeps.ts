@@ -12,8 +12,8 @@ import { absolute, asGlob, isWithin } from "../../core/shell/paths.ts";
 import { rowOf } from "../../core/shell/programs/index.ts";
 import { isAmong } from "../../core/shell/table.ts";
 import { filesUnder } from "../../core/worktree/from-git.ts";
+import { uncommittedIn } from "./git.ts";
 import { spotOf } from "./ownership.ts";
-import { uncommittedIn } from "./worktrees.ts";
 
 function rewrites(program: string, args: string[]): boolean {
   const needs = rowOf(program)?.rewrites;

@@ -61,7 +61,7 @@ async function sweptUp({ runs, deletes }: Effects, { held, live }: Holdings, pro
     for (const path of await sweptBy(run, project)) {
       const root = roots.find((one) => isWithin(path, one));
       const theirs = others.filter(({ workspace }) => workspace === root);
-      const violation = root && violationAt({ root, path: path.slice(root.length + 1) }, [], theirs);
+      const violation = root && violationAt({ root, path: path.slice(root.length + 1) }, [], theirs, project);
       if (violation) found.push(violation);
     }
   return found;
@@ -106,7 +106,7 @@ export async function violationsOf(
     else if (!isDelete || kindOf(path))
       spots.push(...[await spotOf(path, project)].filter((spot) => spot !== undefined));
   }
-  const found = spots.flatMap((spot) => violationAt(spot, held, live) ?? []);
+  const found = spots.flatMap((spot) => violationAt(spot, held, live, project) ?? []);
   const isTidying = ({ root, path, why, lease }: Violation): boolean =>
     held.some(({ isolated, workspace }) => isolated && workspace === root) &&
     (why === "out-of-scope" || lease.workspace !== root) &&
@@ -120,7 +120,7 @@ export async function violationsOf(
 }
 
 /** After a command whose writes could not be told. In a shared checkout they could be anyone's, so it says nothing there. */
-export async function straysAfter(call: EndedCall, { held, live }: Holdings): Promise<Violation[]> {
+export async function straysAfter(call: EndedCall, { held, live }: Holdings, project: Project): Promise<Violation[]> {
   const { root } = call;
   const isOwn = held.some(({ isolated, workspace }) => isolated && workspace === root);
   if (!isOwn || othersThan(held, live).some(({ workspace }) => workspace === root)) return [];
@@ -128,7 +128,7 @@ export async function straysAfter(call: EndedCall, { held, live }: Holdings): Pr
   const edits = (await call.changes()).filter(
     (change) => change.isEdit && !change.isIndexed && !call.isEarlier(change),
   );
-  return edits.flatMap(({ path }) => violationAt({ root, path }, held, live) ?? []);
+  return edits.flatMap(({ path }) => violationAt({ root, path }, held, live, project) ?? []);
 }
 
 export function wordsFor(violations: Violation[]): string {

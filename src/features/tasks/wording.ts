@@ -1,6 +1,22 @@
 import { ageOf, columns, listed } from "../../core/base/words.ts";
 import type { Details } from "./details.ts";
-import type { TaskView } from "./views.ts";
+import { shortRef } from "./git.ts";
+import type { ItemView, TaskView } from "./views.ts";
+import type { Tidied } from "./worktrees/tidy.ts";
+
+export const itemTitle = ({ id, task, commit, base_ref }: ItemView): string =>
+  `Item ${id} (${task}, ${commit.slice(0, 8)} into ${shortRef(base_ref)})`;
+
+export function tidiedLines(tidied: Tidied[]): string[] {
+  const { gone = [], left = [] } = Object.groupBy(tidied, ({ reason }) => (reason ? "left" : "gone"));
+  const whatOf = ({ worktree, branch }: Tidied): string =>
+    [worktree && `the worktree ${worktree}`, branch && `the branch ${branch}`].filter(Boolean).join(" and ");
+  return [
+    ...(gone.length > 0 ? [`Removed the worktree and branch of ${gone.map(({ task }) => task).join(", ")}.`] : []),
+    ...left.map((one) => `${one.task} leaves ${whatOf(one)}. ${one.reason}`),
+    ...(left.length > 0 ? ["`rutter task tidy` tries again. A person can add the task's id and --discard."] : []),
+  ];
+}
 
 export const scopeLine = ({ scopes }: Pick<TaskView, "scopes">): string =>
   scopes.length > 0 ? `Scope: ${scopes.join(", ")}.` : "It has no scope, so it reserves no file.";

@@ -1,6 +1,5 @@
 // Starting and finishing a task, where that takes git as well as the store.
 
-import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { Failure, usageFailure } from "../../core/base/failure.ts";
 import { statIfThere } from "../../core/base/files.ts";
@@ -10,24 +9,27 @@ import type { Context } from "../../core/operation/context.ts";
 import { findProject, type Project } from "../../core/project/project.ts";
 import { commitOf } from "../../core/project/revisions.ts";
 import { kindOf, realOf } from "../../core/shell/disk.ts";
+import { isOtherWorktree } from "../../core/worktree/disposable.ts";
 import { type Caller, callerOf } from "./callers.ts";
 import { change, currentStore } from "./expiry.ts";
-import { finish } from "./graph.ts";
-import { claim, heldTask, LEASE_MS, nextTask, release, renew } from "./leases.ts";
-import type { Task, TaskStore } from "./store.ts";
 import {
+  authoredIn,
   baseCommitOf,
   baseRefOf,
+  branchAt,
   branchOf,
   changedBy,
-  ensureWorktree,
-  mainBranch,
-  outsideOf,
+  contains,
+  hasOwnWorktree,
   ownTip,
+  remotesOf,
   requireCommit,
   uncommittedIn,
-  worktreePath,
-} from "./worktrees.ts";
+} from "./git.ts";
+import { finish } from "./graph.ts";
+import { claim, heldTask, LEASE_MS, nextTask, renew } from "./leases.ts";
+import { sharedIn } from "./shared-paths.ts";
+import type { Task, TaskStore } from "./store.ts";
 
 export interface ClaimRequest {
   id?: string;
@@ -45,7 +47,15 @@ function workspaceAt(given: string | undefined, { project }: Context): Project {
   throw usageFailure(`${given} is in no worktree of this project.`);
 }
 
-export async function claimTask(request: ClaimRequest, context: Context): Promise<Task> {
+/** The branch that it is claimed from. A worktree that is to be worked in, or is another task's, is no base itself. */
+function defaultBase(store: TaskStore, { root, mainRoot, commonDir }: Project, getsWorktree: boolean): string | null {
+  if (!commonDir) return null;
+  const [other] = store.tasks("isolated AND workspace = ? ORDER BY seq DESC LIMIT 1", root);
+  return other?.base_ref ?? ((getsWorktree && branchAt(root)) || branchAt(mainRoot));
+}
+
+/** Also gives what its worker should know of a new worktree. */
+export async function claimTask(request: ClaimRequest, context: Context): Promise<[Task, remarks: string[]]> {
   const { id, next, worktree, lease_ms = LEASE_MS } = request;
   if (next === (id !== undefined)) throw usageFailure("Name a task, or ask for the next.");
   if (worktree && request.workspace) throw usageFailure("Give a workspace, or ask for a new worktree.");
@@ -53,44 +63,42 @@ export async function claimTask(request: ClaimRequest, context: Context): Promis
   const caller = callerOf(context, request.owner);
   const here = workspaceAt(request.workspace, context);
   if (worktree) requireCommit(project);
-  const base = request.base_ref ? baseRefOf(project, request.base_ref) : mainBranch(project);
-  const start = project.commonDir && !worktree ? commitOf(here.root, "HEAD") : undefined;
-  const task = change(context, (store) => {
+  const own = worktree ? await import("./worktrees/own.ts") : undefined;
+  const base = request.base_ref
+    ? baseRefOf(project, request.base_ref)
+    : defaultBase(currentStore(context), here, worktree);
+  const start = project.commonDir ? commitOf(here.root, (worktree && base) || "HEAD") : undefined;
+  const [before, task] = change(context, (store): [Task, Task] => {
     const found = id === undefined ? nextTask(store) : store.task(id);
     // What an earlier attempt left in a worktree of its own is not to be left behind.
     const resumes =
       found.isolated &&
       !request.workspace &&
       (worktree || here.gitDir === here.commonDir) &&
-      statIfThere(`${found.workspace}/.git`);
+      isOtherWorktree(found.workspace, project);
     const branch = branchOf(found.id);
-    if (worktree && !found.isolated && commitOf(project.mainRoot, `refs/heads/${branch}`))
+    if (worktree && !resumes && !hasOwnWorktree(found) && commitOf(project.mainRoot, `refs/heads/${branch}`))
       throw new Failure(
         "branch_exists",
         `There is a branch ${branch} already, which is not this task's. Rename or delete it.`,
       );
-    const workspace = resumes ? found.workspace : worktree ? worktreePath(project, found.id) : here.root;
+    const workspace = resumes ? found.workspace : (own?.freePath(project, found.id) ?? here.root);
     const isolated = Number(Boolean(resumes) || worktree || here.gitDir !== here.commonDir);
     const is_open = Number(caller.isPerson && (isolated === 1 || request.workspace !== undefined));
     const base_ref = (request.base_ref && base) || found.base_ref || base || null;
-    return claim(
-      store,
-      found,
-      { workspace, isolated, is_open, lease_ms, base_ref, start_commit: found.start_commit ?? start ?? null },
-      caller,
-    );
+    const start_commit = found.start_commit ?? start ?? null;
+    return [found, claim(store, found, { workspace, isolated, is_open, lease_ms, base_ref, start_commit }, caller)];
   });
-  if (!worktree) return task;
   try {
-    ensureWorktree(project, task);
+    return [task, (await own?.ensureWorktree(task, context)) ?? []];
   } catch (error) {
-    change(context, (store) =>
-      release(store, heldTask(store, task.id, caller), caller, "Its worktree could not be made."),
-    );
+    change(context, (store) => {
+      store.set("task", heldTask(store, task.id, caller, task.attempt), before);
+      store.record(task, caller.actor, "released", "Its worktree could not be made.");
+      store.noteIn(caller.actor, caller.root);
+    });
     throw error;
   }
-  const workspace = realpathSync(task.workspace);
-  return workspace === task.workspace ? task : change(context, (store) => store.set("task", task, { workspace }));
 }
 
 /** One branch may hold the work of several tasks, done one after another in the same worktree. */
@@ -99,7 +107,22 @@ export function straysOf(store: TaskStore, task: Task, base: string, commit: str
   if (task.globs.length === 0 || (!task.isolated && commit === task.work_commit)) return [];
   const earlier = store.tasks("workspace = ? AND state IN ('completed', 'integrating', 'integrated')", task.workspace);
   const globs = [task, ...(task.isolated ? earlier : [])].flatMap((one) => one.globs);
-  return outsideOf(globs, changedBy(store.project.mainRoot, base, commit));
+  const { mainRoot } = store.project;
+  const isShared = sharedIn(store.project);
+  const outside = changedBy(mainRoot, base, commit).filter((path) => !fits(path, globs) && !isShared(path));
+  if (outside.length === 0) return [];
+  // What a merge brought in, from the base's remote or from finished work, is its own author's.
+  const finished = store.column(
+    "SELECT work_commit FROM task WHERE isolated AND id != ? AND work_commit NOT NULL AND state IN ('completed', 'integrating')",
+    task.id,
+  );
+  const remotes = remotesOf(mainRoot, task.base_ref);
+  const authored = authoredIn(mainRoot, commit, [
+    base,
+    ...remotes,
+    ...finished.filter((other) => !contains(mainRoot, other, commit)),
+  ]);
+  return outside.filter((path) => authored.has(path));
 }
 
 export const strayed = ({ id }: Task, strays: string[]): Failure =>

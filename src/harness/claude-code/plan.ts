@@ -9,6 +9,7 @@ import { linksOnTheWay, rivalsAmong } from "../obstacles.ts";
 import { secondsFor } from "../own-command.ts";
 import { TOOL_PREFIX } from "../payload.ts";
 import type { SettingsFile } from "../settings-file.ts";
+import { wireWorktrees } from "../worktree-access.ts";
 import {
   argsFor,
   handlerFor,
@@ -26,6 +27,7 @@ import { EVENT_NAMES, TOOLS } from "./names.ts";
 import { approvalsOf, filesOf, isApprovalOf, subagentPlan } from "./subagents.ts";
 
 const ALLOWED = ["permissions", "allow"];
+const FOLDERS = ["permissions", "additionalDirectories"];
 
 function openFiles(project: Site): { record: InstallRecord; settings: SettingsFile; userState: SettingsFile } {
   const record = new InstallRecord(project, "claude-code", TITLE);
@@ -147,6 +149,8 @@ export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] =
     if (!settings.list(ALLOWED).includes(rule)) settings.append(ALLOWED, rule);
   }
 
+  wireWorktrees(settings, FOLDERS, wiring.worktrees);
+
   const notes = inTheWay.map(([problem, effect]) => `${problem}: forced to ${effect}.`);
   const shipped = [
     ...leaving.map((subagent) => subagentPlan(project, subagent)),
@@ -172,6 +176,7 @@ export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] =
 
 export function planUninstall(project: Site, approvable: string[], subagents: Subagent[]): Plan {
   const { record, settings, userState } = openFiles(project);
+  wireWorktrees(settings, FOLDERS, undefined);
   withdrawApprovals(settings, approvable, subagents);
   const plans = subagents.map((subagent) => subagentPlan(project, subagent));
   const [shipped, kept] = [plans.flatMap((plan) => plan.edits), plans.flatMap((plan) => plan.kept)];

@@ -2,31 +2,54 @@ import { Failure } from "../../core/base/failure.ts";
 import { tomlTable } from "../../core/project/config-writing.ts";
 import { parseToml } from "../../core/project/toml.ts";
 import { EVENT_NAMES } from "../claude-code/names.ts";
-import { type FileEdit, readExactly } from "../file-edit.ts";
-import type { Finding } from "../harness.ts";
+import { readExactly } from "../file-edit.ts";
+import type { Finding, Plan } from "../harness.ts";
 import type { Layout, Server } from "../layout.ts";
 import type { Fields } from "../payload.ts";
+import { isWorktreesFolder } from "../worktree-access.ts";
 
 const HEADING = "# Written by `rutter install`, which replaces it.";
 /** A table goes up to its last setting and no further, since Codex appends its own tables to this file. */
 const OWN_TABLES =
-  /(?:(?:^|\r?\n)# Written by `rutter install`.*\r?\n|(?<=\n))\[mcp_servers\.rutter[.\]].*\r?\n(?:[\w"-]+ *=.*(?:\r?\n|$))*/g;
+  /(?:(?:^|\r?\n)# Written by `rutter install`.*\r?\n|(?<=\n))(?:\[mcp_servers\.rutter[.\]]|\[sandbox_workspace_write\] # For Rutter).*\r?\n(?:[\w"-]+ *=.*(?:\r?\n|$))*/g;
 
 /** Codex gives a server hardly any variables but those named. */
-const VARIABLES = "XDG_CACHE_HOME XDG_CONFIG_HOME XDG_STATE_HOME HF_HUB_OFFLINE HF_ENDPOINT RUTTER_TRUST".split(" ");
+const VARIABLES =
+  "XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME HF_HUB_OFFLINE HF_ENDPOINT RUTTER_TRUST".split(" ");
 
 const settingsIn = (path: string, text = readExactly(path) ?? ""): Fields =>
   parseToml({ path, text: text.replace(/^\ufeff/, "") });
 
 const serverIn = (settings: Fields): Fields | undefined => Object(settings.mcp_servers).rutter;
 
-function edit(path: string, { command, approve, withdraw }: Server): FileEdit {
+const rootsIn = ({ sandbox_workspace_write: table }: Fields): unknown[] => [Object(table).writable_roots ?? []].flat();
+
+/** A project's list replaces the user's, so it repeats that. A table that a person wrote stays theirs. */
+function sandboxFor(
+  worktrees: string,
+  path: string,
+  rest: string,
+  usersFolder: string,
+): { table?: string; note?: string } {
+  const theirs = settingsIn(path, rest);
+  if (theirs.sandbox_workspace_write) {
+    const note = `For Codex to edit in tasks' worktrees, add ${JSON.stringify(worktrees)} to writable_roots in ${path}.`;
+    return rootsIn(theirs).includes(worktrees) ? {} : { note };
+  }
+  const all = settingsIn(path);
+  const kept = rootsIn(all.sandbox_workspace_write ? all : settingsIn(`${usersFolder}/config.toml`));
+  const writable_roots = [...kept.filter((root) => !isWorktreesFolder(root)), worktrees];
+  const table = tomlTable("sandbox_workspace_write", { ...Object(all.sandbox_workspace_write), writable_roots });
+  return { table: table.replace("]", "] # For Rutter's worktrees.") };
+}
+
+function edit(path: string, { command, approve, withdraw, worktrees }: Server, usersFolder: string): Plan {
   const before = readExactly(path);
   const existing = serverIn(settingsIn(path));
   const isOurs = before?.includes(HEADING);
   const refuse = (why: string): Failure =>
     new Failure("install_refused", `${path} ${why}, then try again. Nothing was changed.`);
-  if (!command && !isOurs) return { path, before, after: before, changes: [] };
+  if (!command && !isOurs) return { edits: [{ path, before, after: before, changes: [] }], notes: [] };
   if (existing && !isOurs) throw refuse("has an MCP server named rutter that this install did not write. Remove it");
   const { tools: given, env_vars = VARIABLES, ...kept } = existing ?? {};
   const tools = {
@@ -34,13 +57,15 @@ function edit(path: string, { command, approve, withdraw }: Server): FileEdit {
     ...Object(given),
   };
   for (const tool of withdraw) delete tools[tool];
+  const rest = (before ?? "").replace(OWN_TABLES, "");
+  const { table = "", note } = worktrees ? sandboxFor(worktrees, path, rest, usersFolder) : {};
   const tables = [
     tomlTable("mcp_servers.rutter", { ...kept, command: command?.[0], args: command?.slice(1), env_vars }),
     ...Object.keys(tools)
       .sort()
       .map((tool) => tomlTable(`mcp_servers.rutter.tools.${tool}`, tools[tool])),
+    table,
   ];
-  const rest = (before ?? "").replace(OWN_TABLES, "");
   const own = `${rest ? "\n" : ""}${HEADING}\n${tables.join("")}`.replaceAll(
     "\n",
     rest.includes("\r\n") ? "\r\n" : "\n",
@@ -57,7 +82,11 @@ function edit(path: string, { command, approve, withdraw }: Server): FileEdit {
       "gives its MCP servers in a form that Rutter cannot edit. Give each a [mcp_servers.NAME] table with a setting on each line",
     );
   }
-  return { path, before, after, changes: [command ? "set mcp_servers.rutter" : "remove mcp_servers.rutter"] };
+  const changes = [
+    `${command ? "set" : "remove"} mcp_servers.rutter`,
+    ...(table ? [`add to writable_roots: ${worktrees}`] : []),
+  ];
+  return { edits: [{ path, before, after, changes }], notes: note ? [note] : [] };
 }
 
 /** Whether an approval's hash is current is known only to Codex. */

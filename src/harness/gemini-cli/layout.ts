@@ -21,6 +21,7 @@ export const layout: Layout = {
   ],
   serverFile: "settings.json",
   approvals: { path: ["tools", "allowed"], prefix: "mcp_rutter_" },
+  folders: ["context", "includeDirectories"],
   findings(folder, usersFolder) {
     const layers = [folder, usersFolder].map((one) => new SettingsFile(`${one}/settings.json`, "Gemini CLI", {}, true));
     const isOff =

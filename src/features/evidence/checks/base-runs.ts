@@ -1,7 +1,5 @@
 // Runs checks on the commit that a branch started from. Nothing of it goes into the ledger.
 
-import { constants, cpSync } from "node:fs";
-import { dirname } from "node:path";
 import { Failure } from "../../../core/base/failure.ts";
 import { readOwn, writeAtomically } from "../../../core/base/files.ts";
 import { shortHash } from "../../../core/base/short-hash.ts";
@@ -9,8 +7,10 @@ import type { Context } from "../../../core/operation/context.ts";
 import { git } from "../../../core/project/git.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import { redact, redactedJson } from "../../../core/secrets/redaction.ts";
-import { kindOf, realOf } from "../../../core/shell/disk.ts";
+import { isWithin } from "../../../core/shell/paths.ts";
 import { explain } from "../../../core/store/explain.ts";
+import { copyExactly, isFreeToWrite } from "../../../core/worktree/lending/ignored.ts";
+import { lendTo } from "../../../core/worktree/lending/lend.ts";
 import type { LocalFile } from "../../../core/worktree/local-files.ts";
 import { isCopiedToLend } from "../../../core/worktree/packages.ts";
 import { inTemporaryWorktree } from "../../../core/worktree/temporary.ts";
@@ -36,9 +36,7 @@ function lend(inputs: [string, LocalFile][], from: string, to: string): void {
   for (const [path, { file }] of inputs) {
     const [source, copy] = [`${from}/${path}`, `${to}/${path}`];
     const isOwn = file ? file.real === source : isCopiedToLend(path);
-    // Never through a link, which may lead back out.
-    if (isOwn && !kindOf(copy) && realOf(dirname(copy), true) === dirname(copy))
-      cpSync(source, copy, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+    if (isOwn && isFreeToWrite(copy)) copyExactly(source, copy);
   }
 }
 
@@ -87,7 +85,10 @@ export async function runsOnBase(
   const wanted = checks.filter(({ name }) => !runs.has(name));
   if (wanted.length === 0) return runs;
   const fresh = await inTemporaryWorktree(project, commit, (own, isStopped) => {
-    lend(inputs, project.root, own.root);
+    const { root, mainRoot } = project;
+    // A worktree inside the main checkout may have only some packages, and find the rest by looking upwards.
+    lendTo(own, [...new Set(isWithin(root, mainRoot) ? [mainRoot, root] : [root, mainRoot])]);
+    lend(inputs, root, own.root);
     return runAll(wanted, all, { ...context, project: own }, isStopped);
   }).catch((error) => wanted.map(() => notRun(redact(explain(error, project.stateDir).message))));
   for (const [at, check] of wanted.entries()) {

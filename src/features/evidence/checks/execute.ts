@@ -4,9 +4,11 @@ import { writeSync } from "node:fs";
 import { join } from "node:path";
 import { plainEnvironment, runToEnd, Tail } from "../../../core/base/process.ts";
 import type { Context } from "../../../core/operation/context.ts";
+import type { Project } from "../../../core/project/project.ts";
 import { OutputReader } from "../../../core/runners/output.ts";
 import { statOf } from "../../../core/shell/disk.ts";
 import { explain } from "../../../core/store/explain.ts";
+import { isolate } from "../../../core/worktree/lending/isolation.ts";
 import { runnersIn } from "./reading.ts";
 import { resultsOfRun } from "./results.ts";
 import {
@@ -43,10 +45,12 @@ function pass(bytes: Uint8Array, fd: number): void {
 
 async function observe(
   { settings, reading }: Target,
-  cwd: string,
+  project: Project,
   { argv, printsAside }: Manner,
 ): Promise<Omit<Observation, "ms">> {
-  const env = { ...plainEnvironment(), ...settings.env };
+  const cwd = join(project.root, settings.dir);
+  using isolation = isolate(project, { ...plainEnvironment(), ...settings.env });
+  const { env } = isolation;
   // Otherwise a package whose tests are all skipped reads as one that passed.
   if (runnersIn(reading).some(({ name }) => name === "go")) env.GOFLAGS = `${env.GOFLAGS ?? ""} -v`.trim();
   const [tail, counter, startedAt] = [new Tail(OUTPUT_HELD), new OutputReader(runnersIn(reading)), Date.now()];
@@ -64,7 +68,12 @@ async function observe(
   const { junit, tests: hasTests } = settings;
   const { counts, failures } = await resultsOfRun({ runners: counter.runners, output: counter, cwd, startedAt, junit });
   const tests = junit || (reading.steps.length > 0 && hasTests !== false) ? counts : undefined;
-  return { ...ending, tests, failures, output: tail.text };
+  const foreign = isolation.foreignFile();
+  const conclusion = foreign && {
+    outcome: "unobserved" as const,
+    reason: `It loaded ${foreign} in place of this worktree's own code. Install the project here, in an environment of its own.`,
+  };
+  return { ...ending, tests, failures, output: tail.text, conclusion: conclusion || undefined };
 }
 
 export async function execute(
@@ -83,7 +92,7 @@ export async function execute(
       ? await (await import("./schema-check.ts")).validateFiles(settings, workspace)
       : settings.dataset
         ? await (await import("./eval-check.ts")).runEval(settings, cwd)
-        : await observe(target, cwd, manner);
+        : await observe(target, workspace.project, manner);
   const observation = { ...seen, ms: performance.now() - clock };
   const [look, writing] = [workspace.look(), before.writtenSince(startedAt, target.scope)];
   // While git looks.

@@ -30,7 +30,7 @@ const EXCLUDING_FLAG = /^--?(?:(?:extend-)?exclude|ignore|skip|deselect|out)/;
 
 export const isProse = (path: string): boolean => PROSE.test(path);
 
-const isSource = (path: string): boolean => isAmong(endingOf(path), SOURCE);
+export const isSource = (path: string): boolean => isAmong(endingOf(path), SOURCE);
 
 const isIn = (dir: string, path: string): boolean => dir === "." || path.startsWith(`${dir}/`);
 

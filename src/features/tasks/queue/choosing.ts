@@ -4,8 +4,8 @@ import { statIfThere } from "../../../core/base/files.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
 import type { Caller } from "../callers.ts";
+import { baseRefOf, branchOf, contains, ownTip, shortRef } from "../git.ts";
 import type { Task } from "../store.ts";
-import { baseRefOf, branchOf, contains, ownTip, shortRef } from "../worktrees.ts";
 
 export const movedSince = ({ id }: Task): string =>
   `${branchOf(id)} has moved since the task was completed. To merge it as it is now, enqueue it with --commit ${branchOf(id)}.`;

@@ -1,18 +1,20 @@
 import * as v from "valibot";
 import { EXIT, Failure, usageFailure } from "../../../core/base/failure.ts";
-import { choice, wholeNumber } from "../../../core/base/issues.ts";
+import { choice } from "../../../core/base/issues.ts";
 import { columns } from "../../../core/base/words.ts";
-import { oneLine, switchedOff } from "../../../core/operation/schemas.ts";
-import { type Caller, callerOf, notOwner, oversees } from "../callers.ts";
+import { oneLine } from "../../../core/operation/schemas.ts";
+import { type Caller, callerOf, notOwner, oversees, workerOf } from "../callers.ts";
 import { change } from "../expiry.ts";
+import { shortRef } from "../git.ts";
 import { LEASE_MS, renew } from "../leases.ts";
-import { defineCommand, Id, LeaseMs, Name, OWNER_HELP, Prose } from "../schemas.ts";
-import type { TaskStore } from "../store.ts";
-import { type ItemView, itemView } from "../views.ts";
-import { shortRef } from "../worktrees.ts";
+import { defineCommand, Id, ItemId, LeaseMs, Name, OWNER_HELP, Prose } from "../schemas.ts";
+import { storeOf, type TaskStore } from "../store.ts";
+import { itemView } from "../views.ts";
+import { itemTitle, tidiedLines } from "../wording.ts";
 import { whatToMerge } from "./choosing.ts";
 import {
   failItem,
+  IS_LIVE,
   ITEM_STATES,
   type Item,
   isLive,
@@ -20,15 +22,12 @@ import {
   itemsWhere,
   passItem,
   QUEUE_ORDER,
-  takeItem,
+  takeItems,
 } from "./items.ts";
-import { dropMergeRef, landedStore, mergeRef } from "./landing.ts";
+import { dropMergeRef, landedStore, tidyAfter } from "./landing.ts";
+import { run } from "./run-command.ts";
 
-const ItemId = wholeNumber(1, Number.MAX_SAFE_INTEGER);
 const WORKER = { only: ["worker"], help: { worker: OWNER_HELP } };
-
-const titleOf = ({ id, task, commit, base_ref }: ItemView): string =>
-  `Item ${id} (${task}, ${commit.slice(0, 8)} into ${shortRef(base_ref)})`;
 
 const enqueue = defineCommand({
   name: "task_integrate_enqueue",
@@ -60,7 +59,7 @@ const enqueue = defineCommand({
     const { base, found, tip } = whatToMerge(seen, { commit, base_ref }, caller, project);
     return change(context, (store) => {
       const task = store.task(id);
-      const [live] = itemsWhere(store, "task = ? AND state IN ('queued', 'active', 'verified')", task.id);
+      const [live] = itemsWhere(store, `task = ? AND ${IS_LIVE}`, task.id);
       if (live) throw new Failure("bad_state", `${task.id} is in the queue already, as item ${live.id}.`);
       if (task.state !== "completed" || task.attempt !== seen.attempt)
         throw new Failure("bad_state", `${task.id} has just been reopened.`);
@@ -81,7 +80,7 @@ const enqueue = defineCommand({
       return itemView(itemOf(store, item));
     });
   },
-  render: (item) => `${titleOf(item)} is queued. \`rutter task integrate run\` tries it.`,
+  render: (item) => `${itemTitle(item)} is queued. \`rutter task integrate run\` tries it.`,
 });
 
 const claim = defineCommand({
@@ -91,59 +90,18 @@ const claim = defineCommand({
   input: v.strictObject({ worker: v.optional(Name), lease_ms: LeaseMs }),
   cli: { ...WORKER, help: { ...WORKER.help, lease_ms: "Until it is queued again; by default 30 minutes" } },
   run({ worker, lease_ms = LEASE_MS }, context) {
-    const { actor } = callerOf(context, worker);
-    return itemView(change(context, (store) => takeItem(store, actor, Date.now() + lease_ms)));
+    const own = workerOf(callerOf(context, worker));
+    landedStore(context);
+    return itemView(change(context, (store) => takeItems(store, own, Date.now() + lease_ms))[0] as Item);
   },
-  render: (item) => `${titleOf(item)} is yours.`,
+  render: (item) => `${itemTitle(item)} is yours.`,
 });
 
-const run = defineCommand({
-  name: "task_integrate_run",
-  summary:
-    "Merge the next item in a temporary worktree, and run the checks there. Exits 0 passed, 1 failed or in conflict, 2 unobserved.",
-  tier: "execute",
-  input: v.strictObject({ item: v.optional(ItemId), advance: switchedOff, worker: v.optional(Name) }),
-  cli: {
-    ...WORKER,
-    positionals: ["item"],
-    help: {
-      ...WORKER.help,
-      item: "By default, the first in the queue",
-      advance: "If it passes, fast-forward the base branch to the merge",
-    },
-  },
-  async run({ item, advance, worker }, context) {
-    const result = await (await import("./run.ts")).runItem(item, advance, callerOf(context, worker), context);
-    return {
-      ...result,
-      item: itemView(result.item),
-      ref: result.item.state === "verified" ? mergeRef(result.item) : null,
-    };
-  },
-  render({ item, outcome, advanced, refusal, ref }) {
-    const base = shortRef(item.base_ref);
-    const next = {
-      passed: advanced
-        ? `${base} is now at ${item.merged_commit?.slice(0, 8)}, and ${item.task} is integrated.`
-        : `${base} has it already, so ${item.task} is integrated.`,
-      verified: refusal
-        ? `${base} was not moved: ${refusal}`
-        : `No branch was moved. \`git merge --ff-only ${ref}\` on ${base}, or this command with --advance, integrates it.`,
-      unobserved: "It is neither passed nor failed. Mend the cause, and enqueue it again.",
-      failed: `${item.task} has gone back to its owner.`,
-      queued: "It is queued again.",
-    }[item.state as string];
-    return [`${titleOf(item)}: ${outcome}.`, item.detail, next].filter(Boolean).join("\n");
-  },
-  exitCode: ({ outcome, refusal }) =>
-    outcome === "unobserved" ? EXIT.unobserved : outcome === "passed" && !refusal ? EXIT.done : EXIT.failed,
-});
-
-function itemFor(store: TaskStore, id: number, { actor }: Caller): Item {
+function itemFor(store: TaskStore, id: number, caller: Caller): Item {
   const item = itemOf(store, id);
   if (!isLive(item) || item.state === "queued")
     throw new Failure("bad_state", `Item ${id} is ${item.state}. Only one that is claimed or verified can be settled.`);
-  if (item.state === "active" && item.worker !== actor)
+  if (item.state === "active" && item.worker !== workerOf(caller))
     throw new Failure("owner_mismatch", `${item.worker} is integrating item ${id}.`);
   return item;
 }
@@ -171,9 +129,10 @@ const pass = defineCommand({
         : passItem(store, itemFor(store, item, caller), caller.actor, `On the word of ${caller.name}: ${evidence}`),
     );
     dropMergeRef(context.project, passed);
-    return itemView(passed);
+    return { ...itemView(passed), tidied: tidyAfter(storeOf(context), [storeOf(context).task(passed.task)]) };
   },
-  render: (item) => `${titleOf(item)} has passed, and ${item.task} is integrated.`,
+  render: (item) =>
+    [`${itemTitle(item)} has passed, and ${item.task} is integrated.`, ...tidiedLines(item.tidied)].join("\n"),
 });
 
 const fail = defineCommand({
@@ -188,7 +147,7 @@ const fail = defineCommand({
     dropMergeRef(context.project, failed);
     return itemView(failed);
   },
-  render: (item) => `${titleOf(item)} has failed, and ${item.task} has gone back to its owner.`,
+  render: (item) => `${itemTitle(item)} has failed, and ${item.task} has gone back to its owner.`,
 });
 
 const list = defineCommand({

@@ -1,7 +1,7 @@
 // The integration queue's items, and their steps from one state to the next.
 import type { SQLQueryBindings } from "bun:sqlite";
 import { Failure } from "../../../core/base/failure.ts";
-import { finish, reserving, rivalOf } from "../graph.ts";
+import { finish, rivalsIn } from "../graph.ts";
 import { post } from "../messages.ts";
 import type { TaskStore } from "../store.ts";
 
@@ -35,13 +35,17 @@ export function itemOf(store: TaskStore, id: number): Item {
   throw new Failure("item_not_found", `The queue has no item ${id}. \`rutter task integrate list\` names them.`);
 }
 
-/** The one named, the worker's own, or the first in line. With no `expires_at`, a lock stands for the lease. */
-export function takeItem(
+export const IS_LIVE = "state IN ('queued', 'active', 'verified')";
+
+export const NOTHING_QUEUED = "queue_empty";
+
+/** The one named, or the worker's own and then the first in line. With no `expires_at`, a lock stands for the lease. */
+export function takeItems(
   store: TaskStore,
   worker: string,
   expires_at: number | null,
-  { id, states = ["queued"] }: { id?: number; states?: Item["state"][] } = {},
-): Item {
+  { id, states = ["queued"], most = 1 }: { id?: number; states?: Item["state"][]; most?: number } = {},
+): Item[] {
   const [active] = itemsWhere(store, "state = 'active'");
   if (
     active &&
@@ -49,21 +53,19 @@ export function takeItem(
   )
     throw new Failure(
       "queue_busy",
-      `${active.worker} is integrating item ${active.id} (${active.task}). One goes at a time.`,
+      `${active.worker} is integrating item ${active.id} (${active.task}). Wait for that.`,
     );
-  const waiting = (): Item | undefined =>
-    itemsWhere(
-      store,
-      `state IN (SELECT value FROM json_each(?)) ${QUEUE_ORDER.replace("BY", "BY state != 'queued',")} LIMIT 1`,
-      JSON.stringify(states),
-    )[0];
-  const item = active ?? (id === undefined ? waiting() : itemOf(store, id));
-  if (!item)
-    throw new Failure("queue_empty", "Nothing is queued. `rutter task integrate enqueue ID` adds a completed task.");
-  if (!isLive(item)) throw new Failure("bad_state", `Item ${item.id} has left the queue: ${item.state}.`);
-  store.set("task", store.task(item.task), { state: "integrating" });
-  store.record({ id: item.task }, worker, "integrating", `Item ${item.id}.`);
-  return store.set("integration", item, { state: "active", worker, expires_at });
+  const waiting = (): Item[] =>
+    itemsWhere(store, `state IN (SELECT value FROM json_each(?)) ${QUEUE_ORDER} LIMIT ?`, JSON.stringify(states), most);
+  const items = active ? [active] : id === undefined ? waiting() : [itemOf(store, id)];
+  if (items.length === 0)
+    throw new Failure(NOTHING_QUEUED, "Nothing is queued. `rutter task integrate enqueue ID` adds a completed task.");
+  return items.map((item) => {
+    if (!isLive(item)) throw new Failure("bad_state", `Item ${item.id} has left the queue: ${item.state}.`);
+    store.set("task", store.task(item.task), { state: "integrating" });
+    store.record({ id: item.task }, worker, "integrating", `Item ${item.id}.`);
+    return store.set("integration", item, { state: "active", worker, expires_at });
+  });
 }
 
 export const isLive = ({ state }: Item): boolean => state === "queued" || state === "active" || state === "verified";
@@ -71,7 +73,19 @@ export const isLive = ({ state }: Item): boolean => state === "queued" || state 
 export function requeue(store: TaskStore, item: Item, why: string): Item {
   store.set("task", store.task(item.task), { state: "completed" });
   store.record({ id: item.task }, item.worker ?? "", "queued again", why);
-  return store.set("integration", item, { state: "queued", worker: null, expires_at: null });
+  return store.set("integration", item, { state: "queued", worker: null, expires_at: null, merged_commit: null });
+}
+
+/** Without being merged. The items that were verified together with it are tried again, since their merge holds its work. */
+export function leaveQueue(store: TaskStore, item: Item, fields: Pick<Item, "state"> & Partial<Item>): Item {
+  for (const other of itemsWhere(
+    store,
+    "state = 'verified' AND merged_commit = ? AND id != ?",
+    item.merged_commit,
+    item.id,
+  ))
+    requeue(store, other, `It was verified together with ${item.task}, which has left the queue.`);
+  return store.set("integration", item, fields);
 }
 
 export function passItem(store: TaskStore, item: Item, actor: string, detail: string): Item {
@@ -82,7 +96,7 @@ export function passItem(store: TaskStore, item: Item, actor: string, detail: st
 /** The task is its owner's again, unless another has claimed its scope meanwhile. */
 export function failItem(store: TaskStore, item: Item, actor: string, detail: string): Item {
   const task = store.task(item.task);
-  const isFree = !rivalOf(task, reserving(store));
+  const isFree = !rivalsIn(store)(task);
   const expires_at = isFree ? Date.now() + task.lease_ms : 0;
   store.set("task", task, { state: isFree ? "active" : "pending", expires_at, blocker: detail });
   store.record(task, actor, "returned", detail);
@@ -96,5 +110,5 @@ export function failItem(store: TaskStore, item: Item, actor: string, detail: st
       `${task.id} did not integrate. Claim it again when its scope is free.`,
       task.id,
     );
-  return store.set("integration", item, { state: "failed", detail });
+  return leaveQueue(store, item, { state: "failed", detail });
 }

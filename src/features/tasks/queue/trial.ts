@@ -1,89 +1,115 @@
-// Tries a merge and its checks in a worktree that is nobody's.
+// Tries several items together, and bisects to the first that is at fault.
 
-import { copyFileSync, mkdirSync } from "node:fs";
-import { dirname } from "node:path";
-import { Failure } from "../../../core/base/failure.ts";
-import { statIfThere } from "../../../core/base/files.ts";
+import { Failure, messageOf } from "../../../core/base/failure.ts";
 import { listed } from "../../../core/base/words.ts";
 import type { Context } from "../../../core/operation/context.ts";
-import { PROJECT_CONFIG } from "../../../core/project/config-files.ts";
-import { fieldsOf, git, isTracked, mustGit, SLOW } from "../../../core/project/git.ts";
-import { findProject, type Project } from "../../../core/project/project.ts";
-import { commitOf } from "../../../core/project/revisions.ts";
-import { linkDependencies, withVariables } from "../../../core/worktree/lending.ts";
-import { NO_HOOKS, removeWorktree } from "../../../core/worktree/linked.ts";
-import { loadForTasks } from "../../evidence/index.ts";
-import { addOwnWorktree, shortRef, worktreePath } from "../worktrees.ts";
+import type { Project } from "../../../core/project/project.ts";
+import { inTemporaryWorktree } from "../../../core/worktree/temporary.ts";
+import type { Checked } from "../../evidence/index.ts";
+import { shortRef } from "../git.ts";
+import { storeOf } from "../store.ts";
+import { checkIn, SETUP } from "./checking.ts";
 import type { Item } from "./items.ts";
-import { mergeRef } from "./landing.ts";
+import { mergeItem } from "./merging.ts";
 
-export interface Trial {
+export interface Verdict {
+  item: Item;
   outcome: "passed" | "failed" | "unobserved" | "conflict";
   detail: string;
-  merged_commit: string | null;
-  ledger_seq: number | null;
-  conflicts: string[];
+  /** The commit that the checks ran on. */
+  merged?: string;
+  runs?: number[];
+  conflicts?: string[];
 }
 
-/** One name serves, since one integrator runs at a time, and so a killed run's is cleared by the next. */
-const trialPath = (project: Project): string => worktreePath(project, "_merge");
-
-function clear(project: Project): void {
-  if (statIfThere(trialPath(project))) removeWorktree(project, trialPath(project));
+/** An item, and the merge of it with all before it. */
+interface Step {
+  item: Item;
+  commit: string;
 }
 
-/** Returns the files in conflict. */
-function merge(root: string, { task, work_commit }: Item, title: string): string[] {
-  const identity =
-    git(root, ["config", "user.email"]).exitCode === 0
-      ? []
-      : ["-c", "user.name=Rutter", "-c", "user.email=rutter@localhost"];
-  const settings = [...identity, ...NO_HOOKS, "-c", "rerere.enabled=false"];
-  const { exitCode, stderr } = git(
-    root,
-    [...settings, "merge", "--quiet", "--ff", "--no-edit", "--message", `Merge ${task}: ${title}`, work_commit],
-    SLOW,
-  );
-  const conflicts = exitCode === 0 ? [] : fieldsOf(git(root, ["diff", "--name-only", "-z", "--diff-filter=U"]).stdout);
-  if (exitCode !== 0 && conflicts.length === 0) throw new Failure("git_failed", `git merge failed: ${stderr.trim()}`);
-  return conflicts;
-}
+const interrupted = (): Failure => new Failure("interrupted", "It was interrupted.");
 
-/** A config that is not committed would otherwise give way to whatever checks are detected. */
-function lendConfig({ mainRoot }: Project, root: string): void {
-  const [own, lent] = [`${mainRoot}/${PROJECT_CONFIG}`, `${root}/${PROJECT_CONFIG}`];
-  if (statIfThere(lent) || !statIfThere(own) || isTracked(mainRoot, PROJECT_CONFIG)) return;
-  mkdirSync(dirname(lent), { recursive: true });
-  copyFileSync(own, lent);
-}
-
-export async function tryMerge(item: Item, title: string, base: string, context: Context): Promise<Trial> {
-  const { project } = context;
-  const root = trialPath(project);
-  clear(project);
-  addOwnWorktree(project, root, ["--detach", base], false);
-  try {
-    const conflicts = merge(root, item, title);
-    if (conflicts.length > 0) {
-      const branch = shortRef(item.base_ref);
-      const detail = `It conflicts with ${branch} in ${listed(conflicts, 20)}. Merge ${branch} into it.`;
-      return { outcome: "conflict", detail, merged_commit: null, ledger_seq: null, conflicts };
+/** One that cannot be merged onto those before it gets no verdict, since they may not land. */
+async function mergeAll(own: Project, items: Item[], context: Context): Promise<[Step[], Verdict[]]> {
+  const [steps, verdicts]: [Step[], Verdict[]] = [[], []];
+  for (const item of items) {
+    try {
+      const merge = await mergeItem(own, item, storeOf(context).task(item.task).title);
+      if ("commit" in merge) steps.push({ item, ...merge });
+      else if (steps.length === 0) verdicts.push({ item, outcome: "conflict", ...merge });
+    } catch (error) {
+      if (Object(error).code === "interrupted") throw error;
+      if (steps.length === 0) verdicts.push({ item, outcome: "unobserved", detail: messageOf(error) });
     }
-    if (/\[erased\]|erased-[\da-f]{6}/.test(item.verify_command ?? "")) {
-      const detail = "Part of its verify command has been erased, so it was not run. Enqueue it again.";
-      return { outcome: "unobserved", detail, merged_commit: null, ledger_seq: null, conflicts };
-    }
-    const merged = commitOf(root, "HEAD") as string;
-    lendConfig(project, root);
-    using _variables = withVariables(linkDependencies(project, root));
-    const { outcome, detail, seq } = await (await loadForTasks()).checkMerge(
-      { task: item.task, commit: item.work_commit, base, merged },
-      item.verify_command,
-      { ...context, project: findProject(root) },
-    );
-    if (outcome === "passed") mustGit(root, ["update-ref", mergeRef(item), merged]);
-    return { outcome, detail, merged_commit: merged, ledger_seq: seq, conflicts };
-  } finally {
-    clear(project);
   }
+  return [steps, verdicts];
+}
+
+/** The outcomes of the checks that do not pass, though they do on the base. */
+const newFaults = ({ faults }: Checked, base: Checked | undefined): string[] =>
+  base?.faults.has(SETUP) ? [] : [...faults].flatMap(([name, outcome]) => (base?.faults.has(name) ? [] : outcome));
+
+/** For steps with no fault of their own. */
+function blameless(steps: Step[], checked: Checked, base: Checked | undefined): Verdict[] {
+  const about = { merged: steps.at(-1)?.commit, runs: checked.runs };
+  return steps.map(({ item }) => {
+    if (checked.faults.size === 0) return { item, outcome: "passed", detail: checked.detail, ...about };
+    const lead = `${shortRef(item.base_ref)} itself does not pass in a new worktree, so this is no fault of the task.`;
+    return { item, outcome: "unobserved", detail: `${lead}\n${base?.detail}`, ...about };
+  });
+}
+
+function atFault({ item, commit }: Step, before: Step[], checked: Checked, base: Checked | undefined): Verdict {
+  const outcome = newFaults(checked, base).includes("failed") ? "failed" : "unobserved";
+  const others = before.map((step) => step.item.task);
+  const aside = others.length > 0 && outcome === "failed" ? `\nIt was merged after ${listed(others, 8)}.` : "";
+  return { item, outcome, detail: checked.detail + aside, merged: commit, runs: checked.runs };
+}
+
+/**
+ * The items share a base and a command. The first always gets a verdict, and those that get none are for another trial.
+ * Each run has a new worktree, so that it sees nothing that an earlier one built.
+ */
+export async function tryTogether(items: Item[], base: string, isSound: boolean, context: Context): Promise<Verdict[]> {
+  const command = items[0]?.verify_command ?? null;
+  const inWorktree = <Result>(commit: string, work: (own: Project) => Promise<Result>): Promise<Result> =>
+    inTemporaryWorktree(context.project, commit, async (own, isStopped) => {
+      const result = await work(own);
+      if (isStopped()) throw interrupted();
+      return result;
+    });
+  async function check(own: Project, since: string | undefined): Promise<Checked> {
+    const checked = await checkIn(own, since, command, context);
+    if (checked.wasInterrupted) throw interrupted();
+    return checked;
+  }
+
+  const { steps, unmerged, all } = await inWorktree(base, async (own) => {
+    const [steps, unmerged] = await mergeAll(own, items, context);
+    return { steps, unmerged, all: steps.length > 0 ? await check(own, base) : undefined };
+  });
+  if (!all) return unmerged;
+  let onBase: Checked | undefined;
+  async function isAtFault(checked: Checked): Promise<boolean> {
+    if (checked.faults.size === 0 || checked.isUncheckable) return checked.faults.size > 0;
+    if (!isSound) onBase ??= await inWorktree(base, (own) => check(own, undefined));
+    return newFaults(checked, onBase).length > 0;
+  }
+  if (!(await isAtFault(all))) return [...unmerged, ...blameless(steps, all, onBase)];
+
+  let good: { count: number; checked: Checked } | undefined;
+  let bad = { count: steps.length, checked: all };
+  while (bad.count - (good?.count ?? 0) > 1) {
+    const count = (bad.count + (good?.count ?? 0)) >> 1;
+    const checked = await inWorktree((steps[count - 1] as Step).commit, (own) => check(own, base));
+    if (await isAtFault(checked)) bad = { count, checked };
+    else good = { count, checked };
+  }
+  const before = steps.slice(0, bad.count - 1);
+  return [
+    ...unmerged,
+    ...(good ? blameless(before, good.checked, onBase) : []),
+    atFault(steps[bad.count - 1] as Step, before, bad.checked, onBase),
+  ];
 }

@@ -1,0 +1,53 @@
+// The worktree and branch that Rutter makes for a task.
+
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { statIfThere, writeAtomically } from "../../../core/base/files.ts";
+import { listed } from "../../../core/base/words.ts";
+import type { Context } from "../../../core/operation/context.ts";
+import { git } from "../../../core/project/git.ts";
+import { findProject, type Project } from "../../../core/project/project.ts";
+import { commitOf } from "../../../core/project/revisions.ts";
+import { isOtherWorktree } from "../../../core/worktree/disposable.ts";
+import { ENVIRONMENTS } from "../../../core/worktree/lending/lend.ts";
+import { addWorktree, allWorktreesFolder, removeWorktree, worktreesFolder } from "../../../core/worktree/linked.ts";
+import { branchOf } from "../git.ts";
+import type { Task } from "../store.ts";
+import { prepareWorktree } from "./prepare.ts";
+
+/** An earlier clone at the same path may have left a folder of that name, with work in it. */
+export function freePath(project: Project, id: string): string {
+  const usual = `${worktreesFolder(project)}/${id}`;
+  let path = usual;
+  for (let count = 2; statIfThere(path); count++) path = `${usual}+${count}`;
+  return path;
+}
+
+/** An earlier attempt's worktree and branch are taken up again. Returns what its worker should know. A failure leaves nothing new. */
+export async function ensureWorktree(
+  { id, workspace, base_ref }: Task,
+  { project, surface }: Context,
+): Promise<string[]> {
+  if (isOtherWorktree(workspace, project)) return [];
+  const branch = branchOf(id);
+  const hadBranch = commitOf(project.mainRoot, `refs/heads/${branch}`);
+  mkdirSync(dirname(workspace), { recursive: true, mode: 0o700 });
+  // A home folder may be a repository itself.
+  writeAtomically(`${allWorktreesFolder()}/.gitignore`, "*\n");
+  try {
+    addWorktree(project, workspace, hadBranch ? [branch] : ["--no-track", "-b", branch, base_ref ?? "HEAD"]);
+    const { lacks, emptySubmodules } = await prepareWorktree(findProject(workspace), surface);
+    const environment = ENVIRONMENTS.find((name) => statIfThere(`${workspace}/${name}/pyvenv.cfg`));
+    return [
+      ...lacks,
+      ...(emptySubmodules.length > 0 ? [`These submodules are empty there: ${listed(emptySubmodules)}.`] : []),
+      ...(environment
+        ? [`Run Python from ${environment}/bin there. Any other may import the main checkout's code.`]
+        : []),
+    ];
+  } catch (error) {
+    removeWorktree(project, workspace);
+    if (!hadBranch) git(project.mainRoot, ["branch", "--quiet", "-D", branch]);
+    throw error;
+  }
+}
