@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [knowledge] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [queue] [knowledge] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--deja FILE] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -16,7 +16,7 @@ import { silenceBench } from "./real-prompts.ts";
 import { replayBench } from "./replay.ts";
 import { scanBench } from "./scan.ts";
 import { memorySets } from "./sets.ts";
-import { tasksBench } from "./tasks.ts";
+import { queueBench, tasksBench } from "./tasks.ts";
 import { wholeBench } from "./whole.ts";
 import { installZikaron } from "./zikaron.ts";
 
@@ -46,6 +46,7 @@ const PARTS = {
   guard: () => guardBench({ ...options, dataDir, transcripts, only: values.sets }),
   scan: () => scanBench({ ...options, dataDir }),
   tasks: tasksBench,
+  queue: queueBench,
   evidence: () => evidenceBench(options),
   replay: () => transcripts && replayBench(transcripts, values.sets),
   lessons: () => transcripts && lessonsBench(transcripts, values.sets),

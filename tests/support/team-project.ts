@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { CheckedProject } from "./checked-project.ts";
 import { toolCall } from "./guarded-project.ts";
-import { BINARY } from "./sandbox.ts";
+import { BINARY, runProcess } from "./sandbox.ts";
 
 const FILES = { "api/a.ts": "one\n", "web/w.ts": "one\n", "docs/d.md": "one\n", ".gitignore": "dist/\n*.log\n" };
 
@@ -10,12 +10,27 @@ const FILES = { "api/a.ts": "one\n", "web/w.ts": "one\n", "docs/d.md": "one\n", 
 export class TeamProject extends CheckedProject {
   constructor(files = {}, options = {}) {
     super({ ...FILES, ...files }, options);
+    Object.assign(this.env, { UV_OFFLINE: "1", npm_config_offline: "true", npm_config_update_notifier: "false" });
     if (options.git !== false) this.git("switch", "--quiet", "main");
   }
 
   /** A command, from a session's shell or with null from a terminal. */
   as(session, ...args) {
     return this.ask(args, { env: session ? { CLAUDE_CODE_SESSION_ID: session } : {} });
+  }
+
+  /** The test's own shell line, which must succeed. */
+  async sh(line, cwd = this.repo) {
+    const who = { NAME: "Test", EMAIL: "test@example.com" };
+    const identity = ["AUTHOR", "COMMITTER"].flatMap((role) =>
+      Object.entries(who).map(([key, value]) => [`GIT_${role}_${key}`, value]),
+    );
+    const { code, stdout, stderr } = await runProcess(["sh", "-c", line], {
+      cwd,
+      env: { ...this.env, ...Object.fromEntries(identity) },
+    });
+    if (code !== 0) throw new Error(`${line} exited ${code}: ${stdout}${stderr}`);
+    return stdout.trim();
   }
 
   async refusal(session, ...args) {
@@ -68,6 +83,15 @@ export class TeamProject extends CheckedProject {
       args: ["--components", "tasks"],
     });
     return { refused: output.hookSpecificOutput?.permissionDecisionReason, context };
+  }
+
+  /** Runs the test's own command between an agent's hooks, and gives what the agent is told after it. */
+  async agentRuns(session, command, more) {
+    const call = { tool_use_id: crypto.randomUUID(), ...more };
+    const { refused } = await this.call(session, "Bash", { command }, call);
+    if (refused) throw new Error(refused);
+    await this.sh(`${command}; true`);
+    return this.call(session, "Bash", { command }, { ...call, hook_event_name: "PostToolUse", tool_response: {} });
   }
 
   async mayEdit(session, file, more) {

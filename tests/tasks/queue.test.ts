@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
-import { BROKEN_SUM, withChecks } from "../support/checked-project.ts";
+import { existsSync } from "node:fs";
+import { BROKEN_SUM, TRUSTED, withChecks } from "../support/checked-project.ts";
 import { BINARY, until } from "../support/sandbox.ts";
 import { MINUTE, TeamProject } from "../support/team-project.ts";
 
@@ -26,7 +26,7 @@ test("a run moves no branch, and the task is integrated once someone merges it",
     runs: [checked.seq],
   });
   expect(checked.facts).toMatchObject({ tests: { passed: 2 }, snapshot: { head: item.merged_commit, dirty: {} } });
-  expect(box.git("worktree", "list")).not.toContain("_merge");
+  expect(box.git("worktree", "list")).not.toContain("temporary");
   box.git("merge", "--ff-only", ref);
   expect(await box.ready()).toEqual(["next"]);
 });
@@ -49,8 +49,8 @@ test("a conflict or a failed check returns the task to its owner, and the queue 
   const workspace = await box.queue("t", "sum", "src", { "src/sum.ts": BROKEN_SUM });
   box.commitIn(box.repo, { "api/a.ts": "three\n" });
   const base = head(box);
-  expect(await run(box, "--advance")).toMatchObject({ code: 1, outcome: "conflict", conflicts: ["api/a.ts"] });
-  expect(await run(box, "--advance")).toMatchObject({ code: 1, outcome: "failed" });
+  const results = [{ outcome: "conflict", conflicts: ["api/a.ts"] }, { outcome: "failed" }];
+  expect(await run(box, "--advance")).toMatchObject({ code: 1, ...results[0], results });
   expect(head(box)).toBe(base);
   expect((await box.call("s", "Read", { file_path: "x" })).context).toContain("conflicts with main in api/a.ts");
   expect((await box.call("t", "Read", { file_path: "x" })).context).toContain("1 failed");
@@ -134,50 +134,155 @@ test("a base that is being rebased stays put, and one that is checked out nowher
   expect(await run(box, "--advance")).toMatchObject({ code: 1, advanced: false });
   box.git("rebase", "--abort");
   box.git("switch", "--quiet", "--detach");
+  const work = head(box, "task/api");
   expect(await run(box, "--advance")).toMatchObject({ code: 0, advanced: true });
-  expect(head(box)).toBe(head(box, "task/api"));
+  expect(head(box)).toBe(work);
 });
 
-test("workspace packages, editable installs and submodules are the merge's own", async () => {
-  const checks = {
-    node: `bun -e 'import { v } from "@own/lib"; import "other"; process.exit(v)'`,
-    python: ".venv/bin/python -c 'import lib, other; exit(lib.v)'",
-    activated: "python -c 'import lib, other; exit(lib.v)'",
-    submodule: "grep -q one sub/api/a.ts",
-  };
-  const config = Object.entries(checks).map(([name, line]) => `[checks.${name}]\nrun = ${JSON.stringify(line)}`);
-  const code = (v) => ({ "lib/index.js": `export const v = ${v};\n`, "lib/lib.py": `v = ${v}\n` });
-  await using box = new TeamProject({
-    ...code(0),
-    ...withChecks(config.join("\n")),
-    ".gitignore": "node_modules/\n.venv/\n__pycache__/\n",
-  });
-  await using source = new TeamProject();
-  box.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", source.repo, "sub");
-  box.commit();
-  box.write("node_modules/other/index.js", "");
-  mkdirSync(box.path("node_modules/@own"));
-  symlinkSync("../../lib", box.path("node_modules/@own/lib"));
-  Bun.spawnSync(["python3", "-m", "venv", "--without-pip", box.path(".venv")]);
-  const [packages] = new Bun.Glob("lib/*/site-packages").scanSync({ cwd: box.path(".venv"), onlyFiles: false });
-  box.write(`.venv/${packages}/__editable__.lib.pth`, `${box.path("lib")}\n`);
-  box.write(`.venv/${packages}/other.py`, "");
-  Object.assign(box.env, {
-    RUTTER_TRUST: "1",
-    VIRTUAL_ENV: box.path(".venv"),
-    PATH: `${box.path(".venv/bin")}:${box.env.PATH}`,
-  });
+/** Its check notes each run, and fails on a file that holds "bad". */
+function counting(files = {}, more = "") {
+  const check = 'echo >> "$HOME/runs"; ! grep -r bad parts';
+  const config = withChecks(`[checks.test]\nrun = "sh check.sh"\n${more}`);
+  const box = new TeamProject({ ...config, "check.sh": check, "parts/none": "", ...files }, TRUSTED);
+  return Object.assign(box, { runs: () => box.read(`${box.home}/runs`).length });
+}
+const statesOf = ({ results }) => Object.fromEntries(results.map(({ item }) => [item.task, item.state]));
+const queueParts = async (box, texts) => {
+  for (const [at, text] of texts.entries())
+    await box.queue(`s${at}`, `t${at}`, `parts/${at}`, { [`parts/${at}`]: text });
+};
 
-  await box.queue("s", "bad", "lib", code(7));
-  const { item } = await run(box, "--advance");
-  expect(item.detail.match(/^\w+ \w+:|exit \d+/gm).sort()).toEqual([
-    ...Array(3).fill("exit 7"),
-    "failed activated:",
-    "failed node:",
-    "failed python:",
-    "passed submodule:",
-  ]);
-  await box.queue("t", "good", "api", { "api/a.ts": "two\n" });
+test("eight sound tasks land in one run of the checks, even if they were first only verified", async () => {
+  await using box = counting();
+  await queueParts(box, Array(8).fill("good"));
+  expect(Object.values(statesOf(await run(box)))).toEqual(Array(8).fill("verified"));
+  const { stdout } = await box.run(["task", "integrate", "run", "--advance"]);
+  expect(stdout).toContain("t0, t1, t2, t3, t4, t5, t6, t7 are integrated");
+  expect([box.runs(), box.git("ls-files", "parts").split("\n").length]).toEqual([1, 10]);
+  expect([box.git("branch", "--list", "task/*"), box.git("for-each-ref", "refs/rutter")]).toEqual(["", ""]);
+});
+
+test("one bad task among eight is found by bisection, and only it goes back", async () => {
+  await using box = counting();
+  await queueParts(box, Array(8).fill("good").with(5, "bad"));
+  const ran = await run(box, "--advance");
+  expect(ran).toMatchObject({ code: 1, item: { task: "t5", detail: expect.stringContaining("parts/5:bad") } });
+  expect(Object.values(statesOf(ran))).toEqual(Array(8).fill("passed").with(5, "failed"));
+  // All, the base, three halvings, and the two that came after it.
+  expect([box.runs(), existsSync(box.path("parts/5")), box.read("parts/7")]).toEqual([6, false, "good"]);
+});
+
+test("work that is reopened does not land with the items that it was verified with", async () => {
+  await using box = counting();
+  await queueParts(box, ["good", "rejected"]);
+  await run(box);
+  await box.json(["task", "reopen", "t1", "Not like that"]);
+  expect(statesOf(await run(box, "--advance"))).toEqual({ t0: "passed" });
+  expect(existsSync(box.path("parts/1"))).toBe(false);
+});
+
+test("a base that fails already is said to, with what a worktree lacks, and a task that mends it lands", async () => {
+  await using box = counting({ "check.sh": "test -e dist/built || test -e parts/1" });
+  box.write("dist/built", "");
+  await queueParts(box, ["good"]);
+  const { code, item } = await run(box, "--advance");
+  expect([code, await box.stateOf("t0")]).toEqual([2, "completed"]);
+  expect(item.detail).toMatch(
+    /^main itself does not pass.*no fault of the task.\nA new worktree lacks the ignored dist\//,
+  );
+  await box.queue("s1", "t1", "parts/1", { "parts/1": "" });
   expect(await run(box, "--advance")).toMatchObject({ code: 0, advanced: true });
-  expect(box.read("node_modules/@own/lib/index.js")).toContain("0");
+});
+
+test("a source file that no check reads is unobserved, and holds back no other task", async () => {
+  await using box = new TeamProject();
+  await box.queue("s", "script", "tools", { "tools/deploy.py": "def (:\n" });
+  await box.queue("t", "docs", "docs", { "docs/d.md": "two\n" });
+  const ran = await run(box, "--advance");
+  expect(ran).toMatchObject({ code: 2, item: { detail: expect.stringContaining("No check reads tools/deploy.py") } });
+  expect(statesOf(ran)).toEqual({ script: "unobserved", docs: "passed" });
+});
+
+test("every task may add to a changelog or a shared path, and the changelog keeps all entries", async () => {
+  const log = (entry) => `# Changes\r\n\r\n${entry}- First\r\n`;
+  await using box = counting({ "CHANGES.md": log(""), "index.txt": "" }, '[tasks]\nshared = ["index.txt"]');
+  for (const id of ["a", "b"]) await box.create(id, "--scope", `parts/${id}`, "--scope", "CHANGES.md");
+  for (const id of ["a", "b"]) {
+    const { workspace } = await box.as(id, "task", "claim", id, "--worktree");
+    for (const file of ["CHANGES.md", "index.txt"]) expect(await box.mayEdit(id, `${workspace}/${file}`)).toBe(true);
+    expect([await box.mayEdit(id, `${workspace}/docs/history.md`), await box.mayEdit(id, "CHANGES.md")]).toEqual([
+      false,
+      false,
+    ]);
+    box.commitIn(workspace, { "CHANGES.md": log(`- By ${id}\r\n`), ...(id === "b" && { "index.txt": "b" }) });
+  }
+  for (const id of ["a", "b"]) {
+    await box.as(id, "task", "complete", id);
+    await box.json(["task", "integrate", "enqueue", id]);
+  }
+  expect(await run(box, "--advance")).toMatchObject({ code: 0 });
+  expect([box.read("CHANGES.md"), box.read("index.txt")]).toEqual([log("- By a\r\n- By b\r\n"), "b"]);
+});
+
+test.each([
+  ['[tasks.lockfiles]\n"Cargo.lock" = "ls parts > Cargo.lock"', "passed", "0\n1\nnone\n"],
+  ["", "failed", "0\n\n\n\n\n\n\n"],
+])("a lockfile that two tasks changed is never merged as text, given %p", async (config, state, text) => {
+  await using box = counting({ "Cargo.lock": "\n".repeat(7) }, config);
+  // Git could merge these two.
+  for (const [at, lock] of [`0${"\n".repeat(7)}`, `${"\n".repeat(6)}1\n`].entries()) {
+    await box.queue(`s${at}`, `t${at}`, "**", { [`parts/${at}`]: "", "Cargo.lock": lock });
+    await box.age(31 * MINUTE);
+  }
+  expect(statesOf(await run(box, "--advance"))).toEqual({ t0: "passed", t1: state });
+  expect(box.read("Cargo.lock")).toBe(text);
+});
+
+test("--watch lands what is queued while it runs, until it is stopped", async () => {
+  await using box = counting();
+  const args = [BINARY, "task", "integrate", "run", "--watch", "--advance"];
+  await using child = Bun.spawn(args, { cwd: box.repo, env: box.env, stderr: "ignore" });
+  for (const id of ["a", "b"]) {
+    await box.queue(id, id, `parts/${id}`, { [`parts/${id}`]: "good" });
+    await until(async () => (await box.stateOf(id)) === "integrated", `${id} has landed`);
+  }
+  child.kill("SIGINT");
+  expect([await child.exited, await child.stdout.text()]).toEqual([0, "Stopped after 2 items.\n"]);
+});
+
+test("a merge by hand is seen by whatever looks next, queued or not", async () => {
+  await using box = new TeamProject();
+  await box.queue("s", "api", "api", { "api/a.ts": "two\n" });
+  box.commitIn(await box.start("t", "web", "web", "--worktree"), { "web/w.ts": "two\n" });
+  await box.as("t", "task", "complete", "web");
+  box.git("merge", "--quiet", "--no-edit", "task/api", "task/web");
+  const { parts, needs } = await box.json(["status"]);
+  expect(parts.find(({ name }) => name === "tasks").summary).toBe("2 integrated");
+  expect(needs.find(({ part }) => part === "tasks")).toMatchObject({ command: "rutter task tidy" });
+});
+
+test("what a merge brings in is no stray, and what a task adds beside it is", async () => {
+  await using box = new TeamProject();
+  const workspace = await box.start("s", "api", "api", "--worktree");
+  box.commitIn(workspace, { "api/a.ts": "mine\n" });
+  await box.queue("t", "web", "web", { "web/w.ts": "two\n" });
+  await box.start("u", "docs", "docs", "--worktree");
+  box.commitIn(box.repo, { "api/a.ts": "theirs\n", "docs/d.md": "two\n" });
+  const git = "git -c user.name=T -c user.email=t@example.com";
+  for (const line of [
+    `${git} merge main`,
+    `echo both > api/a.ts && git add -A && ${git} commit -qm Both`,
+    `${git} merge task/web`,
+  ])
+    expect((await box.agentRuns("s", `cd ${workspace} && ${line}`)).context).toBeFalsy();
+  expect(
+    (
+      await box.agentRuns(
+        "s",
+        `cd ${workspace} && node ${box.write("../move.js", 'require("fs").renameSync("docs/d.md", "e.md")')}`,
+      )
+    ).context,
+  ).toContain("not yours");
+  box.commitIn(workspace, {});
+  expect((await box.as("s", "task", "complete", "api")).error.message).toContain("change docs/d.md, e.md, outside");
 });

@@ -5,13 +5,13 @@ import { basename } from "node:path";
 import { statIfThere } from "../base/files.ts";
 import { shortHash } from "../base/short-hash.ts";
 import { userDataDir } from "../base/user-dirs.ts";
+import { Checkouts } from "../project/checkouts.ts";
 import { mustGit, SLOW } from "../project/git.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { ensureState } from "../project/state.ts";
 import { realOf } from "../shell/disk.ts";
 import { tryLock } from "../store/lock.ts";
 import { locksDir } from "./places.ts";
-import { worktreesOf } from "./repository.ts";
 
 export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
@@ -61,6 +61,6 @@ export function addWorktree(project: Project, path: string, args: string[], isTe
 export function removeWorktree(project: Project, path: string): void {
   rmSync(path, { recursive: true, force: true });
   using _turn = takeTurn(project);
-  if (worktreesOf(project.mainRoot).includes(path))
+  if (new Checkouts(project).roots.includes(path))
     mustGit(project.mainRoot, ["worktree", "remove", "--force", "--force", path]);
 }

@@ -4,11 +4,11 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
 import { STOP_SIGNALS } from "../base/process.ts";
+import { Checkouts } from "../project/checkouts.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { isWithin } from "../shell/paths.ts";
 import { isHeld, tryLock } from "../store/lock.ts";
 import { addWorktree, allWorktreesFolder, removeWorktree } from "./linked.ts";
-import { worktreesOf } from "./repository.ts";
 
 const PREFIX = "rutter-temporary-";
 const OWN_PATH = new RegExp(`/${PREFIX}\\w{6}/[^/]+$`);
@@ -36,7 +36,8 @@ export async function inTemporaryWorktree<Result>(
   work: (own: Project, isStopped: () => boolean) => Promise<Result>,
 ): Promise<Result> {
   const { root } = project;
-  for (const left of worktreesOf(root)) if (OWN_PATH.test(left) && !isHeld(lockOf(left))) remove(project, left);
+  for (const left of new Checkouts(project).roots)
+    if (OWN_PATH.test(left) && !isHeld(lockOf(left))) remove(project, left);
 
   using cleanUp = new DisposableStack();
   let isStopped = false;

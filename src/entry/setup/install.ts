@@ -90,6 +90,11 @@ async function wiringFor(
   };
 }
 
+/** An agent passes over a folder in its settings that is not there when it starts. */
+function makeWorktreesFolder({ worktrees }: Pick<Wiring, "worktrees">): void {
+  if (worktrees) mkdirSync(worktrees, { recursive: true, mode: 0o700 });
+}
+
 function together(results: Wired[], { print_only }: Request): Wired {
   return {
     harness: results.map(({ harness }) => harness).join(" and "),
@@ -146,9 +151,7 @@ export async function install(request: InstallRequest, context: Context): Promis
   if (request.learn && !hasProject) throw usageFailure("--learn needs a project. Run it in a repository.");
   if (request.print_only) return result;
   if (hasProject) await createStores(context, result.components);
-  // An agent passes over a folder in its settings that is not there when it starts.
-  const { worktrees } = await wiringFor(result.components, site);
-  if (worktrees) mkdirSync(worktrees, { recursive: true, mode: 0o700 });
+  makeWorktreesFolder(await wiringFor(result.components, site));
   for (const harness of harnesses) {
     const [plan, components] = await planFor(harness, site, request);
     applyEdits(changing(plan));
@@ -168,6 +171,7 @@ export async function rewire(harness: Harness, site: Site): Promise<FileEdit[]> 
   const components = wired.length > 0 ? wired : notedComponents(site, harness);
   if (components.length === 0) return [];
   const wiring = { ...(await wiringFor(components, site)), approve: [], withdraw: [], force: false };
+  makeWorktreesFolder(wiring);
   return changing(installer.planInstall(site, { ...wiring, executable: stableExecutable() }));
 }
 

@@ -9,7 +9,7 @@ import type { Redirect } from "./redirect.ts";
 
 export const INCLUDE_FILE = ".worktreeinclude";
 /** Go's advice is not to commit these, yet nothing builds without them. */
-const WORKSPACE_FILES = ["go.work", "go.work.sum"];
+export const WORKSPACE_FILES = ["go.work", "go.work.sum"];
 const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv|\.worktrees)\//;
 
 /** Never over a file, nor through a link, which may lead back out. */

@@ -1,12 +1,13 @@
 // What a worktree holds that exists nowhere else.
 
 import { readlinkSync } from "node:fs";
-import { digestAt } from "../../../core/base/files.ts";
+import { digestAt, readOwn } from "../../../core/base/files.ts";
 import { fieldsOf, git, SLOW } from "../../../core/project/git.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
 import { entriesIn, kindOf, statOf } from "../../../core/shell/disk.ts";
 import { isDisposable, isOtherWorktree, isToolsFolder } from "../../../core/worktree/disposable.ts";
+import { WORKSPACE_FILES } from "../../../core/worktree/lending/ignored.ts";
 import { submodulesOf } from "../../../core/worktree/lending/submodules.ts";
 import { gitStatus } from "../../../core/worktree/status.ts";
 
@@ -25,7 +26,9 @@ function* uniqueAt(path: string, isIgnored: boolean, root: string, main: string,
   if (isDisposable(path, isIgnored && BUILT.test(path))) return;
   const whole = `${root}/${path.replace(/\/$/, "")}`;
   if (!path.endsWith("/")) {
-    if (!isSame(whole, `${main}/${path}`)) yield path;
+    const isLent =
+      WORKSPACE_FILES.includes(path) && readOwn(whole)?.replaceAll(root, main) === readOwn(`${main}/${path}`);
+    if (!isLent && !isSame(whole, `${main}/${path}`)) yield path;
   } else if (isOtherWorktree(whole, project)) yield path;
   else if (!isToolsFolder(whole, project))
     for (const entry of entriesIn(whole))
