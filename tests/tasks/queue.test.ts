@@ -279,7 +279,7 @@ test("what a merge brings in is no stray, and what a task adds beside it is", as
     (
       await box.agentRuns(
         "s",
-        `cd ${workspace} && node ${box.write("../move.js", 'require("fs").renameSync("docs/d.md", "e.md")')}`,
+        `cd ${workspace} && node ${box.write("../move.js", 'Reflect.apply(require("fs").renameSync, null, ["docs/d.md", "e.md"])')}`,
       )
     ).context,
   ).toContain("not yours");

@@ -10,9 +10,9 @@ import { secretsInEnvFiles } from "../../../core/secrets/env-files.ts";
 import { redactWith } from "../../../core/secrets/redaction.ts";
 import { isolate } from "../../../core/worktree/lending/isolation.ts";
 import { lendTo } from "../../../core/worktree/lending/lend.ts";
-import { type Outdated, outdatedIn } from "../../../core/worktree/lending/requirements.ts";
 import { installedIn } from "../../../core/worktree/packages.ts";
 import { sharedConfig, WORKTREE_SECTION } from "../settings.ts";
+import { type Outdated, outdatedIn } from "./requirements.ts";
 
 const TIMEOUT_MS = 20 * 60 * 1000;
 const LINES_SHOWN = 15;

@@ -1,13 +1,13 @@
 // Where borrowed packages are not those that a worktree asks for, and the command that installs its own.
 
 import { basename, dirname, join } from "node:path";
-import { readOwn } from "../../base/files.ts";
-import { dataAt } from "../../runners/manifest.ts";
-import { kindOf, statOf } from "../../shell/disk.ts";
-import { isWithin } from "../../shell/paths.ts";
-import { commandLine } from "../../shell/quoting.ts";
-import { ENVIRONMENTS, trackedNamed } from "./lend.ts";
-import { sitePackagesIn } from "./python.ts";
+import { readOwn } from "../../../core/base/files.ts";
+import { dataAt } from "../../../core/runners/manifest.ts";
+import { kindOf, statOf } from "../../../core/shell/disk.ts";
+import { isWithin } from "../../../core/shell/paths.ts";
+import { commandLine } from "../../../core/shell/quoting.ts";
+import { ENVIRONMENTS, trackedNamed } from "../../../core/worktree/lending/lend.ts";
+import { sitePackagesIn } from "../../../core/worktree/lending/python.ts";
 
 export interface Outdated {
   /** These are from the worktree's root. */
