@@ -1,7 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import fc from "fast-check";
+import { isTool } from "../../src/core/operation/operation.ts";
+import { loadFeatures } from "../../src/entry/registry/components.ts";
 import { readPatch } from "../../src/harness/codex/patch.ts";
+import { OWN_TOOLS } from "../../src/harness/cursor/own-tools.ts";
 import { anyText, holds } from "../support/property.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 
@@ -106,6 +109,43 @@ test.each([
   await box.json(["doctor"]);
   await box.json(["uninstall"]);
   expect(box.read(".kiro/agents/dev.json")).toBe(text);
+});
+
+test.each([
+  ["kiro", "control_bash_process", { action: "start", ...DANGER }, { action: "stop", terminalId: "1" }],
+  ["kiro", "read_code", { path: ".env" }, { path: "a.ts" }],
+  ["kiro", "read_files", { paths: ["a.ts", ".env"] }, { paths: ["a.ts"] }],
+  [
+    "kiro",
+    "grep_search",
+    { query: "api_token", includePattern: ".env" },
+    { query: "api_token", includePattern: "*.ts" },
+  ],
+  ["kiro", "semantic_rename", { path: ".env", newName: "b" }, { path: "a.ts", newName: "b" }],
+  [
+    "kiro",
+    "smart_relocate",
+    { sourcePath: "a.ts", destinationPath: ".env" },
+    { sourcePath: "a.ts", destinationPath: "b.ts" },
+  ],
+  ["cursor", "Grep", { pattern: "API_TOKEN" }, { pattern: "export" }],
+  ["cursor", "MCP:memory_delete_all", {}, undefined],
+  ["cursor", "MCP:task_run_command", DANGER, { command: "ls" }],
+])("%s's %s is judged", async (harness, tool_name, hazard, harmless) => {
+  await using box = new Sandbox({ model: false });
+  box.write(".env", "API_TOKEN=q8Zk2mVx71LpTw\n");
+  box.write("a.ts", "export {};\n");
+  const isStopped = async (tool_input) => {
+    const payload = { hook_event_name: "preToolUse", workspace_roots: [box.repo], tool_name, tool_input };
+    const { code, stdout } = await fire(box, harness, payload);
+    return code === 2 || stdout.includes('"deny"');
+  };
+  expect([await isStopped(hazard), harmless && (await isStopped(harmless))]).toEqual([true, harmless && false]);
+});
+
+test("Cursor's list of Rutter's own tools is whole", async () => {
+  const tools = (await loadFeatures()).flatMap(({ operations }) => operations.filter(isTool));
+  expect(OWN_TOOLS.toSorted()).toEqual(tools.map(({ name }) => name).sort());
 });
 
 test("Cursor: flat answers; Claude Code's hook ignores its calls, and the user's hook yields to the project's", async () => {

@@ -1,4 +1,4 @@
-// Built from Cursor's documents.
+// Built from Cursor's documents, and from reports of what it sends.
 
 import type { ShellEnding } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
@@ -26,9 +26,10 @@ import {
   textIn,
   writeUse,
 } from "../payload.ts";
+import { OWN_TOOLS } from "./own-tools.ts";
 
-/** It does not say which server a tool is of. */
-const RUTTER_TOOL = /^MCP:(?=(?:(?:memory|knowledge|claim|check|task|control|loop)_\w+|report|preflight|receipt)$)/;
+const withServer = (tool: string): string =>
+  tool.replace(/^MCP:(.*)/s, (_, name: string) => (OWN_TOOLS.includes(name) ? TOOL_PREFIX : "mcp__other__") + name);
 
 function useOf(tool: string, input: Fields): ToolUse {
   const [path, content] = [input.file_path ?? input.path, input.content ?? input.contents];
@@ -47,7 +48,8 @@ function useOf(tool: string, input: Fields): ToolUse {
     case "Delete":
       return ["Bash", { kind: "delete", path: textIn(path) }];
     case "Grep":
-      return input.output_mode === "content" ? searchUse(input.path, input.glob, input) : [tool];
+      // It prints lines unless it is told otherwise.
+      return (input.output_mode ?? "content") === "content" ? searchUse(input.path, input.glob, input) : [tool];
     case "WebFetch":
       return [tool, { kind: "fetch", url: textIn(input.url) }];
     case "Task":
@@ -56,7 +58,7 @@ function useOf(tool: string, input: Fields): ToolUse {
         { kind: "delegate", task: textIn(input.prompt), agentType: textIn(input.subagent_type) || "general-purpose" },
       ];
     default:
-      return otherUse(tool.replace(RUTTER_TOOL, TOOL_PREFIX).replace(/^MCP:/, "mcp__other__"), input);
+      return otherUse(withServer(tool), input);
   }
 }
 

@@ -1,4 +1,4 @@
-// Built from Kiro's documents, for both V2's names and V3's.
+// Built from Kiro's documents and from reports of what it sends, for both V2's names and V3's.
 
 import { parentPid, variables } from "../../core/base/environment.ts";
 import type { ShellEnding } from "../../core/call/event.ts";
@@ -18,6 +18,7 @@ import {
   reader,
   readUse,
   replacement,
+  searchUse,
   sessionStartOf,
   shellEnding,
   shellUse,
@@ -34,13 +35,26 @@ function useOf(tool: string, input: Fields): ToolUse {
     case "execute_bash":
     case "shell":
       return shellUse(input.command, input.run_in_background);
+    case "control_bash_process":
+      return textIn(input.command) ? shellUse(input.command, true) : [tool];
     case "fs_read":
     case "read":
     case "read_file":
-      return readUse(
-        "Read",
-        ...(Array.isArray(input.operations) ? input.operations.map((one) => Object(one).path) : [path]),
-      );
+    case "read_files":
+    case "read_code": {
+      const batch = Array.isArray(input.operations) ? input.operations.map((one) => Object(one).path) : input.paths;
+      return readUse("Read", ...(Array.isArray(batch) ? batch : [path]));
+    }
+    case "grep":
+    case "grep_search": {
+      const [pattern, glob] = [input.query ?? input.pattern, input.includePattern ?? input.include];
+      return searchUse(path, glob, { pattern }, (input.caseSensitive ?? input.case_sensitive) !== true);
+    }
+    // The other files in which it renames are not known beforehand.
+    case "semantic_rename":
+      return writeUse("Edit", path, undefined);
+    case "smart_relocate":
+      return ["Bash", { kind: "move", path: textIn(input.sourcePath), to: textIn(input.destinationPath) }];
     case "fs_append":
       return writeUse("Edit", path, [replacement("", content)]);
     case "fs_write":
