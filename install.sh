@@ -81,6 +81,7 @@ detect_platform() {
       ;;
     *) fail "There is no build for $(uname -s) on $(uname -m)." ;;
   esac
+  case $(sw_vers -productVersion 2>/dev/null) in 10.* | 11.* | 12.* | 13.*) fail 'Rutter needs macOS 14 or later.' ;; esac
   case $(ldd --version 2>&1) in *musl*) fail 'There is no build for musl, as on Alpine. Rutter needs glibc.' ;; esac
 }
 

@@ -11,7 +11,7 @@ function systemBlock(system: string, archives: Archive[], folderUrl: string): st
       sha256 "${sha256}"
     end`,
   );
-  const needs = system === "macos" ? ["    depends_on arch: :arm64\n"] : [];
+  const needs = system === "macos" ? ["    depends_on arch: :arm64", "    depends_on macos: :sonoma\n"] : [];
   return [[`  on_${system} do`, ...needs, ...processors, "  end"].join("\n")];
 }
 

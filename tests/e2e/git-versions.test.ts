@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { headMovesSince, reflogSize } from "../../src/core/project/head.ts";
+import { findProject } from "../../src/core/project/project.ts";
 import { ROOT } from "../support/sandbox.ts";
 import { TeamProject } from "../support/team-project.ts";
 
@@ -25,14 +27,16 @@ for (const [title, folder, version, preparation] of GITS) {
     expect((await box.json(["status"])).project.branch).toBe("other");
     box.git("switch", "--quiet", "main");
 
-    // Work that a call commits and then removes is in git, and no loss.
-    const git = "git -c user.name=T -c user.email=t@example.com";
-    box.write(
-      "../script.sh",
-      `${git} add -A && ${git} commit -qm Keep && ${git} rm -q draft.md && ${git} commit -qm Drop`,
-    );
-    await box.edit("draft.md", "A draft.\n");
-    expect((await box.shell("cat ../script.sh | env sh")).told ?? "").not.toContain("draft.md");
+    const project = findProject(box.repo);
+    const { PATH } = process.env;
+    using restore = new DisposableStack();
+    restore.defer(() => Object.assign(process.env, { PATH }));
+    process.env.PATH = box.env.PATH;
+    const [size, from] = [reflogSize(project), box.git("rev-parse", "HEAD").trim()];
+    box.commit();
+    box.git("reset", "--quiet", "HEAD~1");
+    expect(headMovesSince(project, size)).toMatchObject([{ verb: "commit", from }, { verb: "reset" }]);
+    expect(headMovesSince(project, reflogSize(project))).toEqual([]);
 
     await box.queue("s", "api", "api", { "api/a.ts": "two\n" });
     box.commitIn(box.repo, { "web/w.ts": "two\n" });

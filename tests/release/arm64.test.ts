@@ -35,7 +35,7 @@ test.skipIf(!QEMU || !existsSync(LIBRARIES))(
     await builtRelease();
     await using box = new Sandbox();
     box.env.QEMU_LD_PREFIX = armRoot(box);
-    // The processor that the file describes, whose dot products halve the time. With qemu's emulation of SME, the model gives wrong vectors.
+    // The processor that the file describes, whose dot products halve the time.
     box.env.QEMU_CPU = "neoverse-n1";
     const binary = await unpackInto(join(box.base, "arm64"), "linux-arm64");
     const rutter = (args, stdin) => box.run([binary, ...args], { binary: QEMU, stdin });
@@ -65,6 +65,14 @@ test.skipIf(!QEMU || !existsSync(LIBRARIES))(
     expect(JSON.stringify(found)).toContain(gist);
     expect([service.exitCode, service.signalCode]).toEqual([null, null]);
     await box.json(["service", "stop"]);
+
+    // This processor has SME, as Apple's M4 does.
+    const lesson = box.write("../one.jsonl", '{"gist": "Tyres", "content": "Check them."}');
+    const imported = await box.run([binary, "memory", "import", "--json", lesson], {
+      binary: QEMU,
+      env: { QEMU_CPU: "max" },
+    });
+    expect(JSON.parse(imported.stdout)).toMatchObject({ added: 1, text_only: null });
 
     box.write(".rutter/config.toml", RULE);
     box.write("app.py", "print(1)\n");

@@ -34,6 +34,17 @@ export interface Embedder {
 
 type Piece = Omit<Token, "vector">;
 
+/** Rounding differs among processors and turns a few small numbers over. A wrong kernel turns about half. */
+const SIGNS_AGREEING = 0.88;
+
+function hasSigns(vector: Float32Array, signs: string): boolean {
+  const bits = BigInt(`0x${signs}`).toString(2).padStart(vector.length, "0");
+  return (
+    vector.filter((value, at) => bits[at] === (value > 0 ? "1" : "0") && !Number.isNaN(value)).length >=
+    SIGNS_AGREEING * vector.length
+  );
+}
+
 async function load(model: ReadyModel, threads: number): Promise<Embedder> {
   const { profile } = model;
   // The addon asks for this library by name, and finds it because it is already in the process.
@@ -46,7 +57,8 @@ async function load(model: ReadyModel, threads: number): Promise<Embedder> {
     logSeverityLevel: 4,
     // A pattern is kept for each length of text, and spinning threads burn a core between texts.
     enableMemPattern: false,
-    extra: { session: { intra_op: { allow_spinning: "0" } } },
+    // KleidiAI's kernels for Arm's SME instructions, which Apple's M4 has, give wrong vectors.
+    extra: { session: { intra_op: { allow_spinning: "0" } }, mlas: { disable_kleidiai: "1" } },
   });
   const tokenizer = new Tokenizer(
     await Bun.file(join(model.dir, profile.files.tokenizer.path)).json(),
@@ -96,7 +108,10 @@ async function load(model: ReadyModel, threads: number): Promise<Embedder> {
     };
   }
 
-  await embed("", piecesOf("ready"));
+  const { whole } = await embed("", piecesOf(profile.known.text));
+  // A person's own weights may differ on purpose.
+  if (!model.isUsers && !hasSigns(whole, profile.known.signs))
+    throw new Error("it gives wrong vectors on this processor");
   return {
     model,
     query: (text) => embed(profile.queryPrefix, piecesOf(text)),

@@ -11,6 +11,8 @@ export interface ModelProfile {
   repository: string;
   revision: string;
   files: { weights: ModelFile; tokenizer: ModelFile; tokenizerConfig: ModelFile };
+  /** A text, and in hexadecimal a bit for each number of its vector: 1 where that is above zero. */
+  known: { text: string; signs: string };
   /** A multiple of 32. */
   dimensions: number;
   maxTokens: number;
@@ -50,6 +52,10 @@ export const PROFILES = {
         sha256: "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3",
         bytes: 366,
       },
+    },
+    known: {
+      text: "The tests hang when the database is down.",
+      signs: "907131416c98dfd9c8731e349f2195ccb943d9d46c5ae5b8cac2881b1b66bc4f65cc4e55fff21144a97447739f29a6c8",
     },
     dimensions: 384,
     maxTokens: 256,
