@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { stableExecutable } from "../../core/base/executable.ts";
 import { usageFailure } from "../../core/base/failure.ts";
@@ -6,6 +7,7 @@ import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Subagent } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { addProjectBase } from "../../features/knowledge/index.ts";
+import { allWorktreesFolder, worktreesFolder } from "../../core/worktree/linked.ts";
 import { applyEdits, type FileEdit } from "../../harness/file-edit.ts";
 import type { Harness, Plan, Site, Wiring } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/index.ts";
@@ -85,7 +87,13 @@ async function wiringFor(
     tools: components.flatMap((name): ToolKind[] => COMPONENTS[name].tools),
     serves: probeToolOf(components) !== undefined,
     subagents: site.isUsers ? [] : await subagentsOf(components),
+    worktrees: !components.includes("tasks") ? undefined : site.isUsers ? allWorktreesFolder() : worktreesFolder(site),
   };
+}
+
+/** An agent passes over a folder in its settings that is not there when it starts. */
+function makeWorktreesFolder({ worktrees }: Pick<Wiring, "worktrees">): void {
+  if (worktrees) mkdirSync(worktrees, { recursive: true, mode: 0o700 });
 }
 
 function together(results: Wired[], { print_only }: Request): Wired {
@@ -144,6 +152,7 @@ export async function install(request: InstallRequest, context: Context): Promis
   if (request.learn && !hasProject) throw usageFailure("--learn needs a project. Run it in a repository.");
   if (request.print_only) return result;
   if (hasProject) await createStores(context, result.components);
+  makeWorktreesFolder(await wiringFor(result.components, site));
   for (const harness of harnesses) {
     const [plan, components] = await planFor(harness, site, request);
     applyEdits(changing(plan));
@@ -164,6 +173,7 @@ export async function rewire(harness: Harness, site: Site): Promise<FileEdit[]> 
   const components = wired.length > 0 ? wired : notedComponents(site, harness);
   if (components.length === 0) return [];
   const wiring = { ...(await wiringFor(components, site)), approve: [], withdraw: [], force: false };
+  makeWorktreesFolder(wiring);
   return changing(installer.planInstall(site, { ...wiring, executable: stableExecutable() }));
 }
 

@@ -9,6 +9,7 @@ import { linksOnTheWay, rivalsAmong } from "../obstacles.ts";
 import { secondsFor } from "../own-command.ts";
 import { TOOL_PREFIX } from "../payload.ts";
 import type { SettingsFile } from "../settings-file.ts";
+import { wireWorktrees } from "../worktree-access.ts";
 import {
   argsFor,
   handlerFor,
@@ -26,6 +27,7 @@ import { EVENT_NAMES, TOOLS } from "./names.ts";
 import { approvalsOf, filesOf, isApprovalOf, subagentPlan } from "./subagents.ts";
 
 const ALLOWED = ["permissions", "allow"];
+const FOLDERS = ["permissions", "additionalDirectories"];
 
 function openFiles(project: Site): { record: InstallRecord; settings: SettingsFile; userState: SettingsFile } {
   const record = new InstallRecord(project, "claude-code", TITLE);
@@ -130,7 +132,7 @@ export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] =
   // Git does not look behind a linked folder.
   if (project.commonDir && !linksOnTheWay(settings.path).includes(dirname(settings.path))) {
     for (const file of [LOCAL_SETTINGS, ...wiring.subagents.map((subagent) => filesOf(subagent)[0])]) {
-      refuseIfCommittable(project.mainRoot, file);
+      refuseIfCommittable(project, project.mainRoot, file);
     }
   }
 
@@ -146,6 +148,8 @@ export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] =
   for (const rule of [...rulesFor(wiring.approve), ...ofSubagents]) {
     if (!settings.list(ALLOWED).includes(rule)) settings.append(ALLOWED, rule);
   }
+
+  wireWorktrees(settings, FOLDERS, wiring.worktrees);
 
   const notes = inTheWay.map(([problem, effect]) => `${problem}: forced to ${effect}.`);
   const shipped = [
@@ -172,6 +176,7 @@ export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] =
 
 export function planUninstall(project: Site, approvable: string[], subagents: Subagent[]): Plan {
   const { record, settings, userState } = openFiles(project);
+  wireWorktrees(settings, FOLDERS, undefined);
   withdrawApprovals(settings, approvable, subagents);
   const plans = subagents.map((subagent) => subagentPlan(project, subagent));
   const [shipped, kept] = [plans.flatMap((plan) => plan.edits), plans.flatMap((plan) => plan.kept)];
