@@ -1,6 +1,10 @@
+import { Database } from "bun:sqlite";
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { addDocument, analyse } from "../../src/features/knowledge/documents.ts";
 import { parseText } from "../../src/features/knowledge/formats/text.ts";
+import { KnowledgeIndex } from "../../src/features/knowledge/knowledge-index.ts";
 import { roleOf } from "../../src/features/knowledge/roles.ts";
+import { adoptModel, embedSome } from "../../src/features/knowledge/vectors.ts";
 import { CorpusBox } from "../support/corpus.ts";
 
 const routines = (names, body = "return state") =>
@@ -96,6 +100,28 @@ describe.each([
     expect(chunks).toBeGreaterThan(500);
     expect(chunks_without_vectors).toBeLessThan(files_indexed + 5);
   });
+});
+
+test("prose is embedded first, then source, then the rest", async () => {
+  const index = new KnowledgeIndex(new Database(":memory:"), "");
+  for (const [path, text, format] of [
+    ["guide.md", "Prose.", "markdown"],
+    ["src/gate.lua", routines(["a", "b", "c"]), "code"],
+    ["tests/gate.lua", routines(["d", "e", "f"]), "code"],
+  ]) {
+    addDocument(index, path, analyse(path, parseText(text, format)));
+  }
+  const read = [];
+  const embedder = {
+    model: { id: "recorder" },
+    async passage(_, body) {
+      read.push(body);
+      return { whole: Float32Array.of(1) };
+    },
+  };
+  adoptModel(index, "recorder");
+  while (await embedSome(index, embedder, 32, "newest"));
+  expect(read).toEqual(["Prose.", "src gate:  a, b, c", "tests gate:  d, e, f"]);
 });
 
 test("among documents too, letters that are no word find nothing", async () => {
