@@ -89,7 +89,13 @@ const install = defineOperation({
     const learning = result.learning ? ["", ...learningLines(result.learning)] : [];
     const { files = 0, documents = 0 } = result.searchable ?? {};
     const covered = `\`rutter knowledge search\` covers the project's ${counted(files, "file")}, with ${counted(documents, "document")}.`;
-    return [...renderFiles(result), ...renderInitialised(result), ...(files > 0 ? [covered] : []), closing, ...learning].join("\n");
+    return [
+      ...renderFiles(result),
+      ...renderInitialised(result),
+      ...(files > 0 ? [covered] : []),
+      closing,
+      ...learning,
+    ].join("\n");
   },
 });
 

@@ -6,8 +6,8 @@ import { statIfThere } from "../../core/base/files.ts";
 import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Subagent } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { addProjectBase } from "../../features/knowledge/index.ts";
 import { allWorktreesFolder, worktreesFolder } from "../../core/worktree/linked.ts";
+import { addProjectBase } from "../../features/knowledge/index.ts";
 import { applyEdits, type FileEdit } from "../../harness/file-edit.ts";
 import type { Harness, Plan, Site, Wiring } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/index.ts";
@@ -109,7 +109,8 @@ function together(results: Wired[], { print_only }: Request): Wired {
 type InstallRequest = Request &
   Pick<Wiring, "force" | "model" | "agent" | "format"> & { no_trust_tools: boolean; learn: boolean };
 
-export type Installed = Wired & Partial<Initialised> & { searchable?: Awaited<ReturnType<typeof addProjectBase>>; learning?: Learning };
+export type Installed = Wired &
+  Partial<Initialised> & { searchable?: Awaited<ReturnType<typeof addProjectBase>>; learning?: Learning };
 
 /** Adds to the components that are there. */
 async function planFor(harness: Harness, site: Site, request: InstallRequest): Promise<[Plan, ComponentName[]]> {
@@ -163,7 +164,12 @@ export async function install(request: InstallRequest, context: Context): Promis
   const initialised = { ...(await initialise(context)), backup: await offerBackup(context) };
   // After the backup, which would replace both.
   const searchable = request.user ? undefined : await addProjectBase(context);
-  return { ...result, ...initialised, searchable, learning: await (request.learn ? learn(context, true) : offerLearning(context)) };
+  return {
+    ...result,
+    ...initialised,
+    searchable,
+    learning: await (request.learn ? learn(context, true) : offerLearning(context)),
+  };
 }
 
 /** The edits that bring back whatever an install of these components lacks. Tools are approved no further than they are. */
