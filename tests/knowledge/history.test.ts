@@ -56,6 +56,13 @@ test("nothing is read before a yes, which no config and no added folder can give
   expect((await box.run(["knowledge", "search", "Redis"])).stderr).toContain("reserved for history");
 });
 
+test("a query that shares one word with the past gets it only when it asks there", async () => {
+  await using box = project();
+  const query = "rotating kerberos keytabs for the queue";
+  expect(await found(box, query)).toEqual([]);
+  expect(await found(box, `when did we start ${query}`)).not.toEqual([]);
+});
+
 test("a result says when, where and who, and opens with its surroundings", async () => {
   await using box = project();
   const steps = [{ reply: "The tax table is rounded half to even." }];

@@ -24,11 +24,14 @@ export function blend(
   isNamed: boolean,
 ): Pick<Answer, "results" | "more_in"> {
   const ranked = hits.toSorted((a, b) => b.result.score - a.result.score);
-  const all = ranked.map(({ result }) => result);
-  if (documents.length === 0) return { results: all.slice(0, limit) };
-
   const isAsked = looksBack(query);
   const kind = isAsked || isNamed ? "past" : "ordinary";
+  // Years of talk share a word with any query, and must not fill an answer that would be "nothing".
+  const all = ranked.flatMap(({ result, coverageOf }) =>
+    kind === "past" || coverageOf(textOf(result)) >= LEAST_COVERAGE.past ? result : [],
+  );
+  if (documents.length === 0) return { results: all.slice(0, limit) };
+
   const good = ranked.filter(({ result, coverageOf }) => {
     const own = coverageOf(textOf(result));
     return own >= LEAST_COVERAGE[kind] && (kind === "past" || documents.every((one) => coverageOf(textOf(one)) < own));
