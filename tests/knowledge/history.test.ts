@@ -58,6 +58,8 @@ test("nothing is read before a yes, which no config and no added folder can give
 
 test("a query that shares one word with the past gets it only when it asks there", async () => {
   await using box = project();
+  box.write("docs/a.md", "Nothing here.");
+  await box.json(["knowledge", "add", "docs", "--path", "docs", "--description", "Docs"]);
   const query = "rotating kerberos keytabs for the queue";
   expect(await found(box, query)).toEqual([]);
   expect(await found(box, `when did we start ${query}`)).not.toEqual([]);

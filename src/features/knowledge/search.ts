@@ -91,7 +91,7 @@ export async function search(
   const answer = earlier
     ? {
         ...found,
-        ...blend(found.results, earlier.hits, query, limit, areNamed),
+        ...blend(found.results, earlier.hits, query, limit, areNamed || corpora.length === 0),
         knowledge_bases: [...found.knowledge_bases, ...earlier.conditions],
       }
     : found;
