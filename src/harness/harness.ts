@@ -52,6 +52,8 @@ export interface Finding {
 export interface Installed {
   hooks: { event: EventKind; command: string[] }[];
   server: string[] | undefined;
+  /** Those outside the project that the agent may work in. Undefined where the harness has no such setting. */
+  folders?: unknown[];
   findings: Finding[];
 }
 

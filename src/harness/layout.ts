@@ -22,7 +22,11 @@ export interface Layout {
   hook(event: string, command: string, seconds: number, file: SettingsFile, wiring: Wiring): [JsonPath, Fields];
   serverFile: string;
   /** For a server file that is not JSON. */
-  text?: { edit(path: string, server: Server, usersFolder: string): Plan; command(path: string): string[] | undefined };
+  text?: {
+    edit(path: string, server: Server, usersFolder: string): Plan;
+    command(path: string): string[] | undefined;
+    folders(path: string): unknown[];
+  };
   serverArgs?: string[];
   /** The list of approved tools, and how it names one. */
   approvals?: { path: JsonPath; prefix: string };

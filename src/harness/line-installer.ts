@@ -90,6 +90,7 @@ export function installerFor(
           .map(({ command }) => ({ event, command })),
       ),
       server: layout.text?.command(serverPath) ?? [...files.values()].map(serverIn).find(Boolean),
+      folders: layout.text?.folders(serverPath) ?? (layout.folders && files.get(serverPath)?.list(layout.folders)),
       findings: (found.length > 0 && layout.findings?.(folderAt(site), usersFolder(site))) || [],
     };
   }

@@ -150,7 +150,7 @@ test("wiring is repaired with the same components, no new approvals, and the use
 
   expect(await fix(box)).toMatch(/settings\.local\.json[\s\S]*yours alone/);
   const { hooks, mine, permissions } = JSON.parse(box.read(".claude/settings.local.json"));
-  expect([hooks.PreToolUse[0].hooks[0], mine, permissions]).toEqual([
+  expect([hooks.PreToolUse[0].hooks[0], mine, permissions.allow]).toEqual([
     expect.objectContaining({ command: `${BINARY}-guard`, args: expect.arrayContaining(["guards,tasks"]) }),
     true,
     undefined,

@@ -46,13 +46,13 @@ async function cancel(box, client, name) {
 
 test("a cancelled integration ends its checks, and goes back in the queue", async () => {
   await using box = new TeamProject(SLOW_CHECKS, TRUSTED);
-  box.commitIn(await box.start("s", "api", "api/", "--worktree"), { "api/a.ts": "two\n" });
+  box.commitIn(await box.start("s", "api", "docs/", "--worktree"), { "docs/d.md": "two\n" });
   await box.as("s", "task", "complete", "api");
   await box.as("s", "task", "integrate", "enqueue", "api");
   await using mcp = await box.mcp({ args: ["--components", "all", "--allow-execute"] });
   await cancel(box, mcp.client, "task_integrate_run");
   expect(JSON.stringify(await box.json(["task", "integrate", "list"]))).toContain('"state":"queued"');
-  expect(box.git("worktree", "list")).not.toContain("_merge");
+  expect(box.git("worktree", "list")).not.toContain("temporary");
 });
 
 test("over HTTP a cancelled check ends, and is no evidence", async () => {

@@ -178,6 +178,8 @@ test("a deleted socket, a moved project, and paths with spaces and other letters
       tasks: [{ state: "active", workspace: worktree }],
     });
   }
+  const { permissions } = JSON.parse(box.read(".claude/settings.local.json"));
+  expect(permissions.additionalDirectories).toContain(join(worktree, ".."));
 });
 
 test("two versions at once", async () => {

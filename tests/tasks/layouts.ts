@@ -85,6 +85,10 @@ export const LAYOUTS = {
     ...{ protocol: "workspace:*", files: { "pnpm-workspace.yaml": "packages: [packages/*]\n" }, test: "pnpm -r test" },
     ...{ install: "pnpm install --offline", frozen: "pnpm install --offline --frozen-lockfile" },
   }),
+  "pnpm, which installs a copy of one of the project's folders": node("pnpm", {
+    ...{ protocol: "file:../lib", files: { "pnpm-workspace.yaml": "packages: [packages/app]\n" }, test: "pnpm -r test" },
+    ...{ install: "pnpm install --offline", frozen: "pnpm install --offline --frozen-lockfile" },
+  }),
   Bun: node("bun", {
     ...{ protocol: "workspace:*", root: { workspaces: ["packages/*"] }, test: "cd packages/app && bun run test" },
     ...{ install: "bun install", frozen: "bun install --frozen-lockfile" },

@@ -194,6 +194,18 @@ test("a base that fails already is said to, with what a worktree lacks, and a ta
   expect(await run(box, "--advance")).toMatchObject({ code: 0, advanced: true });
 });
 
+test("a found check that fails on the base can be changed, and is not laid at a task's door", async () => {
+  const scripts = { test: "bun test", lint: "exit 1" };
+  await using box = new TeamProject({ "package.json": JSON.stringify({ scripts }), "bun.lock": "" }, { bare: true });
+  box.commitIn(box.repo, { "one.test.ts": 'import { test } from "bun:test";\ntest("one", () => {});\n' });
+  await box.queue("s", "docs", "docs", { "docs/d.md": "two\n" });
+  await box.queue("t", "broken", "one.test.ts", { "one.test.ts": "throw 1;\n" });
+  expect((await run(box)).results.map(({ item }) => [item.state, item.detail])).toEqual([
+    ["unobserved", expect.stringContaining("`rutter check init`")],
+    ["failed", expect.stringContaining("Not its fault, since main does not pass there either: lint.")],
+  ]);
+});
+
 test("a source file that no check reads is unobserved, and holds back no other task", async () => {
   await using box = new TeamProject();
   await box.queue("s", "script", "tools", { "tools/deploy.py": "def (:\n" });

@@ -1,8 +1,9 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { chmodSync, existsSync, readdirSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { TRUSTED, withChecks } from "../support/checked-project.ts";
+import { BINARY, until } from "../support/sandbox.ts";
 import { TeamProject } from "../support/team-project.ts";
 
 const land = (box) => box.ask(["task", "integrate", "run", "--advance"]);
@@ -104,6 +105,8 @@ test("after it lands, a worktree stays while anything in it exists nowhere else,
   expect(await reasonAfter("git switch -qd; git commit -qm More --allow-empty", "git switch -q task/api")).toContain(
     "on no branch",
   );
+  const inner = `${workspace}/.claude/worktrees/trial`;
+  expect(await reasonAfter(`git worktree add -qd ${inner}`, `git worktree remove ${inner}`)).toContain("lies in it");
   await box.event("t", "SessionStart", { source: "startup" });
   await box.agentRuns("t", `cd ${workspace} && ls`);
   expect((await tidied(box))[0].reason).toMatch(/^The agent .* is in it/);
@@ -218,7 +221,7 @@ test("two names in one agent's shell are two owners", async () => {
 });
 
 test("an agent that works by cd is seen in that worktree, which is not outside the project", async () => {
-  await using box = new TeamProject();
+  await using box = new TeamProject(withChecks('[checks.test]\nrun = "true"'));
   await box.create("api", "--scope", "api");
   const { workspace } = await box.json(["task", "claim", "api", "--worktree"]);
   await box.event("s", "SessionStart", { source: "startup" });
@@ -229,5 +232,109 @@ test("an agent that works by cd is seen in that worktree, which is not outside t
   );
   const rulesOn = async (command) => (await box.ask(["guard", "explain", `cd ${workspace} && ${command}`])).rules;
   box.write(`${workspace}/dist/a.js`, "");
+  expect(await rulesOn("rm .rutter/config.toml")).toEqual(
+    (await box.ask(["guard", "explain", "rm .rutter/config.toml"])).rules,
+  );
   expect([await rulesOn("rm -rf dist"), (await rulesOn("rm -rf ..")).length > 0]).toEqual([[], true]);
+});
+
+test("a lesson and a rule reach a session in the main checkout that reads or edits in a worktree", async () => {
+  const rule = '[guardrails.frozen]\ncheck = "protected-path"\non = ["api/a.ts"]\nlevel = "deny"\n';
+  await using box = new TeamProject(withChecks(rule), { name: "my repo" });
+  box.env.XDG_DATA_HOME = join(box.base, "my data");
+  await box.json(["memory", "remember", "The route is cached.", "Clear it first.", "--file", "api/a.ts"]);
+  const workspace = await box.start("s", "api", "api", "--worktree");
+  const told = async (tool_name, tool_input) =>
+    JSON.stringify((await box.event("s", "PreToolUse", { tool_name, tool_input }, "memory,guards,tasks")).output);
+  const file_path = `${workspace}/api/a.ts`;
+  expect(await told("Read", { file_path })).toContain("The route is cached.");
+  expect(await told("Write", { file_path, content: "two\n" })).toContain("frozen");
+  expect(await told("Bash", { command: `cd '${workspace}' && rm api/a.ts` })).toContain("frozen");
+});
+
+test("a claim that was killed in its setup is finished by the next", async () => {
+  const setup = "test -e $HOME/pid || { echo $$ > $HOME/pid; exec sleep 600; }; mkdir dist";
+  await using box = new TeamProject(withChecks(`[worktree]\nsetup = '${setup}'`), TRUSTED);
+  await box.create("api");
+  const claim = ["task", "claim", "api", "--worktree"];
+  await using killed = Bun.spawn([BINARY, ...claim], { cwd: box.repo, env: box.env });
+  const pid = await until(() => existsSync(`${box.home}/pid`) && Number(box.read(`${box.home}/pid`)), "the setup runs");
+  killed.kill("SIGKILL");
+  await killed.exited;
+  await box.sh(`kill ${pid}; true`);
+  const { workspace } = await box.json(claim);
+  expect(existsSync(`${workspace}/dist`)).toBe(true);
+  expect(await box.json(claim)).toMatchObject({ workspace });
+});
+
+test("beside a bare repository, worktrees borrow from the checkout in use, and none removes itself", async () => {
+  await using box = new TeamProject({
+    ".gitignore": ".env\n",
+    ".worktreeinclude": ".env",
+    "src/env.test.ts": 'import { readFileSync } from "node:fs";\nreadFileSync(".env");\n',
+  });
+  await box.sh("git clone -q --bare repo bare.git && git -C bare.git worktree add -q ../main main", box.base);
+  box.repo = join(box.base, "main");
+  box.write(".env", "A=1");
+  const workspace = await box.queue("s", "api", "api", { "api/a.ts": "two\n" });
+  box.write(`${workspace}/idea.md`, "Mine");
+  expect([box.read(`${workspace}/.env`), (await land(box)).advanced]).toEqual(["A=1", true]);
+  await box.json(["--project", workspace, "task", "tidy"]);
+  expect(box.read(`${workspace}/idea.md`)).toBe("Mine");
+});
+
+const PACKAGES = { ".gitignore": "node_modules/\n", "package.json": "{}", "package-lock.json": "{}" };
+
+test("what a generator writes among borrowed packages stays in its worktree", async () => {
+  await using box = new TeamProject(PACKAGES);
+  const generated = [".prisma/client/index.js", ".pnpm/client@1/node_modules/.prisma/client/index.js"];
+  for (const file of generated) box.write(`node_modules/${file}`, "main");
+  const workspace = await box.start("s", "api", "api", "--worktree");
+  for (const file of generated) box.write(`${workspace}/node_modules/${file}`, "task");
+  expect(generated.map((file) => box.read(`node_modules/${file}`))).toEqual(["main", "main"]);
+});
+
+test("a claim by a tool says how to install packages that are older than their lockfile", async () => {
+  await using box = new TeamProject(PACKAGES);
+  utimesSync(box.write("node_modules/.package-lock.json", "{}"), 1, 1);
+  await box.create("api");
+  await using mcp = await box.mcp({ args: ["--components", "tasks"] });
+  const { content } = await mcp.client.callTool({ name: "task_claim", arguments: { id: "api", worktree: true } });
+  expect(content[0].text).toContain("installed before its dependencies last changed. Run `npm ci");
+});
+
+test.each(["claude-code", "codex", "gemini-cli"])(
+  "the doctor says when %s cannot reach the worktrees",
+  async (harness) => {
+    await using box = new TeamProject();
+    for (const scope of [["--user"], []]) {
+      await box.json(["install", "--harness", harness, "--components", "tasks", ...scope]);
+      const advice = async () =>
+        /may not edit[\s\S]*?`rutter (install .*?)`/.exec((await box.run(["doctor"])).stdout)?.[1];
+      expect(await advice()).toBeUndefined();
+      box.env.XDG_DATA_HOME = join(box.base, `data ${scope.length}`);
+      await box.json((await advice()).split(" "));
+      expect(await advice()).toBeUndefined();
+    }
+  },
+);
+
+test("what a person adds to Codex's sandbox table outlives an uninstall", async () => {
+  await using box = new TeamProject();
+  const [path, flags] = [join(box.home, ".codex/config.toml"), ["--harness", "codex", "--user"]];
+  await box.json(["install", "--components", "tasks", ...flags]);
+  box.write(path, box.read(path).replace("writable_roots = [", 'network_access = true\nwritable_roots = ["/data", '));
+  await box.json(["install", "--components", "guards", ...flags]);
+  await box.json(["uninstall", ...flags]);
+  expect(Bun.TOML.parse(box.read(path))).toEqual({
+    sandbox_workspace_write: { network_access: true, writable_roots: ["/data"] },
+  });
+});
+
+test("a setup leaves alone the one environment that uv is told to use for the project", async () => {
+  const setup = 'mkdir -p "$UV_PROJECT_ENVIRONMENT"';
+  await using box = new TeamProject(withChecks(`[worktree]\nsetup = '${setup}'`), TRUSTED);
+  box.env.UV_PROJECT_ENVIRONMENT = join(box.base, "environment");
+  const workspace = await box.start("s", "api", "api", "--worktree");
+  expect([`${workspace}/.venv`, box.env.UV_PROJECT_ENVIRONMENT].map(existsSync)).toEqual([true, false]);
 });

@@ -93,15 +93,16 @@ export function touchedBy(
   });
 }
 
-/** The worktree that a call works in: that of the first file it changes, or else of its folder. */
-export function worktreeFor({ writes, deletes, runs }: Effects, here: Project): Project {
+/** The worktree that a call works in: that of the first file it changes, or else of its folder, or else of the file that a tool reads. */
+export function worktreeFor({ reads, writes, deletes, runs }: Effects, here: Project): Project {
   if (here.commonDir === undefined || !kindOf(`${here.commonDir}/worktrees`)) return here;
   const folders = [
     ...[...writes, ...deletes].map(({ path }) => dirname(fixedPart(path))),
     ...runs.map(({ cwd }) => cwd).reverse(),
+    ...(runs.length + writes.length === 0 ? reads.map(({ path }) => fixedPart(path)) : []),
   ];
   for (let folder of [...new Set(folders)].filter((one) => one.startsWith("/")).slice(0, 8)) {
-    while (kindOf(folder) === undefined) folder = dirname(folder);
+    while (kindOf(`${folder}/`) !== "folder") folder = dirname(folder);
     const found = worktreeAt(here, folder);
     if (found.root !== here.root) return found;
   }

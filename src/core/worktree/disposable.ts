@@ -1,6 +1,7 @@
 // Of what git does not track, which files a tool would make again. All others are someone's work.
 
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { readOwn } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
 import { kindOf } from "../shell/disk.ts";
@@ -25,9 +26,11 @@ export function isDisposable(path: string, isIgnored: boolean): boolean {
 }
 
 /** Whether a folder is another worktree of this repository. */
-export const isOtherWorktree = (folder: string, { commonDir }: Project): boolean =>
-  kindOf(`${folder}/.git`) === "file" &&
-  String(readOwn(`${folder}/.git`)).startsWith(`gitdir: ${commonDir}/worktrees/`);
+export function isOtherWorktree(folder: string, { commonDir }: Project): boolean {
+  const pointer = kindOf(`${folder}/.git`) === "file" && /^gitdir: (.*)/.exec(readOwn(`${folder}/.git`) ?? "")?.[1];
+  // Git may be set to write a relative path.
+  return Boolean(pointer && resolve(folder, pointer).startsWith(`${commonDir}/worktrees/`));
+}
 
 /** Going by what is in it: installed packages, a cache, another worktree or Rutter's own state. */
 export const isToolsFolder = (folder: string, project: Project): boolean =>

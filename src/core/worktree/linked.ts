@@ -57,6 +57,9 @@ export function addWorktree(project: Project, path: string, args: string[], isTe
   }
 }
 
+/** A bare repository has no main checkout, so the one that a worktree was made from stands for it. */
+export const madeFrom = ({ mainRoot }: Project, path: string): Project => ({ ...findProject(path), mainRoot });
+
 /** With whatever is in it. */
 export function removeWorktree(project: Project, path: string): void {
   rmSync(path, { recursive: true, force: true });

@@ -5,10 +5,10 @@ import { tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
 import { STOP_SIGNALS } from "../base/process.ts";
 import { Checkouts } from "../project/checkouts.ts";
-import { findProject, type Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
 import { isWithin } from "../shell/paths.ts";
 import { isHeld, tryLock } from "../store/lock.ts";
-import { addWorktree, allWorktreesFolder, removeWorktree } from "./linked.ts";
+import { addWorktree, allWorktreesFolder, madeFrom, removeWorktree } from "./linked.ts";
 
 const PREFIX = "rutter-temporary-";
 const OWN_PATH = new RegExp(`/${PREFIX}\\w{6}/[^/]+$`);
@@ -52,5 +52,5 @@ export async function inTemporaryWorktree<Result>(
   cleanUp.defer(() => remove(project, own));
   cleanUp.use(tryLock(lockOf(own)));
   addWorktree(project, own, ["--detach", commit], true);
-  return await work(findProject(own), () => isStopped);
+  return await work(madeFrom(project, own), () => isStopped);
 }

@@ -10,7 +10,7 @@ import { DEFAULT_HARNESS } from "../../harness/index.ts";
 import { COMPONENTS, probeToolOf } from "../registry/components.ts";
 import { check, type Diagnosis, failed, passed, type Result } from "./check.ts";
 import { connectServer, fireHook, placeAt } from "./fire.ts";
-import { componentsOf } from "./installed.ts";
+import { componentsOf, worktreesFor } from "./installed.ts";
 
 const REINSTALL = "Run `rutter doctor --fix`.";
 
@@ -67,7 +67,7 @@ export async function checkWiring(
     return installed.findings.map(({ level, problem, fix }) => ({ level, detail: problem, fix }));
   });
   if (!installed) return checks;
-  const { hooks, server } = installed;
+  const { hooks, server, folders } = installed;
   if (hooks.length === 0 && !server) {
     return [
       {
@@ -80,6 +80,14 @@ export async function checkWiring(
   }
 
   const components = componentsOf(installed);
+  const worktrees = worktreesFor(components, site);
+  if (worktrees && folders && !(folders.includes(worktrees) && statIfThere(worktrees)))
+    checks.push({
+      name: harness.name,
+      level: "warn",
+      detail: `${harness.title} may not edit in ${worktrees}, where tasks' worktrees are made.`,
+      fix: `Run \`rutter install --harness ${harness.name} --components tasks${site.isUsers ? " --user" : ""}\`.`,
+    });
   const missing = failed("It is not installed.", REINSTALL);
   for (const event of new Set(components.flatMap((name) => COMPONENTS[name].events))) {
     if (installer.events?.includes(event) === false) continue;

@@ -6,7 +6,6 @@ import { statIfThere } from "../../core/base/files.ts";
 import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Subagent } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { allWorktreesFolder, worktreesFolder } from "../../core/worktree/linked.ts";
 import { applyEdits, type FileEdit } from "../../harness/file-edit.ts";
 import type { Harness, Plan, Site, Wiring } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/index.ts";
@@ -22,7 +21,7 @@ import {
 } from "../registry/components.ts";
 import { releaseProject } from "../service/control.ts";
 import { createStores, type Initialised, initialise, offerBackup } from "./init.ts";
-import { componentsOf, harnessesWiredAt } from "./installed.ts";
+import { componentsOf, harnessesWiredAt, worktreesFor } from "./installed.ts";
 import { type Learning, learn, offerLearning } from "./learn/learn.ts";
 import { harnessesFor, userSite } from "./sites.ts";
 
@@ -86,7 +85,7 @@ async function wiringFor(
     tools: components.flatMap((name): ToolKind[] => COMPONENTS[name].tools),
     serves: probeToolOf(components) !== undefined,
     subagents: site.isUsers ? [] : await subagentsOf(components),
-    worktrees: !components.includes("tasks") ? undefined : site.isUsers ? allWorktreesFolder() : worktreesFolder(site),
+    worktrees: worktreesFor(components, site),
   };
 }
 

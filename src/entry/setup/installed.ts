@@ -1,6 +1,7 @@
 import { flagValue } from "../../core/base/role-flags.ts";
 import { sizeOf } from "../../core/base/stat.ts";
 import type { Project } from "../../core/project/project.ts";
+import { allWorktreesFolder, worktreesFolder } from "../../core/worktree/linked.ts";
 import type { Harness, Installed, Site } from "../../harness/harness.ts";
 import { DEFAULT_HARNESS, HARNESSES } from "../../harness/index.ts";
 import { type ComponentName, componentsIn, notedComponents } from "../registry/components.ts";
@@ -10,6 +11,12 @@ import { userSite } from "./sites.ts";
 export function componentsOf({ hooks, server = [] }: Installed): ComponentName[] {
   const commands = [...hooks.map(({ command }) => command), server];
   return componentsIn(commands.map((command) => flagValue(command, "components")).join(","));
+}
+
+/** The folder outside the project that an agent needs for these components. */
+export function worktreesFor(components: ComponentName[], site: Site): string | undefined {
+  if (!components.includes("tasks")) return undefined;
+  return site.isUsers ? allWorktreesFolder() : worktreesFolder(site);
 }
 
 /** One whose settings cannot be read counts if an install has left its record, so that the fault is reported. */

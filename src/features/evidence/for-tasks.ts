@@ -54,9 +54,14 @@ export async function checkCommit(
     ? [await execute(workspace.resolve(command), workspace, context, { keep })]
     : await runChecks(workspace, workspace.checks(), context, { keep });
   const faulty = results.filter(({ outcome }) => outcome !== "passed");
+  // On the base, a check that was only guessed may be one that the project does not hold itself to.
+  const isGuessed = !keep && !command && faulty.length > 0 && workspace.checks()[0]?.origin === "detected";
+  const advice = isGuessed
+    ? ["These checks were found, not chosen. `rutter check init` writes them down, so that a person can change them."]
+    : [];
   return {
     faults: new Map(faulty.map((one) => [one.name ?? one.command, one.outcome === "failed" ? "failed" : "unobserved"])),
-    detail: [closingOf(results), ...results.map(withOutput)].join("\n").slice(0, DETAIL_LIMIT),
+    detail: [...advice, closingOf(results), ...results.map(withOutput)].join("\n").slice(0, DETAIL_LIMIT),
     runs: results.flatMap(({ seq }) => seq ?? []),
     wasInterrupted: results.some(({ reason }) => reason === INTERRUPTED),
   };

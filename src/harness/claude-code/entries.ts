@@ -17,6 +17,7 @@ import { ownArgs } from "../own-command.ts";
 import type { SettingsFile } from "../settings-file.ts";
 import { EVENT_NAMES } from "./names.ts";
 
+export const FOLDERS = ["permissions", "additionalDirectories"];
 export const TITLE = "Claude Code";
 export const LOCAL_SETTINGS = ".claude/settings.local.json";
 

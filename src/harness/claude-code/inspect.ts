@@ -7,6 +7,7 @@ import { SettingsFile } from "../settings-file.ts";
 import { auditAgents } from "./agent-audit.ts";
 import type { OurHook } from "./entries.ts";
 import {
+  FOLDERS,
   handlerFor,
   localSettingsPath,
   ourCommand,
@@ -71,7 +72,7 @@ export function inspect(project: Project): Installed {
       fix: "Enable it with /mcp in Claude Code.",
     });
   }
-  return { hooks, server, findings };
+  return { hooks, server, folders: settings.list(FOLDERS), findings };
 }
 
 export function samplePayload(event: EventKind, cwd: string, probe: string): unknown {

@@ -12,6 +12,7 @@ import type { SettingsFile } from "../settings-file.ts";
 import { wireWorktrees } from "../worktree-access.ts";
 import {
   argsFor,
+  FOLDERS,
   handlerFor,
   isLoneWorktree,
   LOCAL_SETTINGS,
@@ -27,7 +28,6 @@ import { EVENT_NAMES, TOOLS } from "./names.ts";
 import { approvalsOf, filesOf, isApprovalOf, subagentPlan } from "./subagents.ts";
 
 const ALLOWED = ["permissions", "allow"];
-const FOLDERS = ["permissions", "additionalDirectories"];
 
 function openFiles(project: Site): { record: InstallRecord; settings: SettingsFile; userState: SettingsFile } {
   const record = new InstallRecord(project, "claude-code", TITLE);

@@ -6,7 +6,7 @@ import { readExactly } from "../file-edit.ts";
 import type { Finding, Plan } from "../harness.ts";
 import type { Layout, Server } from "../layout.ts";
 import type { Fields } from "../payload.ts";
-import { isWorktreesFolder } from "../worktree-access.ts";
+import { isOutOfUse, isWorktreesFolder } from "../worktree-access.ts";
 
 const HEADING = "# Written by `rutter install`, which replaces it.";
 /** A table goes up to its last setting and no further, since Codex appends its own tables to this file. */
@@ -38,9 +38,21 @@ function sandboxFor(
   }
   const all = settingsIn(path);
   const kept = rootsIn(all.sandbox_workspace_write ? all : settingsIn(`${usersFolder}/config.toml`));
-  const writable_roots = [...kept.filter((root) => !isWorktreesFolder(root)), worktrees];
+  const writable_roots = [...new Set([...kept.filter((root) => !isOutOfUse(root, worktrees)), worktrees])];
   const table = tomlTable("sandbox_workspace_write", { ...Object(all.sandbox_workspace_write), writable_roots });
   return { table: table.replace("]", "] # For Rutter's worktrees.") };
+}
+
+/** What a person has added to Rutter's table outlives it. */
+function leftOfSandbox(path: string, rest: string, usersFolder: string): string {
+  const all = settingsIn(path);
+  if (!all.sandbox_workspace_write || settingsIn(path, rest).sandbox_workspace_write) return "";
+  const usersPath = `${usersFolder}/config.toml`;
+  const repeated = path === usersPath ? [] : rootsIn(settingsIn(usersPath));
+  const roots = rootsIn(all).filter((root) => !isWorktreesFolder(root));
+  const writable_roots = roots.every((root) => repeated.includes(root)) ? undefined : roots;
+  const left = { ...Object(all.sandbox_workspace_write), writable_roots };
+  return Object.values(left).some((value) => value !== undefined) ? tomlTable("sandbox_workspace_write", left) : "";
 }
 
 function edit(path: string, { command, approve, withdraw, worktrees }: Server, usersFolder: string): Plan {
@@ -57,7 +69,9 @@ function edit(path: string, { command, approve, withdraw, worktrees }: Server, u
     ...Object(given),
   };
   for (const tool of withdraw) delete tools[tool];
-  const rest = (before ?? "").replace(OWN_TABLES, "");
+  const others = (before ?? "").replace(OWN_TABLES, "");
+  const left = worktrees ? "" : leftOfSandbox(path, others, usersFolder);
+  const rest = [others, left].filter(Boolean).join("\n");
   const { table = "", note } = worktrees ? sandboxFor(worktrees, path, rest, usersFolder) : {};
   const tables = [
     tomlTable("mcp_servers.rutter", { ...kept, command: command?.[0], args: command?.slice(1), env_vars }),
@@ -128,6 +142,7 @@ export const layout: Layout = {
   serverFile: "config.toml",
   text: {
     edit,
+    folders: (path) => rootsIn(settingsIn(path)),
     command(path) {
       const text = readExactly(path);
       const { command, args } = Object(text?.includes(HEADING) && serverIn(settingsIn(path, text)));

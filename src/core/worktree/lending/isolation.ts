@@ -89,6 +89,8 @@ export function isolate(project: Project, env: Variables): Isolation {
     env: {
       ...own,
       PYTHONPATH: [folder, own.PYTHONPATH].filter(Boolean).join(":"),
+      // uv would install this worktree into the environment that the others use.
+      ...(env.UV_PROJECT_ENVIRONMENT?.startsWith("/") && { UV_PROJECT_ENVIRONMENT: ".venv" }),
       // Cargo would take another worktree's build for this one's.
       ...(env.CARGO_TARGET_DIR && { CARGO_TARGET_DIR: `${project.root}/target` }),
     },

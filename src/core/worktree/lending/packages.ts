@@ -21,7 +21,7 @@ import type { Redirect } from "./redirect.ts";
 const SCRIPT_LIMIT = 64 * 1024;
 const CACHES = /^\.(?:cache|vite.*|tmp)$/;
 /** Managers and generators rewrite what is in dot folders in place, apart from the packages in their stores. */
-const REWRITTEN = /^\.(?!(?:pnpm|bun|deno|store)\/[^/]+\/)|\/\.bin\/[^/]+$/;
+const REWRITTEN = /^\.(?!(?:pnpm|bun|deno|store)\/[^/]+\/)|\/node_modules\/\./;
 
 const clone = (from: string, to: string): void => copyFileSync(from, to, constants.COPYFILE_FICLONE_FORCE);
 

@@ -21,10 +21,12 @@ const OTHER_HARNESSES = [
 ];
 
 /** Rutter's own files, and the harness files that hold or can switch off its hooks. */
-function guardedPaths({ project, surroundings: { home, env } }: Subject): string[] {
+function guardedPaths({ project, surroundings: { root: atWork, home, env } }: Subject): string[] {
   const inProject = [".rutter", ".claude/settings.json", ".claude/settings.local.json", ...OTHER_HARNESSES];
   return [
-    ...[project.root, project.mainRoot].flatMap((root) => inProject.map((path) => `${root}/${path}`)),
+    ...[...new Set([project.root, project.mainRoot, atWork])].flatMap((root) =>
+      inProject.map((path) => `${root}/${path}`),
+    ),
     `${env.CLAUDE_CONFIG_DIR || `${home}/.claude`}/settings.json`,
     `${env.CLAUDE_CONFIG_DIR || home}/.claude.json`,
     ...OTHER_HARNESSES.map((path) => `${home}/${path}`),

@@ -63,8 +63,14 @@ function blameless(steps: Step[], checked: Checked, base: Checked | undefined): 
 function atFault({ item, commit }: Step, before: Step[], checked: Checked, base: Checked | undefined): Verdict {
   const outcome = newFaults(checked, base).includes("failed") ? "failed" : "unobserved";
   const others = before.map((step) => step.item.task);
-  const aside = others.length > 0 && outcome === "failed" ? `\nIt was merged after ${listed(others, 8)}.` : "";
-  return { item, outcome, detail: checked.detail + aside, merged: commit, runs: checked.runs };
+  const known = [...checked.faults.keys()].filter((name) => base?.faults.has(name));
+  const branch = shortRef(item.base_ref);
+  const detail = [
+    checked.detail,
+    known.length > 0 && `Not its fault, since ${branch} does not pass there either: ${listed(known)}.`,
+    others.length > 0 && outcome === "failed" && `It was merged after ${listed(others, 8)}.`,
+  ];
+  return { item, outcome, detail: detail.filter(Boolean).join("\n"), merged: commit, runs: checked.runs };
 }
 
 /**

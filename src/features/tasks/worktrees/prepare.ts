@@ -42,13 +42,21 @@ export async function runIn(project: Project, dir: string, command: string): Pro
   throw new Failure("setup_failed", redactWith(message, secretsInEnvFiles(root, mainRoot)));
 }
 
-function lackOf({ changed, install }: Outdated): string {
-  const how = install ? `Only a shell may run \`${install}\`, so use the command line, or make` : "Make";
-  return `The main checkout's packages are not those that ${listed(changed)} asks for. ${how} \`[worktree] setup\` install them.`;
+function lackOf({ dir, changed, install }: Outdated): string {
+  const what =
+    changed.length > 0
+      ? `The main checkout's packages are not those that ${listed(changed)} asks for.`
+      : "The main checkout's packages were installed before its dependencies last changed.";
+  const where = dir === "." ? "the worktree" : `the worktree's ${dir}`;
+  const how = install ? `Run \`${install}\` in ${where}, as Rutter does only from a shell. Or make` : "Make";
+  return `${what} ${how} \`[worktree] setup\` install them.`;
 }
 
-/** A manager's own install needs no more trust than typing it, so it is run from a shell, and never by a tool. */
-export async function prepareWorktree(project: Project, surface: Surface): Promise<Prepared> {
+/**
+ * A manager's own install needs no more trust than typing it, so it is run from a shell, and never by a tool.
+ * One that `isForWork` has a worker, who can install, and so is told also of packages that only may be out of date.
+ */
+export async function prepareWorktree(project: Project, surface: Surface, isForWork = false): Promise<Prepared> {
   const { root, mainRoot } = project;
   const emptySubmodules = lendTo(project, [mainRoot]);
   const signatureOf = ({ packages }: Outdated): string | undefined => installedIn(join(root, packages))?.signature;
@@ -60,7 +68,7 @@ export async function prepareWorktree(project: Project, surface: Surface): Promi
         // Where it was only a precaution, the checks will tell.
         if (changed.length > 0 || error.code !== "setup_failed") throw error;
       });
-    else if (changed.length > 0) waiting.set(outdated, signatureOf(outdated));
+    else if (changed.length > 0 || (install && isForWork)) waiting.set(outdated, signatureOf(outdated));
   }
   const config = sharedConfig(project);
   const { setup } = config.read(WORKTREE_SECTION);

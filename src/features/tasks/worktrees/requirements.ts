@@ -24,12 +24,14 @@ interface Ecosystem {
   folders: string[];
   /** By the lockfile's name, in order of preference. */
   installs: Record<string, string>;
+  /** In a lockfile, the sign that some of the project's own folders are installed as copies, which are the lender's code. */
+  ownCopies?: RegExp;
   withoutLockfile?(place: { own: string; lent: string; folder: string; names: string[] }): string | undefined;
 }
 
 const NODE_FIELDS =
   "name bin workspaces dependencies devDependencies optionalDependencies peerDependencies overrides resolutions pnpm";
-const NODE_RECORDS = ["", ".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"];
+const NODE_RECORDS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"];
 /** A manager writes its lockfile a moment after the packages. */
 const INSTALL_SLACK_MS = 2000;
 
@@ -72,6 +74,7 @@ const ECOSYSTEMS: Ecosystem[] = [
       "yarn.lock": "yarn install --frozen-lockfile",
       "package-lock.json": `npm ci ${NPM_FLAGS}`,
     },
+    ownCopies: /\btype: directory\b|@file:(?![^"\s]*\.(?:tgz|tar\b))/,
     withoutLockfile: () => `npm install --no-package-lock ${NPM_FLAGS}`,
   },
   {
@@ -97,12 +100,13 @@ function askedBy(path: string): string {
 }
 
 function installedAt(folder: string): number {
-  const records = [sitePackagesIn(folder) ?? NODE_RECORDS].flat();
-  return Math.max(...records.map((name) => statOf(join(folder, name))?.mtimeMs ?? 0));
+  const timeOf = (name: string): number => statOf(join(folder, name))?.mtimeMs ?? 0;
+  // The folder's own time is the last resort, since a test runner's cache moves it too.
+  return Math.max(...[sitePackagesIn(folder) ?? NODE_RECORDS].flat().map(timeOf)) || timeOf(".");
 }
 
 function outdatedOf(ecosystem: Ecosystem, own: string, lender: string): Outdated[] {
-  const { manifests, folders, installs, withoutLockfile } = ecosystem;
+  const { manifests, folders, installs, ownCopies, withoutLockfile } = ecosystem;
   const files = trackedNamed(own, [...manifests, ...Object.keys(installs)]);
   const folderIn = (dir: string): string | undefined => folders.find((name) => kindOf(join(own, dir, name)));
   const lockfileIn = (dir: string): string | undefined =>
@@ -118,6 +122,8 @@ function outdatedOf(ecosystem: Ecosystem, own: string, lender: string): Outdated
     if (names.length === 0 || (!folder && dir !== ".")) return [];
     const changed = paths.filter((path) => askedBy(join(own, path)) !== askedBy(join(lender, path)));
     const packages = join(dir, folder ?? (folders[0] as string));
+    if (lockfile && folder && ownCopies?.test(askedBy(join(own, dir, lockfile))))
+      return { dir, packages, changed: [join(dir, lockfile)], install: `rm -rf ${folder} && ${installs[lockfile]}` };
     const since = installedAt(join(lender, packages)) + INSTALL_SLACK_MS;
     const isNewer = (name: string): boolean => (statOf(join(lender, dir, name))?.mtimeMs ?? 0) > since;
     const mayBeStale = kindOf(join(lender, packages)) && (lockfile ? [lockfile] : names).some(isNewer);

@@ -3,6 +3,7 @@
 import { messageOf } from "../../../core/base/failure.ts";
 import { statIfThere } from "../../../core/base/files.ts";
 import { once } from "../../../core/base/once.ts";
+import { Checkouts } from "../../../core/project/checkouts.ts";
 import { git } from "../../../core/project/git.ts";
 import { findProject } from "../../../core/project/project.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
@@ -38,6 +39,12 @@ const isMerged = ({ project }: TaskStore, task: Task, commit: string): boolean =
   contains(project.mainRoot, baseCommitOf(project, task), commit);
 
 function whyInUse(store: TaskStore, { workspace }: Task, processes: () => [string, string][]): string | undefined {
+  // With a bare repository it would be compared with itself.
+  if (store.project.root === workspace) return "This command was run in it.";
+  const inner = new Checkouts(store.project).roots.find(
+    (root) => root !== workspace && isWithin(root, workspace) && statIfThere(root),
+  );
+  if (inner) return `The worktree ${inner} lies in it.`;
   const [other] = store.tasks("workspace = ? AND state NOT IN ('integrated', 'cancelled')", workspace);
   if (other) return `The task ${other.id} is done there too.`;
   if (statIfThere(`${findProject(workspace).gitDir}/locked`)) return "It is locked, by `git worktree lock`.";

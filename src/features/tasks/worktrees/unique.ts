@@ -6,7 +6,7 @@ import { fieldsOf, git, SLOW } from "../../../core/project/git.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
 import { entriesIn, kindOf, statOf } from "../../../core/shell/disk.ts";
-import { isDisposable, isOtherWorktree, isToolsFolder } from "../../../core/worktree/disposable.ts";
+import { isDisposable, isToolsFolder } from "../../../core/worktree/disposable.ts";
 import { WORKSPACE_FILES } from "../../../core/worktree/lending/ignored.ts";
 import { submodulesOf } from "../../../core/worktree/lending/submodules.ts";
 import { gitStatus } from "../../../core/worktree/status.ts";
@@ -29,8 +29,7 @@ function* uniqueAt(path: string, isIgnored: boolean, root: string, main: string,
     const isLent =
       WORKSPACE_FILES.includes(path) && readOwn(whole)?.replaceAll(root, main) === readOwn(`${main}/${path}`);
     if (!isLent && !isSame(whole, `${main}/${path}`)) yield path;
-  } else if (isOtherWorktree(whole, project)) yield path;
-  else if (!isToolsFolder(whole, project))
+  } else if (!isToolsFolder(whole, project))
     for (const entry of entriesIn(whole))
       yield* uniqueAt(`${path}${entry.name}${entry.isDirectory() ? "/" : ""}`, isIgnored, root, main, project);
 }
