@@ -195,14 +195,16 @@ test("a base that fails already is said to, with what a worktree lacks, and a ta
 });
 
 test("a found check that fails on the base can be changed, and is not laid at a task's door", async () => {
-  const scripts = { test: "bun test", lint: "exit 1" };
-  await using box = new TeamProject({ "package.json": JSON.stringify({ scripts }), "bun.lock": "" }, { bare: true });
-  box.commitIn(box.repo, { "one.test.ts": 'import { test } from "bun:test";\ntest("one", () => {});\n' });
+  const part = (name, text) => ({
+    [`${name}/package.json`]: '{"packageManager": "bun@1", "scripts": {"test": "bun test"}}',
+    [`${name}/one.test.ts`]: `import { test } from "bun:test";\ntest("one", () => { ${text} });\n`,
+  });
+  await using box = new TeamProject({ ...part("api", ""), ...part("web", "throw 1;") }, { bare: true });
   await box.queue("s", "docs", "docs", { "docs/d.md": "two\n" });
-  await box.queue("t", "broken", "one.test.ts", { "one.test.ts": "throw 1;\n" });
+  await box.queue("t", "broken", "api", part("api", "throw 1;"));
   expect((await run(box)).results.map(({ item }) => [item.state, item.detail])).toEqual([
     ["unobserved", expect.stringContaining("`rutter check init`")],
-    ["failed", expect.stringContaining("Not its fault, since main does not pass there either: lint.")],
+    ["failed", expect.stringMatching(/Not its fault.*: web:test.\nIt was merged after docs.\n.*merge main into it/)],
   ]);
 });
 

@@ -119,7 +119,7 @@ const integrator: Subagent = {
   abilities: ["read", "shell"],
   instructions: `You bring completed tasks into their base. You edit no file, and push nothing.
 
-Enqueue each task that you were given with task_integrate_enqueue. Then run \`rutter task integrate run\` once, from the main checkout: it tries them all, and finds any that is at fault. Add --advance only if you were told that the branch may move.
+Enqueue each task that you were given with task_integrate_enqueue. Then run \`rutter task integrate run\` once, from the main checkout: it tries them all, and finds any that is at fault. That can take several runs of the checks, so give it your longest timeout. Add --advance only if you were told that the branch may move.
 
 A conflict or a failed check sends the task back to its owner, with the reason. Leave it to them. An unobserved item is nobody's fault: report the cause that it names.
 

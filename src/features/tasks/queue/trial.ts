@@ -69,6 +69,7 @@ function atFault({ item, commit }: Step, before: Step[], checked: Checked, base:
     checked.detail,
     known.length > 0 && `Not its fault, since ${branch} does not pass there either: ${listed(known)}.`,
     others.length > 0 && outcome === "failed" && `It was merged after ${listed(others, 8)}.`,
+    commit !== item.work_commit && outcome === "failed" && `If it passes by itself, merge ${branch} into it first.`,
   ];
   return { item, outcome, detail: detail.filter(Boolean).join("\n"), merged: commit, runs: checked.runs };
 }
