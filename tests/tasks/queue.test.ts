@@ -208,6 +208,17 @@ test("a found check that fails on the base can be changed, and is not laid at a 
   ]);
 });
 
+test("a task is not complete while its own merge has left a conflict in the changelog", async () => {
+  await using box = new TeamProject({ "CHANGES.md": "Changes\n=======\n" });
+  const workspace = await box.start("s", "api", "api", "--worktree");
+  box.commitIn(workspace, { "CHANGES.md": "Changes\n=======\n- Mine\n" });
+  box.commitIn(box.repo, { "CHANGES.md": "Changes\n=======\n- Theirs\n" });
+  await box.sh("git merge main; git commit -qam Merge", workspace);
+  expect(await box.refusal("s", "task", "complete", "api")).toBe("unresolved");
+  box.commitIn(workspace, { "CHANGES.md": "Changes\n=======\n- Mine\n- Theirs\n" });
+  expect(await box.as("s", "task", "complete", "api")).toMatchObject({ state: "completed" });
+});
+
 test("a source file that no check reads is unobserved, and holds back no other task", async () => {
   await using box = new TeamProject();
   await box.queue("s", "script", "tools", { "tools/deploy.py": "def (:\n" });
@@ -255,7 +266,9 @@ test.each([
 test("--watch lands what is queued while it runs, until it is stopped", async () => {
   await using box = counting();
   const args = [BINARY, "task", "integrate", "run", "--watch", "--advance"];
-  await using child = Bun.spawn(args, { cwd: box.repo, env: box.env, stderr: "ignore" });
+  await using child = Bun.spawn(args, { cwd: box.repo, env: box.env, stderr: "pipe" });
+  // It begins before there is any task, or a store for one.
+  await child.stderr.getReader().read();
   for (const id of ["a", "b"]) {
     await box.queue(id, id, `parts/${id}`, { [`parts/${id}`]: "good" });
     await until(async () => (await box.stateOf(id)) === "integrated", `${id} has landed`);

@@ -57,6 +57,13 @@ export const uncommittedIn = (root: string): string[] => gitStatus(root).map(({ 
 export const changedBy = (root: string, base: string, commit: string): string[] =>
   fieldsOf(git(root, ["diff", "--name-only", "-z", "--no-renames", `${base}...${commit}`, "--"], SLOW).stdout);
 
+/** The files to which the commit has added the start of a conflict, since the two parted. */
+export function withConflictMarkers(root: string, base: string, commit: string): string[] {
+  const flags = ["--name-only", "-z", "--no-renames", "--diff-filter=d", "-G^<<<<<<< "];
+  const touched = fieldsOf(git(root, ["diff", ...flags, `${base}...${commit}`, "--"], SLOW).stdout);
+  return touched.filter((path) => /^<{7} /m.test(git(root, ["cat-file", "blob", `${commit}:${path}`]).stdout));
+}
+
 /** The remotes' branches of the same name. */
 export const remotesOf = (root: string, ref: string | null): string[] =>
   (ref &&

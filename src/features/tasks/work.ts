@@ -25,10 +25,11 @@ import {
   remotesOf,
   requireCommit,
   uncommittedIn,
+  withConflictMarkers,
 } from "./git.ts";
 import { finish } from "./graph.ts";
 import { claim, heldTask, LEASE_MS, nextTask, renew } from "./leases.ts";
-import { sharedIn } from "./shared-paths.ts";
+import { isChangelog, sharedIn } from "./shared-paths.ts";
 import type { Task, TaskStore } from "./store.ts";
 
 export interface ClaimRequest {
@@ -148,8 +149,17 @@ function finishedCommit(store: TaskStore, task: Task): string | null {
   const commit = (isThere ? commitOf(workspace, "HEAD") : ownTip(project, task)) ?? null;
   if (!commit && !isThere)
     throw new Failure("no_workspace", `${workspace} is gone. Claim ${task.id} again, where its work is.`);
-  const strays = commit && isAlone ? straysOf(store, task, baseCommitOf(project, task), commit) : [];
+  if (!commit || !isAlone) return commit;
+  const base = baseCommitOf(project, task);
+  const strays = straysOf(store, task, base, commit);
   if (strays.length > 0) throw strayed(task, strays);
+  // Every task adds to a changelog, so a merge of the base conflicts there, and no check reads it.
+  const marked = withConflictMarkers(project.mainRoot, base, commit).filter(isChangelog);
+  if (marked.length > 0)
+    throw new Failure(
+      "unresolved",
+      `${listed(marked)} was committed with conflict markers. Take them out, keep the lines of both sides, and commit.`,
+    );
   return commit;
 }
 

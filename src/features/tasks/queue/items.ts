@@ -100,7 +100,7 @@ export function failItem(store: TaskStore, item: Item, actor: string, detail: st
   const expires_at = isFree ? Date.now() + task.lease_ms : 0;
   store.set("task", task, { state: isFree ? "active" : "pending", expires_at, blocker: detail });
   store.record(task, actor, "returned", detail);
-  const text = `${task.id} did not integrate. ${detail}\nMend that in ${task.workspace}, then complete and enqueue it again.`;
+  const text = `${task.id} did not integrate. Mend this in ${task.workspace}, then complete and enqueue it again.\n${detail}`;
   post(store, "Rutter", `task:${task.id}`, text, task.id);
   if (!isFree && !task.has_ended)
     post(

@@ -65,11 +65,12 @@ function atFault({ item, commit }: Step, before: Step[], checked: Checked, base:
   const others = before.map((step) => step.item.task);
   const known = [...checked.faults.keys()].filter((name) => base?.faults.has(name));
   const branch = shortRef(item.base_ref);
+  // The checks' output is last, since a long message is cut short.
   const detail = [
-    checked.detail,
     known.length > 0 && `Not its fault, since ${branch} does not pass there either: ${listed(known)}.`,
     others.length > 0 && outcome === "failed" && `It was merged after ${listed(others, 8)}.`,
-    commit !== item.work_commit && outcome === "failed" && `If it passes by itself, merge ${branch} into it first.`,
+    commit !== item.work_commit && outcome === "failed" && `If it passes by itself, merge ${branch} into it first, and install any packages that brings.`,
+    checked.detail,
   ];
   return { item, outcome, detail: detail.filter(Boolean).join("\n"), merged: commit, runs: checked.runs };
 }

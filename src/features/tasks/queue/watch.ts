@@ -3,6 +3,7 @@
 import { STOP_SIGNALS } from "../../../core/base/process.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
+import { writableStore } from "../store.ts";
 import { itemsWhere, NOTHING_QUEUED } from "./items.ts";
 import { landedStore } from "./landing.ts";
 import { type Request, runQueue } from "./run.ts";
@@ -14,6 +15,8 @@ const RETRY_MS = 30_000;
 type Run = Awaited<ReturnType<typeof runQueue>>;
 
 export async function watchQueue(request: Request, context: Context, onRun: (run: Run) => void): Promise<void> {
+  // One that is only read before it exists would stay empty.
+  writableStore(context);
   using cleanUp = new DisposableStack();
   let isStopped = false;
   const stop = (): void => {
