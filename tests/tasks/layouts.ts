@@ -86,7 +86,11 @@ export const LAYOUTS = {
     ...{ install: "pnpm install --offline", frozen: "pnpm install --offline --frozen-lockfile" },
   }),
   "pnpm, which installs a copy of one of the project's folders": node("pnpm", {
-    ...{ protocol: "file:../lib", files: { "pnpm-workspace.yaml": "packages: [packages/app]\n" }, test: "pnpm -r test" },
+    ...{
+      protocol: "file:../lib",
+      files: { "pnpm-workspace.yaml": "packages: [packages/app]\n" },
+      test: "pnpm -r test",
+    },
     ...{ install: "pnpm install --offline", frozen: "pnpm install --offline --frozen-lockfile" },
   }),
   Bun: node("bun", {

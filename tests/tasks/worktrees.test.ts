@@ -239,7 +239,8 @@ test("an agent that works by cd is seen in that worktree, which is not outside t
 });
 
 test("a lesson and a rule reach a session in the main checkout that reads or edits in a worktree", async () => {
-  const rule = '[guardrails.frozen]\nmessage = "Leave it."\ncheck = "protected-path"\non = ["api/a.ts"]\nlevel = "deny"\n';
+  const rule =
+    '[guardrails.frozen]\nmessage = "Leave it."\ncheck = "protected-path"\non = ["api/a.ts"]\nlevel = "deny"\n';
   await using box = new TeamProject(withChecks(rule), { name: "my repo" });
   box.env.XDG_DATA_HOME = join(box.base, "my data");
   await box.json(["memory", "remember", "The route is cached.", "Clear it first.", "--file", "api/a.ts"]);

@@ -69,7 +69,9 @@ function atFault({ item, commit }: Step, before: Step[], checked: Checked, base:
   const detail = [
     known.length > 0 && `Not its fault, since ${branch} does not pass there either: ${listed(known)}.`,
     others.length > 0 && outcome === "failed" && `It was merged after ${listed(others, 8)}.`,
-    commit !== item.work_commit && outcome === "failed" && `If it passes by itself, merge ${branch} into it first, and install any packages that brings.`,
+    commit !== item.work_commit &&
+      outcome === "failed" &&
+      `If it passes by itself, merge ${branch} into it first, and install any packages that brings.`,
     checked.detail,
   ];
   return { item, outcome, detail: detail.filter(Boolean).join("\n"), merged: commit, runs: checked.runs };
