@@ -100,6 +100,13 @@ test("a new project is asked nothing, and --learn without memory is refused", as
   expect(await installAtTerminal(box, "yes")).not.toContain("Learn from");
 });
 
+test.each([true, false])("--learn works before a first commit, and in git: %p", async (inGit) => {
+  await using box = new Sandbox({ model: false, git: false });
+  if (inGit) box.git("init", "--quiet");
+  claudeSession(box, "s", [{ prompt: "Start the shop" }]);
+  expect((await box.json(["install", "--learn"])).learning.learned).toMatchObject({ sessions: 1, commits: 0 });
+});
+
 test("text that was erased before the yes is not learned", async () => {
   await using box = project(" --customer=ottilie-brandvold");
   await box.json(["install", "--components", "all"]);

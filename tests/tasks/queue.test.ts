@@ -194,6 +194,31 @@ test("a base that fails already is said to, with what a worktree lacks, and a ta
   expect(await run(box, "--advance")).toMatchObject({ code: 0, advanced: true });
 });
 
+test("a found check that fails on the base can be changed, and is not laid at a task's door", async () => {
+  const part = (name, text) => ({
+    [`${name}/package.json`]: '{"packageManager": "bun@1", "scripts": {"test": "bun test"}}',
+    [`${name}/one.test.ts`]: `import { test } from "bun:test";\ntest("one", () => { ${text} });\n`,
+  });
+  await using box = new TeamProject({ ...part("api", ""), ...part("web", "throw 1;") }, { bare: true });
+  await box.queue("s", "docs", "docs", { "docs/d.md": "two\n" });
+  await box.queue("t", "broken", "api", part("api", "throw 1;"));
+  expect((await run(box)).results.map(({ item }) => [item.state, item.detail])).toEqual([
+    ["unobserved", expect.stringContaining("`rutter check init`")],
+    ["failed", expect.stringMatching(/Not its fault.*: web:test.\nIt was merged after docs.\n.*merge main into it/)],
+  ]);
+});
+
+test("a task is not complete while its own merge has left a conflict in the changelog", async () => {
+  await using box = new TeamProject({ "CHANGES.md": "Changes\n=======\n" });
+  const workspace = await box.start("s", "api", "api", "--worktree");
+  box.commitIn(workspace, { "CHANGES.md": "Changes\n=======\n- Mine\n" });
+  box.commitIn(box.repo, { "CHANGES.md": "Changes\n=======\n- Theirs\n" });
+  await box.sh("git merge main; git commit -qam Merge", workspace);
+  expect(await box.refusal("s", "task", "complete", "api")).toBe("unresolved");
+  box.commitIn(workspace, { "CHANGES.md": "Changes\n=======\n- Mine\n- Theirs\n" });
+  expect(await box.as("s", "task", "complete", "api")).toMatchObject({ state: "completed" });
+});
+
 test("a source file that no check reads is unobserved, and holds back no other task", async () => {
   await using box = new TeamProject();
   await box.queue("s", "script", "tools", { "tools/deploy.py": "def (:\n" });
@@ -241,7 +266,9 @@ test.each([
 test("--watch lands what is queued while it runs, until it is stopped", async () => {
   await using box = counting();
   const args = [BINARY, "task", "integrate", "run", "--watch", "--advance"];
-  await using child = Bun.spawn(args, { cwd: box.repo, env: box.env, stderr: "ignore" });
+  await using child = Bun.spawn(args, { cwd: box.repo, env: box.env, stderr: "pipe" });
+  // It begins before there is any task, or a store for one.
+  await child.stderr.getReader().read();
   for (const id of ["a", "b"]) {
     await box.queue(id, id, `parts/${id}`, { [`parts/${id}`]: "good" });
     await until(async () => (await box.stateOf(id)) === "integrated", `${id} has landed`);

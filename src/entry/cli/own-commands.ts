@@ -12,12 +12,12 @@ import { RULE_SETUP_COMMANDS } from "../setup/rule-commands.ts";
 import { status } from "../status/command.ts";
 import { explainCommand, policyCheck } from "./verdict-commands.ts";
 
-export const FIRST: Operation[] = [
-  status,
-  dashboard,
-  ...SETUP_COMMANDS,
-  ...BACKUP_COMMANDS,
-  ...RULE_SETUP_COMMANDS,
+export const FIRST: Operation[] = [status, dashboard, ...SETUP_COMMANDS, ...BACKUP_COMMANDS, ...RULE_SETUP_COMMANDS];
+export const LAST: Operation[] = [
   learnCommand,
+  explainCommand,
+  policyCheck,
+  ...MCP_COMMANDS,
+  ...SERVICE_COMMANDS,
+  demo,
 ];
-export const LAST: Operation[] = [explainCommand, policyCheck, ...MCP_COMMANDS, ...SERVICE_COMMANDS, demo];

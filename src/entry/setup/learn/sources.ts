@@ -37,7 +37,9 @@ export async function findSources({ project }: Context, transcripts: Transcript[
       const count = new Set(transcripts.flatMap(({ harness, session }) => (harness === name ? session : []))).size;
       return count > 0 ? { agent: title, count } : [];
     }),
-    commits: project.commonDir ? Number(git(project.root, ["rev-list", "--count", "HEAD", "--"]).stdout) : 0,
+    commits: project.commonDir
+      ? Number(git(project.root, ["rev-list", "--count", "--ignore-missing", "HEAD", "--"]).stdout)
+      : 0,
     notes: await agentsNotes(project),
     decisions: folders.map(({ path, records }) => ({ path, count: records })),
   };
