@@ -106,6 +106,6 @@ test("a session is told of a declared corpus, and its search sees the agent's ow
       tool("knowledge_search", { query: "when are wombats fed", limit: 1 }),
     ],
   });
-  expect(textOf(requests[0])).toContain("knowledge bases: handbook (How we work).");
+  expect(textOf(requests[0])).toContain("knowledge bases: handbook (How we work), project (");
   expect(toolResults(requests[2]).at(-1)).toContain("1. docs/new.md:1-3 [handbook] Wombats");
 });

@@ -91,15 +91,17 @@ describe.each([
     expect(await box.find("wombat grazing")).toEqual([]);
   });
 
-  test.if(model)("a module is found by the meaning of its summary", async () => {
-    expect((await box.find("Fix reimbursements"))[0].path).toBe("src/ledger.lua");
-  });
+  if (model)
+    test("a module is found by the meaning of its summary", async () => {
+      expect((await box.find("Fix reimbursements"))[0].path).toBe("src/ledger.lua");
+    });
 
-  test.if(!model)("a module waits for one vector, however many definitions it has", async () => {
-    const { chunks, chunks_without_vectors, files_indexed } = await box.status();
-    expect(chunks).toBeGreaterThan(500);
-    expect(chunks_without_vectors).toBeLessThan(files_indexed + 5);
-  });
+  if (!model)
+    test("a module waits for one vector, however many definitions it has", async () => {
+      const { chunks, chunks_without_vectors, files_indexed } = await box.status();
+      expect(chunks).toBeGreaterThan(500);
+      expect(chunks_without_vectors).toBeLessThan(files_indexed + 5);
+    });
 });
 
 test("prose is embedded first, then source, then the rest", async () => {

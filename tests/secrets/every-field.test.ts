@@ -220,6 +220,7 @@ test("a text in every field is erased from every file, each of which is in the i
 
   // Some calls made files of that name, which are the person's.
   box.git("clean", "--force", "-d");
+  box.git("clean", "--force", "-dx", `${MARKER}*`);
   const count = async () => Object.values(await box.contents()).map(({ length }) => length);
   const before = await count();
   await box.json(["ledger", "erase", "--text", "-", "--yes"], { stdin: MARKER });

@@ -138,7 +138,7 @@ test("a damaged model, and libraries damaged at their own size", async () => {
   };
   await Promise.all([judgesCode(), box.json(["service", "start"])]);
 
-  expect(await spoil("native/*/*")).toBe(6);
+  expect(await spoil("native/*/*")).toBe(12);
   await judgesCode();
   await expectWholeTurn(box);
   await until(async () => (await box.search(PARAPHRASE))[0]?.key === "currency", "the libraries are back");
