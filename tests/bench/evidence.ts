@@ -63,7 +63,16 @@ async function besideChimera(rows) {
   const output = ["--output", box.path("../PR_EVIDENCE.md")];
   await compare(
     rows,
-    "report / chimera xray generate",
+    "report on the terminal / chimera xray generate",
+    20,
+    () => msOf(box, [BINARY, "report"]),
+    () => msOf(box, [chimera, "xray", "generate", ...output]),
+    "8x",
+    faster,
+  );
+  await compare(
+    rows,
+    "report in Markdown, with dependents / chimera xray generate",
     20,
     () => msOf(box, [BINARY, "report", ...output]),
     () => msOf(box, [chimera, "xray", "generate", ...output]),

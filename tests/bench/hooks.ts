@@ -44,6 +44,8 @@ async function install(box, memories, fill, cwd = box.repo) {
     memories.map(({ gist, content }, at) => ({ gist, content, files: at % 10 ? [] : [files[at % files.length]] })),
   );
   await box.json(["service", "start"]);
+  // Hooks beside an indexer have a row of their own.
+  while (box.processes("indexer").length > 0) await Bun.sleep(200);
 }
 
 function installedHook(box, event) {

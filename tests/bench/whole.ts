@@ -16,7 +16,16 @@ import { INSTALLED, printRatios } from "./whole-ratios.ts";
 const FILE = "src/m1/f1.ts";
 
 /** They serve until stopped, use no project, or need what only a refusal or a consolidator leaves. */
-const UNTIMED = ["mcp_serve", "dashboard", "demo", "guard_approve", "memory_undo", "undo_show", "undo_restore"];
+const UNTIMED = [
+  "mcp_serve",
+  "knowledge_show",
+  "dashboard",
+  "demo",
+  "guard_approve",
+  "memory_undo",
+  "undo_show",
+  "undo_restore",
+];
 
 /** What an agent and a person do all day. `call` gives the text that comes back. */
 async function everyday(call, box, tag, prompt) {

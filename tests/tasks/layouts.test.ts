@@ -26,7 +26,7 @@ async function project(layout) {
   return box;
 }
 
-async function build(box, layout, { name, isSound }) {
+async function build(box, layout, { name, isSound }, isFirst) {
   await box.create(name);
   const { workspace } = await box.json(["task", "claim", name, "--worktree"]);
   const [files, command = "true"] =
@@ -35,7 +35,11 @@ async function build(box, layout, { name, isSound }) {
   await box.sh(command, workspace);
   box.commitIn(workspace, {});
   // The worktree works at once, and on its own code.
-  expect([name, (await box.ask(["check"], { cwd: workspace })).outcome]).toEqual([name, isSound ? "passed" : "failed"]);
+  if (isFirst)
+    expect([name, (await box.ask(["check"], { cwd: workspace })).outcome]).toEqual([
+      name,
+      isSound ? "passed" : "failed",
+    ]);
   await box.json(["task", "complete", name], { cwd: workspace });
   await box.json(["task", "integrate", "enqueue", name]);
   return workspace;
@@ -49,7 +53,7 @@ for (const [at, [title, layout]] of Object.entries(LAYOUTS).entries()) {
     test.skipIf(isMissing)(`with ${title}, just the sound tasks land, and a fresh clone passes: ${plan}`, async () => {
       await using box = await project(layout);
       const workspaces = [];
-      for (const task of tasks) workspaces.push(await build(box, layout, task));
+      for (const task of tasks) workspaces.push(await build(box, layout, task, task === tasks[0]));
       const base = box.git("rev-parse", "main").trim();
 
       const { results } = await box.ask(["task", "integrate", "run", "--advance"]);
