@@ -57,7 +57,7 @@ test("the service's memory is flat", async () => {
     answered += Number(typeof reply === "object");
     if (at % (COUNT / STAGES) > 0) continue;
     // It collects its garbage once it has been idle for a second.
-    await Bun.sleep(sized(0, 4000));
+    await Bun.sleep(sized(at === COUNT ? 2500 : 0, 4000));
     const status = await box.json(["service", "status"]);
     expect(status.pids).toEqual(started.pids);
     megabytes.push(Math.round(status.memory_bytes / 1e6));
