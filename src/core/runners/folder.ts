@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { variables } from "../base/environment.ts";
+import { dependsOn } from "../base/file-cache.ts";
 import { once } from "../base/once.ts";
 import { kindOf } from "../shell/disk.ts";
 import { textAt } from "../worktree/texts.ts";
@@ -75,7 +76,10 @@ export class Folder {
 
   canRun(command: string): boolean {
     const [program = ""] = command.split(" ");
-    return Bun.which(program, { PATH: variables().PATH ?? "", cwd: this.path }) !== null;
+    const PATH = variables().PATH ?? "";
+    for (const folder of program.includes("/") ? ["."] : PATH.split(":"))
+      dependsOn(posix.resolve(this.path, folder, program));
+    return Bun.which(program, { PATH, cwd: this.path }) !== null;
   }
 
   /** The first spelling whose program this machine has, or else the first. */

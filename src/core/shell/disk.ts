@@ -3,12 +3,14 @@
 import type { Dirent, Stats } from "node:fs";
 import { closeSync, existsSync, lstatSync, openSync, readdirSync, readSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
+import { dependsOn } from "../base/file-cache.ts";
 import { fitsGlob } from "../base/globs.ts";
 import { LIMITS } from "./effects.ts";
 import { asGlob, fixedPart, hasWildcard, isUnresolved, nameOf } from "./paths.ts";
 
 /** Of the path itself, not of what a link points to. Undefined for one that cannot be looked at. */
 export function statOf(path: string): Stats | undefined {
+  dependsOn(path);
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {
@@ -23,6 +25,7 @@ export function kindOf(path: string): "file" | "folder" | "other" | undefined {
 
 /** None for a folder that cannot be read. */
 export function entriesIn(folder: string): Dirent[] {
+  dependsOn(folder);
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {
@@ -58,6 +61,7 @@ export function realOf(path: string, throughLast: boolean): string {
   if (isUnresolved(path)) return path;
   const fixed = fixedPart(path);
   let existing = throughLast || fixed !== path ? fixed : dirname(path);
+  dependsOn(existing);
   while (!existsSync(existing)) existing = dirname(existing);
   return existing === "/" ? path : realpathSync(existing) + path.slice(existing.length);
 }

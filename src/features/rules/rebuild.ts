@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import * as v from "valibot";
+import { dependsOn } from "../../core/base/file-cache.ts";
 import { namesIn, readOwn, readText, statIfThere, writeAtomically } from "../../core/base/files.ts";
 import { shortHash } from "../../core/base/short-hash.ts";
 import { buildId } from "../../core/base/version.ts";
@@ -26,12 +27,12 @@ function lastGood(project: Project): Rulebook | undefined {
 
 export const compiledNow = (project: Project): Rulebook => compile(declarationsOf(project, readText));
 
-export function rebuild(project: Project, cachePath: string, reads: (path: string) => void): Rulebook {
+export function rebuild(project: Project, cachePath: string): Rulebook {
   const texts: Record<string, string | undefined> = {};
   let isReadable = true;
   const read = (path: string): string | undefined => {
     try {
-      reads(path);
+      dependsOn(path);
       texts[path] = readText(path);
       return texts[path];
     } catch (error) {
@@ -39,7 +40,7 @@ export function rebuild(project: Project, cachePath: string, reads: (path: strin
       throw error;
     }
   };
-  reads(trustFile(project));
+  dependsOn(trustFile(project));
   const trust = shortHash(readOwn(trustFile(project)) ?? "");
   const current = compile(declarationsOf(project, read));
   const { problems, packProblems } = current;

@@ -3,12 +3,13 @@
 
 import { readFileSync } from "node:fs";
 import { variables } from "../../core/base/environment.ts";
+import { dependsOn, fileCache } from "../../core/base/file-cache.ts";
 import { readText } from "../../core/base/files.ts";
 import { shortHash } from "../../core/base/short-hash.ts";
 import { sizeOf } from "../../core/base/stat.ts";
 import { buildId } from "../../core/base/version.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { configPaths, fileCache } from "../../core/project/config-files.ts";
+import { configPaths } from "../../core/project/config-files.ts";
 import type { Project } from "../../core/project/project.ts";
 import type { Compiled } from "./compiled.ts";
 import { booksDir } from "./compiled.ts";
@@ -16,11 +17,11 @@ import type { Rulebook } from "./model.ts";
 
 const NONE: Rulebook = { guardrails: [], breadcrumbs: [], levels: {}, problems: [], packProblems: [] };
 
-function stored(path: string, reads: (path: string) => void): Rulebook | undefined {
+function stored(path: string): Rulebook | undefined {
   try {
     const { build, sources, book }: Compiled = JSON.parse(readFileSync(path, "utf8"));
     const isUnchanged = ([source, hash]: Compiled["sources"][number]): boolean => {
-      reads(source);
+      dependsOn(source);
       return shortHash(readText(source) ?? "") === hash;
     };
     return build === buildId() && sources.every(isUnchanged) ? book : undefined;
@@ -36,11 +37,11 @@ const compiler = (): typeof import("./rebuild.ts") => require("./rebuild.ts");
 export function rulebookOf(project: Project): Rulebook {
   const paths = configPaths(project.root);
   const name = shortHash(...paths, variables().RUTTER_TRUST ?? "");
-  return books(name, (reads) => {
-    paths.forEach(reads);
+  return books(name, () => {
+    paths.forEach(dependsOn);
     if (paths.every((path) => sizeOf(path) === 0)) return NONE;
     const path = `${booksDir(project)}/${name}.json`;
-    return stored(path, reads) ?? compiler().rebuild(project, path, reads);
+    return stored(path) ?? compiler().rebuild(project, path);
   });
 }
 

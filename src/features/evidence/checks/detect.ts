@@ -1,6 +1,9 @@
 // Finds the checks that a project already has, from its own files.
 
 import { posix } from "node:path";
+import { variables } from "../../../core/base/environment.ts";
+import { fileCache } from "../../../core/base/file-cache.ts";
+import { shortHash } from "../../../core/base/short-hash.ts";
 import { Folder } from "../../../core/runners/folder.ts";
 import { RUNNERS } from "../../../core/runners/index.ts";
 import { PYTHON_TEST, SCRIPT_TEST } from "../../../core/runners/toolchains.ts";
@@ -52,21 +55,27 @@ const showsTests = (path: string): boolean =>
   (SCRIPT_TEST.test(path) || PYTHON_TEST.test(path) || OTHER_TEST.test(path)) &&
   !SAMPLES.test(path.replace(/\/(?:java|kotlin|groovy|scala)\/.*/, "/"));
 
-const owners = new WeakMap<string[], { dirs: string; byOwner: Map<string, string[]> }>();
+interface Detection {
+  checks: Detected[];
+  areImported: boolean;
+}
 
-/** By the deepest of these folders that holds each. There may be tens of thousands, which seldom change. */
-function testsByOwner(tree: Tree, dirs: string[]): Map<string, string[]> {
-  const tests = tree.select("shows tests", showsTests);
-  const known = owners.get(tests);
-  if (known?.dirs === dirs.join()) return known.byOwner;
-  const byOwner = Map.groupBy(tests, (path) => dirs.findLast((dir) => path.startsWith(`${dir}/`)) ?? ".");
-  owners.set(tests, { dirs: dirs.join(), byOwner });
-  return byOwner;
+const detections = fileCache<Detection>();
+/** There may be tens of thousands of tests, which seldom change. */
+const listDigests = new WeakMap<string[], string>();
+
+export function detectChecks(tree: Tree): Detection {
+  const [manifests, tests] = [tree.select("projects", isManifest), tree.select("shows tests", showsTests)];
+  const digests = [manifests, tests].map((paths) =>
+    listDigests.getOrInsertComputed(paths, () => shortHash(paths.join("\0"))),
+  );
+  return detections([tree.root, variables().PATH, ...digests].join("\0"), () =>
+    detectAnew(tree.root, manifests, tests),
+  );
 }
 
 /** Another tool's list of checks, where there is one, is the list. */
-export function detectChecks(tree: Tree): { checks: Detected[]; areImported: boolean } {
-  const { root } = tree;
+function detectAnew(root: string, manifests: string[], tests: string[]): Detection {
   const imported = ofOtherTools(new Folder(root, ".", [], new Map()));
   if (imported.length > 0)
     return {
@@ -78,9 +87,8 @@ export function detectChecks(tree: Tree): { checks: Detected[]; areImported: boo
       areImported: true,
     };
 
-  const manifests = tree.select("projects", isManifest);
   const dirs = [...new Set([".", ...manifests.map((path) => posix.dirname(path)).sort()])];
-  const byOwner = testsByOwner(tree, dirs);
+  const byOwner = Map.groupBy(tests, (path) => dirs.findLast((dir) => path.startsWith(`${dir}/`)) ?? ".");
   const folders = new Map<string, Folder>();
   for (const dir of dirs) folders.set(dir, new Folder(root, dir, byOwner.get(dir) ?? [], folders));
   const candidates = [...folders.values()].flatMap((folder) => candidatesIn(folder, root));

@@ -2,6 +2,7 @@
 
 import { relative } from "node:path";
 import { variables } from "../../../core/base/environment.ts";
+import { fileCache } from "../../../core/base/file-cache.ts";
 import { shortHash } from "../../../core/base/short-hash.ts";
 import type { Runner } from "../../../core/runners/runner.ts";
 import type { Effects } from "../../../core/shell/effects.ts";
@@ -40,8 +41,15 @@ export const keyOf = (steps: Step[], more: string[] = []): string =>
     ]),
   );
 
+const readings = fileCache<Reading>();
+
 /** `effects` are the command's own, where they are known already. */
 export function readCommand(command: string, cwd: string, root: string, effects?: Effects): Reading {
+  const read = (): Reading => readAnew(command, cwd, root, effects);
+  return effects ? read() : readings([root, cwd, command].join("\0"), read);
+}
+
+function readAnew(command: string, cwd: string, root: string, effects?: Effects): Reading {
   const followed = follow(command, cwd, root, effects);
   const { steps, isPlain } = followed;
   // Where its steps do not say all, as with grep, a command is known by its text.

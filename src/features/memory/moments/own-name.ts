@@ -1,7 +1,7 @@
 // Prompts and lessons both use the project's name, and it says nothing of what either is about.
 import { basename, join } from "node:path";
+import { dependsOn, fileCache } from "../../../core/base/file-cache.ts";
 import { readOwn } from "../../../core/base/files.ts";
-import { fileCache } from "../../../core/project/config-files.ts";
 import type { Project } from "../../../core/project/project.ts";
 
 const ORIGIN = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S+)/m;
@@ -10,9 +10,9 @@ const patterns = fileCache<RegExp | undefined>();
 
 /** Its folder's name and its origin's, however they are cased or joined, but not inside a longer name such as `shop.yml`. */
 function patternFor({ mainRoot, commonDir }: Project): RegExp | undefined {
-  return patterns(mainRoot, (reads) => {
+  return patterns(mainRoot, () => {
     const config = commonDir && join(commonDir, "config");
-    if (config) reads(config);
+    if (config) dependsOn(config);
     const [, origin = ""] = ORIGIN.exec((config && readOwn(config)) ?? "") ?? [];
     const names = [basename(mainRoot), origin.split(/[/:]/).findLast(Boolean) ?? ""]
       .map((name) =>
