@@ -4,6 +4,7 @@ import { isTool, type Operation } from "../src/core/operation/operation.ts";
 import { allCommands, wordsOf } from "../src/entry/cli/commands.ts";
 import { type Flag, flagsOf } from "../src/entry/cli/flags.ts";
 import { loadFeatures } from "../src/entry/registry/components.ts";
+import { isEverydayTool } from "../src/entry/registry/listed-tools.ts";
 import { PACKS } from "../src/features/guard/packs/index.ts";
 
 export const REFERENCE_PAGE = "docs/commands.md";
@@ -17,6 +18,9 @@ of the same name. Put \`--\` before an argument that starts with a dash.
 
 Results go to standard output, and progress and warnings to standard error. With \`--json\`, an error is also printed as
 \`{"error":{"code","message"}}\`. The exit code is 0 when done, 1 when failed or refused, 2 for bad usage or a gate that could not tell, and 3 when a person is needed.
+
+An agent is given the twenty MCP tools that everyday work needs. One that is _listed on request_ answers calls all the same, and
+[\`[mcp] tools\`](config.md) adds it to the list. \`rutter mcp serve\` lists all that it allows.
 
 MCP tools return text, cut at 30,000 characters. \`memory_fetch\` and \`memory_history\` then take \`skip\` to go on.`;
 
@@ -33,6 +37,9 @@ function rowOf(flag: Flag, withField: boolean, shellOnly: string[] = []): string
   return `| ${[`\`${spelling(flag)}\``, ...(withField ? [shellOnly.includes(flag.field) ? "" : `\`${flag.field}\``] : []), fallback, meaning].join(" | ")} |`;
 }
 
+const whenListed = ({ name, tier }: Operation): string =>
+  tier === "execute" ? ", with `--allow-execute`" : isEverydayTool(name) ? "" : ", listed on request";
+
 function sectionOf(operation: Operation): string {
   const flags = flagsOf(operation);
   const asTool = isTool(operation);
@@ -44,7 +51,7 @@ function sectionOf(operation: Operation): string {
   ];
   return [
     `## rutter ${wordsOf(operation).join(" ")}`,
-    operation.summary + (asTool ? ` MCP tool: \`${operation.name}\`.` : ""),
+    operation.summary + (asTool ? ` MCP tool${whenListed(operation)}: \`${operation.name}\`.` : ""),
     ...(flags.length > 0 ? [table.join("\n")] : []),
   ].join("\n\n");
 }

@@ -96,7 +96,7 @@ describe("looking", () => {
     ).not.toMatch(/invoice|postgres|helm/i);
     await link("Try a prompt").click();
     await tab.getByLabel("Type a prompt").fill(PROMPTS[1]);
-    await tab.sees(/Invoice totals.*pushedIt has .* which passes the cut/, ".row");
+    await tab.sees(/Invoice totals.*pushedIt is the best match, and closer than chance/, ".row");
   });
 
   test("knowledge: bases, their progress, and matching lines", async () => {

@@ -12,7 +12,7 @@ test("an agent adds, searches, edits, renames and removes through MCP", async ()
   await using mcp = await box.mcp();
   const say = async (verb, input = {}) => (await mcp.call(`knowledge_${verb}`, input)).text;
   expect(await say("search", { query: "wombat" })).toBe(
-    "There are no knowledge bases. knowledge_add makes one from a folder.",
+    "There are no knowledge bases. `rutter knowledge add` makes one from a folder.",
   );
   expect(await say("add", { name: " Zoo ", path: "docs", description: "Animals" })).toStartWith("Added zoo (");
   expect(await say("add", { name: "ZOO", path: "docs", description: "Again" })).toStartWith("knowledge_base_exists: ");

@@ -75,12 +75,12 @@ describe("an entry for Claude Code, run by another agent without its args,", () 
   });
 });
 
-test("bare `rutter` prints its help for any input but a payload, and waits for the end of none", async () => {
+test("bare `rutter` shows the status for any input but a payload, and waits for the end of none", async () => {
   await using box = new Sandbox({ model: false });
   for (const stdin of [undefined, "", "yes\n", '{"a":1}'])
-    expect((await box.run([], { stdin })).stdout).toContain("USAGE");
+    expect((await box.run([], { stdin })).stdout).toContain("No memories yet.");
   const idle = Bun.spawn([BINARY], { cwd: box.repo, env: box.env, stdin: "pipe" });
-  expect(await idle.stdout.text()).toContain("USAGE");
+  expect(await idle.stdout.text()).toContain("No memories yet.");
   const open = Bun.spawn([BINARY], { cwd: box.repo, env: box.env, stdin: "pipe" });
   open.stdin.write(JSON.stringify({ hook_event_name: "PreToolUse", cwd: box.repo, ...bash("rm -rf ~") }));
   await open.stdin.flush();

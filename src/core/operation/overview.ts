@@ -4,6 +4,8 @@ export interface Figure {
   label: string;
   value: number;
   tone?: "good" | "warn" | "bad" | "busy";
+  /** For a label that is a term of Rutter's own. */
+  meaning?: string;
 }
 
 /** Something that waits for a person. */
@@ -26,6 +28,8 @@ export interface Overview {
   /** What it does not cover, though nothing need be done. */
   caveat?: string;
   needs?: Need[];
+  /** What it did for the person in the last `WEEK_DAYS` days, such as "showed 3 lessons". */
+  thisWeek?: string[];
   figures?: Figure[];
   /** How often something happened on each of the last days, oldest first. */
   trend?: { label: string; days: { day: string; count: number }[] };
@@ -34,6 +38,7 @@ export interface Overview {
 }
 
 export const TREND_DAYS = 14;
+export const WEEK_DAYS = 7;
 
 export const totalOf = (figures: Figure[]): number => figures.reduce((sum, { value }) => sum + value, 0);
 

@@ -11,6 +11,7 @@ const SECTION_NAMES = [
   "embedding",
   "service",
   "backup",
+  "mcp",
   "memory",
   "knowledge",
   "guard",

@@ -5,11 +5,13 @@ import { TERMINAL_ACTOR } from "../../core/operation/actors.ts";
 import { type Context, Resources } from "../../core/operation/context.ts";
 import { isTool, jsonOf, type Operation, perform, textOf } from "../../core/operation/operation.ts";
 import { findProject, type Project } from "../../core/project/project.ts";
+import { hasState } from "../../core/project/state.ts";
 import { redact } from "../../core/secrets/redaction.ts";
 import { explain } from "../../core/store/explain.ts";
 import { lossWarnings } from "../../core/store/losses.ts";
 import { HARNESSES } from "../../harness/index.ts";
 import { inventory, transcriptsOf } from "../registry/components.ts";
+import { listedIn } from "../registry/listed-tools.ts";
 import { linkTo } from "../service/client.ts";
 import { readInput, skim } from "./arguments.ts";
 import { commandsUnder, looksAtFiles, NOUNS, ROLE_HELP, wordsOf } from "./commands.ts";
@@ -45,7 +47,10 @@ function guide(words: string[], commands: Operation[]): Promise<number> {
 function explainFor(operation: Operation, project: Project, error: unknown): Failure {
   const failure = explain(error, project.stateDir);
   if (failure.code !== "read_only" || !isTool(operation)) return failure;
-  return new Failure(failure.code, `${failure.message} From an agent's sandbox, use the MCP tool ${operation.name}.`);
+  const way = listedIn(project)(operation.name)
+    ? `use the MCP tool ${operation.name}`
+    : `ask to run this outside it. With \`[mcp] tools = ["${operation.name}"]\` in the config, an MCP tool does the same`;
+  return new Failure(failure.code, `${failure.message} From an agent's sandbox, ${way}.`);
 }
 
 type Place = Pick<Context, "project" | "resources">;
@@ -101,13 +106,21 @@ async function execute(operation: Operation, input: unknown, place: Place, json:
   }
 }
 
+const isProject = (project: Project): boolean => Boolean(project.commonDir) || hasState(project);
+
 async function dispatch(args: string[]): Promise<number> {
   if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) {
     await print(`rutter ${version()}\n`);
     return EXIT.done;
   }
-  const { words, project: named = "." } = skim(args.includes("--") ? args.slice(0, args.indexOf("--")) : args);
-  if (words[0] === "help") return dispatch([...words.slice(1), "--help"]);
+  const globals = skim(args.includes("--") ? args.slice(0, args.indexOf("--")) : args);
+  const { words, project: named = "." } = globals;
+  if (words[0] === "help") return dispatch([...args.filter((_, at) => at !== args.indexOf("help")), "--help"]);
+  if (words.length === 0 && !args.includes("--all")) {
+    if (!globals.help && isProject(findProject(named))) return dispatch(["status", ...args]);
+    await print(`${(await import("./overview.ts")).OVERVIEW}\n`);
+    return EXIT.done;
+  }
 
   const early = looksAtFiles(words) ? await lookingAhead(named).catch(() => undefined) : undefined;
   const commands = await commandsUnder(words[0]);

@@ -25,6 +25,7 @@ export async function main(args: string[]): Promise<void> {
     // Looked up at each call: the server outlives `git init`, and a store that is moved or restored.
     project: () => findProject(flagValue(args, "project") ?? harness.launchDir?.() ?? "."),
     allows: { write: true, reach: true, execute: args.includes("--allow-execute") },
+    listsEverydayTools: true,
   };
   await serveStdio(componentsIn(flagValue(args, "components") ?? "memory"), session, flagValue(args, "mode"));
 }

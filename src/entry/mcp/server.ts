@@ -5,6 +5,7 @@ import { type Environment, takeEnvironmentFrom } from "../../core/base/environme
 import { version } from "../../core/base/version.ts";
 import { isTool, type Operation, type Tier } from "../../core/operation/operation.ts";
 import { type ComponentName, loadFeatures } from "../registry/components.ts";
+import { listedIn } from "../registry/listed-tools.ts";
 import { logAccess } from "./access-log.ts";
 import { callTool, describeTool, type Session } from "./tools.ts";
 
@@ -23,12 +24,20 @@ export async function toolsOf(components: ComponentName[], mode?: string): Promi
     .filter((tool) => isTool(tool) && tool.mode === mode);
 }
 
+/** A role's tools, and those that run checks, were asked for by a flag. */
+function listOf(tools: Operation[], session: Session): Operation[] {
+  const isListed = session.listsEverydayTools ? listedIn(session.project()) : () => true;
+  return tools.filter(
+    ({ name, tier, mode }) => !lackedFor(tier, session) && (mode || tier === "execute" || isListed(name)),
+  );
+}
+
 /** `stopped` cancels its calls, besides the client's own word for that. */
 export function serverFor(tools: Operation[], session: Session, stopped: AbortSignal[] = []): Server {
   takeEnvironmentFrom(() => calls.getStore());
   const server = new Server({ name: "rutter", version: version() }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: tools.filter(({ tier }) => !lackedFor(tier, session)).map(describeTool),
+    tools: listOf(tools, session).map(describeTool),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
     const tool = tools.find(({ name }) => name === params.name);

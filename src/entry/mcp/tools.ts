@@ -24,6 +24,8 @@ export interface Session {
   actor: string;
   project(): Project;
   allows: { write: boolean; execute: boolean; reach?: boolean };
+  /** For an agent that has the command line too. */
+  listsEverydayTools?: boolean;
 }
 
 /** Every word costs an agent tokens in every session. A limit that it will hardly meet is told when it does. */

@@ -2,7 +2,9 @@ import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { statIfThere } from "../../core/base/files.ts";
 import { wholeNumber } from "../../core/base/issues.ts";
+import type { Feature } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
+import { isTool } from "../../core/operation/operation.ts";
 import { Config, type Review, type Section } from "../../core/project/config.ts";
 import { configPaths } from "../../core/project/config-files.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -33,12 +35,20 @@ export interface ProjectReview {
   untrusted: TrustItem[];
 }
 
+function mcpSection(features: Feature[]): Section<{ tools: string[] }> {
+  const names = features.flatMap(({ operations }) => operations.filter(isTool).map(({ name }) => name));
+  const Name = v.picklist([...names, "all"], 'must be "all", or the name of a tool in docs/commands.md');
+  return { name: "mcp", schema: v.strictObject({ tools: v.optional(v.array(Name), []) }) };
+}
+
 export async function allSections(): Promise<Section[]> {
+  const features = await loadFeatures();
   return [
     EMBEDDING_SECTION,
     SERVICE_SECTION,
     BACKUP_SECTION,
-    ...(await loadFeatures()).flatMap((feature) => feature.sections),
+    mcpSection(features),
+    ...features.flatMap((feature) => feature.sections),
   ];
 }
 

@@ -4,7 +4,8 @@ import { screenOf } from "./screen.ts";
 
 export const status = defineOperation({
   name: "status",
-  summary: "Show on one screen what needs you, and how each component stands. It changes nothing.",
+  summary:
+    "Show on one screen what Rutter did this week, what needs you, and how each component stands. It changes nothing.",
   tier: "shell",
   input: v.strictObject({}),
   ignoresConfig: true,

@@ -15,7 +15,7 @@ function fitted(line: string): string {
 
 function needRows(needs: Status["needs"], room: number): string[] {
   if (needs.length === 0) return ["Nothing needs you."];
-  const shown = needs.slice(0, Math.floor((room - 1) / ROWS_A_NEED));
+  const shown = needs.slice(0, Math.max(1, Math.floor((room - 1) / ROWS_A_NEED)));
   const rest = needs.length - shown.length;
   return [
     `${counted(needs.length, "thing needs", "things need")} you${rest > 0 ? ` (${shown.length} shown; --json gives all)` : ""}:`,
@@ -23,19 +23,34 @@ function needRows(needs: Status["needs"], room: number): string[] {
   ];
 }
 
+const wrapped = (text: string, width: number): string[] => Bun.wrapAnsi(text, width).split("\n", CAVEAT_ROWS);
+
+function weekRows(parts: Status["parts"]): string[] {
+  const deeds = parts.flatMap(({ thisWeek = [] }) => thisWeek);
+  return deeds.length > 0
+    ? [...wrapped(`This week Rutter ${new Intl.ListFormat("en").format(deeds)}.`, COLUMNS), ""]
+    : [];
+}
+
+/** The terms that a part's summary uses. */
+const termsOf = ({ figures = [] }: Status["parts"][number]): string[] =>
+  figures.flatMap(({ label, value, meaning }) => (meaning && value > 0 ? `(${label}: ${meaning})` : []));
+
 export function screenOf({ project, needs, parts }: Status): string {
   const width = Math.max(...parts.map(({ name }) => name.length)) + 2;
-  const top = [`${project.name}${project.branch ? ` on ${project.branch}` : ""}`, ""];
+  const top = [`${project.name}${project.branch ? ` on ${project.branch}` : ""}`, "", ...weekRows(parts)];
   const bottom = [
     "",
-    ...parts.flatMap(({ name, summary, begin, caveat }) => [
-      `${name.padEnd(width)}${summary}${begin ? ` Begin with \`${begin}\`.` : ""}`,
-      ...(caveat ? Bun.wrapAnsi(caveat, COLUMNS - width).split("\n", CAVEAT_ROWS) : []).map(
-        (row) => " ".repeat(width) + row,
-      ),
-    ]),
+    ...parts.flatMap((part) => {
+      const { name, summary, begin, caveat } = part;
+      const notes = [...termsOf(part), ...(caveat ? wrapped(caveat, COLUMNS - width) : [])];
+      return [
+        `${name.padEnd(width)}${summary}${begin ? ` Begin with \`${begin}\`.` : ""}`,
+        ...notes.map((row) => " ".repeat(width) + row),
+      ];
+    }),
     "",
-    "`rutter dashboard --open` shows more.",
+    "`rutter dashboard --open` shows more, and `rutter --help` lists the commands.",
   ];
   const room = ROWS - SPARE_ROWS - top.length - bottom.length;
   return [...top, ...needRows(needs, room), ...bottom].map(fitted).join("\n");

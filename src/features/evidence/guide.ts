@@ -15,7 +15,7 @@ Rutter records which checks ran on which code. Run these from your shell, in the
 
        rutter check --changed
 
-4. Run \`rutter report\`, and tell the user what it says, including what is stale, failed or dark.
+4. Run \`rutter report\`, and tell the user what it says, including each file that is not verified.
 
 Exit 0 is a pass, 1 a failure, and 2 means that nothing was shown. Never report a 2 as a pass.
 

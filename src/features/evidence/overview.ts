@@ -6,6 +6,7 @@ import { subjectOf } from "./checks/runs.ts";
 import { DAMAGED, Evidence, type State } from "./checks/standing.ts";
 import { Workspace } from "./checks/workspace.ts";
 import { hasLedger, ledgerOf } from "./ledger/ledger.ts";
+import { STATE_MEANINGS } from "./states.ts";
 
 /** A pass counts only once the chain from it to the end is verified, which takes about 3 ms for each thousand entries. */
 const ENTRIES_VERIFIED = 3000;
@@ -51,8 +52,8 @@ export async function overviewOf(context: Context): Promise<Overview> {
   const figures: Figure[] = [
     { label: "passed", value: having("passed").length, tone: "good" },
     { label: "failed", value: failed.length, tone: "bad" },
-    { label: "stale", value: having("stale").length, tone: "warn" },
-    { label: "unobserved", value: having("unobserved").length },
+    { label: "stale", value: having("stale").length, tone: "warn", meaning: STATE_MEANINGS.stale },
+    { label: "unobserved", value: having("unobserved").length, meaning: STATE_MEANINGS.unobserved },
   ];
   const unverified = checks.filter(({ reason }) => reason === TOO_FAR_BACK).length;
   if (unverified > 0) figures.push({ label: "passed long ago, unverified", value: unverified });

@@ -11,7 +11,7 @@ import { basesNamed, type Corpus } from "./corpora.ts";
 import { FIELDS, NameSchema } from "./definition.ts";
 import type { HistoryBase } from "./history/bases.ts";
 import { renderShown } from "./history/wording.ts";
-import { noneYet, renderAnswer, renderBuilt, renderLine, renderStatus } from "./render.ts";
+import { NONE_YET, renderAnswer, renderBuilt, renderLine, renderStatus } from "./render.ts";
 import type { Answer } from "./search.ts";
 import type { Status } from "./status.ts";
 import { structure } from "./structure/operation.ts";
@@ -48,8 +48,8 @@ async function statuses(context: Context, name?: string): Promise<{ knowledge_ba
 
 const eachBy =
   (render: (status: Status) => string) =>
-  ({ knowledge_bases }: { knowledge_bases: Status[] }, context: Context): string =>
-    knowledge_bases.map(render).join("\n") || noneYet(context);
+  ({ knowledge_bases }: { knowledge_bases: Status[] }): string =>
+    knowledge_bases.map(render).join("\n") || NONE_YET;
 
 export const search = defineOperation({
   name: "knowledge_search",

@@ -13,8 +13,7 @@ const SOURCE_NOTES = {
   unverifiable: "which cannot be checked",
 };
 
-export const noneYet = (context: Context): string =>
-  `There are no knowledge bases. ${spelled(context, "knowledge_add")} makes one from a folder.`;
+export const NONE_YET = "There are no knowledge bases. `rutter knowledge add` makes one from a folder.";
 
 /** Of one result. */
 export const USES_SHOWN = 3;
@@ -72,7 +71,7 @@ function caveatOf({ name, state, files_remaining, problem, unit }: Condition): s
 
 export function renderAnswer(answer: Answer, context: Context): string {
   const { results, knowledge_bases, ranked_by, more_in } = answer;
-  if (knowledge_bases.length === 0) return noneYet(context);
+  if (knowledge_bases.length === 0) return NONE_YET;
   const nothing = `Nothing matches.${ranked_by === "text" ? " Only words were compared; try others." : ""}`;
   const caveats = knowledge_bases.flatMap((condition) => caveatOf(condition) ?? []).join("\n");
   const more = more_in?.length && `There is more in ${more_in.join(" and ")}: search there by name.`;

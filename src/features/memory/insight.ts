@@ -89,15 +89,20 @@ export const why = defineOperation({
     return personal ? joined(own, personal) : own;
   },
   render({ results, others, ranked_by }) {
+    const shown = results.filter(({ pushed }) => pushed).length;
     const lines = results.flatMap(({ id, gist, pushed, score, reason, evidence }) => [
-      `${pushed ? "PUSHED" : "no    "} ${(score?.toFixed(1) ?? "").padStart(5)} [${id}] ${gist}`,
-      `${" ".repeat(13)}${reason}${evidence && ` (${evidence})`}`,
+      "",
+      `${pushed ? "Shown" : "Not shown"}: [${id}] ${gist}`,
+      `  ${reason}`,
+      ...(score === null ? [] : [`  Score ${score.toFixed(1)}${evidence && `, from ${evidence}`}.`]),
     ]);
     const rest = `${counted(others, "other live memory is", "other live memories are")} further off still in ${ranked_by === "text" ? "words" : "words and meaning"}.`;
     return [
+      `With this text, an agent would be shown ${shown > 0 ? counted(shown, "memory", "memories") : "no memory"}.`,
       ...lines,
+      "",
       ...(others > 0 ? [rest] : []),
-      "A gist that a session has been shown is not pushed to it again, unless that was on a weak match.",
+      "A session is shown each memory once, or again if the first match was weak and a later one is stronger.",
     ].join("\n");
   },
 });

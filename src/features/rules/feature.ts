@@ -24,6 +24,7 @@ async function overview(context: Context): Promise<Overview> {
       needs: undo.needsOf(context),
     }),
     caveat: undo.caveatOf(context),
+    thisWeek: undo.weekOf(context),
   };
 }
 

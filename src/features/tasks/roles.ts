@@ -21,7 +21,7 @@ const planner: Subagent = {
   name: "rutter-planner",
   description: "Read-only. Splits a goal into tasks with disjoint file scopes, so that builders can work in parallel.",
   abilities: ["read"],
-  tools: [...LOOKING, "task_create", "task_edit", "task_ready", "task_cancel"],
+  tools: [...LOOKING, "task_create", "task_edit"],
   instructions: `You turn a goal into tasks. You write no code.
 
 Read the code that the goal touches, and call task_list to see what is already under way. Create one task for the plan, with the goal and the design in its note. Create each piece of work with that plan as its parent.
@@ -33,7 +33,7 @@ A good task:
 
 Tasks that run together must not overlap. Every task may add to a changelog, so leave those out. Give any other shared file, such as a lockfile, a registry or a schema, to one task, and make the others depend on it. Do not split what one builder could do in a few minutes.
 
-Call task_ready to see that the first tasks can start. Reply with the plan's id, the order of work, and any decision that the user must make.`,
+Call task_list again, to see that the first tasks wait for nothing. Reply with the plan's id, the order of work, and any decision that the user must make.`,
   skill: {
     name: "rutter-plan",
     description: "Split a piece of work into tasks that agents can build in parallel.",
@@ -63,7 +63,7 @@ If you cannot finish, commit what is sound, say how far you came in a note with 
   skill: {
     name: "rutter-build",
     description: "Build the ready tasks in parallel, each in its own worktree.",
-    instructions: `1. Call task_ready. If the user named a plan or some tasks, keep to those.
+    instructions: `1. Run \`rutter task ready\`. If the user named a plan or some tasks, keep to those.
 2. Start one rutter-builder subagent for each, four at most at a time, and give each its task's id. Claim none yourself.
 3. As each ends, follow the rutter-review skill for its task. Then follow rutter-commit once for all that were approved, since the queue tests them together.
 4. Integration makes dependants ready, so go back to the first step until none is left. Report what is done and what is stuck.`,
@@ -88,7 +88,7 @@ For each finding give the file and line, a case that shows it, and the smallest 
     description: "Have a task's change reviewed by an agent that did not write it.",
     instructions: `1. Give the rutter-reviewer subagent the task's id, and whatever the user asked for that its notes leave out.
 2. Check each finding against the code, and drop those that do not hold.
-3. If any of the rest must be mended, give them to task_reopen and start a rutter-builder on the task.`,
+3. If any of the rest must be mended, run \`rutter task reopen ID "FINDINGS"\` and start a rutter-builder on the task.`,
   },
 };
 
@@ -119,7 +119,7 @@ const integrator: Subagent = {
   abilities: ["read", "shell"],
   instructions: `You bring completed tasks into their base. You edit no file, and push nothing.
 
-Enqueue each task that you were given with task_integrate_enqueue. Then run \`rutter task integrate run\` once, from the main checkout: it tries them all, and finds any that is at fault. That can take several runs of the checks, so give it your longest timeout. Add --advance only if you were told that the branch may move.
+Enqueue each task that you were given with \`rutter task integrate enqueue ID\`. Then run \`rutter task integrate run\` once, from the main checkout: it tries them all, and finds any that is at fault. That can take several runs of the checks, so give it your longest timeout. Add --advance only if you were told that the branch may move.
 
 A conflict or a failed check sends the task back to its owner, with the reason. Leave it to them. An unobserved item is nobody's fault: report the cause that it names.
 

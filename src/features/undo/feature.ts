@@ -2,12 +2,13 @@ import { counted, inBytes, listed } from "../../core/base/words.ts";
 import type { Feature } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { Resources } from "../../core/operation/context.ts";
-import type { Need } from "../../core/operation/overview.ts";
+import { type Need, WEEK_DAYS } from "../../core/operation/overview.ts";
 import type { Project } from "../../core/project/project.ts";
+import { DAY_MS } from "../../core/store/scratch.ts";
 import { UNDO_COMMANDS } from "./commands.ts";
 import { CONTENTS_FOLDER, invert } from "./contents.ts";
 import { CHECKPOINTS_SECTION } from "./settings.ts";
-import { openStore, STORE_FILE } from "./store.ts";
+import { existingStore, isLoss, openStore, STORE_FILE } from "./store.ts";
 import { trimCheckpoints } from "./trimming.ts";
 import { UNDO_STORE, undoEntries } from "./undone.ts";
 import { unkeptIn } from "./unkept.ts";
@@ -32,6 +33,13 @@ export function needsOf({ project }: Context): Need[] {
   const paths = listed([...new Set(undone.map(({ id, path }) => path || id))], 2);
   const text = `${counted(undone.length, "undone write is", "undone writes are")} kept, to restore or drop: ${paths}.`;
   return undone.length > 0 ? [{ kind: "undone", text, command: "rutter undo list" }] : [];
+}
+
+export function weekOf(context: Context): string[] {
+  const store = existingStore(context);
+  const recent = store?.checkpoints("at > ? AND cause != 'restore'", `${Date.now() - WEEK_DAYS * DAY_MS}`) ?? [];
+  const lost = recent.flatMap(({ id }) => store?.filesOf(id).filter((file) => isLoss(file) && file.content) ?? []);
+  return lost.length > 0 ? [`kept ${counted(lost.length, "file")} of uncommitted work from being lost`] : [];
 }
 
 export function caveatOf(context: Context): string | undefined {

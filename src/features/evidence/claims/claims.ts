@@ -1,5 +1,5 @@
 import { Failure } from "../../../core/base/failure.ts";
-import { type Context, spelled } from "../../../core/operation/context.ts";
+import type { Context } from "../../../core/operation/context.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
 import { scopeOfPaths } from "../checks/inputs.ts";
 import type { State } from "../checks/standing.ts";
@@ -17,7 +17,7 @@ export function mustFindClaim(context: Context, id: string | undefined): Claim {
   if (claim) return claim;
   throw new Failure(
     "not_found",
-    `${id ? `There is no claim ${id.slice(0, 40)}` : "You have locked no claim here"}. ${spelled(context, "claim_list")} lists them.`,
+    `${id ? `There is no claim ${id.slice(0, 40)}` : "You have locked no claim here"}. \`rutter claim list\` lists them.`,
   );
 }
 

@@ -70,7 +70,7 @@ async function withImpact(base: string | undefined, context: Context): Promise<X
 export const report = defineOperation({
   name: "report",
   summary:
-    "Say of each file changed since the merge base whether it is verified, stale, failed or dark, in the order to review them.",
+    "Say of each file changed since the merge base whether a check has passed on it as it is now, in the order to review them.",
   tier: "read",
   input: v.strictObject({
     base: v.optional(oneLine(500)),

@@ -2,6 +2,7 @@
 import { counted, listed, startOf } from "../../../core/base/words.ts";
 import { PROJECT_CONFIG } from "../../../core/project/config-files.ts";
 import { countsOf } from "../checks/wording.ts";
+import { STATE_MEANINGS } from "../states.ts";
 import type { ReportedFile, Xray } from "./xray.ts";
 
 export type Cell = string | { code: string };
@@ -135,6 +136,12 @@ function sorted(report: Xray): { rows: Cell[][]; rest: ReportedFile[] } {
   return { rows, rest };
 }
 
+function termsIn({ files, checks }: Xray): string[] {
+  const states: string[] = [...files.map(({ state }) => state), ...checks.map(({ outcome }) => outcome)];
+  const terms = Object.entries(STATE_MEANINGS).filter(([state]) => states.includes(state));
+  return terms.length > 0 ? [terms.map(([state, meaning]) => `"${state}" means that ${meaning}.`).join(" ")] : [];
+}
+
 export function outlineOf(report: Xray): Outline {
   const { base, prose, counts, checks, claims, ledger_damage } = report;
   const tally = Object.entries({ ...counts, prose: prose.length }).flatMap(([state, count]) =>
@@ -167,6 +174,7 @@ export function outlineOf(report: Xray): Outline {
     title: verdictOf(report),
     summary: [
       `Since ${base.ref}${base.commit ? ` (${base.commit.slice(0, 8)})` : ""}: ${tally.join(", ") || "no change"}.`,
+      ...termsIn(report),
       ...(ledger_damage ? [ledger_damage] : []),
     ],
     tables: [

@@ -47,12 +47,14 @@ export async function explainPush(text: string, isFailure: boolean, context: Con
   const judged = judgedForFailure(query, recollection);
   const { further } = cutsFor(live, recollection.calibration, recollection.passages);
   const [confidence, cut] = [live[0]?.confidence ?? 0, allowanceForChance(recollection.passages)];
-  const standing = `a confidence of ${confidence.toFixed(1)}, ${confidence < cut ? "under" : "which passes"} the cut of ${cut.toFixed(1)}.`;
+  const standing = `(confidence ${confidence.toFixed(1)}, and ${cut.toFixed(1)} is needed).`;
 
   function whyPushed(hit: Recalled): string {
     if (isFailure) return "It matches the failure closely enough.";
     const passes =
-      hit === live[0] ? `It has ${standing}` : `It passes the cut of ${further.toFixed(1)} for a further line.`;
+      hit === live[0]
+        ? `It is the best match, and closer than chance would make it ${standing}`
+        : `It matches nearly as well as the best (a score of ${further.toFixed(1)} is needed).`;
     return isWeak(hit, recollection) ? `${passes} The match is weak, so a stronger one can show it again.` : passes;
   }
 
@@ -60,9 +62,9 @@ export async function explainPush(text: string, isFailure: boolean, context: Con
     if (hit.memory.state !== "live") return `It is ${stateOf(hit.memory)}.`;
     if (isFailure) return judged.get(hit) ?? "It is too far behind the best match.";
     if (confidence < cut)
-      return `${hit === live[0] ? "It is the best match, but" : "Even the best match"} has ${standing}`;
+      return `${hit === live[0] ? "It is the best match, but" : "Even the best match"} could well be chance ${standing}`;
     return hit.score < further
-      ? `It is too far behind the best: a further line needs ${further.toFixed(1)}.`
+      ? `It is too far behind the best match (a score of ${further.toFixed(1)} is needed).`
       : `The limit of ${pushLimit(context)} lines is reached.`;
   }
 
@@ -96,7 +98,7 @@ export async function explainPush(text: string, isFailure: boolean, context: Con
   };
   const liveListed = new Set(live.map(({ memory }) => memory.id));
   for (const hit of liveAmong(wider).slice(0, NEAR_MISSES)) {
-    add(hit.memory, "It is too far behind the best to make the push's shortlist.", hit);
+    add(hit.memory, "It is too far behind the best match to be considered.", hit);
     liveListed.add(hit.memory.id);
   }
   if (total <= LISTED)

@@ -34,8 +34,8 @@ function openers(
     left -= text.length - part.text.length;
     part.text = text;
   }
-  const filters = [...new Set(rest.map(({ pinned }) => (pinned ? "pinned=true" : "kind=decision")))].join(" or ");
-  const closing = filters && `${counted(rest.length, "more", "more")}: see memory_list, with ${filters}.`;
+  const filters = [...new Set(rest.map(({ pinned }) => (pinned ? "--pinned" : "--kind decision")))].join(" or ");
+  const closing = filters && `${counted(rest.length, "more", "more")}: see \`rutter memory list\`, with ${filters}.`;
   return [shownAt(context, "opening", PREAMBLE, fitting, closing), fitting.map(({ memory }) => memory.id)];
 }
 
