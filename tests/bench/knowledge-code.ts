@@ -22,17 +22,43 @@ function codeSets(dataDir) {
   }));
 }
 
+async function ask(box, queries) {
+  const answers = [];
+  for (const query of queries) {
+    const args = ["knowledge", "search", "--knowledge-base", "t", "--limit", "10", "--", query.text];
+    answers.push({ ...query, paths: (await box.json(args)).results.map(({ path }) => path) });
+  }
+  return answers;
+}
+
 async function answersIn({ repo, queries }, foreign, model) {
   await using box = new Sandbox({ model });
   cpSync(repo, join(box.repo, "tree"), { recursive: true });
   await box.json(["knowledge", "add", "t", "--path", "tree", "--description", "Code", "--git-mode", "off", "--wait"]);
   if (model) await box.json(["service", "start"]);
-  const answers = [];
-  for (const query of [...queries, ...foreign]) {
-    const { results } = await box.json(["knowledge", "search", "--limit", "10", "--", query.text]);
-    answers.push({ ...query, paths: results.map(({ path }) => path) });
-  }
-  return answers;
+  return await ask(box, [...queries, ...foreign]);
+}
+
+/** Only the subjects that the clone's own log lacks are asked, since the others would find themselves. */
+async function answersByHistory({ repo, queries }) {
+  await using box = new Sandbox({ model: false, git: false });
+  cpSync(repo, box.repo, { recursive: true });
+  await box.json(["knowledge", "add", "t", "--path", ".", "--description", "Code", "--wait"]);
+  const log = box.git("log", "--format=%s");
+  const asked = queries.filter(({ kind, text }) => kind !== "commits" || !log.includes(text));
+  const without = await ask(box, asked);
+  await box.json(["memory", "learn"]);
+  return { without, with: await ask(box, asked) };
+}
+
+async function historyBench(clones) {
+  const runs = [];
+  for (const set of clones) runs.push(await answersByHistory(set));
+  console.log("\nBy words alone, in the clones");
+  console.table({
+    "without history": figuresOf(runs.flatMap((run) => run.without)),
+    "with history": figuresOf(runs.flatMap((run) => run.with)),
+  });
 }
 
 function figuresOf(answers) {
@@ -56,6 +82,8 @@ function figuresOf(answers) {
 export async function codeBench(dataDir, only) {
   const sets = codeSets(dataDir);
   const chosen = sets.filter(({ name }) => !only || only.split(",").includes(name));
+  const clones = chosen.filter(({ repo }) => existsSync(join(repo, ".git")));
+  if (clones.length > 0) await historyBench(clones);
   for (const model of chosen.length > 0 ? [false, true] : []) {
     const answers = {};
     for (const set of chosen) {

@@ -22,7 +22,7 @@ test("with everything on, an agent gets 20 tools, which with the opening text ta
   const [tools, { context }] = [await toolsIn(box), await box.hook(START, { args: ALL })];
   expect(tools).toHaveLength(20);
   expect(JSON.stringify(tools).length + context.length).toBeLessThan(10_000);
-  expect(context).not.toMatch(/<rutter-(?:tasks|rules|guard)/);
+  expect(context).not.toMatch(/<rutter-(?:tasks|rules|memories)/);
 });
 
 test("a tool that is not listed answers, and the config or `mcp serve` lists it", async () => {

@@ -148,6 +148,20 @@ test("a session's end brings it in unasked, and much is left to the indexer", as
   await until(async () => (await found(box, "pelican")).length > 0, "the indexer has read it");
 });
 
+test("of two files alike, the one that a commit like the query changed comes first", async () => {
+  await using box = project({ isAgreed: false });
+  const code = (name) => ["open", "retry", "close"].map((verb) => `export function ${verb}${name}() {}\n`).join("");
+  for (const name of ["Alpha", "Omega"]) box.write(`src/${name}.ts`, code(name));
+  commit(box, "Begin");
+  box.write("src/Omega.ts", `${code("Omega")}\n`);
+  commit(box, "Retry when the uplink is flaky");
+  await box.json(["knowledge", "add", "code", "--path", "src", "--description", "Code", "--wait"]);
+  const first = async () => (await found(box, "retry on a flaky uplink", "--knowledge-base", "code"))[0].path;
+  expect(await first()).toBe("Alpha.ts");
+  await box.json(["memory", "learn"]);
+  expect(await first()).toBe("Omega.ts");
+});
+
 test("commits follow the branches", async () => {
   await using box = project();
   box.git("switch", "--quiet", "--create", "topic");

@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import type { Context } from "../../core/operation/context.ts";
 import { bestEffort } from "../../core/project/log.ts";
 import { snapshot } from "../../core/store/database.ts";
@@ -5,8 +6,10 @@ import { openTallies } from "../../core/store/tallies.ts";
 import type { Bases, Corpus } from "./corpora.ts";
 import type { OtherUses } from "./excerpts/other-uses.ts";
 import { type CorpusState, freshen, watchesOf } from "./freshness.ts";
+import { COMMITS, isOn } from "./history/bases.ts";
 import { blend } from "./history/blend.ts";
 import { type KnowledgeIndex, withIndex } from "./knowledge-index.ts";
+import type { Candidate } from "./ranking/candidates.ts";
 import { prepareRanking } from "./ranking/rank.ts";
 import { type Result, resultsOf } from "./results.ts";
 import { type Condition, conditionOf, TALLY_KIND } from "./status.ts";
@@ -26,6 +29,12 @@ export interface Answer {
 
 const NO_ANSWER: Answer = { results: [], knowledge_bases: [], ranked_by: "text" };
 
+/** The search of the past reports a store that cannot be read. */
+async function changesLike(query: string, { project }: Context): Promise<Map<string, number>> {
+  if (!isOn(project, COMMITS)) return new Map();
+  return (await import("./history/similar-changes.ts")).similarChanges(project, query).catch(() => new Map());
+}
+
 async function attempt(
   context: Context,
   index: KnowledgeIndex,
@@ -40,8 +49,11 @@ async function attempt(
     return corpusState.root && id ? { id, report, corpusState: { ...corpusState, root: corpusState.root } } : [];
   });
   const embedder = index.note("model") === context.embedder?.model.id ? context.embedder : undefined;
-  const rank = await prepareRanking(index, embedder, query, views, limit);
   const byView = new Map(views.map(({ id, corpusState }) => [id, corpusState]));
+  const changes = await changesLike(query, context);
+  const pastChangesOf = ({ view, path }: Candidate): number =>
+    (changes.size > 0 && changes.get(relative(context.project.root, `${byView.get(view)?.root}/${path}`))) || 0;
+  const rank = await prepareRanking(index, embedder, query, views, limit, pastChangesOf);
   const found = snapshot(index.db, () => resultsOf(index, context.project, byView, rank(), limit, query));
   return { ...found, states, hasModel: embedder !== undefined };
 }

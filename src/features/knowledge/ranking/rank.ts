@@ -17,6 +17,8 @@ import { Wanted } from "./wanted.ts";
 const PROJECT_FROM = 0.2;
 /** In a project the question is mostly which file, so another file comes before more of the same. */
 const PROJECT_REPEAT_DISCOUNT = 4;
+/** For code that commits like the query have changed. Prose is left out, since nearly every commit changes a changelog. */
+const PAST_CHANGES_WEIGHT = 3;
 /** A smaller project lacks so many ordinary words that their absence says little. */
 const JUDGED_FROM_CHUNKS = 500;
 /** The model cuts what it cannot read into single letters, and finds that close to any code or hash. */
@@ -79,6 +81,7 @@ export async function prepareRanking(
   rawQuery: string,
   views: Searched[],
   limit: number,
+  pastChangesOf: (candidate: Candidate) => number,
 ): Promise<() => Ranked[]> {
   const query = unescaped(clipped(rawQuery, QUERY_CHARACTER_LIMIT)).trim();
   const text = withoutLanguage(query, views);
@@ -121,6 +124,9 @@ export async function prepareRanking(
       first.bonus < DECISIVE / 2 &&
       !wanted.intent.isChange;
     if (isJudged && !anyBears(ranked, first.score - first.bonus, words, size, evidenceFor(index, meaning))) return [];
+    const pastWeight = PAST_CHANGES_WEIGHT * projectShare * (1 - wanted.intent.leansToProse);
+    for (const hit of ranked.filter(({ role }) => role === "source" || role === "test"))
+      hit.score += pastWeight * pastChangesOf(hit);
     for (const [, ...repeats] of Map.groupBy(ranked, ({ owner }) => owner).values()) {
       for (const hit of repeats) hit.score -= PROJECT_REPEAT_DISCOUNT * projectShare;
     }
