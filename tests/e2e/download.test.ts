@@ -54,6 +54,19 @@ test("a short Retry-After is waited for, and a long one holds for the next comma
   expect([await causeIn(box, hub.url), hub.requests.length]).toEqual([expect.stringContaining("Retry-After"), 2]);
 });
 
+test("a certificate is accepted from an authority that the system trusts, or that is named", async () => {
+  await using box = new Sandbox({ model: false });
+  const config = box.write("openssl.cnf", "[req]\ndistinguished_name=x\n[x]\n[own]\nsubjectAltName=IP:127.0.0.1\n");
+  const making = "req -x509 -newkey rsa:2048 -nodes -subj /CN=hub -days 2 -extensions own -keyout key.pem -out hub.pem";
+  expect((await box.run([...making.split(" "), "-config", config], { binary: Bun.which("openssl") })).code).toBe(0);
+  const tls = { key: box.read("key.pem"), cert: box.read("hub.pem") };
+  using hub = Bun.serve({ hostname: "127.0.0.1", port: 0, tls, fetch: () => new Response("Not the model.") });
+  expect(await causeIn(box, hub.url.origin)).toContain("TLS certificate");
+  // On macOS the system's are in the keychain, which a test must leave alone.
+  for (const name of ["NODE_EXTRA_CA_CERTS", ...(process.platform === "linux" ? ["SSL_CERT_FILE"] : [])])
+    expect(await causeIn(box, hub.url.origin, { [name]: box.path("hub.pem") })).toContain("SHA-256");
+});
+
 test("a failure names its cause", async () => {
   await using box = new Sandbox({ model: false });
   let code = 200;

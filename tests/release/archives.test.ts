@@ -9,6 +9,7 @@ import { targetNamed } from "../../build/targets.ts";
 import { version } from "../../package.json";
 import { sha256 } from "../../src/core/base/digest.ts";
 import { ROOT, runProcess, Sandbox } from "../support/sandbox.ts";
+import { signatureProblem } from "./mach-o.ts";
 import { doesMainJob } from "./main-job.ts";
 import { archiveName, BUILT_FOR, builtRelease, RELEASE, TARGET_NAMES, unpackInto } from "./served-release.ts";
 
@@ -41,6 +42,8 @@ test.each(TARGET_NAMES)(
       `sqlite-vec-${name}`,
       "valibot",
       "preact",
+      "Eigen",
+      "protobuf",
       "Permission is hereby granted",
     ]) {
       expect(box.read("THIRD-PARTY-NOTICES.txt")).toContain(part);
@@ -51,6 +54,30 @@ test.each(TARGET_NAMES)(
         expect({ path, isHeld }).toEqual({ path, isHeld: owner === name });
       }
     }
+  },
+);
+
+test("the notices name each crate that ast-grep's library names", async () => {
+  await using box = new Sandbox({ git: false });
+  await unpackInto(box.repo, "linux-x64");
+  const [owner, file] = nativeSources(targetNamed("linux-x64")).astGrep;
+  const library = readFileSync(join(await packageDir(owner), file), "latin1");
+  const paths = library.matchAll(/registry\/src\/[\w.-]+\/([\w-]+?)-\d+\.\d+\.\d+\//g);
+  const [crates, notices] = [new Set(paths.map(([, name]) => name)), box.read("THIRD-PARTY-NOTICES.txt")];
+  expect(crates).toContain("tree-sitter");
+  expect([...crates].filter((name) => !notices.includes(`\n${name} `))).toEqual([]);
+});
+
+test.skipIf(!TARGET_NAMES.includes("darwin-arm64"))(
+  "the macOS binary and its libraries are soundly signed",
+  async () => {
+    await using box = new Sandbox({ git: false });
+    const binary = await unpackInto(box.repo, "darwin-arm64");
+    for (const path of [binary, ...(await librariesOf("darwin-arm64"))])
+      expect({ path, problem: signatureProblem(readFileSync(path)) }).toEqual({ path, problem: undefined });
+    const damaged = readFileSync(binary);
+    damaged[damaged.length >> 1] ^= 1;
+    expect(signatureProblem(damaged)).toMatch(/page \d+ differs/);
   },
 );
 

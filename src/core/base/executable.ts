@@ -1,9 +1,9 @@
-import { realpathSync } from "node:fs";
 import { variables } from "./environment.ts";
+import { realPath } from "./real-path.ts";
 
 function leadsHere(path: string): boolean {
   try {
-    return realpathSync(path) === process.execPath;
+    return realPath(path) === process.execPath;
   } catch {
     return false;
   }

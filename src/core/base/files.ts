@@ -4,7 +4,6 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
-  realpathSync,
   renameSync,
   rmSync,
   type Stats,
@@ -14,6 +13,7 @@ import {
 import { dirname } from "node:path";
 import { sha256OfFile } from "./digest.ts";
 import { codeOf, Failure, tooLarge } from "./failure.ts";
+import { realPath } from "./real-path.ts";
 
 const TEXT_FILE_LIMIT = 1024 * 1024;
 const OWN_FILE_LIMIT = 256 * 1024 * 1024;
@@ -77,7 +77,7 @@ export function settledSignature(stats: Stats): string {
 /** Readers see the old file or the new one, never a part. A file keeps its permissions, and a link its target. */
 export function writeAtomically(named: string, data: string | Uint8Array, mode = 0o644, flush = true): void {
   const existing = statIfThere(named);
-  const path = existing ? realpathSync(named) : named;
+  const path = existing ? realPath(named) : named;
   mkdirSync(dirname(path), { recursive: true });
   // Not the process id, which another container gives out too.
   const unfinished = `${path}.${Math.random().toString(36).slice(2)}.tmp`;

@@ -1,6 +1,7 @@
 // A person's own store is one more project, in their state folder, so all that serves a project's store serves it.
-import { mkdirSync, realpathSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { statIfThere } from "../base/files.ts";
+import { realPath } from "../base/real-path.ts";
 import { userStateDir } from "../base/user-dirs.ts";
 import type { Project } from "./project.ts";
 
@@ -9,7 +10,7 @@ export const PERSONAL_FOLDER = "personal";
 const folder = (): string => `${userStateDir()}/${PERSONAL_FOLDER}`;
 
 function asProject(): Project {
-  const root = realpathSync.native(folder());
+  const root = realPath(folder());
   return { root, mainRoot: root, gitDir: undefined, commonDir: undefined, stateDir: `${root}/state`, isPersonal: true };
 }
 

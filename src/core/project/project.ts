@@ -1,10 +1,10 @@
 // Every hook starts here, so this reads git's own files rather than run git.
 
-import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { workingFolder } from "../base/environment.ts";
 import { EXIT, Failure } from "../base/failure.ts";
 import { readBytes, statIfThere } from "../base/files.ts";
+import { realPath } from "../base/real-path.ts";
 import { sizeOf } from "../base/stat.ts";
 import { PERSONAL_FOLDER, personalProject } from "./personal.ts";
 import { adoptState } from "./state.ts";
@@ -42,7 +42,7 @@ function gitDirsAt(folder: string): { gitDir: string; commonDir: string } | unde
 
 function realFolder(dir: string): string {
   const path = resolve(workingFolder(), dir);
-  if (statIfThere(path)?.isDirectory()) return realpathSync.native(path);
+  if (statIfThere(path)?.isDirectory()) return realPath(path);
   throw new Failure("no_project", `${dir} is not a folder. Name the project with --project DIR.`, EXIT.usage);
 }
 

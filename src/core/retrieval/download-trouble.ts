@@ -39,7 +39,7 @@ export function troubleReaching(url: URL, error: unknown): string {
   if (/^(?:ENOTFOUND|EAI_|ESERVFAIL|DNS)/.test(code))
     return `DNS has no address for ${peer} (${code}). Check that you are online`;
   if (/CERT|SIGNATURE|ISSUER/.test(code))
-    return `the TLS certificate of ${url.host} was not accepted (${code}). Name your network's authority in NODE_EXTRA_CA_CERTS`;
+    return `the TLS certificate of ${url.host} was not accepted (${code}). Add your network's authority to the system's, or name it in NODE_EXTRA_CA_CERTS`;
   if (/^EPROTO$|TLS|SSL/.test(code)) return `the TLS handshake with ${url.host} failed (${code})`;
   if (code === "TimeoutError") return `the connection to ${peer} stalled`;
   return `the connection to ${peer} ${code === "ECONNRESET" ? "broke off" : "failed"} (${code})`;

@@ -30,13 +30,16 @@ async function receive(
   file: ModelFile,
   onBytes: (received: number) => void,
 ): Promise<Answer> {
+  // A company's proxy signs with an authority that only the system knows.
+  const { getCACertificates } = await import("node:tls");
+  const tls = { ca: [...getCACertificates("default"), ...getCACertificates("system")] };
   const stalled = new AbortController();
   const timer = setTimeout(() => stalled.abort(new DOMException("", "TimeoutError")), STALL_LIMIT_MS);
   let url = start;
   try {
     for (let redirects = 0; redirects <= REDIRECT_LIMIT; redirects++) {
       const headers = token && url.origin === start.origin ? { authorization: `Bearer ${token}` } : undefined;
-      const response = await fetch(url, { headers, signal: stalled.signal, redirect: "manual" });
+      const response = await fetch(url, { headers, tls, signal: stalled.signal, redirect: "manual" });
       if (response.ok) {
         const chunks: Uint8Array[] = [];
         let received = 0;

@@ -1,10 +1,11 @@
 // The analysis's only looks at the disk.
 
 import type { Dirent, Stats } from "node:fs";
-import { closeSync, existsSync, lstatSync, openSync, readdirSync, readSync, realpathSync } from "node:fs";
+import { closeSync, existsSync, lstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { dirname } from "node:path";
 import { dependsOn } from "../base/file-cache.ts";
 import { fitsGlob } from "../base/globs.ts";
+import { realPath } from "../base/real-path.ts";
 import { LIMITS } from "./effects.ts";
 import { asGlob, fixedPart, hasWildcard, isUnresolved, nameOf } from "./paths.ts";
 
@@ -63,7 +64,7 @@ export function realOf(path: string, throughLast: boolean): string {
   let existing = throughLast || fixed !== path ? fixed : dirname(path);
   dependsOn(existing);
   while (!existsSync(existing)) existing = dirname(existing);
-  return existing === "/" ? path : realpathSync(existing) + path.slice(existing.length);
+  return existing === "/" ? path : realPath(existing) + path.slice(existing.length);
 }
 
 /** On a disk that ignores case, `SRC` is `src`, though git would find nothing by that name. */

@@ -12,8 +12,11 @@ export interface Whereabouts {
 
 export const here = once((): Whereabouts => {
   const { pid, platform } = process;
-  if (platform !== "linux") return { kernel: platform, namespace: platform, pid };
   try {
+    if (platform === "darwin") {
+      const { macBootId }: typeof import("./mac-boot-id.ts") = require("./mac-boot-id.ts");
+      return { kernel: macBootId().slice(0, 8), namespace: platform, pid };
+    }
     const kernel = readFileSync("/proc/sys/kernel/random/boot_id", "latin1").slice(0, 8);
     return { kernel, namespace: readlinkSync("/proc/self/ns/pid").replace(/\D/g, ""), pid };
   } catch {

@@ -1,10 +1,11 @@
 // What a worktree holds that no commit would: ignored files, other repositories, whatever links lead to outside it, and
 // installed packages. Caches and the known outputs of tools are left out. Nothing here is watched, so each look reads it.
 
-import { existsSync, realpathSync, type Stats } from "node:fs";
+import { existsSync, type Stats } from "node:fs";
 import { relative } from "node:path";
 import { readOwn, signatureOf } from "../base/files.ts";
 import { matcherOf, type Scope } from "../base/globs.ts";
+import { realPath } from "../base/real-path.ts";
 import type { Project } from "../project/project.ts";
 import { entriesIn, isProgram, kindOf, statOf } from "../shell/disk.ts";
 import { isWithin, nameOf } from "../shell/paths.ts";
@@ -111,7 +112,7 @@ class Search {
 
   private follow(path: string, link: string): void {
     if (!existsSync(link)) return;
-    const real = realpathSync(link);
+    const real = realPath(link);
     // What lies inside is seen under its own name.
     if (isWithin(real, this.project.root) || this.followed.has(real)) this.found.set(path, { signature: real });
     else if (!statOf(real)?.isDirectory()) this.addFile(path, real);

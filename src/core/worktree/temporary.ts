@@ -1,9 +1,10 @@
 // A commit's files in a worktree outside the checkout, where no tool finds the checkout's own by looking upwards.
 
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
 import { STOP_SIGNALS } from "../base/process.ts";
+import { realPath } from "../base/real-path.ts";
 import { Checkouts } from "../project/checkouts.ts";
 import type { Project } from "../project/project.ts";
 import { isWithin } from "../shell/paths.ts";
@@ -24,9 +25,9 @@ function remove(project: Project, root: string): void {
 /** At home where it can be, since that is most often the checkout's own disk, on which packages are linked and not copied. */
 function newFolder({ root, mainRoot }: Project): string {
   const isOutside = (folder: string): boolean => !isWithin(folder, root) && !isWithin(folder, mainRoot);
-  const parent = [allWorktreesFolder(), realpathSync(tmpdir())].find(isOutside) ?? "/tmp";
+  const parent = [allWorktreesFolder(), realPath(tmpdir())].find(isOutside) ?? "/tmp";
   mkdirSync(parent, { recursive: true, mode: 0o700 });
-  return realpathSync(mkdtempSync(`${parent}/${PREFIX}`));
+  return realPath(mkdtempSync(`${parent}/${PREFIX}`));
 }
 
 /** `work` is to end early once `isStopped`. What a killed process leaves is removed by the next. */

@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { realPath } from "../../core/base/real-path.ts";
 import { git } from "../../core/project/git.ts";
 import { findProject } from "../../core/project/project.ts";
 import { DEFAULT_HARNESS } from "../../harness/index.ts";
@@ -17,7 +18,7 @@ import { tasksScene } from "./tasks-scene.ts";
 const SCENES: Scene[] = [memoryScene, knowledgeScene, guardScene, rulesScene, evidenceScene, tasksScene];
 
 export async function play(): Promise<string[]> {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "rutter-demo-")));
+  const root = realPath(mkdtempSync(join(tmpdir(), "rutter-demo-")));
   // Inherited from a git hook, these would point git at the person's own repository.
   for (const name of Object.keys(process.env)) if (name.startsWith("GIT_")) delete process.env[name];
   try {

@@ -1,6 +1,6 @@
 // Which checks a command is about to run.
 
-import { realpathSync } from "node:fs";
+import { realPath } from "../../core/base/real-path.ts";
 import type { Facts } from "../../core/call/facts.ts";
 import { withoutEcho } from "../../core/shell/echoed-status.ts";
 import { mayBeACheck, readCommand } from "./checks/reading.ts";
@@ -8,7 +8,7 @@ import type { Started } from "./observed-runs.ts";
 
 export async function startedRuns(whole: string, isNamed: boolean, facts: Facts): Promise<Started | undefined> {
   const { command } = withoutEcho(whole);
-  const cwd = realpathSync(facts.surroundings().cwd);
+  const cwd = realPath(facts.surroundings().cwd);
   const here = facts.here().project;
   // A check is known by its words as they are written, whatever its variables hold.
   const isPlain = cwd === facts.surroundings().cwd && !whole.includes("$");

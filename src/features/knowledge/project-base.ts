@@ -1,7 +1,7 @@
-import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../../core/base/failure.ts";
 import { statIfThere } from "../../core/base/files.ts";
+import { realPath } from "../../core/base/real-path.ts";
 import { homeDir } from "../../core/base/user-dirs.ts";
 import type { Context } from "../../core/operation/context.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -27,7 +27,7 @@ const MANIFESTS =
   "package.json deno.json pyproject.toml setup.py go.mod Cargo.toml pom.xml build.gradle build.gradle.kts Gemfile composer.json mix.exs CMakeLists.txt Package.swift";
 
 function isProject({ root, gitDir, isPersonal }: Project): boolean {
-  const holdsHome = statIfThere(homeDir()) && isWithin(realpathSync(homeDir()), root);
+  const holdsHome = statIfThere(homeDir()) && isWithin(realPath(homeDir()), root);
   if (isPersonal || holdsHome || gitDir === root) return false;
   return gitDir !== undefined || MANIFESTS.split(" ").some((name) => statIfThere(join(root, name)));
 }

@@ -1,7 +1,7 @@
-import { realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { Failure } from "../../core/base/failure.ts";
 import { statIfThere } from "../../core/base/files.ts";
+import { realPath } from "../../core/base/real-path.ts";
 import { homeDir, withHome } from "../../core/base/user-dirs.ts";
 import type { Context } from "../../core/operation/context.ts";
 import type { Project } from "../../core/project/project.ts";
@@ -16,8 +16,8 @@ function realFolder(path: string, project: Project): string {
     const hint = stats ? "is a file. Name its folder, and include the file by a glob" : "does not exist";
     throw new Failure(ROOT_MISSING, `${path} ${hint}.`);
   }
-  const real = realpathSync(path);
-  const home = statIfThere(homeDir()) ? realpathSync(homeDir()) : homeDir();
+  const real = realPath(path);
+  const home = statIfThere(homeDir()) ? realPath(homeDir()) : homeDir();
   if (
     real === "/" ||
     real === home ||

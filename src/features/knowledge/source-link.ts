@@ -1,6 +1,6 @@
-import { realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { statIfThere } from "../../core/base/files.ts";
+import { realPath } from "../../core/base/real-path.ts";
 import { blobId } from "../../core/project/blob.ts";
 import { isWithin } from "../../core/shell/paths.ts";
 import { readContent } from "./reading/content.ts";
@@ -20,7 +20,7 @@ function stateOf(root: string, path: string, blob: string): SourceLink["state"] 
   const whole = resolve(root, path);
   if (path.includes("\0") || !isWithin(whole, root)) return "unverifiable";
   if (!statIfThere(whole)) return "missing";
-  const real = realpathSync(whole);
+  const real = realPath(whole);
   const bytes = isWithin(real, root) ? readContent(root, relative(root, real), SOURCE_LIMIT)?.bytes : undefined;
   if (!bytes || !/^[\da-f]{7,64}$/.test(blob)) return "unverifiable";
   // Git may have checked the blob out with CRLF.

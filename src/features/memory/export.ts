@@ -1,8 +1,8 @@
-import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { Failure } from "../../core/base/failure.ts";
 import { fileIdentity, statIfThere, writeAtomically } from "../../core/base/files.ts";
+import { realPath } from "../../core/base/real-path.ts";
 import { counted } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
@@ -61,7 +61,7 @@ export const exportAll = defineOperation({
     const existing = statIfThere(path);
     if (existing && !existing.isFile())
       throw new Failure("not_a_file", `${path} is not a regular file. Name one, or -.`);
-    if (existing && fileIdentity(dirname(realpathSync(path))) === fileIdentity(project.stateDir)) {
+    if (existing && fileIdentity(dirname(realPath(path))) === fileIdentity(project.stateDir)) {
       throw new Failure("in_state", `${path} is part of Rutter's own state. Name a file elsewhere.`);
     }
     if (existing && !force) throw new Failure("file_exists", `${path} exists. Pass --force to replace it.`);

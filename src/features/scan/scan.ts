@@ -1,7 +1,8 @@
-import { readdirSync, realpathSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { codeOf, EXIT, Failure } from "../../core/base/failure.ts";
 import { statIfThere } from "../../core/base/files.ts";
+import { realPath } from "../../core/base/real-path.ts";
 import { Config } from "../../core/project/config.ts";
 import { findProject, type Project } from "../../core/project/project.ts";
 import { forkPoint } from "../../core/project/revisions.ts";
@@ -86,7 +87,7 @@ async function treeAt(
 ): Promise<{ scope: string; files: string[] }> {
   const stats = statIfThere(given);
   if (!stats) throw new Failure("not_found", `${given} does not exist.`, EXIT.usage);
-  const path = realpathSync(given);
+  const path = realPath(given);
   if (!stats.isDirectory()) return { scope: given, files: [path] };
   const listed = !includeIgnored && findProject(path).commonDir ? filesUnder(path) : [];
   // A folder that is itself ignored was named on purpose.

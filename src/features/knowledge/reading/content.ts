@@ -1,6 +1,7 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { codeOf } from "../../../core/base/failure.ts";
 import { decodeText, settledSignature } from "../../../core/base/files.ts";
+import { realPath } from "../../../core/base/real-path.ts";
 import { findCredentials } from "../../../core/secrets/credentials.ts";
 import { mask } from "../../../core/secrets/redaction.ts";
 import { decodeAny } from "../../../core/worktree/encodings.ts";
@@ -23,7 +24,7 @@ export function readContent(root: string, path: string, cap: number): Content | 
   try {
     descriptor = openSync(whole, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
     const stats = fstatSync(descriptor);
-    if (!stats.isFile() || stats.size > cap || realpathSync(whole) !== whole) return undefined;
+    if (!stats.isFile() || stats.size > cap || realPath(whole) !== whole) return undefined;
     const signature = settledSignature(stats);
     const bytes = readFileSync(descriptor);
     return {

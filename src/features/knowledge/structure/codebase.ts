@@ -1,7 +1,8 @@
 // A worktree's source files as they are now. Each is parsed when a question first needs it.
-import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { once } from "../../../core/base/once.ts";
+import { realPath } from "../../../core/base/real-path.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { worktreeOf } from "../../../core/operation/worktrees.ts";
@@ -105,7 +106,7 @@ export class Codebase {
   private isLinked(folder: string): boolean {
     return this.linked.getOrInsertComputed(folder, () => {
       const whole = join(this.context.project.root, folder);
-      return !existsSync(whole) || realpathSync(whole) !== whole;
+      return !existsSync(whole) || realPath(whole) !== whole;
     });
   }
 

@@ -1,7 +1,7 @@
-import { realpathSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { usageFailure } from "../../../core/base/failure.ts";
 import { statIfThere } from "../../../core/base/files.ts";
+import { realPath } from "../../../core/base/real-path.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { git } from "../../../core/project/git.ts";
 import type { Project } from "../../../core/project/project.ts";
@@ -99,7 +99,7 @@ export function anchorsNamedIn({ gist, content, files, commands, author }: Versi
 export function fromRoot({ project: { root }, surface }: Context, typed: string): string {
   const isHere = surface === "cli" && isWithin(process.cwd(), root) && statIfThere(typed);
   const path = resolve(isHere ? "." : root, typed);
-  const real = isAbsolute(typed) && !isWithin(path, root) && statIfThere(path) ? realpathSync(path) : path;
+  const real = isAbsolute(typed) && !isWithin(path, root) && statIfThere(path) ? realPath(path) : path;
   if (!isWithin(real, root) || real === root || typed.startsWith("~"))
     throw usageFailure(`${typed} is not a path inside the project.`);
   return relative(root, real) + (typed.endsWith("/") ? "/" : "");

@@ -1,7 +1,8 @@
 // Finds a project's folders of decision records. It writes nothing, and reads only the folders that are likely.
-import { type Dirent, readdirSync, realpathSync } from "node:fs";
+import { type Dirent, readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { readOwn, statIfThere } from "../../../../core/base/files.ts";
+import { realPath } from "../../../../core/base/real-path.ts";
 import type { Project } from "../../../../core/project/project.ts";
 import { isWithin } from "../../../../core/shell/paths.ts";
 import { isMarkdown } from "../../markdown-files.ts";
@@ -43,7 +44,7 @@ async function looksLikely(folder: string, entries: Dirent[]): Promise<boolean> 
 /** What adr-tools has been told, if that is a folder of this project's. */
 function declaredIn(folder: string, root: string): string[] {
   const path = resolve(folder, readOwn(join(folder, ".adr-dir"))?.trim().replaceAll("\0", "").slice(0, 250) ?? "");
-  return statIfThere(path)?.isDirectory() ? [realpathSync(path)].filter((real) => isWithin(real, root)) : [];
+  return statIfThere(path)?.isDirectory() ? [realPath(path)].filter((real) => isWithin(real, root)) : [];
 }
 
 export async function findDecisionFolders({ root }: Project): Promise<DecisionFolder[]> {

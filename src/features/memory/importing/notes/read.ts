@@ -1,8 +1,9 @@
 // Reads a file or a folder of notes, and writes nothing.
-import { realpathSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Failure, messageOf } from "../../../../core/base/failure.ts";
 import { namesIn, readText } from "../../../../core/base/files.ts";
+import { realPath } from "../../../../core/base/real-path.ts";
 import { isWithin } from "../../../../core/shell/paths.ts";
 import { isNoteFile, markdownFilesUnder } from "../../markdown-files.ts";
 import { type DecisionRecord, decisionsIn, isFurniture, isRecordFolder } from "./decisions.ts";
@@ -66,7 +67,7 @@ async function readFolder(notes: Notes, root: string): Promise<void> {
     try {
       if (LOADED_BY_AGENTS.test(basename(name))) leftOut.push(`${name}: the agent loads it already`);
       // A clone could otherwise have any file of the person's read into its memories.
-      else if (![path, root].some((folder) => isWithin(realpathSync(file), folder)))
+      else if (![path, root].some((folder) => isWithin(realPath(file), folder)))
         leftOut.push(`${name}: it links to a file elsewhere`);
       else read.push(await readFile(file, name));
     } catch (error) {
@@ -90,7 +91,7 @@ async function neighboursOf(file: string): Promise<NoteFile[]> {
 
 /** A file that is named is read whatever it is. */
 export async function readNotes(given: string, root: string): Promise<Notes> {
-  const path = realpathSync(given);
+  const path = realPath(given);
   const notes: Notes = { path, files: [], neighbours: [], holdsRecords: false, leftOut: [], skipped: [] };
   if (statSync(path).isDirectory()) await readFolder(notes, root);
   else {
