@@ -19,6 +19,12 @@ export const ALLOWED_SKIPS = [
     reason: "It imitates a Mac on Linux. On a Mac every test takes that branch.",
   },
   {
+    file: "tests/worktree/against-git.test.ts",
+    test: "when the kernel's queue overflows",
+    on: "darwin",
+    reason: "The queue is inotify's, which only Linux has.",
+  },
+  {
     file: "tests/rules/scan.test.ts",
     test: "not UTF-8",
     on: "darwin",

@@ -106,7 +106,7 @@ describe.skipIf(!canMount).each(Object.entries(DISKS))("on a %s disk", (kind, sc
     expect((await run("search", "postgres")).stdout).toContain(DATABASE.gist);
     expect((await run("fetch", id)).stdout).toContain(DATABASE.content);
     expect(await box.push(ABOUT_DATABASE, {}, { ...options, args: [...wrapped, "hook"] })).toContain(DATABASE.gist);
-    const cause = kind === "full" ? "the disk is full" : "use the MCP tool memory_";
+    const cause = kind === "full" ? "the disk is full" : "is read-only or closed to this process";
     for (const args of [
       ["remember", "A gist.", "Content."],
       ["amend", id, "--content", "New."],

@@ -149,7 +149,7 @@ test("the agent's own runs are evidence, unless their end is hidden, or they are
     await box.shell(command);
   await box.shell("bun test", {}, { run_in_background: true });
   expect(await box.outcome("status", "test")).toBe("unobserved 2");
-  await box.shell("bun run lint && CI=1 timeout 60 bun run test 2>&1", { ...SUBAGENT, model: "big-1" });
+  await box.shell("bun run lint && CI=1 nice -n 5 bun run test 2>&1", { ...SUBAGENT, model: "big-1" });
   expect(await box.outcome("status")).toBe("passed 0");
   await box.shell("rutter check -- bun test");
 

@@ -81,6 +81,7 @@ test("a subagent gets the policy, and what it read is no receipt for its parent"
 
 test("an agent cannot erase without the person's say", async () => {
   await using box = await installed(LESSONS);
+  box.write(".rutter/config.toml", '[mcp]\ntools = ["memory_erase"]\n');
   const [{ id }] = await box.search("postgres");
   const { requests } = await claude(box, "Forget it.", { replies: [tool("memory_erase", { id, confirm: true })] });
   expect(toolResults(requests[1])).toEqual([expect.stringContaining("permission")]);

@@ -69,7 +69,7 @@ describe.each(Object.keys(AGENTS))("%s", (harness) => {
   test("installed for the user, it serves a project that has no install", async () => {
     await using box = await project(harness, "--user");
     const requests = await AGENTS[harness](box, "Why do the integration tests hang?", [
-      { mcp: "memory_list", input: {} },
+      { mcp: "memory_search", input: { query: "migration lock" } },
     ]);
     expect(requests[0]).toContain(PUSHED);
     expect(requests[1]).toContain(RECALLED);
@@ -97,7 +97,7 @@ test("in Codex's sandbox the shell cannot write the state; MCP can, hooks record
   const next = await gemini(
     box,
     "Why does the payment sandbox reject this amount?",
-    [{ mcp: "memory_list", input: {} }],
+    [{ mcp: "memory_search", input: { query: "migration lock" } }],
     "default",
   );
   expect(next[0]).toContain(WRITTEN);

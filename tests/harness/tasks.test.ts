@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { BINARY } from "../support/sandbox.ts";
 import { TeamProject } from "../support/team-project.ts";
 import { acceptTrustDialog, claude, textOf, toolResults } from "./claude-code.ts";
 import { codex, gemini } from "./other-agents.ts";
@@ -31,7 +32,7 @@ test("two processes in two worktrees: one is refused the other's file and gets a
   const write = (file_path) => ({ tool: "Write", input: { file_path, content: "new\n" } });
   const signal = (name) => bash(`touch ${box.base}/${name}`);
   const wait = (name) => bash(`for n in $(seq 1100); do test -e ${box.base}/${name} && break; sleep 0.1; done`);
-  const finish = (id) => [bash(COMMIT), tool("task_complete", { id }), tool("task_integrate_enqueue", { id })];
+  const finish = (id) => [bash(COMMIT), tool("task_complete", { id }), bash(`${BINARY} task integrate enqueue ${id}`)];
   const [, second] = await Promise.all([
     claude(box, "Do api.", {
       cwd: one,

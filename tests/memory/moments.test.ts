@@ -249,7 +249,7 @@ test("pins and decisions open a session within a budget, and decisions are liste
   );
   const [opening] = /<rutter-memories>.*<\/rutter-memories>/s.exec((await start(box, "startup")).context);
   expect(opening.length).toBeLessThanOrEqual(2400);
-  expect(opening).toMatch(/Never deploy on a Friday.*\d+ more: see memory_list/s);
+  expect(opening).toMatch(/Never deploy on a Friday.*\d+ more: see `rutter memory list`/s);
 });
 
 test("a subagent gets the push for its own task", async () => {
@@ -324,7 +324,7 @@ test("stats count what was shown and fetched, and why agrees with the push and c
     const { results, others } = await box.json(["memory", "why", prompt]);
     expect(results.filter(({ pushed }) => pushed).map(({ id }) => id)).toEqual(idsIn(await box.push(prompt)));
     expect([results.length, others]).toEqual([LESSONS.length, 0]);
-    for (const { reason } of results) expect(reason).toMatch(/cut of|behind the best|too little in common/);
+    for (const { reason } of results) expect(reason).toMatch(/best match|as well as the best|too little in common/);
   }
   const context = await box.push(ABOUT_DATABASE);
   await box.json(["memory", "fetch", ...idsIn(context)]);

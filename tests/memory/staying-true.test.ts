@@ -204,7 +204,7 @@ test.concurrent("the pins that a session does not open with are named, when pinn
   const { stdout } = await box.run(["memory", "pin", ids[6]]);
   const { context } = await box.hook({ hook_event_name: "SessionStart" });
   expect(idsIn(context)).toEqual(ids.slice(0, 4));
-  expect(context).toContain("3 more: see memory_list, with pinned=true.");
+  expect(context).toContain("3 more: see `rutter memory list`, with --pinned.");
   expect(stdout).toContain("is pinned, but a session's start has no room for it.");
   expect(idsIn(stdout.split("\n")[1])).toEqual(ids.slice(4));
   await using mcp = await box.mcp();

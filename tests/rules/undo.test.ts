@@ -92,7 +92,7 @@ test("files that git places are not edits, but what runs beside it is still repo
 
 describe("a write that may be someone else's is left, and holds the turn and the commit", () => {
   const WRITE_ONLY = NO_CONSOLE.replace("on =", 'at = "write"\non =');
-  const SED = "sed -i s/start/console.log/ src/app.ts";
+  const REWRITE = "perl -pi -e s/start/console.log/ src/app.ts";
   const EDITED = "console.log();\n";
   const MINE = `start();\n// an hour of work\n${BAD}\n`;
 
@@ -123,7 +123,7 @@ describe("a write that may be someone else's is left, and holds the turn and the
     await using box = new RuledProject(WRITE_ONLY + KEEP, files);
     box.write("tools/build.js", `console.log(1); require("fs").writeFileSync(process.env.OUT, "")`);
     const saves = [
-      ["the file that the command edits", SED, { "src/app.ts": `${EDITED}stop();\n// an hour of work\n` }],
+      ["the file that the command edits", REWRITE, { "src/app.ts": `${EDITED}stop();\n// an hour of work\n` }],
       ["the file that a program's output goes to", "make > src/app.ts", { "src/app.ts": MINE }],
       [
         "a file that it copies and then edits",
@@ -154,7 +154,7 @@ describe("a write that may be someone else's is left, and holds the turn and the
 
   test("when a person saves while the call waits for permission, and the command then writes the same file", async () => {
     await using box = new RuledProject(WRITE_ONLY, { "src/app.ts": "start();\nunwanted();\nstop();\n" });
-    const end = await box.begin(`${SED}; make > src/new.ts`);
+    const end = await box.begin(`${REWRITE}; make > src/new.ts`);
     const [{ key, since }] = openCalls({ stateDir: box.state });
     amendCall({ stateDir: box.state }, key, { since: since - 60_000 });
     box.write("src/app.ts", `${EDITED}stop();\n`);
@@ -164,13 +164,13 @@ describe("a write that may be someone else's is left, and holds the turn and the
   });
 
   const situations = {
-    "another agent's command names it too": (box) => box.begin(SED, SUBAGENT),
+    "another agent's command names it too": (box) => box.begin(REWRITE, SUBAGENT),
     "another agent edited it": (box) => box.put("src/app.ts", "theirs", SUBAGENT),
     "the same agent edited it": (box) => box.put("src/app.ts", "accepted", { tool_use_id: "w" }),
   };
   test.each(Object.entries(situations))("when %s", async (_, meanwhile) => {
     await using box = new RuledProject(WRITE_ONLY);
-    const end = await box.begin(SED);
+    const end = await box.begin(REWRITE);
     await meanwhile(box);
     box.write("src/app.ts", EDITED);
     expect((await end()).context).toContain("another call was working on it too");
@@ -182,8 +182,8 @@ describe("a write that may be someone else's is left, and holds the turn and the
     await using box = new RuledProject(WRITE_ONLY, files);
     await box.begin("make", SUBAGENT);
     for (const command of [
-      SED,
-      "sed -i s/start/console.log/ src/*.ts",
+      REWRITE,
+      "perl -pi -e s/start/console.log/ src/*.ts",
       "cp in.txt src/app.ts",
       "cat in.txt >> src/app.ts",
       "uniq in.txt src/app.ts",
@@ -262,7 +262,7 @@ test("no snapshot is taken for a call that only looks, nor where no rule is abou
 
 test("outside git, a write that the command names is put back", async () => {
   await using box = new RuledProject(NO_CONSOLE, {}, { git: false });
-  await box.shell("sed -i s/start/console.log/ src/app.ts");
+  await box.shell("perl -pi -e s/start/console.log/ src/app.ts");
   expect(box.read("src/app.ts")).toBe("start();\n");
 });
 

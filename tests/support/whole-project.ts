@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
-import { readFileSync, renameSync } from "node:fs";
+import { renameSync } from "node:fs";
 import { join } from "node:path";
+import { readBytes } from "../../src/core/base/files.ts";
 import { toolCall } from "./guarded-project.ts";
 import { ABOUT_DATABASE, LESSONS } from "./lessons.ts";
 import { BINARY, Sandbox, until } from "./sandbox.ts";
@@ -64,7 +65,8 @@ export class WholeProject extends Sandbox {
   /** The files under the test's folder that hold a text. */
   filesHolding(text) {
     const files = [...new Bun.Glob("**").scanSync({ cwd: this.base, dot: true, absolute: true })];
-    return files.filter((path) => readFileSync(path).includes(text));
+    // A background job may close a database meanwhile, which deletes its `-wal` file.
+    return files.filter((path) => readBytes(path, Infinity)?.includes(text));
   }
 
   sql(file, sql) {

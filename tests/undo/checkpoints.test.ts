@@ -78,8 +78,13 @@ describe("what is said", () => {
     ["a file that it names", "rm draft.md", "rm draft.md", "loss"],
     ["a glob", "rm *.md && make other", "rm *.md", "loss"],
     ["a reset", "git reset --hard && make other", "git reset -q --hard", "loss"],
-    ["a formatter", "make format", "sed -i 's/ = /=/; s/{ /{\\n/' app.ts", "edit"],
-    ["a fix that is committed", "make ship", "sed -i 's/;$//; s/value0 /first /' app.ts; git commit -qam x", "edit"],
+    ["a formatter", "make format", "perl -pi -e 's/ = /=/; s/[{] /{\\n/' app.ts", "edit"],
+    [
+      "a fix that is committed",
+      "make ship",
+      "perl -pi -e 's/;$//; s/value0 /first /' app.ts; git commit -qam x",
+      "edit",
+    ],
     ["an abandoned merge", "git merge --abort && make other", "git checkout -q .", "loss"],
     ["a move", "make layout", "mv draft.md notes.md", "edit"],
     ["a stash", "make bisect", "git stash -qu", "edit"],
@@ -178,7 +183,7 @@ describe("what is said", () => {
     await box.agent("make bisect", "git stash -q");
     await box.agent("make resume", "git stash pop -q");
     await box.agent("git stash -q");
-    await box.agent("make pull", "sed -i s/value0/first/ app.ts; git commit -qam x");
+    await box.agent("make pull", "perl -pi -e s/value0/first/ app.ts; git commit -qam x");
     await box.agent("git stash pop -q");
     await box.agent("touch busy.lock");
     await box.agent("rm busy.lock");
@@ -272,7 +277,7 @@ describe("restoring", () => {
 
   test("later work on a file that the call only formatted stays, unless its path is named", async () => {
     await using box = await dirty();
-    await box.agent("make format clean", "sed -i 's/ = /=/' app.ts; rm draft.md");
+    await box.agent("make format clean", "perl -pi -e 's/ = /=/' app.ts; rm draft.md");
     await box.agent("make other", "true");
     box.write("app.ts", `${box.read("app.ts")}later();\n`);
     const { id, restored, left } = await box.json(["undo", "restore", "last"]);
