@@ -1,4 +1,4 @@
-// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [tasks] [queue] [knowledge] [code] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--repos DIR] [--deja FILE] [--no-peers]
+// npm run bench -- [hooks] [speed] [quality] [silence] [moments] [guard] [scan] [evidence] [replay] [lessons] [sessions] [tasks] [queue] [knowledge] [code] [structure] [scale] [history] [whole] [fit] [--data DIR] [--sets LIST] [--memories N] [--transcripts DIR] [--repo DIR] [--repos DIR] [--deja FILE] [--no-peers]
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -17,6 +17,7 @@ import { silenceBench } from "./real-prompts.ts";
 import { replayBench } from "./replay.ts";
 import { scanBench } from "./scan.ts";
 import { searchSpeed } from "./search-speed.ts";
+import { sessionsBench } from "./sessions.ts";
 import { memorySets } from "./sets.ts";
 import { queueBench, tasksBench } from "./tasks.ts";
 import { wholeBench } from "./whole.ts";
@@ -57,6 +58,7 @@ const PARTS = {
   evidence: () => evidenceBench(options),
   replay: () => transcripts && replayBench(transcripts, values.sets),
   lessons: () => transcripts && lessonsBench(transcripts, values.sets),
+  sessions: () => transcripts && sessionsBench(transcripts, values.sets),
   knowledge: () => knowledgeBench({ ...options, dataDir, only: values.sets }),
   code: () => dataDir && codeBench(dataDir, values.sets),
   scale: () =>

@@ -87,3 +87,19 @@ test("a session opens with one line about checks, and with none where there are 
   box.git("rm", "--quiet", "package.json");
   expect(await opening()).toBe("");
 });
+
+test("a linter that no task runs holds a turn only once it has been run, or where nothing else reads the edit", async () => {
+  const files = { "go.mod": "module m\n\ngo 1.19\n", "a.go": "package m\n" };
+  const heldFor = async (box) => {
+    await box.edit("a.go", `${box.read("a.go")}\n`);
+    return /Run `rutter check (.*)`/.exec((await stopWith(box, "all")).reason)[1];
+  };
+  await using box = new CheckedProject({ ...files, "a_test.go": "package m\n" }, { bare: true });
+  expect(await heldFor(box)).toBe("go-test");
+  expect(await box.outcome("go-vet")).toBe("passed 0");
+  expect(await heldFor(box)).toBe("go-test go-vet");
+
+  await using untested = new CheckedProject({ "tsconfig.json": "{}", "a.ts": "" }, { bare: true });
+  await untested.edit("a.ts", "\n");
+  expect((await stopWith(untested, "all")).reason).toContain("Run `rutter check typecheck`");
+});

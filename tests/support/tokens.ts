@@ -1,5 +1,9 @@
 import { Tiktoken } from "js-tiktoken/lite";
 import ranks from "js-tiktoken/ranks/o200k_base";
+import { once } from "../../src/core/base/once.ts";
+
+const encoder = once(() => new Tiktoken(ranks));
+export const tokensIn = (text) => encoder().encode(text, "all").length;
 
 /** What a session pays before its first prompt: the noun's tools and, for memory or for all, the opening text. */
 export async function standingTokens(box, noun = "memory") {
@@ -14,6 +18,5 @@ export async function standingTokens(box, noun = "memory") {
       description,
       input_schema: inputSchema,
     }));
-  return new Tiktoken(ranks).encode(JSON.stringify(definitions) + (["memory", "all"].includes(noun) ? context : ""))
-    .length;
+  return tokensIn(JSON.stringify(definitions) + (["memory", "all"].includes(noun) ? context : ""));
 }

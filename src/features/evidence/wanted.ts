@@ -73,7 +73,11 @@ async function findingOn(want: Want, facts: Facts): Promise<Finding> {
     return { want, isMet: open.length === 0, open };
   }
   const checks = checksFor(of.edits, workspace.checks(), project.root).filter((check) => workspace.mayRun(check, true));
-  const open = notPassed(checks.map((check) => evidence.of(check)));
+  const standings = checks.map((check) => evidence.of(check));
+  // A project that has never run such a linter would be stopped for it at every turn.
+  const guessed = checks[0]?.origin === "detected" ? workspace.detected().guessedLinters : [];
+  const inUse = standings.filter(({ name = "", seq }) => seq !== null || !guessed.includes(name));
+  const open = notPassed(inUse.length > 0 ? inUse : standings);
   // A failure has been seen, and running it again would not help where Rutter itself has just tried.
   return {
     want,

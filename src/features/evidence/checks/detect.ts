@@ -8,7 +8,7 @@ import { Folder } from "../../../core/runners/folder.ts";
 import { RUNNERS } from "../../../core/runners/index.ts";
 import { PYTHON_TEST, SCRIPT_TEST } from "../../../core/runners/toolchains.ts";
 import type { Tree } from "../../../core/worktree/tree.ts";
-import { candidatesIn } from "./candidates.ts";
+import { type Candidate, candidatesIn } from "./candidates.ts";
 import { withoutRepeats } from "./repeats.ts";
 
 export interface Detected {
@@ -58,6 +58,8 @@ const showsTests = (path: string): boolean =>
 interface Detection {
   checks: Detected[];
   areImported: boolean;
+  /** The names of the linters that no task of the project runs, which were found by their settings alone. */
+  guessedLinters: string[];
 }
 
 const detections = fileCache<Detection>();
@@ -85,6 +87,7 @@ function detectAnew(root: string, manifests: string[], tests: string[]): Detecti
           : check,
       ),
       areImported: true,
+      guessedLinters: [],
     };
 
   const dirs = [...new Set([".", ...manifests.map((path) => posix.dirname(path)).sort()])];
@@ -92,15 +95,19 @@ function detectAnew(root: string, manifests: string[], tests: string[]): Detecti
   const folders = new Map<string, Folder>();
   for (const dir of dirs) folders.set(dir, new Folder(root, dir, byOwner.get(dir) ?? [], folders));
   const candidates = [...folders.values()].flatMap((folder) => candidatesIn(folder, root));
-  const checks = withoutRepeats(candidates).map(({ name, run, folder: { dir } }) => {
-    const prefix =
-      dir === "."
-        ? ""
-        : `${dir
-            .replace(/[^\w./-]+/g, "-")
-            .replace(/^\W+/, "")
-            .slice(-80)}:`;
-    return { name: prefix + name, run, dir: dir === "." ? undefined : dir };
-  });
-  return { checks, areImported: false };
+  const found = withoutRepeats(candidates);
+  return {
+    checks: found.map((one) => ({
+      name: nameOf(one),
+      run: one.run,
+      dir: one.folder.dir === "." ? undefined : one.folder.dir,
+    })),
+    areImported: false,
+    guessedLinters: found.filter(({ isGuess, purpose }) => isGuess && purpose === "lint").map(nameOf),
+  };
+}
+
+function nameOf({ name, folder: { dir } }: Candidate): string {
+  const prefix = dir.replace(/[^\w./-]+/g, "-").replace(/^\W+/, "");
+  return dir === "." ? name : `${prefix.slice(-80)}:${name}`;
 }
