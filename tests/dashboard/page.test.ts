@@ -120,8 +120,8 @@ describe("looking", () => {
     await link("Overrides").click();
     await tab.sees("one rename in 40 places", ".decision blockquote");
     await link("Project rules").click();
-    await tab.sees(/no-jquery.*dead: no file is in its scope/, "tbody tr:first-child");
-    await link("Undo").click();
+    await tab.sees(/no-jquery.*dead: no file is in its scope/, "tbody tr");
+    await tab.go("guards?tab=undone");
     await tab.locator(".row", { hasText: "packages/api/orders.ts" }).click();
     await tab.sees("console.log(order);", ".panel pre");
   });
@@ -151,7 +151,7 @@ describe("looking", () => {
     await tab.getByRole("img", { name: /reports depends on gateway/ }).waitFor();
     await tab.sees("Round per line, as tax does.", ".panel");
     await tab.sees(/gateway.*\d:\d\d left/, "[aria-label=Leases]");
-    await tab.sees(/emailsqueued.*schemamerged/, "[aria-label='Integration queue']");
+    await tab.sees(/emailsqueued.*schemapassed/, "[aria-label='Integration queue']");
     await tab.getByRole("searchbox").fill("finance");
     await tab.lacks(".node:has-text('a11y')");
     expect((await tab.texts(".node code")).sort()).toEqual(["gateway", "launch", "refund-api", "reports"]);
@@ -237,8 +237,10 @@ describe("changing a memory", () => {
     await tab.keys("Escape");
     await tab.lacks("dialog");
     await tab.keys("c");
+    await button("Confirm").click();
     await tab.lacks(".panel .notice");
     await tab.keys("p");
+    await button("Pin").click();
     await button("Unpin").waitFor();
     await tab.keys("s");
     await button("Share").click();

@@ -46,3 +46,16 @@ export function columns(rows: string[][]): string[] {
 
 export const listed = (paths: string[], most = 3): string =>
   paths.slice(0, most).join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
+
+const folded = (text: string): string =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    // Unlike lower case, upper case makes "ß" and "ss" the same.
+    .toUpperCase();
+
+/** Whether any of the texts holds the query, whatever their case and accents. Every text holds an absent query. */
+export function holds(texts: string[], query = ""): boolean {
+  const wanted = folded(query);
+  return wanted === "" || texts.some((text) => folded(text).includes(wanted));
+}

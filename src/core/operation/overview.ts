@@ -4,7 +4,7 @@ export interface Figure {
   label: string;
   value: number;
   tone?: "good" | "warn" | "bad" | "busy";
-  /** For a label that is a term of Rutter's own. */
+  /** For a label that is a term of Rutter's own: its clause in the feature's `meanings.ts`. */
   meaning?: string;
 }
 
@@ -12,8 +12,10 @@ export interface Figure {
 export interface Need {
   /** Stable, for programs. */
   kind: string;
-  /** The id of the one thing that it is about. */
+  /** The id of the thing that it is about, or of the first of them. */
   subject?: string;
+  /** The ids of the next few, where it is about several. */
+  others?: string[];
   text: string;
   command: string;
   /** Work is held up, or something is broken. */
@@ -39,6 +41,13 @@ export interface Overview {
 
 export const TREND_DAYS = 14;
 export const WEEK_DAYS = 7;
+
+const SUBJECTS_NAMED = 6;
+
+export const subjectsOf = (ids: string[]): Pick<Need, "subject" | "others"> => ({
+  subject: ids[0],
+  others: ids.length > 1 ? ids.slice(1, SUBJECTS_NAMED) : undefined,
+});
 
 export const totalOf = (figures: Figure[]): number => figures.reduce((sum, { value }) => sum + value, 0);
 

@@ -1,6 +1,7 @@
 // All that the page may call. None of it runs a command of the project's, or destroys anything.
 
-import type { Operation } from "../../core/operation/operation.ts";
+import * as v from "valibot";
+import { defineOperation, type Operation } from "../../core/operation/operation.ts";
 import { status } from "../status/command.ts";
 
 const [memory, knowledge, rules, evidence, tasks] = await Promise.all([
@@ -11,8 +12,29 @@ const [memory, knowledge, rules, evidence, tasks] = await Promise.all([
   import("../../features/tasks/index.ts").then(({ load }) => load()),
 ]);
 
+const meanings = defineOperation({
+  name: "meanings",
+  summary: "Say what each state means, in the words of the feature that has it.",
+  tier: "shell",
+  input: v.strictObject({}),
+  ignoresConfig: true,
+  run: () => ({
+    memory: memory.MEMORY_MEANINGS,
+    base: knowledge.BASE_MEANINGS,
+    decision: rules.guard.DECISION_MEANINGS,
+    checkpoint: rules.undo.ENTRY_MEANINGS,
+    file: evidence.FILE_MEANINGS,
+    check: evidence.CHECK_MEANINGS,
+    claim: evidence.CLAIM_MEANINGS,
+    task: tasks.TASK_MEANINGS,
+    item: tasks.ITEM_MEANINGS,
+  }),
+  render: () => "",
+});
+
 export const ALLOWED = {
   status,
+  meanings,
   memory_list: memory.list,
   memory_search: memory.search,
   memory_review: memory.review,
@@ -30,6 +52,7 @@ export const ALLOWED = {
   memory_restore: memory.restore,
   knowledge_status: knowledge.knowledgeStatus,
   knowledge_search: knowledge.searchKnowledge,
+  knowledge_show: knowledge.showPast,
   guard_stats: rules.guard.showStats,
   guard_log: rules.guard.showLog,
   rules_stats: rules.ruleStats,

@@ -20,6 +20,7 @@ import { CHECKS_SECTION, CLAIMS_SECTION } from "./settings.ts";
 
 export { checkHistory } from "./checks/history.ts";
 export { showEntry } from "./ledger/commands.ts";
+export { CHECK_MEANINGS, CLAIM_MEANINGS, FILE_MEANINGS } from "./meanings.ts";
 export { report };
 
 const RECOVERY = "recovery";

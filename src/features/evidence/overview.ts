@@ -1,12 +1,12 @@
 import { counted, listed } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { type Figure, inWords, type Need, type Overview } from "../../core/operation/overview.ts";
+import { type Figure, inWords, type Need, type Overview, subjectsOf } from "../../core/operation/overview.ts";
 import { historyOf } from "./checks/history.ts";
 import { subjectOf } from "./checks/runs.ts";
 import { DAMAGED, Evidence, type State } from "./checks/standing.ts";
 import { Workspace } from "./checks/workspace.ts";
 import { hasLedger, ledgerOf } from "./ledger/ledger.ts";
-import { STATE_MEANINGS } from "./states.ts";
+import { CHECK_MEANINGS } from "./meanings.ts";
 
 /** A pass counts only once the chain from it to the end is verified, which takes about 3 ms for each thousand entries. */
 const ENTRIES_VERIFIED = 3000;
@@ -43,17 +43,17 @@ export async function overviewOf(context: Context): Promise<Overview> {
   if (damage) needs.push({ kind: "ledger", text: damage, command: "rutter ledger verify", isUrgent: true });
   if (failed.length > 0) {
     const text = `${counted(failed.length, "check fails", "checks fail")} on the files as they are: ${listed(failed)}.`;
-    needs.push({ kind: "failed", text, command: "rutter check --changed", isUrgent: true });
+    needs.push({ kind: "failed", ...subjectsOf(failed), text, command: "rutter check --changed", isUrgent: true });
   }
   if (flaky.length > 0) {
     const text = `${listed(flaky)} passed and failed on the same files in the last ${FLAKY_WITHIN} runs.`;
-    needs.push({ kind: "flaky", text: `Flaky: ${text}`, command: "rutter check history" });
+    needs.push({ kind: "flaky", ...subjectsOf(flaky), text: `Flaky: ${text}`, command: "rutter check history" });
   }
   const figures: Figure[] = [
     { label: "passed", value: having("passed").length, tone: "good" },
     { label: "failed", value: failed.length, tone: "bad" },
-    { label: "stale", value: having("stale").length, tone: "warn", meaning: STATE_MEANINGS.stale },
-    { label: "unobserved", value: having("unobserved").length, meaning: STATE_MEANINGS.unobserved },
+    { label: "stale", value: having("stale").length, tone: "warn", meaning: CHECK_MEANINGS.stale },
+    { label: "unobserved", value: having("unobserved").length, meaning: CHECK_MEANINGS.unobserved },
   ];
   const unverified = checks.filter(({ reason }) => reason === TOO_FAR_BACK).length;
   if (unverified > 0) figures.push({ label: "passed long ago, unverified", value: unverified });

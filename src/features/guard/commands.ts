@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { EXIT, Failure } from "../../core/base/failure.ts";
 import { wholeNumber } from "../../core/base/issues.ts";
-import { ageOf } from "../../core/base/words.ts";
-import { grantApproval } from "../../core/decision/approvals.ts";
-import { TERMINAL_ACTOR } from "../../core/operation/actors.ts";
+import { ageOf, holds } from "../../core/base/words.ts";
+import { grantApproval, waitingApprovals } from "../../core/decision/approvals.ts";
+import { spellingsOf, TERMINAL_ACTOR } from "../../core/operation/actors.ts";
 import { defineOperation } from "../../core/operation/operation.ts";
 import { entriesOf, LOGGED } from "./log.ts";
 
@@ -40,17 +40,20 @@ export const showLog = defineOperation({
     match: v.optional(v.string()),
   }),
   cli: {
-    help: { limit: "How many", decision: "Only these", match: "Only those whose call, rule or reason holds this text" },
+    help: {
+      limit: "How many",
+      decision: "Only these",
+      match: "Only those whose call, rule, reason or agent holds this text",
+    },
   },
   ignoresConfig: true,
-  run({ limit, decision, match = "" }, context) {
-    const wanted = match.toLowerCase();
+  run({ limit, decision, match }, context) {
     const entries = entriesOf(context).filter(
       (entry) =>
         (decision ?? entry.decision) === entry.decision &&
-        [entry.call, entry.reason ?? "", ...entry.rules].some((text) => text.toLowerCase().includes(wanted)),
+        holds([entry.call, entry.reason ?? "", ...entry.rules, ...spellingsOf(entry.actor)], match),
     );
-    return { entries: entries.slice(0, limit), total: entries.length };
+    return { entries: entries.slice(0, limit), total: entries.length, waiting: waitingApprovals(context.project) };
   },
   render: ({ entries }) =>
     entries

@@ -6,6 +6,7 @@ import { levelOf } from "./rule.ts";
 import { showStats } from "./stats.ts";
 
 export { showLog } from "./commands.ts";
+export { DECISION_MEANINGS } from "./meanings.ts";
 export { overviewOf } from "./overview.ts";
 export { showStats } from "./stats.ts";
 

@@ -15,6 +15,8 @@ const EntrySchema = v.object({
   decision: v.string(),
   shadow: v.boolean(),
   rules: v.array(v.string()),
+  /** What each of those rules decided. */
+  levels: v.optional(v.array(v.string())),
   call: v.string(),
   reason: v.optional(v.string()),
 });
@@ -26,7 +28,8 @@ export function entriesOf(context: Pick<Context, "project" | "resources">): Entr
   const journal = existingJournal(context);
   const entries = (journal?.lines("rulings != '[]'", [], RULED_KEPT) ?? []).map((line): Entry => {
     const { summary: call = "(no longer kept)", reason } = journal?.textOf(line) ?? {};
-    return { at: new Date(line.at).toISOString(), actor: line.actor, ...decisionIn(line), call, reason };
+    const levels = line.rulings.map(({ level }) => level);
+    return { at: new Date(line.at).toISOString(), actor: line.actor, ...decisionIn(line), levels, call, reason };
   });
   const earlier = boundedLines(`${context.project.stateDir}/guard.jsonl`).filter((line) => v.is(EntrySchema, line));
   // Earlier builds kept a reason only inside the call.

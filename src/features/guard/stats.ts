@@ -14,8 +14,8 @@ export interface DecisionStats {
   /** Of those, how many were only recorded. */
   shadow: number;
   days: ({ day: string } & DecisionCounts)[];
-  /** The busiest first. A call counts for each rule that it met, under the strictest decision. */
-  rules: ({ rule: string } & DecisionCounts)[];
+  /** Those that denied or asked most come first. A call counts for each rule that it met, as that rule decided. */
+  rules: ({ rule: string; stops: number } & DecisionCounts)[];
 }
 
 const decisionsIn = (entries: Entry[]): DecisionCounts =>
@@ -26,14 +26,22 @@ const decisionsIn = (entries: Entry[]): DecisionCounts =>
 export function decisionStats(context: Context, dayCount: number): DecisionStats {
   const days = byDay(entriesOf(context), dayCount);
   const entries = days.flatMap(({ events }) => events);
-  const meetings = entries.flatMap((entry) => [...new Set(entry.rules)].map((rule) => ({ ...entry, rule })));
+  const meetings = entries.flatMap((entry) =>
+    [...new Set(entry.rules)].map((rule) => ({
+      ...entry,
+      rule,
+      decision: entry.levels?.[entry.rules.indexOf(rule)] ?? entry.decision,
+    })),
+  );
   return {
     totals: decisionsIn(entries),
     shadow: entries.filter(({ shadow }) => shadow).length,
     days: days.map(({ day, events }) => ({ day, ...decisionsIn(events) })),
     rules: [...Map.groupBy(meetings, ({ rule }) => rule)]
       .sort(([, a], [, b]) => b.length - a.length)
-      .map(([rule, own]) => ({ rule, ...decisionsIn(own) })),
+      .map(([rule, own]) => ({ rule, ...decisionsIn(own) }))
+      .map((counts) => ({ ...counts, stops: counts.deny + counts.ask }))
+      .sort((a, b) => b.stops - a.stops),
   };
 }
 

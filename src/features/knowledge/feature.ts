@@ -8,7 +8,8 @@ import type { Outline } from "./formats/outline.ts";
 import { COMMITS, HISTORY_BASES, HISTORY_FOLDER } from "./history/bases.ts";
 import { OPERATIONS } from "./operations.ts";
 
-export { search as searchKnowledge, status as knowledgeStatus } from "./operations.ts";
+export { BASE_MEANINGS } from "./meanings.ts";
+export { search as searchKnowledge, show as showPast, status as knowledgeStatus } from "./operations.ts";
 
 const upkeep = () => import("./history/upkeep.ts");
 

@@ -94,7 +94,7 @@ export const search = defineOperation({
   render: renderAnswer,
 });
 
-const show = defineOperation({
+export const show = defineOperation({
   name: "knowledge_show",
   summary: "Print a commit, or the part of a past session around a result.",
   tier: "shell",

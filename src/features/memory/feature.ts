@@ -79,6 +79,7 @@ export function lessonsAbout(paths: string[], context: Context): Pick<Memory, "i
 }
 
 export { why } from "./insight.ts";
+export { MEMORY_MEANINGS } from "./meanings.ts";
 export { confirm, pin, restore, review, shareOne } from "./tending.ts";
 export { amend, fetch, history, list, listPushes, retire, search, show };
 

@@ -6,12 +6,14 @@ import {
   inWords,
   type Need,
   type Overview,
+  subjectsOf,
   TREND_DAYS,
   WEEK_DAYS,
 } from "../../core/operation/overview.ts";
 import { Drifts } from "./anchors/drift.ts";
 import { staleIds } from "./anchors/stale.ts";
 import { DUE_FROM, isDue, SKILL_NAME } from "./consolidation/due.ts";
+import { MEMORY_MEANINGS } from "./meanings.ts";
 import { type Push, pushesOf } from "./push-log.ts";
 import { TIERS } from "./record.ts";
 import { MemoryView, mayHaveMemories } from "./view.ts";
@@ -37,17 +39,17 @@ export function overviewOf(context: Context): Overview {
   const view = new MemoryView(context);
   const live = view.page({ states: ["live"], tiers: TIERS }, 0).total;
   if (live === 0) return UNUSED;
-  const stale = staleIds(view, new Drifts(view)).length;
+  const stale = staleIds(view, new Drifts(view));
   const figures: Figure[] = [
     { label: "live", value: live },
-    { label: "stale", value: stale, tone: "warn", meaning: "the files that it is about have changed" },
+    { label: "stale", value: stale.length, tone: "warn", meaning: MEMORY_MEANINGS.stale },
     { label: "pinned", value: view.openers().filter(({ pinned }) => pinned).length },
     { label: "shared", value: view.team.files.size },
   ];
   const needs: Need[] = [];
-  if (stale > 0) {
-    const text = `${counted(stale, "memory is", "memories are")} about files that have changed.`;
-    needs.push({ kind: "stale", text, command: "rutter memory review" });
+  if (stale.length > 0) {
+    const text = `${counted(stale.length, "memory is", "memories are")} about files that have changed.`;
+    needs.push({ kind: "stale", ...subjectsOf(stale), text, command: "rutter memory review" });
   }
   if (isDue(view)) {
     const text = `The journal holds ${DUE_FROM} memories or more. Have your agent consolidate them.`;

@@ -17,6 +17,7 @@ import {
   KINDS,
   type Marked,
   type Memory,
+  OBSERVER,
   STATES,
   type Summary,
   summaryOf,
@@ -130,7 +131,7 @@ export const fetch = defineOperation({
   fellShort: ({ missing }) => missing.length > 0,
 });
 
-type Listed = Marked<Summary> & { rationale?: string };
+type Listed = Marked<Summary> & { rationale?: string; observation?: string };
 
 export const list = defineOperation({
   name: "memory_list",
@@ -142,14 +143,16 @@ export const list = defineOperation({
     kind: v.optional(v.picklist(KINDS)),
     pinned: switchedOff,
     personal: switchedOff,
+    observed: switchedOff,
     limit: v.optional(wholeNumber(1, 1000), 20),
     offset: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0),
   }),
   cli: {
-    only: ["personal"],
+    only: ["personal", "observed"],
     help: {
       pinned: "Only those that are pinned",
       personal: "Only those that are personal",
+      observed: "Only the lessons that Rutter drew from failures, with their counts",
       state: "Which to list",
       tier: "Only this tier",
       kind: "Only this kind",
@@ -158,17 +161,24 @@ export const list = defineOperation({
     },
   },
   async run(input, context): Promise<{ results: Listed[]; total: number; offset: number }> {
-    const { state, tier, kind, pinned, limit, offset } = input;
+    const { state, tier, kind, pinned, observed, limit, offset } = input;
     const personal = await askPersonal(list, { ...input, personal: false, limit: offset + limit, offset: 0 }, context);
     const view = new MemoryView(context);
     const mark = listMarker(view, new Drifts(view));
-    const filter = { states: state === "all" ? STATES : [state], tiers: tier ? [tier] : TIERS, kind };
+    const author = observed ? OBSERVER : undefined;
+    const filter = { states: state === "all" ? STATES : [state], tiers: tier ? [tier] : TIERS, kind, author };
     const own = input.personal ? { memories: [], total: 0 } : view[pinned ? "pins" : "page"](filter, offset + limit);
     const results = [...own.memories, ...(personal?.results ?? [])]
       .sort(lastChangedFirst)
       .slice(offset, offset + limit)
       .map((one) =>
-        "content" in one ? { ...mark(summaryOf(one)), ...(kind === "decision" && { rationale: one.content }) } : one,
+        "content" in one
+          ? {
+              ...mark(summaryOf(one)),
+              ...(kind === "decision" && { rationale: one.content }),
+              ...(observed && { observation: one.content }),
+            }
+          : one,
       );
     return { results, total: own.total + (personal?.total ?? 0), offset };
   },
@@ -179,7 +189,9 @@ export const list = defineOperation({
     const more = next < total ? [`${counted(total - next, "more", "more")}: pass ${howToGoOn}.`] : [];
     return (
       [
-        ...results.map((one) => renderLine(one) + (one.rationale ? `\n${one.rationale.replace(/^/gm, "  ")}` : "")),
+        ...results.map((one) =>
+          [renderLine(one), (one.rationale ?? one.observation)?.replace(/^/gm, "  ")].filter(Boolean).join("\n"),
+        ),
         ...more,
       ].join("\n") || `The list ends after ${counted(total, "memory", "memories")}.`
     );

@@ -6,7 +6,7 @@ import { Drifts } from "./anchors/drift.ts";
 import { mustFind } from "./lookup.ts";
 import { listMarker } from "./openers.ts";
 import { defineById } from "./personal.ts";
-import { ID_HELP, IdSchema } from "./record.ts";
+import { ID_HELP, IdSchema, OBSERVER } from "./record.ts";
 import { renderRecord } from "./render.ts";
 import { BY_MEMORY } from "./usage.ts";
 import { MemoryView } from "./view.ts";
@@ -28,7 +28,8 @@ export const show = defineById({
       context.resources.use(openTallies).bySubject(BY_MEMORY).get(memory.id),
     );
     const { pushed = 0, fetched = 0, tokens = 0 } = counts ?? {};
-    return { ...memory, anchors, usage: { pushed, fetched, tokens } };
+    const observed = memory.author === OBSERVER && !memory.shared;
+    return { ...memory, observed, anchors, usage: { pushed, fetched, tokens } };
   },
   render({ anchors, usage: { pushed, fetched, tokens }, ...memory }) {
     const anchored = anchors.length > 0 ? `Anchored to ${anchors.map(({ at }) => at).join(", ")}.\n` : "";

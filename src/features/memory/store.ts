@@ -30,16 +30,18 @@ export interface Filter {
   states: readonly string[];
   tiers: readonly string[];
   kind?: string;
+  author?: string;
 }
 
 /** A column is named only when it is asked about, so that a plain count reads the index alone. */
-function filtered({ states, tiers, kind }: Filter, except: string[]): [sql: string, ...values: string[]] {
+function filtered({ states, tiers, kind, author }: Filter, except: string[]): [sql: string, ...values: string[]] {
   const marks = (list: readonly string[]): string => list.map(() => "?").join();
   const conditions = [`state IN (${marks(states)})`, `tier IN (${marks(tiers)})`];
   const values = [...states, ...tiers];
-  if (kind) {
-    conditions.push("kind = ?");
-    values.push(kind);
+  for (const [column, value] of Object.entries({ kind, author })) {
+    if (!value) continue;
+    conditions.push(`${column} = ?`);
+    values.push(value);
   }
   if (except.length > 0) {
     conditions.push("seq NOT IN (SELECT seq FROM memory WHERE id IN (SELECT value FROM json_each(?)))");

@@ -13,8 +13,11 @@ const SHORTEST_ID_PREFIX = 4;
 
 const sameText = (a: Memory, b: Memory): boolean => a.gist === b.gist && a.content === b.content;
 
-const passes = ({ state, tier, kind }: Memory, filter: Filter): boolean =>
-  filter.states.includes(state) && filter.tiers.includes(tier) && (filter.kind ?? kind) === kind;
+const passes = ({ state, tier, kind, author }: Memory, filter: Filter): boolean =>
+  filter.states.includes(state) &&
+  filter.tiers.includes(tier) &&
+  (filter.kind ?? kind) === kind &&
+  (filter.author ?? author) === author;
 
 export const lastChangedFirst = (a: Summary, b: Summary): number =>
   Number(b.updated_at > a.updated_at) - Number(b.updated_at < a.updated_at);

@@ -41,7 +41,11 @@ function undoRefused({ changes, breaches }: Findings, attribution: Attribution, 
       return "it could not be compared with what the command read and wrote";
     }
   };
-  const undo = (change: ObservedChange, why: string, doubt: string | undefined): boolean => {
+  const undo = (
+    change: ObservedChange,
+    cause: { why: string; message: string },
+    doubt: string | undefined,
+  ): boolean => {
     const { path, existed, exists, stats } = change;
     const left = (reason: string): Fate => ({
       change,
@@ -52,7 +56,7 @@ function undoRefused({ changes, breaches }: Findings, attribution: Attribution, 
     try {
       const { isDone, id } = doubt
         ? { isDone: false, id: undefined }
-        : swap(project, { actor, root: project.root, path, why }, stats, change.original());
+        : swap(project, { actor, root: project.root, path, ...cause }, stats, change.original());
       const kept = id && exists ? ` (\`rutter undo show ${id}\` shows what was there)` : "";
       // The hook of a call that ran beside this one may have done it.
       const isBack = (): boolean => {
@@ -73,14 +77,16 @@ function undoRefused({ changes, breaches }: Findings, attribution: Attribution, 
   const moved = new Set(changes.map(({ from }) => from));
   const unexplained = changes.find(({ path, exists }) => !exists && !moved.has(path) && !refusals.has(path));
   for (const change of changes) {
-    const why = namesOf(refusals.get(change.path) ?? []).join(", ");
-    if (!why || fates.has(change.path)) continue;
+    const own = refusals.get(change.path);
+    if (!own || fates.has(change.path)) continue;
+    const messages = new Set(own.map(({ rule }) => rule.message.trim()));
+    const cause = { why: namesOf(own).join(", "), message: redact([...messages].join(" ")) };
     const [source, doubt] = [sourceOf(change), doubtAbout(change)];
     // What was moved goes back where it came from first, so that it is never in neither place.
     const isSourceBack =
-      !source || doubt || (fates.get(source.path)?.isUndone ?? undo(source, why, doubtAbout(source)));
+      !source || doubt || (fates.get(source.path)?.isUndone ?? undo(source, cause, doubtAbout(source)));
     const mayHold = !isSourceBack ? source : change.existed || source ? undefined : unexplained;
-    undo(change, why, doubt ?? (mayHold && `it may be all that is left of ${mayHold.path}`));
+    undo(change, cause, doubt ?? (mayHold && `it may be all that is left of ${mayHold.path}`));
   }
   return [...fates.values()];
 }

@@ -14,6 +14,7 @@ import { TASKS_SECTION, WORKTREE_SECTION } from "./settings.ts";
 import { storeOf, storePath, TASK_STORE, writableStore } from "./store.ts";
 
 export { show as showTask } from "./commands.ts";
+export { ITEM_MEANINGS, TASK_MEANINGS } from "./meanings.ts";
 export { taskGraph };
 
 /** Once it is delivered. */

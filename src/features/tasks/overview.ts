@@ -1,12 +1,13 @@
 import { sizeOf } from "../../core/base/stat.ts";
 import { counted, listed } from "../../core/base/words.ts";
 import type { Context } from "../../core/operation/context.ts";
-import { type Figure, inWords, type Need, type Overview } from "../../core/operation/overview.ts";
+import { type Figure, inWords, type Need, type Overview, subjectsOf } from "../../core/operation/overview.ts";
 import { lapsedTasks } from "./expiry.ts";
 import { countsByState, strandedTasks } from "./picture.ts";
 import { itemsWhere } from "./queue/items.ts";
 import { landedStore } from "./queue/landing.ts";
 import { storePath, type TaskStore } from "./store.ts";
+import { HAS_EXPIRED } from "./trouble.ts";
 import { untidyTasks } from "./worktrees/tidy.ts";
 
 const UNUSED: Overview = { summary: "No tasks.", begin: "rutter task create --help" };
@@ -17,24 +18,20 @@ function needsIn(store: TaskStore): Need[] {
     const [subject] = ids;
     if (!subject) return;
     const text = `${listed(ids, 2)} ${predicate}.`;
-    needs.push({ kind, subject, text, command: command ?? `rutter task show ${subject}`, isUrgent });
+    needs.push({ kind, ...subjectsOf(ids), text, command: command ?? `rutter task show ${subject}`, isUrgent });
   };
   const returned = store.column("SELECT id FROM task WHERE state IN ('pending', 'active') AND blocker IS NOT NULL");
   about(returned, "returned", "did not integrate, and went back to be mended", undefined, true);
-  const lastMove =
-    "SELECT event FROM history WHERE history.task = task.id AND event IN ('claimed', 'expired') ORDER BY seq DESC";
-  const expired = store.column(
-    `SELECT id FROM task WHERE state = 'pending' AND attempt > 0 AND (${lastMove}) = 'expired'`,
-  );
+  const expired = store.column(`SELECT id FROM task WHERE ${HAS_EXPIRED}`);
   const lapsed = [...lapsedTasks(store).map(({ id }) => id), ...expired];
   about(lapsed, "lapsed", `outlived ${lapsed.length > 1 ? "their leases" : "its lease"}, with the work unfinished`);
   about(strandedTasks(store), "stranded", "can never be ready, since a dependency was cancelled");
   const verified = itemsWhere(store, "state = 'verified' ORDER BY id DESC").map(({ task }) => task);
   about(verified, "verified", "passed the checks, and can be merged", "rutter task integrate run --advance");
-  const queued = itemsWhere(store, "state = 'queued'").length;
-  if (queued > 0 && itemsWhere(store, "state = 'active'").length === 0) {
-    const text = `${counted(queued, "task waits", "tasks wait")} in the integration queue, and nobody is running it.`;
-    needs.push({ kind: "queued", text, command: "rutter task integrate run" });
+  const queued = itemsWhere(store, "state = 'queued'").map(({ task }) => task);
+  if (queued.length > 0 && itemsWhere(store, "state = 'active'").length === 0) {
+    const text = `${counted(queued.length, "task waits", "tasks wait")} in the integration queue, and nobody is running it.`;
+    needs.push({ kind: "queued", ...subjectsOf(queued), text, command: "rutter task integrate run" });
   }
   const untidy = untidyTasks(store).map(({ id }) => id);
   about(

@@ -1,7 +1,8 @@
 // A bounded part of the task graph, with the leases and the queue. It ends no lease, so one may have run out.
 import * as v from "valibot";
 import { wholeNumber } from "../../core/base/issues.ts";
-import { columns, counted } from "../../core/base/words.ts";
+import { columns, counted, holds } from "../../core/base/words.ts";
+import { spellingsOf } from "../../core/operation/actors.ts";
 import { oneLine } from "../../core/operation/schemas.ts";
 import { snapshot } from "../../core/store/database.ts";
 import { isPlan } from "./graph.ts";
@@ -30,12 +31,17 @@ export const strandedTasks = (store: TaskStore): string[] =>
   store.column(`SELECT DISTINCT waiting.id FROM dependency JOIN task needed ON needed.id = needs JOIN task waiting ON waiting.id = task
     WHERE needed.state = 'cancelled' AND waiting.state = 'pending'`);
 
+const idsMatching = (store: TaskStore, match: string): string[] =>
+  store
+    .all<Pick<Task, "id" | "title" | "owner" | "actor">>("SELECT id, title, owner, actor FROM task")
+    .filter(({ id, title, owner, actor }) => holds([id, title, ...[owner, actor].flatMap(spellingsOf)], match))
+    .map(({ id }) => id);
+
 /** Those that match come first, then what they depend on and what depends on them. */
 function chosen(store: TaskStore, match: string | undefined, limit: number): { tasks: Task[]; matching: number } {
-  const where = match
-    ? "instr(lower(id || ' ' || title || ' ' || owner), lower(?1))"
-    : "?1 = '' AND state != 'cancelled'";
-  const own = store.tasks(`${where} ${BY_INTEREST} LIMIT ?2`, match ?? "", limit);
+  const where = match ? "id IN (SELECT value FROM json_each(?1))" : "?1 = '' AND state != 'cancelled'";
+  const ids = match ? JSON.stringify(idsMatching(store, match)) : "";
+  const own = store.tasks(`${where} ${BY_INTEREST} LIMIT ?2`, ids, limit);
   const beside = store.tasks(
     `id NOT IN (SELECT value FROM json_each(?1)) AND state != 'cancelled' AND id IN (
        SELECT needs FROM dependency WHERE task IN (SELECT value FROM json_each(?1))
@@ -44,7 +50,7 @@ function chosen(store: TaskStore, match: string | undefined, limit: number): { t
     JSON.stringify(own.map(({ id }) => id)),
     limit - own.length,
   );
-  const [matching] = store.column(`SELECT count(*) FROM task WHERE ${where}`, match ?? "");
+  const [matching] = store.column(`SELECT count(*) FROM task WHERE ${where}`, ids);
   return { tasks: [...own, ...beside], matching: Number(matching) };
 }
 

@@ -3,6 +3,7 @@ import { waitsFor } from "./graph.ts";
 import type { Message } from "./messages.ts";
 import type { Item } from "./queue/items.ts";
 import type { Task, TaskStore } from "./store.ts";
+import { troubleOf } from "./trouble.ts";
 
 export const isoTime = (ms: number | null): string | null => (ms ? new Date(ms).toISOString() : null);
 
@@ -10,9 +11,10 @@ export function taskView(store: TaskStore, task: Task) {
   const { id, title, state, priority, parent, scopes, attempt, base_ref, blocker } = task;
   const isClaimed = state !== "pending" && attempt > 0;
   const depends_on = store.column("SELECT needs FROM dependency WHERE task = ?", id);
+  const waits_for = state === "pending" && (parent || depends_on.length > 0) ? waitsFor(store, task) : [];
   return {
-    ...{ id, title, state, priority, parent, scopes, depends_on, attempt, base_ref, blocker },
-    waits_for: state === "pending" && (parent || depends_on.length > 0) ? waitsFor(store, task) : [],
+    ...{ id, title, state, priority, parent, scopes, depends_on, attempt, base_ref, blocker, waits_for },
+    trouble: troubleOf(store, task, waits_for),
     owner: isClaimed ? task.owner : null,
     actor: isClaimed ? task.actor : null,
     workspace: task.workspace || null,

@@ -1,6 +1,7 @@
 import { ageOf, columns, listed } from "../../core/base/words.ts";
 import type { Details } from "./details.ts";
 import { shortRef } from "./git.ts";
+import { TASK_MEANINGS } from "./meanings.ts";
 import type { ItemView, TaskView } from "./views.ts";
 import type { Tidied } from "./worktrees/tidy.ts";
 
@@ -31,7 +32,7 @@ const standingOf = ({ owner, waits_for, state }: TaskView): string =>
 export const renderTasks = (tasks: TaskView[]): string =>
   columns(
     tasks.map((task) => [
-      ...[task.id, task.state, standingOf(task)],
+      ...[task.id, task.trouble ? `${task.state}, ${task.trouble}` : task.state, standingOf(task)],
       `${task.title.slice(0, 80)}${task.scopes.length > 0 ? ` [${listed(task.scopes)}]` : ""}`,
     ]),
   ).join("\n");
@@ -50,6 +51,7 @@ export function renderDetails(task: Details): string {
   return [
     `${id}: ${title}`,
     `It is ${state}${owner ? `; ${owner} claimed it, in ${workspace}` : ""}. ${subtasks.length > 0 ? "" : scopeLine(task)}`.trim(),
+    task.trouble && !blocker && `It is held up (${task.trouble}): ${TASK_MEANINGS[task.trouble]}.`,
     depends_on.length > 0 && `Depends on: ${depends_on.join(", ")}.`,
     waits_for.length > 0 && `Waits for: ${waits_for.join(", ")}.`,
     blocker && `It was sent back:\n${indented(blocker)}`,

@@ -15,6 +15,7 @@ import { CONTENTS_FOLDER, contentPath, digestOf } from "./contents.ts";
 import { diffOf, type FileDiff } from "./diff.ts";
 import { catchUp, type Entry, entriesOf, filesAt, mustFind, workedOnSince } from "./entries.ts";
 import { type Restored, restoreCheckpoint } from "./restore.ts";
+import { causeOfRestore } from "./restores.ts";
 import { dropCheckpoints } from "./trimming.ts";
 import { entryDir, isSecret, keptFile, swap, UNDO_STORE } from "./undone.ts";
 
@@ -82,12 +83,13 @@ export const show = defineOperation({
     const isShown = isUndone(entry, context) && !isSecret(entry.root, entry.path);
     return { ...entry, files, text: (isShown && entry.file ? textAt(entry.file) : null) ?? null };
   },
-  render: ({ id, at, label, why, command, actor, root, files }) =>
+  render: ({ id, at, label, why, message, command, actor, root, files }) =>
     [
       `Restoring ${id} ${label}.`,
       ...columns([
         ["When:", `${ageOf(at)} (${at})`],
         ...(why === command ? [] : [["Why:", why]]),
+        ...(message ? [["Rule says:", message]] : []),
         ...(command ? [["Call:", command]] : []),
         ...(actor ? [["By:", actor]] : []),
         ["Worktree:", root],
@@ -103,7 +105,7 @@ function restoreUndone({ id, root, path }: Entry, { project, actor }: Context): 
       "cannot_restore",
       `${root}/${path} is no longer a place for a file. The bytes are in ${entryDir(project, id)}.`,
     );
-  const swapped = swap(project, { actor, root, path, why: `replaced by restoring ${id}` }, now, keptFile(project, id));
+  const swapped = swap(project, { actor, root, path, why: causeOfRestore(id) }, now, keptFile(project, id));
   if (!swapped.isDone)
     throw new Failure("file_changed", `Another program is writing ${path}. Nothing was lost; try again.`);
   return { restored: [path], missing: [], replaced: (now && swapped.id) ?? null };

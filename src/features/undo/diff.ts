@@ -4,6 +4,7 @@ import { readFileSync, readlinkSync } from "node:fs";
 import { inBytes } from "../../core/base/words.ts";
 import type { Project } from "../../core/project/project.ts";
 import { redact } from "../../core/secrets/redaction.ts";
+import { haveSameBytes } from "../../core/worktree/copies.ts";
 import { textOf } from "../../core/worktree/texts.ts";
 import { readContent } from "./contents.ts";
 import type { Entry, EntryFile } from "./entries.ts";
@@ -24,11 +25,12 @@ export interface FileDiff extends EntryFile {
 }
 
 async function compared(entry: Entry, kept: EntryFile, project: Project): Promise<{ diff?: string; remark?: string }> {
-  const [{ root, kind, file, isRestored }, { path, mode, bytes, content }] = [entry, kept];
+  const [{ root, kind, file }, { path, mode, bytes, content }] = [entry, kept];
   const now = statIn(root, path);
   const keptBytes = (): Buffer => (content ? readContent(project, content) : file ? readFileSync(file) : Buffer.of());
   if (mode !== 0 && !file && !content) return { remark: "no copy is kept: it was too large, or has been erased" };
-  if (file ? isRestored : await isInPlace(root, kept)) return { remark: "already as it was" };
+  if (file ? haveSameBytes(file, `${root}/${path}`) : await isInPlace(root, kept))
+    return { remark: "already as it was" };
   if (isSecret(root, path)) return { remark: `holds secrets, and is not shown (${inBytes(bytes)})` };
   if (isLink(mode)) return { remark: `a link to ${file ? readlinkSync(file) : keptBytes()}` };
   const large = { remark: `too large to show (${inBytes(bytes)})` };

@@ -16,6 +16,7 @@ import { limitsOf } from "./configured.ts";
 import { hasContent } from "./contents.ts";
 import { heldByGit } from "./in-git.ts";
 import { keepDeletedWorktrees, keepWork } from "./keeper.ts";
+import { causeOfRestore, isRestore, restoreOf, restoresAmong } from "./restores.ts";
 import { type Checkpoint, existingStore, type Fate, isLoss, type KeptFile } from "./store.ts";
 import { keptFile, type UndoEntry, undoEntries } from "./undone.ts";
 
@@ -39,11 +40,15 @@ export interface Entry {
   label: string;
   /** The call, the rule or the restore that it comes from. */
   why: string;
+  /** For an undone write, what the rules that refused it say. */
+  message?: string;
   command: string | null;
   /** Empty where no call made the change. */
   actor: string;
   root: string;
   isRestored: boolean;
+  /** The entry that takes its restore back. */
+  restore?: string;
   files: EntryFile[];
   /** The first of its files. */
   path: string;
@@ -71,13 +76,13 @@ export async function catchUp(context: Context): Promise<void> {
   }
 }
 
-function fromUndone({ id, at, actor, root, path, why, unreadable }: UndoEntry, context: Context): Entry {
+function fromUndone({ id, at, actor, root, path, why, message, unreadable }: UndoEntry, context: Context): Entry {
   const file = (unreadable ? undefined : keptFile(context.project, id)) ?? null;
   const { mode = 0, size: bytes = 0 } = (file && statOf(file)) || {};
-  const isOfRestore = why.startsWith("replaced by restoring");
+  const isOfRestore = isRestore({ why });
   const again = file ? `redoes the refused write to ${path}` : `redoes the refused deletion of ${path}`;
   return {
-    ...{ id, at, actor, root, path, why, unreadable, file },
+    ...{ id, at, actor, root, path, why, message, unreadable, file },
     bytes: file === null ? null : bytes,
     kind: isOfRestore ? "restore" : "undone",
     label: unreadable ?? (isOfRestore ? `takes back the restore of ${path}` : again),
@@ -107,7 +112,7 @@ function fromCheckpoint(checkpoint: Checkpoint, kept: KeptFile[], { project }: C
   const whys = {
     call: command ?? "a command that was left running",
     between: "changed between calls",
-    restore: `replaced by restoring ${call}`,
+    restore: causeOfRestore(call),
   };
   return {
     ...{ id, root, actor, kind, files, file: null, bytes: null },
@@ -129,12 +134,21 @@ export async function entriesOf(context: Context, id?: string): Promise<Entry[]>
   const inGit = [...kept.values()].flat().filter(({ fate }) => fate === "in git");
   const held = await heldByGit(context.project, inGit, checkpoints.at(-1)?.at ?? 0);
   for (const file of inGit) if (!held.has(file)) file.fate = "replaced";
+  const undone = undoEntries(context.project);
+  const restores = [
+    ...(store?.checkpoints("cause = ?", "restore") ?? []).map(({ id: own, call }) => ({ id: own, of: call })),
+    ...restoresAmong(undone),
+  ];
+  const withRestore = (entry: Entry): Entry => {
+    const restore = restoreOf(entry.id, restores);
+    return restore === undefined ? entry : { ...entry, isRestored: restore !== null, restore: restore ?? undefined };
+  };
   return [
     ...kept.entries().map(([checkpoint, files]) => fromCheckpoint(checkpoint, files, context)),
-    ...undoEntries(context.project).flatMap((entry) =>
-      entry.id === (id ?? entry.id) ? fromUndone(entry, context) : [],
-    ),
-  ].sort((a, b) => b.at.localeCompare(a.at));
+    ...undone.flatMap((entry) => (entry.id === (id ?? entry.id) ? fromUndone(entry, context) : [])),
+  ]
+    .map(withRestore)
+    .sort((a, b) => b.at.localeCompare(a.at));
 }
 
 /** The latest loss by a call. One from between calls counts only where there is no such, or that has been restored. */

@@ -2,11 +2,12 @@ import { counted, inBytes, listed } from "../../core/base/words.ts";
 import type { Feature } from "../../core/operation/component.ts";
 import type { Context } from "../../core/operation/context.ts";
 import { Resources } from "../../core/operation/context.ts";
-import { type Need, WEEK_DAYS } from "../../core/operation/overview.ts";
+import { type Need, subjectsOf, WEEK_DAYS } from "../../core/operation/overview.ts";
 import type { Project } from "../../core/project/project.ts";
 import { DAY_MS } from "../../core/store/scratch.ts";
 import { UNDO_COMMANDS } from "./commands.ts";
 import { CONTENTS_FOLDER, invert } from "./contents.ts";
+import { isRestore, restoreOf, restoresAmong } from "./restores.ts";
 import { CHECKPOINTS_SECTION } from "./settings.ts";
 import { existingStore, isLoss, openStore, STORE_FILE } from "./store.ts";
 import { trimCheckpoints } from "./trimming.ts";
@@ -14,6 +15,7 @@ import { UNDO_STORE, undoEntries } from "./undone.ts";
 import { unkeptIn } from "./unkept.ts";
 
 export { list, show } from "./commands.ts";
+export { ENTRY_MEANINGS } from "./meanings.ts";
 
 function trim(project: Project): void {
   using resources = new Resources(project);
@@ -29,10 +31,13 @@ export const parts = {
 } satisfies Partial<Feature>;
 
 export function needsOf({ project }: Context): Need[] {
-  const undone = undoEntries(project);
+  const all = undoEntries(project);
+  const restores = restoresAmong(all);
+  const undone = all.filter((entry) => !isRestore(entry) && !restoreOf(entry.id, restores));
   const paths = listed([...new Set(undone.map(({ id, path }) => path || id))], 2);
   const text = `${counted(undone.length, "undone write is", "undone writes are")} kept, to restore or drop: ${paths}.`;
-  return undone.length > 0 ? [{ kind: "undone", text, command: "rutter undo list" }] : [];
+  const subjects = subjectsOf(undone.map(({ id }) => id));
+  return undone.length > 0 ? [{ kind: "undone", ...subjects, text, command: "rutter undo list" }] : [];
 }
 
 export function weekOf(context: Context): string[] {

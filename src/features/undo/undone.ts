@@ -33,6 +33,8 @@ const EntrySchema = v.object({
   root: v.string(),
   path: v.string(),
   why: v.string(),
+  /** What the rules that refused the write say. */
+  message: v.optional(v.string()),
 });
 export interface UndoEntry extends v.InferOutput<typeof EntrySchema> {
   /** Why it must be left alone: it is in a later format, and only its id and its folder's time are known. */

@@ -3,7 +3,7 @@ import { Dialog } from "./parts/dialog.tsx";
 
 const KEYS: Record<string, [keys: string[], meaning: string][]> = {
   Everywhere: [
-    [["1–6"], "Go to a view"],
+    [["1–9"], "Go to a view"],
     [["/"], "Search"],
     [["j", "k"], "Next and previous row"],
     [["↓", "↑"], "The same, from a row"],

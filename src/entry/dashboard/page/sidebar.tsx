@@ -6,6 +6,7 @@ import { useShared } from "./core/shared.ts";
 import { isDark, toggleTheme } from "./core/theme.ts";
 import { capitalised, counted } from "./core/words.ts";
 import { Help } from "./help.tsx";
+import { placeOf } from "./overview/places.ts";
 import { Icon, type IconName } from "./parts/icon.tsx";
 import { FEATURE_VIEWS } from "./views.ts";
 
@@ -26,7 +27,7 @@ export function Sidebar({ current, status }: { current: string; status?: OutputO
       </div>
       <nav aria-label="Views">
         {NAMES.map((name, at) => {
-          const needs = status?.needs.filter(({ part }) => part === name) ?? [];
+          const needs = status?.needs.filter((need) => placeOf(need).view === name) ?? [];
           return (
             <a
               key={name}

@@ -2,7 +2,7 @@
 import { counted, listed, startOf } from "../../../core/base/words.ts";
 import { PROJECT_CONFIG } from "../../../core/project/config-files.ts";
 import { countsOf } from "../checks/wording.ts";
-import { STATE_MEANINGS } from "../states.ts";
+import { CHECK_MEANINGS, FILE_MEANINGS } from "../meanings.ts";
 import type { ReportedFile, Xray } from "./xray.ts";
 
 export type Cell = string | { code: string };
@@ -136,9 +136,12 @@ function sorted(report: Xray): { rows: Cell[][]; rest: ReportedFile[] } {
   return { rows, rest };
 }
 
+/** The states whose names do not explain themselves. */
+const TERMS = { stale: CHECK_MEANINGS.stale, unobserved: CHECK_MEANINGS.unobserved, dark: FILE_MEANINGS.dark };
+
 function termsIn({ files, checks }: Xray): string[] {
   const states: string[] = [...files.map(({ state }) => state), ...checks.map(({ outcome }) => outcome)];
-  const terms = Object.entries(STATE_MEANINGS).filter(([state]) => states.includes(state));
+  const terms = Object.entries(TERMS).filter(([state]) => states.includes(state));
   return terms.length > 0 ? [terms.map(([state, meaning]) => `"${state}" means that ${meaning}.`).join(" ")] : [];
 }
 

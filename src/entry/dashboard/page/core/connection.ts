@@ -6,14 +6,28 @@ export type Connection = "open" | "no-token" | "refused" | "stopped";
 
 const TOKEN = "token";
 const RETRY_MS = 2000;
+const OVERDUE_MS = 5000;
 
 export const connection = new Shared<Connection>("open");
 
+/** How many calls the server should have answered by now. */
+export const overdue = new Shared(0);
+
 const storedToken = (): string | undefined => recall("localStorage", TOKEN);
 
-function post(name: string, input: object, token: string | undefined): Promise<Response | undefined> {
+async function post(name: string, input: object, token: string | undefined): Promise<Response | undefined> {
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  return fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(input) }).catch(() => undefined);
+  let isOverdue = false;
+  const timer = setTimeout(() => {
+    isOverdue = true;
+    overdue.set(overdue.value + 1);
+  }, OVERDUE_MS);
+  const response = await fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(input) }).catch(
+    () => undefined,
+  );
+  clearTimeout(timer);
+  if (isOverdue) overdue.set(overdue.value - 1);
+  return response;
 }
 
 /** Undefined when the server is gone. */

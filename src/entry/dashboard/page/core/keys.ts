@@ -4,6 +4,8 @@ import { slideTo } from "./route.ts";
 const visible = (selector: string): HTMLElement[] =>
   [...document.querySelectorAll<HTMLElement>(selector)].filter((element) => element.checkVisibility());
 
+export const focusFirstRow = (): void => visible("[data-row]")[0]?.focus();
+
 function moveBy(step: number): void {
   const rows = visible("[data-row]");
   const focused = rows.indexOf(document.activeElement as HTMLElement);
@@ -17,10 +19,7 @@ function moveBy(step: number): void {
 
 function inField({ key }: KeyboardEvent, field: HTMLElement): boolean {
   if (key === "Escape") field.blur();
-  else if (field.matches("[type=search]") && (key === "ArrowDown" || key === "Enter"))
-    visible("[data-row]")[0]?.focus();
-  else return false;
-  return true;
+  return key === "Escape";
 }
 
 function onPage({ key }: KeyboardEvent, target: Element): boolean {

@@ -1,4 +1,5 @@
 // All that a view shows is in the address, as `#/memory?id=k3f9x2ab`.
+import { keepScroll, restoreScroll } from "./scroll.ts";
 import { Shared, useShared } from "./shared.ts";
 
 export type Params = Record<string, string | undefined>;
@@ -6,11 +7,15 @@ export type Params = Record<string, string | undefined>;
 interface Route {
   view: string;
   params: Params;
+  /** It came by typing or by moving among rows, so the focus stays where it is. */
+  isSlid?: boolean;
 }
 
 function routeInAddress(): Route {
   const [, view = "", query] = /^#\/(\w*)(?:\?(.*))?/.exec(location.hash) ?? [];
-  return { view, params: Object.fromEntries(new URLSearchParams(query)) };
+  const params = Object.fromEntries(new URLSearchParams(query));
+  // A bookmark may have checkpoints as a tab of the guards.
+  return { view: params.tab === "undone" ? "checkpoints" : view, params };
 }
 
 const route = new Shared<Route>({ view: "", params: {} });
@@ -27,11 +32,21 @@ export const linkWith = (params: Params): string => linkTo(route.value.view, { .
 
 /** Adds no step to the browser's history. */
 export function slideTo(link: string): void {
-  history.replaceState(null, "", link);
-  route.set(routeInAddress());
+  history.replaceState(history.state, "", link);
+  route.set({ ...routeInAddress(), isSlid: true });
+}
+
+function arrive(): void {
+  const next = routeInAddress();
+  keepScroll();
+  if (next.view !== route.value.view) scrollTo(0, 0);
+  route.set(next);
+  restoreScroll();
 }
 
 export function followAddress(): void {
-  route.set(routeInAddress());
-  addEventListener("hashchange", () => route.set(routeInAddress()));
+  history.scrollRestoration = "manual";
+  arrive();
+  addEventListener("hashchange", arrive);
+  addEventListener("pagehide", keepScroll);
 }

@@ -2,12 +2,13 @@ import { useEffect, useState } from "preact/hooks";
 import { codeOf, messageOf } from "../../../../core/base/failure.ts";
 import { call, changes, type InputOf, type Name, type OutputOf } from "./api.ts";
 import { connection } from "./connection.ts";
+import { useAwaited } from "./drawing.ts";
 import { useShared } from "./shared.ts";
 
 /** How often a view reads again while it can be seen. */
-export const PACE = { live: 1500, steady: 5000 };
+export const PACE = { live: 1500, steady: 5000, rare: 3_600_000 };
 
-/** A slow call is repeated less often, so that it takes a tenth of the time at most. */
+/** A slow call is repeated less often, so that it takes about a tenth of the time. */
 const REST_FOR_EACH_MS = 10;
 
 export interface Answer<Data> {
@@ -32,6 +33,7 @@ export function useCall<Called extends Name>(
     const ending = new AbortController();
     const { signal } = ending;
     let timer: ReturnType<typeof setTimeout> | undefined;
+    let lastTookMs = 0;
 
     function readWhenSeen(): void {
       if (document.hidden) document.addEventListener("visibilitychange", readWhenSeen, { once: true, signal });
@@ -50,7 +52,10 @@ export function useCall<Called extends Name>(
         const next = { ...(before.asked === asked && before), asked, ...outcome };
         return JSON.stringify(next) === JSON.stringify(before) ? before : next;
       });
-      timer = setTimeout(readWhenSeen, Math.max(everyMs, REST_FOR_EACH_MS * (Date.now() - startedAt)));
+      // One late answer may only mean that the server or the machine was suspended.
+      const tookMs = Date.now() - startedAt;
+      timer = setTimeout(readWhenSeen, Math.max(everyMs, REST_FOR_EACH_MS * Math.min(tookMs, lastTookMs)));
+      lastTookMs = tookMs;
     }
 
     void read();
@@ -60,5 +65,7 @@ export function useCall<Called extends Name>(
     };
   }, [name, asked, everyMs, changeCount, isOpen]);
 
-  return { data: last.data, error: last.error, isPending: last.asked !== asked };
+  const isPending = last.asked !== asked;
+  useAwaited(isPending);
+  return { data: last.data, error: last.error, isPending };
 }

@@ -4,18 +4,15 @@ import { linkWith } from "../core/route.ts";
 import { useCall } from "../core/use-call.ts";
 import { ageOf, counted, duration } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
-import { Badge } from "../parts/badge.tsx";
 import { Empty } from "../parts/empty.tsx";
 import { Card, useOpener } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { Prose } from "../parts/prose.tsx";
-import { TONES } from "./tones.ts";
+import { Legend, State, type StateOf, TONES, useMeanings } from "../parts/states.tsx";
+import { runId } from "./ids.ts";
 
 const RUNS_SHOWN = 30;
 const [STEP, BAR, HEIGHT] = [11, 8, 26];
-
-const runId = (seq: number): string => `run:${seq}`;
-export const runIn = (id: string): number | undefined => Number(/^run:(\d+)$/.exec(id)?.[1]) || undefined;
 
 /** A failure stands taller than a pass, so that colour is not all that tells them apart. */
 const TALLNESS = { failed: 20, passed: 13, unobserved: 6 };
@@ -25,7 +22,7 @@ function Runs({ runs }: { runs: PastRun[] }): JSX.Element {
   return (
     <svg class="runs" width={runs.length * STEP} height={HEIGHT} aria-label="Its runs, oldest first">
       {runs.map(({ seq, outcome, flaky, ms, at }, place) => (
-        <a key={seq} class={TONES[outcome]} {...opener(runId(seq))}>
+        <a key={seq} class={TONES.check[outcome]} {...opener(runId(seq))}>
           <title>{`Run ${seq} ${outcome}${flaky ? ", flaky" : ""}: ${duration(ms)}, ${ageOf(at)}`}</title>
           <rect x={place * STEP + 1} y={21 - TALLNESS[outcome]} width={BAR} height={TALLNESS[outcome]} rx="2" />
           {flaky && <circle cx={place * STEP + 1 + BAR / 2} cy={HEIGHT - 2} r="1.5" />}
@@ -36,21 +33,23 @@ function Runs({ runs }: { runs: PastRun[] }): JSX.Element {
 }
 
 export function StandingOf({ standing: { name, command, outcome, reason, seq } }: { standing: Standing }): JSX.Element {
+  const meaning = useMeanings("check")[outcome];
   return (
     <div class="standing">
       <div class="meta">
-        <Badge tone={TONES[outcome]}>{outcome}</Badge>
+        <State of="check" is={outcome} />
         <strong>{name ?? command}</strong>
         {seq && <a href={linkWith({ id: runId(seq) })}>Its output</a>}
       </div>
-      {reason && (
-        <p class="quiet text">
-          <Prose text={reason} />
-        </p>
-      )}
+      <p class="quiet text">{reason ? <Prose text={reason} /> : meaning}</p>
     </div>
   );
 }
+
+const statesOf = (runs: PastRun[], standing: Standing | undefined): StateOf<"check">[] => [
+  ...(standing ? [standing.outcome] : []),
+  ...(runs.some(({ flaky }) => flaky) ? (["flaky"] as const) : []),
+];
 
 function Check({ history: { name, command, runs }, standing }: { history: History; standing?: Standing }): JSX.Element {
   const last = runs.at(-1);
@@ -62,8 +61,9 @@ function Check({ history: { name, command, runs }, standing }: { history: Histor
         <a class="name" data-row="opens" tabIndex={0} {...(last && opener(runId(last.seq)))}>
           {name ?? command}
         </a>
-        {standing && <Badge tone={TONES[standing.outcome]}>{standing.outcome}</Badge>}
-        {runs.some(({ flaky }) => flaky) && <Badge tone="warn">flaky</Badge>}
+        {statesOf(runs, standing).map((state) => (
+          <State key={state} of="check" is={state} />
+        ))}
         {name && <code class="clip">{command}</code>}
       </div>
       {last ? (
@@ -82,6 +82,8 @@ function Check({ history: { name, command, runs }, standing }: { history: Histor
 }
 
 export function Checks({ standings }: { standings: Standing[] }): JSX.Element {
+  const standingOf = (history: History): Standing | undefined =>
+    standings.find(({ name, command }) => (name ?? command) === (history.name ?? history.command));
   return (
     <Card title="Check history" aside={<span class="quiet">The last {RUNS_SHOWN} runs of each</span>}>
       <Loaded answer={useCall("check_history", { limit: RUNS_SHOWN })}>
@@ -98,17 +100,12 @@ export function Checks({ standings }: { standings: Standing[] }): JSX.Element {
             <>
               <ul class="rows">
                 {all.map((history) => (
-                  <Check
-                    key={history.name ?? history.runs[0]?.seq}
-                    history={history}
-                    standing={standings.find(
-                      ({ name, command }) => (name ?? command) === (history.name ?? history.command),
-                    )}
-                  />
+                  <Check key={history.name ?? history.runs[0]?.seq} history={history} standing={standingOf(history)} />
                 ))}
               </ul>
+              <Legend of="check" shown={all.flatMap((history) => statesOf(history.runs, standingOf(history)))} />
               {checks.some(({ runs }) => runs.some(({ flaky }) => flaky)) && (
-                <p class="footnote">Dotted runs passed and failed on the very same files.</p>
+                <p class="footnote">A dot marks each flaky run.</p>
               )}
             </>
           );

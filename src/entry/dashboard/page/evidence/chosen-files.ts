@@ -7,5 +7,7 @@ import { useQuery } from "../parts/search-box.tsx";
 export function useChosenFiles({ files }: Xray): ReportedFile[] {
   const { folder = "", show } = useRoute().params;
   const query = useQuery();
-  return files.filter(({ path, state }) => path.startsWith(folder) && (show ?? state) === state && holds(path, query));
+  return files.filter(
+    ({ path, state }) => path.startsWith(folder) && (show ?? state) === state && holds([path], query),
+  );
 }

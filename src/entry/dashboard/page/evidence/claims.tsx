@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Xray } from "../../../../features/evidence/index.ts";
-import { Badge } from "../parts/badge.tsx";
 import { Card } from "../parts/layout.tsx";
+import { Legend, State } from "../parts/states.tsx";
 
 export function Claims({ claims }: Pick<Xray, "claims">): JSX.Element {
   return (
@@ -12,13 +12,12 @@ export function Claims({ claims }: Pick<Xray, "claims">): JSX.Element {
             <span class="headline">{intent ?? "Made from a prompt, which is not shown"}</span>
             <span class="meta">
               <code>{id}</code>
-              <Badge tone={status === "validated" ? "good" : status === "contradicted" ? "bad" : "warn"}>
-                {status.replaceAll("_", " ")}
-              </Badge>
+              <State of="claim" is={status} />
             </span>
           </li>
         ))}
       </ul>
+      <Legend of="claim" shown={claims.map(({ status }) => status)} />
     </Card>
   );
 }

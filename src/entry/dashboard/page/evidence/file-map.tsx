@@ -3,9 +3,10 @@ import type { ReportedFile } from "../../../../features/evidence/index.ts";
 import { linkWith } from "../core/route.ts";
 import { useWidth } from "../core/use-width.ts";
 import { useOpener } from "../parts/layout.tsx";
-import { fileId } from "./files.tsx";
+import { TONES } from "../parts/states.tsx";
+import { flagsOf } from "./flags.ts";
+import { fileId } from "./ids.ts";
 import { HEADING, hasHeading, layOut, type Placed } from "./map-layout.ts";
-import { flagsOf, TONES } from "./tones.ts";
 
 const CHARACTER_WIDTH = 7.3;
 /** With this many, few tiles hold a name, and colour must say it all. */
@@ -40,7 +41,7 @@ function Tile({
   const mark = Math.min(11, width / 2, height / 2);
   return (
     // The list beneath has the same links, for the keyboard.
-    <a class={`map-tile ${TONES[file.state]}`} tabindex={-1} {...link}>
+    <a class={`map-tile ${TONES.file[file.state]}`} tabindex={-1} {...link}>
       <title>{[`${file.path}: ${file.state}`, ...flags].join(", ")}</title>
       <rect x={x0} y={y0} width={width} height={height} rx={name ? 5 : 2} />
       {flags.length > 0 && <path d={`M${x1 - mark - 2} ${y0 + 2}h${mark}v${mark}z`} />}

@@ -1,16 +1,14 @@
 import type { JSX } from "preact";
 import type { Xray } from "../../../../features/evidence/index.ts";
 import { listed } from "../core/words.ts";
-import { Badge } from "../parts/badge.tsx";
 import { Card, Row, Section } from "../parts/layout.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { Pager, pageOf, useOffset } from "../parts/pager.tsx";
+import { Legend, State } from "../parts/states.tsx";
 import { StandingOf } from "./checks.tsx";
 import { useChosenFiles } from "./chosen-files.ts";
-import { flagsOf, MEANINGS, TONES } from "./tones.ts";
-
-export const fileId = (path: string): string => `file:${path}`;
-export const fileIn = (id: string): string => id.replace(/^file:/, "");
+import { flagsOf } from "./flags.ts";
+import { fileId } from "./ids.ts";
 
 export function Files({ xray }: { xray: Xray }): JSX.Element {
   const files = useChosenFiles(xray);
@@ -20,7 +18,7 @@ export function Files({ xray }: { xray: Xray }): JSX.Element {
         {pageOf(files, useOffset()).map((file) => (
           <Row key={file.path} id={fileId(file.path)}>
             <span class="file">
-              <Badge tone={TONES[file.state]}>{file.state}</Badge>
+              <State of="file" is={file.state} />
               <code class={file.change}>{file.path}</code>
               <span class="meta">
                 {[...flagsOf(file), ...(file.change === "modified" ? [] : [file.change])].join(", ")}
@@ -45,13 +43,13 @@ export function FileDetail({ xray, path }: { xray: Xray; path: string }): JSX.El
   return (
     <>
       <div class="meta">
-        <Badge tone={TONES[state]}>{state}</Badge>
         <span>{change}</span>
       </div>
       <h2>
         <code>{path}</code>
       </h2>
-      <p>{MEANINGS[state]}</p>
+      <Legend of="file" shown={[state]} />
+      {checks.length === 0 && <Notice tone="warn">No check is known to read it.</Notice>}
       {weakened.map(({ detail }) => (
         <Notice key={detail} tone="warn">
           It weakens the tests: {detail}.

@@ -3,22 +3,21 @@ import type { RunFacts, RunText } from "../../../../features/evidence/index.ts";
 import { useCall } from "../core/use-call.ts";
 import { duration, listed } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
-import { Badge } from "../parts/badge.tsx";
 import { Facts, Section } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { Output } from "../parts/output.tsx";
 import { Prose } from "../parts/prose.tsx";
-import { TONES } from "./tones.ts";
+import { Legend } from "../parts/states.tsx";
 
 function Run({ at, facts, text }: { at: number; facts: RunFacts; text: RunText | null }): JSX.Element {
   const { outcome, check, tests, ms, exit_code, agent, model, repairs } = facts;
   return (
     <>
       <div class="meta">
-        <Badge tone={TONES[outcome]}>{outcome}</Badge>
         <Ago at={new Date(at).toISOString()} />
       </div>
       <h2>{check ?? "A command"}</h2>
+      <Legend of="check" shown={[outcome]} />
       {text?.reason && (
         <p>
           <Prose text={text.reason} />
@@ -62,6 +61,18 @@ export function RunDetail({ seq }: { seq: number }): JSX.Element {
           <p class="quiet">Entry {seq} of the ledger is no run.</p>
         )
       }
+    </Loaded>
+  );
+}
+
+export function LatestFailure({ name }: { name: string }): JSX.Element {
+  return (
+    <Loaded answer={useCall("check_history", {})}>
+      {({ checks }) => {
+        const runs = checks.find((check) => check.name === name)?.runs;
+        const failure = runs?.findLast(({ outcome }) => outcome === "failed");
+        return failure ? <RunDetail seq={failure.seq} /> : <p class="quiet">{name} has not failed here lately.</p>;
+      }}
     </Loaded>
   );
 }

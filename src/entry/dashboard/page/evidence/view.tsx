@@ -5,21 +5,20 @@ import { Page, Split } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
-import { Checks, runIn } from "./checks.tsx";
+import { Checks } from "./checks.tsx";
 import { Claims } from "./claims.tsx";
-import { FileDetail, Files, fileIn } from "./files.tsx";
-import { RunDetail } from "./run.tsx";
+import { FileDetail, Files } from "./files.tsx";
+import { checkIn, fileIn, runIn } from "./ids.ts";
+import { LatestFailure, RunDetail } from "./run.tsx";
 import { XrayCard } from "./xray.tsx";
 
 export function EvidenceView(): JSX.Element {
   const report = useCall("report", {});
   const panel = (id: string): JSX.Element => {
-    const seq = runIn(id);
-    return seq ? (
-      <RunDetail seq={seq} />
-    ) : (
-      <Loaded answer={report}>{(xray) => <FileDetail xray={xray} path={fileIn(id)} />}</Loaded>
-    );
+    const [seq, check] = [runIn(id), checkIn(id)];
+    if (seq) return <RunDetail seq={seq} />;
+    if (check) return <LatestFailure name={check} />;
+    return <Loaded answer={report}>{(xray) => <FileDetail xray={xray} path={fileIn(id)} />}</Loaded>;
   };
   const { data } = report;
   return (

@@ -4,25 +4,27 @@ import { linkWith, useRoute } from "../core/route.ts";
 import { counted, grouped } from "../core/words.ts";
 import { Empty } from "../parts/empty.tsx";
 import { Card } from "../parts/layout.tsx";
+import { Legend, TONES } from "../parts/states.tsx";
 import { useChosenFiles } from "./chosen-files.ts";
 import { FileMap } from "./file-map.tsx";
-import { flagsOf, MEANINGS, TONES } from "./tones.ts";
+import { flagsOf } from "./flags.ts";
 
 /** More would be too small to point at. */
 const TILES = 1200;
 
-function Legend({ counts }: Pick<Xray, "counts">): JSX.Element {
+const STATES = Object.keys(TONES.file) as FileState[];
+
+function Counts({ counts }: Pick<Xray, "counts">): JSX.Element {
   const { show } = useRoute().params;
   return (
     <nav class="chips" aria-label="Which files">
-      {(Object.keys(MEANINGS) as FileState[]).map((state) => (
+      {STATES.map((state) => (
         <a
           key={state}
           href={linkWith({ show: state === show ? undefined : state, page: undefined })}
           aria-current={state === show ? "true" : undefined}
-          title={MEANINGS[state]}
         >
-          <span class={`dot ${TONES[state]}`} /> {grouped(counts[state])} {state}
+          <span class={`dot ${TONES.file[state]}`} /> {grouped(counts[state])} {state}
         </a>
       ))}
     </nav>
@@ -69,7 +71,7 @@ export function XrayCard({ xray }: { xray: Xray }): JSX.Element {
   return (
     <Card
       title={`Merge X-Ray: ${counted(xray.files.length, "file")} changed since ${xray.base.ref}`}
-      aside={<Legend counts={xray.counts} />}
+      aside={<Counts counts={xray.counts} />}
     >
       <div class="card-body">
         {folder && <Trail folder={folder} />}
@@ -86,6 +88,7 @@ export function XrayCard({ xray }: { xray: Xray }): JSX.Element {
           This is evidence, not proof: a weak test passes too.
         </p>
       </div>
+      <Legend of="file" shown={STATES} />
     </Card>
   );
 }

@@ -3,13 +3,13 @@ import type { DecisionCounts as Decisions, LogEntry as Entry } from "../../../..
 import { useCall } from "../core/use-call.ts";
 import { shortActor } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
-import { Badge } from "../parts/badge.tsx";
 import { Choices, useChoice } from "../parts/choices.tsx";
 import { Empty } from "../parts/empty.tsx";
 import { Card } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { PAGE_SIZE, Pager, useOffset } from "../parts/pager.tsx";
 import { useQuery } from "../parts/search-box.tsx";
+import { Legend, State, type StateOf } from "../parts/states.tsx";
 import { DECISIONS } from "./kinds.ts";
 
 const SHOWN = { all: "All", deny: "Denied", ask: "Asked", warn: "Warned" };
@@ -20,18 +20,23 @@ const NO_MATCH = (
   </Empty>
 );
 
+const statesOf = ({ decision, shadow }: Entry): StateOf<"decision">[] => [
+  DECISIONS[decision as keyof Decisions],
+  ...(shadow ? (["shadow"] as const) : []),
+];
+
 function Decision({ entry: { at, actor, decision, shadow, rules, call, reason } }: { entry: Entry }): JSX.Element {
-  const { label = decision, tone } = DECISIONS[decision as keyof Decisions] ?? {};
+  const state = DECISIONS[decision as keyof Decisions];
   const command = reason ? call.replace(/[ \t]*#RUTTER-FORCE[ \t]+#Reason:.*/, "") : call;
   return (
     <li class="row decision" data-row tabIndex={-1}>
-      <Badge tone={tone}>{label}</Badge>
+      {state && <State of="decision" is={state} />}
       <div>
         <code class="text">{command}</code>
         {reason && <blockquote>{reason}</blockquote>}
       </div>
       <span class="meta">
-        {shadow && <Badge>shadow</Badge>}
+        {shadow && <State of="decision" is="shadow" />}
         <span class="reason">{[...new Set(rules)].join(", ")}</span>
         <span>{shortActor(actor)}</span>
         <Ago at={at} />
@@ -59,6 +64,7 @@ function Entries({ decision, empty }: { decision?: keyof Decisions; empty: JSX.E
               ))}
             </ul>
             <Pager total={total} />
+            <Legend of="decision" shown={entries.slice(offset).flatMap(statesOf)} />
           </>
         )
       }

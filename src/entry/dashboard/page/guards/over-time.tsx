@@ -18,7 +18,8 @@ export function OverTime(): JSX.Element | null {
   const { data } = useCall("guard_stats", { days: Number.parseInt(span, 10) });
   const isEverUsed = useCall("guard_log", { limit: 1 }).data?.total;
   if (!data || !isEverUsed) return null;
-  const { totals, days, rules, shadow } = data;
+  const { totals, days, shadow } = data;
+  const rules = data.rules.filter(({ stops }) => stops > 0);
   return (
     <div class="columns lopsided">
       <Card
@@ -41,7 +42,7 @@ export function OverTime(): JSX.Element | null {
         </div>
       </Card>
       <Card
-        title="Busiest rules"
+        title="Rules that stop most"
         aside={
           rules.length > RULES_SHOWN && (
             <span class="quiet">
@@ -52,13 +53,17 @@ export function OverTime(): JSX.Element | null {
       >
         <div class="card-body">
           <Ranking
-            rows={rules.slice(0, RULES_SHOWN).map((counts) => ({
-              name: counts.rule,
-              parts: figuresOf(counts),
-              href: linkWith({ q: counts.rule, page: undefined }),
+            rows={rules.slice(0, RULES_SHOWN).map(({ rule, deny, ask }) => ({
+              name: rule,
+              parts: figuresOf({ deny, ask }),
+              href: linkWith({ q: rule, page: undefined }),
             }))}
           />
-          {rules.length === 0 && <p class="quiet">None fired in this time.</p>}
+          <p class="quiet small">
+            {rules.length === 0
+              ? "No rule stopped a call in this time."
+              : "A call is stopped when it is denied or asked about."}
+          </p>
         </div>
       </Card>
     </div>

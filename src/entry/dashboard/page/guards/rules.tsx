@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { TREND_DAYS } from "../../../../core/operation/overview.ts";
 import { useCall } from "../core/use-call.ts";
 import { counted, grouped, holds } from "../core/words.ts";
 import { Badge } from "../parts/badge.tsx";
@@ -12,6 +13,8 @@ const DEATHS = { no_file_in_scope: "dead: no file is in its scope", never_fired:
 export function Rules(): JSX.Element {
   const query = useQuery();
   const answer = useCall("rules_stats", {});
+  const decided = useCall("guard_stats", {}).data?.rules;
+  const stopsOf = (name: string): number => decided?.find(({ rule }) => rule === name)?.stops ?? 0;
   const dead = answer.data?.rules.filter((rule) => rule.dead).length;
   return (
     <Card
@@ -33,6 +36,7 @@ export function Rules(): JSX.Element {
                     <tr>
                       <th>Rule</th>
                       <th>Kind</th>
+                      <th class="number">Stops</th>
                       <th class="number">Hits</th>
                       <th class="number">Repeats</th>
                       <th class="number">Sessions</th>
@@ -41,12 +45,13 @@ export function Rules(): JSX.Element {
                   </thead>
                   <tbody>
                     {rules
-                      .filter(({ rule }) => holds(rule, query))
-                      .sort((a, b) => Number(!a.dead) - Number(!b.dead))
+                      .filter(({ rule }) => holds([rule], query))
+                      .sort((a, b) => stopsOf(b.rule) - stopsOf(a.rule))
                       .map(({ rule, kind, hits, repeats, sessions, dead: death }) => (
                         <tr key={`${kind} ${rule}`} data-row tabIndex={-1}>
                           <th scope="row">{rule}</th>
                           <td class="quiet">{kind}</td>
+                          <td class="number">{grouped(stopsOf(rule))}</td>
                           <td class="number">{grouped(hits)}</td>
                           <td class="number">{grouped(repeats)}</td>
                           <td class="number">{grouped(sessions)}</td>
@@ -65,7 +70,9 @@ export function Rules(): JSX.Element {
                 </table>
               </div>
               <p class="footnote">
-                A repeat is one agent meeting the same refusal again, so that rule's message may need work.
+                Stops are the calls that a rule denied or asked about in {TREND_DAYS} days. Hits are all the times that
+                it has fired, warnings and notes included. A repeat is one agent meeting the same refusal again, so that
+                rule's message may need work.
               </p>
             </>
           )

@@ -3,22 +3,15 @@ import { inBytes } from "../../../../core/base/words.ts";
 import type { SkipReason, Status } from "../../../../features/knowledge/index.ts";
 import { counted, grouped } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
-import { Badge, type Tone } from "../parts/badge.tsx";
+import { Badge } from "../parts/badge.tsx";
 import { Command } from "../parts/command.tsx";
 import { Figures } from "../parts/figures.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { Facts } from "../parts/layout.tsx";
+import { Facts, useTarget } from "../parts/layout.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { Prose } from "../parts/prose.tsx";
 import { ShareBar } from "../parts/share-bar.tsx";
-
-const STATES: Record<Status["state"], [Tone, string]> = {
-  ok: ["good", "ready"],
-  indexing: ["busy", "building"],
-  reindex_required: ["warn", "out of date"],
-  root_missing: ["bad", "folder missing"],
-  error: ["bad", "cannot be read"],
-};
+import { Legend } from "../parts/states.tsx";
 
 function Step({ label, done, total }: { label: string; done: number; total: number }): JSX.Element {
   return (
@@ -84,16 +77,15 @@ function Skips({ base: { skipped, skipped_examples } }: { base: Status }): JSX.E
 
 export function Corpus({ base }: { base: Status }): JSX.Element {
   const { name, description, path, state, text_only, indexed_at, include, exclude, declared } = base;
-  const [tone, word] = STATES[state];
   return (
-    <section class="card tile" aria-label={name} data-row tabIndex={-1}>
+    <section class="card tile" aria-label={name} data-row tabIndex={-1} {...useTarget(name)}>
       <h2>
         <Icon name="knowledge" />
         <span class="clip">{name}</span>
-        <Badge tone={tone}>{word}</Badge>
         {declared && <Badge>the team's</Badge>}
       </h2>
       <p class="text">{description}</p>
+      <Legend of="base" shown={[state]} />
       <Figures
         figures={[
           { label: `${base.unit ?? "file"}s`, value: base.files_indexed },

@@ -1,9 +1,14 @@
 import type { JSX } from "preact";
 import type { Result } from "../../../../features/knowledge/index.ts";
+import { linkTo, useRoute } from "../core/route.ts";
 import { useCall } from "../core/use-call.ts";
+import { capitalised } from "../core/words.ts";
+import { idIn } from "../history/ids.ts";
+import { Ago } from "../parts/ago.tsx";
 import { Badge } from "../parts/badge.tsx";
 import { Choices, useChoice } from "../parts/choices.tsx";
 import { Empty } from "../parts/empty.tsx";
+import { useOpener } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { Prose } from "../parts/prose.tsx";
@@ -14,19 +19,18 @@ const FOUND_AT_MOST = 12;
 const EVERY = "*";
 
 function Found({ result, query }: { result: Result; query: string }): JSX.Element {
-  const { file, page, start_line, end_line, heading, snippet, text, source, date } = result;
+  const { file, page, start_line, end_line, heading, snippet, text, source } = result;
   const lines = start_line === end_line ? start_line : `${start_line}–${end_line}`;
   return (
     <article class="card found" data-row tabIndex={-1}>
       <div class="card-head">
         <h2>
           <code>
-            {result.open ?? file}
-            {!result.open && <span class="quiet">{page ? ` page ${page}` : `:${lines}`}</span>}
+            {file}
+            <span class="quiet">{page ? ` page ${page}` : `:${lines}`}</span>
           </code>
         </h2>
         <span class="meta">
-          {date && <span>{[date.slice(0, 10), result.branch, result.agent].filter(Boolean).join(", ")}</span>}
           {heading && <span>{heading}</span>}
           {result.stale && <Badge tone="warn">the file has changed since</Badge>}
           {source && source.state !== "fresh" && <Badge tone="warn">its source is {source.state}</Badge>}
@@ -40,13 +44,34 @@ function Found({ result, query }: { result: Result; query: string }): JSX.Elemen
   );
 }
 
-export function Results({ query, names }: { query: string; names: string[] }): JSX.Element {
+/** It opens in the history view, whichever view found it. */
+function FoundInPast({ result, id, query }: { result: Result; id: string; query: string }): JSX.Element {
+  const { role = "", date, branch, agent, heading, snippet, knowledge_base } = result;
+  const [opener, { view }] = [useOpener(), useRoute()];
+  const link = view === "history" ? opener(id) : { href: linkTo("history", { q: query, id }) };
+  return (
+    <a class="card found" data-row="opens" {...link}>
+      <div class="card-head">
+        <h2>{capitalised(role)}</h2>
+        <span class="meta">
+          {heading && <span>{heading}</span>}
+          <span>{[agent, branch].filter(Boolean).join(", on ")}</span>
+          {date && <Ago at={date} />}
+          <Badge>{knowledge_base}</Badge>
+        </span>
+      </div>
+      <Excerpt text={snippet} query={query} firstLine={undefined} />
+    </a>
+  );
+}
+
+export function Results({ query, names, within }: { query: string; names: string[]; within: string[] }): JSX.Element {
   const options = Object.fromEntries([[EVERY, "All"], ...names.map((name) => [name, name])]);
   const base = useChoice("base", options);
   const answer = useCall("knowledge_search", {
     query,
     limit: FOUND_AT_MOST,
-    knowledge_bases: base === EVERY ? [] : [base],
+    knowledge_bases: base === EVERY ? within : [base],
   });
   return (
     <>
@@ -73,13 +98,13 @@ export function Results({ query, names }: { query: string; names: string[] }): J
                   </Notice>
                 ),
             )}
-            {results.map((result) => (
-              <Found
-                key={`${result.open ?? result.file} ${result.page} ${result.start_line}`}
-                result={result}
-                query={query}
-              />
-            ))}
+            {results.map((result) =>
+              result.open ? (
+                <FoundInPast key={result.open} result={result} id={idIn(result.open)} query={query} />
+              ) : (
+                <Found key={`${result.file} ${result.page} ${result.start_line}`} result={result} query={query} />
+              ),
+            )}
             {results.length === 0 && (
               <div class="card">
                 <Empty icon="search" title="Nothing matches">

@@ -5,12 +5,10 @@ import { PURPOSES } from "../overview/purposes.ts";
 import { Empty } from "../parts/empty.tsx";
 import { Page } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
-import { SearchBox, useQuery } from "../parts/search-box.tsx";
-import { Corpus } from "./corpus.tsx";
-import { Results } from "./results.tsx";
+import { SearchBox } from "../parts/search-box.tsx";
+import { Bases } from "./bases.tsx";
 
 export function KnowledgeView(): JSX.Element {
-  const query = useQuery();
   const [isBuilding, setIsBuilding] = useState(false);
   const answer = useCall("knowledge_status", {}, isBuilding ? PACE.live : PACE.steady);
   const bases = answer.data?.knowledge_bases ?? [];
@@ -34,14 +32,8 @@ export function KnowledgeView(): JSX.Element {
                 It follows its files by itself.
               </Empty>
             </div>
-          ) : query ? (
-            <Results query={query} names={bases.map(({ name }) => name)} />
           ) : (
-            <div class="tiles wide">
-              {bases.map((base) => (
-                <Corpus key={base.name} base={base} />
-              ))}
-            </div>
+            <Bases bases={bases} />
           )
         }
       </Loaded>

@@ -1,28 +1,37 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { OutputOf } from "../core/api.ts";
+import type { Version } from "../../../../features/memory/index.ts";
 import { linkWith } from "../core/route.ts";
 import { useCall } from "../core/use-call.ts";
 import { counted } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
-import { Facts } from "../parts/layout.tsx";
+import { Facts, focusPanel } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { Output } from "../parts/output.tsx";
 import { Prose } from "../parts/prose.tsx";
+import { Legend } from "../parts/states.tsx";
 import { Actions } from "./actions.tsx";
 import { type Draft, setDraft, useDrafts } from "./drafts.ts";
 import { Editor } from "./editor.tsx";
+import type { Shown } from "./effects.tsx";
 import { History } from "./history.tsx";
 import { PushesOfOne } from "./pushes.tsx";
-import { Traits } from "./traits.tsx";
+import { Restore } from "./restore.tsx";
+import { traitsOf } from "./traits.tsx";
 
-function Reading({ memory }: { memory: OutputOf<"memory_show"> }): JSX.Element {
-  const { gist, content, state, stale, anchors, shared, superseded_by, usage } = memory;
+function Reading({ memory, lastLive }: { memory: Shown; lastLive: Version | undefined }): JSX.Element {
+  const { gist, content, state, reason, stale, anchors, shared, superseded_by, usage } = memory;
   return (
     <>
       <h2 class="text">{gist}</h2>
       <p class="text">{content}</p>
+      <Legend of="memory" shown={traitsOf(memory)} />
+      {state !== "live" && reason && (
+        <Notice tone="warn">
+          <strong>Why it was {state}:</strong> {reason}
+        </Notice>
+      )}
       {stale.length > 0 && (
         <Notice tone="warn">
           <strong>This may no longer hold.</strong>{" "}
@@ -40,7 +49,15 @@ function Reading({ memory }: { memory: OutputOf<"memory_show"> }): JSX.Element {
           gists.
         </Notice>
       )}
-      {state === "live" && <Actions memory={memory} />}
+      {state === "live" ? (
+        <Actions memory={memory} />
+      ) : (
+        lastLive && (
+          <div class="actions">
+            <Restore memory={memory} version={lastLive} look="button" label="Bring it back" />
+          </div>
+        )
+      )}
       <Facts
         of={{
           "Replaced by": superseded_by && <a href={linkWith({ id: superseded_by })}>{superseded_by}</a>,
@@ -81,10 +98,11 @@ function Orphan({ id, draft, problem = "" }: { id: string; draft: Draft; problem
 export function MemoryDetail({ id }: { id: string }): JSX.Element {
   const drafts = useDrafts();
   const answer = useCall("memory_show", { id });
+  const history = useCall("memory_history", { id });
+  const lastLive = history.data?.versions.findLast(({ state }) => state === "live");
   // An action may take away the button that had the focus.
   useEffect(() => {
-    if (document.activeElement === document.body)
-      document.querySelector<HTMLElement>(".panel")?.focus({ preventScroll: true });
+    if (document.activeElement === document.body) focusPanel();
   }, [answer.data, drafts]);
   const orphan = answer.error && !answer.data ? drafts[id] : undefined;
   if (orphan) return <Orphan id={id} draft={orphan} problem={answer.error} />;
@@ -97,10 +115,9 @@ export function MemoryDetail({ id }: { id: string }): JSX.Element {
             <div class="meta">
               <code>{memory.id}</code>
               <Ago at={memory.updated_at} />
-              <Traits memory={memory} />
             </div>
-            {draft ? <Editor memory={memory} draft={draft} /> : <Reading memory={memory} />}
-            <History memory={memory} />
+            {draft ? <Editor memory={memory} draft={draft} /> : <Reading memory={memory} lastLive={lastLive} />}
+            <History memory={memory} answer={history} />
             <PushesOfOne id={memory.id} />
           </>
         );

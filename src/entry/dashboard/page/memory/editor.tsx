@@ -1,14 +1,14 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../../../core/base/failure.ts";
-import type { Memory } from "../../../../features/memory/index.ts";
+import { useWrite } from "../core/use-write.ts";
 import { shortActor } from "../core/words.ts";
 import { Question } from "../parts/dialog.tsx";
 import { Difference } from "../parts/difference.tsx";
 import { Notice } from "../parts/notice.tsx";
-import { Prose } from "../parts/prose.tsx";
 import { announce } from "../parts/toast.tsx";
+import { WriteError } from "../parts/write-error.tsx";
 import { clashesIn, type Draft, dropIfBlank, setDraft } from "./drafts.ts";
+import { type Shown, SideEffects } from "./effects.tsx";
 import { FIELDS, type Field, LABELS, textOf } from "./fields.ts";
 import { saveDraft } from "./saving.ts";
 
@@ -19,11 +19,10 @@ const BOXES: Record<Field, { rows: number; hint: string }> = {
   commands: { rows: 2, hint: "First words, one command a line" },
 };
 
-export function Editor({ memory, draft }: { memory: Memory; draft: Draft }): JSX.Element {
+export function Editor({ memory, draft }: { memory: Shown; draft: Draft }): JSX.Element {
   const { id } = memory;
   const form = useRef<HTMLFormElement>(null);
-  const [error, setError] = useState<string>();
-  const [isSaving, setIsSaving] = useState(false);
+  const { send, isSent: isSaving, error } = useWrite();
   const [isDiscarding, setIsDiscarding] = useState(false);
   const clashes = isSaving ? [] : clashesIn(draft, memory);
   const close = (): void => setDraft(id, undefined);
@@ -40,17 +39,11 @@ export function Editor({ memory, draft }: { memory: Memory; draft: Draft }): JSX
     setDraft(id, text === textOf(memory, field) ? others : [...others, { field, base, text }]);
   }
 
-  async function save(edits: Draft): Promise<void> {
-    if (isSaving) return;
-    setIsSaving(true);
-    try {
+  const save = (edits: Draft): Promise<void> =>
+    send(async () => {
       if (edits.length > 0) announce(await saveDraft(id, edits));
       close();
-    } catch (failure) {
-      setError(messageOf(failure));
-      setIsSaving(false);
-    }
-  }
+    });
 
   return (
     <>
@@ -64,6 +57,10 @@ export function Editor({ memory, draft }: { memory: Memory; draft: Draft }): JSX
         }}
         onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && save(draft)}
       >
+        <div class="quiet small">
+          <p>Saving makes version {memory.version + 1}, and writes only the fields that you change.</p>
+          <SideEffects memory={memory} />
+        </div>
         {FIELDS.map((field) => (
           <label key={field} class="field">
             <span>
@@ -87,11 +84,7 @@ export function Editor({ memory, draft }: { memory: Memory; draft: Draft }): JSX
             Work that into your text above if it should stay.
           </Notice>
         ))}
-        {error && (
-          <Notice tone="bad">
-            <Prose text={error} />
-          </Notice>
-        )}
+        <WriteError error={error} />
         <div class="actions">
           {clashes.length > 0 ? (
             <button
@@ -103,7 +96,7 @@ export function Editor({ memory, draft }: { memory: Memory; draft: Draft }): JSX
               Save mine over that
             </button>
           ) : (
-            <button key="save" type="submit" class="button solid busy" disabled={isSaving}>
+            <button key="save" type="submit" class="button solid busy" aria-disabled={isSaving}>
               Save
             </button>
           )}

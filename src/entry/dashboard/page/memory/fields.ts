@@ -9,5 +9,8 @@ export const FIELDS = Object.keys(LABELS) as Field[];
 
 export const textOf = (memory: Version, field: Field): string => [memory[field]].flat().join("\n");
 
+export const changedFields = (before: Version, after: Version): Field[] =>
+  FIELDS.filter((field) => textOf(before, field) !== textOf(after, field));
+
 export const valueFrom = (field: Field, text: string): string | string[] =>
   field === "files" || field === "commands" ? text.split("\n") : text;

@@ -1,26 +1,22 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Memory, Version } from "../../../../features/memory/index.ts";
-import { useCall } from "../core/use-call.ts";
+import type { Version } from "../../../../features/memory/index.ts";
+import type { OutputOf } from "../core/api.ts";
+import type { Answer } from "../core/use-call.ts";
 import { capitalised, counted, shortActor } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
-import { Question } from "../parts/dialog.tsx";
-import { Difference } from "../parts/difference.tsx";
 import { Section } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
-import { announce } from "../parts/toast.tsx";
-import { FIELDS, type Field, LABELS, textOf } from "./fields.ts";
-import { restore } from "./saving.ts";
+import { FieldChanges, type Shown } from "./effects.tsx";
+import { changedFields } from "./fields.ts";
+import { Restore } from "./restore.tsx";
 
 const SHOWN_AT_ONCE = 8;
-
-const changedFields = (version: Version, before: Version | undefined): Field[] =>
-  before ? FIELDS.filter((field) => textOf(version, field) !== textOf(before, field)) : [];
 
 function whatHappened(version: Version, before: Version | undefined): string {
   if (!before) return "recorded";
   const steps = [
-    changedFields(version, before).length > 0 && "edited",
+    changedFields(before, version).length > 0 && "edited",
     version.state !== before.state && (version.state === "live" ? "brought back" : version.state),
     version.pinned !== before.pinned && (version.pinned ? "pinned" : "unpinned"),
     version.tier !== before.tier && `moved to the ${version.tier.replace("_", "-")} tier`,
@@ -28,12 +24,17 @@ function whatHappened(version: Version, before: Version | undefined): string {
   return steps.filter(Boolean).join(", ") || "written again";
 }
 
-export function History({ memory: { id, shared } }: { memory: Memory }): JSX.Element {
+export function History({
+  memory,
+  answer,
+}: {
+  memory: Shown;
+  answer: Answer<OutputOf<"memory_history">>;
+}): JSX.Element {
   const [shown, setShown] = useState(SHOWN_AT_ONCE);
-  const [restoring, setRestoring] = useState<Version & { over: number }>();
   return (
     <Section title="History">
-      <Loaded answer={useCall("memory_history", { id })}>
+      <Loaded answer={answer}>
         {({ versions }) => (
           <>
             <ol class="timeline">
@@ -54,25 +55,17 @@ export function History({ memory: { id, shared } }: { memory: Memory }): JSX.Ele
                         ) : (
                           version.updated_at !== before?.updated_at && <Ago at={version.updated_at} />
                         )}
-                        {age > 0 && !shared && version.state === "live" && (
-                          <button
-                            type="button"
-                            class="link"
-                            aria-label={`Restore version ${version.version}`}
-                            onClick={() => setRestoring({ ...version, over: versions.length })}
-                          >
-                            Restore
-                          </button>
+                        {age > 0 && (
+                          <Restore
+                            memory={memory}
+                            version={version}
+                            look="link"
+                            label={`Restore version ${version.version}`}
+                          />
                         )}
                       </div>
                       {version.reason && <p class="text">{version.reason}</p>}
-                      {before &&
-                        changedFields(version, before).map((field) => (
-                          <div key={field} class="changed">
-                            <span>{LABELS[field]}</span>
-                            <Difference before={textOf(before, field)} after={textOf(version, field)} />
-                          </div>
-                        ))}
+                      {before && <FieldChanges before={before} after={version} />}
                     </li>
                   );
                 })}
@@ -85,17 +78,6 @@ export function History({ memory: { id, shared } }: { memory: Memory }): JSX.Ele
           </>
         )}
       </Loaded>
-      {restoring && (
-        <Question
-          title={`Restore version ${restoring.version}?`}
-          verb="Restore"
-          onYes={() => restore(id, restoring.version, restoring.over).then(announce)}
-          onClose={() => setRestoring(undefined)}
-        >
-          <blockquote>{restoring.gist}</blockquote>
-          <p>It becomes the newest version. The others stay in the history.</p>
-        </Question>
-      )}
     </Section>
   );
 }

@@ -12,8 +12,9 @@ import { Loaded } from "../parts/loaded.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { PAGE_SIZE, Pager, pageOf, useOffset } from "../parts/pager.tsx";
 import { useQuery } from "../parts/search-box.tsx";
+import { Legend } from "../parts/states.tsx";
 import { useDrafts } from "./drafts.ts";
-import { Traits } from "./traits.tsx";
+import { Traits, traitsOf } from "./traits.tsx";
 
 const SHOWN = {
   live: "Live",
@@ -70,22 +71,27 @@ const LISTINGS: Record<Listed, { filter: InputOf<"memory_list">; empty: JSX.Elem
   },
 };
 
-function Rows({ memories }: { memories: Marked<Summary>[] }): JSX.Element {
+/** With a `total`, they are one page of more. */
+function Rows({ memories, total }: { memories: Marked<Summary>[]; total?: number }): JSX.Element {
   const drafts = useDrafts();
   return (
-    <ul class="rows">
-      {memories.map((memory) => (
-        <Row key={memory.id} id={memory.id}>
-          <span class="headline">{memory.gist}</span>
-          <span class="meta">
-            <code>{memory.id}</code>
-            <Ago at={memory.updated_at} />
-            <Traits memory={memory} />
-            {!!drafts[memory.id]?.length && <Badge tone="warn">unsaved edit</Badge>}
-          </span>
-        </Row>
-      ))}
-    </ul>
+    <>
+      <ul class="rows">
+        {memories.map((memory) => (
+          <Row key={memory.id} id={memory.id}>
+            <span class="headline">{memory.gist}</span>
+            <span class="meta">
+              <code>{memory.id}</code>
+              <Ago at={memory.updated_at} />
+              <Traits memory={memory} />
+              {!!drafts[memory.id]?.length && <Badge tone="warn">unsaved edit</Badge>}
+            </span>
+          </Row>
+        ))}
+      </ul>
+      {total !== undefined && <Pager total={total} />}
+      <Legend of="memory" shown={memories.flatMap(traitsOf)} />
+    </>
   );
 }
 
@@ -93,16 +99,7 @@ function Listing({ name }: { name: Listed }): JSX.Element {
   const { filter, empty } = LISTINGS[name];
   return (
     <Loaded answer={useCall("memory_list", { ...filter, limit: PAGE_SIZE, offset: useOffset() })}>
-      {({ results, total }) =>
-        total === 0 ? (
-          empty
-        ) : (
-          <>
-            <Rows memories={results} />
-            <Pager total={total} />
-          </>
-        )
-      }
+      {({ results, total }) => (total === 0 ? empty : <Rows memories={results} total={total} />)}
     </Loaded>
   );
 }
@@ -117,10 +114,7 @@ function Stale(): JSX.Element {
             A memory is marked when a file that it is about changes or goes.
           </Empty>
         ) : (
-          <>
-            <Rows memories={pageOf(results, offset)} />
-            <Pager total={results.length} />
-          </>
+          <Rows memories={pageOf(results, offset)} total={results.length} />
         )
       }
     </Loaded>

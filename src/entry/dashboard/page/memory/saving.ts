@@ -1,5 +1,6 @@
 import type { Memory } from "../../../../features/memory/index.ts";
 import { call, change, changes } from "../core/api.ts";
+import { listed } from "../core/words.ts";
 import { clashesIn, type Draft } from "./drafts.ts";
 import { valueFrom } from "./fields.ts";
 
@@ -31,8 +32,7 @@ export async function share(seen: Memory): Promise<string> {
   return `Wrote ${(await change("memory_share", { id })).path}. Commit it for the team.`;
 }
 
-/** `over` is the last version that the history showed. */
-export async function restore(id: string, version: number, over: number): Promise<string> {
+export async function restore({ id, version: over }: Memory, version: number): Promise<string> {
   const restored = await change("memory_restore", { id, version, over });
   if (restored.conflict) throw new Error(CHANGED_MEANWHILE);
   return `Restored, as version ${restored.version}.${restored.stale.length > 0 ? " Its files have changed since." : ""}`;
@@ -43,4 +43,17 @@ export async function retire(seen: Memory, reason: string): Promise<string> {
   const retired = await change("memory_retire", { id, version, reason: reason.trim() || undefined });
   if ("conflict" in retired) throw new Error(CHANGED_MEANWHILE);
   return `Retired.${seen.shared ? ` ${seen.shared} is deleted: commit that for the team.` : ""}`;
+}
+
+export async function confirm(seen: Memory): Promise<string> {
+  const { id } = await fetchAsSeen(seen);
+  const { adopted } = await change("memory_confirm", { id });
+  return adopted ? "Confirmed: it is now yours, under Memory." : "Confirmed: it holds for the files as they are now.";
+}
+
+export async function togglePin({ id, pinned }: Memory): Promise<string> {
+  const { pinned: isPinned, pins_left_out } = await change("memory_pin", { id, off: pinned });
+  if (!isPinned) return "Unpinned.";
+  if (pins_left_out.includes(id)) return "Pinned, but a session's start has no room for it. Unpin another.";
+  return `Pinned: it opens every session.${pins_left_out[0] ? ` There is no room for ${listed(pins_left_out, 5)}.` : ""}`;
 }

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Part } from "../../../status/gather.ts";
 import { linkTo } from "../core/route.ts";
-import { capitalised, grouped } from "../core/words.ts";
+import { capitalised, grouped, sentenceOf } from "../core/words.ts";
 import { Command } from "../parts/command.tsx";
 import { DayChart } from "../parts/day-chart.tsx";
 import { Figures } from "../parts/figures.tsx";
@@ -56,6 +56,9 @@ function Shares({ label, parts }: NonNullable<Part["shares"]>): JSX.Element {
 
 export function PartCard({ part }: { part: Part }): JSX.Element {
   const { name, summary, begin, caveat, problem, figures, trend, shares } = part;
+  const terms = (figures ?? []).flatMap(({ label, value, meaning }) =>
+    meaning && value > 0 ? sentenceOf(`${label}: ${meaning}`) : [],
+  );
   return (
     <section class="card tile" aria-label={capitalised(name)}>
       <h2>
@@ -79,6 +82,7 @@ export function PartCard({ part }: { part: Part }): JSX.Element {
           {summary} {hasView(name) && <span class="quiet">{PURPOSES[name]}</span>}
         </p>
       )}
+      {terms.length > 0 && <p class="quiet small">{terms.join(" ")}</p>}
       {trend && <Trend {...trend} />}
       {shares && <Shares {...shares} />}
       {caveat && <p class="quiet">{caveat}</p>}

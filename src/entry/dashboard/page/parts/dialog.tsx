@@ -1,8 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../../../core/base/failure.ts";
-import { Notice } from "./notice.tsx";
-import { Prose } from "./prose.tsx";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { useWrite } from "../core/use-write.ts";
+import { WriteError } from "./write-error.tsx";
 
 interface Props {
   title: string;
@@ -34,30 +33,29 @@ export function Question({
   children,
   ...dialog
 }: Props & { verb: string; isGrave?: boolean; onYes(): unknown }): JSX.Element {
-  const [error, setError] = useState<string>();
-  async function submit(event: Event): Promise<void> {
+  const { send, isSent, error } = useWrite();
+  function submit(event: Event): void {
     event.preventDefault();
-    try {
+    void send(async () => {
       await onYes();
       dialog.onClose();
-    } catch (failure) {
-      setError(messageOf(failure));
-    }
+    });
   }
   return (
     <Dialog {...dialog}>
       <form class="stack" onSubmit={submit}>
         {children}
-        {error && (
-          <Notice tone="bad">
-            <Prose text={error} />
-          </Notice>
-        )}
+        <WriteError error={error} />
         <div class="actions end">
           <button type="button" class="button" onClick={dialog.onClose}>
             Cancel
           </button>
-          <button type="submit" class={`button solid ${isGrave ? "bad" : "busy"}`}>
+          <button
+            type="submit"
+            class={`button solid ${isGrave ? "bad" : "busy"}`}
+            aria-disabled={isSent}
+            autofocus={!isGrave}
+          >
             {verb}
           </button>
         </div>

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
+import { whenDrawn } from "../core/drawing.ts";
 import { linkWith, useRoute } from "../core/route.ts";
 import { Icon } from "./icon.tsx";
 
@@ -37,6 +38,10 @@ export function Card({ title, aside, children }: Titled): JSX.Element {
   );
 }
 
+const OPEN_ROW = "[data-row][aria-current]";
+
+export const focusPanel = (): void => document.querySelector<HTMLElement>(".panel")?.focus({ preventScroll: true });
+
 /** The address's `id` opens a panel beside the rest, or in a narrow window in its place. */
 export function Split({
   panel,
@@ -45,22 +50,25 @@ export function Split({
   panel(id: string): ComponentChildren;
   children: ComponentChildren;
 }): JSX.Element {
-  const { id } = useRoute().params;
-  // A panel that closes with the focus in it hands that back to the row that opened it.
+  const {
+    params: { id },
+    isSlid,
+  } = useRoute();
   useLayoutEffect(() => {
-    const opener = document.querySelector<HTMLElement>("[data-row][aria-current]");
-    const opened = document.querySelector<HTMLElement>(".panel");
-    if (opened?.previousElementSibling?.checkVisibility() === false) {
-      opened.focus({ preventScroll: true });
-      scrollTo(0, 0);
-    } else if (document.activeElement?.matches("[data-row]")) {
-      // The rest has just made room for the panel.
-      document.activeElement.scrollIntoView({ block: "nearest", inline: "nearest" });
-    }
-    return () =>
+    if (!id) return;
+    const focused = document.activeElement as HTMLElement;
+    const opener = focused.matches(OPEN_ROW) ? focused : undefined;
+    if (document.querySelector(".split > .stack")?.checkVisibility() === false) scrollTo(0, 0);
+    // The rest has just made room for the panel.
+    else opener?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (!isSlid) focusPanel();
+    // A panel that closes with the focus in it hands that back to its row.
+    return () => {
+      const row = opener?.isConnected ? opener : document.querySelector<HTMLElement>(OPEN_ROW);
       queueMicrotask(
-        () => document.activeElement === document.body && !document.querySelector(".panel") && opener?.focus(),
+        () => document.activeElement === document.body && !document.querySelector(".panel") && row?.focus(),
       );
+    };
   }, [id]);
   return (
     <div class={id ? "split open" : "split"}>
@@ -78,9 +86,16 @@ export function Split({
 }
 
 /** The attributes of a link that opens the panel on something. */
-export function useOpener(): (id: string) => { href: string; "aria-current": "true" | undefined } {
+export function useOpener(): (id: string) => { href: string; "aria-current"?: "true"; onClick?(): void } {
   const open = useRoute().params.id;
-  return (id) => ({ href: linkWith({ id }), "aria-current": id === open ? "true" : undefined });
+  return (id) => ({ href: linkWith({ id }), ...(id === open && { "aria-current": "true", onClick: focusPanel }) });
+}
+
+const takeFocus = (element: HTMLElement | null): void => whenDrawn(() => element?.focus());
+
+/** The attributes of something that has no panel, and is itself brought into view when the address's `id` names it. */
+export function useTarget(id: string): { "aria-current"?: "true"; ref?: typeof takeFocus } {
+  return useRoute().params.id === id ? { "aria-current": "true", ref: takeFocus } : {};
 }
 
 export function Row({ id, children }: { id: string; children: ComponentChildren }): JSX.Element {

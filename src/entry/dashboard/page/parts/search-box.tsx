@@ -1,5 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { whenDrawn } from "../core/drawing.ts";
+import { focusFirstRow } from "../core/keys.ts";
 import { linkWith, slideTo, useRoute } from "../core/route.ts";
 import { Icon } from "./icon.tsx";
 
@@ -17,14 +19,21 @@ export function SearchBox({ label }: { label: string }): JSX.Element {
     if (q !== sent.current) setText(q);
     sent.current = q;
   }, [q]);
+  function search(): void {
+    sent.current = text;
+    // In a narrow window an open panel would hide the results.
+    slideTo(linkWith({ q: text, page: undefined, id: undefined }));
+  }
   useEffect(() => {
-    if (text === sent.current) return;
-    const timer = setTimeout(() => {
-      sent.current = text;
-      slideTo(linkWith({ q: text, page: undefined }));
-    }, PAUSE_MS);
+    const timer = setTimeout(() => text !== sent.current && search(), PAUSE_MS);
     return () => clearTimeout(timer);
   }, [text]);
+  function goToResults(event: KeyboardEvent): void {
+    if (event.isComposing || (event.key !== "Enter" && event.key !== "ArrowDown")) return;
+    event.preventDefault();
+    search();
+    whenDrawn(focusFirstRow);
+  }
   return (
     <label class="search">
       <Icon name="search" />
@@ -36,6 +45,7 @@ export function SearchBox({ label }: { label: string }): JSX.Element {
         value={text}
         spellcheck={false}
         autocomplete="off"
+        onKeyDown={goToResults}
         onInput={(event) => setText(event.currentTarget.value)}
       />
       <kbd>/</kbd>

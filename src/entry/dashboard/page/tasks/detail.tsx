@@ -3,11 +3,11 @@ import { linkWith } from "../core/route.ts";
 import { PACE, useCall } from "../core/use-call.ts";
 import { capitalised, counted, grouped, shortActor } from "../core/words.ts";
 import { Ago } from "../parts/ago.tsx";
-import { Badge } from "../parts/badge.tsx";
 import { Facts, Section } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { Output } from "../parts/output.tsx";
-import { standingOf } from "./standing.ts";
+import { Legend } from "../parts/states.tsx";
+import { statesOf } from "./standing.ts";
 
 const LISTED = 30;
 
@@ -31,14 +31,13 @@ export function TaskDetail({ id }: { id: string }): JSX.Element {
     <Loaded answer={useCall("task_show", { id }, PACE.live)}>
       {(task) => {
         const { title, owner, scopes, priority, attempt, commit, blocker, plan, subtasks, history } = task;
-        const { tone, word } = standingOf(task, subtasks.length > 0);
         return (
           <>
             <div class="meta">
               <code>{task.id}</code>
-              <Badge tone={tone}>{word}</Badge>
             </div>
             <h2 class="text">{title}</h2>
+            <Legend of="task" shown={statesOf(task)} />
             <Facts
               of={{
                 Owner: owner && `${shortActor(owner)}${attempt > 1 ? `, on attempt ${attempt}` : ""}`,

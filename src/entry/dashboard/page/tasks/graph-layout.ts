@@ -18,7 +18,7 @@ export interface Drawing {
   lines: (Link & { path: string })[];
 }
 
-/** In an order that no change of state disturbs, so that the drawing holds still. */
+/** In a fixed order, so that the drawing holds still while it has the same tasks. */
 export function linksAmong(tasks: Node[]): Link[] {
   const ids = new Set(tasks.map(({ id }) => id));
   return tasks
@@ -42,10 +42,11 @@ const curveThrough = (points: Point[]): string =>
 export function draw(links: Link[]): Drawing {
   // Ids are prefixed, since the library keeps nodes in plain objects, where `constructor` is taken.
   const keyOf = (id: string): string => `:${id}`;
-  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 14, edgesep: 10, ranksep: 46 });
+  // Laid out backwards, since that ranker then puts all that waits for nothing, and so the work under way, in the first column.
+  const graph = new Graph().setGraph({ rankdir: "RL", ranker: "longest-path", nodesep: 14, edgesep: 10, ranksep: 46 });
   const ids = [...new Set(links.flatMap(({ from, to }) => [from, to]))];
   for (const id of ids) graph.setNode(keyOf(id), { ...NODE });
-  for (const { from, to } of links) graph.setEdge(keyOf(from), keyOf(to), {});
+  for (const { from, to } of links) graph.setEdge(keyOf(to), keyOf(from), {});
   if (ids.length > 0) layout(graph);
 
   const centreOf = (id: string): Point => graph.node(keyOf(id));
@@ -53,8 +54,9 @@ export function draw(links: Link[]): Drawing {
     const [start, end] = [centreOf(link.from), centreOf(link.to)];
     const columns = new Set(ids.map((id) => centreOf(id).x));
     // Where it passes a column of boxes, it keeps to the lane that was left for it.
-    const lanes = (graph.edge(keyOf(link.from), keyOf(link.to)).points as Point[])
+    const lanes = (graph.edge(keyOf(link.to), keyOf(link.from)).points as Point[])
       .slice(1, -1)
+      .reverse()
       .filter(({ x }) => columns.has(x))
       .flatMap(({ x, y }) => [-1, 1].map((side) => ({ x: x + (side * NODE.width) / 2, y })));
     const points = [{ x: start.x + NODE.width / 2, y: start.y }, ...lanes, { x: end.x - NODE.width / 2 - 5, y: end.y }];

@@ -4,6 +4,7 @@ import { grouped, listed, shortActor } from "../core/words.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Card, Row } from "../parts/layout.tsx";
 import { ShareBar } from "../parts/share-bar.tsx";
+import { State } from "../parts/states.tsx";
 import type { Picture } from "./standing.ts";
 
 const SHORT_BELOW = 0.2;
@@ -35,7 +36,7 @@ export function Leases({ picture: { leases, counts } }: { picture: Picture }): J
                 <strong>{id}</strong>
                 <span>{shortActor(owner)}</span>
                 {agent_ended_at && <Badge tone="warn">its agent has ended</Badge>}
-                <span class="last">{left > 0 ? `${clockOf(left)} left` : <Badge tone="bad">ran out</Badge>}</span>
+                <span class="last">{left > 0 ? `${clockOf(left)} left` : <State of="task" is="lease ran out" />}</span>
               </span>
               <ShareBar
                 label="Lease"

@@ -6,11 +6,12 @@ import { Empty } from "../parts/empty.tsx";
 import { Card, Page, Split } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { SearchBox, useQuery } from "../parts/search-box.tsx";
+import { Legend, TONES } from "../parts/states.tsx";
 import { TaskDetail } from "./detail.tsx";
 import { Graph } from "./graph.tsx";
 import { Leases } from "./leases.tsx";
 import { Queue } from "./queue.tsx";
-import { type Picture, TONES } from "./standing.ts";
+import { type Picture, statesOf } from "./standing.ts";
 
 const NODES = 40;
 
@@ -23,7 +24,7 @@ function Counts({ counts }: Pick<Picture, "counts">): JSX.Element {
         ([state, count]) =>
           count > 0 && (
             <span key={state}>
-              <span class={`dot ${TONES[state as keyof typeof counts]}`} /> {grouped(count)} {state}
+              <span class={`dot ${TONES.task[state as keyof typeof counts]}`} /> {grouped(count)} {state}
             </span>
           ),
       )}
@@ -47,12 +48,13 @@ export function TasksView(): JSX.Element {
               <>
                 <Card title="Dependencies" aside={<Counts counts={picture.counts} />}>
                   {picture.tasks.length > 0 ? (
-                    <Graph tasks={picture.tasks} />
+                    <Graph tasks={picture.tasks} linksAll={match !== undefined} />
                   ) : (
                     <Empty icon="search" title="No task to show">
                       A search finds cancelled tasks too.
                     </Empty>
                   )}
+                  <Legend of="task" shown={picture.tasks.flatMap(statesOf)} />
                   {picture.matching > NODES && (
                     <p class="footnote">
                       {NODES} of {grouped(picture.matching)} tasks: the work under way, then by priority. Search for any
