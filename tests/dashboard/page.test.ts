@@ -31,8 +31,6 @@ afterAll(async () => {
   await shop[Symbol.asyncDispose]();
 });
 
-const button = (name) => tab.getByRole("button", { name, exact: true }).last();
-const link = (name) => tab.getByRole("link", { name, exact: true }).first();
 const focusedText = () => tab.evaluate(() => document.activeElement.textContent);
 const stored = (id) => shop.json(["memory", "show", id]);
 
@@ -55,7 +53,9 @@ describe("looking", () => {
     const { needs } = await shop.json(["status"]);
     expect(needs.map(({ kind }) => kind)).toEqual(["failed", "stale", "undone", "flaky", "queued", "uninstalled"]);
     expect(await tab.texts(".need .command")).toEqual(needs.map(({ command }) => command));
-    await button("Copy rutter memory review").click();
+    await tab.sees(/This week Rutter showed agents \d lessons/, ".page-head");
+    await tab.sees("Stale: files have changed since the check ran.", ".tile");
+    await tab.button("Copy rutter memory review").click();
     await tab.sees("Copied.", ".toast");
     expect(await tab.evaluate(() => navigator.clipboard.readText())).toBe("rutter memory review");
     await tab.getByText("about files that have changed").click();
@@ -72,7 +72,7 @@ describe("looking", () => {
       ["Decisions", "whole cents"],
       ["Retired", "Node 18"],
     ]) {
-      await link(filter).click();
+      await tab.link(filter).click();
       await tab.sees(gist, ".row");
       expect(await tab.locator(".row").count()).toBe(1);
     }
@@ -83,7 +83,7 @@ describe("looking", () => {
   });
 
   test("memory: what was pushed and why, and what a prompt would bring", async () => {
-    await link("Pushed").click();
+    await tab.link("Pushed").click();
     await tab.sees("It matched a prompt.score", ".row");
     const reasons = new Set(await tab.texts(".row .reason"));
     expect(reasons).toContain("A call touched packages/payments/webhooks.ts.");
@@ -94,7 +94,7 @@ describe("looking", () => {
         .map(({ notes }) => notes)
         .join(),
     ).not.toMatch(/invoice|postgres|helm/i);
-    await link("Try a prompt").click();
+    await tab.link("Try a prompt").click();
     await tab.getByLabel("Type a prompt").fill(PROMPTS[1]);
     await tab.sees(/Invoice totals.*pushedIt is the best match, and closer than chance/, ".row");
   });
@@ -114,12 +114,12 @@ describe("looking", () => {
   test("guards: decisions over time, overrides, dead rules and undone writes", async () => {
     await tab.go("guards");
     await tab.getByRole("img", { name: /Decisions by day.*4 denied, 2 asked, 1 overridden, 1 warned\.$/ }).waitFor();
-    await link("force-push").click();
+    await tab.link("force-push").click();
     await tab.lacks(".decision:has-text('terraform')");
     expect(await tab.texts(".decision code")).toEqual(["git push --force origin main"]);
-    await link("Overrides").click();
+    await tab.link("Overrides").click();
     await tab.sees("one rename in 40 places", ".decision blockquote");
-    await link("Project rules").click();
+    await tab.link("Project rules").click();
     await tab.sees(/no-jquery.*dead: no file is in its scope/, "tbody tr");
     await tab.go("guards?tab=undone");
     await tab.locator(".row", { hasText: "packages/api/orders.ts" }).click();
@@ -142,7 +142,7 @@ describe("looking", () => {
     await tab.lacks(".map-tile.good");
     await tab.locator(".map-tile", { hasText: "refunds.ts" }).click();
     await tab.sees("A check that reads it fails.", ".panel");
-    await link("Its output").click();
+    await tab.link("Its output").click();
     await tab.sees("Received: 2", ".panel pre");
   });
 
@@ -151,7 +151,7 @@ describe("looking", () => {
     await tab.getByRole("img", { name: /reports depends on gateway/ }).waitFor();
     await tab.sees("Round per line, as tax does.", ".panel");
     await tab.sees(/gateway.*\d:\d\d left/, "[aria-label=Leases]");
-    await tab.sees(/emailsqueued.*schemapassed/, "[aria-label='Integration queue']");
+    await tab.sees(/emailsqueued.*schemaintegrated/, "[aria-label='Integration queue']");
     await tab.getByRole("searchbox").fill("finance");
     await tab.lacks(".node:has-text('a11y')");
     expect((await tab.texts(".node code")).sort()).toEqual(["gateway", "launch", "refund-api", "reports"]);
@@ -191,7 +191,7 @@ test("keys: views, rows, the panel, help and the theme", async () => {
   await tab.keys("t");
   expect(await ground()).toBe(light);
   await tab.emulateMedia({ colorScheme: "dark" });
-  await button("Light theme").waitFor();
+  await tab.button("Light theme").waitFor();
 });
 
 test("a live view follows other processes, keeps the focus, and rests while hidden", async () => {
@@ -232,18 +232,18 @@ describe("changing a memory", () => {
     const { tax } = shop.ids;
     await open(tax);
     await tab.keys("s");
-    await button("Share").click();
+    await tab.button("Share").click();
     await tab.sees("may be out of date", "dialog");
     await tab.keys("Escape");
     await tab.lacks("dialog");
     await tab.keys("c");
-    await button("Confirm").click();
+    await tab.button("Confirm").click();
     await tab.lacks(".panel .notice");
     await tab.keys("p");
-    await button("Pin").click();
-    await button("Unpin").waitFor();
+    await tab.button("Pin").click();
+    await tab.button("Unpin").waitFor();
     await tab.keys("s");
-    await button("Share").click();
+    await tab.button("Share").click();
     await tab.sees("Shared in", ".panel");
     const { stale, pinned, shared } = await stored(tax);
     expect([stale, pinned, existsSync(shop.path(shared))]).toEqual([[], true, true]);
@@ -254,7 +254,7 @@ describe("changing a memory", () => {
     await open(coupons);
     await tab.keys("e");
     await tab.getByLabel("Gist").fill("word ".repeat(70));
-    await button("Save").click();
+    await tab.button("Save").click();
     await tab.sees("at most 64 words", ".panel");
     await tab.getByLabel("Gist").fill("Coupon codes ignore case.");
     tab.once("dialog", (leaving) => leaving.accept());
@@ -282,7 +282,7 @@ describe("changing a memory", () => {
       "Mine.",
       expect.stringContaining("famous"),
     ]);
-    await button("Save mine over that").click();
+    await tab.button("Save mine over that").click();
     await tab.lacks(".panel form");
     expect(shop.read(shared)).toContain("Mine.");
   });
@@ -292,17 +292,17 @@ describe("changing a memory", () => {
     await open(deploy);
     await tab.keys("e");
     await tab.getByLabel("Content").fill("A slip.");
-    await button("Cancel").click();
-    await button("Discard").click();
-    await button("Retire").click();
+    await tab.button("Cancel").click();
+    await tab.button("Discard").click();
+    await tab.button("Retire").click();
     await tab.sees("Retire this memory?", "dialog");
     expect(await stored(deploy)).toMatchObject({ state: "live", version: 1 });
     await tab.getByLabel("Why it no longer holds").fill("We left Helm.");
     await tab.keys("Enter");
     await tab.sees("We left Helm.", ".timeline");
     expect(await stored(deploy)).toMatchObject({ state: "retired", reason: "We left Helm." });
-    await button("Restore version 1").click();
-    await button("Restore").click();
+    await tab.button("Restore version 1").click();
+    await tab.button("Restore").click();
     await tab.sees("Brought back", ".timeline");
   });
 });
@@ -339,13 +339,14 @@ test("a long list is paged, and a narrow window never scrolls sideways", async (
     guards: ".day",
     evidence: ".map-tile",
     tasks: ".node",
+    checkpoints: ".row",
     memory: ".pager",
   })) {
     await tab.go(view);
     await tab.locator(`main:has(h1:text-matches("${view}", "i")) ${selector}`).first().waitFor();
     expect([view, await tab.evaluate(() => document.documentElement.scrollWidth <= innerWidth)]).toEqual([view, true]);
   }
-  await link("Next").click();
+  await tab.link("Next").click();
   await tab.sees("51–68 of 68", ".pager");
   await tab.locator(".row").first().click();
   await tab.locator(".panel:focus").waitFor();
@@ -371,6 +372,8 @@ test("an empty project says how to begin; a missing token, a stop and a restart 
     "guards?tab=undone": "Nothing has been lost or undone",
     evidence: "rutter check init",
     tasks: "rutter task create",
+    lessons: "No lesson has been observed yet",
+    history: "History is off",
   })) {
     await blank.go(place);
     await blank.sees(words, ".empty");
@@ -391,21 +394,21 @@ test("an empty project says how to begin; a missing token, a stop and a restart 
 test("a question is about the text that was seen, an erased memory leaves the screen, and its draft can be discarded", async () => {
   const id = await shop.remember("A passing remark.", "As it was seen.");
   await tab.go(`memory?id=${id}`);
-  await button("Share").click();
+  await tab.button("Share").click();
   await shop.json(["memory", "amend", id, "--content", "Unseen text."]);
-  await button("Share").click();
+  await tab.button("Share").click();
   await tab.sees("changed meanwhile", "dialog");
   await tab.sees("Unseen text.", ".panel");
-  await button("Share").click();
+  await tab.button("Share").click();
   expect((await stored(id)).shared).toBeUndefined();
-  await button("Cancel").click();
+  await tab.button("Cancel").click();
 
-  await button("Edit").click();
+  await tab.button("Edit").click();
   await tab.locator("[name=gist]").fill("Typed and unsaved.");
   await shop.json(["memory", "erase", id, "--yes"]);
   await tab.sees("Typed and unsaved.", ".panel pre");
   expect(await tab.locator(".panel").textContent()).not.toContain("Unseen text.");
-  await button("Discard it").click();
+  await tab.button("Discard it").click();
   await tab.lacks(".panel pre");
   expect(await tab.evaluate(() => sessionStorage.drafts)).not.toContain(id);
 });

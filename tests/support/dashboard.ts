@@ -1,6 +1,7 @@
 // The dashboard's server from the compiled binary, and a real browser on it.
+import { afterAll, beforeAll, expect } from "bun:test";
 import { chmodSync, existsSync } from "node:fs";
-import { chromium } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { findChromium, NO_CHROMIUM } from "./chromium.ts";
 import { BINARY, until } from "./sandbox.ts";
 
@@ -12,6 +13,12 @@ export function launchBrowser() {
   if (!executablePath) throw new Error(NO_CHROMIUM);
   return chromium.launch({ executablePath, args: FLAGS.split(" ") });
 }
+
+/** Runs in the page. The observer knows what each scrolling box around the element hides. */
+const isWhollyInView = (element) =>
+  new Promise((resolve) =>
+    new IntersectionObserver(([{ intersectionRatio }]) => resolve(intersectionRatio > 0.99)).observe(element),
+  );
 
 /** A tab that notes each fault: an error, a breach of the page's policy, or a request to any other origin. */
 export async function openTab(browser, server, place, options) {
@@ -38,6 +45,11 @@ export async function openTab(browser, server, place, options) {
     sees: (text, selector = "main") => page.locator(selector).filter({ hasText: text }).first().waitFor(),
     lacks: (selector) => page.locator(selector).first().waitFor({ state: "detached" }),
     texts: (selector) => page.locator(selector).allTextContents(),
+    button: (name) => page.getByRole("button", { name, exact: true }).last(),
+    link: (name) => page.getByRole("link", { name, exact: true }).first(),
+    /** Waits until the first thing that the selector picks can be seen whole, with no scrolling. */
+    showsWhole: (selector) =>
+      until(() => page.locator(selector).first().evaluate(isWhollyInView), `${selector} is in view`),
     async keys(...keys) {
       for (const key of keys) await page.keyboard.press(key);
     },
@@ -78,4 +90,23 @@ export async function startOpening(box, port = 0) {
     env: { PATH: `${box.base}/bin:${box.env.PATH}` },
   });
   return { ...server, opened: await until(() => existsSync(noted) && box.read(noted).trim(), "a browser is opened") };
+}
+
+/** Gives a file's tests one browser. Each `lookAt` starts a server and a tab, and at its end fails on any fault. */
+export function useBrowser() {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await launchBrowser();
+  });
+  afterAll(() => browser?.close());
+  return async function lookAt(box, place, [width, height] = [1360, 900]) {
+    const server = await startDashboard(box);
+    const tab = await openTab(browser, server, place, { viewport: { width, height } });
+    async function close() {
+      await Promise.all([tab.context().close(), server.stop()]);
+      expect(tab.faults).toEqual([]);
+    }
+    // The page's own disposal would leave its context and the server behind.
+    return Object.assign(tab, { server, [Symbol.asyncDispose]: close });
+  };
 }

@@ -7,5 +7,5 @@ export const sessionOf = (actor: string): string => actor.split(":").slice(0, 2)
 /** A session's id is long, and its start tells it from the others. */
 export const shortActor = (actor: string): string => actor.replace(/([\da-f]{8})[\da-f-]{8,}/g, "$1");
 
-/** The ways in which an actor is printed, each of which a search must find. */
-export const spellingsOf = (actor: string): string[] => [actor, shortActor(actor)];
+/** The ways in which an actor is printed, each of which a search must find. A task's owner has a hyphen for the colon. */
+export const spellingsOf = (actor: string): string[] => [actor, shortActor(actor), actor.replace(":", "-")];

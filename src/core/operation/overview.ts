@@ -49,6 +49,12 @@ export const subjectsOf = (ids: string[]): Pick<Need, "subject" | "others"> => (
   others: ids.length > 1 ? ids.slice(1, SUBJECTS_NAMED) : undefined,
 });
 
+/** One sentence, or nothing after a week in which no part did anything. */
+export function weekInWords(parts: Pick<Overview, "thisWeek">[]): string | undefined {
+  const deeds = parts.flatMap(({ thisWeek = [] }) => thisWeek);
+  return deeds.length > 0 ? `This week Rutter ${new Intl.ListFormat("en").format(deeds)}.` : undefined;
+}
+
 export const totalOf = (figures: Figure[]): number => figures.reduce((sum, { value }) => sum + value, 0);
 
 /** Such as "2 passed, 1 failed". Those at zero are left out. */

@@ -1,4 +1,5 @@
 import { counted, printable } from "../../core/base/words.ts";
+import { weekInWords } from "../../core/operation/overview.ts";
 import type { Status } from "./gather.ts";
 
 const [ROWS, COLUMNS] = [24, 80];
@@ -26,10 +27,8 @@ function needRows(needs: Status["needs"], room: number): string[] {
 const wrapped = (text: string, width: number): string[] => Bun.wrapAnsi(text, width).split("\n", CAVEAT_ROWS);
 
 function weekRows(parts: Status["parts"]): string[] {
-  const deeds = parts.flatMap(({ thisWeek = [] }) => thisWeek);
-  return deeds.length > 0
-    ? [...wrapped(`This week Rutter ${new Intl.ListFormat("en").format(deeds)}.`, COLUMNS), ""]
-    : [];
+  const week = weekInWords(parts);
+  return week ? [...wrapped(week, COLUMNS), ""] : [];
 }
 
 /** The terms that a part's summary uses. */

@@ -1,4 +1,3 @@
-import type { Item } from "./queue/items.ts";
 import type { Task } from "./store.ts";
 import type { Trouble } from "./trouble.ts";
 
@@ -14,12 +13,13 @@ export const TASK_MEANINGS: Record<Task["state"] | Trouble, string> = {
   stranded: "it waits for a cancelled task, so it cannot be claimed until its dependencies are changed",
 };
 
-export const ITEM_MEANINGS: Record<Item["state"], string> = {
+/** Where a place in the queue says the same as its task's state, it has that name. */
+export const ITEM_MEANINGS = {
   queued: "it waits for someone to run the queue",
-  active: "it is being checked together with its base",
+  integrating: TASK_MEANINGS.integrating,
   verified: "it passed the checks, and can be merged",
-  passed: "it has been merged into its base",
-  failed: "it had a conflict or failed a check, and went back to its owner",
+  integrated: TASK_MEANINGS.integrated,
+  "sent back": TASK_MEANINGS["sent back"],
   unobserved: "the checks gave no result for it, so it was neither merged nor blamed",
-  cancelled: "it was taken out of the queue",
+  "taken out": "it was taken out of the queue",
 };

@@ -12,6 +12,8 @@ import { untidyTasks } from "./worktrees/tidy.ts";
 
 const UNUSED: Overview = { summary: "No tasks.", begin: "rutter task create --help" };
 
+const verbFor = (ids: string[]): string => (ids.length > 1 ? "are" : "is");
+
 function needsIn(store: TaskStore): Need[] {
   const needs: Need[] = [];
   const about = (ids: string[], kind: string, predicate: string, command?: string, isUrgent?: boolean): void => {
@@ -21,11 +23,12 @@ function needsIn(store: TaskStore): Need[] {
     needs.push({ kind, ...subjectsOf(ids), text, command: command ?? `rutter task show ${subject}`, isUrgent });
   };
   const returned = store.column("SELECT id FROM task WHERE state IN ('pending', 'active') AND blocker IS NOT NULL");
-  about(returned, "returned", "did not integrate, and went back to be mended", undefined, true);
+  about(returned, "returned", `${returned.length > 1 ? "were" : "was"} sent back to be mended`, undefined, true);
   const expired = store.column(`SELECT id FROM task WHERE ${HAS_EXPIRED}`);
   const lapsed = [...lapsedTasks(store).map(({ id }) => id), ...expired];
-  about(lapsed, "lapsed", `outlived ${lapsed.length > 1 ? "their leases" : "its lease"}, with the work unfinished`);
-  about(strandedTasks(store), "stranded", "can never be ready, since a dependency was cancelled");
+  about(lapsed, "lapsed", `${verbFor(lapsed)} unfinished, and the lease ran out`);
+  const stranded = strandedTasks(store);
+  about(stranded, "stranded", `${verbFor(stranded)} stranded, since a dependency was cancelled`);
   const verified = itemsWhere(store, "state = 'verified' ORDER BY id DESC").map(({ task }) => task);
   about(verified, "verified", "passed the checks, and can be merged", "rutter task integrate run --advance");
   const queued = itemsWhere(store, "state = 'queued'").map(({ task }) => task);
@@ -34,12 +37,7 @@ function needsIn(store: TaskStore): Need[] {
     needs.push({ kind: "queued", ...subjectsOf(queued), text, command: "rutter task integrate run" });
   }
   const untidy = untidyTasks(store).map(({ id }) => id);
-  about(
-    untidy,
-    "untidy",
-    `${untidy.length > 1 ? "are" : "is"} over, with a worktree or branch left`,
-    "rutter task tidy",
-  );
+  about(untidy, "untidy", `${verbFor(untidy)} over, with a worktree or branch left`, "rutter task tidy");
   return needs;
 }
 
@@ -50,7 +48,8 @@ export function overviewOf(context: Context): Overview {
   const figures: Figure[] = [
     { label: "active", value: active, tone: "busy" },
     { label: "pending", value: pending },
-    { label: "to integrate", value: completed + integrating, tone: "warn" },
+    { label: "completed", value: completed, tone: "warn" },
+    ...(integrating > 0 ? [{ label: "integrating", value: integrating, tone: "warn" } as const] : []),
     { label: "integrated", value: integrated, tone: "good" },
   ];
   if (figures.every(({ value }) => value === 0)) return { ...UNUSED, needs: needsIn(store) };

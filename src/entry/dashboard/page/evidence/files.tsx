@@ -40,6 +40,8 @@ export function FileDetail({ xray, path }: { xray: Xray; path: string }): JSX.El
   const { state, change, checks, drift, weakened, untested } = file;
   const ranges =
     untested === "all" ? [] : untested.map(([first, last]) => (first === last ? first : `${first}–${last}`));
+  const readers = xray.checks.filter(({ name, command }) => checks.includes(name ?? command));
+  const silent = readers.flatMap(({ name, command, outcome }) => (outcome === "unobserved" ? (name ?? command) : []));
   return (
     <>
       <div class="meta">
@@ -50,6 +52,7 @@ export function FileDetail({ xray, path }: { xray: Xray; path: string }): JSX.El
       </h2>
       <Legend of="file" shown={[state]} />
       {checks.length === 0 && <Notice tone="warn">No check is known to read it.</Notice>}
+      {silent.length > 0 && <Notice tone="warn">There is no result from {listed(silent)}.</Notice>}
       {weakened.map(({ detail }) => (
         <Notice key={detail} tone="warn">
           It weakens the tests: {detail}.
@@ -63,11 +66,9 @@ export function FileDetail({ xray, path }: { xray: Xray; path: string }): JSX.El
       )}
       {checks.length > 0 && (
         <Section title="Checks that read it">
-          {xray.checks
-            .filter(({ name, command }) => checks.includes(name ?? command))
-            .map((standing) => (
-              <StandingOf key={standing.name ?? standing.command} standing={standing} />
-            ))}
+          {readers.map((standing) => (
+            <StandingOf key={standing.name ?? standing.command} standing={standing} />
+          ))}
         </Section>
       )}
     </>

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { weekInWords } from "../../../../core/operation/overview.ts";
 import type { OutputOf } from "../core/api.ts";
 import type { Answer } from "../core/use-call.ts";
 import { Page } from "../parts/layout.tsx";
@@ -7,8 +8,9 @@ import { Needs } from "./needs.tsx";
 import { PartCard } from "./part-card.tsx";
 
 export function OverviewView({ status }: { status: Answer<OutputOf<"status">> }): JSX.Element {
+  const week = weekInWords(status.data?.parts ?? []);
   return (
-    <Page title="Overview" lead="What needs you, and how each part of this project stands.">
+    <Page title="Overview" lead={week ?? "What needs you, and how each part of this project stands."}>
       <Loaded answer={status}>
         {({ needs, parts }) => (
           <>

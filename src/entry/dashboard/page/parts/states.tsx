@@ -1,4 +1,4 @@
-// A state has the name that the command line gives it, and the explanation that its feature gives.
+// A state has the name and the explanation that its feature gives it.
 import { createContext, type JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { OutputOf } from "../core/api.ts";
@@ -51,12 +51,12 @@ export const TONES: { [Of in Kind]: Record<StateOf<Of>, Tone> } = {
   },
   item: {
     queued: "warn",
-    active: "busy",
+    integrating: "warn",
     verified: "good",
-    passed: "good",
-    failed: "bad",
+    integrated: "good",
+    "sent back": "bad",
     unobserved: "plain",
-    cancelled: "plain",
+    "taken out": "plain",
   },
 };
 
