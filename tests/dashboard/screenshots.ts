@@ -2,6 +2,7 @@
 import { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { launchBrowser, startDashboard } from "../support/dashboard.ts";
+import { agree } from "../support/past.ts";
 import { MODEL_CACHE, primeModelCache, ROOT, Sandbox } from "../support/sandbox.ts";
 import { Shop } from "./shop.ts";
 import { RISKY_COMMANDS } from "./shop-files.ts";
@@ -57,8 +58,11 @@ await using server = await startDashboard(shop);
 await shoot(server, { overview: "overview" }, { deviceScaleFactor: 1.5 }, () => join(ROOT, "docs/dashboard.png"));
 
 if (folder) {
+  agree(shop);
   const plain = Object.fromEntries(
-    ["overview", "memory", "knowledge", "guards", "evidence", "tasks"].map((name) => [name, name]),
+    ["overview", "memory", "knowledge", "guards", "evidence", "tasks", "checkpoints", "lessons", "history"].map(
+      (name) => [name, name],
+    ),
   );
   const [undone] = (await server.call("undo_list")).entries;
   const { checks } = await server.call("check_history");
@@ -72,7 +76,8 @@ if (folder) {
     "knowledge-search": "knowledge?q=when is a refund retried",
     "guards-overrides": "guards?tab=overrides",
     "guards-rules": "guards?tab=rules",
-    "guards-undone": `guards?tab=undone&id=${undone.id}`,
+    "history-search": "history?q=work",
+    "checkpoints-open": `checkpoints?id=${undone.id}`,
     "evidence-run": `evidence?id=run:${checks.find(({ name }) => name === "payments").runs.at(-1).seq}`,
     "tasks-open": "tasks?id=refund-api",
   };
