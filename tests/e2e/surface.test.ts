@@ -90,5 +90,5 @@ test("bare `rutter` says what was done this week, and explains its terms", async
   expect(screen).toContain("This week Rutter showed agents 1 lesson and kept 1 file of uncommitted work");
   expect(screen).toMatch(/\((?:stale|unobserved): \w+/);
   box.write("new.go", "package main\n");
-  expect((await box.run(["report"])).stdout).toContain('"dark" means that no check');
+  expect((await box.run(["report"])).stdout).toContain('"dark" means that there is too little evidence');
 });
