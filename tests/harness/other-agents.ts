@@ -1,4 +1,4 @@
-// Runs the project's own copies of Codex and Gemini CLI: empty environment, the sandbox's home, a dummy key, a scripted model.
+// Runs the project's own copies of the other agents: empty environment, the sandbox's home, a dummy key, a scripted model.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT, runProcess } from "../support/sandbox.ts";
@@ -23,16 +23,17 @@ function serve(path, replies, framesOf) {
   return { url: `http://127.0.0.1:${server.port}`, requests, [Symbol.dispose]: () => server.stop(true) };
 }
 
-async function run(box, script, args, env) {
-  // The run is too short to repay the optimiser.
-  const { code, stdout, stderr } = await runProcess(
-    [Bun.which("node"), "--no-opt", join(ROOT, "node_modules", script), ...args],
-    {
-      cwd: box.repo,
-      env: { ...box.env, ...env },
-    },
-  );
-  if (code !== 0) throw new Error(`${script} exited ${code}: ${stderr}${stdout}`);
+const MACHINE = `${process.platform}-${process.arch}`;
+const installed = (path) => join(ROOT, "node_modules", path);
+// The run is too short to repay the optimiser.
+const withNode = (script) => [Bun.which("node"), "--no-opt", installed(script)];
+
+async function run(box, program, args, env) {
+  const { code, stdout, stderr } = await runProcess([...program, ...args], {
+    cwd: box.repo,
+    env: { ...box.env, ...env },
+  });
+  if (code !== 0) throw new Error(`${program.at(-1)} exited ${code}: ${stderr}${stdout}`);
 }
 
 function codexItem({ text, shell, tool, mcp, input, write, patch }, id) {
@@ -79,15 +80,16 @@ export async function codex(box, prompt, replies, sandbox = "danger-full-access"
   const flags = Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);
   await run(
     box,
-    "@openai/codex/bin/codex.js",
+    withNode("@openai/codex/bin/codex.js"),
     ["exec", "--json", "-s", sandbox, "--dangerously-bypass-hook-trust", ...flags, prompt],
     { MOCK_KEY: "dummy" },
   );
   return model.requests.map(({ input }) => JSON.stringify(input));
 }
 
-function geminiPart({ text, shell, mcp, input, write }) {
+function geminiPart({ text, shell, tool, mcp, input, write }) {
   if (text) return { text };
+  if (tool) return { functionCall: { name: tool, args: input } };
   if (shell) return { functionCall: { name: "run_shell_command", args: { command: shell } } };
   return {
     functionCall: mcp
@@ -114,7 +116,7 @@ export async function gemini(box, prompt, replies, mode = "yolo") {
   box.write(path, JSON.stringify(settings));
   await run(
     box,
-    "@google/gemini-cli/bundle/gemini.js",
+    withNode("@google/gemini-cli/bundle/gemini.js"),
     ["-m", "gemini-2.5-pro", "-o", "stream-json", "--approval-mode", mode, "-p", prompt],
     {
       GEMINI_API_KEY: "dummy",
@@ -124,4 +126,92 @@ export async function gemini(box, prompt, replies, mode = "yolo") {
     },
   );
   return model.requests.map(({ contents }) => JSON.stringify(contents));
+}
+
+/** OpenAI's chat completions. `callOf` gives the name and the arguments of the agent's own tool for a reply. */
+function serveChat(replies, callOf) {
+  return serve("/chat/completions", replies, (reply, id) => {
+    const [name, values] = reply.text ? [] : reply.tool ? [reply.tool, reply.input] : callOf(reply);
+    const call = { index: 0, id, type: "function", function: { name, arguments: JSON.stringify(values) } };
+    const chunk = (choice) => ({ id, object: "chat.completion.chunk", model: "scripted", choices: [choice] });
+    return [
+      chunk({ index: 0, delta: { role: "assistant", ...(name ? { tool_calls: [call] } : { content: reply.text }) } }),
+      {
+        ...chunk({ index: 0, delta: {}, finish_reason: name ? "tool_calls" : "stop" }),
+        usage: { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 },
+      },
+    ];
+  });
+}
+
+const chatsOf = ({ requests }) => requests.map(({ messages }) => JSON.stringify(messages));
+
+export async function copilot(box, prompt, replies, flags = ["--allow-all"]) {
+  using model = serveChat(replies, ({ shell, mcp, input, write }) =>
+    shell
+      ? ["bash", { command: shell, description: "Run it", initial_wait: 120 }]
+      : mcp
+        ? [`rutter-${mcp}`, input]
+        : ["create", { path: box.path(write), file_text: `${input}\n` }],
+  );
+  box.write(join(box.home, ".copilot/config.json"), JSON.stringify({ trustedFolders: [box.repo] }));
+  await run(box, [installed(`@github/copilot-${MACHINE}/copilot`)], ["-p", prompt, ...flags], {
+    COPILOT_OFFLINE: "true",
+    COPILOT_AUTO_UPDATE: "false",
+    COPILOT_PROVIDER_BASE_URL: `${model.url}/v1`,
+    COPILOT_PROVIDER_API_KEY: "dummy",
+    COPILOT_MODEL: "scripted",
+    // It unpacks itself there, once for all tests.
+    COPILOT_CACHE_HOME: join(ROOT, ".cache/copilot"),
+  });
+  return chatsOf(model);
+}
+
+export async function opencode(box, prompt, replies) {
+  using model = serveChat(replies, ({ shell, mcp, input, write }) =>
+    shell
+      ? ["bash", { command: shell, description: "Run it" }]
+      : mcp
+        ? [`rutter_${mcp}`, input]
+        : ["write", { filePath: box.path(write), content: `${input}\n` }],
+  );
+  const options = { baseURL: `${model.url}/v1`, apiKey: "dummy" };
+  const settings = {
+    model: "mock/scripted",
+    enabled_providers: ["mock"],
+    provider: { mock: { npm: "@ai-sdk/openai-compatible", options, models: { scripted: {} } } },
+    share: "disabled",
+    snapshot: false,
+    formatter: false,
+    lsp: false,
+  };
+  const off = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"];
+  // With a title, it asks the model for none.
+  await run(box, [installed(`opencode-${MACHINE}/bin/opencode`)], ["run", "--title", "Test", ...prompt.split(" ")], {
+    ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, "true"])),
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(settings),
+    // It would fetch its plugins' types into each of its folders.
+    npm_config_offline: "true",
+  });
+  return chatsOf(model);
+}
+
+export async function pi(box, prompt, replies) {
+  using model = serveChat(replies, ({ shell, mcp, input, write }) =>
+    shell
+      ? ["bash", { command: shell }]
+      : mcp
+        ? [`mcp__rutter__${mcp}`, input]
+        : ["write", { path: write, content: `${input}\n` }],
+  );
+  const mock = { baseUrl: `${model.url}/v1`, api: "openai-completions", apiKey: "dummy", models: [{ id: "scripted" }] };
+  box.write(join(box.home, ".pi/agent/models.json"), JSON.stringify({ providers: { mock } }));
+  // It needs a later Node than the others do, and runs on Bun too.
+  await run(
+    box,
+    [process.execPath, installed("@earendil-works/pi-coding-agent/dist/bundle/cli.js")],
+    ["--approve", "--model", "mock/scripted", "-p", prompt],
+    { PI_OFFLINE: "1", PI_TELEMETRY: "0" },
+  );
+  return chatsOf(model);
 }
