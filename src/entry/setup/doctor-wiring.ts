@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
 import { readOwn, statIfThere } from "../../core/base/files.ts";
+import { realPath } from "../../core/base/real-path.ts";
 import { counted } from "../../core/base/words.ts";
 import type { EventKind } from "../../core/call/event.ts";
 import type { Probes } from "../../core/operation/component.ts";
@@ -17,7 +17,7 @@ const REINSTALL = "Run `rutter doctor --fix`.";
 /** A settings file can come with a clone, so the only program that the doctor runs from one is this binary. */
 function whyNotRun([program = ""]: string[]): Result | undefined {
   if (!statIfThere(program)) return failed(`${program} does not exist.`, REINSTALL);
-  if (realpathSync(program) === process.execPath) return undefined;
+  if (realPath(program) === process.execPath) return undefined;
   return failed(
     `It runs another binary, ${program}.`,
     "Run that one's doctor, or `rutter install --force` to use this one.",

@@ -3,10 +3,10 @@
 // It reads the main checkout's settings.local.json, and the servers that ~/.claude.json lists for the repository,
 // from every worktree and subfolder. It reads .mcp.json from neither a worktree elsewhere nor, uncommitted, a new one.
 
-import { realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
 import { statIfThere } from "../../core/base/files.ts";
+import { realPath } from "../../core/base/real-path.ts";
 import { homeDir } from "../../core/base/user-dirs.ts";
 import type { Project } from "../../core/project/project.ts";
 import { commandLine } from "../../core/shell/quoting.ts";
@@ -69,7 +69,7 @@ export function ourCommand(entry: unknown): string[] | undefined {
 export function handlerFor(executable: string, args: string[]): { command: string; args?: string[] } {
   if (commandLine([executable]) !== executable) return { command: `exec ${commandLine([executable, ...args])}` };
   const link = `${dirname(executable)}/rutter-${args[0]}`;
-  const leadsThere = statIfThere(link) && realpathSync(link) === realpathSync(executable);
+  const leadsThere = statIfThere(link) && realPath(link) === realPath(executable);
   return { command: leadsThere ? link : executable, args };
 }
 
