@@ -78,8 +78,8 @@ export interface HookFormat {
   read(payload: Fields): HookEvent | undefined;
   /** Where the session began, which holds wherever a call runs. A later one counts only if the first is in no project. */
   launchDirs(payload: Fields): string[];
-  capacityAt(kind: EventKind): Capacity;
-  write(event: HookEvent, reply: Outcome): Output;
+  capacityAt(kind: EventKind, payload: Fields): Capacity;
+  write(event: HookEvent, reply: Outcome, payload: Fields): Output;
 }
 
 export interface TranscriptReader {
@@ -92,8 +92,11 @@ export interface TranscriptReader {
 export interface Harness {
   name: string;
   title: string;
-  /** Where it keeps its settings, in a project and at home. */
+  /** Where it keeps its settings in a project. */
   folder: string;
+  /** What shows that a project uses it, where other programs share that folder. */
+  sign?: string;
+  usersFolder(): string;
   hooks(): Promise<HookFormat>;
   /** Whether a payload bears its marks. */
   hasSent(payload: Fields): boolean;

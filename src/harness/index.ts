@@ -1,13 +1,23 @@
+import { join } from "node:path";
 import { variables } from "../core/base/environment.ts";
 import { once } from "../core/base/once.ts";
+import { homeDir } from "../core/base/user-dirs.ts";
+import { isFromEditor } from "./copilot/sender.ts";
 import type { Harness } from "./harness.ts";
 import type { Layout } from "./layout.ts";
 import type { Fields } from "./payload.ts";
+
+/** A folder in the user's home, unless a variable moves it. */
+const atHome =
+  (folder: string, variable = "") =>
+  (): string =>
+    variables()[variable] || join(homeDir(), folder);
 
 export const DEFAULT_HARNESS: Harness = {
   name: "claude-code",
   title: "Claude Code",
   folder: ".claude",
+  usersFolder: atHome(".claude", "CLAUDE_CONFIG_DIR"),
   hooks: once(async () => (await import("./claude-code/hooks.ts")).hooks),
   // The others copy its payloads more or less closely, so it is what is left when none of them knows one.
   hasSent: () => false,
@@ -34,12 +44,15 @@ const withShellLines = ({ marker, layout, ...traits }: Traits): Harness => ({
   installer: async () => (await import("./line-installer.ts")).installerFor(traits, await layout()),
 });
 
+const copilotFolder = atHome(".copilot", "COPILOT_HOME");
+
 export const HARNESSES: Harness[] = [
   DEFAULT_HARNESS,
   withShellLines({
     name: "codex",
     title: "Codex",
     folder: ".codex",
+    usersFolder: atHome(".codex", "CODEX_HOME"),
     marker: "CODEX_THREAD_ID",
     callIdKey: "callId",
     hasSent: ({ turn_id, tool_name }) => turn_id !== undefined || tool_name === "apply_patch",
@@ -51,6 +64,7 @@ export const HARNESSES: Harness[] = [
     name: "gemini-cli",
     title: "Gemini CLI",
     folder: ".gemini",
+    usersFolder: atHome(".gemini"),
     marker: "GEMINI_CLI",
     hasSent: ({ hook_event_name }) => /^(?:Before|After)(?:Tool|Agent)$/.test(String(hook_event_name)),
     hooks: once(async () => (await import("./gemini-cli/hooks.ts")).hooks),
@@ -61,6 +75,7 @@ export const HARNESSES: Harness[] = [
     name: "kiro",
     title: "Kiro",
     folder: ".kiro",
+    usersFolder: atHome(".kiro"),
     marker: "KIRO_SESSION_ID",
     hasSent: ({ tool_name }) => /^(?:execute_bash|fs_\w+|str_replace|delete_file)$/.test(String(tool_name)),
     hooks: once(async () => (await import("./kiro/hooks.ts")).hooks),
@@ -70,11 +85,27 @@ export const HARNESSES: Harness[] = [
     name: "cursor",
     title: "Cursor",
     folder: ".cursor",
+    usersFolder: atHome(".cursor"),
     marker: "CURSOR_AGENT",
     runsOthersHooks: true,
     hasSent: ({ cursor_version }) => cursor_version !== undefined,
     hooks: once(async () => (await import("./cursor/hooks.ts")).hooks),
     layout: async () => (await import("./cursor/layout.ts")).layout,
+  }),
+  withShellLines({
+    name: "copilot",
+    title: "Copilot",
+    folder: ".github",
+    sign: ".github/hooks",
+    usersFolder: copilotFolder,
+    marker: "COPILOT_CLI",
+    runsOthersHooks: true,
+    // The CLI sets this variable for hooks alone, so an agent that was started from its shell is not taken for it.
+    hasSent: (payload) =>
+      payload.timestamp !== undefined && (Boolean(variables().COPILOT_PROJECT_DIR) || isFromEditor(payload)),
+    hooks: once(async () => (await import("./copilot/hooks.ts")).hooks),
+    layout: async () => (await import("./copilot/layout.ts")).layout,
+    transcripts: async () => (await import("./copilot/transcripts.ts")).transcriptsIn(copilotFolder()),
   }),
 ];
 

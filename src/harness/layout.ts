@@ -11,8 +11,6 @@ export interface Server extends Pick<Wiring, "approve" | "withdraw" | "worktrees
 
 /** Where a harness keeps its settings, and in what shape. Files are named from its own folder. */
 export interface Layout {
-  /** A variable that moves the user's folder. */
-  homeVariable?: string;
   allowsComments?: boolean;
   events: Partial<Record<EventKind, string>>;
   hooksFile: string;
@@ -21,6 +19,8 @@ export interface Layout {
   /** The list that a hook goes in, and its entry there. */
   hook(event: string, command: string, seconds: number, file: SettingsFile, wiring: Wiring): [JsonPath, Fields];
   serverFile: string;
+  /** Where it has another name in the user's folder. */
+  usersServerFile?: string;
   /** For a server file that is not JSON. */
   text?: {
     edit(path: string, server: Server, usersFolder: string): Plan;
@@ -32,7 +32,7 @@ export interface Layout {
   approvals?: { path: JsonPath; prefix: string };
   /** In the server's file, the list of folders outside the project that the agent may work in. */
   folders?: JsonPath;
-  /** Settings that switch the hooks off. */
+  /** Settings that switch the hooks or the server off. */
   findings?(folder: string, usersFolder: string): Finding[];
   notes(wiring: Wiring): string[];
   /** A payload of its own for the doctor, without the event's name. */

@@ -2,7 +2,6 @@
 
 import { dirname, join, relative } from "node:path";
 import { Failure } from "../core/base/failure.ts";
-import { homeDir } from "../core/base/user-dirs.ts";
 import type { EventKind } from "../core/call/event.ts";
 import { commandLine } from "../core/shell/quoting.ts";
 import { wordsOfCommand } from "../core/shell/syntax.ts";
@@ -56,18 +55,20 @@ function updated(had: unknown, wanted: unknown): unknown {
 }
 
 export function installerFor(
-  { name, title, folder }: Pick<Harness, "name" | "title" | "folder">,
+  { name, title, folder, usersFolder }: Pick<Harness, "name" | "title" | "folder" | "usersFolder">,
   layout: Layout,
 ): Installer {
-  const folderAt = ({ root, isUsers }: Site): string =>
-    (isUsers && process.env[layout.homeVariable ?? ""]) || join(root, folder);
-  const usersFolder = (site: Site): string => folderAt({ ...site, root: homeDir(), isUsers: true });
+  const folderAt = ({ root, isUsers }: Site): string => (isUsers ? usersFolder() : join(root, folder));
+  const filesAt = ({ isUsers }: Site): string[] => [
+    layout.hooksFile,
+    (isUsers && layout.usersServerFile) || layout.serverFile,
+  ];
   const kinds = Object.keys(layout.events) as EventKind[];
   const namesOf = (event: string): string => event.toLowerCase().replace("agentspawn", "sessionstart");
 
   function open(site: Site, agent?: string) {
     const record = new InstallRecord(site, name, title, layout.allowsComments);
-    const usual = [layout.hooksFile, layout.serverFile].map((file) => join(folderAt(site), file));
+    const usual = filesAt(site).map((file) => join(folderAt(site), file));
     const [hooksPath, serverPath] = agent ? [agent, agent] : (usual as [string, string]);
     // An agent's own file, which an earlier install was given.
     const earlier = record.paths().filter((path) => path.startsWith(`${site.root}/`) && path.endsWith(".json"));
@@ -91,7 +92,7 @@ export function installerFor(
       ),
       server: layout.text?.command(serverPath) ?? [...files.values()].map(serverIn).find(Boolean),
       folders: layout.text?.folders(serverPath) ?? (layout.folders && files.get(serverPath)?.list(layout.folders)),
-      findings: (found.length > 0 && layout.findings?.(folderAt(site), usersFolder(site))) || [],
+      findings: (found.length > 0 && layout.findings?.(folderAt(site), usersFolder())) || [],
     };
   }
 
@@ -187,11 +188,11 @@ export function installerFor(
     const server: Server = { command, approve: wiring?.approve ?? [], withdraw, worktrees: wiring?.worktrees };
     for (const [path, file] of files) {
       wireHooks(file, site, path === hooksPath ? wiring : undefined);
-      const isAgents = ![layout.hooksFile, layout.serverFile].some((usual) => path.endsWith(usual));
+      const isAgents = !filesAt(site).some((usual) => path.endsWith(usual));
       wireServer(file, path === serverPath ? server : { ...server, command: undefined }, isAgents);
       if (layout.folders && path === serverPath) wireWorktrees(file, layout.folders, server.worktrees);
     }
-    const ofText = layout.text?.edit(serverPath, server, usersFolder(site));
+    const ofText = layout.text?.edit(serverPath, server, usersFolder());
     const edits: FileEdit[] = [...[...files.values()].map((file) => file.edit()), ...(ofText?.edits ?? [])].map(
       (edit) => ({ ...edit, ownsFolders: relative(dirname(folderAt(site)), edit.path).split("/").length - 1 }),
     );

@@ -57,7 +57,7 @@ export const callIdFor = (tool: string, input: Fields): string =>
 
 /** How the prompts begin that a harness itself submits: finished tasks, other agents, hooks, timers and a held turn. */
 const UNTYPED_PROMPT =
-  /^\s*(?:<(?:[a-z]+-)*(?:notification|message|reminder|stdout|stderr|caveat)[\s>]|<(?:channel|tick)[\s>]|<<autonomous-loop|Stop hook feedback:|Rutter(?::| \())/;
+  /^\s*(?:<(?:[a-z]+[-_])*(?:notification|message|reminder|stdout|stderr|caveat)[\s>]|<(?:channel|tick)[\s>]|<<autonomous-loop|Stop hook feedback:|Rutter(?::| \())/;
 
 export const isTyped = (prompt: string): boolean => prompt !== "" && !UNTYPED_PROMPT.test(prompt);
 
@@ -71,6 +71,10 @@ export const sessionStartOf = (source: unknown): EventDetails => ({
   kind: "session-start",
   cause: source === "resume" ? "resumed" : source === "clear" ? "cleared" : source === "compact" ? "compacted" : "new",
 });
+
+/** The consolidator has instructions of its own, which the write policy would only muddle. */
+export const subagentStartOf = (type: unknown): EventDetails | undefined =>
+  type === "rutter-consolidator" ? undefined : { kind: "subagent-start" };
 
 /** A tool by the name that rules give it, and what it would do. */
 export type ToolUse = [tool: string, ...actions: ToolAction[]];
@@ -89,6 +93,16 @@ export const readUse = (tool: string, ...paths: unknown[]): ToolUse => [
 
 export const writeUse = (tool: string, path: unknown, change: string | Replacement[] | undefined): ToolUse =>
   textIn(path) ? [tool, { kind: "write", path: textIn(path), change }] : [tool];
+
+export const delegateUse = (tool: string, task: unknown, type: unknown): ToolUse => [
+  tool,
+  { kind: "delegate", task: textIn(task), agentType: textIn(type) || "general-purpose" },
+];
+
+export const fetchUse = (...urls: unknown[]): ToolUse => [
+  "WebFetch",
+  ...urls.map((url) => ({ kind: "fetch" as const, url: textIn(url) })),
+];
 
 export const replacement = (from: unknown, to: unknown, everywhere?: unknown): Replacement => ({
   from: textIn(from),

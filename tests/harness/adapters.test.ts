@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import fc from "fast-check";
 import { isTool } from "../../src/core/operation/operation.ts";
 import { loadFeatures } from "../../src/entry/registry/components.ts";
-import { readPatch } from "../../src/harness/codex/patch.ts";
 import { OWN_TOOLS } from "../../src/harness/cursor/own-tools.ts";
+import { readPatch } from "../../src/harness/patch.ts";
 import { anyText, holds } from "../support/property.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { TeamProject } from "../support/team-project.ts";
 import { acceptTrustDialog, claude, textOf } from "./claude-code.ts";
-import { codex, gemini } from "./other-agents.ts";
+import { codex, copilot, gemini } from "./other-agents.ts";
 
 async function claudeCode(box, prompt, replies) {
   if (JSON.parse(box.read(`${box.home}/.claude.json`)).projects) acceptTrustDialog(box);
@@ -19,7 +19,7 @@ async function claudeCode(box, prompt, replies) {
   ).requests.map(textOf);
 }
 
-const AGENTS = { "claude-code": claudeCode, codex, "gemini-cli": gemini };
+const AGENTS = { "claude-code": claudeCode, codex, "gemini-cli": gemini, copilot };
 const PUSHED = "Integration tests hang when the Postgres container is down";
 const RECALLED = "ERR_LEDGER_LOCK_TIMEOUT in the migration means a stale lock file: delete var/ledger.lock";
 const WRITTEN = "The payment sandbox rejects amounts that end in 13 cents";
@@ -69,7 +69,7 @@ describe.each(Object.keys(AGENTS))("%s", (harness) => {
   test("installed for the user, it serves a project that has no install", async () => {
     await using box = await project(harness, "--user");
     const requests = await AGENTS[harness](box, "Why do the integration tests hang?", [
-      { mcp: "memory_search", input: { query: "migration lock" } },
+      { mcp: "memory_search", input: { query: "ledger lock" } },
     ]);
     expect(requests[0]).toContain(PUSHED);
     expect(requests[1]).toContain(RECALLED);

@@ -28,6 +28,7 @@ import {
 } from "../registry/components.ts";
 import { hookLinkTo, spawnService } from "../service/client.ts";
 import type { HookCall } from "../service/protocol.ts";
+import { userSite } from "../setup/sites.ts";
 
 export interface Host {
   /** The stores to use, which the host closes. */
@@ -59,16 +60,19 @@ function componentsFor({ role, args }: HookCall, harness: Harness, project: Proj
   const own = given !== undefined && flagValue(args, "scope") !== "user" ? [] : notedComponents(project, harness);
   // Where a project has an install of its own, that one is given the same payload.
   if (given !== undefined) return componentsIn(given).filter((name) => !own.includes(name));
-  if (harness.runsOthersHooks && flagValue(args, "harness") === undefined)
-    return notedComponents(project, DEFAULT_HARNESS).filter((name) => !own.includes(name));
+  if (harness.runsOthersHooks && flagValue(args, "harness") === undefined) {
+    const answered = [...own, ...notedComponents(userSite(), harness)];
+    return notedComponents(project, DEFAULT_HARNESS).filter((name) => !answered.includes(name));
+  }
   return own.length > 0 && args.length === 0 ? own : [role === "guard" ? "guards" : "memory"];
 }
 
 async function run(call: HookCall, host: Host, onProject: (project: Project) => void): Promise<void> {
   const payload: Fields = Object(JSON.parse(call.payload ?? "{}"));
-  if (call.payload !== null && typeof payload.hook_event_name !== "string")
-    throw new Failure("no_event", "It names no event.");
   const [named, sender] = [flagValue(call.args, "harness"), senderOf(payload)];
+  // Copilot leaves the name out of one event.
+  if (call.payload !== null && typeof payload.hook_event_name !== "string" && sender === DEFAULT_HARNESS)
+    throw new Failure("no_event", "It names no event.");
   const harness = named === undefined ? sender : harnessNamed(named);
   // A harness that runs another's hooks has its own too.
   if (!harness || (sender.runsOthersHooks && sender !== harness)) return;
@@ -108,8 +112,8 @@ async function run(call: HookCall, host: Host, onProject: (project: Project) => 
   if (!isHandedOver() && decisions.some(({ wants }) => wants))
     decisions = await (await import("../../core/decision/wants.ts")).withWantsJudged(decisions, judgeWants, facts);
   if (isHandedOver()) return;
-  const { reply, record } = await settle(decisions, facts, hooks.capacityAt(event.kind));
-  if (await host.deliver(hooks.write(event, reply))) await record();
+  const { reply, record } = await settle(decisions, facts, hooks.capacityAt(event.kind, payload));
+  if (await host.deliver(hooks.write(event, reply, payload))) await record();
   if (needsSearch && !place.isTrial) spawnService(needsSearch, "search");
 }
 

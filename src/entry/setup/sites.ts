@@ -14,12 +14,13 @@ export const userSite = (): Site => ({
 });
 
 /** Those that have a folder in the project; failing that, in the user's home. */
-function inUse({ root, mainRoot }: Site): Harness[] {
-  const having = (...roots: string[]): Harness[] =>
-    HARNESSES.filter(
-      (harness) => roots.some((one) => statIfThere(`${one}/${harness.folder}`)) || harness.ambientActor(),
-    );
-  return [having(root, mainRoot), having(homeDir())].find((found) => found.length > 0) ?? [DEFAULT_HARNESS];
+function inUse({ root, mainRoot, isUsers }: Site): Harness[] {
+  const having = (foldersOf: (harness: Harness) => string[]): Harness[] =>
+    HARNESSES.filter((harness) => foldersOf(harness).some(statIfThere) || harness.ambientActor());
+  const inProject = isUsers ? [] : having(({ folder, sign = folder }) => [`${root}/${sign}`, `${mainRoot}/${sign}`]);
+  return (
+    [inProject, having(({ usersFolder }) => [usersFolder()])].find((found) => found.length > 0) ?? [DEFAULT_HARNESS]
+  );
 }
 
 export function harnessesFor(named: string, site: Site, mayAsk: boolean): Harness[] {

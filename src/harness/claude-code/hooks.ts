@@ -9,6 +9,7 @@ import {
   actorOf,
   callOf,
   cwdOf,
+  delegateUse,
   fieldsIn,
   hookOutput,
   isAnEnd,
@@ -19,10 +20,11 @@ import {
   replacement,
   searchUse,
   sessionStartOf,
+  subagentStartOf,
   textIn,
   writeUse,
 } from "../payload.ts";
-import { CONSOLIDATOR, EVENT_NAMES, TOOLS } from "./names.ts";
+import { EVENT_NAMES, TOOLS } from "./names.ts";
 
 /** Past this, the model gets a preview and a file path in place of the text. */
 const CONTEXT_LIMIT = 10_000;
@@ -46,11 +48,7 @@ function useOf(tool: string, input: Fields): ToolUse {
       },
     ];
   if (TOOLS.write.includes(tool)) return writeUse(tool, path, changeOf(input));
-  if (TOOLS.delegate.includes(tool))
-    return [
-      tool,
-      { kind: "delegate", task: textIn(input.prompt), agentType: textIn(input.subagent_type) || "general-purpose" },
-    ];
+  if (TOOLS.delegate.includes(tool)) return delegateUse(tool, input.prompt, input.subagent_type);
   if (tool === "PowerShell")
     return [tool, { kind: "like", command: commandLine(["pwsh", "-c", textIn(input.command)]) }];
   if (tool === "ExitWorktree" && input.action !== "keep" && input.discard_changes === true)
@@ -123,8 +121,7 @@ function detailsOf(payload: Fields): EventDetails | undefined {
     case "SessionStart":
       return sessionStartOf(payload.source);
     case "SubagentStart":
-      // The consolidator has instructions of its own, which the write policy would only muddle.
-      return payload.agent_type === CONSOLIDATOR ? undefined : { kind: "subagent-start" };
+      return subagentStartOf(payload.agent_type);
     case "UserPromptSubmit":
       return promptOf(textIn(payload.prompt), Boolean(payload.agent_id));
     case "Stop":

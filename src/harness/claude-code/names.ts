@@ -15,8 +15,6 @@ export const EVENT_NAMES: Record<EventKind, string> = {
   "session-end": "SessionEnd",
 };
 
-export const CONSOLIDATOR = "rutter-consolidator";
-
 /** Tools that no component asks for start no process. */
 export const TOOLS: Record<ToolKind, string[]> = {
   shell: ["Bash", "Monitor"],

@@ -3,6 +3,7 @@ import { statOf } from "../../core/shell/disk.ts";
 import { EVENT_NAMES } from "../claude-code/names.ts";
 import type { HookFormat } from "../harness.ts";
 import { otherUse } from "../other-servers.ts";
+import { addedBy, readPatch } from "../patch.ts";
 import {
   actorOf,
   afterTool,
@@ -18,9 +19,9 @@ import {
   sessionStartOf,
   shellEnding,
   shellUse,
+  subagentStartOf,
   textIn,
 } from "../payload.ts";
-import { readPatch } from "./patch.ts";
 
 /** The one form that Codex applies itself. With anything after the patch, it is a command like any other. */
 const PATCH_IN_SHELL =
@@ -67,10 +68,7 @@ function toolEvent(payload: Fields): Details | undefined {
     cwd: folderAt(payload.cwd, folders.find(Boolean)),
   };
   if (isBefore) return { kind: "before-tool", ...own };
-  const created = patch.actions.flatMap((one) =>
-    one.kind === "write" && typeof one.change === "string" ? one.path : [],
-  );
-  return response.includes("Success.") ? { kind: "after-edit", ...own, created } : undefined;
+  return response.includes("Success.") ? { kind: "after-edit", ...own, created: addedBy(patch) } : undefined;
 }
 
 function detailsOf(payload: Fields): Details | undefined {
@@ -82,7 +80,7 @@ function detailsOf(payload: Fields): Details | undefined {
     case "SessionStart":
       return sessionStartOf(payload.source);
     case "SubagentStart":
-      return { kind: "subagent-start" };
+      return subagentStartOf(payload.agent_type);
     case "UserPromptSubmit":
       return promptOf(textIn(payload.prompt), Boolean(payload.agent_id));
     case "Stop":

@@ -126,7 +126,6 @@ function findings(folder: string, usersFolder: string): Finding[] {
 }
 
 export const layout: Layout = {
-  homeVariable: "CODEX_HOME",
   events: { ...EVENT_NAMES, "shell-failed": "PostToolUse" },
   hooksFile: "hooks.json",
   hook(event, command, seconds) {

@@ -6,6 +6,7 @@ import { shortHash } from "../../core/base/short-hash.ts";
 import { homeDir } from "../../core/base/user-dirs.ts";
 import type { Step, Transcript } from "../../core/call/transcript.ts";
 import type { TranscriptReader } from "../harness.ts";
+import { readPatch } from "../patch.ts";
 import { type Fields, isTyped, pathsOf, textIn } from "../payload.ts";
 import {
   filesUnder,
@@ -18,7 +19,6 @@ import {
   transcriptFile,
   wordsIn,
 } from "../transcript-file.ts";
-import { readPatch } from "./patch.ts";
 
 type Shell = Extract<Step, { kind: "shell" }>;
 type Origin = Pick<Step, "id" | "at" | "branch" | "subagent">;

@@ -11,6 +11,7 @@ import {
   afterTool,
   asJson,
   callOf,
+  delegateUse,
   fieldsIn,
   folderAt,
   isAnEnd,
@@ -53,10 +54,7 @@ function useOf(tool: string, input: Fields): ToolUse {
     case "WebFetch":
       return [tool, { kind: "fetch", url: textIn(input.url) }];
     case "Task":
-      return [
-        tool,
-        { kind: "delegate", task: textIn(input.prompt), agentType: textIn(input.subagent_type) || "general-purpose" },
-      ];
+      return delegateUse(tool, input.prompt, input.subagent_type);
     default:
       return otherUse(withServer(tool), input);
   }

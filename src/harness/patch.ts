@@ -1,8 +1,8 @@
-// Codex edits by patch. Each file in one is an action of the same call.
+// OpenAI's models edit by patch, in whichever harness. Each file in one is an action of the same call.
 
-import type { ToolCall } from "../../core/call/event.ts";
-import type { ToolUse } from "../payload.ts";
-import { replacement, writeUse } from "../payload.ts";
+import type { ToolCall } from "../core/call/event.ts";
+import type { ToolUse } from "./payload.ts";
+import { replacement, writeUse } from "./payload.ts";
 
 const side = (lines: string[], left: string): string =>
   lines
@@ -41,3 +41,6 @@ export function readPatch(patch: string): Pick<ToolCall, "tools" | "actions"> {
   const uses = files.flatMap((file) => usesFor(...file));
   return { tools: [...new Set(uses.map(([tool]) => tool))], actions: uses.flatMap(([, ...actions]) => actions) };
 }
+
+export const addedBy = ({ actions }: Pick<ToolCall, "actions">): string[] =>
+  actions.flatMap((one) => (one.kind === "write" && typeof one.change === "string" ? one.path : []));
