@@ -6,6 +6,7 @@ import { isFromEditor } from "./copilot/sender.ts";
 import type { Harness } from "./harness.ts";
 import type { Layout } from "./layout.ts";
 import type { Fields } from "./payload.ts";
+import type { PluginLayout } from "./plugin-installer.ts";
 
 /** A folder in the user's home, unless a variable moves it. */
 const atHome =
@@ -32,19 +33,28 @@ export const DEFAULT_HARNESS: Harness = {
   transcripts: async () => (await import("./claude-code/transcripts.ts")).transcripts,
 };
 
-interface Traits extends Omit<Harness, "ambientActor" | "installer"> {
-  /** A variable that it sets for its agent's shell. None of them names the session there. */
+interface Traits<Form> extends Omit<Harness, "ambientActor" | "installer"> {
+  /** A variable that it sets for its agent's shell. The hook before a command notes whose it is. */
   marker: string;
-  layout(): Promise<Layout>;
+  layout(): Promise<Form>;
 }
 
-const withShellLines = ({ marker, layout, ...traits }: Traits): Harness => ({
+const markedBy = (marker: string, name: string) => (): string | undefined => (variables()[marker] ? name : undefined);
+
+const withShellLines = ({ marker, layout, ...traits }: Traits<Layout>): Harness => ({
   ...traits,
-  ambientActor: () => (variables()[marker] ? traits.name : undefined),
+  ambientActor: markedBy(marker, traits.name),
   installer: async () => (await import("./line-installer.ts")).installerFor(traits, await layout()),
 });
 
+const withPlugin = ({ marker, layout, ...traits }: Traits<PluginLayout>): Harness => ({
+  ...traits,
+  ambientActor: markedBy(marker, traits.name),
+  installer: async () => (await import("./plugin-installer.ts")).installerFor(traits, await layout()),
+});
+
 const copilotFolder = atHome(".copilot", "COPILOT_HOME");
+const piFolder = atHome(".pi/agent", "PI_CODING_AGENT_DIR");
 
 export const HARNESSES: Harness[] = [
   DEFAULT_HARNESS,
@@ -106,6 +116,28 @@ export const HARNESSES: Harness[] = [
     hooks: once(async () => (await import("./copilot/hooks.ts")).hooks),
     layout: async () => (await import("./copilot/layout.ts")).layout,
     transcripts: async () => (await import("./copilot/transcripts.ts")).transcriptsIn(copilotFolder()),
+  }),
+  withPlugin({
+    name: "opencode",
+    title: "opencode",
+    folder: ".opencode",
+    usersFolder: () => join(atHome(".config", "XDG_CONFIG_HOME")(), "opencode"),
+    marker: "OPENCODE",
+    hasSent: ({ hook_event_name }) => hook_event_name === "tool.execute.before",
+    hooks: once(async () => (await import("./opencode/hooks.ts")).hooks),
+    layout: async () => (await import("./opencode/layout.ts")).layout,
+    transcripts: async () => (await import("./opencode/transcripts.ts")).transcripts,
+  }),
+  withPlugin({
+    name: "pi",
+    title: "pi",
+    folder: ".pi",
+    usersFolder: piFolder,
+    marker: "PI_CODING_AGENT",
+    hasSent: ({ hook_event_name }) => hook_event_name === "tool_call",
+    hooks: once(async () => (await import("./pi/hooks.ts")).hooks),
+    layout: async () => (await import("./pi/layout.ts")).layout,
+    transcripts: async () => (await import("./pi/transcripts.ts")).transcriptsIn(piFolder()),
   }),
 ];
 

@@ -3,6 +3,7 @@ import type { Finding, Plan, Wiring } from "./harness.ts";
 import type { JsonPath } from "./json-text.ts";
 import type { Fields } from "./payload.ts";
 import type { SettingsFile } from "./settings-file.ts";
+import type { SubagentForm } from "./shipped.ts";
 
 /** An MCP server to write, or with no command to take out. */
 export interface Server extends Pick<Wiring, "approve" | "withdraw" | "worktrees"> {
@@ -32,6 +33,9 @@ export interface Layout {
   approvals?: { path: JsonPath; prefix: string };
   /** In the server's file, the list of folders outside the project that the agent may work in. */
   folders?: JsonPath;
+  subagents: SubagentForm;
+  /** A subagent's file cannot declare a server, so that goes beside the main one. */
+  sharesServers?: boolean;
   /** Settings that switch the hooks or the server off. */
   findings?(folder: string, usersFolder: string): Finding[];
   notes(wiring: Wiring): string[];

@@ -1,19 +1,18 @@
 // One installer for every harness whose hooks are shell lines in a JSON file.
 
-import { dirname, join, relative } from "node:path";
-import { Failure } from "../core/base/failure.ts";
+import { join } from "node:path";
 import type { EventKind } from "../core/call/event.ts";
+import type { Subagent } from "../core/operation/component.ts";
 import { commandLine } from "../core/shell/quoting.ts";
 import { wordsOfCommand } from "../core/shell/syntax.ts";
-import type { FileEdit } from "./file-edit.ts";
-import type { Harness, Installed, Installer, Plan, Site, Wiring } from "./harness.ts";
+import type { Installed, Installer, Plan, Site, Wiring } from "./harness.ts";
 import { InstallRecord } from "./install-record.ts";
 import type { JsonPath } from "./json-text.ts";
-import { ignoring, notIgnoring, refuseIfCommittable } from "./keep-out-of-git.ts";
 import type { Layout, Server } from "./layout.ts";
-import { linksOnTheWay, rivalsAmong } from "./obstacles.ts";
-import { ownArgs, secondsFor } from "./own-command.ts";
+import { ownArgs, roleFor, secondsFor } from "./own-command.ts";
+import { folderOf, type Identity, refuseObstacles, wholePlan } from "./own-folder.ts";
 import type { SettingsFile } from "./settings-file.ts";
+import { type Shipment, serverOf, shipment } from "./shipped.ts";
 import { wireWorktrees } from "./worktree-access.ts";
 
 const SERVER = ["mcpServers", "rutter"];
@@ -54,11 +53,9 @@ function updated(had: unknown, wanted: unknown): unknown {
   return { ...old, ...Object.fromEntries(fresh.map(([key, value]) => [key, updated(old[key], value)])) };
 }
 
-export function installerFor(
-  { name, title, folder, usersFolder }: Pick<Harness, "name" | "title" | "folder" | "usersFolder">,
-  layout: Layout,
-): Installer {
-  const folderAt = ({ root, isUsers }: Site): string => (isUsers ? usersFolder() : join(root, folder));
+export function installerFor(harness: Identity, layout: Layout): Installer {
+  const { name, title, usersFolder } = harness;
+  const folderAt = (site: Site): string => folderOf(harness, site);
   const filesAt = ({ isUsers }: Site): string[] => [
     layout.hooksFile,
     (isUsers && layout.usersServerFile) || layout.serverFile,
@@ -76,8 +73,8 @@ export function installerFor(
     return { record, hooksPath, serverPath, files: new Map(paths.map((path) => [path, record.open(path)])) };
   }
 
-  function serverIn(file: SettingsFile): string[] | undefined {
-    const { command, args } = Object(file.get(SERVER));
+  function serverIn(file: SettingsFile, server = "rutter"): string[] | undefined {
+    const { command, args } = Object(file.get(["mcpServers", server]));
     return Array.isArray(args) && args[0] === "mcp" && args[2] === name ? [command, ...args] : undefined;
   }
 
@@ -90,7 +87,7 @@ export function installerFor(
           .filter((hook) => namesOf(hook.event) === namesOf(layout.events[event] ?? ""))
           .map(({ command }) => ({ event, command })),
       ),
-      server: layout.text?.command(serverPath) ?? [...files.values()].map(serverIn).find(Boolean),
+      server: layout.text?.command(serverPath) ?? [...files.values()].map((file) => serverIn(file)).find(Boolean),
       folders: layout.text?.folders(serverPath) ?? (layout.folders && files.get(serverPath)?.list(layout.folders)),
       findings: (found.length > 0 && layout.findings?.(folderAt(site), usersFolder())) || [],
     };
@@ -100,10 +97,9 @@ export function installerFor(
   function wireHooks(file: SettingsFile, site: Site, wiring?: Wiring): void {
     const wanted = new Map<string, [JsonPath, unknown]>();
     for (const kind of wiring ? kinds.filter((one) => wiring.events.includes(one)) : []) {
-      const role = /tool|after|failed/.test(kind) ? "guard" : "hook";
       const command = commandLine([
         (wiring as Wiring).executable,
-        ...ownArgs(role, name, (wiring as Wiring).components, site),
+        ...ownArgs(roleFor(kind), name, (wiring as Wiring).components, site),
       ]);
       const event = layout.events[kind] as string;
       wanted.set(namesOf(event), layout.hook(event, command, secondsFor([kind]), file, wiring as Wiring));
@@ -152,19 +148,24 @@ export function installerFor(
       file.append(["tools"], "@rutter");
   }
 
-  function refuseObstacles(site: Site, wiring: Wiring, paths: string[], server: SettingsFile | undefined): string[] {
-    const { hooks, server: command } = inspect(site);
-    const rivals = rivalsAmong([...hooks.map((hook) => hook.command[0]), command?.[0]], wiring.executable);
-    const links = site.isUsers ? [] : [...new Set(paths.flatMap(linksOnTheWay))];
-    const obstacles = [
-      ...links.map((link) => `${link} is a symbolic link`),
-      ...rivals.map((path) => `Rutter is already installed here from ${path}`),
-      ...(wiring.serves && server?.get(SERVER) && !serverIn(server)
-        ? [`${server.path} has another MCP server named rutter`]
-        : []),
-    ];
-    if (obstacles.length === 0 || wiring.force) return obstacles.map((problem) => `${problem}: forced.`);
-    throw new Failure("install_refused", `${obstacles.join(".\n")}. --force would go ahead. Nothing was changed.`);
+  function wireSubagentServers(file: SettingsFile, leaving: Subagent[], wiring?: Wiring): void {
+    for (const subagent of leaving) if (serverIn(file, subagent.name)) file.remove(["mcpServers", subagent.name]);
+    for (const subagent of wiring?.subagents ?? []) {
+      const server = wiring && serverOf(subagent, name, wiring.executable);
+      if (!server) continue;
+      file.set(["mcpServers", subagent.name, "command"], server.command);
+      file.set(["mcpServers", subagent.name, "args"], [...server.args, ...(layout.serverArgs ?? [])]);
+    }
+  }
+
+  function refuse(site: Site, wiring: Wiring, shipped: Shipment, paths: string[], file?: SettingsFile): string[] {
+    const { hooks, server } = inspect(site);
+    const isTaken = wiring.serves && file !== undefined && file.get(SERVER) && !serverIn(file);
+    return refuseObstacles(site, wiring, shipped, {
+      paths,
+      programs: [...hooks.map(({ command }) => command[0]), server?.[0]],
+      problems: isTaken ? [`${file.path} has another MCP server named rutter`] : [],
+    });
   }
 
   /** An install goes on in the agent's file that it began in. */
@@ -173,15 +174,12 @@ export function installerFor(
     return [...files.values()].find((file) => file.path !== hooksPath && hooksIn(file, name).length > 0)?.path;
   }
 
-  function plan(site: Site, asked: Wiring | undefined, withdraw: string[]): Plan {
+  function plan(site: Site, asked: Wiring | undefined, withdraw: string[], leaving: Subagent[]): Plan {
     const wiring = asked && { ...asked, agent: asked.agent ?? wiredAgent(site) };
     const { record, files, hooksPath, serverPath } = open(site, wiring?.agent);
     const written = [...new Set([hooksPath, ...(!wiring || wiring.serves ? [serverPath] : [])])];
-    const own = (paths: string[]): string[] =>
-      site.isUsers ? [] : paths.map((path) => relative(site.root, path)).filter((path) => !path.startsWith(".."));
-    const forced = wiring ? refuseObstacles(site, wiring, written, files.get(serverPath)) : [];
-    if (wiring && site.commonDir && forced.every((note) => !note.includes("symbolic link")))
-      for (const file of own(written)) refuseIfCommittable(site, site.root, file);
+    const shipped = shipment(name, folderAt(site), layout.subagents, leaving, wiring);
+    const forced = wiring ? refuse(site, wiring, shipped, written, files.get(serverPath)) : [];
     const command = wiring?.serves
       ? [wiring.executable, ...ownArgs("mcp", name, wiring.components), ...(layout.serverArgs ?? [])]
       : undefined;
@@ -190,31 +188,22 @@ export function installerFor(
       wireHooks(file, site, path === hooksPath ? wiring : undefined);
       const isAgents = !filesAt(site).some((usual) => path.endsWith(usual));
       wireServer(file, path === serverPath ? server : { ...server, command: undefined }, isAgents);
+      if (layout.sharesServers && path === serverPath) wireSubagentServers(file, leaving, wiring);
       if (layout.folders && path === serverPath) wireWorktrees(file, layout.folders, server.worktrees);
     }
     const ofText = layout.text?.edit(serverPath, server, usersFolder());
-    const edits: FileEdit[] = [...[...files.values()].map((file) => file.edit()), ...(ofText?.edits ?? [])].map(
-      (edit) => ({ ...edit, ownsFolders: relative(dirname(folderAt(site)), edit.path).split("/").length - 1 }),
-    );
-    if (!wiring) {
-      const ignored = notIgnoring(site, own(edits.map(({ path }) => path)), edits);
-      return { edits: [...edits, ...ignored.edits, record.deleted()], notes: [], kept: ignored.kept };
-    }
-    return {
-      edits: [record.saved(), ...(own(written).length > 0 ? [ignoring(site, site.root, own(written))] : []), ...edits],
-      notes: [
-        ...forced,
-        ...(ofText?.notes ?? []),
-        ...(edits.some(({ before, after }) => before !== after) ? layout.notes(wiring) : []),
-      ],
-    };
+    const edits = [...[...files.values()].map((file) => file.edit()), ...(ofText?.edits ?? [])];
+    const isChanged = edits.some(({ before, after }) => before !== after);
+    const notes = wiring ? [...forced, ...(ofText?.notes ?? []), ...(isChanged ? layout.notes(wiring) : [])] : [];
+    const whole = wholePlan(site, folderAt(site), { edits, notes }, shipped, wiring && written);
+    return { ...whole, edits: wiring ? [record.saved(), ...whole.edits] : [...whole.edits, record.deleted()] };
   }
 
   return {
     events: kinds,
     inspect,
-    planInstall: (site, wiring) => plan(site, wiring, wiring.withdraw),
-    planUninstall: (site, approvable) => plan(site, undefined, approvable),
+    planInstall: (site, wiring, leaving = []) => plan(site, wiring, wiring.withdraw, leaving),
+    planUninstall: (site, approvable, subagents) => plan(site, undefined, approvable, subagents),
     samplePayload: (event, cwd, probe) => ({
       hook_event_name: layout.events[event],
       session_id: `doctor-${crypto.randomUUID()}`,

@@ -7,6 +7,8 @@ export const ownArgs = (role: string, harness: string, components: string[], sit
   ...(site?.isUsers ? ["--scope", "user"] : []),
 ];
 
+export const roleFor = (event: EventKind): string => (/tool|after|failed/.test(event) ? "guard" : "hook");
+
 /** The end of a turn may run the project's own commands, each of which has a limit of its own. */
 export const secondsFor = (events: EventKind[]): number =>
   events.includes("turn-end") || events.includes("subagent-end") ? 900 : 10;

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { TeamProject } from "../support/team-project.ts";
 import { acceptTrustDialog, claude, textOf } from "./claude-code.ts";
-import { codex, copilot, gemini } from "./other-agents.ts";
+import { codex, copilot, gemini, opencode, pi } from "./other-agents.ts";
 
 async function claudeCode(box, prompt, replies) {
   if (JSON.parse(box.read(`${box.home}/.claude.json`)).projects) acceptTrustDialog(box);
@@ -19,7 +19,14 @@ async function claudeCode(box, prompt, replies) {
   ).requests.map(textOf);
 }
 
-const AGENTS = { "claude-code": claudeCode, codex, "gemini-cli": gemini, copilot };
+const AGENTS = {
+  "claude-code": claudeCode,
+  codex,
+  "gemini-cli": gemini,
+  copilot,
+  opencode: (...args) => opencode(...args, true),
+  pi,
+};
 const PUSHED = "Integration tests hang when the Postgres container is down";
 const RECALLED = "ERR_LEDGER_LOCK_TIMEOUT in the migration means a stale lock file: delete var/ledger.lock";
 const WRITTEN = "The payment sandbox rejects amounts that end in 13 cents";

@@ -1,7 +1,7 @@
 // Runs the project's own copies of the other agents: empty environment, the sandbox's home, a dummy key, a scripted model.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT, runProcess } from "../support/sandbox.ts";
+import { ROOT, runProcess, until } from "../support/sandbox.ts";
 
 /** `framesOf` gives the events that make up one reply. */
 function serve(path, replies, framesOf) {
@@ -25,6 +25,7 @@ function serve(path, replies, framesOf) {
 
 const MACHINE = `${process.platform}-${process.arch}`;
 const installed = (path) => join(ROOT, "node_modules", path);
+const PROGRAMS = { opencode: installed(`opencode-${MACHINE}/bin/opencode`) };
 // The run is too short to repay the optimiser.
 const withNode = (script) => [Bun.which("node"), "--no-opt", installed(script)];
 
@@ -167,7 +168,8 @@ export async function copilot(box, prompt, replies, flags = ["--allow-all"]) {
   return chatsOf(model);
 }
 
-export async function opencode(box, prompt, replies) {
+/** `run` ends with its first turn. With `isServed` it is run as its own interface runs it, until the script is used up. */
+export async function opencode(box, prompt, replies, isServed = false) {
   using model = serveChat(replies, ({ shell, mcp, input, write }) =>
     shell
       ? ["bash", { command: shell, description: "Run it" }]
@@ -186,14 +188,40 @@ export async function opencode(box, prompt, replies) {
     lsp: false,
   };
   const off = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"];
-  // With a title, it asks the model for none.
-  await run(box, [installed(`opencode-${MACHINE}/bin/opencode`)], ["run", "--title", "Test", ...prompt.split(" ")], {
+  const env = {
     ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, "true"])),
     OPENCODE_CONFIG_CONTENT: JSON.stringify(settings),
     // It would fetch its plugins' types into each of its folders.
     npm_config_offline: "true",
-  });
+  };
+  // With a title, it asks the model for none.
+  if (isServed) await serveOpencode(box, env, prompt, () => model.requests.length > replies.length);
+  else await run(box, [PROGRAMS.opencode], ["run", "--title", "Test", ...prompt.split(" ")], env);
   return chatsOf(model);
+}
+
+async function serveOpencode(box, env, text, isUsedUp) {
+  await using server = Bun.spawn([PROGRAMS.opencode, "serve", "--hostname", "127.0.0.1", "--port", "0"], {
+    cwd: box.repo,
+    env: { ...box.env, ...env },
+  });
+  let [printed, url] = [""];
+  for await (const bytes of server.stdout) {
+    printed += Buffer.from(bytes);
+    [url] = /http:\/\/127\.0\.0\.1:\d+(?=\s)/.exec(printed) ?? [];
+    if (url) break;
+  }
+  const ask = async (path, body) =>
+    (
+      await fetch(
+        url + path,
+        body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) },
+      )
+    ).json();
+  const { id } = await ask("/session", { title: "Test" });
+  await ask(`/session/${id}/message`, { parts: [{ type: "text", text }] });
+  await until(async () => isUsedUp() && !(await ask("/session/status"))[id], "opencode has used up its script");
+  await ask("/instance/dispose", {});
 }
 
 export async function pi(box, prompt, replies) {

@@ -85,7 +85,7 @@ async function wiringFor(
     events: components.flatMap((name): EventKind[] => COMPONENTS[name].events),
     tools: components.flatMap((name): ToolKind[] => COMPONENTS[name].tools),
     serves: probeToolOf(components) !== undefined,
-    subagents: site.isUsers ? [] : await subagentsOf(components),
+    subagents: await subagentsOf(components),
     worktrees: worktreesFor(components, site),
   };
 }
@@ -141,6 +141,8 @@ export async function install(request: InstallRequest, context: Context): Promis
   if (request.format && !request.agent) throw usageFailure("--format is for the file that --agent names.");
   const harnesses = harnessesFor(request.harness, site, !request.print_only);
   if (harnesses.length === 0) throw usageFailure("No agent was chosen, so nothing was installed.");
+  if (request.model && harnesses.length > 1)
+    throw usageFailure("Each agent names its models in its own way. Say whose --model is, with --harness.");
   // Any refusal comes before any write. The plans share files, so each is made again when its turn comes.
   const results: Wired[] = [];
   for (const harness of harnesses) {
@@ -194,7 +196,7 @@ async function removeFrom(harness: Harness, site: Site, request: Request): Promi
   const plan =
     staying.length > 0
       ? { ...installer.planInstall(site, wiring, await subagentsOf(leaving)), notes: [] }
-      : installer.planUninstall(site, withdraw, site.isUsers ? [] : await subagentsOf(COMPONENT_NAMES));
+      : installer.planUninstall(site, withdraw, await subagentsOf(COMPONENT_NAMES));
   if (!request.print_only) {
     applyEdits(changing(plan));
     noteComponents(site, harness, staying);

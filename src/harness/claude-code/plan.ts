@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, relative } from "node:path";
 import { Failure } from "../../core/base/failure.ts";
 import type { EventKind, ToolKind } from "../../core/call/event.ts";
 import type { Subagent } from "../../core/operation/component.ts";
@@ -25,9 +25,12 @@ import {
   userStatePath,
 } from "./entries.ts";
 import { EVENT_NAMES, TOOLS } from "./names.ts";
-import { approvalsOf, filesOf, isApprovalOf, subagentPlan } from "./subagents.ts";
+import { approvalsOf, isApprovalOf, shipmentFor } from "./subagents.ts";
 
 const ALLOWED = ["permissions", "allow"];
+
+const inProject = ({ isUsers, mainRoot }: Site, shipped: string[]): string[] =>
+  isUsers ? [] : [LOCAL_SETTINGS, ...shipped.map((path) => relative(mainRoot, path))];
 
 function openFiles(project: Site): { record: InstallRecord; settings: SettingsFile; userState: SettingsFile } {
   const record = new InstallRecord(project, "claude-code", TITLE);
@@ -129,9 +132,10 @@ export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] =
     const lines = inTheWay.map(([problem, effect]) => `${problem}; --force would ${effect}.`);
     throw new Failure("install_refused", `${lines.join("\n")} Nothing was changed.`);
   }
+  const shipped = shipmentFor(project, leaving, wiring);
   // Git does not look behind a linked folder.
   if (project.commonDir && !linksOnTheWay(settings.path).includes(dirname(settings.path))) {
-    for (const file of [LOCAL_SETTINGS, ...wiring.subagents.map((subagent) => filesOf(subagent)[0])]) {
+    for (const file of inProject(project, shipped.agents)) {
       refuseIfCommittable(project, project.mainRoot, file);
     }
   }
@@ -152,25 +156,19 @@ export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] =
   wireWorktrees(settings, FOLDERS, wiring.worktrees);
 
   const notes = inTheWay.map(([problem, effect]) => `${problem}: forced to ${effect}.`);
-  const shipped = [
-    ...leaving.map((subagent) => subagentPlan(project, subagent)),
-    ...wiring.subagents.map((subagent) => subagentPlan(project, subagent, wiring)),
-  ];
-  notes.push(...shipped.flatMap((plan) => plan.notes));
+  notes.push(...shipped.notes);
   if (isLoneWorktree(project))
     notes.push("Claude Code shares no hooks between this repository's worktrees, so run `rutter install` in each.");
   return {
     edits: [
       record.saved(),
-      ...(project.isUsers
-        ? []
-        : [ignoring(project, project.mainRoot, [LOCAL_SETTINGS, ...wiring.subagents.flatMap(filesOf)])]),
-      ...shipped.flatMap((plan) => plan.edits),
+      ...(project.isUsers ? [] : [ignoring(project, project.mainRoot, inProject(project, shipped.paths))]),
+      ...shipped.edits,
       settings.edit(),
       { ...userState.edit(), mode: 0o600 },
     ],
     notes,
-    kept: shipped.flatMap((plan) => plan.kept),
+    kept: shipped.kept,
   };
 }
 
@@ -178,8 +176,7 @@ export function planUninstall(project: Site, approvable: string[], subagents: Su
   const { record, settings, userState } = openFiles(project);
   wireWorktrees(settings, FOLDERS, undefined);
   withdrawApprovals(settings, approvable, subagents);
-  const plans = subagents.map((subagent) => subagentPlan(project, subagent));
-  const [shipped, kept] = [plans.flatMap((plan) => plan.edits), plans.flatMap((plan) => plan.kept)];
+  const { edits: shipped, kept, paths } = shipmentFor(project, subagents);
   for (const hook of ourHooks(settings)) removeHook(settings, hook);
   const others = record.paths().filter((path) => path !== settings.path && path.endsWith(LOCAL_SETTINGS));
   if (isLoneWorktree(project) && others.some((path) => ourHooks(record.open(path)).length > 0)) {
@@ -191,6 +188,6 @@ export function planUninstall(project: Site, approvable: string[], subagents: Su
   }
   if (ourCommand(userState.get(serverEntry(project)))) userState.remove(serverEntry(project));
   const edits = [userState.edit(), ...shipped, { ...settings.edit(), ownsFolders: 1 }];
-  const ignored = notIgnoring(project, project.isUsers ? [] : [LOCAL_SETTINGS, ...subagents.flatMap(filesOf)], edits);
+  const ignored = notIgnoring(project, inProject(project, paths), edits);
   return { edits: [...edits, ...ignored.edits, record.deleted()], notes: [], kept: [...kept, ...ignored.kept] };
 }

@@ -7,15 +7,12 @@ import type { Finding, Plan } from "../harness.ts";
 import type { Layout, Server } from "../layout.ts";
 import type { Fields } from "../payload.ts";
 import { isOutOfUse, isWorktreesFolder } from "../worktree-access.ts";
+import { subagents, VARIABLES } from "./subagents.ts";
 
 const HEADING = "# Written by `rutter install`, which replaces it.";
 /** A table goes up to its last setting and no further, since Codex appends its own tables to this file. */
 const OWN_TABLES =
   /(?:(?:^|\r?\n)# Written by `rutter install`.*\r?\n|(?<=\n))(?:\[mcp_servers\.rutter[.\]]|\[sandbox_workspace_write\] # For Rutter).*\r?\n(?:[\w"-]+ *=.*(?:\r?\n|$))*/g;
-
-/** Codex gives a server hardly any variables but those named. */
-const VARIABLES =
-  "XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME HF_HUB_OFFLINE HF_ENDPOINT RUTTER_TRUST".split(" ");
 
 const settingsIn = (path: string, text = readExactly(path) ?? ""): Fields =>
   parseToml({ path, text: text.replace(/^\ufeff/, "") });
@@ -149,6 +146,7 @@ export const layout: Layout = {
     },
   },
   findings,
+  subagents,
   notes: () => [
     "Codex skips these hooks without a word until you trust this folder in it, and approve them under /hooks. Adding a component or moving the binary needs that approval again; an upgrade does not.",
   ],

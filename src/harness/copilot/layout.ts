@@ -4,6 +4,7 @@ import { EVENT_NAMES } from "../claude-code/names.ts";
 import type { Finding } from "../harness.ts";
 import type { Layout } from "../layout.ts";
 import { SettingsFile } from "../settings-file.ts";
+import { subagents } from "./subagents.ts";
 
 const HOOKS_FILE = "hooks/rutter.json";
 
@@ -41,6 +42,7 @@ export const layout: Layout = {
   serverFile: "mcp.json",
   usersServerFile: "mcp-config.json",
   findings,
+  subagents,
   notes: ({ serves, worktrees }) => [
     "Copilot runs a project's hooks only once you have trusted its folder.",
     ...(serves

@@ -1,4 +1,5 @@
 import type { Layout } from "../layout.ts";
+import { document } from "../shipped.ts";
 
 export const layout: Layout = {
   events: {
@@ -18,6 +19,13 @@ export const layout: Layout = {
   serverFile: "mcp.json",
   // Cursor fills it in. It starts servers in a folder of its own.
   serverArgs: ["--project", ["$", "{workspaceFolder}"].join("")],
+  // A subagent has all of its parent's tools.
+  subagents: {
+    file: (name) => `agents/${name}.md`,
+    text: ({ name, description, instructions }, model = "inherit") =>
+      document({ name, description, model }, instructions),
+  },
+  sharesServers: true,
   notes: () => [
     "Cursor runs a project's hooks only in a trusted workspace. This wiring follows its documents, and has not been run in it.",
   ],

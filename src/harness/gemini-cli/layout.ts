@@ -1,5 +1,6 @@
 import type { Layout } from "../layout.ts";
 import { SettingsFile } from "../settings-file.ts";
+import { subagents } from "./subagents.ts";
 
 export const layout: Layout = {
   allowsComments: true,
@@ -39,6 +40,7 @@ export const layout: Layout = {
         ]
       : [];
   },
+  subagents,
   notes: () => ["Gemini CLI runs a project's hooks only once you have trusted its folder."],
   sample: (_event, probe) => ({ prompt: probe, tool_name: "run_shell_command", tool_input: { command: probe } }),
 };

@@ -1,4 +1,5 @@
 import type { Layout } from "../layout.ts";
+import { subagents } from "./subagents.ts";
 
 const V2_NAMES: Record<string, string> = {
   SessionStart: "agentSpawn",
@@ -29,6 +30,7 @@ export const layout: Layout = {
   },
   serverFile: "settings/mcp.json",
   approvals: { path: ["mcpServers", "rutter", "autoApprove"], prefix: "" },
+  subagents,
   notes: ({ agent }) => [
     `This wiring follows Kiro's documents, and has not been run in it.${agent ? "" : " Before V3, Kiro reads hooks only from an agent's file: name yours with --agent."}`,
   ],

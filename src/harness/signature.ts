@@ -1,9 +1,9 @@
-// Tells a subagent's or a skill's file as an install wrote it from one that a person has edited.
-import { sha256 } from "../../core/base/digest.ts";
-import { evenText } from "../../core/worktree/texts.ts";
+// Tells a whole file as an install wrote it from one that a person has edited.
+import { sha256 } from "../core/base/digest.ts";
+import { evenText } from "../core/worktree/texts.ts";
 
-const LEAD = "# Written by `rutter install`";
-const SIGNATURE = /^# Written by `rutter install`.*?(?<digest>[\da-f]{16})?\n/m;
+const LEAD = "Written by `rutter install`";
+const SIGNATURE = /^(?:#|\/\/) Written by `rutter install`.*?(?<digest>[\da-f]{16})?\n/m;
 
 /** The digests of the files of 0.1.0, whose signatures hold none. */
 const UNSIGNED = new Set([
@@ -27,14 +27,14 @@ const digestOf = (text: string): string =>
   sha256(
     text
       .replace(SIGNATURE, "")
-      .replace(/^model: *\S+\n/m, "")
+      .replace(/^model *[:=] *\S+\n/m, "")
       .replace(/(?<=^mcpServers: .*"command":)"(?:[^"\\]|\\.)*"/m, "")
       .trimEnd(),
   ).slice(0, 16);
 
-/** For a text that starts with front matter. */
-export const signed = (text: string): string =>
-  text.replace("\n", `\n${LEAD}, which keeps it up to date unless you edit it. ${digestOf(text)}\n`);
+/** On the second line, which is within a document's front matter. */
+export const signed = (text: string, comment = "#"): string =>
+  text.replace("\n", `\n${comment} ${LEAD}, which keeps it up to date unless you edit it. ${digestOf(text)}\n`);
 
 export function authorOf(saved: string): "install" | "both" | "person" {
   const text = evenText(saved);
