@@ -8,6 +8,8 @@ import type { SubagentForm } from "./shipped.ts";
 /** An MCP server to write, or with no command to take out. */
 export interface Server extends Pick<Wiring, "approve" | "withdraw" | "worktrees"> {
   command: string[] | undefined;
+  /** Those that go beside it, by the subagent that each is for. */
+  subagentServers: Record<string, string[]>;
 }
 
 /** Where a harness keeps its settings, and in what shape. Files are named from its own folder. */

@@ -12,7 +12,7 @@ import type { Layout, Server } from "./layout.ts";
 import { ownArgs, roleFor, secondsFor } from "./own-command.ts";
 import { folderOf, type Identity, refuseObstacles, wholePlan } from "./own-folder.ts";
 import type { SettingsFile } from "./settings-file.ts";
-import { type Shipment, serverOf, shipment } from "./shipped.ts";
+import { type Shipment, shipment, subagentServersOf } from "./shipped.ts";
 import { wireWorktrees } from "./worktree-access.ts";
 
 const SERVER = ["mcpServers", "rutter"];
@@ -148,23 +148,21 @@ export function installerFor(harness: Identity, layout: Layout): Installer {
       file.append(["tools"], "@rutter");
   }
 
-  function wireSubagentServers(file: SettingsFile, leaving: Subagent[], wiring?: Wiring): void {
-    for (const subagent of leaving) if (serverIn(file, subagent.name)) file.remove(["mcpServers", subagent.name]);
-    for (const subagent of wiring?.subagents ?? []) {
-      const server = wiring && serverOf(subagent, name, wiring.executable);
-      if (!server) continue;
-      file.set(["mcpServers", subagent.name, "command"], server.command);
-      file.set(["mcpServers", subagent.name, "args"], [...server.args, ...(layout.serverArgs ?? [])]);
+  function wireSubagentServers(file: SettingsFile, { subagentServers }: Server, leaving: Subagent[]): void {
+    for (const gone of leaving) if (serverIn(file, gone.name)) file.remove(["mcpServers", gone.name]);
+    for (const [server, [command, ...args]] of Object.entries(subagentServers)) {
+      file.set(["mcpServers", server, "command"], command);
+      file.set(["mcpServers", server, "args"], args);
     }
   }
 
   function refuse(site: Site, wiring: Wiring, shipped: Shipment, paths: string[], file?: SettingsFile): string[] {
     const { hooks, server } = inspect(site);
-    const isTaken = wiring.serves && file !== undefined && file.get(SERVER) && !serverIn(file);
+    const isTaken = wiring.serves && file?.get(SERVER) && !serverIn(file);
     return refuseObstacles(site, wiring, shipped, {
       paths,
       programs: [...hooks.map(({ command }) => command[0]), server?.[0]],
-      problems: isTaken ? [`${file.path} has another MCP server named rutter`] : [],
+      problems: isTaken ? [`${file?.path} has another MCP server named rutter`] : [],
     });
   }
 
@@ -183,12 +181,19 @@ export function installerFor(harness: Identity, layout: Layout): Installer {
     const command = wiring?.serves
       ? [wiring.executable, ...ownArgs("mcp", name, wiring.components), ...(layout.serverArgs ?? [])]
       : undefined;
-    const server: Server = { command, approve: wiring?.approve ?? [], withdraw, worktrees: wiring?.worktrees };
+    const subagentServers = wiring && layout.sharesServers ? subagentServersOf(name, wiring, layout.serverArgs) : {};
+    const server: Server = {
+      command,
+      subagentServers,
+      approve: wiring?.approve ?? [],
+      withdraw,
+      worktrees: wiring?.worktrees,
+    };
     for (const [path, file] of files) {
       wireHooks(file, site, path === hooksPath ? wiring : undefined);
       const isAgents = !filesAt(site).some((usual) => path.endsWith(usual));
       wireServer(file, path === serverPath ? server : { ...server, command: undefined }, isAgents);
-      if (layout.sharesServers && path === serverPath) wireSubagentServers(file, leaving, wiring);
+      if (path === serverPath) wireSubagentServers(file, server, leaving);
       if (layout.folders && path === serverPath) wireWorktrees(file, layout.folders, server.worktrees);
     }
     const ofText = layout.text?.edit(serverPath, server, usersFolder());

@@ -12,7 +12,7 @@ import { ownArgs, roleFor, secondsFor } from "./own-command.ts";
 import { folderOf, type Identity, refuseObstacles, wholePlan } from "./own-folder.ts";
 import type { Fields } from "./payload.ts";
 import relay from "./relay.js" with { type: "text" };
-import { type SubagentForm, serverOf, shipment } from "./shipped.ts";
+import { type SubagentForm, shipment, subagentServersOf } from "./shipped.ts";
 import { authorOf, signed } from "./signature.ts";
 
 export interface PluginLayout {
@@ -69,15 +69,11 @@ export function installerFor(harness: Identity, layout: PluginLayout): Installer
           seconds: secondsFor([kind]),
         },
       ]);
-    const servers = wiring.subagents.flatMap((subagent) => {
-      const server = serverOf(subagent, harness.name, executable);
-      return server ? [[subagent.name, [server.command, ...server.args]]] : [];
-    });
     const approved = new Set([...(had?.approved ?? []), ...wiring.approve]).difference(new Set(wiring.withdraw));
     return {
       hooks: Object.fromEntries(hooks),
       server: wiring.serves ? [executable, ...ownArgs("mcp", harness.name, components)] : undefined,
-      subagentServers: Object.fromEntries(servers),
+      subagentServers: subagentServersOf(harness.name, wiring),
       approved: [...approved],
       worktrees: wiring.worktrees,
     };

@@ -42,8 +42,21 @@ export function document({ description, ...fields }: Fields, body: string): stri
 }
 
 /** The MCP server that only this subagent is to have. */
-export const serverOf = ({ server }: Subagent, harness: string, executable: string): Launch | undefined =>
+const serverOf = ({ server }: Subagent, harness: string, executable: string): Launch | undefined =>
   server && { command: executable, args: [...ownArgs("mcp", harness, ["memory"]), "--mode", server.mode] };
+
+/** For a harness that must be given those servers outside the subagents' files: each one's command, by its name. */
+export const subagentServersOf = (
+  harness: string,
+  { subagents, executable }: Wiring,
+  more: string[] = [],
+): Record<string, string[]> =>
+  Object.fromEntries(
+    subagents.flatMap((subagent) => {
+      const server = serverOf(subagent, harness, executable);
+      return server ? [[subagent.name, [server.command, ...server.args, ...more]]] : [];
+    }),
+  );
 
 /** In whatever encoding a person has saved it. */
 const savedAt = (path: string): string | undefined => readBytes(path)?.toString();

@@ -6,17 +6,22 @@ import { codex, copilot, gemini, opencode, pi } from "./other-agents.ts";
 
 async function claudeCode(box, prompt, replies) {
   if (JSON.parse(box.read(`${box.home}/.claude.json`)).projects) acceptTrustDialog(box);
-  const own = ({ text, shell, mcp, input, write }) =>
-    text
-      ? { text }
-      : shell
-        ? { tool: "Bash", input: { command: shell } }
-        : mcp
-          ? { tool: `mcp__rutter__${mcp}`, input }
-          : { tool: "Write", input: { file_path: box.path(write), content: `${input}\n` } };
-  return (
-    await claude(box, prompt, { args: ["--allowedTools", "Bash,Write"], replies: replies.map(own) })
-  ).requests.map(textOf);
+  function own(reply) {
+    if (typeof reply === "function") return (request) => own(reply(request));
+    const { shell, mcp, server = "rutter", input, read, write, subagent } = reply;
+    if (shell) return { tool: "Bash", input: { command: shell } };
+    if (mcp) return { tool: `mcp__${server}__${mcp}`, input };
+    if (read) return { tool: "Read", input: { file_path: read } };
+    if (write) return { tool: "Write", input: { file_path: box.path(write), content: `${input}\n` } };
+    const task = { subagent_type: subagent, description: "Go", prompt: "Go.", run_in_background: false };
+    return subagent ? { tool: "Agent", input: task } : reply;
+  }
+  const { requests } = await claude(box, prompt, {
+    args: ["--allowedTools", "Bash,Write,Agent"],
+    replies: replies.map(own),
+    subagentReplies: replies.flatMap((reply) => reply.replies ?? []).map(own),
+  });
+  return requests.map(textOf);
 }
 
 const AGENTS = {
@@ -37,6 +42,9 @@ async function project(harness, ...flags) {
     { model: true },
   );
   await box.json(["install", "--harness", harness, "--components", "all", ...flags]);
+  // The oldest, so that it is in the consolidator's first group. It is long enough to be spilled, with little to embed.
+  if (flags.length > 0)
+    await box.remember("Renamed a variable.", `${"Nothing more.".padEnd(140).repeat(200)}The very end.`);
   for (const gist of [PUSHED, RECALLED]) await box.remember(gist);
   await box.json(["service", "start"]);
   return box;
@@ -73,13 +81,40 @@ describe.each(Object.keys(AGENTS))("%s", (harness) => {
     expect(await box.run(["doctor"])).toMatchObject({ code: 0 });
   });
 
-  test("installed for the user, it serves a project that has no install", async () => {
+  test("installed for the user, it serves a project that has no install, and its consolidator runs", async () => {
     await using box = await project(harness, "--user");
-    const requests = await AGENTS[harness](box, "Why do the integration tests hang?", [
-      { mcp: "memory_search", input: { query: "ledger lock" } },
-    ]);
+    const [{ id }] = await box.search("renamed a variable");
+    const verb = (name, input = {}) => ({ server: "rutter-consolidator", mcp: `memory_${name}`, input });
+    const seen = {};
+    const noting = (name, reply) => (request) => {
+      seen[name] = JSON.stringify(request);
+      return typeof reply === "function" ? reply() : reply;
+    };
+    const requests = await (harness === "opencode" ? opencode : AGENTS[harness])(
+      box,
+      "Why do the integration tests hang?",
+      [
+        noting("opening", { mcp: "memory_search", input: { query: "ledger lock" } }),
+        {
+          subagent: "rutter-consolidator",
+          replies: [
+            verb("next_group"),
+            noting("group", () => ({ read: /\/[^"]+\/spill\/[\w-]+\.json/.exec(seen.group)?.[0] ?? "/none" })),
+            noting("spill", verb("discard", { group_id: 1, absorb: [id], reason: "Progress." })),
+          ],
+        },
+      ],
+    );
     expect(requests[0]).toContain(PUSHED);
     expect(requests[1]).toContain(RECALLED);
+    expect(["rutter-consolidate", "rutter-build", "next_group"].map((name) => seen.opening.includes(name))).toEqual([
+      true,
+      true,
+      false,
+    ]);
+    // Gemini CLI lets no file tool into .git.
+    expect(seen.spill).toContain(harness === "gemini-cli" ? "Path not in workspace" : "The very end.");
+    expect((await box.search("renamed a variable")).map((found) => found.id)).not.toContain(id);
     expect(box.git("status", "--porcelain", "--ignored")).toBe("");
   });
 });

@@ -3,17 +3,22 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT, runProcess, until } from "../support/sandbox.ts";
 
-/** `framesOf` gives the events that make up one reply. */
-function serve(path, replies, framesOf) {
+/** A reply `{subagent, replies}` starts one, which makes those replies. `around` gives the agent's own way to do that. */
+const withSubagents = (replies, around) =>
+  replies.flatMap((reply) => (reply.subagent ? around(reply.subagent, reply.replies) : reply));
+
+/** `framesOf` gives the events that make up one reply. Only Codex's subagents run beside their parent, and need a queue. */
+function serve(path, replies, framesOf, subagentReplies = []) {
   const [left, requests] = [[...replies], []];
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
     async fetch(request) {
       if (!request.url.includes(path)) return new Response("", { status: 404 });
-      requests.push(await request.json());
-      const next = left.shift() ?? { text: "Done." };
-      const frames = framesOf(typeof next === "function" ? await next(requests.at(-1)) : next, crypto.randomUUID());
+      const asked = await request.json();
+      requests.push(asked);
+      const next = (request.headers.has("x-openai-subagent") ? subagentReplies : left).shift() ?? { text: "Done." };
+      const frames = framesOf(typeof next === "function" ? await next(asked) : next, crypto.randomUUID());
       const body = frames.map(
         (frame) => `${frame.type ? `event: ${frame.type}\n` : ""}data: ${JSON.stringify(frame)}\n\n`,
       );
@@ -25,7 +30,7 @@ function serve(path, replies, framesOf) {
 
 const MACHINE = `${process.platform}-${process.arch}`;
 const installed = (path) => join(ROOT, "node_modules", path);
-const PROGRAMS = { opencode: installed(`opencode-${MACHINE}/bin/opencode`) };
+const OPENCODE = installed(`opencode-${MACHINE}/bin/opencode`);
 // The run is too short to repay the optimiser.
 const withNode = (script) => [Bun.which("node"), "--no-opt", installed(script)];
 
@@ -37,11 +42,11 @@ async function run(box, program, args, env) {
   if (code !== 0) throw new Error(`${program.at(-1)} exited ${code}: ${stderr}${stdout}`);
 }
 
-function codexItem({ text, shell, tool, mcp, input, write, patch }, id) {
+function codexItem({ text, shell, tool, namespace, mcp, server = "rutter", input, read, write, patch }, id) {
   const call = (name, values) => ({ type: "function_call", call_id: id, name, arguments: JSON.stringify(values) });
-  if (shell) return call("exec_command", { cmd: shell });
-  if (tool) return call(tool, input);
-  if (mcp) return { ...call(mcp, input), namespace: "mcp__rutter" };
+  if (shell || read) return call("exec_command", { cmd: shell ?? `cat ${read}` });
+  if (tool) return { ...call(tool, input), namespace };
+  if (mcp) return { ...call(mcp, input), namespace: `mcp__${server.replace("-", "_")}` };
   if (text) return { type: "message", role: "assistant", id, content: [{ type: "output_text", text }] };
   const body = patch ?? `*** Add File: ${write}\n+${input}`;
   return {
@@ -52,14 +57,29 @@ function codexItem({ text, shell, tool, mcp, input, write, patch }, id) {
   };
 }
 
-/** A reply is `{text}`, `{shell}`, `{mcp, input}` or `{write, input}`. Returns the requests that the model was sent. */
+/** A reply is `{text}`, `{shell}`, `{mcp, server, input}`, `{read}` or `{write, input}`. Returns the requests that the model was sent. */
 export async function codex(box, prompt, replies, sandbox = "danger-full-access") {
   const usage = { input_tokens: 10, output_tokens: 5, total_tokens: 15 };
-  using model = serve("/v1/responses", replies, (reply, id) => [
+  const namespace = "multi_agent_v1";
+  const script = withSubagents(replies, (agent_type) => [
+    { tool: "spawn_agent", namespace, input: { agent_type, message: "Go." } },
+    ({ input }) => ({
+      tool: "wait_agent",
+      namespace,
+      input: { targets: [JSON.parse(input.findLast(({ output }) => output).output).agent_id] },
+    }),
+  ]);
+  const framesOf = (reply, id) => [
     { type: "response.created", response: { id } },
     { type: "response.output_item.done", item: codexItem(reply, id) },
     { type: "response.completed", response: { id, usage } },
-  ]);
+  ];
+  using model = serve(
+    "/v1/responses",
+    script,
+    framesOf,
+    replies.flatMap((reply) => reply.replies ?? []),
+  );
   const settings = {
     model: "gpt-5.5",
     model_provider: "mock",
@@ -88,19 +108,25 @@ export async function codex(box, prompt, replies, sandbox = "danger-full-access"
   return model.requests.map(({ input }) => JSON.stringify(input));
 }
 
-function geminiPart({ text, shell, tool, mcp, input, write }) {
+function geminiPart({ text, shell, tool, mcp, server = "rutter", input, read, write }) {
   if (text) return { text };
   if (tool) return { functionCall: { name: tool, args: input } };
+  if (read) return { functionCall: { name: "read_file", args: { file_path: read } } };
   if (shell) return { functionCall: { name: "run_shell_command", args: { command: shell } } };
   return {
     functionCall: mcp
-      ? { name: `mcp_rutter_${mcp}`, args: input }
+      ? { name: `mcp_${server}_${mcp}`, args: input }
       : { name: "write_file", args: { file_path: write, content: `${input}\n` } },
   };
 }
 
 export async function gemini(box, prompt, replies, mode = "yolo") {
-  using model = serve(":streamGenerateContent", replies, (reply) => [
+  const script = withSubagents(replies, (agent_name, own) => [
+    { tool: "invoke_agent", input: { agent_name, prompt: "Go." } },
+    ...own,
+    { tool: "complete_task", input: { result: "Done." } },
+  ]);
+  using model = serve(":streamGenerateContent", script, (reply) => [
     {
       candidates: [{ content: { role: "model", parts: [geminiPart(reply)] }, finishReason: "STOP" }],
       usageMetadata: { promptTokenCount: 10, candidatesTokenCount: 5, totalTokenCount: 15 },
@@ -129,10 +155,13 @@ export async function gemini(box, prompt, replies, mode = "yolo") {
   return model.requests.map(({ contents }) => JSON.stringify(contents));
 }
 
-/** OpenAI's chat completions. `callOf` gives the name and the arguments of the agent's own tool for a reply. */
-function serveChat(replies, callOf) {
+/** OpenAI's chat completions. For each kind of reply, `calls` gives the name and the arguments of the agent's own tool. */
+function serveChat(replies, calls) {
   return serve("/chat/completions", replies, (reply, id) => {
-    const [name, values] = reply.text ? [] : reply.tool ? [reply.tool, reply.input] : callOf(reply);
+    const kind = Object.keys(calls).find((one) => one in reply);
+    const [name, values] = kind
+      ? calls[kind](reply[kind], reply.input, reply.server ?? "rutter")
+      : [reply.tool, reply.input];
     const call = { index: 0, id, type: "function", function: { name, arguments: JSON.stringify(values) } };
     const chunk = (choice) => ({ id, object: "chat.completion.chunk", model: "scripted", choices: [choice] });
     return [
@@ -148,13 +177,17 @@ function serveChat(replies, callOf) {
 const chatsOf = ({ requests }) => requests.map(({ messages }) => JSON.stringify(messages));
 
 export async function copilot(box, prompt, replies, flags = ["--allow-all"]) {
-  using model = serveChat(replies, ({ shell, mcp, input, write }) =>
-    shell
-      ? ["bash", { command: shell, description: "Run it", initial_wait: 120 }]
-      : mcp
-        ? [`rutter-${mcp}`, input]
-        : ["create", { path: box.path(write), file_text: `${input}\n` }],
-  );
+  const script = withSubagents(replies, (agent_type, own) => [
+    { tool: "task", input: { agent_type, name: "sub", description: "Go", prompt: "Go.", mode: "sync" } },
+    ...own,
+    { text: "Done." },
+  ]);
+  using model = serveChat(script, {
+    shell: (command) => ["bash", { command, description: "Run it", initial_wait: 120 }],
+    mcp: (tool, input, server) => [`${server}-${tool}`, input],
+    read: (path) => ["view", { path, forceReadLargeFiles: true }],
+    write: (file, text) => ["create", { path: box.path(file), file_text: `${text}\n` }],
+  });
   box.write(join(box.home, ".copilot/config.json"), JSON.stringify({ trustedFolders: [box.repo] }));
   await run(box, [installed(`@github/copilot-${MACHINE}/copilot`)], ["-p", prompt, ...flags], {
     COPILOT_OFFLINE: "true",
@@ -170,13 +203,17 @@ export async function copilot(box, prompt, replies, flags = ["--allow-all"]) {
 
 /** `run` ends with its first turn. With `isServed` it is run as its own interface runs it, until the script is used up. */
 export async function opencode(box, prompt, replies, isServed = false) {
-  using model = serveChat(replies, ({ shell, mcp, input, write }) =>
-    shell
-      ? ["bash", { command: shell, description: "Run it" }]
-      : mcp
-        ? [`rutter_${mcp}`, input]
-        : ["write", { filePath: box.path(write), content: `${input}\n` }],
-  );
+  const script = withSubagents(replies, (subagent_type, own) => [
+    { tool: "task", input: { subagent_type, description: "Go", prompt: "Go." } },
+    ...own,
+    { text: "Done." },
+  ]);
+  using model = serveChat(script, {
+    shell: (command) => ["bash", { command }],
+    mcp: (tool, input, server) => [`${server}_${tool}`, input],
+    read: (filePath) => ["read", { filePath }],
+    write: (file, text) => ["write", { filePath: box.path(file), content: `${text}\n` }],
+  });
   const options = { baseURL: `${model.url}/v1`, apiKey: "dummy" };
   const settings = {
     model: "mock/scripted",
@@ -195,13 +232,13 @@ export async function opencode(box, prompt, replies, isServed = false) {
     npm_config_offline: "true",
   };
   // With a title, it asks the model for none.
-  if (isServed) await serveOpencode(box, env, prompt, () => model.requests.length > replies.length);
-  else await run(box, [PROGRAMS.opencode], ["run", "--title", "Test", ...prompt.split(" ")], env);
+  if (isServed) await serveOpencode(box, env, prompt, () => model.requests.length > script.length);
+  else await run(box, [OPENCODE], ["run", "--title", "Test", ...prompt.split(" ")], env);
   return chatsOf(model);
 }
 
 async function serveOpencode(box, env, text, isUsedUp) {
-  await using server = Bun.spawn([PROGRAMS.opencode, "serve", "--hostname", "127.0.0.1", "--port", "0"], {
+  await using server = Bun.spawn([OPENCODE, "serve", "--hostname", "127.0.0.1", "--port", "0"], {
     cwd: box.repo,
     env: { ...box.env, ...env },
   });
@@ -225,13 +262,14 @@ async function serveOpencode(box, env, text, isUsedUp) {
 }
 
 export async function pi(box, prompt, replies) {
-  using model = serveChat(replies, ({ shell, mcp, input, write }) =>
-    shell
-      ? ["bash", { command: shell }]
-      : mcp
-        ? [`mcp__rutter__${mcp}`, input]
-        : ["write", { path: write, content: `${input}\n` }],
-  );
+  const skills = existsSync(box.path(".pi/skills")) ? box.path(".pi/skills") : join(box.home, ".pi/agent/skills");
+  const script = withSubagents(replies, (name, own) => [{ read: join(skills, name, "SKILL.md") }, ...own]);
+  using model = serveChat(script, {
+    shell: (command) => ["bash", { command }],
+    mcp: (tool, input, server) => [`mcp__${server.replace("-", "_")}__${tool}`, input],
+    read: (path) => ["read", { path }],
+    write: (path, text) => ["write", { path, content: `${text}\n` }],
+  });
   const mock = { baseUrl: `${model.url}/v1`, api: "openai-completions", apiKey: "dummy", models: [{ id: "scripted" }] };
   box.write(join(box.home, ".pi/agent/models.json"), JSON.stringify({ providers: { mock } }));
   // It needs a later Node than the others do, and runs on Bun too.

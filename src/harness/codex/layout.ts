@@ -7,12 +7,16 @@ import type { Finding, Plan } from "../harness.ts";
 import type { Layout, Server } from "../layout.ts";
 import type { Fields } from "../payload.ts";
 import { isOutOfUse, isWorktreesFolder } from "../worktree-access.ts";
-import { subagents, VARIABLES } from "./subagents.ts";
+import { subagents } from "./subagents.ts";
 
 const HEADING = "# Written by `rutter install`, which replaces it.";
 /** A table goes up to its last setting and no further, since Codex appends its own tables to this file. */
 const OWN_TABLES =
-  /(?:(?:^|\r?\n)# Written by `rutter install`.*\r?\n|(?<=\n))(?:\[mcp_servers\.rutter[.\]]|\[sandbox_workspace_write\] # For Rutter).*\r?\n(?:[\w"-]+ *=.*(?:\r?\n|$))*/g;
+  /(?:(?:^|\r?\n)# Written by `rutter install`.*\r?\n|(?<=\n))(?:\[mcp_servers\.rutter(?:-consolidator)?[.\]]|\[sandbox_workspace_write\] # For Rutter).*\r?\n(?:[\w"-]+ *=.*(?:\r?\n|$))*/g;
+
+/** Codex gives a server hardly any variables but those named. */
+const VARIABLES =
+  "XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME HF_HUB_OFFLINE HF_ENDPOINT RUTTER_TRUST".split(" ");
 
 const settingsIn = (path: string, text = readExactly(path) ?? ""): Fields =>
   parseToml({ path, text: text.replace(/^\ufeff/, "") });
@@ -52,7 +56,19 @@ function leftOfSandbox(path: string, rest: string, usersFolder: string): string 
   return Object.values(left).some((value) => value !== undefined) ? tomlTable("sandbox_workspace_write", left) : "";
 }
 
-function edit(path: string, { command, approve, withdraw, worktrees }: Server, usersFolder: string): Plan {
+/** A subagent has nobody to ask, and these tools accept only what it is served. */
+function subagentTables(servers: Server["subagentServers"], settings: Fields): string[] {
+  return Object.entries(servers).map(([name, [command, ...args]]) => {
+    const fields = { command, args, env_vars: VARIABLES, default_tools_approval_mode: "approve" };
+    return tomlTable(`mcp_servers.${name}`, { ...fields, ...Object(settings.mcp_servers)[name], command, args });
+  });
+}
+
+function edit(
+  path: string,
+  { command, subagentServers, approve, withdraw, worktrees }: Server,
+  usersFolder: string,
+): Plan {
   const before = readExactly(path);
   const existing = serverIn(settingsIn(path));
   const isOurs = before?.includes(HEADING);
@@ -75,6 +91,7 @@ function edit(path: string, { command, approve, withdraw, worktrees }: Server, u
     ...Object.keys(tools)
       .sort()
       .map((tool) => tomlTable(`mcp_servers.rutter.tools.${tool}`, tools[tool])),
+    ...subagentTables(subagentServers, settingsIn(path)),
     table,
   ];
   const own = `${rest ? "\n" : ""}${HEADING}\n${tables.join("")}`.replaceAll(
@@ -147,6 +164,7 @@ export const layout: Layout = {
   },
   findings,
   subagents,
+  sharesServers: true,
   notes: () => [
     "Codex skips these hooks without a word until you trust this folder in it, and approve them under /hooks. Adding a component or moving the binary needs that approval again; an upgrade does not.",
   ],
