@@ -97,8 +97,8 @@ export interface Harness {
   /** What shows that a project uses it, where other programs share that folder. */
   sign?: string;
   usersFolder(): string;
-  /** Its command, and the first release that has all that Rutter relies on. */
-  program?: { name: string; oldest: string };
+  /** Its command, and the first release that has all that Rutter relies on. From `tooNew` on it works in another way. */
+  program?: { name: string; oldest: string; tooNew?: string };
   hooks(): Promise<HookFormat>;
   /** Whether a payload bears its marks. */
   hasSent(payload: Fields): boolean;

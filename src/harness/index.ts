@@ -18,6 +18,8 @@ export const DEFAULT_HARNESS: Harness = {
   name: "claude-code",
   title: "Claude Code",
   folder: ".claude",
+  // From this release, a hook's entry has arguments.
+  program: { name: "claude", oldest: "2.1.139" },
   usersFolder: atHome(".claude", "CLAUDE_CONFIG_DIR"),
   hooks: once(async () => (await import("./claude-code/hooks.ts")).hooks),
   // The others copy its payloads more or less closely, so it is what is left when none of them knows one.
@@ -62,6 +64,8 @@ export const HARNESSES: Harness[] = [
     name: "codex",
     title: "Codex",
     folder: ".codex",
+    // Before this release, a hook was not told the folder that a command runs in.
+    program: { name: "codex", oldest: "0.154.0" },
     usersFolder: atHome(".codex", "CODEX_HOME"),
     marker: "CODEX_THREAD_ID",
     callIdKey: "callId",
@@ -74,6 +78,8 @@ export const HARNESSES: Harness[] = [
     name: "gemini-cli",
     title: "Gemini CLI",
     folder: ".gemini",
+    // From this release, a server's tools are named mcp_SERVER_TOOL.
+    program: { name: "gemini", oldest: "0.34.0" },
     usersFolder: atHome(".gemini"),
     marker: "GEMINI_CLI",
     hasSent: ({ hook_event_name }) => /^(?:Before|After)(?:Tool|Agent)$/.test(String(hook_event_name)),
@@ -106,6 +112,8 @@ export const HARNESSES: Harness[] = [
     name: "copilot",
     title: "Copilot",
     folder: ".github",
+    // From this release, a hook is told that it has held the turn already.
+    program: { name: "copilot", oldest: "1.0.72" },
     sign: ".github/hooks",
     usersFolder: copilotFolder,
     marker: "COPILOT_CLI",
@@ -121,6 +129,8 @@ export const HARNESSES: Harness[] = [
     name: "opencode",
     title: "opencode",
     folder: ".opencode",
+    // From this release, a plugin is told when its sessions end. Version 2 has plugins of another kind.
+    program: { name: "opencode", oldest: "1.15.11", tooNew: "2.0.0" },
     usersFolder: () => join(atHome(".config", "XDG_CONFIG_HOME")(), "opencode"),
     marker: "OPENCODE",
     hasSent: ({ hook_event_name }) => hook_event_name === "tool.execute.before",
@@ -132,6 +142,8 @@ export const HARNESSES: Harness[] = [
     name: "pi",
     title: "pi",
     folder: ".pi",
+    // From this release, an extension can declare an MCP server.
+    program: { name: "pi", oldest: "0.99.0" },
     usersFolder: piFolder,
     marker: "PI_CODING_AGENT",
     hasSent: ({ hook_event_name }) => hook_event_name === "tool_call",

@@ -11,7 +11,7 @@ import { installedIn, isCopiedToLend } from "./packages.ts";
 
 /** No check reads these, but people write them, or keep a local database there. */
 const MAY_BE_WRITTEN =
-  /(?:^|\/)(?:(?:\.?tmp|temp|\.wrangler|\.claude|\.codex|\.gemini|\.cursor|\.kiro|\.opencode|\.windsurf|\.beads|\.vscode|\.zed|\.rutter)\/|[^/]*\.(?:bak|orig)$)/;
+  /(?:^|\/)(?:(?:\.?tmp|temp|\.wrangler|\.claude|\.codex|\.gemini|\.cursor|\.kiro|\.opencode|\.pi|\.windsurf|\.beads|\.vscode|\.zed|\.rutter)\/|[^/]*\.(?:bak|orig)$)/;
 const LOCAL_SETTINGS = /\.local\.\w+$/;
 const TOOLS_PART = /\/(?:logs?|tmp|cache|pids|sockets)\/|\.(?:log|tmp|lock)$/;
 

@@ -9,6 +9,7 @@ import type { Harness, Installed, Installer, Site } from "../../harness/harness.
 import { DEFAULT_HARNESS } from "../../harness/index.ts";
 import { COMPONENTS, probeToolOf } from "../registry/components.ts";
 import { check, type Diagnosis, failed, passed, type Result } from "./check.ts";
+import { checkVersion } from "./doctor-version.ts";
 import { connectServer, fireHook, placeAt } from "./fire.ts";
 import { componentsOf, worktreesFor } from "./installed.ts";
 
@@ -79,6 +80,7 @@ export async function checkWiring(
     ];
   }
 
+  checks.push(...(await check("version", () => checkVersion(harness))));
   const components = componentsOf(installed);
   const worktrees = worktreesFor(components, site);
   if (worktrees && folders && !(folders.includes(worktrees) && statIfThere(worktrees)))

@@ -41,6 +41,8 @@ export const layout: Layout = {
       : [];
   },
   subagents,
-  notes: () => ["Gemini CLI runs a project's hooks only once you have trusted its folder."],
+  notes: () => [
+    "Gemini CLI runs a project's hooks only once you have trusted its folder, and asks before it enables a project's subagents.",
+  ],
   sample: (_event, probe) => ({ prompt: probe, tool_name: "run_shell_command", tool_input: { command: probe } }),
 };

@@ -54,10 +54,13 @@ export default async function rutter({ client, directory }) {
   /** No hook can keep a turn from ending, so one that is held goes on as a new message. Resolves to the reply to that. */
   async function endTurn(session) {
     session.isWorking = false;
-    const { refusal } = await send("session.idle", session, { wasHeld: session.hold !== undefined });
-    session.hold = refusal;
+    const { refusal } = await send("session.idle", session, { wasHeld: session.wasHeld });
     if (!refusal || isClosing) return undefined;
-    const body = { agent: session.agent, model: session.model, parts: [{ type: "text", text: refusal }] };
+    const body = {
+      agent: session.agent,
+      model: session.model,
+      parts: [{ type: "text", text: refusal, metadata: { heldByRutter: true } }],
+    };
     const { data } = await client.session.prompt({ path: { id: session.id }, body });
     return textOf(data?.parts);
   }
@@ -70,12 +73,11 @@ export default async function rutter({ client, directory }) {
 
     async "chat.message"({ sessionID }, { message, parts }) {
       const session = await sessionFor(sessionID);
-      const prompt = textOf(parts);
-      Object.assign(session, { agent: message.agent, model: message.model, isWorking: true });
-      if (prompt !== session.hold) session.hold = undefined;
+      const wasHeld = parts.some(({ metadata }) => metadata?.heldByRutter);
+      Object.assign(session, { agent: message.agent, model: message.model, isWorking: true, wasHeld });
       session.start ??= send("session.start", session, { source: created.has(sessionID) ? "new" : "resume" });
       await session.start;
-      await send("chat.message", session, { prompt });
+      if (!wasHeld) await send("chat.message", session, { prompt: textOf(parts) });
       const text = session.waiting.splice(0).join("\n");
       // Parts are ordered by their ids.
       const id = `${parts.at(-1)?.id ?? message.id.replace("msg", "prt")}r`;

@@ -82,7 +82,7 @@ export default function rutter(pi) {
   pi.on("agent_before_settle", async (event, context) => {
     if (event.outcome !== "completed") return undefined;
     const { refusal } = await send(event, context, { wasHeld });
-    wasHeld = Boolean(refusal);
+    wasHeld ||= Boolean(refusal);
     const entry = { type: "custom_message", customType: "rutter", content: refusal, display: true };
     return refusal ? { entries: [...event.entries, entry], continue: true } : undefined;
   });

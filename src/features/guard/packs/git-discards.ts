@@ -93,6 +93,9 @@ const HOOK_FILES = [
   ".gemini/settings.json",
   ".cursor/hooks.json",
   ".kiro/hooks/rutter.json",
+  ".github/hooks/rutter.json",
+  ".opencode/plugins/rutter.js",
+  ".pi/extensions/rutter.js",
 ];
 
 /** An install keeps its hooks out of git, so cleaning ignored files would switch Rutter off. */

@@ -18,7 +18,19 @@ const OTHER_HARNESSES = [
   ".gemini/settings.json",
   ".cursor/hooks.json",
   ".kiro/hooks/rutter.json",
+  ".github/hooks/rutter.json",
+  ".github/copilot/settings.json",
+  ".github/copilot/settings.local.json",
+  ".copilot/hooks/rutter.json",
+  ".copilot/settings.json",
+  ".opencode/plugins/rutter.js",
+  ".config/opencode/plugins/rutter.js",
+  ".pi/extensions/rutter.js",
+  ".pi/agent/extensions/rutter.js",
 ];
+
+const AGENT_FOLDER =
+  /\/(?:\.(?:claude|codex|gemini|cursor|kiro|copilot|opencode|pi)|\.config\/opencode|\.github\/hooks)(?:\/(?:agent|hooks|plugins|extensions))*$/;
 
 /** Rutter's own files, and the harness files that hold or can switch off its hooks. */
 function guardedPaths({ project, surroundings: { root: atWork, home, env } }: Subject): string[] {
@@ -50,9 +62,9 @@ function touched(subject: Subject): string[] {
     .filter((change) => {
       const { path } = change;
       // A glob counts where it spells out a hidden folder, since a shell's star passes over those.
-      const isAimed = hasWildcard(path) && /\/\.(claude|rutter|codex|gemini|cursor|kiro)/.test(path);
-      const holds = (own: string): boolean =>
-        "recursive" in change && isWithin(own, path) && /\/\.(?:claude|codex|gemini|cursor|kiro)$/.test(path);
+      const isAimed =
+        hasWildcard(path) && /\/\.(claude|rutter|codex|gemini|cursor|kiro|github|copilot|opencode|pi)/.test(path);
+      const holds = (own: string): boolean => "recursive" in change && isWithin(own, path) && AGENT_FOLDER.test(path);
       return guarded.some((own) => isWithin(path, own) || holds(own) || (isAimed && fitsGlob(own, asGlob(path))));
     })
     .map(({ path }) => path);

@@ -32,7 +32,7 @@ function differencesOf({ root, mainRoot }: Project, emptySubmodules: string[]): 
   const absent = gitStatus(mainRoot, { untracked: "normal", withIgnored: true })
     .filter(({ kind, path }) => kind === "ignored" && !isCache(path) && !statIfThere(`${root}/${path}`))
     .map(({ path }) => path)
-    .filter((path) => !/^\.(?:claude|codex|gemini|cursor|kiro)\//.test(path));
+    .filter((path) => !/^\.(?:claude|codex|gemini|cursor|kiro|github|opencode|pi)\//.test(path));
   const advice = `Name what the checks need in ${INCLUDE_FILE}, or make it with \`[worktree] setup\`.`;
   return [
     ...(emptySubmodules.length > 0
