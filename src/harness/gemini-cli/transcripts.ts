@@ -26,7 +26,9 @@ import { endingOf } from "./hooks.ts";
 
 type Origin = Pick<Step, "id" | "at" | "subagent">;
 
-const HARNESS_TEXT = /^\s*(?:<(?:session|hook)_context>|System: )/;
+const HARNESS_TEXT = /^\s*(?:<session_context>|System: )/;
+/** What a hook adds stands in the same message as the person's words, with its angle brackets escaped. */
+const HOOKS_TEXT = /\s*<hook_context>[^<]*<\/hook_context>\s*/g;
 const OLDER_RESULT = /^Command: [\s\S]*?\nOutput: ([\s\S]*)\nError: .*\nExit Code: (\d+)?/;
 
 /** Empty for a file that is gone, closed to us or too long. */
@@ -59,7 +61,7 @@ function stepOfCall({ name, args, status, result }: Fields, origin: Origin, cwd:
 }
 
 function* stepsIn(message: Fields, cwd: string, at: number, subagent: string | undefined): Generator<Step> {
-  const text = wordsIn(message.content);
+  const text = wordsIn(message.content).replace(HOOKS_TEXT, "");
   const origin = { id: textIn(message.id) || shortHash(String(at), text), at, subagent };
   if (text.trim() && message.type === "gemini") yield { ...origin, kind: "reply", text };
   if (text.trim() && message.type === "user")
