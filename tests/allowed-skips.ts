@@ -7,12 +7,6 @@ export const ALLOWED_SKIPS = [
     ["tests/undo/every-byte.test.ts", "on a full disk > "],
   ].map(([file, test]) => ({ file, test, reason: "It needs user namespaces or FUSE, which a kernel may withhold." })),
   {
-    file: "tests/release/arm64.test.ts",
-    test: "under qemu",
-    on: "darwin",
-    reason: "qemu runs Linux programs only on Linux.",
-  },
-  {
     file: "tests/release/archives.test.ts",
     test: "the macOS branch",
     on: "darwin",
