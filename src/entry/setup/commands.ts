@@ -39,7 +39,17 @@ function renderPreview({ files, notes }: Wired): string {
   return [...lines, ...notes, files.length > 0 ? "Nothing was changed." : "There is nothing to change."].join("\n");
 }
 
-const renderFiles = ({ files, notes }: Wired): string[] => [...files.map(({ path }) => `Changed ${path}`), ...notes];
+/** A folder's subagents, and its skills, share one line. */
+function renderFiles({ files, notes }: Wired): string[] {
+  const places = Map.groupBy(
+    files,
+    ({ path }) => /^.*\/(?:agents|skills)\/(?=rutter-[^/]+(?:\/SKILL\.md)?$)/.exec(path)?.[0] ?? path,
+  );
+  const lines = [...places].map(([place, { length }]) =>
+    place.endsWith("/") ? `Changed ${counted(length, "file")} in ${place}` : `Changed ${place}`,
+  );
+  return [...lines, ...notes];
+}
 
 const init = defineOperation({
   name: "init",
@@ -71,7 +81,7 @@ const install = defineOperation({
     help: {
       ...WIRING_HELP,
       components: "What to add: memory, guards, evidence, tasks, both (the first two), all, or a list with commas",
-      model: "The model of the subagent that consolidates memory; at first, sonnet",
+      model: "The model of the subagent that consolidates memory; in Claude Code, at first sonnet",
       agent: "For Kiro: an agent's name or JSON file, to wire in place of the project",
       format: "For that file, if it has no hooks yet: object (V2, the default) or array (V3)",
       no_trust_tools: "Let the agent ask before it uses each tool",
