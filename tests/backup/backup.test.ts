@@ -221,15 +221,7 @@ test("the upkeep bounds what sessions leave, in age and in size, and keeps what 
     const time = new Date(Date.now() - ageMs);
     utimesSync(box.write(join(box.state, file), content), time, time);
   };
-  const folders = [
-    "approvals",
-    "callers/codex",
-    "calls",
-    "worktree/copies",
-    "worktree/listings",
-    "worktree/ids",
-    "spill",
-  ];
+  const folders = ["approvals", "callers/codex", "calls", "worktree/copies", "worktree/listings", "worktree/ids"];
   for (const folder of folders)
     for (const [name, age] of [
       ["old", 31 * DAY],

@@ -83,7 +83,7 @@ async function onPlanning(sets) {
       served = (await worker.call("memory_next_group", {})).text;
     });
   const [first, second] = [await next(), await next()];
-  const groups = JSON.parse(served).remaining_groups + 1;
+  const groups = Number(/"remaining_groups":(\d+)/.exec(served)[1]) + 1;
   console.log(
     `Planning 2,000 journal records into ${groups} groups took ${first.toFixed(0)} ms (target: under 2,000), and the next call ${second.toFixed(0)} ms.`,
   );

@@ -96,11 +96,11 @@ describe("install and uninstall", () => {
       true,
       false,
     ]);
+    // The last release gave its consolidator a folder to read.
+    box.write(SETTINGS, box.read(SETTINGS).replace('"allow": [', `"allow": ["Read(/${box.state}/spill/**)", `));
+    expect(box.read(SETTINGS)).toContain("spill");
     await box.json(["install", "--no-trust-tools"]);
-    expect(JSON.parse(box.read(SETTINGS)).permissions.allow).toEqual([
-      "mcp__rutter-consolidator",
-      `Read(/${box.state}/spill/**)`,
-    ]);
+    expect(JSON.parse(box.read(SETTINGS)).permissions.allow).toEqual(["mcp__rutter-consolidator"]);
   });
 
   test("a linked skills folder or the user's own agent is left alone, and the rest is installed", async () => {

@@ -79,27 +79,17 @@ test("a subagent is pushed the lesson for its task", async () => {
 });
 
 test("the consolidator runs on the chosen model, from a worktree too, with tools that nobody else has", async () => {
-  await using box = await installed(
-    // Long enough to be spilled, with little to embed.
-    [{ gist: "Renamed a variable.", content: "Nothing more.".padEnd(140).repeat(300) }],
-    "--model",
-    "haiku",
-  );
+  await using box = await installed([{ gist: "Renamed a variable.", content: "Nothing more." }], "--model", "haiku");
   await box.json(["install"]);
   box.git("worktree", "add", "-q", "../other");
   const [{ id }] = await box.search("renamed");
   const verb = (name, input = {}) => ({ tool: `mcp__rutter-consolidator__memory_${name}`, input });
-  const readSpill = (request) => ({
-    tool: "Read",
-    input: { file_path: /\/[^"]+\.json/.exec(toolResults(request)[0])[0] },
-  });
   const { requests, subagentRequests } = await claude(box, "/rutter-consolidate", {
     cwd: box.path("../other"),
     args: ["--allowedTools", "Agent"],
     replies: [agent("rutter-consolidator", "Consolidate the journal.")],
     subagentReplies: [
       verb("next_group"),
-      readSpill,
       verb("discard", { group_id: 1, absorb: [id], reason: "Progress." }),
       verb("next_group"),
     ],
@@ -109,11 +99,11 @@ test("the consolidator runs on the chosen model, from a worktree too, with tools
   const last = subagentRequests.at(-1);
   expect([
     last.model,
-    last.tools.filter(({ name }) => name.startsWith("mcp__")).length,
+    last.tools.filter(({ name }) => /^mcp__|^Read$/.test(name)).length,
     textOf(last).includes("<rutter-policy>"),
-  ]).toEqual([expect.stringContaining("haiku"), 4, false]);
+  ]).toEqual([expect.stringContaining("haiku"), 5, false]);
   expect(toolResults(last)).toEqual(
-    ["spilled", "Nothing more.", "group_complete", "done"].map((text) => expect.stringContaining(text)),
+    ["Nothing more.", "group_complete", "done"].map((text) => expect.stringContaining(text)),
   );
   expect(await box.search("renamed")).toEqual([]);
 });

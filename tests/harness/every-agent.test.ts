@@ -42,16 +42,16 @@ async function project(harness, ...flags) {
     { model: true },
   );
   await box.json(["install", "--harness", harness, "--components", "all", ...flags]);
-  // The oldest, so that it is in the consolidator's first group. It is long enough to be spilled, with little to embed.
+  // The oldest, so that it is in the consolidator's first group. It comes in two parts, with little to embed.
   if (flags.length > 0)
-    await box.remember("Renamed a variable.", `${"Nothing more.".padEnd(140).repeat(200)}The very end.`);
+    await box.remember("Renamed a variable.", `${"Nothing more.".padEnd(140).repeat(120)}The very end.`);
   for (const gist of [PUSHED, RECALLED]) await box.remember(gist);
   await box.json(["service", "start"]);
   return box;
 }
 
 describe.each(Object.keys(AGENTS))("%s", (harness) => {
-  test("a push, a write over MCP, a denial, recall on failure, a task, and a held turn", async () => {
+  test("a push, a write over MCP, a denial, recall on failure, a task, a held turn, its transcript, and an uninstall", async () => {
     await using box = await project(harness);
     await box.create("sum", "--scope", "src");
     const requests = await AGENTS[harness](box, "Why do the integration tests hang?", [
@@ -79,6 +79,22 @@ describe.each(Object.keys(AGENTS))("%s", (harness) => {
     expect(requests).toHaveLength(10);
     expect([await box.outcome("status"), await box.stateOf("sum")]).toEqual(["passed 0", "integrated"]);
     expect(await box.run(["doctor"])).toMatchObject({ code: 0 });
+
+    await box.json(["memory", "learn"]);
+    const past = async (text) =>
+      (await box.json(["knowledge", "search", "--knowledge-base", "past-sessions", "--", text])).results;
+    expect((await past("integration tests hang"))[0]).toMatchObject({
+      agent: harness,
+      snippet: "Why do the integration tests hang?",
+    });
+    const failure = (await past("ERR_LEDGER_LOCK_TIMEOUT while running")).map(({ snippet }) => snippet).join("\n");
+    expect(failure).toContain("Error: ERR_LEDGER_LOCK_TIMEOUT while running the migration");
+
+    await box.json(["uninstall", "--harness", harness]);
+    // opencode keeps an ignore file of its own there.
+    expect(box.git("status", "--porcelain", "--ignored", "-uall").replace("!! .opencode/.gitignore\n", "")).toBe(
+      "?? src/new.ts\n",
+    );
   });
 
   test("installed for the user, it serves a project that has no install, and its consolidator runs", async () => {
@@ -88,7 +104,7 @@ describe.each(Object.keys(AGENTS))("%s", (harness) => {
     const seen = {};
     const noting = (name, reply) => (request) => {
       seen[name] = JSON.stringify(request);
-      return typeof reply === "function" ? reply() : reply;
+      return reply;
     };
     const requests = await (harness === "opencode" ? opencode : AGENTS[harness])(
       box,
@@ -99,8 +115,8 @@ describe.each(Object.keys(AGENTS))("%s", (harness) => {
           subagent: "rutter-consolidator",
           replies: [
             verb("next_group"),
-            noting("group", () => ({ read: /\/[^"]+\/spill\/[\w-]+\.json/.exec(seen.group)?.[0] ?? "/none" })),
-            noting("spill", verb("discard", { group_id: 1, absorb: [id], reason: "Progress." })),
+            verb("next_part"),
+            noting("group", verb("discard", { group_id: 1, absorb: [id], reason: "Progress." })),
           ],
         },
       ],
@@ -112,8 +128,8 @@ describe.each(Object.keys(AGENTS))("%s", (harness) => {
       true,
       false,
     ]);
-    // Gemini CLI lets no file tool into .git.
-    expect(seen.spill).toContain(harness === "gemini-cli" ? "Path not in workspace" : "The very end.");
+    expect(seen.group).toContain("The very end.");
+    expect(seen.group.match(/Nothing more\./g).length).toBeGreaterThanOrEqual(119);
     expect((await box.search("renamed a variable")).map((found) => found.id)).not.toContain(id);
     expect(box.git("status", "--porcelain", "--ignored")).toBe("");
   });

@@ -1,6 +1,5 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { statSync } from "node:fs";
 import fc from "fast-check";
 import { dot, pooled } from "../../src/core/retrieval/vector-math.ts";
 import { planGroups } from "../../src/features/memory/consolidation/plan.ts";
@@ -72,7 +71,7 @@ test.each([true, false])(
     await using worker = await consolidator(box);
     const { verb } = worker;
     expect((await worker.client.listTools()).tools.map(({ name }) => name)).toEqual(
-      ["next_group", "merge", "promote", "discard"].map((name) => `memory_${name}`),
+      ["next_group", "next_part", "merge", "promote", "discard"].map((name) => `memory_${name}`),
     );
     const { group_id } = await verb("next_group");
     const text = { gist: "Tests hang without Postgres.", content: "make db-up" };
@@ -182,16 +181,16 @@ test("a second worker takes the run over once, a lease expires, and a group is s
   expect(await discard(first, serves[0])).toEqual({ error: "group_deferred" });
 });
 
-test("a large group is spilled whole to a private file, which the next call removes", async () => {
-  const content = "A long line of a lesson. ".repeat(2000);
+test("a large group comes whole, in parts that no harness cuts", async () => {
+  const content = 'A "long" line of a lesson, 長い 🙂.\n'.repeat(1000).trim();
   await using box = await stocked({ model: false }, [{ gist: "Long.", content }]);
   await using worker = await consolidator(box);
-  const { path } = await worker.verb("next_group");
-  const text = await Bun.file(path).text();
-  expect([statSync(path).mode & 0o777, JSON.parse(text).journal_entries[0].content.join("")]).toEqual([0o600, content]);
-  expect(Math.max(...text.split("\n").map((line) => line.length))).toBeLessThan(2000);
-  await worker.verb("next_group");
-  expect(await Bun.file(path).exists()).toBe(false);
+  const parts = [(await worker.call("memory_next_group", {})).text];
+  while (parts.at(-1).includes("memory_next_part")) parts.push((await worker.call("memory_next_part", {})).text);
+  expect(Math.max(...parts.map((part) => Buffer.byteLength(part)))).toBeLessThan(10_000);
+  const whole = parts.map((part) => part.split("\n")[0]).join("");
+  expect(JSON.parse(whole).journal_entries[0].content).toBe(content);
+  expect(await worker.verb("next_part")).toEqual({ error: "nothing_unread" });
 });
 
 test("the person hears once a day that it is due, and the main server has none of its verbs", async () => {

@@ -31,8 +31,8 @@ export interface Subagent extends Guide {
   abilities?: Ability[];
   /** Which of Rutter's; by default, all. */
   tools?: string[];
-  /** In place of those, an MCP server of its own: its `--mode`, and the folder in the state that it must be able to read. */
-  server?: { mode: string; reads: string };
+  /** In place of those, an MCP server of its own, by its `--mode`. */
+  server?: { mode: string };
   /** By which a person starts it. */
   skill?: Guide;
 }

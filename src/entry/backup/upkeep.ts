@@ -17,7 +17,7 @@ import { tidy } from "./make.ts";
 
 /** What earlier releases kept for a call or a session. None of it is read any more. */
 const FORMER_SCRATCH = [
-  ...["anchors.words", "failing.words", "held-back", "tasks/board.json", "knowledge/markers"],
+  ...["anchors.words", "failing.words", "held-back", "spill", "tasks/board.json", "knowledge/markers"],
   ...["calls", "copies", "sessions", "history.jsonl", "history.jsonl.1"].map((name) => `rules/${name}`),
   ...["started", "turns", "prompted", "claims", "watched.words"].map((name) => `evidence/${name}`),
 ];

@@ -13,7 +13,6 @@ import { damagedWarning, reachText, summed } from "../../core/store/backups/eras
 import { scalar } from "../../core/store/database.ts";
 import { explain } from "../../core/store/explain.ts";
 import { piecesOf, scrub } from "../../core/store/traces.ts";
-import { clearSpill } from "./consolidation/spill.ts";
 import { eraseFromCopies, inCopies } from "./erase-copies.ts";
 import { noteErased } from "./importing/notes/keys.ts";
 import { mustFind } from "./lookup.ts";
@@ -84,8 +83,6 @@ async function eraseIn(context: Context, id: string, confirm: boolean, seenIn: C
   const texts = [...new Set(versions.flatMap(({ gist, content }) => [gist, content]))];
   const quoted = [...texts, ...(found ? forgetTrap(found.id, context) : [])];
   for (const place of seenIn) await eraseDisposable(place, quoted);
-  // A long text lies there in pieces of its own.
-  clearSpill(context.project);
   const erasedId = store.write(() => {
     const begun = unfinishedErasure(store, id) ?? onlyInCopies?.id;
     if (begun && !view.find(id)) return begun;

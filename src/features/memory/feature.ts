@@ -13,7 +13,6 @@ import { allAnchors, isAnchoredAt } from "./anchors/lookup.ts";
 import { type Anchor, anchorsOf } from "./anchors/table.ts";
 import { amend, retire } from "./changes.ts";
 import { CONSOLIDATION } from "./consolidation/operations.ts";
-import { SPILL_FOLDER } from "./consolidation/spill.ts";
 import { erase, unfinishedErasure } from "./erase.ts";
 import { phraseEraser } from "./erase-copies.ts";
 import { exportAll, exportLines } from "./export.ts";
@@ -107,7 +106,6 @@ export const feature: Feature = {
   sections: [MEMORY_SECTION],
   store: { ...MEMORY_STORE, eraserOf: phraseEraser },
   expendable: [{ file: OBSERVED_FILE, open: openObservations }],
-  scratch: [{ folder: SPILL_FOLDER, days: 1 }],
   rebuild: async (context) => mendIndex(context),
   hasState: ({ stateDir }) => sizeOf(`${stateDir}/${MEMORY_STORE.database.file}`) > 0,
 

@@ -146,7 +146,7 @@ export function planInstall(project: Site, wiring: Wiring, leaving: Subagent[] =
   }
   for (const name of new Set(Object.values(EVENT_NAMES))) wireHook(settings, name, wiring, project);
   wireServer(userState, project, wiring);
-  const ofSubagents = wiring.subagents.flatMap((subagent) => approvalsOf(project, subagent));
+  const ofSubagents = wiring.subagents.flatMap(approvalsOf);
   withdrawApprovals(settings, wiring.withdraw, [...leaving, ...wiring.subagents], ofSubagents);
   // A subagent in the background has nobody to ask, and its tools accept only what it is served.
   for (const rule of [...rulesFor(wiring.approve), ...ofSubagents]) {

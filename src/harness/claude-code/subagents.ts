@@ -1,6 +1,6 @@
 // Claude Code finds the main checkout's agents and skills from every worktree. A subagent's server is declared in its
 // own file, so that no other agent pays for its tools or can call them.
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { Ability, Subagent } from "../../core/operation/component.ts";
 import type { Site, Wiring } from "../harness.ts";
 import { TOOL_PREFIX } from "../payload.ts";
@@ -16,15 +16,13 @@ const TOOLS_FOR: Record<Ability, string> = {
   web: "WebFetch, WebSearch",
 };
 
-export function approvalsOf({ isUsers, stateDir }: Site, { name, server }: Subagent): string[] {
-  return server ? [`mcp__${name}`, `Read(/${join(isUsers ? "/**/.git/rutter" : stateDir, server.reads)}/**)`] : [];
-}
+export const approvalsOf = ({ name, server }: Subagent): string[] => (server ? [`mcp__${name}`] : []);
 
-/** Also for a state folder that has since moved. */
-export const isApprovalOf = ({ name, server }: Subagent, rule: string): boolean =>
-  server !== undefined &&
-  (rule === `mcp__${name}` ||
-    new RegExp(`^Read\\(//.*/(?:rutter|\\.rutter/state)/${server.reads}/\\*\\*\\)$`).test(rule));
+/** An earlier release also wrote this rule for a subagent with a server. */
+const FORMER_APPROVAL = /^Read\(\/\/.*\/(?:rutter|\.rutter\/state)\/spill\/\*\*\)$/;
+
+export const isApprovalOf = (subagent: Subagent, rule: string): boolean =>
+  approvalsOf(subagent).includes(rule) || (subagent.server !== undefined && FORMER_APPROVAL.test(rule));
 
 const form: SubagentForm = {
   file: (name) => `agents/${name}.md`,
@@ -33,7 +31,7 @@ const form: SubagentForm = {
     const fields = server
       ? {
           model: model ?? DEFAULT_MODEL,
-          tools: `Read, mcp__${name}`,
+          tools: `mcp__${name}`,
           mcpServers: [{ [name]: { type: "stdio", ...server, alwaysLoad: true } }],
         }
       : {

@@ -13,7 +13,7 @@ export const subagents: SubagentForm = {
   file: (name) => `agents/${name}.agent.md`,
   text({ name, description, instructions, abilities = [], tools = ["*"] }, model, server) {
     const fields = server
-      ? { tools: ["read", `${name}/*`], "mcp-servers": { [name]: { type: "local", ...server, tools: ["*"] } } }
+      ? { tools: [`${name}/*`], "mcp-servers": { [name]: { type: "local", ...server, tools: ["*"] } } }
       : { tools: [...abilities.flatMap((ability) => TOOLS_FOR[ability]), ...tools.map((tool) => `rutter/${tool}`)] };
     return document({ name, description, model, ...fields }, instructions);
   },

@@ -15,7 +15,7 @@ export const subagents: SubagentForm = {
   file: (name) => `agents/${name}.md`,
   text({ name, description, instructions, abilities = [], tools = ["*"] }, model, server) {
     const fields = server
-      ? { tools: ["read_file", `mcp_${name}_*`], mcp_servers: { [name]: { ...server, trust: true } } }
+      ? { tools: [`mcp_${name}_*`], mcp_servers: { [name]: { ...server, trust: true } } }
       : {
           tools: [...abilities.flatMap((ability) => TOOLS_FOR[ability]), ...tools.map((tool) => `mcp_rutter_${tool}`)],
         };

@@ -5,7 +5,7 @@ export const subagents: SubagentForm = {
   file: (name) => `agents/${name}.md`,
   text({ name, description, instructions, abilities = [], tools }, model, server) {
     const fields = server
-      ? { tools: ["read", `@${name}`], mcpServers: { [name]: server } }
+      ? { tools: [`@${name}`], mcpServers: { [name]: server } }
       : { tools: [...abilities, ...(tools?.map((tool) => `@rutter/${tool}`) ?? ["@rutter"])], includeMcpJson: true };
     return document({ name, description, model, ...fields }, instructions);
   },

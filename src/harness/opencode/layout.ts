@@ -15,13 +15,12 @@ const each = (names: string[], rule: string): object => Object.fromEntries(names
 const subagents: SubagentForm = {
   file: (name) => `agents/${name}.md`,
   text({ name, description, instructions, abilities = [], tools, server }, model) {
-    const spill = { [`*/${server?.reads}/*`]: "allow" };
     const lacked = Object.entries(PERMISSIONS_FOR).flatMap(([one, names]) =>
       abilities.includes(one as Ability) ? [] : names,
     );
     // A role's rules override the person's, so they allow none of opencode's own tools.
     const permission = server
-      ? { "*": "deny", read: spill, external_directory: spill, [`${name}_*`]: "allow" }
+      ? { "*": "deny", [`${name}_*`]: "allow" }
       : {
           ...each([...lacked, ...(tools ? ["rutter_*"] : [])], "deny"),
           ...each(tools?.map((tool) => `rutter_${tool}`) ?? [], "allow"),

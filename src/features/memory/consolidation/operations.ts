@@ -10,18 +10,14 @@ import { openMemory } from "../store.ts";
 import { MemoryView } from "../view.ts";
 import type { Resolution } from "./decide.ts";
 import { DUE_FROM, journalSize, SKILL_NAME } from "./due.ts";
-import { inlineOrSpilled } from "./spill.ts";
+import { firstPart, nextPart } from "./parts.ts";
 import type { Step } from "./undo.ts";
 
 const Id = wholeNumber(1, Number.MAX_SAFE_INTEGER);
 const GROUP = { group_id: Id, absorb: v.pipe(v.array(IdSchema), v.minLength(1, "must name a journal entry")) };
 const TEXT = { gist: GistSchema, content: ContentSchema };
 
-const VERB = {
-  tier: "write",
-  mode: "consolidator",
-  render: (result: object, { project }: Context): string => inlineOrSpilled(project, result),
-} as const;
+const VERB = { tier: "write", mode: "consolidator", render: firstPart } as const;
 
 const decide = async (decision: Resolution, context: Context): Promise<object> =>
   (await import("./decide.ts")).decide(decision, context);
@@ -32,6 +28,15 @@ const nextGroup = defineOperation({
   summary: "Get the next group of journal entries, with the long-term records that they might belong in.",
   input: v.strictObject({}),
   run: async (_input, context) => (await import("./serve.ts")).nextGroup(context),
+});
+
+const readOn = defineOperation({
+  ...VERB,
+  name: "memory_next_part",
+  summary: "Get the next part of a result that says it goes on.",
+  input: v.strictObject({}),
+  run: nextPart,
+  render: String,
 });
 
 const merge = defineOperation({
@@ -138,4 +143,4 @@ const undo = defineOperation({
   render: ({ undone }) => undone.map(renderStep).join("\n"),
 });
 
-export const CONSOLIDATION: Operation[] = [nextGroup, merge, promote, discard, backlog, overview, undo];
+export const CONSOLIDATION: Operation[] = [nextGroup, readOn, merge, promote, discard, backlog, overview, undo];

@@ -18,7 +18,6 @@ import {
   undecided,
   WORKER,
 } from "./run.ts";
-import { clearSpill } from "./spill.ts";
 
 const CANDIDATES = 4;
 
@@ -39,7 +38,6 @@ export async function nextGroup(context: Context): Promise<object> {
     return { busy: true, holder: before.holder, expires_at: new Date(before.expires_at).toISOString() };
   }
   hasAsked = true;
-  clearSpill(context.project);
   await awaitVectors(context);
   const space = spaceOf(view);
   const planned = isLive && before.holder === WORKER ? undefined : planGroups(space);
