@@ -220,16 +220,24 @@ async function printWaits(box) {
   );
 }
 
-export async function wholeBench(sets, { withPeer }) {
-  const prompts = sets[0].prompts.map(({ text }) => text);
-  await using small = await projectOf(100, sets);
-  await using large = await projectOf(100_000, sets);
-  for (const [name, box] of withPeer ? Object.entries({ new: small, large }) : []) {
+async function measure(name, box, sets, withPeer) {
+  if (withPeer) {
     console.log(`\nEvery component on, in the ${name} project: medians in ms, interleaved.`);
     await printRatios(box, sets);
   }
-  await printWaits(large);
-  const [few, many] = [await timesIn(small, prompts), await timesIn(large, prompts)];
+  if (name === "large") await printWaits(box);
+  return timesIn(
+    box,
+    sets[0].prompts.map(({ text }) => text),
+  );
+}
+
+export async function wholeBench(sets, { withPeer }) {
+  await using small = await projectOf(100, sets);
+  // The large one comes afterwards, since its indexer goes on embedding its files for the rest of the run.
+  const few = await measure("new", small, sets, withPeer);
+  await using large = await projectOf(100_000, sets);
+  const many = await measure("large", large, sets, withPeer);
   const missed = [...COMMANDS.keys()].filter((name) => !few[`cli ${name}`] && !UNTIMED.includes(name));
   if (missed.length > 0) throw new Error(`These commands were not timed: ${missed.join(", ")}.`);
   const status = Array.from({ length: 9 }, () => msOf(large, ["git", "--no-optional-locks", "status", "--porcelain"]));
