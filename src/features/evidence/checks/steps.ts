@@ -1,6 +1,7 @@
 // The programs that do a command's real work, once its wrappers and the project's tasks are seen through.
 
 import { relative } from "node:path";
+import { fileCache } from "../../../core/base/file-cache.ts";
 import { homeDir } from "../../../core/base/user-dirs.ts";
 import { testRunOf } from "../../../core/runners/index.ts";
 import { dataAt } from "../../../core/runners/manifest.ts";
@@ -102,6 +103,9 @@ const variablesOf = ({ variables = new Map() }: Run): string[] =>
 /** What a run's steps take over from it. */
 type Inherited = Omit<Step, "words" | "dir" | "isWhole" | "runner" | "idleBefore">;
 
+/** Commands differ from call to call, but the tasks that they name do not. */
+const scripts = fileCache<Effects>();
+
 class Follower {
   readonly steps: Step[] = [];
   readonly idle: Run[] = [];
@@ -114,9 +118,10 @@ class Follower {
 
   /** Returns whether its steps are all that decides how it ends. */
   script(text: string, cwd: string, outer: Inherited, known?: Effects): boolean {
-    const { root } = this;
+    const [{ root }, home] = [this, homeDir()];
     const { runs, leavesRunning, incomplete } =
-      known ?? analyse(text, { cwd, root, home: homeDir(), env: {}, scratchDirs: [] });
+      known ??
+      scripts([root, home, cwd, text].join("\0"), () => analyse(text, { cwd, root, home, env: {}, scratchDirs: [] }));
     const isOwn = outer.runs.length === 0;
     const succeeded = new Map<Run | undefined, Step[]>();
     const before = ({ previous }: Run): Step[] =>

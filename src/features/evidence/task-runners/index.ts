@@ -1,3 +1,4 @@
+import { fileCache } from "../../../core/base/file-cache.ts";
 import type { Run } from "../../../core/shell/effects.ts";
 import { rowFor, type Table } from "../../../core/shell/table.ts";
 import type { Task, TaskRunner } from "./task-runner.ts";
@@ -19,8 +20,11 @@ const TASK_RUNNERS: Table<() => TaskRunner> = {
   "sh bash zsh": shell,
 };
 
+const tasks = fileCache<Task | undefined>();
+
 /** What a run would run in its turn, by the project's own files. */
 export function taskOf(run: Run, root: string): Task | undefined {
-  if (run.remote) return undefined;
-  return (rowFor(TASK_RUNNERS, run.program) ?? (run.path ? shell : undefined))?.()(run, root);
+  const { remote, program, path, args, cwd } = run;
+  const load = remote ? undefined : (rowFor(TASK_RUNNERS, program) ?? (path ? shell : undefined));
+  return load && tasks(JSON.stringify([root, cwd, program, path, args]), () => load()(run, root));
 }

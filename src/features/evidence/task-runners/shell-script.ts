@@ -1,15 +1,14 @@
 // A shell script of the project's own.
 import { resolve } from "node:path";
-import type { Run } from "../../../core/shell/effects.ts";
 import { isWithin } from "../../../core/shell/paths.ts";
 import { commandLine } from "../../../core/shell/quoting.ts";
 import { isAmong } from "../../../core/shell/table.ts";
 import { textAt } from "../../../core/worktree/texts.ts";
-import { inTurn, type Task } from "./task-runner.ts";
+import { inTurn, type Task, type TaskCall } from "./task-runner.ts";
 
 const LONGEST = 16 * 1024;
 
-export function shellScript({ program, path, args, cwd }: Run, root: string): Task | undefined {
+export function shellScript({ program, path, args, cwd }: TaskCall, root: string): Task | undefined {
   const isGiven = isAmong(program, "sh bash zsh");
   const [name = "-", ...rest] = isGiven ? args : [path ?? "-", ...args];
   const file = resolve(cwd, name);

@@ -16,7 +16,7 @@ export interface Task {
 }
 
 /** Undefined for a run that is no task, or one that cannot be followed. Nothing is read above `root`. */
-export type TaskRunner = (run: Run, root: string) => Task | undefined;
+export type TaskRunner = (run: TaskCall, root: string) => Task | undefined;
 
 export const inTurn = (texts: string[], cwd: string): Script[][] => texts.map((text) => [{ text, cwd }]);
 
@@ -26,3 +26,6 @@ export function foldersUp(folder: string, root: string): string[] {
     ? [folder, ...foldersUp(folder.slice(0, folder.lastIndexOf("/")), root)]
     : [folder];
 }
+
+/** All that a task may depend on, besides the files. */
+export type TaskCall = Pick<Run, "program" | "path" | "args" | "cwd">;
