@@ -13,6 +13,16 @@ const GITS = [
 
 for (const [title, folder, version, preparation] of GITS) {
   const bin = join(ROOT, ".cache", folder, "bin");
+  test.skipIf(!existsSync(bin))(`with ${title}, the queue does not move a branch that is being rebased`, async () => {
+    await using box = new TeamProject();
+    box.env.PATH = `${bin}:${box.env.PATH}`;
+    if (preparation.length > 0) box.git(...preparation);
+    await box.queue("s", "api", "api", { "api/a.ts": "two\n" });
+    box.git("-c", "sequence.editor=sed -i.bak s/^pick/edit/", "rebase", "--quiet", "--interactive", "HEAD~1");
+    expect(await box.ask(["task", "integrate", "run", "--advance"])).toMatchObject({ advanced: false });
+    box.git("rebase", "--continue");
+  });
+
   test.skipIf(!existsSync(bin))(`with ${title}, branches and commits are seen, and a task lands`, async () => {
     await using box = new TeamProject();
     box.env.PATH = `${bin}:${box.env.PATH}`;

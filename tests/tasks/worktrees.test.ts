@@ -204,7 +204,7 @@ test("the queue tests every package, whatever the checkout leaves out", async ()
   await using box = new TeamProject();
   box.git("sparse-checkout", "set", "api");
   const workspace = await box.start("s", "sum", "src", "--worktree");
-  box.git("-C", workspace, "sparse-checkout", "add", "src");
+  box.git("-C", workspace, "sparse-checkout", "set", "api", "src");
   box.commitIn(workspace, { "src/sum.ts": "export const sum = () => 0;\n" });
   await box.as("s", "task", "complete", "sum");
   await box.json(["task", "integrate", "enqueue", "sum"]);

@@ -1,9 +1,11 @@
 // Work is integrated once its base holds it, however that came about.
 import { Failure } from "../../../core/base/failure.ts";
+import { readOwn } from "../../../core/base/files.ts";
 import { git, mustGit, SLOW } from "../../../core/project/git.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
+import { entriesIn } from "../../../core/shell/disk.ts";
 import { currentStore } from "../expiry.ts";
 import { checkoutOf, contains, shortRef } from "../git.ts";
 import { finish } from "../graph.ts";
@@ -75,6 +77,16 @@ export function landedStore(place: Place & { surface?: string }): TaskStore {
   return store;
 }
 
+/** Older gits let any command move such a branch, and the rebase then fails at its end. */
+function isBeingRebased({ commonDir = "" }: Project, ref: string): boolean {
+  const linked = entriesIn(`${commonDir}/worktrees`).map(({ name }) => `${commonDir}/worktrees/${name}`);
+  return [commonDir, ...linked].some((gitDir) =>
+    ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name"].some((file) =>
+      readOwn(`${gitDir}/${file}`)?.split("\n").includes(ref),
+    ),
+  );
+}
+
 /** Only from the very commit that was tested against. Git refuses to overwrite anyone's uncommitted or ignored files. */
 export function advance(project: Project, item: Item, from: string, to: string): void {
   const { base_ref } = item;
@@ -82,18 +94,9 @@ export function advance(project: Project, item: Item, from: string, to: string):
     throw new Failure("bad_ref", "it is no local branch, and nothing is pushed.");
   if (commitOf(project.mainRoot, base_ref) !== from)
     throw new Failure("base_moved", `${shortRef(base_ref)} moved while the checks ran. Run it again.`);
+  if (isBeingRebased(project, base_ref))
+    throw new Failure("base_busy", `${shortRef(base_ref)} is being rebased. Run it again when that is done.`);
   const checkout = checkoutOf(project, base_ref);
   if (checkout) mustGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", to]);
-  // Unlike update-ref, a fetch leaves alone a branch that is being rebased.
-  else
-    mustGit(project.mainRoot, [
-      "fetch",
-      "--quiet",
-      "--no-tags",
-      "--no-write-fetch-head",
-      "--no-auto-gc",
-      "--no-recurse-submodules",
-      ".",
-      `${mergeRef(item)}:${base_ref}`,
-    ]);
+  else mustGit(project.mainRoot, ["update-ref", "-m", "rutter: integrate", base_ref, to, from]);
 }
