@@ -97,7 +97,7 @@ function makeWorktreesFolder({ worktrees }: Pick<Wiring, "worktrees">): void {
 
 function together(results: Wired[], { print_only }: Request): Wired {
   return {
-    harness: results.map(({ harness }) => harness).join(" and "),
+    harness: new Intl.ListFormat("en-GB").format(results.map(({ harness }) => harness)),
     components: componentsIn(results.flatMap(({ components }) => components).join()),
     applied: !print_only,
     files: results.flatMap(({ files }) => files),
