@@ -19,7 +19,20 @@ export interface Ending {
   wasInterrupted?: boolean;
 }
 
-export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Until `cleanUp` ends, a signal to stop does not end the process. The result says whether one has come. */
+export function catchStop(cleanUp: DisposableStack): () => boolean {
+  let isStopped = false;
+  const stop = (): void => {
+    isStopped = true;
+  };
+  for (const signal of STOP_SIGNALS) {
+    process.on(signal, stop);
+    cleanUp.defer(() => process.off(signal, stop));
+  }
+  return () => isStopped;
+}
 const GRACE_MS = 1000;
 
 /** The environment without what git sets for its hooks, which would point a program's own git at this commit. */

@@ -3,7 +3,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
-import { STOP_SIGNALS } from "../base/process.ts";
+import { catchStop } from "../base/process.ts";
 import { realPath } from "../base/real-path.ts";
 import { Checkouts } from "../project/checkouts.ts";
 import type { Project } from "../project/project.ts";
@@ -41,17 +41,10 @@ export async function inTemporaryWorktree<Result>(
     if (OWN_PATH.test(left) && !isHeld(lockOf(left))) remove(project, left);
 
   using cleanUp = new DisposableStack();
-  let isStopped = false;
-  const stop = (): void => {
-    isStopped = true;
-  };
-  for (const signal of STOP_SIGNALS) {
-    process.on(signal, stop);
-    cleanUp.defer(() => process.off(signal, stop));
-  }
+  const isStopped = catchStop(cleanUp);
   const own = `${newFolder(project)}/${basename(root)}`;
   cleanUp.defer(() => remove(project, own));
   cleanUp.use(tryLock(lockOf(own)));
   addWorktree(project, own, ["--detach", commit], true);
-  return await work(madeFrom(project, own), () => isStopped);
+  return await work(madeFrom(project, own), isStopped);
 }

@@ -1,6 +1,6 @@
 // Runs the queue whenever there is something new to try, until it is told to stop.
 
-import { STOP_SIGNALS } from "../../../core/base/process.ts";
+import { catchStop } from "../../../core/base/process.ts";
 import type { Context } from "../../../core/operation/context.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
 import { writableStore } from "../store.ts";
@@ -18,19 +18,12 @@ export async function watchQueue(request: Request, context: Context, onRun: (run
   // One that is only read before it exists would stay empty.
   writableStore(context);
   using cleanUp = new DisposableStack();
-  let isStopped = false;
-  const stop = (): void => {
-    isStopped = true;
-  };
-  for (const signal of STOP_SIGNALS) {
-    process.on(signal, stop);
-    cleanUp.defer(() => process.off(signal, stop));
-  }
+  const isStopped = catchStop(cleanUp);
   const standing = (): string =>
     itemsWhere(landedStore(context), "state = 'queued' OR state = 'verified' AND ?", request.advances)
       .map(({ id, base_ref }) => `${id} ${commitOf(context.project.mainRoot, base_ref)}`)
       .join();
-  for (let [stuck, retryAt] = ["", 0]; !isStopped; await Bun.sleep(POLL_MS)) {
+  for (let [stuck, retryAt] = ["", 0]; !isStopped(); await Bun.sleep(POLL_MS)) {
     const before = standing();
     if (!before || (before === stuck && Date.now() < retryAt)) continue;
     try {
