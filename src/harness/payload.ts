@@ -16,6 +16,7 @@ import type {
 import { shellActionOf } from "../core/call/event.ts";
 import type { Outcome } from "../core/decision/decision.ts";
 import { holdsSecret } from "../core/secrets/redaction.ts";
+import { commandLine } from "../core/shell/quoting.ts";
 import { isAmong } from "../core/shell/table.ts";
 import type { HookFormat, Output } from "./harness.ts";
 
@@ -97,6 +98,11 @@ export const writeUse = (tool: string, path: unknown, change: string | Replaceme
 export const delegateUse = (tool: string, task: unknown, type: unknown): ToolUse => [
   tool,
   { kind: "delegate", task: textIn(task), agentType: textIn(type) || "general-purpose" },
+];
+
+export const powerShellUse = (command: unknown): ToolUse => [
+  "PowerShell",
+  { kind: "like", command: commandLine(["pwsh", "-c", textIn(command)]) },
 ];
 
 export const fetchUse = (...urls: unknown[]): ToolUse => [

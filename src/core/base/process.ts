@@ -20,6 +20,7 @@ export interface Ending {
 }
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const GRACE_MS = 1000;
 
 /** Until `cleanUp` ends, a signal to stop does not end the process. The result says whether one has come. */
 export function catchStop(cleanUp: DisposableStack): () => boolean {
@@ -33,7 +34,6 @@ export function catchStop(cleanUp: DisposableStack): () => boolean {
   }
   return () => isStopped;
 }
-const GRACE_MS = 1000;
 
 /** The environment without what git sets for its hooks, which would point a program's own git at this commit. */
 export function plainEnvironment(): Record<string, string | undefined> {

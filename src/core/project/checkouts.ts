@@ -2,13 +2,16 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { namesIn, readOwn, statIfThere } from "../base/files.ts";
 import type { Project } from "./project.ts";
 
+/** The folder that git keeps for each linked worktree. */
+export const linkedGitDirs = (commonDir: string): string[] =>
+  namesIn(join(commonDir, "worktrees")).map((name) => join(commonDir, "worktrees", name));
+
 /** The folders in which a project is checked out: the main one, and its linked worktrees. */
 export class Checkouts {
   readonly roots: string[];
 
   constructor({ root, mainRoot, commonDir }: Project) {
-    const linked = (commonDir ? namesIn(join(commonDir, "worktrees")) : []).flatMap((name) => {
-      const entry = join(commonDir as string, "worktrees", name);
+    const linked = (commonDir ? linkedGitDirs(commonDir) : []).flatMap((entry) => {
       const dotGit = readOwn(join(entry, "gitdir"))?.trim();
       return dotGit ? dirname(resolve(entry, dotGit)) : [];
     });

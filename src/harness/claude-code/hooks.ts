@@ -1,7 +1,6 @@
 import { variables } from "../../core/base/environment.ts";
 import type { EventDetails, Replacement } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
-import { commandLine } from "../../core/shell/quoting.ts";
 import type { HookFormat } from "../harness.ts";
 import { otherUse } from "../other-servers.ts";
 import type { Fields, ToolUse } from "../payload.ts";
@@ -10,21 +9,21 @@ import {
   callOf,
   cwdOf,
   delegateUse,
+  fetchUse,
   fieldsIn,
   hookOutput,
   isAnEnd,
   pathsOf,
-  promptOf,
+  powerShellUse,
   reader,
   readUse,
   replacement,
   searchUse,
-  sessionStartOf,
-  subagentStartOf,
   textIn,
   writeUse,
 } from "../payload.ts";
 import { EVENT_NAMES, TOOLS } from "./names.ts";
+import { sessionEventOf } from "./session-events.ts";
 
 /** Past this, the model gets a preview and a file path in place of the text. */
 const CONTEXT_LIMIT = 10_000;
@@ -49,11 +48,10 @@ function useOf(tool: string, input: Fields): ToolUse {
     ];
   if (TOOLS.write.includes(tool)) return writeUse(tool, path, changeOf(input));
   if (TOOLS.delegate.includes(tool)) return delegateUse(tool, input.prompt, input.subagent_type);
-  if (tool === "PowerShell")
-    return [tool, { kind: "like", command: commandLine(["pwsh", "-c", textIn(input.command)]) }];
+  if (tool === "PowerShell") return powerShellUse(input.command);
   if (tool === "ExitWorktree" && input.action !== "keep" && input.discard_changes === true)
     return [tool, { kind: "like", command: "git worktree remove --force . && git branch -D HEAD" }];
-  if (tool === "WebFetch") return [tool, { kind: "fetch", url: textIn(input.url) }];
+  if (tool === "WebFetch") return fetchUse(input.url);
   // In its other modes it gives only names and counts.
   if (tool === "Grep" && input.output_mode === "content") return searchUse(input.path, input.glob, input);
   return tool === "Read" ? readUse(tool, path) : otherUse(tool, input);
@@ -118,23 +116,13 @@ function detailsOf(payload: Fields): EventDetails | undefined {
     case "PostToolUse":
     case "PostToolUseFailure":
       return toolEvent(payload);
-    case "SessionStart":
-      return sessionStartOf(payload.source);
-    case "SubagentStart":
-      return subagentStartOf(payload.agent_type);
-    case "UserPromptSubmit":
-      return promptOf(textIn(payload.prompt), Boolean(payload.agent_id));
     case "Stop":
       return { kind: "turn-end", ...ending };
     case "SubagentStop":
       // A compaction ends as a subagent of no type.
       return payload.agent_type ? { kind: "subagent-end", ...ending } : undefined;
-    case "PreCompact":
-      return { kind: "before-compact" };
-    case "SessionEnd":
-      return { kind: "session-end" };
     default:
-      return undefined;
+      return sessionEventOf(payload.hook_event_name, payload);
   }
 }
 

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { statOf } from "../../core/shell/disk.ts";
 import { EVENT_NAMES } from "../claude-code/names.ts";
+import { sessionEventOf } from "../claude-code/session-events.ts";
 import type { HookFormat } from "../harness.ts";
 import { otherUse } from "../other-servers.ts";
 import { addedBy, readPatch } from "../patch.ts";
@@ -14,12 +15,9 @@ import {
   folderAt,
   hookOutput,
   isAnEnd,
-  promptOf,
   reader,
-  sessionStartOf,
   shellEnding,
   shellUse,
-  subagentStartOf,
   textIn,
 } from "../payload.ts";
 
@@ -77,22 +75,12 @@ function detailsOf(payload: Fields): Details | undefined {
     case "PreToolUse":
     case "PostToolUse":
       return toolEvent(payload);
-    case "SessionStart":
-      return sessionStartOf(payload.source);
-    case "SubagentStart":
-      return subagentStartOf(payload.agent_type);
-    case "UserPromptSubmit":
-      return promptOf(textIn(payload.prompt), Boolean(payload.agent_id));
     case "Stop":
       return { kind: "turn-end", wasHeld };
     case "SubagentStop":
       return { kind: "subagent-end", wasHeld };
-    case "PreCompact":
-      return { kind: "before-compact" };
-    case "SessionEnd":
-      return { kind: "session-end" };
     default:
-      return undefined;
+      return sessionEventOf(payload.hook_event_name, payload);
   }
 }
 

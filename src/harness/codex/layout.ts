@@ -70,7 +70,8 @@ function edit(
   usersFolder: string,
 ): Plan {
   const before = readExactly(path);
-  const existing = serverIn(settingsIn(path));
+  const settings = settingsIn(path);
+  const existing = serverIn(settings);
   const isOurs = before?.includes(HEADING);
   const refuse = (why: string): Failure =>
     new Failure("install_refused", `${path} ${why}, then try again. Nothing was changed.`);
@@ -91,7 +92,7 @@ function edit(
     ...Object.keys(tools)
       .sort()
       .map((tool) => tomlTable(`mcp_servers.rutter.tools.${tool}`, tools[tool])),
-    ...subagentTables(subagentServers, settingsIn(path)),
+    ...subagentTables(subagentServers, settings),
     table,
   ];
   const own = `${rest ? "\n" : ""}${HEADING}\n${tables.join("")}`.replaceAll(

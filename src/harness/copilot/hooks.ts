@@ -2,23 +2,11 @@ import { variables } from "../../core/base/environment.ts";
 import { readOwn } from "../../core/base/files.ts";
 import type { EventDetails, ShellEnding, ToolCall } from "../../core/call/event.ts";
 import { EVENT_NAMES } from "../claude-code/names.ts";
+import { sessionEventOf } from "../claude-code/session-events.ts";
 import type { HookFormat } from "../harness.ts";
 import { addedBy } from "../patch.ts";
 import type { Fields } from "../payload.ts";
-import {
-  actorOf,
-  afterTool,
-  asJson,
-  cwdOf,
-  fieldsIn,
-  isAnEnd,
-  promptOf,
-  reader,
-  sessionStartOf,
-  shellEnding,
-  subagentStartOf,
-  textIn,
-} from "../payload.ts";
+import { actorOf, afterTool, asJson, cwdOf, fieldsIn, isAnEnd, reader, shellEnding, textIn } from "../payload.ts";
 import { isFromEditor } from "./sender.ts";
 import { callIn } from "./tools.ts";
 
@@ -54,28 +42,19 @@ function afterCall(call: ToolCall, payload: Fields): EventDetails | undefined {
 function detailsOf(payload: Fields): EventDetails | undefined {
   const wasHeld = payload.stop_hook_active === true;
   // The CLI leaves the name out of this one event.
-  switch (payload.hook_event_name ?? (payload.agentName && "SubagentStart")) {
+  const name = payload.hook_event_name ?? (payload.agentName && "SubagentStart");
+  switch (name) {
     case "PreToolUse":
       return { kind: "before-tool", call: callIn(payload) };
     case "PostToolUse":
       return afterCall(callIn(payload), payload);
-    case "SessionStart":
-      return sessionStartOf(payload.source);
-    case "SubagentStart":
-      return subagentStartOf(payload.agent_type);
-    case "UserPromptSubmit":
-      return promptOf(textIn(payload.prompt), Boolean(payload.agent_id));
     case "Stop":
       // A subagent's end fires both events.
       return payload.agent_id ? undefined : { kind: "turn-end", wasHeld };
     case "SubagentStop":
       return { kind: "subagent-end", wasHeld };
-    case "PreCompact":
-      return { kind: "before-compact" };
-    case "SessionEnd":
-      return { kind: "session-end" };
     default:
-      return undefined;
+      return sessionEventOf(name, payload);
   }
 }
 

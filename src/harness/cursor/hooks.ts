@@ -12,6 +12,7 @@ import {
   asJson,
   callOf,
   delegateUse,
+  fetchUse,
   fieldsIn,
   folderAt,
   isAnEnd,
@@ -52,7 +53,7 @@ function useOf(tool: string, input: Fields): ToolUse {
       // It prints lines unless it is told otherwise.
       return (input.output_mode ?? "content") === "content" ? searchUse(input.path, input.glob, input) : [tool];
     case "WebFetch":
-      return [tool, { kind: "fetch", url: textIn(input.url) }];
+      return fetchUse(input.url);
     case "Task":
       return delegateUse(tool, input.prompt, input.subagent_type);
     default:

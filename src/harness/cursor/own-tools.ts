@@ -3,7 +3,8 @@
 const NAMES = `
   memory_remember memory_search memory_fetch memory_amend memory_retire memory_list memory_history memory_erase
   memory_review memory_confirm memory_next_group memory_next_part memory_merge memory_promote memory_discard
-  knowledge_search structure knowledge_list knowledge_status knowledge_add knowledge_edit knowledge_refresh knowledge_rename knowledge_remove
+  knowledge_search structure knowledge_list knowledge_status knowledge_add knowledge_edit knowledge_refresh
+  knowledge_rename knowledge_remove
   check_run check_status claim_lock claim_settle claim_list claim_show report preflight task_create task_edit
   task_list task_ready task_show task_claim task_heartbeat task_release task_complete task_reopen task_cancel
   task_integrate_enqueue task_integrate_claim task_integrate_run task_integrate_fail task_integrate_list

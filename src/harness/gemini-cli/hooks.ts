@@ -9,6 +9,7 @@ import {
   asJson,
   callOf,
   cwdOf,
+  fetchUse,
   fieldsIn,
   folderAt,
   isAnEnd,
@@ -41,10 +42,7 @@ function useOf({ tool_name, mcp_context }: Fields, input: Fields): ToolUse {
         ? ["Grep"]
         : searchUse(input.dir_path, input.include_pattern, input, input.case_sensitive !== true);
     case "web_fetch":
-      return [
-        "WebFetch",
-        { kind: "fetch", url: textIn(input.url ?? /https?:\/\/\S+/.exec(textIn(input.prompt))?.[0]) },
-      ];
+      return fetchUse(input.url ?? /https?:\/\/\S+/.exec(textIn(input.prompt))?.[0]);
     default:
       return otherUse(
         server.server_name ? `mcp__${server.server_name}__${server.tool_name}` : textIn(tool_name),

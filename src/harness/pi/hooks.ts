@@ -3,7 +3,6 @@
 import { withHome } from "../../core/base/user-dirs.ts";
 import type { EventDetails, ShellEnding } from "../../core/call/event.ts";
 import { shellActionOf } from "../../core/call/event.ts";
-import { commandLine } from "../../core/shell/quoting.ts";
 import type { HookFormat } from "../harness.ts";
 import { otherUse } from "../other-servers.ts";
 import type { Fields, ToolUse } from "../payload.ts";
@@ -15,6 +14,7 @@ import {
   cwdOf,
   fieldsIn,
   isAnEnd,
+  powerShellUse,
   promptOf,
   reader,
   readUse,
@@ -39,7 +39,7 @@ function useOf(tool: string, input: Fields): ToolUse {
     case "bash":
       return shellUse(input.command, false);
     case "powershell":
-      return ["PowerShell", { kind: "like", command: commandLine(["pwsh", "-c", textIn(input.command)]) }];
+      return powerShellUse(input.command);
     case "read":
       return readUse("Read", pathIn(input));
     case "write":

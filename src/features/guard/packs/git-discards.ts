@@ -13,6 +13,7 @@ import { dataIn } from "../ignored-data.ts";
 import { adviceToKeep, keptBy } from "../kept-work.ts";
 import { ASK_THE_USER, type Finding, firstRun, type Rule, type Subject } from "../rule.ts";
 import { isWork } from "./deletes.ts";
+import { CLAUDE_HOOK_FILES, OTHER_HOOK_FILES } from "./hook-files.ts";
 
 /** Which changes a git command throws away, among which paths. */
 interface Discard {
@@ -86,17 +87,7 @@ function clean(run: GitRun, subject: Subject): Discard | undefined {
   };
 }
 
-const HOOK_FILES = [
-  ".claude/settings.local.json",
-  ".claude/settings.json",
-  ".codex/hooks.json",
-  ".gemini/settings.json",
-  ".cursor/hooks.json",
-  ".kiro/hooks/rutter.json",
-  ".github/hooks/rutter.json",
-  ".opencode/plugins/rutter.js",
-  ".pi/extensions/rutter.js",
-];
+const HOOK_FILES = [...CLAUDE_HOOK_FILES, ...OTHER_HOOK_FILES];
 
 /** An install keeps its hooks out of git, so cleaning ignored files would switch Rutter off. */
 const holdsOwnHooks = ({ root, path }: Uncommitted): boolean =>

@@ -5,6 +5,7 @@ import { type Uses, useOf } from "../../../core/shell/uses.ts";
 import { shownList } from "../../../core/shell/wording.ts";
 import { ASK_THE_USER, firstRun, type Pack, type Subject } from "../rule.ts";
 import { skipGate } from "./gate.ts";
+import { CLAUDE_HOOK_FILES, OTHER_HOOK_FILES } from "./hook-files.ts";
 
 const OWN_USES: Uses = {
   rutter:
@@ -13,19 +14,13 @@ const OWN_USES: Uses = {
 };
 
 const OTHER_HARNESSES = [
-  ".codex/hooks.json",
+  ...OTHER_HOOK_FILES,
   ".codex/config.toml",
-  ".gemini/settings.json",
-  ".cursor/hooks.json",
-  ".kiro/hooks/rutter.json",
-  ".github/hooks/rutter.json",
   ".github/copilot/settings.json",
   ".github/copilot/settings.local.json",
   ".copilot/hooks/rutter.json",
   ".copilot/settings.json",
-  ".opencode/plugins/rutter.js",
   ".config/opencode/plugins/rutter.js",
-  ".pi/extensions/rutter.js",
   ".pi/agent/extensions/rutter.js",
 ];
 
@@ -34,7 +29,7 @@ const AGENT_FOLDER =
 
 /** Rutter's own files, and the harness files that hold or can switch off its hooks. */
 function guardedPaths({ project, surroundings: { root: atWork, home, env } }: Subject): string[] {
-  const inProject = [".rutter", ".claude/settings.json", ".claude/settings.local.json", ...OTHER_HARNESSES];
+  const inProject = [".rutter", ...CLAUDE_HOOK_FILES, ...OTHER_HARNESSES];
   return [
     ...[...new Set([project.root, project.mainRoot, atWork])].flatMap((root) =>
       inProject.map((path) => `${root}/${path}`),

@@ -1,11 +1,11 @@
 // Work is integrated once its base holds it, however that came about.
 import { Failure } from "../../../core/base/failure.ts";
 import { readOwn } from "../../../core/base/files.ts";
+import { linkedGitDirs } from "../../../core/project/checkouts.ts";
 import { git, mustGit, SLOW } from "../../../core/project/git.ts";
 import { bestEffort } from "../../../core/project/log.ts";
 import type { Project } from "../../../core/project/project.ts";
 import { commitOf } from "../../../core/project/revisions.ts";
-import { entriesIn } from "../../../core/shell/disk.ts";
 import { currentStore } from "../expiry.ts";
 import { checkoutOf, contains, shortRef } from "../git.ts";
 import { finish } from "../graph.ts";
@@ -79,8 +79,7 @@ export function landedStore(place: Place & { surface?: string }): TaskStore {
 
 /** Older gits let any command move such a branch, and the rebase then fails at its end. */
 function isBeingRebased({ commonDir = "" }: Project, ref: string): boolean {
-  const linked = entriesIn(`${commonDir}/worktrees`).map(({ name }) => `${commonDir}/worktrees/${name}`);
-  return [commonDir, ...linked].some((gitDir) =>
+  return [commonDir, ...linkedGitDirs(commonDir)].some((gitDir) =>
     ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name"].some((file) =>
       readOwn(`${gitDir}/${file}`)?.split("\n").includes(ref),
     ),
