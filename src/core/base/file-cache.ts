@@ -1,11 +1,21 @@
 // Values that are worked out from files, kept for as long as those files stay as they are.
 
+import { lstatSync } from "node:fs";
+import { dirname } from "node:path";
 import { settledSignature, statIfThere } from "./files.ts";
 
 /** By path. Undefined for a file that cannot be looked at, or is so new that a second write could leave it the same. */
 type Stamps = Map<string, string | undefined>;
 
+interface Entry<Value> {
+  value: Value;
+  stamps: Stamps;
+  /** While these hold, so do all the stamps. */
+  fewer?: Stamps;
+}
+
 const ENTRIES_KEPT = 200;
+const ABSENT = "";
 
 /** Those of the value that is being made. */
 let making: Stamps | undefined;
@@ -13,7 +23,7 @@ let making: Stamps | undefined;
 function stampOf(path: string): string | undefined {
   try {
     const stats = statIfThere(path);
-    return stats ? settledSignature(stats) || undefined : "";
+    return stats ? settledSignature(stats) || undefined : ABSENT;
   } catch {
     return undefined;
   }
@@ -24,10 +34,41 @@ export function dependsOn(path: string): void {
   making?.getOrInsertComputed(path, stampOf);
 }
 
-const holds = (stamps: Stamps): boolean =>
-  stamps.entries().every(([path, stamp]) => stamp !== undefined && stamp === stampOf(path));
+function holds(stamps: Stamps): boolean {
+  for (const [path, stamp] of stamps) if (stamp === undefined || stamp !== stampOf(path)) return false;
+  return true;
+}
 
-function made<Value>(make: () => Value): { stamps: Stamps; value: Value } {
+/** A link counts, wherever it points. */
+function nearestExisting(path: string): string {
+  try {
+    if (lstatSync(path, { throwIfNoEntry: false })) return path;
+  } catch {
+    // A file stands where a folder would.
+  }
+  return dirname(path) === path ? path : nearestExisting(dirname(path));
+}
+
+/** Most files that are looked for are not there, and none of them can appear unless its folder changes. */
+function byFolder(stamps: Stamps): Stamps {
+  const fewer: Stamps = new Map();
+  for (const [path, stamp] of stamps) {
+    if (stamp === ABSENT) fewer.getOrInsertComputed(nearestExisting(path), stampOf);
+    else fewer.set(path, stamp);
+  }
+  return fewer;
+}
+
+function isCurrent(entry: Entry<unknown>): boolean {
+  if (entry.fewer && holds(entry.fewer)) return true;
+  // Taken first, so that a file which appears meanwhile is seen by one look or the other.
+  const fewer = byFolder(entry.stamps);
+  const isSame = holds(entry.stamps);
+  entry.fewer = isSame ? fewer : undefined;
+  return isSame;
+}
+
+function made<Value>(make: () => Value): Entry<Value> {
   const [outer, stamps] = [making, new Map()];
   making = stamps;
   try {
@@ -45,10 +86,10 @@ function passOn(stamps: Stamps): void {
 
 /** `make` must not be asynchronous. */
 export function fileCache<Value>(): (key: string, make: () => Value) => Value {
-  const entries = new Map<string, { stamps: Stamps; value: Value }>();
+  const entries = new Map<string, Entry<Value>>();
   return (key, make) => {
     const known = entries.get(key);
-    if (known && holds(known.stamps)) {
+    if (known && isCurrent(known)) {
       passOn(known.stamps);
       return known.value;
     }

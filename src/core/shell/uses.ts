@@ -25,29 +25,45 @@ export function isRehearsal(args: string[]): boolean {
   });
 }
 
-const fits = (word: string, pattern: string): boolean =>
-  pattern.split("|").some((choice) => (choice.endsWith("*") ? word.startsWith(choice.slice(0, -1)) : word === choice));
+/** One use, split up. Each word and flag is a list of choices. */
+interface Use {
+  words: string[][];
+  flags: string[][];
+  withoutFlags: string[][];
+}
 
-function hasFlag(args: string[], pattern: string): boolean {
+function parseUse(text: string): Use {
+  const use: Use = { words: [], flags: [], withoutFlags: [] };
+  for (const part of text.split(" ").filter(Boolean)) {
+    if (part.startsWith("!")) use.withoutFlags.push(part.slice(1).split("|"));
+    else use[part.startsWith("-") ? "flags" : "words"].push(part.split("|"));
+  }
+  return use;
+}
+
+const fits = (word: string, choices: string[] = []): boolean =>
+  choices.some((choice) => (choice.endsWith("*") ? word.startsWith(choice.slice(0, -1)) : word === choice));
+
+function hasFlag(args: string[], choices: string[]): boolean {
   const isInCluster = (arg: string): boolean =>
-    /^-[a-zA-Z]{2,4}$/.test(arg) && [...arg.slice(1)].some((letter) => fits(`-${letter}`, pattern));
-  return args.some((arg) => fits(arg, pattern) || fits(arg.split("=")[0] ?? "", pattern) || isInCluster(arg));
+    /^-[a-zA-Z]{2,4}$/.test(arg) && [...arg.slice(1)].some((letter) => fits(`-${letter}`, choices));
+  return args.some((arg) => fits(arg, choices) || fits(arg.split("=")[0] ?? "", choices) || isInCluster(arg));
 }
 
 /** A word right after a flag may be that flag's value, so it may be passed over. */
-function startsWith(args: string[], words: string[]): boolean {
+function startsWith(args: string[], words: string[][]): boolean {
   // Which of the pattern's words can be next, after each argument.
   let next = new Set([0]);
   for (const [at, arg] of args.entries()) {
-    if (next.has(words.length) || arg === "--") break;
+    if (next.size === 0 || next.has(words.length) || arg === "--") break;
     if (arg.startsWith("-") || arg.startsWith("+")) continue;
     const before = args[at - 1] ?? "";
     const after = new Set(before.startsWith("-") && !before.includes("=") ? next : []);
     for (const index of next) {
-      const isGap = words[index] === "...";
+      const isGap = words[index]?.[0] === "...";
       if (isGap) after.add(index);
       const wanted = index + Number(isGap);
-      if (fits(arg, words[wanted] ?? "")) after.add(wanted + 1);
+      if (fits(arg, words[wanted])) after.add(wanted + 1);
     }
     next = after;
   }
@@ -55,33 +71,28 @@ function startsWith(args: string[], words: string[]): boolean {
 }
 
 /** Whether the arguments are this one use of their program. */
-function isUse(args: string[], use: string): boolean {
-  const parts = use.split(" ").filter(Boolean);
-  const flags = parts.filter((part) => part.startsWith("-") || part.startsWith("!"));
-  const hasFlags = flags.every((flag) => (flag.startsWith("!") ? !hasFlag(args, flag.slice(1)) : hasFlag(args, flag)));
-  return (
-    hasFlags &&
-    startsWith(
-      args,
-      parts.filter((part) => !flags.includes(part)),
-    )
-  );
-}
+const isUse = (args: string[], { words, flags, withoutFlags }: Use): boolean =>
+  startsWith(args, words) &&
+  flags.every((flag) => hasFlag(args, flag)) &&
+  !withoutFlags.some((flag) => hasFlag(args, flag));
 
 /** As a project writes it: the program, and then a use of it. */
 export function isAnyOf({ program, args }: Pick<Run, "program" | "args">, commands: string[]): boolean {
   return commands.some((command) => {
     const [name = "", ...use] = command.split(" ");
-    return fits(program, name.split("|").map(nameOf).join("|")) && isUse(args, use.join(" "));
+    return fits(program, name.split("|").map(nameOf)) && isUse(args, parseUse(use.join(" ")));
   });
 }
+
+const parsedRows = new Map<string, Use[]>();
 
 /** The start of the command, if it is one of these uses. */
 export function useOf({ program, args }: Run, uses: Uses): string | undefined {
   const row = rowFor(uses, program);
-  if (row === undefined || args[0] === "help" || args.at(-1) === "help" || args.at(-1) === "-h" || isRehearsal(args))
-    return undefined;
-  return row.split(",").some((use) => isUse(args, use)) ? quoted(program, args) : undefined;
+  if (row === undefined) return undefined;
+  const isOne = parsedRows.getOrInsertComputed(row, () => row.split(",").map(parseUse)).some((use) => isUse(args, use));
+  const isHelp = args[0] === "help" || args.at(-1) === "help" || args.at(-1) === "-h";
+  return isOne && !isHelp && !isRehearsal(args) ? quoted(program, args) : undefined;
 }
 
 /** A command's first words, to name it in a message. */

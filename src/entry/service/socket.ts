@@ -9,12 +9,12 @@ export type Answer = Reply | "late";
 
 /** A socket takes only so much at a time. Returns the step to take when it has room again. */
 export function sending(socket: Socket<unknown>, text: string): () => void {
-  let rest = Buffer.from(text);
-  const more = (): void => {
+  // Written before it is copied, since the other end is waiting.
+  const taken = Math.max(0, socket.write(text));
+  let rest = Buffer.from(text).subarray(taken);
+  return () => {
     if (rest.length > 0) rest = rest.subarray(Math.max(0, socket.write(rest)));
   };
-  more();
-  return more;
 }
 
 /** Gathers bytes until a line is whole. */
