@@ -1,22 +1,38 @@
 import { mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../src/core/base/digest.ts";
+import { writeLiterals } from "./literals.ts";
 import { bundlePage } from "./page.ts";
 import { ROOT, run } from "./run.ts";
+import { hostTarget, nameOf, type Target } from "./targets.ts";
 
 function sourceDigest(): string {
   const files = ["src/**", "package*.json"].flatMap((glob) => [...new Bun.Glob(glob).scanSync(ROOT)]).sort();
   return sha256(Buffer.concat(files.map((file) => readFileSync(join(ROOT, file))))).slice(0, 12);
 }
 
+/**
+ * Machine code starts a command a quarter sooner than bytecode does, in half the memory. Bun makes it only for the
+ * machine that it runs on, and Rutter's tests have run that way on Linux x64 alone.
+ */
+function codeFlags(target: Target): string[] {
+  return target === hostTarget() && nameOf(target) === "linux-x64"
+    ? ["--aot", "--no-compile-function-source"]
+    : ["--bytecode", "--format=esm", "--splitting"];
+}
+
 /** Compiles `rutter` into the folder, and returns its path. */
 export async function compileBinary(
   outputDir: string,
   version: string,
-  moreFlags: string[] = [],
-  entry = "src/main.ts",
+  {
+    target = hostTarget(),
+    flags = [],
+    entry = "src/main.ts",
+  }: { target?: Target; flags?: string[]; entry?: string } = {},
 ): Promise<string> {
   mkdirSync(outputDir, { recursive: true });
+  writeLiterals();
   await bundlePage();
   // Built aside and renamed, so that a hook which fires meanwhile never meets half a binary.
   const unfinished = join(outputDir, `.rutter-${process.pid}`);
@@ -25,13 +41,11 @@ export async function compileBinary(
     "build",
     entry,
     "--compile",
-    "--bytecode",
-    // Leaves out the parts of Bun that are never called: a third of the file.
+    ...codeFlags(target),
+    // Leaves out the parts of Bun that are never called.
     "--trim",
     // Every message is in English, and the other locales would be 5 MB of each archive.
     "--trim-locales=en",
-    "--format=esm",
-    "--splitting",
     "--minify",
     // The folder that the binary runs in must not be able to reconfigure it.
     "--no-compile-autoload-bunfig",
@@ -39,7 +53,7 @@ export async function compileBinary(
     `--define=RUTTER_VERSION=${JSON.stringify(version)}`,
     `--define=RUTTER_SOURCE_DIGEST=${JSON.stringify(sourceDigest())}`,
     `--outfile=${unfinished}`,
-    ...moreFlags,
+    ...flags,
   ]);
   const binary = join(outputDir, "rutter");
   renameSync(unfinished, binary);

@@ -27,13 +27,14 @@ export async function buildArchive(target: Target, version: string, outputDir: s
 
   await writeNativeAssets(join(work, "native-assets.js"), target, isMac ? await pinnedSqlite() : undefined);
   const metafile = join(work, "metafile.json");
-  await compileBinary(work, version, [
+  const flags = [
     `--target=bun-${name}`,
     `--compile-executable-path=${await packageDir(target.bunPackage)}/bin/bun`,
     // By this condition, package.json points `#native` at the module above.
     `--conditions=rutter-${name}`,
     `--metafile=${metafile}`,
-  ]);
+  ];
+  await compileBinary(work, version, { target, flags });
 
   const natives = await Promise.all(Object.values(nativeSources(target)).map(([each]) => packageDir(each)));
   await Bun.write(

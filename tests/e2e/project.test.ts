@@ -80,7 +80,7 @@ test.each([true, false])("the demo shows a push, and leaves nothing behind (mode
   );
   expect([
     // Bun unpacks the model's addon there, once for all runs.
-    readdirSync(scratch).filter((name) => !name.endsWith(".node")),
+    readdirSync(scratch).filter((name) => !name.startsWith(".bun-")),
     box.processes(),
     existsSync(box.state),
     existsSync(join(box.home, ".claude.json")),

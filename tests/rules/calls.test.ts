@@ -287,6 +287,24 @@ test("a loop is warned of and then stopped, but a test after each new edit is no
   expect([(await box.command("pytest")).decision, (await box.command("ls")).decision]).toEqual(["deny", "pass"]);
 });
 
+test("a custom check has Bun's own modules, the project's packages, its own path and a top-level await", async () => {
+  await using box = new RuledProject(guardrail("uses", 'check = "custom"\nscript = "checks/uses.ts"\ntimeout = 60'), {
+    "checks/uses.ts": `import { execFileSync } from "node:child_process";
+      import path from "path";
+      import { $ } from "bun";
+      import shout from "shout";
+      const [said, { gzipSync }] = [await $\`echo shell\`.text(), await import("node:zlib")];
+      const child = execFileSync("echo", ["child"]);
+      export default () =>
+        [said, child, path.basename(import.meta.dir), typeof gzipSync, Bun.YAML.parse("a: 1").a, shout("os")]
+          .map((part) => String(part).trim()).join(" ");`,
+    "node_modules/shout/package.json": '{"main":"shout.js"}',
+    "node_modules/shout/shout.js": 'module.exports = (text) => text.toUpperCase() + require("os").EOL;',
+  });
+  await box.json(["trust"]);
+  expect((await box.put("a.txt", "x")).reason).toContain("shell child checks function 1 OS");
+});
+
 test("a custom check runs only while it and what it imports are trusted, and asks when it fails", async () => {
   await using box = new RuledProject(
     guardrail("short", 'check = "custom"\nscript = "checks/short.ts"\noptions = { most = 5 }\ntimeout = 60'),

@@ -1,5 +1,5 @@
+import { CREDENTIAL_LITERALS } from "#literals";
 import { type Haystack, type Literals, mayMatch } from "../base/literals.ts";
-import { kindLiterals } from "./kind-literals.ts" with { type: "macro" };
 import type { CredentialKind } from "./kinds.ts";
 
 export interface Credential {
@@ -12,8 +12,6 @@ export interface Credential {
 export const PEM_START = "LS0tLS1CRUdJTi";
 
 const MASKED = /x{8}|X{8}|\*{3}|\.{3}|…/;
-// Spread, since a macro's bare result is written out, and so built anew, wherever its name is used.
-export const CREDENTIAL_LITERALS = [...kindLiterals()];
 
 let loaded: CredentialKind[] | undefined;
 

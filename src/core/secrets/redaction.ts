@@ -1,9 +1,10 @@
 // The one redaction. Each store calls it as it writes, and each way out as it prints. Whoever cuts a text short calls it
 // first too, since part of a secret would not be known for one.
 
+import { CREDENTIAL_LITERALS } from "#literals";
 import { Failure } from "../base/failure.ts";
 import { mayMatch } from "../base/literals.ts";
-import { CREDENTIAL_LITERALS, type Credential, findCredentials, PEM_START } from "./credentials.ts";
+import { type Credential, findCredentials, PEM_START } from "./credentials.ts";
 import {
   isSecretField,
   mayNameSecret,
@@ -106,6 +107,7 @@ export const mask = (text: string): string =>
   replaced(text, secretsIn(text), (_, secret) => secret.replace(/[^\n]/g, MASK));
 
 function mayHoldSecret(json: string): boolean {
+  if (json.length <= SHORTEST) return false;
   const lowerText = json.toLowerCase();
   return (
     mayNameSecret(lowerText) ||

@@ -1,11 +1,10 @@
+import { CREDENTIAL_LITERALS, RISK_LITERALS } from "#literals";
 import { Lines } from "../../core/base/lines.ts";
 import { LiteralFinder } from "../../core/base/literal-finder.ts";
 import { type Literals, mayMatch } from "../../core/base/literals.ts";
-import { CREDENTIAL_LITERALS } from "../../core/secrets/credentials.ts";
 import { redact } from "../../core/secrets/redaction.ts";
 import { type Spot, spotIn } from "../../core/worktree/introduced.ts";
 import { secretRule } from "./exceptions.ts";
-import { riskLiterals } from "./risk-literals.ts" with { type: "macro" };
 import { RISKS } from "./risky-text.ts";
 import { secretsIn } from "./secrets.ts";
 
@@ -16,8 +15,7 @@ export interface Sighting extends Spot {
   title: string;
 }
 
-const LITERALS = [...riskLiterals()];
-const finder = new LiteralFinder([...CREDENTIAL_LITERALS, ...LITERALS]);
+const finder = new LiteralFinder([...CREDENTIAL_LITERALS, ...RISK_LITERALS]);
 
 /** A secret is named by its kind and never quoted. */
 export function sightingsIn(text: string): Sighting[] {
@@ -37,7 +35,7 @@ export function sightingsIn(text: string): Sighting[] {
   }
   const taken = new Set(found.map(({ line }) => line));
   for (const [at, { rule, title, pattern }] of RISKS.entries()) {
-    if (!mayMatch(LITERALS[at] as Literals, lowerText) || text.search(pattern) < 0) continue;
+    if (!mayMatch(RISK_LITERALS[at] as Literals, lowerText) || text.search(pattern) < 0) continue;
     for (const { 0: match, index } of text.matchAll(pattern)) {
       const line = lines.numberAt(index);
       const [start, end] = lines.spanAt(index);
