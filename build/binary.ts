@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../src/core/base/digest.ts";
 import { writeLiterals } from "./literals.ts";
@@ -35,7 +35,7 @@ export async function compileBinary(
   writeLiterals();
   await bundlePage();
   // Built aside and renamed, so that a hook which fires meanwhile never meets half a binary.
-  const unfinished = join(outputDir, `.rutter-${process.pid}`);
+  const compiled = join(outputDir, `.rutter-${process.pid}`);
   await run([
     process.execPath,
     "build",
@@ -52,10 +52,13 @@ export async function compileBinary(
     "--no-compile-autoload-dotenv",
     `--define=RUTTER_VERSION=${JSON.stringify(version)}`,
     `--define=RUTTER_SOURCE_DIGEST=${JSON.stringify(sourceDigest())}`,
-    `--outfile=${unfinished}`,
+    `--outfile=${compiled}`,
     ...flags,
   ]);
   const binary = join(outputDir, "rutter");
-  renameSync(unfinished, binary);
+  // Bun writes it in small pieces, and Linux caches it so. A copy, as an install makes, starts 1.5 ms sooner.
+  copyFileSync(compiled, `${compiled}.whole`);
+  rmSync(compiled);
+  renameSync(`${compiled}.whole`, binary);
   return binary;
 }

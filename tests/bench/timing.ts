@@ -40,7 +40,7 @@ export async function emptyBinary() {
 
 /** One of the programs in `floors/`, compiled as Rutter is. */
 export const floorBinary = (name) =>
-  compileBinary(join(ROOT, ".cache/peers/floors", name), "0", { entry: `tests/bench/floors/${name}.ts` });
+  compileBinary(join(ROOT, ".cache/peers/floors", name), "0", { entry: `tests/bench/floors/${name}.js` });
 
 /** From starting the server to holding its tool list. */
 export async function timeToToolList({ box, server }) {
