@@ -8,6 +8,10 @@ export interface Intent {
   leansToProse: number;
   /** It describes a change or quotes code, and so may well speak of what is not there yet. */
   isChange: boolean;
+  /** The verb that a change's description starts with. */
+  verb: string | undefined;
+  /** The words of the part that it names first, as in `parser: allow tabs`. */
+  scope: string[];
 }
 
 /** Narrow, since a project's own source may be about tests, examples or documents. */
@@ -35,28 +39,37 @@ const ABOUT_CODE =
   /\b(?:where|implement\w*|defined|code|functions?|class(?:es)?|methods?|modules?|files?|calls?|handles?)\b/i;
 
 const CHANGE_VERBS = `
-  add adjust allow also always apply avoid bump catch change clarify clean combine correct deduplicate delete
-  deprecate disable disallow dont drop eliminate enable enhance ensure expand expose extend fix guard handle ignore
-  implement improve include introduce keep let make mark move narrow never normalize omit only optimise optimize
-  preserve prevent reduce refactor reject relax remove rename reorder replace respect restore return revert rework
-  rewrite simplify skip stop support suppress switch throw tighten tolerate treat tweak unify update use warn`
+  accept add adding adjust align allow also always apply avoid better bump catch change check clarify clean clear close
+  combine convert correct correctly deduplicate defer delete deprecate detect disable disallow dont drop eliminate
+  enable enforce enhance ensure exclude expand explicitly expose extend fix fixing force generalize give guard handle
+  hide honor ignore implement improve include inline introduce keep let make mark migrate minor more move narrow never
+  normalize omit only optimise optimize override pass preserve prevent propagate properly provide put raise reduce
+  refactor reject relax remove removing rename reorder replace require reset resolve respect restore restrict return
+  reuse revert rework rewrite send set silence simplify skip specify split stop strip support suppress swap switch throw
+  tidy tighten tolerate treat try tweak unify update use warn`
   .trim()
   .split(/\s+/);
 
-function describesChange(query: string): boolean {
-  const first = /^[a-z']+/i.exec(query)?.[0].toLowerCase().replace("'", "") ?? "";
-  const isVerb = [first, first.replace(/[sd]$/, ""), first.replace(/e[sd]$/, "")].some((form) =>
-    CHANGE_VERBS.includes(form),
-  );
-  return isVerb || /^\S+: |^do not |#\d|`|\binstead of\b|\bno longer\b/i.test(query);
+function changeVerbOf(query: string): string | undefined {
+  const first = /^[a-z']+(?= )/i.exec(query)?.[0].toLowerCase().replace("'", "") ?? "";
+  const forms = [first, first.replace(/[sd]$/, ""), first.replace(/e[sd]$/, "")];
+  return forms.some((form) => CHANGE_VERBS.includes(form)) ? first : undefined;
 }
 
 export function intentOf(query: string): Intent {
-  const isChange = describesChange(query);
+  const verb = changeVerbOf(query);
+  const scope =
+    /^\[?([\w./, -]{2,30})[:\]] /
+      .exec(query)?.[1]
+      ?.toLowerCase()
+      .match(/[a-z]{2,}/g) ?? [];
+  const isChange = verb !== undefined || /^\S+: |^\[\S+\] |^do not |#\d|`|\binstead of\b|\bno longer\b/i.test(query);
   const isOpen = OPEN_QUESTION.test(query) && !ABOUT_CODE.test(query);
   return {
     roles: ASKS_FOR.flatMap(([roles, pattern]) => (pattern.test(query) ? roles : [])),
     leansToProse: AS_USER.test(query) ? 1 : isOpen ? 0.7 : isChange ? -0.25 : 0,
     isChange,
+    verb,
+    scope,
   };
 }

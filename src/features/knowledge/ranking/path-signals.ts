@@ -12,6 +12,8 @@ export interface PathSignals {
   /** The query has an identifier that is the file's name. */
   namedWhole: number;
   folderWords: number;
+  /** The path has a word of the part that the query names first. */
+  inScope: number;
 }
 
 function likeness(a: string, b: string): number {
@@ -21,7 +23,7 @@ function likeness(a: string, b: string): number {
 }
 
 /** `weights` has the query's terms in order, each with its share. */
-export function pathSignals(weights: Map<string, number>): (path: string) => PathSignals {
+export function pathSignals(weights: Map<string, number>, scope: string[]): (path: string) => PathSignals {
   const words = [...weights.keys()].filter((term) => !isIdentifier(term));
   const share = (worthOf: (word: string, at: number) => number): number =>
     sum(words.map((word, at) => (weights.get(word) ?? 0) * worthOf(word, at)));
@@ -45,6 +47,7 @@ export function pathSignals(weights: Map<string, number>): (path: string) => Pat
       nameWords: Math.sqrt((ofQuery * ofName) / (parts.length || 1)),
       namedWhole: Number(wholes.some((whole) => weights.has(whole))),
       folderWords: share((word) => Number(inFolders.has(word))),
+      inScope: Number(scope.some((word) => path.toLowerCase().includes(word))),
     };
   };
 }

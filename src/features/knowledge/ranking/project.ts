@@ -9,44 +9,52 @@ import type { Role } from "../roles.ts";
 import { counterOf } from "../term-counts.ts";
 import { outlineTerm } from "../wording.ts";
 import type { Candidate } from "./candidates.ts";
-import { type PathSignals, pathSignals } from "./path-signals.ts";
+import { comparedSignals } from "./comparisons.ts";
+import type { Intent } from "./intent.ts";
+import { pathSignals } from "./path-signals.ts";
 import { TYPICAL_CHUNK_TERMS } from "./signals.ts";
 import { bestChunksOf, likelySources } from "./source-files.ts";
 import type { Wanted } from "./wanted.ts";
 
 /** Each is a difference in log odds. */
 const WEIGHTS = {
-  chunkWords: 6.3,
-  secondChunkWords: 2.3,
-  fileWords: 1.5,
-  outlineWords: 1.1,
-  headingWords: 2.5,
-  nameWords: 3.4,
-  namedWhole: 1,
-  folderWords: 6,
-  size: 2.5,
+  chunkWords: 7,
+  secondChunkWords: 1.8,
+  fileWords: 0.8,
+  outlineWords: 1.3,
+  headingWords: 3.5,
+  nameWords: 3.5,
+  namedWhole: 0.7,
+  folderWords: 4,
+  inScope: 2.4,
+  ownsTerm: 1.3,
+  rareWords: 0.7,
+  testWords: 1.2,
+  size: 2.3,
   codeCosine: 3,
   proseCosine: 2.5,
   source: 0,
   test: -4,
   example: -2,
   copy: -3,
-  changelog: -6,
-  prose: -4.3,
-  data: -4,
-  askedFor: 1.5,
-  asUser: 7.5,
+  changelog: -5.5,
+  prose: -3.8,
+  data: -4.5,
+  askedFor: 2,
+  asUser: 8.5,
 };
 
 type ProjectSignals = Partial<typeof WEIGHTS>;
 
 const FILES_READ = 16;
+/** The verb of "fix the parser" says what is to be done, more than where. */
+const VERB_WEIGHT = 0.5;
 
 interface File {
   isModule: boolean;
   /** Of its first chunk, or a module's summary. */
   cosine: number | undefined;
-  signals: ProjectSignals & PathSignals;
+  signals: ProjectSignals;
 }
 
 type Row = [
@@ -64,10 +72,11 @@ const weighed = (signals: ProjectSignals): number =>
   Object.entries(signals).reduce((sum, [name, value]) => sum + value * WEIGHTS[name as keyof ProjectSignals], 0);
 
 /** Shares of 1. Rarity counts for less than in BM25, since what a file is about is often common in its project. */
-function termWeights(words: TextQuery): Map<string, number> {
+function termWeights(words: TextQuery, { verb = "" }: Intent): Map<string, number> {
+  const [verbTerm] = termsOf(verb);
   const weights = [...words.rarities].map(([term, rarity]): [string, number] => {
     const kind = (isIdentifier(term) ? 0.5 : 1) * (words.frequencies.has(term) ? 1 : 0.5);
-    return [term, kind * Math.sqrt(rarity) * specificity(term) ** 0.25];
+    return [term, kind * (term === verbTerm ? VERB_WEIGHT : 1) * Math.sqrt(rarity) * specificity(term) ** 0.25];
   });
   const mass = weights.reduce((sum, [, weight]) => sum + weight, 0) || 1;
   return new Map(weights.map(([term, weight]) => [term, weight / mass]));
@@ -83,7 +92,7 @@ export class ProjectSearch {
     private readonly views: Map<number, number>,
     private readonly query: { words: TextQuery; wanted: Wanted; vector: Float32Array | undefined },
   ) {
-    this.weights = termWeights(query.words);
+    this.weights = termWeights(query.words, query.wanted.intent);
   }
 
   /** The best chunks of the likeliest files, among these and the source files that hold most of the query. */
@@ -181,18 +190,25 @@ export class ProjectSearch {
     const terms = [...this.weights.keys()];
     const [inText, inOutline] = [counterOf(terms), counterOf(terms.map(outlineTerm))];
     const paired = (counts: number[]): [string, number][] => terms.map((term, at) => [term, counts[at] ?? 0]);
-    const signalsOfPath = pathSignals(this.weights);
+    const signalsOfPath = pathSignals(this.weights, this.query.wanted.intent.scope);
     const { vector } = this.query;
-    for (const [id, view, path, role, isModule, length, counts, opening] of rows) {
-      const relativeLength = length / (this.views.get(view) ?? 1);
+    const files = rows.map(([id, view, path, role, isModule, length, packed, opening]) => {
+      const [counts, relativeLength] = [inText(packed), length / (this.views.get(view) ?? 1)];
+      const fileWords = this.worth(paired(counts), relativeLength, 2, 0.9);
+      return { id, path, role, isModule, length, relativeLength, packed, opening, counts, fileWords };
+    });
+    const compared = comparedSignals(files, [...this.weights.values()]);
+    for (const file of files) {
+      const { id, path, role, isModule, length, relativeLength, packed, opening, fileWords } = file;
       this.files.set(id, {
         isModule: isModule > 0,
         cosine: vector && opening ? cosine(vector, asInt8(opening)) : undefined,
         signals: {
           ...signalsOfPath(path),
           ...this.roleSignals(role),
-          fileWords: this.worth(paired(inText(counts)), relativeLength, 2, 0.9),
-          outlineWords: Math.sqrt(this.worth(paired(inOutline(counts)), relativeLength, 1.2, 0.4)),
+          ...compared(file),
+          fileWords,
+          outlineWords: Math.sqrt(this.worth(paired(inOutline(packed)), relativeLength, 1.2, 0.4)),
           size: Math.log1p(length) / 4,
         },
       });
