@@ -108,6 +108,42 @@ export const codeOf = (reply) => reply.failure.code;
   expect([await usesOf(box, "Decoy.step"), await usesOf(box, "Decoy.code")]).toEqual([[], []]);
 });
 
+test("a getter is told from its private field, and a union's or a narrowed member keeps its uses", async () => {
+  await using box = projectOf({
+    "a.ts": `export class Context {
+  #request = 1;
+  get request() { return this.#request; }
+}
+interface Base { status: string }
+interface Passed extends Base { status: "ok"; error?: never }
+interface Failed extends Base { error: Error }
+type Result = Passed | Failed;
+export const of = (context: Context) => context.request;
+export const why = (result: Result) => result.error;
+export const how = (base: Base) => base.status;
+interface Post { title: string }
+interface Query<TData> { data: TData }
+export const name = (query: Query<Post>) => query.data.title;
+`,
+  });
+  expect([await usesOf(box, "Context.request"), await usesOf(box, "Context.#request")]).toEqual([
+    ["a.ts:9"],
+    ["a.ts:3"],
+  ]);
+  expect(await usesOf(box, "Failed.error")).toEqual(["a.ts:10"]);
+  expect(await usesOf(box, "Passed.status")).toEqual(["? a.ts:11"]);
+  expect(await usesOf(box, "Post.title")).toEqual(["? a.ts:14"]);
+});
+
+test.each(["\n", "\r\n"])("call signatures with no semicolons between them are read (%j)", async (lineEnd) => {
+  const signature =
+    "  <\n    P extends string = 'a',\n    I extends Input = Input,\n  >(\n    path: P\n  ): App<P, I>\n\n";
+  const text = `export interface Route {\n${signature.repeat(6)}  <P>(path: P): App<P, P>\n}\nexport type Input = {}\n`;
+  await using box = projectOf({ "a.ts": text.replaceAll("\n", lineEnd) });
+  expect(await textOf(box, "a.ts")).toMatch(/1-45 .*Route[\s\S]*46 .*Input/);
+  expect(await usesOf(box, "Input")).toHaveLength(6);
+});
+
 test("a definition is found behind more users than one answer may parse", async () => {
   const user = `import type { Shared } from "../z";\nexport const use = (one: Shared) => one;\n${`// ${"More. ".repeat(30)}\n`.repeat(2500)}`;
   const users = Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`a/${at}.ts`, `// ${at}\n${user}`]));

@@ -55,7 +55,7 @@ function read(text: string, language: Language, isWhole: boolean) {
   const list = new DefinitionList(text, language);
   const imports: Import[] = [];
   const [errors, blanks]: [Span[], Span[]] = [[], []];
-  const parsable = unparsable ? text.replace(unparsable, (found) => " ".repeat(found.length)) : text;
+  const parsable = unparsable ? text.replace(unparsable, (found) => found.replace(/[^\n]/g, " ")) : text;
   for (const node of astGrepFor(grammar).parse(grammar, parsable).root().findAll({ rule: { any } })) {
     const [kind, range] = [String(node.kind()), node.range()];
     const span: Span = [range.start.index, range.end.index];

@@ -102,6 +102,8 @@ export const typescript: Language = {
     lexical_declaration: HOLDS_IMPORT,
     variable_declaration: HOLDS_IMPORT,
   },
+  // With no semicolon before them, a call signature's type parameters are read as the last line's type arguments.
+  unparsable: /^([ \t]+)<(?:\r?\n(?:\1[ \t].*\r?\n){1,50}\1|[A-Z].{0,300}?)>(?=\()/gm,
   comments: ["comment"],
   decorators: ["decorator"],
   strings: ["string_fragment", "escape_sequence", "regex"],

@@ -1,4 +1,5 @@
 // The edges between definitions, worked out from the files that hold a name.
+import { isAmong } from "../../../core/shell/table.ts";
 import { parserFor } from "../../../core/syntax/languages/index.ts";
 import { type Definition, isRoutine, type Reference } from "../../../core/syntax/model.ts";
 import { folderOf } from "../../../core/worktree/listing.ts";
@@ -104,10 +105,10 @@ export class Graph {
     }
   }
 
-  /** A call through an interface or a base class may reach a method, and counts as matched by name. */
+  /** A use through an interface or a base type may reach a member, and counts as matched by name. */
   usesOf(target: Target): Use[] {
     const { definition } = target;
-    const overridden = definition.kind === "method" ? this.resolver.overridden(target) : [];
+    const overridden = isAmong(definition.kind, "method field") ? this.resolver.overridden(target) : [];
     const mayDispatch = (other: Target): boolean =>
       overridden.some((one) => isSame(one, other)) ||
       (definition.kind === "method" &&
@@ -119,7 +120,7 @@ export class Graph {
       for (const reference of file.references.to(name)) {
         const { targets, isByName } = this.resolver.resolve(file, reference);
         if (targets.some((one) => isSame(one, target))) uses.push({ file, reference, isByName });
-        else if (reference.isCall && targets[0] && mayDispatch(targets[0]))
+        else if ((reference.isCall || definition.kind === "field") && targets[0] && mayDispatch(targets[0]))
           uses.push({ file, reference, isByName: true });
       }
     }

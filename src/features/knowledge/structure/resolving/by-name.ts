@@ -7,7 +7,7 @@ import { childrenOf, isTopLevel, standingOf } from "../definitions.ts";
 import { isKey } from "./literals.ts";
 import { hasImplicitSelf } from "./meaning.ts";
 
-/** A use counts for a few definitions at most, if they score about alike. */
+/** A use counts for the definitions of a few types at most, if they score about alike. */
 const MOST = 4;
 const MARGIN = 1.5;
 
@@ -30,6 +30,9 @@ function isInScope(definition: Definition, at: number): boolean {
   return above !== undefined && definition.start <= at && at < above.end;
 }
 
+const mayHoldFunction = ({ file, definition: { start, end } }: Target): boolean =>
+  /=>|Function|Handler|Callback|Fn\b/.test(file.code.slice(start, end));
+
 /** The likeliest first. `imported` are the files that this one imports. */
 export function likeliest(all: Target[], file: Source, use: Reference, imported: Set<string>): Target[] {
   const candidates = all.filter((target) => canBeMeant(target, file, use, imported));
@@ -50,11 +53,13 @@ export function likeliest(all: Target[], file: Source, use: Reference, imported:
       0.6 * Math.min(siblings, 6) +
       0.5 * Number(parent?.kind === "interface") -
       3 * Number(isTest(path) && path !== file.path) -
-      3 * Number(use.isCall ? kind === "field" : isRoutine(target.definition)) +
+      (use.isCall && mayHoldFunction(target) ? 1 : 3) *
+        Number(use.isCall ? kind === "field" : isRoutine(target.definition)) +
       standingOf(target)
     );
   };
   const scored = candidates.map((target) => ({ target, score: scoreOf(target) })).sort((a, b) => b.score - a.score);
   const least = (scored[0]?.score ?? 0) - MARGIN;
-  return scored.slice(0, MOST).flatMap(({ target, score }) => (score >= least ? target : []));
+  const close = scored.flatMap(({ target, score }) => (score >= least ? target : []));
+  return [...Map.groupBy(close, ({ definition }) => definition.parent ?? definition).values()].slice(0, MOST).flat();
 }

@@ -1,4 +1,4 @@
-// Members of one name are told apart by whether they are called, and with how many arguments, but not by their types.
+// Members of one name are told apart by a `#`, whether they are called, and with how many arguments, but not by their types.
 import { isRoutine, type Reference } from "../../../../core/syntax/model.ts";
 import type { Source, Target } from "../codebase.ts";
 import { bracketsOf } from "./brackets.ts";
@@ -28,7 +28,9 @@ export function fittingOverloads(targets: Target[], file: Source, use: Reference
   const fits = (target: Target): boolean =>
     family === "rust"
       ? target.definition.kind !== (use.isCall ? "field" : "method")
-      : count === undefined || takes(target, count);
+      : family === "script"
+        ? target.definition.name.startsWith("#") === (file.code[use.at - 1] === "#")
+        : count === undefined || takes(target, count);
   const fitting = targets.filter(fits);
   return fitting.some(({ definition }) => definition.kind !== "declaration") ? fitting : targets;
 }

@@ -35,11 +35,13 @@ export class Types {
     if ("boundAt" in meaning) return this.ofVariable(meaning);
     const types = meaning.targets.filter(hasMembers);
     if (types.length > 0) return { targets: types };
-    return firstOf(meaning.targets, ({ file, definition }) => {
+    const found = meaning.targets.map(({ file, definition }): Meaning | undefined => {
       const isObject = definition.kind === "value" && file.definitions.some(({ owner }) => owner === definition.name);
       const isInline = definition.kind === "field" && childrenOf(file, definition).length > 0;
       return isObject || isInline ? { targets: [{ file, definition }] } : this.at(file, clueTo(file, definition));
     });
+    // An overload's signature may name a type that its body hides.
+    return found.find((one) => typeof one === "object") ?? found.find(Boolean);
   }
 
   /** Of the name at an offset, or the type that is spelt out there. */
@@ -58,7 +60,7 @@ export class Types {
       if (bound !== undefined) return this.at(file, bound);
       // What another project's function returns may be one of ours, as may a type parameter or a type made from one.
       const isMade = file.language.family === "script" && file.code[at + name.length] === "<";
-      return isMade || /^(?:.$|[a-z])/.test(name) ? undefined : meaning;
+      return isMade || /^(?:.$|[a-z]|T[A-Z][a-z])/.test(name) ? undefined : meaning;
     });
   }
 
@@ -83,10 +85,15 @@ export class Types {
     }
     const inherited = (base: Meaning): Meaning | undefined =>
       base === "foreign" ? undefined : this.memberOf(base, name);
+    // A union has the member of each of its alternatives, where a class has only that of its nearest base.
+    const fromBases = (type: Target): Meaning | undefined =>
+      type.definition.kind === "type" && type.file.language.family === "script"
+        ? some([...new Set(this.basesOf(type).flatMap((base) => targetsOf(inherited(base))))])
+        : firstOf(this.basesOf(type), inherited);
     return firstOf(targetsOf(holder), (type) =>
       this.memo.of(
         `member ${type.file.path} ${type.definition.nameAt} ${name}`,
-        () => some(this.ownMembers(type, name)) ?? firstOf(this.basesOf(type), inherited),
+        () => some(this.ownMembers(type, name)) ?? fromBases(type),
       ),
     );
   }
