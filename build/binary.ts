@@ -16,7 +16,7 @@ function sourceDigest(): string {
  * machine that it runs on, and Rutter's tests have run that way on Linux x64 alone.
  */
 function codeFlags(target: Target): string[] {
-  return target === hostTarget() && nameOf(target) === "linux-x64"
+  return target === hostTarget() && nameOf(target) === "linux-x64" && !process.env.RUTTER_BYTECODE
     ? ["--aot", "--no-compile-function-source"]
     : ["--bytecode", "--format=esm", "--splitting"];
 }

@@ -7,7 +7,7 @@ import { evenly } from "./real-prompts.ts";
 import { mean, readJsonl } from "./sets.ts";
 
 const KINDS = ["questions", "commits", "documents"];
-const FOREIGN_QUESTIONS = 60;
+const FOREIGN_QUESTIONS = 200;
 const OWN_LABELS = join(import.meta.dir, "data/project-questions");
 
 function codeSets(dataDir) {
@@ -20,6 +20,18 @@ function codeSets(dataDir) {
       return path ? readJsonl(path).map((query) => ({ ...query, kind })) : [];
     }),
   }));
+}
+
+/** Those of every other repository that has labels here, or in the folder. */
+function foreignTo(set, sets) {
+  const labelled = readdirSync(OWN_LABELS)
+    .filter((file) => file.endsWith(".questions.jsonl") && !file.startsWith(`${set.name}.`))
+    .flatMap((file) => readJsonl(join(OWN_LABELS, file)));
+  const given = sets.flatMap((other) =>
+    other === set ? [] : other.queries.filter(({ kind }) => kind === "questions"),
+  );
+  const texts = new Set([...labelled, ...given].map(({ text }) => text));
+  return evenly([...texts], FOREIGN_QUESTIONS).map((text) => ({ text, kind: "foreign" }));
 }
 
 async function ask(box, queries) {
@@ -86,11 +98,7 @@ export async function codeBench(dataDir, only) {
   if (clones.length > 0) await historyBench(clones);
   for (const model of chosen.length > 0 ? [false, true] : []) {
     const answers = {};
-    for (const set of chosen) {
-      const others = sets.filter((other) => other !== set).flatMap(({ queries }) => queries);
-      const foreign = others.flatMap(({ kind, text }) => (kind === "questions" ? { text, kind: "foreign" } : []));
-      answers[set.name] = await answersIn(set, evenly(foreign, FOREIGN_QUESTIONS), model);
-    }
+    for (const set of chosen) answers[set.name] = await answersIn(set, foreignTo(set, sets), model);
     const rows = Object.entries({ ...answers, all: Object.values(answers).flat() });
     console.log(model ? "\nWith vectors" : "\nBy words alone");
     console.table(Object.fromEntries(rows.map(([name, own]) => [name, figuresOf(own)])));

@@ -56,6 +56,7 @@ describe.each([
     ["real IP address", "src/realip.lua"],
     ["session cookie renewal", "src/session/init.lua"],
     ["Context", "src/context.ts"],
+    ["headers: trust the ip of the real client", "src/headers.lua"],
   ])("%s finds %s first", async (query, path) => {
     expect((await box.find(query))[0].path).toBe(path);
   });

@@ -146,7 +146,8 @@ test.each([
 
 test("in a checkout it builds from source", async () => {
   await using box = new Sandbox({ git: false });
-  expect(await runProcess(["sh", join(ROOT, "install.sh"), "--prefix", "here"], { cwd: box.repo })).toMatchObject({
+  const env = { ...process.env, RUTTER_BYTECODE: "1" };
+  expect(await runProcess(["sh", join(ROOT, "install.sh"), "--prefix", "here"], { cwd: box.repo, env })).toMatchObject({
     code: 0,
   });
   expect((await box.run(["--version"], { binary: box.path("here/bin/rutter") })).stdout).toBe(`rutter ${version}\n`);

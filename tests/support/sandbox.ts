@@ -179,9 +179,9 @@ export async function primeModelCache() {
   if (text_only !== null) throw new Error(`The tests need the real model. ${text_only ?? stderr}`);
 }
 
-/** A build of the same source that calls itself 99.0.0. */
+/** A build of the same source that calls itself 99.0.0. It is bytecode, as other platforms' are, which is quicker to make. */
 export const nextVersion = once(async () => {
   const folder = join(ROOT, ".cache/next-version");
-  await sharedBuild(folder, ["build/compile.ts", folder, "99.0.0"]);
+  await sharedBuild(folder, ["build/compile.ts", folder, "99.0.0"], { RUTTER_BYTECODE: "1" });
   return join(folder, "rutter");
 });

@@ -21,12 +21,17 @@ async function lock(path) {
 }
 
 /** Runs Bun with these arguments, which must fill the folder, unless it holds their result already. */
-export async function sharedBuild(folder, args) {
+export async function sharedBuild(folder, args, env = {}) {
   using _turn = await lock(`${folder}.lock`);
   const [stamp, digest] = [join(folder, "built-from"), digestOf(args)];
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
   rmSync(folder, { recursive: true, force: true });
-  const child = Bun.spawn([process.execPath, ...args], { cwd: ROOT, stdout: "ignore", stderr: "pipe" });
+  const child = Bun.spawn([process.execPath, ...args], {
+    cwd: ROOT,
+    env: { ...process.env, ...env },
+    stdout: "ignore",
+    stderr: "pipe",
+  });
   const [complaint, code] = await Promise.all([child.stderr.text(), child.exited]);
   if (code !== 0) throw new Error(`${args[0]} exited ${code}: ${complaint}`);
   writeFileSync(stamp, digest);

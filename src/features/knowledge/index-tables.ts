@@ -33,5 +33,5 @@ export const INDEX_TABLES: Tables = {
   waiting: `CREATE TABLE waiting (chunk INTEGER PRIMARY KEY, urgency INTEGER NOT NULL);
     CREATE INDEX waiting_by_urgency ON waiting (urgency)`,
   note: "CREATE TABLE note (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-  passage_format_knowledge_3: "CREATE TABLE passage_format_knowledge_3 (unused)",
+  passage_format_knowledge_4: "CREATE TABLE passage_format_knowledge_4 (unused)",
 };
