@@ -294,10 +294,12 @@ test("a custom check has Bun's own modules, the project's packages, its own path
       import { $ } from "bun";
       import shout from "shout";
       const [said, { gzipSync }] = [await $\`echo shell\`.text(), await import("node:zlib")];
-      const child = execFileSync("echo", ["child"]);
+      const { word } = await import(path.join(process.cwd(), "checks/word.ts"));
+      const child = execFileSync("echo", [word]);
       export default () =>
         [said, child, path.basename(import.meta.dir), typeof gzipSync, Bun.YAML.parse("a: 1").a, shout("os")]
           .map((part) => String(part).trim()).join(" ");`,
+    "checks/word.ts": 'export const word: string = "child";',
     "node_modules/shout/package.json": '{"main":"shout.js"}',
     "node_modules/shout/shout.js": 'module.exports = (text) => text.toUpperCase() + require("os").EOL;',
   });

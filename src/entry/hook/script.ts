@@ -4,9 +4,13 @@ import { type Module, SourceTextModule, SyntheticModule } from "node:vm";
 import { messageOf } from "../../core/base/failure.ts";
 import { BUILT_INS } from "./built-ins.ts";
 
-async function builtInModule(name: string): Promise<Module> {
+/** `from` is the address of the file that imports it. */
+function moduleNamed(name: string, from: string): Promise<Module> {
   const load = BUILT_INS.modules[name.replace(/^node:/, "")];
-  if (!load) throw new Error(`it imports ${name} by a name that is not known until it runs`);
+  return load ? builtInModule(load) : bundledModule(Bun.fileURLToPath(new URL(name, from)));
+}
+
+async function builtInModule(load: () => Promise<object>): Promise<Module> {
   const exports = Object.entries(await load());
   const module: SyntheticModule = new SyntheticModule(
     exports.map(([key]) => key),
@@ -19,7 +23,7 @@ async function builtInModule(name: string): Promise<Module> {
 }
 
 /** A binary that could import from the disk would read the `package.json` and `tsconfig.json` of every folder that it starts in. */
-async function importBundled(path: string): Promise<{ default?: unknown }> {
+async function bundledModule(path: string): Promise<Module> {
   const { outputs, logs } = await Bun.build({ entrypoints: [path], target: "bun", throw: false });
   if (!outputs[0]) throw new Error(logs[0]?.message);
   const [dir, url] = [dirname(path), Bun.pathToFileURL(path).href];
@@ -27,16 +31,16 @@ async function importBundled(path: string): Promise<{ default?: unknown }> {
   const script = new SourceTextModule(await outputs[0].text(), {
     identifier: path,
     initializeImportMeta: (own) => void Object.assign(own, meta),
-    importModuleDynamically: builtInModule,
+    importModuleDynamically: (name) => moduleNamed(name, url),
   });
-  await script.link(builtInModule);
+  await script.link((name) => moduleNamed(name, url));
   await script.evaluate();
-  return script.namespace;
+  return script;
 }
 
 export async function main([path = ""]: string[]): Promise<void> {
   try {
-    const check = (await importBundled(path)).default;
+    const check: unknown = Object((await bundledModule(path)).namespace).default;
     if (typeof check !== "function") throw new Error("its default export is not a function");
     const answer = await check(await Bun.stdin.json());
     await Bun.write(Bun.stdout, `\n${JSON.stringify([answer ?? []].flat())}\n`);

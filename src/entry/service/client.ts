@@ -16,7 +16,7 @@ const CALLER_PATIENCE_MS = 3000;
 const HOOKS_SEARCH_MS = 250;
 
 /**
- * The engine's default would leave code that runs once a call in its interpreter for hours. Its optimizing compilers
+ * For bytecode, the engine's default would leave code that runs once a call in its interpreter for hours. Its optimizing compilers
  * cost tens of megabytes, and only the loops of a search gain by them.
  */
 export const RUNTIME_OPTIONS: Record<ServicePart, Variables> = {
