@@ -12,7 +12,7 @@ function sourceDigest(): string {
 }
 
 /**
- * Machine code starts a command a quarter sooner than bytecode does, in half the memory. Bun makes it only for the
+ * Machine code runs a command a quarter quicker than bytecode does, in less memory. Bun makes it only for the
  * machine that it runs on, and Rutter's tests have run that way on Linux x64 alone.
  */
 function codeFlags(target: Target): string[] {
