@@ -1,4 +1,5 @@
 // What a file's words say beside those of the other likely files.
+import { nameOf } from "../../../core/shell/paths.ts";
 import type { Role } from "../roles.ts";
 import { sum } from "./signals.ts";
 
@@ -23,7 +24,7 @@ export interface ComparedSignals {
 const UNTESTED = 0.7;
 
 const subjectOf = (path: string): string =>
-  (/([^/.]*)[^/]*$/.exec(path)?.[1] ?? "").replace(/tests?|specs?|suite|[_-]/gi, "").toLowerCase();
+  (nameOf(path).split(".")[0] ?? "").replace(/tests?|specs?|suite|[_-]/gi, "").toLowerCase();
 
 export function comparedSignals(files: CountedFile[], weights: number[]): (file: CountedFile) => ComparedSignals {
   const sources = files.filter(({ role }) => role === "source");

@@ -30,8 +30,12 @@ function isInScope(definition: Definition, at: number): boolean {
   return above !== undefined && definition.start <= at && at < above.end;
 }
 
-const mayHoldFunction = ({ file, definition: { start, end } }: Target): boolean =>
-  /=>|Function|Handler|Callback|Fn\b/.test(file.code.slice(start, end));
+/** For a call of a field, or a function that is not called. A field may hold a function. */
+function kindPenalty({ file, definition }: Target, { isCall }: Reference): number {
+  if (!isCall) return isRoutine(definition) ? 3 : 0;
+  if (definition.kind !== "field") return 0;
+  return /=>|Function|Handler|Callback|Fn\b/.test(file.code.slice(definition.start, definition.end)) ? 1 : 3;
+}
 
 /** The likeliest first. `imported` are the files that this one imports. */
 export function likeliest(all: Target[], file: Source, use: Reference, imported: Set<string>): Target[] {
@@ -42,7 +46,7 @@ export function likeliest(all: Target[], file: Source, use: Reference, imported:
   const neighbours = new Set(nearby.slice(-700).match(/[\w$]+/g));
   const scoreOf = (target: Target): number => {
     const { path } = target.file;
-    const { owner = "", parent, kind, isLocal } = target.definition;
+    const { owner = "", parent, isLocal } = target.definition;
     const siblings = parent ? childrenOf(target.file, parent).filter(({ name }) => neighbours.has(name)).length : 0;
     return (
       9 * Number(isLocal && isInScope(target.definition, use.at)) +
@@ -53,8 +57,7 @@ export function likeliest(all: Target[], file: Source, use: Reference, imported:
       0.6 * Math.min(siblings, 6) +
       0.5 * Number(parent?.kind === "interface") -
       3 * Number(isTest(path) && path !== file.path) -
-      (use.isCall && mayHoldFunction(target) ? 1 : 3) *
-        Number(use.isCall ? kind === "field" : isRoutine(target.definition)) +
+      kindPenalty(target, use) +
       standingOf(target)
     );
   };

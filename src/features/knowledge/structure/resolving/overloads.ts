@@ -25,12 +25,12 @@ export function fittingOverloads(targets: Target[], file: Source, use: Reference
   if (targets.length < 2) return targets;
   const { family } = file.language;
   const count = use.isCall && OVERLOADING.includes(family) ? listAfter(file, use.at).length : undefined;
-  const fits = (target: Target): boolean =>
-    family === "rust"
-      ? target.definition.kind !== (use.isCall ? "field" : "method")
-      : family === "script"
-        ? target.definition.name.startsWith("#") === (file.code[use.at - 1] === "#")
-        : count === undefined || takes(target, count);
+  const fits = (target: Target): boolean => {
+    const { kind, name } = target.definition;
+    if (family === "rust") return kind !== (use.isCall ? "field" : "method");
+    if (family === "script") return name.startsWith("#") === (file.code[use.at - 1] === "#");
+    return count === undefined || takes(target, count);
+  };
   const fitting = targets.filter(fits);
   return fitting.some(({ definition }) => definition.kind !== "declaration") ? fitting : targets;
 }
